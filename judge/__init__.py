@@ -1,0 +1,3 @@
+"""A local judge for competitive programming. Only the command is public: see docs/interface.md."""
+
+__version__ = "0.1.0"
