@@ -1,0 +1,21 @@
+"""Wrong: steps inside and then moves before it looks, so it misses a mirror at the door."""
+
+import sys
+
+words = iter(sys.stdin.read().split())
+house = 0
+while (width := int(next(words))) != 0:
+    length = int(next(words))
+    room = [list(next(words)) for _ in range(length)]
+    y, x = next((y, row.index("*")) for y, row in enumerate(room) if "*" in row)
+    dx, dy = (x == 0) - (x == width - 1), (y == 0) - (y == length - 1)
+    x, y = x + 2 * dx, y + 2 * dy
+    while room[y][x] != "x":
+        if room[y][x] == "/":
+            dx, dy = -dy, -dx
+        elif room[y][x] == "\\":
+            dx, dy = dy, dx
+        x, y = x + dx, y + dy
+    room[y][x] = "&"
+    house += 1
+    print(f"HOUSE {house}", *map("".join, room), sep="\n")
