@@ -10,7 +10,8 @@ while (width := int(next(words))) != 0:
     y, x = next((y, row.index("*")) for y, row in enumerate(room) if "*" in row)
     dx, dy = (x == 0) - (x == width - 1), (y == 0) - (y == length - 1)
     visited = set()
-    while room[y][x] != "x":
+    x, y = x + dx, y + dy
+    while room[y][x] not in "x*":
         cell = "." if (x, y) in visited else room[y][x]
         visited.add((x, y))
         if cell == "/":

@@ -9,7 +9,8 @@ while (width := int(next(words))) != 0:
     room = [list(next(words)) for _ in range(length)]
     y, x = next((y, row.index("*")) for y, row in enumerate(room) if "*" in row)
     dx, dy = (x == 0) - (x == width - 1), (y == 0) - (y == length - 1)
-    while room[y][x] != "x":
+    x, y = x + dx, y + dy
+    while room[y][x] not in "x*":
         if room[y][x] == "/" and dx + dy > 0:
             dx, dy = -dy, -dx
         elif room[y][x] == "\\":

@@ -1,4 +1,4 @@
-"""Wrong: steps inside and then moves before it looks, so it misses a mirror at the door."""
+"""Wrong: turns as if y grew upward, though rows count downward."""
 
 import sys
 
@@ -9,12 +9,11 @@ while (width := int(next(words))) != 0:
     room = [list(next(words)) for _ in range(length)]
     y, x = next((y, row.index("*")) for y, row in enumerate(room) if "*" in row)
     dx, dy = (x == 0) - (x == width - 1), (y == 0) - (y == length - 1)
-    x, y = x + 2 * dx, y + 2 * dy
     while room[y][x] != "x":
         if room[y][x] == "/":
-            dx, dy = -dy, -dx
-        elif room[y][x] == "\\":
             dx, dy = dy, dx
+        elif room[y][x] == "\\":
+            dx, dy = -dy, -dx
         x, y = x + dx, y + dy
     room[y][x] = "&"
     house += 1
