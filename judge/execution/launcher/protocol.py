@@ -1,0 +1,47 @@
+"""Messages between the judge and a launcher. Both run the same interpreter, so marshal is safe."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypedDict
+
+    class Request(TypedDict):
+        arguments: list[bytes]
+        environment: list[tuple[bytes, bytes]]
+        stdin: bytes
+        time_s: float
+        # The run goes on past its limit until this much time, to learn how near it came.
+        cutoff_s: float
+        memory_bytes: int
+        output_bytes: int
+
+
+STDOUT_NAME = "stdout"
+_HEADER_BYTES = 4
+
+
+def send(descriptor: int, message: Any) -> None:
+    body = marshal.dumps(message)
+    data = len(body).to_bytes(_HEADER_BYTES, "big") + body
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def receive(descriptor: int) -> Any:
+    """Return the next message, or raise EOFError where the other side is gone."""
+    length = int.from_bytes(_read(descriptor, _HEADER_BYTES), "big")
+    return marshal.loads(_read(descriptor, length))
+
+
+def _read(descriptor: int, length: int) -> bytes:
+    data = b""
+    while len(data) < length:
+        part = os.read(descriptor, length - len(data))
+        if not part:
+            raise EOFError
+        data += part
+    return data

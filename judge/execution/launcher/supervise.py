@@ -1,0 +1,128 @@
+"""Watch one run from its fork until the last of its processes is gone."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+
+from judge.execution.launcher.events import Events
+from judge.execution.launcher.files import RunFiles
+from judge.execution.launcher.meter import Meter
+from judge.execution.launcher.spawn import Spawner
+from judge.execution.launcher.system import System
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.execution.launcher.protocol import Request
+
+# Most runs are over by then, and so are never sampled.
+_FIRST_SAMPLE_S = 0.025
+# A run that gets under 1% of a core is given up: it has no verdict, and must not hang the judge.
+_STARVED_FACTOR = 100
+_STARVED_LEAST_S = 60
+_KILL_PATIENCE_S = 30
+
+
+class Supervisor:
+    def __init__(
+        self, request: Request, files: RunFiles, system: System, spawner: Spawner, events: Events
+    ) -> None:
+        self._request = request
+        self._files = files
+        self._system = system
+        self._spawner = spawner
+        self._events = events
+        self._wait_status: int | None = None
+        started = time.monotonic()
+        self._leader = spawner.start(request, files)
+        self._meter = Meter(system, self._leader, started)
+
+    def finish(self) -> dict[str, object]:
+        """Return the fields of an Execution, or `start_error`. No process outlives this call."""
+        try:
+            stopped_for = self._watch()
+        finally:
+            self._kill_all()
+        assert self._wait_status is not None
+        code = os.waitstatus_to_exitcode(self._wait_status)
+        if code and (reason := self._spawner.start_error()):
+            return {"start_error": reason}
+        return {
+            "exit_status": code if code >= 0 else None,
+            "signal": -code if code < 0 else None,
+            "stopped_for": stopped_for,
+            "cpu_s": self._meter.cpu_s,
+            "idle_s": self._meter.idle_s,
+            "wall_s": self._meter.wall_s,
+            "memory_bytes": self._meter.memory_bytes,
+            "output_bytes": self._files.output_bytes(),
+            "stderr_tail": self._files.stderr_tail(),
+            "disk_was_full": self._files.disk_is_full(),
+        }
+
+    def _watch(self) -> str | None:
+        """Wait until the leader ends or a limit is passed, and return that limit."""
+        patience_s = max(_STARVED_LEAST_S, _STARVED_FACTOR * self._request["cutoff_s"])
+        next_sample = time.monotonic() + _FIRST_SAMPLE_S
+        while True:
+            if self._events.wait_for_child(max(0.0, next_sample - time.monotonic())):
+                self._reap()
+                if self._wait_status is not None:
+                    return None
+            if time.monotonic() >= next_sample:
+                self._meter.sample()
+                self._files.trim_stderr()
+                if limit := self._limit_passed():
+                    return limit
+                if self._meter.wall_s > patience_s:
+                    raise OSError(f"the machine is too busy: no verdict in {patience_s:.0f}s")
+                next_sample = time.monotonic() + self._system.sample_every_s
+
+    def _limit_passed(self) -> str | None:
+        request, meter = self._request, self._meter
+        if meter.memory_bytes > request["memory_bytes"]:
+            limit = "memory"
+        elif self._files.output_bytes() > request["output_bytes"]:
+            limit = "output"
+        else:
+            return "time" if meter.time_s > request["cutoff_s"] else None
+        # What a run does after its time is up must not change why it failed.
+        return "time" if meter.time_s > request["time_s"] else limit
+
+    def _reap(self) -> bool:
+        """Collect every child that has ended, and return whether any is left."""
+        while True:
+            # Reaping takes the leader's /proc entry with it, so read that first.
+            scheduled_s = None
+            if self._wait_status is None:
+                scheduled_s = self._system.scheduled_s(self._leader)
+            try:
+                pid, wait_status, usage = os.wait4(-1, os.WNOHANG)
+            except ChildProcessError:
+                return False
+            if not pid:
+                return True
+            self._meter.add_reaped(usage)
+            if pid == self._leader and self._wait_status is None:
+                self._wait_status = wait_status
+                self._meter.stop_clock(scheduled_s)
+
+    def _kill_all(self) -> None:
+        deadline = time.monotonic() + _KILL_PATIENCE_S
+        # Where orphans go to init, their group is the only hold on them.
+        _kill(-self._leader)
+        # A process may fork between the listing and the kill, so go round until none is left.
+        while self._reap():
+            if time.monotonic() > deadline:
+                raise OSError("a process of the run cannot be killed")
+            for process in self._system.processes(self._leader):
+                _kill(process.pid)
+            time.sleep(0.001)
+
+
+def _kill(pid: int) -> None:
+    try:
+        os.kill(pid, signal.SIGKILL)
+    except (ProcessLookupError, PermissionError):
+        return

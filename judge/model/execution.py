@@ -1,0 +1,42 @@
+"""What a program may use, and the facts of how it ran."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from judge.model.quantities import MB
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    time_s: float = 1.0
+    memory_bytes: int = 128 * MB
+    output_bytes: int = 64 * MB
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """Arguments for exec, the first being the program's path, and variables to set for it."""
+
+    arguments: tuple[str, ...]
+    environment: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Execution:
+    """How one program ended, with all the processes that it started. Holds no verdict."""
+
+    exit_status: int | None
+    signal: int | None
+    stopped_for: Literal["time", "memory", "output"] | None
+    cpu_s: float
+    idle_s: float
+    wall_s: float
+    memory_bytes: int
+    output_bytes: int
+    stderr_tail: bytes
+    disk_was_full: bool
+
+    @property
+    def time_s(self) -> float:
+        """The time held against the limit. Waiting for a core is no part of it."""
+        return self.cpu_s + self.idle_s

@@ -1,0 +1,81 @@
+"""What judging found: for one run, for one solution, and for the whole problem."""
+
+from dataclasses import dataclass
+
+from judge.model.execution import Execution
+from judge.model.problem import Case, Problem, Solution
+from judge.model.verdict import Status, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A few lines of a file, each with its line end and clipped to a bounded length."""
+
+    before: tuple[str, ...]
+    # The line that differs, split at the first difference. Both are empty past the file's end.
+    lead: str
+    rest: str
+    after: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Where an output first leaves its answer. Lines and columns count from 1, in characters."""
+
+    line: int
+    column: int
+    expected: Excerpt
+    actual: Excerpt
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    solution: Solution
+    case: Case
+    verdict: Verdict
+    # May quote the program's raw text; reports make it safe to show.
+    message: str
+    # None where the program never ran.
+    execution: Execution | None = None
+    difference: Difference | None = None
+    close_to_limit: bool = False
+
+    @property
+    def time_s(self) -> float:
+        return self.execution.time_s if self.execution else 0.0
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.execution.memory_bytes if self.execution else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One solution's results, in the order of the cases."""
+
+    solution: Solution
+    results: tuple[Result, ...]
+    # Whether it did what was expected of it; None where the cases that ran cannot tell.
+    as_expected: bool | None
+
+    def with_verdict(self, verdict: Verdict | None) -> list[Result]:
+        return [result for result in self.results if result.verdict is verdict]
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if result.verdict is not Verdict.AC]
+
+    @property
+    def total_time_s(self) -> float:
+        return sum(result.time_s for result in self.results)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    problem: Problem
+    standings: tuple[Standing, ...]
+    status: Status
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for standing in self.standings for result in standing.results]
