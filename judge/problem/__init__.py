@@ -1,0 +1,1 @@
+"""Read a problem folder into a `Problem`, and compare outputs with answers. Runs nothing."""

@@ -1,0 +1,1 @@
+"""Hold an output against its answer, in linear time and flat memory."""

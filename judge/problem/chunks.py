@@ -1,0 +1,46 @@
+"""Read files in pieces, so that the judge's memory does not grow with them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+CHUNK_BYTES = 2**18
+
+
+def read_chunks(path: Path, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    with open(path, "rb", buffering=0) as file:
+        if start:
+            file.seek(start)
+        position = start
+        while chunk := file.read(
+            CHUNK_BYTES if stop is None else min(CHUNK_BYTES, stop - position)
+        ):
+            position += len(chunk)
+            yield chunk
+
+
+def first_mismatch(left: Iterator[bytes], right: Iterator[bytes]) -> int | None:
+    """Return the offset at which two streams part, or None where they are equal."""
+    left, right = filter(None, left), filter(None, right)
+    offset = 0
+    ours = theirs = b""
+    while True:
+        ours = ours or next(left, b"")
+        theirs = theirs or next(right, b"")
+        shared = min(len(ours), len(theirs))
+        if not shared:
+            return offset if ours or theirs else None
+        if ours[:shared] != theirs[:shared]:
+            return offset + _common_length(ours, theirs, shared)
+        offset += shared
+        ours, theirs = ours[shared:], theirs[shared:]
+
+
+def _common_length(ours: bytes, theirs: bytes, differs_before: int) -> int:
+    same, different = 0, differs_before
+    while different - same > 1:
+        middle = (same + different) // 2
+        if ours[same:middle] == theirs[same:middle]:
+            same = middle
+        else:
+            different = middle
+    return same

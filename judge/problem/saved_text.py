@@ -1,0 +1,130 @@
+"""Undo what editors do to a text file: a BOM, UTF-16, CRLF, no last newline."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+from judge.model.problem import Case
+from judge.model.quantities import count, some
+from judge.problem.chunks import read_chunks
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_WIDE_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+}
+
+
+def decode_saved_text(data: bytes, label: str) -> str:
+    """Return a small file as clean text."""
+    clean = b"".join(_cleaned([data], set(), label))
+    try:
+        return clean.decode()
+    except UnicodeDecodeError as error:
+        line = clean.count(b"\n", 0, error.start) + 1
+        raise JudgeError(f"{label}:{line}: is not UTF-8; save the file as UTF-8") from None
+
+
+def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
+    """Return the cases with a clean copy, in `folder`, for each file that needs one; and a note."""
+    repairs: set[str] = set()
+    repaired: list[str] = []
+
+    def clean(path: Path, label: str) -> Path:
+        if _is_clean(path):
+            return path
+        copy = folder / f"clean-{len(repaired)}"
+        with copy.open("wb") as file:
+            file.writelines(_cleaned(read_chunks(path), repairs, label))
+        repaired.append(label)
+        return copy
+
+    cleaned = tuple(
+        replace(
+            case,
+            input=clean(case.input, case.input_label),
+            answer=clean(case.answer, case.answer_label),
+        )
+        for case in cases
+    )
+    if not repaired:
+        return cleaned, None
+    return cleaned, (
+        f"judging with clean copies of {count(len(repaired), 'case file')} saved with "
+        f"{', '.join(sorted(repairs))}: {some(repaired)}. "
+        "`raw_cases: true` in judge.yaml reads them byte for byte"
+    )
+
+
+def without_crlf(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for chunk in chunks:
+        chunk = held + chunk
+        # Its LF may open the next chunk.
+        held = b"\r" if chunk.endswith(b"\r") else b""
+        yield chunk.removesuffix(held).replace(b"\r\n", b"\n")
+    yield held
+
+
+def _is_clean(path: Path) -> bool:
+    """Take one quick pass, since nearly every file is clean and some are huge."""
+    last = None
+    for chunk in read_chunks(path):
+        if last is None and chunk.startswith((codecs.BOM_UTF8, *_WIDE_ENCODINGS)):
+            return False
+        if b"\r" in chunk and b"\r\n" in chunk:
+            return False
+        if last == b"\r" and chunk.startswith(b"\n"):
+            return False
+        last = chunk[-1:]
+    return last in (None, b"\n")
+
+
+def _cleaned(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator[bytes]:
+    """Yield the clean bytes, and add to `repairs` what was undone."""
+    size_before = size_after = 0
+
+    def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        nonlocal size_before
+        for chunk in chunks:
+            size_before += len(chunk)
+            yield chunk
+
+    last = b"\n"
+    for chunk in without_crlf(counted(_as_utf8(chunks, repairs, label))):
+        size_after += len(chunk)
+        last = chunk[-1:] or last
+        yield chunk
+    if size_after != size_before:
+        repairs.add("CRLF")
+    if last != b"\n":
+        repairs.add("no last newline")
+        yield b"\n"
+
+
+def _as_utf8(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator[bytes]:
+    rest = iter(chunks)
+    first = next(rest, b"")
+    encoding = next((name for bom, name in _WIDE_ENCODINGS.items() if first.startswith(bom)), None)
+    if encoding is None:
+        if first.startswith(codecs.BOM_UTF8):
+            repairs.add("a BOM")
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from rest
+        return
+    repairs.add(encoding)
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        yield decoder.decode(first).encode()
+        for chunk in rest:
+            yield decoder.decode(chunk).encode()
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        raise JudgeError(
+            f"{label}: starts as {encoding} but is not ({error.reason}); save it as UTF-8, "
+            "or set `raw_cases: true` in judge.yaml if the cases are binary"
+        ) from None

@@ -1,0 +1,95 @@
+"""Find the solutions, and what is expected of each."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+from judge.model.problem import Language, Solution
+from judge.model.quantities import some
+from judge.model.verdict import Verdict
+from judge.problem.folders import natural_key, unreadable_because, walk_files
+from judge.problem.languages import command_for, language_of
+
+SOLUTIONS_FOLDER = "solutions"
+_MUST_GET: dict[str, Verdict | None] = {
+    SOLUTIONS_FOLDER: None,
+    f"{SOLUTIONS_FOLDER}/accepted": None,
+    f"{SOLUTIONS_FOLDER}/wrong_answer": Verdict.WA,
+    f"{SOLUTIONS_FOLDER}/time_limit_exceeded": Verdict.TLE,
+    f"{SOLUTIONS_FOLDER}/memory_limit_exceeded": Verdict.MLE,
+    f"{SOLUTIONS_FOLDER}/run_time_error": Verdict.RTE,
+}
+
+
+def find_solutions(
+    root: Path,
+    languages: tuple[Language, ...],
+    wanted: Sequence[str],
+    bases: Sequence[Path],
+    note: Callable[[str], None],
+) -> tuple[Solution, ...]:
+    """Return the `wanted` solutions (all, with none). Paths among them start from `bases`."""
+    folder = root / SOLUTIONS_FOLDER
+    files = walk_files(folder, f"{SOLUTIONS_FOLDER}/") if folder.is_dir() else ()
+    listed = sorted(files, key=natural_key)
+    placed = [name for name in listed if os.path.dirname(name) in _MUST_GET]
+    known = [name for name in placed if language_of(Path(name), languages)]
+    if wanted:
+        names = [name for each in wanted for name in _resolve(each, root, bases, placed, known)]
+    else:
+        names = sorted(known, key=lambda name: _MUST_GET[os.path.dirname(name)] is not None)
+        if unknown := sorted(set(placed) - set(known)):
+            note(f"not judged, as no language has that extension: {some(unknown, 10)}")
+        if folders := sorted({os.path.dirname(name) + "/" for name in set(listed) - set(placed)}):
+            verdict_folders = ", ".join(os.path.basename(name) for name in list(_MUST_GET)[1:])
+            note(f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}")
+    if not names:
+        raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
+    return tuple(_solution(name, root, languages) for name in dict.fromkeys(names))
+
+
+def _resolve(
+    wanted: str, root: Path, bases: Sequence[Path], placed: list[str], known: list[str]
+) -> list[str]:
+    for base in (*bases, root / SOLUTIONS_FOLDER):
+        path = base / wanted
+        # A bare word is a name even where a file has it, such as a binary beside its source.
+        if path.exists() and not path.is_dir() and (os.sep in wanted or path.suffix):
+            return [_name_of(path, root)]
+    matches = [name for name in placed if wanted in (Path(name).name, Path(name).stem)]
+    matches = [name for name in matches if name in known] or matches
+    if len(matches) > 1:
+        raise JudgeError(f"`{wanted}` could be {' or '.join(matches)}; give the path")
+    if matches:
+        return matches
+    for base in (*bases, root / SOLUTIONS_FOLDER) if wanted else ():
+        start = _name_of(base / wanted, root)
+        inside = (n for n in known if n.startswith(start + "/") or os.path.splitext(n)[0] == start)
+        if matches := list(inside):
+            return matches
+    choices = some([Path(name).stem for name in known], 10) or "none"
+    raise JudgeError(f"no solution or file is called `{wanted}`; the solutions are: {choices}")
+
+
+def _name_of(path: Path, root: Path) -> str:
+    """Return the path from the problem folder, keeping links that lie inside it."""
+    name = os.path.relpath(path, root)
+    if name.split(os.sep)[0] == os.pardir:
+        return os.path.relpath(path.parent.resolve() / path.name, root)
+    return name
+
+
+def _solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
+    path = Path(os.path.normpath(root / name))
+    if reason := unreadable_because(path):
+        raise JudgeError(f"{name}: {reason}")
+    language = language_of(path, languages)
+    if language is None:
+        extensions = ", ".join(ending for each in languages for ending in each.extensions)
+        raise JudgeError(
+            f"{name}: no language has this extension (known: {extensions}); "
+            "add one under `languages` in judge.yaml"
+        )
+    command = command_for(path, language, root)
+    return Solution(name, path, language, command, _MUST_GET.get(os.path.dirname(name)))

@@ -1,0 +1,62 @@
+"""Read limits as people write them: `1s`, `1 Sec`, `1,5s`, `500ms`, `128 Mb`, `1e3`."""
+
+import re
+import unicodedata
+
+from judge.model.quantities import MB
+
+_MOST_SECONDS = 3600
+_MOST_BYTES = 2**40
+
+_SECONDS = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "msecs", "millisecond", "milliseconds"), 0.001),
+    **dict.fromkeys(("min", "mins", "minute", "minutes"), 60.0),
+}
+_BYTES = {
+    **dict.fromkeys(("b", "byte", "bytes"), 1.0),
+    **dict.fromkeys(("k", "kb", "kib", "kilobyte", "kilobytes", "kibibytes"), 1024.0),
+    **dict.fromkeys(("", "m", "mb", "mib", "megabyte", "megabytes", "mebibytes"), float(MB)),
+    **dict.fromkeys(("g", "gb", "gib", "gigabyte", "gigabytes", "gibibytes"), 1024.0 * MB),
+}
+_QUANTITY = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?) *([a-z]*)", re.ASCII)
+
+
+def parse_duration(text: str) -> float:
+    """Return seconds, or raise ValueError with the mend."""
+    seconds = _parse(text, _SECONDS, "a time such as 1s, 1.5s or 500ms")
+    if seconds > _MOST_SECONDS:
+        raise ValueError(
+            f"`{text}` is over the most, {_MOST_SECONDS}s; a bare number is seconds, "
+            "so add `ms` for milliseconds"
+        )
+    return seconds
+
+
+def parse_size(text: str) -> int:
+    """Return bytes, or raise ValueError with the mend."""
+    amount = _parse(text, _BYTES, "a size such as 128MB, 512KB or 1GB")
+    if amount > _MOST_BYTES:
+        raise ValueError(
+            f"`{text}` is over the most, 1024GB; a bare number is MB, so add `B` for bytes"
+        )
+    if amount < 1:
+        raise ValueError(f"`{text}` is less than one byte; write a size such as 128MB")
+    return round(amount)
+
+
+def _parse(text: str, units: dict[str, float], example: str) -> float:
+    # NFKC turns the non-breaking spaces and wide digits of a pasted statement into plain ones.
+    match = _QUANTITY.fullmatch(unicodedata.normalize("NFKC", text).strip().lower())
+    if not match or match[2] not in units:
+        raise ValueError(f"cannot read `{text}`; write {example}")
+    number, unit = match.groups()
+    if re.fullmatch(r"\+?[1-9]\d{0,2},\d{3}", number):
+        raise ValueError(
+            f"`{text}` could mean two things; write {number.replace(',', '')}{unit} "
+            f"or {number.replace(',', '.')}{unit}"
+        )
+    value = float(number.replace(",", ".")) * units[unit]
+    if value <= 0:
+        raise ValueError(f"`{text}` is not above zero; write {example}")
+    return value

@@ -1,0 +1,118 @@
+"""A YAML file as nodes that know their line, with errors that name the line and the mend.
+
+Scalars stay text: PyYAML's own typing reads `1e-6` as a string and `no` as false.
+"""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import yaml
+
+from judge.model.errors import JudgeError
+from judge.problem.saved_text import decode_saved_text
+
+_MOST_BYTES = 64 * 1024
+_MOST_DEPTH = 10
+_NULL_TAG = "tag:yaml.org,2002:null"
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class YamlSource:
+    def __init__(self, path: Path, label: str) -> None:
+        self._label = label
+        if not path.is_file():
+            raise JudgeError(f"{label}: is not a file; remove it or make it one")
+        with path.open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise JudgeError(f"{label}: is over {_MOST_BYTES // 1024}KB; keep only settings in it")
+        self._text = decode_saved_text(data, label)
+        self.root = self._compose()
+
+    def error(self, node: yaml.Node, message: str) -> JudgeError:
+        return self._error_at(node.start_mark.line, message)
+
+    def entries(
+        self, node: yaml.Node, known: Collection[str] | None
+    ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """Return a mapping's key and value nodes by name. With `known`, refuse other names."""
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, "expected `key: value` lines, with a space after each colon")
+        entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in node.value:
+            name = self.text(key, "a key")
+            if known is not None and name not in known:
+                raise self.error(key, f"unknown key `{name}`; {_suggestion(name, known)}")
+            if name in entries:
+                first = entries[name][0].start_mark.line + 1
+                raise self.error(key, f"`{name}` is already set on line {first}; remove one")
+            if value.tag == _NULL_TAG:
+                raise self.error(key, f"`{name}` has no value; give it one or remove the line")
+            entries[name] = key, value
+        return entries
+
+    def text(self, node: yaml.Node, name: str) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(node, f"{name} must be one value; put quotes around it if it is text")
+        if "\0" in node.value:
+            raise self.error(node, f"{name} holds a NUL character; remove it")
+        return str(node.value)
+
+    def boolean(self, node: yaml.Node, name: str) -> bool:
+        text = self.text(node, name)
+        if text.lower() not in _BOOLEANS:
+            raise self.error(node, f"{name}: cannot read `{text}`; write true or false")
+        return _BOOLEANS[text.lower()]
+
+    def _compose(self) -> yaml.Node | None:
+        try:
+            self._refuse_bombs()
+            root: yaml.Node | None = yaml.compose(self._text, Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except yaml.reader.ReaderError as error:
+            line = self._text.count("\n", 0, error.position)
+            raise self._error_at(line, "holds a control character; remove it") from None
+        return None if root is None or root.tag == _NULL_TAG else root
+
+    def _refuse_bombs(self) -> None:
+        depth = 0
+        for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent):
+                message = "aliases (`*name`) are not allowed; write the value out"
+            elif depth > _MOST_DEPTH:
+                message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"
+            else:
+                continue
+            raise self._error_at(event.start_mark.line, message)
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> JudgeError:
+        assert error.problem_mark
+        if self._text[error.problem_mark.index :].startswith("\t"):
+            return self._error_at(error.problem_mark.line, "a tab is not allowed; use spaces")
+        # An open quote or a missing colon is noticed lines later; the context holds its start.
+        began_earlier = "scanning" in (error.context or "") or "flow" in (error.context or "")
+        line = error.problem_mark.line
+        if began_earlier and error.context_mark:
+            line = error.context_mark.line
+        previous = self._text.split("\n")[line - 1].partition("#")[0] if line else ""
+        if "mapping values" in str(error.problem) and previous.strip() and ": " not in previous:
+            line -= not previous.rstrip().endswith((":", "---"))
+        return self._error_at(
+            line,
+            f"is not valid YAML ({error.problem}); write one `key: value` per line, with a space "
+            "after the colon and quotes around a value that holds punctuation",
+        )
+
+    def _error_at(self, line_from_zero: int, message: str) -> JudgeError:
+        return JudgeError(f"{self._label}:{line_from_zero + 1}: {message}")
+
+
+def _suggestion(name: str, known: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    if nearest := get_close_matches(name.lower(), known, n=1, cutoff=0.55):
+        return f"did you mean `{nearest[0]}`?"
+    return f"the keys are {', '.join(known)}"
