@@ -1,0 +1,1 @@
+"""Schedule solutions x cases, and turn executions into results. Knows no file layouts."""

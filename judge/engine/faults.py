@@ -1,0 +1,72 @@
+"""Read an Execution's faults from its facts."""
+
+import re
+import signal
+
+from judge.model.execution import Execution, Limits
+from judge.model.problem import Language
+from judge.model.quantities import duration, exact_duration, exact_size, size
+from judge.model.verdict import Verdict
+
+Fault = tuple[Verdict, str]
+
+# An allocation that is refused outright never becomes resident: only the runtime's words show it.
+_OUT_OF_MEMORY = (
+    rb"(?m)^(?:[\w.]*MemoryError\b.*|OSError: \[Errno 12\].*)\s*\Z"
+    rb"|^.*(?:terminate called|terminating).*\bstd::bad_alloc"
+    rb'|^Exception in thread ".*" java\.lang\.OutOfMemoryError'
+    rb"|^memory allocation of \d+ bytes failed"
+)
+_QUOTED_STDERR = 200
+
+
+def time_fault(execution: Execution, limits: Limits) -> Fault | None:
+    """Return the TLE, unless the judge stopped the run for another limit."""
+    stopped = execution.stopped_for == "time"
+    if not stopped and (execution.stopped_for or execution.time_s <= limits.time_s):
+        return None
+    message = (
+        f"{'stopped after' if stopped else 'took'} {duration(execution.time_s)}; "
+        f"the limit is {exact_duration(limits.time_s)}"
+    )
+    if execution.idle_s > 0.2 * execution.time_s or execution.cpu_s < 0.8 * limits.time_s:
+        message += f"; it was idle (sleeping or blocked) for {duration(execution.idle_s)}"
+    return Verdict.TLE, message
+
+
+def other_fault(execution: Execution, limits: Limits, language: Language) -> Fault | None:
+    """Return the first fault other than time: the limit it was stopped for, MLE, OLE, RTE."""
+    memory_limit = f"the limit is {exact_size(limits.memory_bytes)}"
+    too_much_output = Verdict.OLE, f"printed over the limit of {exact_size(limits.output_bytes)}"
+    crashed = execution.exit_status != 0
+
+    if execution.stopped_for == "output":
+        return too_much_output
+    if execution.memory_bytes > limits.memory_bytes:
+        verb = "stopped at" if execution.stopped_for == "memory" else "used"
+        return Verdict.MLE, f"{verb} {size(execution.memory_bytes)}; {memory_limit}"
+    if crashed and (refusal := re.search(_OUT_OF_MEMORY, execution.stderr_tail)):
+        return Verdict.MLE, f"an allocation was refused ({_last_line(refusal[0])}); {memory_limit}"
+    if execution.output_bytes > limits.output_bytes:
+        return too_much_output
+    if not crashed:
+        return None
+    last_words = _last_line(execution.stderr_tail)
+    pattern = language.syntax_error_pattern
+    if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
+        return Verdict.CE, last_words
+    return Verdict.RTE, _ending(execution) + (f": {last_words}" if last_words else "")
+
+
+def _ending(execution: Execution) -> str:
+    if execution.signal is None:
+        return f"exit status {execution.exit_status}"
+    try:
+        return f"killed by {signal.Signals(execution.signal).name}"
+    except ValueError:
+        return f"killed by signal {execution.signal}"
+
+
+def _last_line(stderr: bytes) -> str:
+    line = stderr.strip().rpartition(b"\n")[2].decode(errors="surrogateescape")
+    return line if len(line) <= _QUOTED_STDERR else "..." + line[-_QUOTED_STDERR:]

@@ -1,0 +1,5 @@
+# Every key is optional. These are the defaults; the name is otherwise the folder's.
+# name: A + B
+time_limit: 1s
+memory_limit: 128MB
+output_limit: 64MB
