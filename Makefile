@@ -1,0 +1,41 @@
+# Each target sets up what it needs in .venv/. ARGS= goes to the command: make judge ARGS='-j 1'.
+PYTHON ?= python3
+BIN := .venv/bin
+# A virtual environment holds absolute paths, so a moved or copied checkout needs a new one.
+READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: judge test lint bench cases clean
+
+judge: $(READY)
+	@$(BIN)/judge run $(ARGS)
+
+test: $(READY)-test
+	@$(BIN)/python -m pytest $(ARGS)
+
+lint: $(READY)-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY)
+	@$(BIN)/python -m benchmarks $(ARGS)
+
+cases: $(READY)
+	$(BIN)/python problem/make_cases.py
+
+clean:
+	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache dist
+
+# Set-up talks on stderr, so that stdout holds the report alone.
+$(READY): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo 'judge needs Python 3.11 or later; name one: make PYTHON=python3.11' >&2; exit 2; }
+	@echo 'Setting up .venv/ ...' >&2
+	@$(PYTHON) -m venv --clear .venv >&2
+	@$(INSTALL) . >&2
+	@touch $@
+
+$(READY)-test $(READY)-lint: $(READY)-%: $(READY)
+	@$(INSTALL) '.[$*]' >&2
+	@touch $@

@@ -1,0 +1,38 @@
+"""judge init"""
+
+import os
+from pathlib import Path
+
+from judge.cli import console
+from judge.cli.options import CommandParser
+from judge.cli.shell import judge_command
+from judge.model.errors import JudgeError
+from judge.model.verdict import Status
+from judge.reports.text import printable
+from judge.workflows.init import create_problem
+
+_DESCRIPTION = "Make a small problem that passes at once, to edit into your own. Replaces no file."
+_EXAMPLES = """\
+examples:
+  judge init two-sum   make the folder two-sum/
+  judge init .         use this folder"""
+
+
+def main(arguments: list[str]) -> Status:
+    parser = CommandParser("init", "DIR", _DESCRIPTION, _EXAMPLES)
+    parser.add_argument("target", type=Path, metavar="DIR", help="the new problem's folder")
+    options = parser.parse_args(arguments)
+    folder = (options.folder or Path()) / options.target
+    try:
+        files = create_problem(folder)
+        where = os.path.join(os.curdir, folder) if str(folder).startswith("-") else str(folder)
+        lines = [
+            f"Made a problem in {printable(where)}:",
+            *(f"  {name}" for name in files),
+            f"Judge it with: {judge_command(['-C', where])}",
+        ]
+        console.write("\n".join(lines) + "\n")
+    except (JudgeError, OSError) as error:
+        console.report_error(error)
+        return Status.ERROR
+    return Status.OK

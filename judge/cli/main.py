@@ -1,0 +1,86 @@
+"""Pick the command, and turn every way of ending into an exit status."""
+
+import argparse
+import signal
+import sys
+from importlib import import_module
+from types import FrameType
+from typing import NoReturn
+
+from judge import __version__
+from judge.model.verdict import Status
+
+_COMMANDS = ("run", "init")
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_DESCRIPTION = """\
+Judge the solutions of a programming problem against its cases.
+
+commands:
+  run    judge solutions and print their verdicts (the default)
+  init   make a new problem folder"""
+_EXAMPLES = """\
+examples:
+  judge                          judge the problem in or above this folder
+  judge -C ../other              judge another problem
+  judge run fast --case sample   one solution on one case
+  judge init two-sum             start a problem
+
+`judge COMMAND --help` gives a command's options."""
+
+
+def main() -> int:
+    for number in _INTERRUPTS:
+        # nohup ignores SIGHUP so that the command goes on.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    try:
+        command, arguments = _split(sys.argv[1:])
+        # Only the chosen command is imported, so that each starts quickly.
+        status: Status = import_module(f"judge.cli.{command}").main(arguments)
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED
+    except Exception:
+        # Python's own status for this is 1, which would say that a solution failed.
+        sys.excepthook(*sys.exc_info())
+        print("judge: error: this is a bug in judge; please report it", file=sys.stderr)
+        return Status.ERROR
+    return int(status)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    # A second signal ends the judge at once; the launchers then clean up.
+    for each in _INTERRUPTS:
+        signal.signal(each, signal.SIG_DFL)
+    raise KeyboardInterrupt
+
+
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    """Return the command and its arguments. -C may stand before the command."""
+    start = 0
+    while start < len(arguments) and arguments[start].startswith("-C"):
+        start += 2 if arguments[start] == "-C" else 1
+    word = arguments[start] if start < len(arguments) else None
+    if word in _COMMANDS:
+        return word, arguments[:start] + arguments[start + 1 :]
+    if word is None or (word.startswith("-") and word not in ("-h", "--help", "--version")):
+        return "run", arguments
+    return _explain_commands(word)
+
+
+def _explain_commands(word: str) -> NoReturn:
+    """Answer --help and --version, or refuse an unknown command."""
+    parser = argparse.ArgumentParser(
+        prog="judge",
+        usage="judge [-C DIR] [COMMAND] [OPTION...]",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("-C", metavar="DIR", help="work in this folder")
+    parser.add_argument("--version", action="version", version=f"judge {__version__}")
+    if word.startswith("-") or word == "help":
+        parser.parse_args(["--help" if word == "help" else word])
+    parser.error(
+        f"no command is called {word!r}; the commands are {', '.join(_COMMANDS)}. "
+        "To judge one solution, write `judge run SOLUTION`"
+    )

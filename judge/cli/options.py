@@ -1,0 +1,40 @@
+"""What the commands' parsers share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from judge.model.verdict import Status
+from judge.reports.text import printable
+
+Value = TypeVar("Value")
+
+
+class CommandParser(argparse.ArgumentParser):
+    def __init__(self, command: str, usage: str, description: str, examples: str) -> None:
+        super().__init__(
+            prog=f"judge {command}",
+            usage=f"judge {command} {usage}",
+            description=description,
+            epilog=examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            # An abbreviation in a script would break when a later flag shares it.
+            allow_abbrev=False,
+        )
+        self.add_argument("-C", dest="folder", type=Path, metavar="DIR", help="work in this folder")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(Status.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n")
+
+
+def explained(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """Let a parser's own words through; argparse replaces those of a ValueError."""
+
+    def convert(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert

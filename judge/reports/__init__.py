@@ -1,0 +1,1 @@
+"""Turn a Judgement into text, a module for each format. Decides nothing."""

@@ -1,0 +1,93 @@
+"""The rows of the verdict grid and of the totals, for any table format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judge.model.problem import Case
+from judge.model.quantities import count, duration, size
+from judge.model.result import Result, Standing
+from judge.model.verdict import Verdict
+
+_MOST_ROWS = 50
+_MOST_FAILING_ROWS = 20
+_MOST_FOLDERS = 20
+TOTALS_HEADER = ("solution", "passed", "total", "slowest case", "peak memory")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    # None where nothing ran.
+    verdict: Verdict | None
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    label: str
+    cells: tuple[Cell, ...]
+
+
+def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: bool) -> list[Row]:
+    """Give a row per case; with many cases, one per early failure and per folder of the rest."""
+    columns = [{result.case.name: result for result in each.results} for each in standings]
+    names = [case.name for case in cases if any(case.name in column for column in columns)]
+
+    def row(label: str, names: list[str]) -> Row:
+        found = ([column[name] for name in names if name in column] for column in columns)
+        return Row(label, tuple(_cell(results, folded=len(names) > 1) for results in found))
+
+    if verbose or len(names) <= _MOST_ROWS:
+        return [row(name, [name]) for name in names]
+
+    failing = {result.case.name for each in standings for result in each.failures}
+    # A solution that fails everywhere must not crowd out another's only failure.
+    firsts = [result.case.name for each in standings for result in each.failures[:1]]
+    in_turn = dict.fromkeys([*firsts, *(name for name in names if name in failing)])
+    listed = set(list(in_turn)[:_MOST_FAILING_ROWS])
+    rows = [row(name, [name]) for name in names if name in listed]
+    if rest := [name for name in names if name in failing and name not in listed]:
+        rows.append(row(f"({len(rest):,} more that fail)", rest))
+    for folder, inside in _by_folder([name for name in names if name not in failing]).items():
+        label = f"{folder}({count(len(inside), 'case')})" if len(inside) > 1 else inside[0]
+        rows.append(row(label, inside))
+    return rows
+
+
+def totals(standing: Standing) -> tuple[str, str, tuple[str, str], str]:
+    """Return the cases passed, the total time, the slowest case with its time, and peak memory."""
+    results = standing.results
+    passed = f"{len(standing.with_verdict(Verdict.AC))}/{len(results)}"
+    ran = [result for result in results if result.execution]
+    if not ran:
+        return passed, "-", ("-", ""), "-"
+    slowest = max(ran, key=lambda result: result.time_s)
+    return (
+        passed,
+        duration(standing.total_time_s),
+        (slowest.case.name, f" ({duration(slowest.time_s)})"),
+        size(max(result.memory_bytes for result in ran)),
+    )
+
+
+def _by_folder(names: list[str]) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for name in names:
+        folder, slash, _ = name.rpartition("/")
+        folders.setdefault(f"{folder}/ " if slash else "", []).append(name)
+    return folders if len(folders) <= _MOST_FOLDERS else {"": names}
+
+
+def _cell(results: list[Result], folded: bool) -> Cell:
+    if not results:
+        return Cell("-", None)
+    failures = [result for result in results if result.verdict is not Verdict.AC]
+    if folded and failures:
+        verdicts = {result.verdict for result in failures}
+        word = failures[0].verdict if len(verdicts) == 1 else "fail"
+        return Cell(f"{len(failures):,} {word}", failures[0].verdict)
+    slowest = max(results, key=lambda result: result.time_s)
+    if not slowest.execution:
+        return Cell(slowest.verdict, slowest.verdict)
+    bound = ">" if slowest.execution.stopped_for == "time" else "≤" if folded else ""
+    close = "!" if any(result.close_to_limit for result in results) else ""
+    return Cell(f"{slowest.verdict} {bound}{duration(slowest.time_s)}{close}", slowest.verdict)

@@ -1,0 +1,119 @@
+"""The report for a terminal."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from tabulate import tabulate
+
+from judge.model.result import Judgement, Standing
+from judge.model.verdict import Status
+from judge.reports import summary
+from judge.reports.failure import failure_blocks
+from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
+from judge.reports.text import clip_middle, fold, printable, width_of
+from judge.reports.view import BOLD, GREEN, RED, YELLOW, View, short_names
+
+_HEADER_WIDTH = 16
+# tabulate puts two spaces between columns, and makes each two wider than its header.
+_GAP = _HEADER_PADDING = 2
+_OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
+
+
+def render(judgement: Judgement, view: View) -> str:
+    names = short_names(judgement)
+    in_full = [each for each in judgement.standings if view.in_full(each) and each.results]
+    must_fail = [each for each in judgement.standings if each.solution.must_get]
+    blocks = [view.paint(view.wrap(summary.heading(judgement)), BOLD)]
+    if in_full:
+        blocks += _grids(judgement, in_full, names, view)
+        blocks.append(_totals(in_full, names, view))
+    if close := summary.close_calls(judgement, names):
+        blocks.append(view.paint(view.wrap(close), YELLOW))
+    if must_fail:
+        blocks.append(_must_fail(must_fail, names, view))
+    blocks += failure_blocks(judgement, view)
+    colour = GREEN if judgement.status is Status.OK else RED
+    blocks.append(view.paint(view.wrap(summary.conclusion(judgement)), colour))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _grids(
+    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+) -> Iterator[str]:
+    """Yield the grid, cut into as many tables as the width asks for."""
+    rows = grid_rows(judgement.problem.cases, standings, view.verbose)
+    labels = [clip_middle(printable(row.label), view.width * 3 // 8) for row in rows]
+    headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in standings]
+    room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
+
+    bands: list[list[int]] = []
+    left = 0
+    for index, header in enumerate(headers):
+        needed = _GAP + max(
+            *(width_of(line) + _HEADER_PADDING for line in header),
+            *(len(row.cells[index].text) for row in rows),
+        )
+        if needed > left:
+            bands.append([])
+            left = room
+        bands[-1].append(index)
+        left -= needed
+
+    for band in bands:
+        body = [
+            [label, *(_painted(row.cells[index], view) for index in band)]
+            for label, row in zip(labels, rows, strict=True)
+        ]
+        yield _table(["case", *("\n".join(headers[index]) for index in band)], body)
+
+
+def _painted(cell: Cell, view: View) -> str:
+    return view.paint_verdict(cell.text, cell.verdict) if cell.verdict else cell.text
+
+
+def _totals(standings: list[Standing], names: dict[str, str], view: View) -> str:
+    figures = [totals(standing) for standing in standings]
+    # Names get what the figures and the gaps leave over.
+    room = view.width - 4 * _GAP - max(len(time) for _, _, (_, time), _ in figures)
+    for index in (0, 1, 3):
+        header = len(TOTALS_HEADER[index + 1]) + _HEADER_PADDING
+        room -= max(header, *(len(each[index]) for each in figures))
+    labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in standings]
+    label_width = max(width_of(line) for label in labels for line in label)
+    case_width = max(room - max(label_width, len(TOTALS_HEADER[0]) + _HEADER_PADDING), 8)
+    body = []
+    for standing, label, each in zip(standings, labels, figures, strict=True):
+        passed, total, (case, time), memory = each
+        passed = view.paint(passed, RED if standing.failures else GREEN)
+        slowest = clip_middle(printable(case), case_width) + time
+        body.append(["\n".join(label), passed, total, slowest, memory])
+    return _table(TOTALS_HEADER, body)
+
+
+def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> str:
+    lines = ["Must fail:"]
+    for standing in standings:
+        word, evidence = summary.must_fail_outcome(standing)
+        line = view.wrap(f"{word} {names[standing.solution.name]}: {evidence}", "  ", "    ")
+        painted = view.paint(word, _OUTCOME_COLOURS[standing.as_expected])
+        lines.append(line.replace(word, painted, 1))
+    return "\n".join(lines)
+
+
+def _table(header: Sequence[str], body: list[list[str]]) -> str:
+    # Number parsing would turn a case called 007 into 7.
+    rows = [[_measurable(text) for text in row] for row in body]
+    table = tabulate(rows, [_measurable(text) for text in header], disable_numparse=True)
+    return "\n".join(line.rstrip() for line in table.replace("\0", "").split("\n"))
+
+
+def _measurable(text: str) -> str:
+    """Add a filler after each double-width character.
+
+    tabulate measures with len() unless wcwidth is installed, which takes longer to import than a
+    run takes to judge. To wcwidth the filler has no width, so the columns line up either way.
+    """
+    if text.isascii():
+        return text
+    composed = unicodedata.normalize("NFC", text)
+    return "".join(each + "\0" * (width_of(each) == 2) for each in composed)
