@@ -1,0 +1,1 @@
+"""Measurements of the judge's own time and memory: `make bench`."""
