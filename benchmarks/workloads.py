@@ -13,6 +13,7 @@ MB = 2**20
 def small_cases(folder: Path, case_count: int, solution_count: int) -> Path:
     """Make a problem of Fun House's references, with its small cases dealt out at random."""
     _make_folders(folder)
+    shutil.copy(ROOT / "judge.yaml", folder)
     for solution in sorted((ROOT / "solutions").glob("*.py"))[:solution_count]:
         shutil.copy(solution, folder / "solutions")
     inputs = sorted((ROOT / "cases" / "drawn").glob("*.in"))

@@ -1,6 +1,6 @@
 """Run one solution on one case, once."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from judge.engine.faults import other_fault, time_fault
 from judge.execution.runner import RunError, Runner, StartError
@@ -16,15 +16,13 @@ CLOSE_FROM = 0.8
 CUTOFF = 1.5
 
 
-@dataclass(frozen=True, slots=True)
-class PlannedRun:
+class PlannedRun(NamedTuple):
     solution: Solution
     case: Case
     limits: Limits
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(NamedTuple):
     run: PlannedRun
     result: Result
     # What it would have got with time to spare; None where it was stopped for time.
@@ -49,7 +47,7 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     if execution.disk_was_full and result.verdict not in (Verdict.AC, Verdict.OLE):
         return _judge_error(run, "the temporary folder's disk is full; free space or set TMPDIR")
     if CLOSE_FROM * run.limits.time_s <= execution.time_s < cutoff_s:
-        result = replace(result, close_to_limit=True)
+        result = result._replace(close_to_limit=True)
     return Attempt(run, result, untimed)
 
 

@@ -1,7 +1,6 @@
 """Carry out planned runs on all the pool's runners, and settle the close ones alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from judge.engine.attempt import Attempt, PlannedRun, attempt
 from judge.execution.pool import Pool
@@ -37,4 +36,4 @@ def _settle(runner: Runner, first: Attempt) -> Result:
 
 def _remarked(result: Result, remark: str) -> Result:
     message = f"{result.message}; {remark}" if result.message else remark
-    return replace(result, message=message, close_to_limit=True)
+    return result._replace(message=message, close_to_limit=True)

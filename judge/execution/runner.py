@@ -44,7 +44,7 @@ class Runner:
         """
         request: protocol.Request = {
             "arguments": [os.fsencode(argument) for argument in command.arguments],
-            "environment": [(os.fsencode(k), os.fsencode(v)) for k, v in command.environment],
+            "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
             "stdin": os.fsencode(stdin),
             "time_s": limits.time_s,
             "cutoff_s": cutoff_s,

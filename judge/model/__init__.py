@@ -1,1 +1,4 @@
-"""Frozen values that the layers pass to each other."""
+"""Frozen values that the layers pass to each other.
+
+They are named tuples: a dataclass takes a millisecond to define, at every start of the judge.
+"""

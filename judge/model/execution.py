@@ -1,28 +1,24 @@
 """What a program may use, and the facts of how it ran."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from judge.model.quantities import MB
 
 
-@dataclass(frozen=True, slots=True)
-class Limits:
+class Limits(NamedTuple):
     time_s: float = 1.0
     memory_bytes: int = 128 * MB
     output_bytes: int = 64 * MB
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(NamedTuple):
     """Arguments for exec, the first being the program's path, and variables to set for it."""
 
     arguments: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Execution:
+class Execution(NamedTuple):
     """How one program ended, with all the processes that it started. Holds no verdict."""
 
     exit_status: int | None

@@ -1,14 +1,13 @@
 """A problem, apart from the layout that it was read from."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.model.execution import Command, Limits
 from judge.model.verdict import Verdict
 
 
-@dataclass(frozen=True, slots=True)
-class Language:
+class Language(NamedTuple):
     name: str
     extensions: tuple[str, ...]
     # Arguments in which {source} and {python} are still to be filled in.
@@ -18,8 +17,7 @@ class Language:
     syntax_error_pattern: bytes | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Solution:
+class Solution(NamedTuple):
     # The path from the problem folder.
     name: str
     path: Path
@@ -29,8 +27,7 @@ class Solution:
     must_get: Verdict | None
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
+class Case(NamedTuple):
     name: str
     input: Path
     answer: Path
@@ -39,8 +36,7 @@ class Case:
     answer_label: str
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     """The part of a problem that is to be judged."""
 
     name: str

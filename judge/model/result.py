@@ -1,14 +1,13 @@
 """What judging found: for one run, for one solution, and for the whole problem."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from judge.model.execution import Execution
 from judge.model.problem import Case, Problem, Solution
 from judge.model.verdict import Status, Verdict
 
 
-@dataclass(frozen=True, slots=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """A few lines of a file, each with its line end and clipped to a bounded length."""
 
     before: tuple[str, ...]
@@ -18,8 +17,7 @@ class Excerpt:
     after: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(NamedTuple):
     """Where an output first leaves its answer. Lines and columns count from 1, in characters."""
 
     line: int
@@ -28,8 +26,7 @@ class Difference:
     actual: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     solution: Solution
     case: Case
     verdict: Verdict
@@ -49,8 +46,7 @@ class Result:
         return self.execution.memory_bytes if self.execution else 0
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(NamedTuple):
     """One solution's results, in the order of the cases."""
 
     solution: Solution
@@ -70,8 +66,7 @@ class Standing:
         return sum(result.time_s for result in self.results)
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
+class Judgement(NamedTuple):
     problem: Problem
     standings: tuple[Standing, ...]
     status: Status

@@ -1,7 +1,7 @@
 """judge.yaml."""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
@@ -19,8 +19,7 @@ _KEYS = ("name", "time_limit", "memory_limit", "output_limit", "checker", "langu
 _UNSUPPORTED_KEYS = ("interactor", "validator", "tidy", "generator", "visualizer", "reference")
 
 
-@dataclass(frozen=True, slots=True)
-class Config:
+class Config(NamedTuple):
     name: str
     limits: Limits
     languages: tuple[Language, ...] = BUILT_IN
@@ -52,18 +51,18 @@ def _with_setting(config: Config, source: YamlSource, name: str, value: yaml.Nod
     limits = config.limits
     match name:
         case "name":
-            return replace(config, name=source.text(value, name))
+            return config._replace(name=source.text(value, name))
         case "languages":
-            return replace(config, languages=read_languages(source, value))
+            return config._replace(languages=read_languages(source, value))
         case "raw_cases":
-            return replace(config, raw_cases=source.boolean(value, name))
+            return config._replace(raw_cases=source.boolean(value, name))
         case "time_limit":
-            limits = replace(limits, time_s=parse_duration(source.text(value, name)))
+            limits = limits._replace(time_s=parse_duration(source.text(value, name)))
         case "memory_limit":
-            limits = replace(limits, memory_bytes=parse_size(source.text(value, name)))
+            limits = limits._replace(memory_bytes=parse_size(source.text(value, name)))
         case "output_limit":
-            limits = replace(limits, output_bytes=parse_size(source.text(value, name)))
+            limits = limits._replace(output_bytes=parse_size(source.text(value, name)))
         case "checker":
             if not isinstance(value, yaml.ScalarNode) or value.value.lower() != "exact":
                 raise ValueError("this version supports only `exact`")
-    return replace(config, limits=limits)
+    return config._replace(limits=limits)

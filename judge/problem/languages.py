@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -47,9 +46,9 @@ def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
             words = _words(source, value, setting)
             if setting == "extensions":
                 extensions = tuple("." + word.lower().lstrip(".") for word in words)
-                language = replace(language, extensions=extensions)
+                language = language._replace(extensions=extensions)
             elif any("{source}" in word for word in words):
-                language = replace(language, run=words)
+                language = language._replace(run=words)
             else:
                 raise source.error(value, "run: never names the file; write `PROGRAM {source}`")
         if not (language.extensions and language.run):

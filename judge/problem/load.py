@@ -1,8 +1,8 @@
 """Find a problem folder and read it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
@@ -11,8 +11,7 @@ from judge.problem.config import CONFIG_NAME, read_config
 from judge.problem.solutions import SOLUTIONS_FOLDER, find_solutions
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(NamedTuple):
     """What the caller asked for. Left empty, it is all of the nearest problem."""
 
     folder: Path | None = None
@@ -25,8 +24,7 @@ class Selection:
 def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
     root = _find_root(selection.folder)
     config = read_config(root)
-    limits = replace(
-        config.limits,
+    limits = config.limits._replace(
         time_s=selection.time_s or config.limits.time_s,
         memory_bytes=selection.memory_bytes or config.limits.memory_bytes,
     )

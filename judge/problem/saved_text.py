@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from judge.model.errors import JudgeError
@@ -44,8 +43,7 @@ def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], 
         return copy
 
     cleaned = tuple(
-        replace(
-            case,
+        case._replace(
             input=clean(case.input, case.input_label),
             answer=clean(case.answer, case.answer_label),
         )

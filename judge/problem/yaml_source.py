@@ -86,6 +86,7 @@ class YamlSource:
                 message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"
             else:
                 continue
+            assert event.start_mark
             raise self._error_at(event.start_mark.line, message)
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> JudgeError:

@@ -1,7 +1,7 @@
 """The rows of the verdict grid and of the totals, for any table format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from judge.model.problem import Case
 from judge.model.quantities import count, duration, size
@@ -14,15 +14,13 @@ _MOST_FOLDERS = 20
 TOTALS_HEADER = ("solution", "passed", "total", "slowest case", "peak memory")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     text: str
     # None where nothing ran.
     verdict: Verdict | None
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     label: str
     cells: tuple[Cell, ...]
 

@@ -4,7 +4,7 @@ import os
 import textwrap
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Verdict
@@ -14,8 +14,7 @@ GREEN, RED, YELLOW, MAGENTA, BOLD, DIM = "32", "1;31", "33", "1;35", "1", "2"
 _VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
 
 
-@dataclass(frozen=True, slots=True)
-class View:
+class View(NamedTuple):
     # Gives the shell command that repeats one run.
     rerun: Callable[[Result], str]
     width: int = 80

@@ -1,7 +1,6 @@
 """Judge every selected solution on every selected case."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from judge.engine.attempt import PlannedRun
 from judge.engine.expectations import conclude
@@ -27,7 +26,7 @@ def judge_problem(
         with Pool(min(jobs or usable_cores(), problem.run_count)) as pool:
             if not problem.raw_cases:
                 cases, repairs = clean_cases(problem.cases, pool.workspace)
-                problem = replace(problem, cases=cases)
+                problem = problem._replace(cases=cases)
                 if repairs:
                     note(repairs)
             runs = [

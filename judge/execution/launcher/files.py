@@ -4,8 +4,6 @@ The streams are files, not pipes: a run then never blocks on the judge, so it ca
 nor be charged for a judge that is slow to read.
 """
 
-from __future__ import annotations
-
 import os
 
 from judge.execution.launcher.protocol import STDOUT_NAME
@@ -17,35 +15,33 @@ _CREATE = os.O_RDWR | os.O_CREAT | os.O_EXCL
 
 
 class RunFiles:
-    """Makes all afresh in `folder`, and on exit leaves only stdout there, for the judge to read."""
+    """The files of one run after another, all in `folder`."""
 
-    def __init__(self, folder: str, stdin: bytes) -> None:
-        self.scratch = os.path.join(folder, "scratch")
+    def __init__(self, folder: str) -> None:
+        self.scratch = f"{folder}/scratch"
         self.streams: list[int] = []
-        self._folder = folder
-        self._stdin = stdin
+        self._stdout = f"{folder}/{STDOUT_NAME}"
+        self._stderr = f"{folder}/stderr"
+        self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 
-    def __enter__(self) -> RunFiles:
-        stdout, stderr = (os.path.join(self._folder, name) for name in (STDOUT_NAME, "stderr"))
-        try:
+    def open(self, stdin: bytes) -> None:
+        if self._scratch_mode is None:
             os.mkdir(self.scratch)
-            self.streams.append(os.open(self._stdin, os.O_RDONLY))
-            # A new file, because ext4 flushes one that was truncated and rewritten to the disk.
-            if os.path.lexists(stdout):
-                os.unlink(stdout)
-            self.streams.append(os.open(stdout, _CREATE, 0o600))
-            self.streams.append(os.open(stderr, _CREATE | os.O_APPEND, 0o600))
-            os.unlink(stderr)
-        except OSError:
-            self.__exit__()
-            raise
-        return self
+            self._scratch_mode = os.lstat(self.scratch).st_mode
+        self._trimmed_stderr = b""
+        self.streams.append(os.open(stdin, os.O_RDONLY))
+        self.streams.append(_create(self._stdout, _CREATE))
+        self.streams.append(_create(self._stderr, _CREATE | os.O_APPEND))
 
-    def __exit__(self, *_: object) -> None:
-        for descriptor in self.streams:
-            os.close(descriptor)
-        remove_tree(self.scratch)
+    def close(self) -> None:
+        """Leave stdout for the judge to read, and nothing for the next run to find."""
+        while self.streams:
+            os.close(self.streams.pop())
+        # Removing a folder is slow, and few runs touch theirs.
+        if not self._scratch_is_as_new():
+            self._scratch_mode = None
+            remove_tree(self.scratch)
 
     def output_bytes(self) -> int:
         return os.fstat(self.streams[1]).st_size
@@ -66,15 +62,26 @@ class RunFiles:
         # A file system of no fixed size reports no blocks at all.
         return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES
 
+    def _scratch_is_as_new(self) -> bool:
+        try:
+            same_mode = os.lstat(self.scratch).st_mode == self._scratch_mode
+            return same_mode and not os.listdir(self.scratch)
+        except OSError:
+            return False
+
+
+def _create(path: str, flags: int) -> int:
+    # A new file each time, because ext4 flushes one that was truncated and rewritten to the disk.
+    if os.access(path, os.F_OK):
+        os.unlink(path)
+    return os.open(path, flags, 0o600)
+
 
 def remove_tree(path: str) -> None:
     """Remove a folder however deep it is, and whatever permissions a run left on it."""
-    try:
-        os.rmdir(path)
-    except OSError:
-        if not _run("rm", "-rf", path):
-            _run("chmod", "-R", "u+rwx", path)
-            _run("rm", "-rf", path)
+    if not _run("rm", "-rf", path):
+        _run("chmod", "-R", "u+rwx", path)
+        _run("rm", "-rf", path)
 
 
 def _run(tool: str, *arguments: str) -> bool:

@@ -1,18 +1,17 @@
-"""What Linux tells of a run's processes, through /proc. The formats are in proc(5)."""
+"""Hold on to a run's processes and measure them, with Linux's own facilities."""
 
 import ctypes
+import fcntl
 import os
 import signal
 
+from judge.execution.launcher import procfs
 from judge.execution.launcher.system import Process, System
 
-_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_MADV_DONTNEED = 4
 _PF_FORKNOEXEC = 0x40
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
-
-# Places in /proc/PID/stat, counted from the field after the command's name.
-_STATE, _PARENT, _FLAGS, _UTIME, _STIME, _CUTIME, _CSTIME, _VSIZE = 0, 1, 6, 11, 12, 13, 14, 20
 
 
 class Linux(System):
@@ -21,16 +20,22 @@ class Linux(System):
     def __init__(self) -> None:
         self._pid = os.getpid()
         self._lists_children = os.path.exists(f"/proc/{self._pid}/task/{self._pid}/children")
-        self._prctl = ctypes.CDLL(None).prctl
-        self._prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+        libc = ctypes.CDLL(None)
         # Orphans now come to the launcher, not to init, so none can leave its tree.
-        self._prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        # Runs inherit the reading end. Should the launcher be killed, the writing end closes,
+        # and the kernel sends the reading end's owner this signal: see F_SETSIG in fcntl(2).
+        self._lifeline, _ = os.pipe()
+        os.set_inheritable(self._lifeline, True)
+        fcntl.fcntl(self._lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(self._lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        _shed_memory(libc)
 
-    def bind_to_launcher(self) -> None:
-        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    def bind_to_launcher(self, leader: int) -> None:
+        fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -leader)
 
     def scheduled_s(self, pid: int) -> tuple[float, float] | None:
-        fields = _read(f"/proc/{pid}/schedstat").split()
+        fields = procfs.read(f"{pid}/schedstat").split()
         # A kernel with the accounting switched off prints zeros.
         if not fields or fields[2] == b"0":
             return None
@@ -38,18 +43,18 @@ class Linux(System):
 
     def combined_bytes(self, processes: list[Process]) -> int:
         return sum(
-            _number(_read(f"/proc/{process.pid}/smaps_rollup"), b"\nPss:") * 1024
+            procfs.number(procfs.read(f"{process.pid}/smaps_rollup"), b"Pss") * 1024
             for process in processes
             if not _borrows_parents_memory(process.pid)
         )
 
     def processes(self, leader: int) -> list[Process]:
-        by_parent = None if self._lists_children else _children_by_parent()
+        by_parent = None if self._lists_children else procfs.children_by_parent()
 
         def children(pid: int, threads: list[str]) -> list[int]:
             if by_parent is not None:
                 return by_parent.get(pid, [])
-            lists = (_read(f"/proc/{pid}/task/{thread}/children") for thread in threads)
+            lists = (procfs.read(f"{pid}/task/{thread}/children") for thread in threads)
             return [int(child) for listed in lists for child in listed.split()]
 
         # By pid, because an orphan that moves during the walk is listed twice.
@@ -57,28 +62,50 @@ class Linux(System):
         pending = children(self._pid, [str(self._pid)])
         while pending:
             pid = pending.pop()
-            threads = _threads(pid)
+            threads = procfs.threads(pid)
             if process := _process(pid, threads):
                 found[pid] = process
                 pending += children(pid, threads)
         return list(found.values())
 
 
+def _shed_memory(libc: ctypes.CDLL) -> None:
+    """Get below the size of a bare Python, since no run can read smaller than its launcher.
+
+    Pages that are unchanged from their file, mostly start-up code, come back if they are needed.
+    """
+    mapping: list[bytes] = []
+    for line in procfs.read("self/smaps").splitlines():
+        fields = line.split()
+        if not fields[0].endswith(b":"):
+            mapping = fields
+        elif fields[:2] == [b"Anonymous:", b"0"] and mapping[1] in (b"r-xp", b"r--p"):
+            start, end = (int(address, 16) for address in mapping[0].split(b"-"))
+            if mapping[4] != b"0":
+                libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), _MADV_DONTNEED)
+    try:
+        with open("/proc/self/clear_refs", "wb", buffering=0) as control:
+            # Resets the recorded peak to the present size.
+            control.write(b"5")
+    except OSError:
+        return
+
+
 def _process(pid: int, threads: list[str]) -> Process | None:
-    stat = _stat(pid)
+    stat = procfs.stat(pid)
     if not stat:
         return None
     process = Process(pid)
-    process.cpu_s = (int(stat[_UTIME]) + int(stat[_STIME])) * _TICK_S
-    process.reaped_children_cpu_s = (int(stat[_CUTIME]) + int(stat[_CSTIME])) * _TICK_S
+    process.cpu_s = (int(stat[procfs.UTIME]) + int(stat[procfs.STIME])) * _TICK_S
+    process.reaped_children_cpu_s = (int(stat[procfs.CUTIME]) + int(stat[procfs.CSTIME])) * _TICK_S
     process.threads = len(threads)
     for thread in threads:
-        status = _read(f"/proc/{pid}/task/{thread}/status")
+        status = procfs.read(f"{pid}/task/{thread}/status")
         # A main thread that has ended before the others shows no memory.
         if not process.peak_bytes:
-            process.peak_bytes = _number(status, b"\nVmHWM:") * 1024
-            process.resident_bytes = _number(status, b"\nVmRSS:") * 1024
-            process.sleeps = _number(status, b"\nvoluntary_ctxt_switches:")
+            process.peak_bytes = procfs.number(status, b"VmHWM") * 1024
+            process.resident_bytes = procfs.number(status, b"VmRSS") * 1024
+            process.sleeps = procfs.number(status, b"voluntary_ctxt_switches")
         if b"\nState:\tR" in status:
             process.runnable = True
             break
@@ -87,50 +114,11 @@ def _process(pid: int, threads: list[str]) -> Process | None:
 
 def _borrows_parents_memory(pid: int) -> bool:
     """Tell a vfork child, which until it execs shows all of its parent's memory as its own."""
-    stat = _stat(pid)
-    if not stat or not int(stat[_FLAGS]) & _PF_FORKNOEXEC:
+    stat = procfs.stat(pid)
+    if not stat or not int(stat[procfs.FLAGS]) & _PF_FORKNOEXEC:
         return False
-    parent = int(stat[_PARENT])
-    threads = (_stat(f"{parent}/task/{thread}") for thread in _threads(parent))
-    return any(own and own[_STATE] == b"D" and own[_VSIZE] == stat[_VSIZE] for own in threads)
-
-
-def _children_by_parent() -> dict[int, list[int]]:
-    """Search every process, on a kernel built without CONFIG_PROC_CHILDREN."""
-    children: dict[int, list[int]] = {}
-    for name in os.listdir("/proc"):
-        if name.isdigit() and (stat := _stat(name)):
-            children.setdefault(int(stat[_PARENT]), []).append(int(name))
-    return children
-
-
-def _threads(pid: int) -> list[str]:
-    try:
-        return os.listdir(f"/proc/{pid}/task")
-    except OSError:
-        return []
-
-
-def _stat(task: int | str) -> list[bytes]:
-    # The command's name comes first and may hold spaces and brackets.
-    return _read(f"/proc/{task}/stat").rpartition(b")")[2].split()
-
-
-def _number(text: bytes, label: bytes) -> int:
-    words = text.partition(label)[2].split(maxsplit=1)
-    return int(words[0]) if words else 0
-
-
-def _read(path: str) -> bytes:
-    """Return a file of /proc, or nothing where its process has just gone."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            data = b""
-            while part := os.read(descriptor, 8192):
-                data += part
-            return data
-        finally:
-            os.close(descriptor)
-    except OSError:
-        return b""
+    parent = int(stat[procfs.PARENT])
+    return any(
+        thread and thread[procfs.STATE] == b"D" and thread[procfs.VSIZE] == stat[procfs.VSIZE]
+        for thread in (procfs.stat(f"{parent}/task/{each}") for each in procfs.threads(parent))
+    )

@@ -8,13 +8,13 @@ from judge.execution.launcher.system import MAXRSS_UNIT, Process, System
 
 
 class Meter:
-    def __init__(self, system: System, leader: int, started: float) -> None:
+    """Made just before the run starts."""
+
+    def __init__(self, system: System) -> None:
         self.cpu_s = 0.0
         self.memory_bytes = 0
         self.wall_s = 0.0
         self._system = system
-        self._leader = leader
-        self._started = self._sampled = started
         self._reaped_cpu_s = 0.0
         self._cpu_s_by_pid: dict[int, float] = {}
         self._last_combined_bytes = 0
@@ -26,6 +26,7 @@ class Meter:
         self._was_idle = False
         self._sleeps = 0
         self._launcher_wait_s = self._launcher_wait_so_far_s()
+        self._started = self._sampled = time.monotonic()
 
     @property
     def idle_s(self) -> float:
@@ -36,13 +37,13 @@ class Meter:
     def time_s(self) -> float:
         return self.cpu_s + self.idle_s
 
-    def sample(self) -> None:
+    def sample(self, leader: int) -> None:
         now = time.monotonic()
-        processes = self._system.processes(self._leader)
+        processes = self._system.processes(leader)
         if processes:
             self._sample_cpu(processes)
             self._sample_memory(processes)
-            self._sample_idleness(processes, now)
+            self._sample_idleness(processes, now, self._system.scheduled_s(leader))
         self._sampled = now
         self.wall_s = now - self._started
         self._launcher_wait_s = self._launcher_wait_so_far_s()
@@ -81,13 +82,14 @@ class Meter:
         self.memory_bytes = max(self.memory_bytes, min(combined, self._last_combined_bytes))
         self._last_combined_bytes = combined
 
-    def _sample_idleness(self, processes: list[Process], now: float) -> None:
+    def _sample_idleness(
+        self, processes: list[Process], now: float, scheduled_s: tuple[float, float] | None
+    ) -> None:
         first = processes[0]
         self._alone = self._alone and len(processes) == 1 and first.threads == 1
         self._was_idle = not any(process.runnable for process in processes)
         slept_meanwhile = self._alone and first.sleeps not in (None, self._sleeps)
         self._sleeps = first.sleeps or 0
-        scheduled_s = self._system.scheduled_s(self._leader)
         if self._was_idle or (slept_meanwhile and scheduled_s):
             self._sampled_idle_s += now - self._sampled
         # The kernel books a wait when it ends, so the figure lags while the leader is runnable.

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     class Request(TypedDict):
         arguments: list[bytes]
-        environment: list[tuple[bytes, bytes]]
+        environment: dict[bytes, bytes]
         stdin: bytes
         time_s: float
         # The run goes on past its limit until this much time, to learn how near it came.

@@ -5,7 +5,7 @@ import os
 from judge.execution.launcher.events import Dismissed, Events
 from judge.execution.launcher.files import RunFiles, remove_tree
 from judge.execution.launcher.protocol import receive, send
-from judge.execution.launcher.spawn import Spawner
+from judge.execution.launcher.spawn import CannotStart
 from judge.execution.launcher.supervise import Supervisor
 from judge.execution.launcher.system import System
 
@@ -16,16 +16,20 @@ def serve(folder: str, system_name: str) -> None:
     """Run programs in `folder`, which is this launcher's part of the judge's temporary folder."""
     events = Events(_REQUESTS)
     system = _system(system_name)
-    spawner = Spawner(system)
+    files = RunFiles(folder)
     try:
         while True:
             events.wait_for_request()
             request = receive(_REQUESTS)
             try:
-                with RunFiles(folder, request["stdin"]) as files:
-                    reply = Supervisor(request, files, system, spawner, events).finish()
+                files.open(request["stdin"])
+                reply = Supervisor(request, files, system, events).finish()
+            except CannotStart as error:
+                reply = {"start_error": str(error)}
             except OSError as error:
                 reply = {"error": str(error)}
+            finally:
+                files.close()
             send(_REPLIES, reply)
     except (EOFError, BrokenPipeError):
         # The judge was killed, so it cannot clean up after itself.

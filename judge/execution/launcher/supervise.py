@@ -1,4 +1,4 @@
-"""Watch one run from its fork until the last of its processes is gone."""
+"""Watch one run from its start until the last of its processes is gone."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import time
 from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.meter import Meter
-from judge.execution.launcher.spawn import Spawner
+from judge.execution.launcher.spawn import spawn
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
@@ -25,29 +25,24 @@ _KILL_PATIENCE_S = 30
 
 
 class Supervisor:
-    def __init__(
-        self, request: Request, files: RunFiles, system: System, spawner: Spawner, events: Events
-    ) -> None:
+    def __init__(self, request: Request, files: RunFiles, system: System, events: Events) -> None:
         self._request = request
         self._files = files
         self._system = system
-        self._spawner = spawner
         self._events = events
         self._wait_status: int | None = None
-        started = time.monotonic()
-        self._leader = spawner.start(request, files)
-        self._meter = Meter(system, self._leader, started)
+        self._meter = Meter(system)
+        self._leader = spawn(request, files)
 
     def finish(self) -> dict[str, object]:
-        """Return the fields of an Execution, or `start_error`. No process outlives this call."""
+        """Return the fields of an Execution. No process outlives this call."""
         try:
+            self._system.bind_to_launcher(self._leader)
             stopped_for = self._watch()
         finally:
             self._kill_all()
         assert self._wait_status is not None
         code = os.waitstatus_to_exitcode(self._wait_status)
-        if code and (reason := self._spawner.start_error()):
-            return {"start_error": reason}
         return {
             "exit_status": code if code >= 0 else None,
             "signal": -code if code < 0 else None,
@@ -71,7 +66,7 @@ class Supervisor:
                 if self._wait_status is not None:
                     return None
             if time.monotonic() >= next_sample:
-                self._meter.sample()
+                self._meter.sample(self._leader)
                 self._files.trim_stderr()
                 if limit := self._limit_passed():
                     return limit

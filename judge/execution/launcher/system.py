@@ -26,8 +26,8 @@ class Process:
 class System:
     sample_every_s = 0.05
 
-    def bind_to_launcher(self) -> None:
-        """Make the calling child die with its launcher, where the system can."""
+    def bind_to_launcher(self, leader: int) -> None:
+        """Make a run's process group die with the launcher, where the system can."""
 
     def scheduled_s(self, pid: int) -> tuple[float, float] | None:
         """Return how long a main thread has had a core, and how long it has waited for one."""
