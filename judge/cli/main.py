@@ -1,6 +1,7 @@
 """Pick the command, and turn every way of ending into an exit status."""
 
 import argparse
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -29,6 +30,8 @@ examples:
 
 
 def main() -> int:
+    # Start-up makes many objects and no garbage. Scanning them, then and at exit, is time lost.
+    gc.set_threshold(100_000)
     for number in _INTERRUPTS:
         # nohup ignores SIGHUP so that the command goes on.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
@@ -44,6 +47,7 @@ def main() -> int:
         sys.excepthook(*sys.exc_info())
         print("judge: error: this is a bug in judge; please report it", file=sys.stderr)
         return Status.ERROR
+    gc.freeze()
     return int(status)
 
 

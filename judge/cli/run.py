@@ -3,6 +3,8 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 
 from judge.cli import console
@@ -41,15 +43,14 @@ exit status:
 
 def main(arguments: list[str]) -> Status:
     options = _parser().parse_intermixed_args(arguments)
+    report = cache(lambda: import_module(f"judge.reports.{options.format}"))
     try:
-        judgement = _judge(load_problem(_selection(options), console.note), options.jobs)
-        report = import_module(f"judge.reports.{options.format}")
-        console.write(report.render(judgement, _view(options)))
+        judgement = _judge(load_problem(_selection(options), console.note), options.jobs, report)
+        console.write(report().render(judgement, _view(options)))
     except (JudgeError, OSError) as error:
         message = console.report_error(error)
         if options.format in _FORMATS_WITH_ERRORS:
-            report = import_module(f"judge.reports.{options.format}")
-            console.write(report.render_error(Status.ERROR, message))
+            console.write(report().render_error(Status.ERROR, message))
         return Status.ERROR
     return judgement.status
 
@@ -83,19 +84,23 @@ def _selection(options: Namespace) -> Selection:
     )
 
 
-def _judge(problem: Problem, jobs: int | None) -> Judgement:
-    if not console.is_terminal(sys.stderr):
-        return judge_problem(problem, jobs, console.note, lambda _: None)
-    progress = Progress(sys.stderr, problem.run_count, console.width())
+def _judge(problem: Problem, jobs: int | None, load_report: Callable[[], object]) -> Judgement:
+    terminal = sys.stderr if console.is_terminal(sys.stderr) else None
+    progress = Progress(terminal, problem.run_count, console.width())
 
     def note(message: str) -> None:
         progress.clear()
         console.note(message)
         progress.draw()
 
+    def on_result(result: Result) -> None:
+        progress.add(result)
+        # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
+        load_report()
+
     progress.draw()
     try:
-        return judge_problem(problem, jobs, note, progress.add)
+        return judge_problem(problem, jobs, note, on_result)
     finally:
         progress.clear()
 

@@ -2,7 +2,14 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from importlib.util import find_spec
+
+from judge.model.execution import Limits
+from judge.model.quantities import MB
+
+# Safely above the launcher's own size, which is the least that a run can read.
+_SURE_MEMORY_BYTES = 12 * MB
 
 
 def system_name() -> str:
@@ -16,17 +23,18 @@ def system_name() -> str:
     return "linux" if usable else "portable"
 
 
-def shortfall() -> str | None:
-    """Say what is less exact on this machine, if anything."""
+def shortfalls(limits: Limits) -> Iterator[str]:
+    """Say what is less exact on this machine, or under these limits."""
+    if limits.memory_bytes < _SURE_MEMORY_BYTES:
+        yield "no run reads below about 9MB, so so low a limit may give a false MLE"
     if system_name() != "linux":
-        return (
+        yield (
             "without Linux's /proc and prctl, runs are watched through `ps` every 50ms: idle time "
             "is an estimate, memory is the largest process's, and a child that leaves its process "
             "group may survive"
         )
-    if not os.path.exists("/proc/self/schedstat"):
-        return "this kernel has no /proc/PID/schedstat: idle time is an estimate from samples"
-    return None
+    elif not os.path.exists("/proc/self/schedstat"):
+        yield "this kernel has no /proc/PID/schedstat: idle time is an estimate from samples"
 
 
 def usable_cores() -> int:

@@ -11,7 +11,9 @@ _BAR_WIDTH = 20
 
 
 class Progress:
-    def __init__(self, terminal: TextIO, total: int, width: int) -> None:
+    """Draws nothing where there is no terminal."""
+
+    def __init__(self, terminal: TextIO | None, total: int, width: int) -> None:
         self._terminal = terminal
         self._total = total
         self._width = width
@@ -40,5 +42,6 @@ class Progress:
             self._drawn_width = 0
 
     def _write(self, text: str) -> None:
-        self._terminal.write(text)
-        self._terminal.flush()
+        if self._terminal:
+            self._terminal.write(text)
+            self._terminal.flush()

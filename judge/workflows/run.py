@@ -5,7 +5,7 @@ from collections.abc import Callable
 from judge.engine.attempt import PlannedRun
 from judge.engine.expectations import conclude
 from judge.engine.schedule import judge_runs
-from judge.execution.facilities import shortfall, usable_cores
+from judge.execution.facilities import shortfalls, usable_cores
 from judge.execution.pool import Pool
 from judge.model.problem import Problem
 from judge.model.result import Judgement, Result
@@ -19,8 +19,8 @@ def judge_problem(
     on_result: Callable[[Result], None],
 ) -> Judgement:
     """Use `jobs` runs at once, or one per core. After an interrupt, return what had finished."""
-    if caveat := shortfall():
-        note(caveat)
+    for shortfall in shortfalls(problem.limits):
+        note(shortfall)
     results = []
     try:
         with Pool(min(jobs or usable_cores(), problem.run_count)) as pool:
