@@ -11,7 +11,7 @@ from judge.model.verdict import Status
 from judge.reports.text import printable
 from judge.workflows.init import create_problem
 
-_DESCRIPTION = "Make a small problem that passes at once, to edit into your own. Replaces no file."
+_DESCRIPTION = "Make a small working problem to edit into your own. Replaces no file."
 _EXAMPLES = """\
 examples:
   judge init two-sum   make the folder two-sum/

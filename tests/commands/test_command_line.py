@@ -1,0 +1,70 @@
+"""Help, bad calls and `judge init`."""
+
+import pytest
+from support import ADD
+
+
+@pytest.mark.parametrize("command", [[], ["run"], ["init"]])
+def test_help_has_examples_and_fits(problem, command):
+    done = problem.judge(*command, "--help")
+    assert done.returncode == 0
+    assert "examples:" in done.stdout
+    assert max(map(len, done.stdout.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("rnu", "the commands are run, init"),
+        ("run -j 0", "from 1 to 256"),
+        ("run --time-limit fast", "a time such as"),
+        ("run --memory-limit=-1", "not above zero"),
+        ("run --format yaml", "markdown"),
+        ("run --time 1", "unrecognized"),
+        ("init", "DIR"),
+        ("-C", "expected one argument"),
+    ],
+)
+def test_bad_call_is_status_2(problem, arguments, words):
+    problem.solution(ADD)
+    done = problem.judge(*arguments.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+
+
+def test_jobs_run_side_by_side(problem):
+    meeting = problem.write("meeting/.keep", "").parent
+    problem.case("2", "", "3\n")
+    problem.solution(
+        f"""
+        import os, time
+        os.mkdir("{meeting}/" + str(os.getpid()))
+        for _ in range(1000):
+            if len(os.listdir("{meeting}")) == 3:
+                print(3)
+                break
+            time.sleep(0.01)"""
+    )
+    assert problem.report("-j", "2")["ok"]
+
+
+def test_init_makes_a_problem_that_passes(problem):
+    made = problem.judge("init", "new/a b")
+    command = made.stdout.splitlines()[-1].removeprefix("Judge it with: ")
+    done = problem.judge(command=["sh", "-c", command])
+    assert (made.returncode, done.returncode, done.stderr) == (0, 0, "")
+    assert done.stdout.endswith("1 of 1 solution passed, 1 of 1 must-fail solution caught\n")
+
+
+@pytest.mark.parametrize(
+    ("target", "words"), [(".", "already has"), ("judge.yaml", "not a folder")]
+)
+def test_init_replaces_nothing(problem, target, words):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in problem.path.rglob("*")}
+
+    before = contents()
+    done = problem.judge("init", target)
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert contents() == before

@@ -1,0 +1,44 @@
+"""The built wheel, and the shape of the package."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import tabulate
+import yaml
+from support import ROOT
+
+LAYERS = ["model", "execution", "problem", "engine", "workflows", "reports", "cli"]
+
+
+def test_wheel_works_away_from_the_checkout(problem, tmp_path):
+    build = f"from flit_core import buildapi; buildapi.build_wheel({str(tmp_path)!r})"
+    subprocess.run([sys.executable, "-c", build], cwd=ROOT, check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    home = tmp_path / "env"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", "--no-index", wheel], check=True)
+    # Lend it the two dependencies, so that the test needs no network.
+    (site,) = home.glob("lib/*/site-packages")
+    for module in (yaml, tabulate):
+        package = Path(module.__file__).parent
+        for path in (package, *package.parent.glob(f"{package.name}-*.dist-info")):
+            (site / path.name).symlink_to(path)
+
+    command = [home / "bin/judge"]
+    assert problem.judge("init", "fresh", command=command).returncode == 0
+    assert "OK: 1 of 1" in problem.judge("-C", "fresh", command=command).stdout
+
+
+def test_imports_go_down_only():
+    upward = []
+    for height, layer in enumerate(LAYERS):
+        unknown = {"reports": LAYERS[1:5], "problem": ["execution"]}.get(layer, [])
+        forbidden = tuple(f"judge.{name}" for name in (*LAYERS[height + 1 :], *unknown))
+        for path in (ROOT / "judge" / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith(forbidden):
+                    upward.append((path.name, node.module))
+    assert upward == []

@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Folder
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def problem(tmp_path):
+    """A problem with the case `1` (input `1 2`, answer `3`), time to spare, and no solution."""
+    folder = Folder(tmp_path / "problem")
+    folder.configure("time_limit: 20s")
+    folder.case("1", "1 2\n", "3\n")
+    return folder

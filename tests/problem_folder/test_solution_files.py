@@ -1,0 +1,90 @@
+"""Finding the problem and its solutions, and what is expected of each."""
+
+import pytest
+from support import ADD
+
+
+def judged(problem, *arguments, **options):
+    return [each["solution"] for each in problem.report(*arguments, **options)["solutions"]]
+
+
+def test_nearest_problem_upward_is_judged_even_without_judge_yaml(problem):
+    problem.solution(ADD)
+    (problem.path / "judge.yaml").unlink()
+    assert judged(problem, cwd=problem.path / "cases") == ["solutions/main.py"]
+
+
+@pytest.mark.parametrize("arguments", ["-C problem", "-C problem run", "run -Cproblem main"])
+def test_folder_option_stands_on_either_side_of_the_command(problem, arguments):
+    problem.solution(ADD)
+    assert "OK: 1 of 1" in problem.judge(*arguments.split(), cwd=problem.path.parent).stdout
+
+
+def test_folder_without_a_problem_is_refused(problem):
+    assert "judge init" in problem.refusal("-C", "cases")
+    assert "no such folder" in problem.refusal("-C", "nowhere")
+
+
+def test_no_solutions_is_refused(problem):
+    assert "no solutions in" in problem.refusal()
+
+
+def test_what_is_not_judged_is_named(problem):
+    problem.solution(ADD)
+    for name in ("fast.xyz", "wrong-answer/a.py", "main.py~", "__pycache__/main.pyc"):
+        problem.write(f"solutions/{name}", "")
+    done = problem.judge()
+    unknown, misplaced = done.stderr.splitlines()
+    assert unknown.endswith(": solutions/fast.xyz")
+    assert "solutions/wrong-answer/" in misplaced
+    assert "no language has this extension" in problem.refusal("fast")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        (["a"], ["solutions/a.py"]),
+        (["a.py", "solutions/a.py"], ["solutions/a.py"]),
+        (["wrong_answer/b", "-j1", "a"], ["solutions/wrong_answer/b.py", "solutions/a.py"]),
+        (["wrong_answer"], ["solutions/wrong_answer/b.py"]),
+        (["../outside.py"], ["../outside.py"]),
+    ],
+)
+def test_solution_is_a_path_or_a_name(problem, wanted, names):
+    for name in ("a", "b", "wrong_answer/b", "../../outside"):
+        problem.solution(ADD, name)
+    assert judged(problem, *wanted) == names
+
+
+def test_unknown_or_ambiguous_name_is_refused(problem):
+    problem.solution(ADD, "b")
+    problem.solution(ADD, "wrong_answer/b")
+    assert "no solution or file is called `c`" in problem.refusal("c")
+    assert "solutions/b.py or solutions/wrong_answer/b.py" in problem.refusal("b")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "status", "line"),
+    [
+        ("accepted/x", "print(4)", 1, "FAILED: 0 of 1 solution passed"),
+        ("wrong_answer/x", "print(4)", 0, "caught x: WA on 1"),
+        ("wrong_answer/x", ADD, 1, "NOT CAUGHT x: no case gives WA"),
+        ("wrong_answer/x", "1 / 0", 1, "NOT CAUGHT x: no case gives WA; it gets RTE on 1 case"),
+        ("run_time_error/x", "1 / 0", 0, "caught x: RTE on 1"),
+        ("run_time_error/x", "1 /", 1, "NOT CAUGHT x: no case gives RTE; it gets CE"),
+        ("memory_limit_exceeded/x", "[0] * 10**15", 0, "caught x: MLE on 1"),
+        ("time_limit_exceeded/x", ADD, 1, "NOT CAUGHT x: no case gives TLE"),
+    ],
+)
+def test_folder_says_how_a_solution_must_do(problem, name, source, status, line):
+    problem.solution(source, name)
+    done = problem.judge()
+    assert done.returncode == status
+    assert line in done.stdout
+
+
+def test_some_of_the_cases_cannot_show_that_none_catches(problem):
+    problem.case("2", "2 2\n", "4\n")
+    problem.solution("print(3)", "wrong_answer/x")
+    report = problem.report("--case", "1")
+    assert (report["ok"], report["solutions"][0]["as_expected"]) == (True, None)

@@ -1,0 +1,88 @@
+"""No process and no temporary file outlives the judge, however either ends."""
+
+import json
+import os
+import signal
+
+import pytest
+from support import ADD, finish, is_alive, linux_only, wait_until
+
+pytestmark = linux_only
+
+
+def family(problem, then, new_session=True):
+    """Write a solution that leaves a child and an orphan. Return where it lists the pids."""
+    log = problem.path / "pids"
+    problem.solution(
+        f"""
+        import os, signal, time
+        def linger():
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            os.write(tell, b"%9d " % os.getpid())
+            time.sleep(60)
+            os._exit(0)
+        hear, tell = os.pipe()
+        if not os.fork():
+            linger()
+        if not os.fork():
+            if {new_session}:
+                os.setsid()
+            if not os.fork():
+                linger()
+            os._exit(0)
+        pids = b"%d %d " % (os.getppid(), os.getpid()) + os.read(hear, 10) + os.read(hear, 10)
+        with open("{log}.new", "wb") as file:
+            file.write(pids)
+        os.rename("{log}.new", "{log}")
+        {then}"""
+    )
+    return log
+
+
+@pytest.mark.parametrize(("then", "verdict"), [("print(3)", "AC"), ("time.sleep(60)", "TLE")])
+def test_children_are_killed_and_not_waited_for(problem, then, verdict):
+    log = family(problem, then)
+    assert problem.result(None, "--time-limit", "0.6")["verdict"] == verdict
+    assert [is_alive(pid) for pid in log.read_text().split()] == [False] * 4
+
+
+@pytest.mark.parametrize("whole_group", [False, True], ids=["judge", "group"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_nothing_survives_a_signal(problem, name, whole_group):
+    log = family(problem, "time.sleep(60)")
+    judge = problem.start(
+        "--time-limit",
+        "100",
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    )
+    wait_until(log.exists)
+    (os.killpg if whole_group else os.kill)(judge.pid, getattr(signal, name))
+    wait_until(lambda: not any(map(is_alive, log.read_text().split())))
+    assert finish(judge).returncode == (-9 if name == "SIGKILL" else 130)
+    assert not list(problem.temporary.iterdir())
+
+
+def test_interrupt_reports_what_had_finished(problem):
+    problem.solution(ADD, "first")
+    log = family(problem, "time.sleep(60)")
+    judge = problem.start("--format", "json", "-j1")
+    wait_until(log.exists)
+    judge.send_signal(signal.SIGINT)
+    report = json.loads(finish(judge).stdout)
+    assert (report["ok"], report["status"]) == (False, 130)
+    assert [(r["solution"], r["verdict"]) for r in report["results"]] == [
+        ("solutions/first.py", "AC")
+    ]
+
+
+def test_killed_launcher_takes_its_run_along_and_is_replaced(problem):
+    log = family(problem, "time.sleep(60)", new_session=False)
+    problem.solution(ADD, "next")
+    judge = problem.start("--format", "json", "-j1")
+    wait_until(log.exists)
+    launcher, *run = log.read_text().split()
+    os.kill(int(launcher), signal.SIGKILL)
+    report = json.loads(finish(judge).stdout)
+    assert [row["verdict"] for row in report["results"]] == ["JE", "AC"]
+    wait_until(lambda: not any(map(is_alive, run)))

@@ -1,0 +1,104 @@
+"""A run's input, output, stderr and scratch folder."""
+
+import subprocess
+import sys
+
+import pytest
+from support import ADD, JUDGE, MB, Folder, linux_only
+
+# Prints the largest resident size in the tree of the command that it runs, in KiB.
+MEASURED = [
+    sys.executable,
+    "-c",
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:]);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)",
+    *JUDGE,
+]
+
+
+@linux_only
+def test_endless_output_is_ole_in_flat_memory(problem):
+    problem.solution("import os\nfor _ in range(30000): os.write(1, b'y\\n' * 32768)")
+    *report, peak_kb = problem.judge(command=MEASURED).stdout.splitlines()
+    assert "OLE solutions/main.py on 1" in report
+    assert int(peak_kb) * 1024 < 50 * MB
+
+
+@linux_only
+def test_large_files_are_cleaned_and_compared_in_flat_memory(problem):
+    problem.case("1", b"123456\r\n" * (8 * MB), b"1234567\n" * (7 * MB))
+    problem.solution("import os\nfor _ in range(7 * 1024): os.write(1, b'1234567\\n' * 1024)")
+    *report, peak_kb = problem.judge(command=MEASURED).stdout.splitlines()
+    assert report[-1].startswith("OK")
+    assert int(peak_kb) * 1024 < 50 * MB
+
+
+def test_output_limit_is_exact(problem):
+    problem.configure("time_limit: 20s", "output_limit: 1KB")
+    problem.case("1", "1023\n", "x" * 1023 + "\n")
+    problem.case("2", "1024\n", "x" * 1024 + "\n")
+    problem.solution("print('x' * int(input()))")
+    assert [row["verdict"] for row in problem.report()["results"]] == ["AC", "OLE"]
+
+
+def test_flood_of_stderr_is_judged_as_usual(problem):
+    problem.configure("time_limit: 20s", "output_limit: 1KB")
+    flood = "import os\nfor _ in range(100): os.write(2, b'.' * 2**20 + b'\\n')\n"
+    problem.solution(flood + "print(3)", "a")
+    problem.solution(flood + "import time; time.sleep(0.1); raise SystemExit('last words')", "b")
+    passes, crashes = problem.report()["results"]
+    assert passes["verdict"] == "AC"
+    assert crashes["message"] == "exit status 1: last words"
+
+
+def test_unread_input_is_no_fault(problem):
+    problem.case("1", "1 2\n" * MB, "3\n")
+    assert problem.result("print(3)")["verdict"] == "AC"
+
+
+def test_standard_streams_can_be_opened_by_name(problem):
+    source = "open('/dev/stdout', 'w').write(str(len(open('/dev/stdin').read()) - 1) + '\\n')"
+    assert problem.result(source)["verdict"] == "AC"
+
+
+@pytest.mark.parametrize(
+    "mess",
+    [
+        "open('notes', 'w'); tempfile.mkstemp()",
+        "os.makedirs('a/b'); open('a/b/c', 'w'); os.chmod('a/b', 0); os.chmod('a', 0)",
+        "[(os.mkdir('d'), os.chdir('d')) for _ in range(1200)]",
+        "os.rmdir(os.getcwd())",
+        "os.chmod('.', 0o500)",
+    ],
+)
+def test_each_run_gets_an_empty_scratch_folder(problem, mess):
+    problem.case("2", "", "3\n")
+    problem.solution(
+        "import os, tempfile\n"
+        "assert not os.listdir() and os.stat('.').st_mode & 0o700 == 0o700\n"
+        f"{mess}\nprint(3)"
+    )
+    before = sorted(problem.path.rglob("*"))
+    assert [row["verdict"] for row in problem.report("-j1")["results"]] == ["AC", "AC"]
+    assert sorted(problem.path.rglob("*")) == before
+    assert not list(problem.temporary.iterdir())
+
+
+def test_awkward_paths_reach_no_shell(tmp_path):
+    folder = Folder(tmp_path / "my \"$(touch x)\" 'λύση' {source}" / "p")
+    folder.case("a b; λ'", "1 2\n", "3\n")
+    result = folder.solution(ADD, "it's `μ` & {python}") and folder.result()
+    assert (result["verdict"], result["case"]) == ("AC", "a b; λ'")
+    assert result["solution"] == "solutions/it's `μ` & {python}.py"
+
+
+@linux_only
+def test_full_disk_is_je(problem):
+    mount = 'mount -t tmpfs -o size=2m tmpfs "$TMPDIR" && exec "$@"'
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh"]
+    if subprocess.run(["env", *private, "true"], env=problem.environment).returncode:
+        pytest.skip("cannot mount a small file system")
+    problem.case("1", "", "x" * 4 * MB + "\n")
+    result = problem.result("print('x' * (4 << 20))", command=[*private, *JUDGE])
+    assert result["verdict"] == "JE"
+    assert "disk is full" in result["message"]
