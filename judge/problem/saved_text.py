@@ -1,4 +1,4 @@
-"""Undo what editors do to a text file: a BOM, UTF-16, CRLF, no last newline."""
+"""Undo what editors do to a text file: a BOM, UTF-16, CRLF or CR, no last newline."""
 
 import codecs
 from collections.abc import Iterable, Iterator
@@ -93,8 +93,13 @@ def _cleaned(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator
             yield chunk
 
     last = b"\n"
+    has_lf = False
     for chunk in without_crlf(counted(_as_utf8(chunks, repairs, label))):
         size_after += len(chunk)
+        has_lf = has_lf or b"\n" in chunk
+        if not has_lf and b"\r" in chunk:
+            repairs.add("CR line ends")
+            chunk = chunk.replace(b"\r", b"\n")
         last = chunk[-1:] or last
         yield chunk
     if size_after != size_before:

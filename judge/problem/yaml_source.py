@@ -54,8 +54,9 @@ class YamlSource:
     def text(self, node: yaml.Node, name: str) -> str:
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(node, f"{name} must be one value; put quotes around it if it is text")
-        if "\0" in node.value:
-            raise self.error(node, f"{name} holds a NUL character; remove it")
+        # Only an escape can put these in, and neither could be passed to a program.
+        if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in node.value):
+            raise self.error(node, f"{name} holds an escape that is no character; remove it")
         return str(node.value)
 
     def boolean(self, node: yaml.Node, name: str) -> bool:
@@ -73,6 +74,10 @@ class YamlSource:
         except yaml.reader.ReaderError as error:
             line = self._text.count("\n", 0, error.position)
             raise self._error_at(line, "holds a control character; remove it") from None
+        except (ValueError, OverflowError):
+            # PyYAML passes the number in a \U escape to chr() unchecked.
+            line = self._text.count("\n", 0, self._text.find("\\U"))
+            raise self._error_at(line, "`\\U` starts an escape; use single quotes") from None
         return None if root is None or root.tag == _NULL_TAG else root
 
     def _refuse_bombs(self) -> None:
@@ -98,9 +103,13 @@ class YamlSource:
         line = error.problem_mark.line
         if began_earlier and error.context_mark:
             line = error.context_mark.line
-        previous = self._text.split("\n")[line - 1].partition("#")[0] if line else ""
+        # With the empty line after the last, where an error at the file's end is marked.
+        lines = [*self._text.splitlines(), ""]
+        previous = lines[line - 1].partition("#")[0] if line else ""
         if "mapping values" in str(error.problem) and previous.strip() and ": " not in previous:
             line -= not previous.rstrip().endswith((":", "---"))
+        if "\u00a0" in lines[line]:
+            return self._error_at(line, "holds a non-breaking space; type a plain one instead")
         return self._error_at(
             line,
             f"is not valid YAML ({error.problem}); write one `key: value` per line, with a space "

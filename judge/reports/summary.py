@@ -57,4 +57,6 @@ def conclusion(judgement: Judgement) -> str:
         if group:
             good = sum(each.as_expected is True for each in group)
             parts.append(f"{good:,} of {count(len(group), noun)} {outcome}")
+    if unknown := sum(each.as_expected is None for each in must_fail):
+        parts.append(f"{unknown:,} unknown without the other cases")
     return f"{'OK' if judgement.status is Status.OK else 'FAILED'}: {', '.join(parts)}"

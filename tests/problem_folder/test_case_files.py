@@ -18,6 +18,7 @@ def case_names(problem, *arguments):
     ("saved", "repair"),
     [
         (TEXT.replace("\n", "\r\n").encode(), "CRLF"),
+        (TEXT.replace("\n", "\r").encode(), "CR line ends"),
         (TEXT.encode("utf-8-sig"), "a BOM"),
         (b"\xff\xfe" + TEXT.replace("\n", "\r\n").encode("utf-16-le"), "CRLF, UTF-16"),
         (b"\xfe\xff" + TEXT.encode("utf-16-be"), "UTF-16"),
