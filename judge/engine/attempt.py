@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from judge.engine.faults import other_fault, time_fault
+from judge.engine.faults import other_fault, thread_fault, time_fault
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case, Solution
@@ -25,7 +25,7 @@ class PlannedRun(NamedTuple):
 class Attempt(NamedTuple):
     run: PlannedRun
     result: Result
-    # What it would have got with time to spare; None where it was stopped for time.
+    # What it would have got with time to spare; None where it was stopped before that showed.
     untimed: Result | None
 
 
@@ -33,7 +33,7 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     cutoff_s = CUTOFF * run.limits.time_s
     try:
         execution = runner.execute(run.solution.command, run.case.input, run.limits, cutoff_s)
-        untimed = None if execution.stopped_for == "time" else _untimed(runner, run, execution)
+        untimed = _untimed(runner, run, execution)
     except StartError as error:
         return _judge_error(run, _cannot_start(run.solution, error))
     except (RunError, OSError) as error:
@@ -51,10 +51,16 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     return Attempt(run, result, untimed)
 
 
-def _untimed(runner: Runner, run: PlannedRun, execution: Execution) -> Result:
-    if fault := other_fault(execution, run.limits, run.solution.language):
+def _untimed(runner: Runner, run: PlannedRun, execution: Execution) -> Result | None:
+    fault = other_fault(execution, run.limits, run.solution.language)
+    # The judge's own kill is no RTE.
+    if execution.stopped_for == "time" and not (fault and fault[0] in (Verdict.MLE, Verdict.OLE)):
+        return None
+    if fault:
         return Result(run.solution, run.case, *fault, execution)
     if wrong := check_exact(run.case, runner.stdout_path):
+        if fault := thread_fault(execution):
+            return Result(run.solution, run.case, *fault, execution)
         message, difference = wrong
         return Result(run.solution, run.case, Verdict.WA, message, execution, difference)
     return Result(run.solution, run.case, Verdict.AC, "", execution)

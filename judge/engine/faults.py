@@ -12,7 +12,7 @@ Fault = tuple[Verdict, str]
 
 # An allocation that is refused outright never becomes resident: only the runtime's words show it.
 _OUT_OF_MEMORY = (
-    rb"(?m)^(?:[\w.]*MemoryError\b.*|OSError: \[Errno 12\].*)\s*\Z"
+    rb"(?m)^(?:[\w.]*MemoryError\b|OSError: \[Errno 12\]).*"
     rb"|^.*(?:terminate called|terminating).*\bstd::bad_alloc"
     rb'|^Exception in thread ".*" java\.lang\.OutOfMemoryError'
     rb"|^memory allocation of \d+ bytes failed"
@@ -45,8 +45,8 @@ def other_fault(execution: Execution, limits: Limits, language: Language) -> Fau
     if execution.memory_bytes > limits.memory_bytes:
         verb = "stopped at" if execution.stopped_for == "memory" else "used"
         return Verdict.MLE, f"{verb} {size(execution.memory_bytes)}; {memory_limit}"
-    if crashed and (refusal := re.search(_OUT_OF_MEMORY, execution.stderr_tail)):
-        return Verdict.MLE, f"an allocation was refused ({_last_line(refusal[0])}); {memory_limit}"
+    if crashed and (refusal := _refused_allocation(execution)):
+        return refusal
     if execution.output_bytes > limits.output_bytes:
         return too_much_output
     if not crashed:
@@ -56,6 +56,21 @@ def other_fault(execution: Execution, limits: Limits, language: Language) -> Fau
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, last_words
     return Verdict.RTE, _ending(execution) + (f": {last_words}" if last_words else "")
+
+
+def thread_fault(execution: Execution) -> Fault | None:
+    """Explain a wrong output by a thread that ran out of memory, which leaves the status at 0."""
+    died = b"Exception in thread " in execution.stderr_tail
+    return _refused_allocation(execution) if died else None
+
+
+def _refused_allocation(execution: Execution) -> Fault | None:
+    # An earlier traceback is of an error that the program got over.
+    last_error = execution.stderr_tail.rpartition(b"Traceback (most recent call last):")[2]
+    refusal = re.search(_OUT_OF_MEMORY, last_error)
+    return (
+        (Verdict.MLE, f"an allocation was refused: {_last_line(refusal[0])}") if refusal else None
+    )
 
 
 def _ending(execution: Execution) -> str:

@@ -1,6 +1,7 @@
 """Which way of measuring this machine allows, and what is less exact without Linux's."""
 
 import os
+import resource
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -27,6 +28,8 @@ def shortfalls(limits: Limits) -> Iterator[str]:
     """Say what is less exact on this machine, or under these limits."""
     if limits.memory_bytes < _SURE_MEMORY_BYTES:
         yield "no run reads below about 9MB, so so low a limit may give a false MLE"
+    if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= limits.output_bytes:
+        yield "`ulimit -f` is below the output limit, so a long output may give a false RTE"
     if system_name() != "linux":
         yield (
             "without Linux's /proc and prctl, runs are watched through `ps` every 50ms: idle time "

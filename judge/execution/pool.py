@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 
 from judge.execution.launcher.files import remove_tree
 from judge.execution.runner import Runner
+from judge.model.errors import JudgeError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -25,11 +26,15 @@ class Pool:
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
-            self.workspace = Path(tempfile.mkdtemp(prefix="judge-"))
+            self.workspace = Path(tempfile.mkdtemp(prefix="judge-")).absolute()
             cleanup.callback(self._remove_workspace)
             self._runners = []
             for _ in range(self.size):
-                self._runners.append(Runner(self.workspace))
+                try:
+                    self._runners.append(Runner(self.workspace))
+                except OSError as error:
+                    reason = f"cannot start {self.size} runs at once ({error.strerror})"
+                    raise JudgeError(f"{reason}; lower -j") from None
                 cleanup.callback(self._runners[-1].close)
             self._cleanup = cleanup.pop_all()
         return self

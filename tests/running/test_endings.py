@@ -1,5 +1,7 @@
 """Crashes, exit statuses, and programs that never start."""
 
+import os
+
 import pytest
 from support import ADD
 
@@ -48,9 +50,20 @@ def test_limit_that_stopped_the_run_comes_before_a_crash(problem):
     assert [row["verdict"] for row in problem.report()["results"]] == ["MLE", "OLE"]
 
 
-def test_callers_python_settings_change_no_verdict(problem):
-    problem.environment |= {"PYTHONOPTIMIZE": "1"}
-    assert problem.result("assert False\nprint(3)")["verdict"] == "RTE"
+@pytest.mark.parametrize(
+    ("name", "source"), [("PYTHONOPTIMIZE", "assert 0"), ("PYTHONINTMAXSTRDIGITS", "str(10**4500)")]
+)
+def test_callers_python_settings_change_no_verdict(problem, name, source):
+    problem.environment[name] = "5000"
+    assert problem.result(f"{source}; print(3)")["verdict"] == "RTE"
+
+
+def test_module_edited_within_a_second_is_read_afresh(problem):
+    problem.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    problem.solution("import helper")
+    for number, verdict in ((3, "AC"), (4, "WA")):
+        os.utime(problem.solution(f"print({number})", "helper"), (1e9, 1e9))
+        assert problem.result(None, "main")["verdict"] == verdict
 
 
 def test_edited_solution_is_judged_afresh(problem):

@@ -57,7 +57,15 @@ def test_endless_allocation_is_stopped_early(problem):
     assert result["memory_bytes"] < 1000 * MB
 
 
-@pytest.mark.parametrize("source", ["[0] * 10**15", "import mmap; mmap.mmap(-1, 2**60)"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "[0] * 10**15",
+        "import mmap; mmap.mmap(-1, 2**60)",
+        "import threading; threading.Thread(target=lambda: [0] * 10**15).start()",
+        "import atexit, os; atexit.register(os.write, 2, b'bye'); [0] * 10**15",
+    ],
+)
 def test_refused_allocation_is_mle(problem, source):
     result = problem.result(source)
     assert result["verdict"] == "MLE"

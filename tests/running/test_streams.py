@@ -61,6 +61,28 @@ def test_standard_streams_can_be_opened_by_name(problem):
     assert problem.result(source)["verdict"] == "AC"
 
 
+@linux_only
+def test_writing_to_stdin_leaves_the_case_whole(problem):
+    problem.result("open('/dev/stdin', 'w')")
+    assert (problem.path / "cases/1.in").read_text() == "1 2\n"
+
+
+def test_temporary_folder_may_be_relative(problem):
+    problem.case("2", "2 1\n", "3\n")
+    problem.solution(ADD)
+    assert problem.report("-j1", env=problem.environment | {"TMPDIR": "."})["ok"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"), [("-f 1000", "`ulimit -f` is below"), ("-n 20", "lower -j")]
+)
+def test_inherited_limit_that_gets_in_the_way_is_named(problem, limit, words):
+    for number in range(20):
+        problem.solution(ADD, str(number))
+    limited = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *JUDGE]
+    assert words in problem.judge("-j20", command=limited).stderr
+
+
 @pytest.mark.parametrize(
     "mess",
     [

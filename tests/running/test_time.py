@@ -40,6 +40,17 @@ TOO_MUCH_WORK = {
                 os._exit(0)
             os.close(held)
             os.read(done, 1)""",
+    "works in brief children that nobody reaps": """
+        import os, signal
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        for _ in range(300):
+            done, held = os.pipe()
+            if not os.fork():
+                burn(0.005)
+                os._exit(0)
+            os.close(held)
+            os.read(done, 1)
+            os.close(done)""",
     "works in an orphan": """
         import os
         done, held = os.pipe()
@@ -118,6 +129,25 @@ def test_idling_past_the_limit_is_tle_and_says_so(problem, name):
     result = problem.result(None, *SHORT)
     assert result["verdict"] == "TLE"
     assert "idle" in result["message"]
+
+
+def test_short_sleeps_in_a_thread_count_in_full(problem):
+    source = """
+        import threading, time
+        def doze():
+            for _ in range(700):
+                time.sleep(0.001)
+            print(3)
+        threading.Thread(target=doze).start()"""
+    assert problem.result(source, "--time-limit", "0.6")["verdict"] == "TLE"
+
+
+@linux_only
+def test_more_jobs_than_cores_change_no_verdict(problem):
+    for number in range(150):
+        problem.case(f"more/{number}", "", "3\n")
+    problem.solution("print(3)")
+    assert problem.report("-j", "64", "--time-limit", "0.2")["ok"]
 
 
 def test_work_and_sleep_add_up(problem):

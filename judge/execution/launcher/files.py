@@ -25,12 +25,12 @@ class RunFiles:
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 
-    def open(self, stdin: bytes) -> None:
+    def open(self, stdin: int) -> None:
+        self.streams.append(stdin)
         if self._scratch_mode is None:
             os.mkdir(self.scratch)
             self._scratch_mode = os.lstat(self.scratch).st_mode
         self._trimmed_stderr = b""
-        self.streams.append(os.open(stdin, os.O_RDONLY))
         self.streams.append(_create(self._stdout, _CREATE))
         self.streams.append(_create(self._stderr, _CREATE | os.O_APPEND))
 

@@ -11,6 +11,7 @@ from judge.execution.launcher.system import Process, System
 _PR_SET_CHILD_SUBREAPER = 36
 _MADV_DONTNEED = 4
 _PF_FORKNOEXEC = 0x40
+_COPIED_INPUT_BYTES = 4 * 2**20
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 
 
@@ -34,8 +35,26 @@ class Linux(System):
     def bind_to_launcher(self, leader: int) -> None:
         fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -leader)
 
-    def scheduled_s(self, pid: int) -> tuple[float, float] | None:
-        fields = procfs.read(f"{pid}/schedstat").split()
+    def open_input(self, path: bytes) -> int:
+        """Give a copy where that is cheap: opening /dev/stdin to write would empty the case."""
+        original = super().open_input(path)
+        size = os.fstat(original).st_size
+        if size > _COPIED_INPUT_BYTES:
+            return original
+        copy = os.memfd_create("input")
+        try:
+            if size and os.sendfile(copy, original, 0, size) != size:
+                raise OSError(f"cannot read all of {os.fsdecode(path)}")
+            os.lseek(copy, 0, os.SEEK_SET)
+        except OSError:
+            os.close(copy)
+            raise
+        finally:
+            os.close(original)
+        return copy
+
+    def scheduled_s(self, thread: int) -> tuple[float, float] | None:
+        fields = procfs.read(f"{thread}/schedstat").split()
         # A kernel with the accounting switched off prints zeros.
         if not fields or fields[2] == b"0":
             return None
@@ -59,13 +78,18 @@ class Linux(System):
 
         # By pid, because an orphan that moves during the walk is listed twice.
         found: dict[int, Process] = {}
-        pending = children(self._pid, [str(self._pid)])
+        pending = [(pid, False) for pid in children(self._pid, [str(self._pid)])]
         while pending:
-            pid = pending.pop()
+            pid, unreaped = pending.pop()
             threads = procfs.threads(pid)
-            if process := _process(pid, threads):
-                found[pid] = process
-                pending += children(pid, threads)
+            if stat := procfs.stat(pid):
+                found[pid] = process = _process(pid, stat, threads)
+                process.unreaped = unreaped
+                ignores_children = bool(int(stat[procfs.SIGIGNORE]) >> (signal.SIGCHLD - 1) & 1)
+                own = children(pid, threads)
+                # A parent in vfork looks stalled, but it waits for its own child.
+                process.stalled = process.stalled and not own
+                pending += [(child, ignores_children) for child in own]
         return list(found.values())
 
 
@@ -91,24 +115,20 @@ def _shed_memory(libc: ctypes.CDLL) -> None:
         return
 
 
-def _process(pid: int, threads: list[str]) -> Process | None:
-    stat = procfs.stat(pid)
-    if not stat:
-        return None
+def _process(pid: int, stat: list[bytes], threads: list[str]) -> Process:
     process = Process(pid)
     process.cpu_s = (int(stat[procfs.UTIME]) + int(stat[procfs.STIME])) * _TICK_S
     process.reaped_children_cpu_s = (int(stat[procfs.CUTIME]) + int(stat[procfs.CSTIME])) * _TICK_S
-    process.threads = len(threads)
+    process.threads = [int(thread) for thread in threads]
     for thread in threads:
         status = procfs.read(f"{pid}/task/{thread}/status")
         # A main thread that has ended before the others shows no memory.
         if not process.peak_bytes:
             process.peak_bytes = procfs.number(status, b"VmHWM") * 1024
             process.resident_bytes = procfs.number(status, b"VmRSS") * 1024
-            process.sleeps = procfs.number(status, b"voluntary_ctxt_switches")
-        if b"\nState:\tR" in status:
-            process.runnable = True
-            break
+        process.sleeps += procfs.number(status, b"voluntary_ctxt_switches")
+        process.runnable |= b"\nState:\tR" in status
+        process.stalled |= b"\nState:\tD" in status
     return process
 
 

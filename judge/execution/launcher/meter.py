@@ -1,9 +1,9 @@
-"""Add up a run's CPU time, idle time and peak memory. docs/verdicts.md gives the method."""
+"""Add up a run's time and peak memory over all its processes. See docs/verdicts.md."""
 
-import os
 import resource
 import time
 
+from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.system import MAXRSS_UNIT, Process, System
 
 
@@ -18,20 +18,11 @@ class Meter:
         self._reaped_cpu_s = 0.0
         self._cpu_s_by_pid: dict[int, float] = {}
         self._last_combined_bytes = 0
-        # Two upper bounds on idle time. The first is exact for a lone thread, but takes in time
-        # that a hypervisor stole; the second is as coarse as the samples.
-        self._leader_asleep_s = 0.0
-        self._sampled_idle_s = 0.0
-        self._alone = True
-        self._was_idle = False
-        self._sleeps = 0
-        self._launcher_wait_s = self._launcher_wait_so_far_s()
-        self._started = self._sampled = time.monotonic()
+        self._clock = IdleClock(system)
 
     @property
     def idle_s(self) -> float:
-        """Time in which no thread of the run had a core or wanted one."""
-        return max(0.0, min(self._leader_asleep_s, self._sampled_idle_s))
+        return self._clock.idle_s
 
     @property
     def time_s(self) -> float:
@@ -39,14 +30,11 @@ class Meter:
 
     def sample(self, leader: int) -> None:
         now = time.monotonic()
-        processes = self._system.processes(leader)
-        if processes:
+        self.wall_s = now - self._clock.started
+        if processes := self._system.processes(leader):
             self._sample_cpu(processes)
+            self._clock.sample(processes, leader, now, self.cpu_s)
             self._sample_memory(processes)
-            self._sample_idleness(processes, now, self._system.scheduled_s(leader))
-        self._sampled = now
-        self.wall_s = now - self._started
-        self._launcher_wait_s = self._launcher_wait_so_far_s()
 
     def add_reaped(self, usage: resource.struct_rusage) -> None:
         """Count the kernel's exact figures for an ended child and for those that it reaped."""
@@ -54,22 +42,19 @@ class Meter:
         self.cpu_s = max(self.cpu_s, self._reaped_cpu_s)
         self.memory_bytes = max(self.memory_bytes, usage.ru_maxrss * MAXRSS_UNIT)
 
-    def stop_clock(self, scheduled_s: tuple[float, float] | None) -> None:
-        """End the run now. `scheduled_s` is the leader's, read before it was reaped."""
+    def stop_clock(self, booked_s: tuple[float, float] | None) -> None:
         now = time.monotonic()
-        self.wall_s = now - self._started
-        # On a busy machine the launcher learns of the end late, as it too waits for a core.
-        ended = max(self._sampled, now - (self._launcher_wait_so_far_s() - self._launcher_wait_s))
-        if self._was_idle or (self._alone and scheduled_s):
-            self._sampled_idle_s += ended - self._sampled
-        self._bound_by_leader(ended, scheduled_s)
+        self.wall_s = now - self._clock.started
+        self._clock.stop(now, booked_s, self.cpu_s)
 
     def _sample_cpu(self, processes: list[Process]) -> None:
-        # Each sum misses something: the first, children that no parent reaped (SIGCHLD ignored);
-        # the second, children that lived between two samples. Parents are read before their
-        # children, so one that is reaped during the walk is not counted twice.
+        # Parents are read before their children, so one reaped meanwhile is not counted twice.
         in_tree = sum(process.cpu_s + process.reaped_children_cpu_s for process in processes)
-        self._cpu_s_by_pid.update((process.pid, process.cpu_s) for process in processes)
+        # That misses children of a parent that ignores SIGCHLD: their time goes on no account.
+        # Each is charged as last seen, and an interval more for what no sample will see.
+        for process in processes:
+            unseen_s = self._system.sample_every_s if process.unreaped and process.runnable else 0
+            self._cpu_s_by_pid[process.pid] = process.cpu_s + unseen_s
         ever_seen = sum(self._cpu_s_by_pid.values())
         self.cpu_s = max(self.cpu_s, self._reaped_cpu_s + in_tree, ever_seen)
 
@@ -81,25 +66,3 @@ class Meter:
         # A fork or an exit between two reads counts shared pages twice, so a total must last.
         self.memory_bytes = max(self.memory_bytes, min(combined, self._last_combined_bytes))
         self._last_combined_bytes = combined
-
-    def _sample_idleness(
-        self, processes: list[Process], now: float, scheduled_s: tuple[float, float] | None
-    ) -> None:
-        first = processes[0]
-        self._alone = self._alone and len(processes) == 1 and first.threads == 1
-        self._was_idle = not any(process.runnable for process in processes)
-        slept_meanwhile = self._alone and first.sleeps not in (None, self._sleeps)
-        self._sleeps = first.sleeps or 0
-        if self._was_idle or (slept_meanwhile and scheduled_s):
-            self._sampled_idle_s += now - self._sampled
-        # The kernel books a wait when it ends, so the figure lags while the leader is runnable.
-        if self._was_idle:
-            self._bound_by_leader(now, scheduled_s)
-
-    def _bound_by_leader(self, now: float, scheduled_s: tuple[float, float] | None) -> None:
-        awake_s = sum(scheduled_s) if scheduled_s else self.cpu_s
-        self._leader_asleep_s = now - self._started - awake_s
-
-    def _launcher_wait_so_far_s(self) -> float:
-        scheduled_s = self._system.scheduled_s(os.getpid())
-        return scheduled_s[1] if scheduled_s else 0.0

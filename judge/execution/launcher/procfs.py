@@ -3,7 +3,8 @@
 import os
 
 # Places in /proc/PID/stat, counted from the field after the command's name.
-STATE, PARENT, FLAGS, UTIME, STIME, CUTIME, CSTIME, VSIZE = 0, 1, 6, 11, 12, 13, 14, 20
+STATE, PARENT, FLAGS, VSIZE, SIGIGNORE = 0, 1, 6, 20, 30
+UTIME, STIME, CUTIME, CSTIME = 11, 12, 13, 14
 
 
 def read(path: str) -> bytes:

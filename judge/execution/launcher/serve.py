@@ -22,7 +22,7 @@ def serve(folder: str, system_name: str) -> None:
             events.wait_for_request()
             request = receive(_REQUESTS)
             try:
-                files.open(request["stdin"])
+                files.open(system.open_input(request["stdin"]))
                 reply = Supervisor(request, files, system, events).finish()
             except CannotStart as error:
                 reply = {"start_error": str(error)}

@@ -16,11 +16,15 @@ class Process:
         self.reaped_children_cpu_s = 0.0
         self.resident_bytes = 0
         self.peak_bytes = 0
-        self.threads = 1
+        self.threads = [pid]
         # Whether any of its threads has a core or waits for one.
         self.runnable = False
-        # How often it has gone to sleep; None where the system does not count that.
-        self.sleeps: int | None = None
+        # Whether one waits for the disk or a kernel lock, which is the machine's doing.
+        self.stalled = False
+        # How often its threads have gone to sleep, where the system counts that.
+        self.sleeps = 0
+        # Whether its parent ignores SIGCHLD, so that nothing will record its end.
+        self.unreaped = False
 
 
 class System:
@@ -29,8 +33,11 @@ class System:
     def bind_to_launcher(self, leader: int) -> None:
         """Make a run's process group die with the launcher, where the system can."""
 
-    def scheduled_s(self, pid: int) -> tuple[float, float] | None:
-        """Return how long a main thread has had a core, and how long it has waited for one."""
+    def open_input(self, path: bytes) -> int:
+        return os.open(path, os.O_RDONLY)
+
+    def scheduled_s(self, thread: int) -> tuple[float, float] | None:
+        """Return how long a thread has had a core, and how long it has waited for one."""
         return None
 
     def combined_bytes(self, processes: list[Process]) -> int:
