@@ -27,6 +27,9 @@ def find_cases(
         name, extension = os.path.splitext(file)
         if extension.lower() in _EXTENSIONS:
             (inputs if extension.lower() == ".in" else answers).setdefault(name, []).append(file)
+        elif not (folder / file).exists():
+            # It may have been a folder of cases.
+            raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
         else:
             strays.append(file)
     strays += [file for name, files in answers.items() if name not in inputs for file in files]

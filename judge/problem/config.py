@@ -37,9 +37,7 @@ def read_config(root: Path) -> Config:
     source = YamlSource(path, CONFIG_NAME)
     if source.root is None:
         return config
-    for name, (key, value) in source.entries(source.root, _KEYS + _UNSUPPORTED_KEYS).items():
-        if name in _UNSUPPORTED_KEYS:
-            raise source.error(key, f"this version does not support `{name}`; remove it")
+    for name, (_, value) in source.entries(source.root, _KEYS, _UNSUPPORTED_KEYS).items():
         try:
             config = _with_setting(config, source, name, value)
         except ValueError as error:

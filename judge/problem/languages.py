@@ -12,20 +12,26 @@ from judge.model.execution import Command
 from judge.model.problem import Language
 from judge.problem.yaml_source import YamlSource
 
+# These say where Python finds modules, or make a run repeatable. Any other could change a verdict.
+_KEPT_SETTINGS = ("HOME", "PATH", "PLATLIBDIR", "USERBASE", "NOUSERSITE", "HASHSEED")
+_PYTHON_ENVIRONMENT = {
+    # To Python, an empty variable is unset.
+    **{
+        name: ""
+        for name in os.environ
+        if name.startswith("PYTHON") and name.removeprefix("PYTHON") not in _KEPT_SETTINGS
+    },
+    "PYTHONUTF8": "1",
+    "PYTHON_COLORS": "0",
+    # Cached bytecode outlives an edit that keeps a module's size and second.
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+
 PYTHON = Language(
     name="python",
     extensions=(".py",),
     run=("{python}", "{source}"),
-    # The caller's settings must not change a verdict. To Python, an empty variable is unset.
-    environment=(
-        ("PYTHONUNBUFFERED", ""),
-        ("PYTHONOPTIMIZE", ""),
-        ("PYTHONINSPECT", ""),
-        ("PYTHONWARNINGS", ""),
-        ("PYTHONIOENCODING", ""),
-        ("PYTHONUTF8", "1"),
-        ("PYTHON_COLORS", "0"),
-    ),
+    environment=tuple(_PYTHON_ENVIRONMENT.items()),
     # An error in the main file has no stack frames, unlike one from eval() or an import.
     syntax_error_pattern=(
         rb"(?sm)\A(?!.*, line \d+, in )"

@@ -1,6 +1,7 @@
 """Find the solutions, and what is expected of each."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _MUST_GET: dict[str, Verdict | None] = {
     f"{SOLUTIONS_FOLDER}/memory_limit_exceeded": Verdict.MLE,
     f"{SOLUTIONS_FOLDER}/run_time_error": Verdict.RTE,
 }
+# Surely solutions: status 0 would claim that they had passed.
+_SOURCE_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".js", ".kt", ".rs")
 
 
 def find_solutions(
@@ -39,14 +42,27 @@ def find_solutions(
         names = [name for each in wanted for name in _resolve(each, root, bases, placed, known)]
     else:
         names = sorted(known, key=lambda name: _MUST_GET[os.path.dirname(name)] is not None)
-        if unknown := sorted(set(placed) - set(known)):
-            note(f"not judged, as no language has that extension: {some(unknown, 10)}")
-        if folders := sorted({os.path.dirname(name) + "/" for name in set(listed) - set(placed)}):
-            verdict_folders = ", ".join(os.path.basename(name) for name in list(_MUST_GET)[1:])
-            note(f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}")
+        _account_for(sorted(set(placed) - set(known)), set(listed) - set(placed), note)
+    for name in known:
+        if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
+            note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
     if not names:
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
     return tuple(_solution(name, root, languages) for name in dict.fromkeys(names))
+
+
+def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:
+    """Let no file under solutions/ go unjudged in silence."""
+    if sources := [name for name in unknown if name.lower().endswith(_SOURCE_EXTENSIONS)]:
+        raise JudgeError(
+            f"{some(sources)}: no language has this extension; add one under `languages` in "
+            "judge.yaml, or name the solutions to judge"
+        )
+    if unknown:
+        note(f"not judged, as no language has that extension: {some(unknown, 10)}")
+    if folders := sorted({os.path.dirname(name) + "/" for name in misplaced}):
+        verdict_folders = ", ".join(os.path.basename(name) for name in list(_MUST_GET)[1:])
+        note(f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}")
 
 
 def _resolve(

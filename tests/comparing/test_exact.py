@@ -52,6 +52,11 @@ def test_stray_whitespace_in_the_answer_points_at_the_answer_file(problem, answe
     assert f"the answer file cases/1.out has {flaw}" in result["message"]
 
 
+def test_blank_line_in_the_answer_is_not_blamed_for_other_text(problem):
+    problem.case("1", "", "a\n\nb\n")
+    assert problem.result("print('a\\n7\\nb')")["message"].endswith('got "7"')
+
+
 def test_empty_answer_needs_empty_output(problem):
     problem.case("1", "", "")
     problem.printing(b"", "a")

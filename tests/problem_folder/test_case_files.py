@@ -138,3 +138,9 @@ def test_input_that_is_no_file_is_refused(problem, make, words):
     problem.write("cases/2.out", "")
     make(problem.path / "cases/2.in")
     assert f"cases/2.in: {words}" in problem.refusal()
+
+
+def test_link_to_a_missing_folder_is_refused(problem):
+    problem.solution(ADD)
+    (problem.path / "cases/secret").symlink_to("unmounted")
+    assert "cases/secret: is a link to nothing" in problem.refusal()

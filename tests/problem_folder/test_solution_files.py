@@ -14,8 +14,11 @@ def test_nearest_problem_upward_is_judged_even_without_judge_yaml(problem):
     assert judged(problem, cwd=problem.path / "cases") == ["solutions/main.py"]
 
 
-@pytest.mark.parametrize("arguments", ["-C problem", "-C problem run", "run -Cproblem main"])
-def test_folder_option_stands_on_either_side_of_the_command(problem, arguments):
+@pytest.mark.parametrize(
+    "arguments",
+    ["-C problem", "-C problem run", "run -Cproblem main", "-j 1 -v -Cproblem run main"],
+)
+def test_options_stand_on_either_side_of_the_command(problem, arguments):
     problem.solution(ADD)
     assert "OK: 1 of 1" in problem.judge(*arguments.split(), cwd=problem.path.parent).stdout
 
@@ -38,6 +41,18 @@ def test_what_is_not_judged_is_named(problem):
     assert unknown.endswith(": solutions/fast.xyz")
     assert "solutions/wrong-answer/" in misplaced
     assert "no language has this extension" in problem.refusal("fast")
+
+
+def test_source_file_in_no_language_cannot_pass(problem):
+    problem.solution(ADD)
+    problem.write("solutions/fast.cpp", "")
+    assert "solutions/fast.cpp: no language" in problem.refusal()
+    assert problem.report("main")["ok"]
+
+
+def test_solution_named_like_a_standard_module_gets_a_note(problem):
+    problem.solution(ADD, "heapq")
+    assert "hides Python's `heapq`" in problem.judge().stderr
 
 
 @pytest.mark.parametrize(

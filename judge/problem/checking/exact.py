@@ -23,7 +23,7 @@ def check_exact(case: Case, output: Path) -> tuple[str, Difference] | None:
         message += f"the only {verb} {' and '.join(kinds)}"
     else:
         message += _contrast(difference)
-    if flaw := _flaw_in_answer(difference):
+    if flaw := _flaw_in_answer(difference, bool(kinds)):
         message += f"; the answer file {case.answer_label} has {flaw} there, so check that file"
     return message, difference
 
@@ -50,13 +50,14 @@ def _quote(lead: str, rest: str) -> str:
     return f'"{before}{after}"'
 
 
-def _flaw_in_answer(difference: Difference) -> str | None:
+def _flaw_in_answer(difference: Difference, cosmetic: bool) -> str | None:
     """Name stray whitespace that the answer has, and the output has not, where they part."""
     expected, actual = difference.expected, difference.actual
     if not expected.rest or expected.rest.strip(" \t\r\n"):
         return None
     if not expected.lead:
-        return "a blank line"
-    if expected.rest == "\n" or actual.rest not in ("", "\n"):
+        # Against other text, a blank line is most likely meant.
+        return "a blank line" if cosmetic else None
+    if expected.rest == "\n" or actual.rest not in ("", "\n", "\r\n"):
         return None
     return "a CRLF line end" if expected.rest == "\r\n" else "trailing spaces"
