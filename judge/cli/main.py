@@ -12,6 +12,7 @@ from judge import __version__
 from judge.model.verdict import Status
 
 _COMMANDS = ("run", "init")
+_OPTIONS_THAT_TAKE_NAMES = ("-C", "--case")
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _DESCRIPTION = """\
 Judge the solutions of a programming problem against its cases.
@@ -59,16 +60,17 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:
-    """Return the command and its arguments. -C may stand before the command."""
-    start = 0
-    while start < len(arguments) and arguments[start].startswith("-C"):
-        start += 2 if arguments[start] == "-C" else 1
-    word = arguments[start] if start < len(arguments) else None
-    if word in _COMMANDS:
-        return word, arguments[:start] + arguments[start + 1 :]
-    if word is None or (word.startswith("-") and word not in ("-h", "--help", "--version")):
-        return "run", arguments
-    return _explain_commands(word)
+    """Return the command and its arguments. Options may stand before the command."""
+    only_folder_so_far = True
+    for index, word in enumerate(arguments):
+        if word.startswith("-C") or (index and arguments[index - 1] in _OPTIONS_THAT_TAKE_NAMES):
+            continue
+        if word in _COMMANDS:
+            return word, arguments[:index] + arguments[index + 1 :]
+        if only_folder_so_far and (word in ("-h", "--help", "--version") or word[:1] != "-"):
+            _explain_commands(word)
+        only_folder_so_far = False
+    return "run", arguments
 
 
 def _explain_commands(word: str) -> NoReturn:

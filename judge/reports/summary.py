@@ -36,7 +36,7 @@ def close_calls(judgement: Judgement, names: dict[str, str]) -> str | None:
         f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
         for result in close
     ]
-    return f"! close to the time limit, timed alone: {some(runs)}" if close else None
+    return f"! close to the time limit, so timed alone: {some(runs)}" if close else None
 
 
 def conclusion(judgement: Judgement) -> str:

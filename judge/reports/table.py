@@ -10,7 +10,7 @@ from judge.model.verdict import Status
 from judge.reports import summary
 from judge.reports.failure import failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.reports.text import clip_middle, fold, printable, width_of
+from judge.reports.text import clip_apart, fold, printable, width_of
 from judge.reports.view import BOLD, GREEN, RED, YELLOW, View, short_names
 
 _HEADER_WIDTH = 16
@@ -26,7 +26,7 @@ def render(judgement: Judgement, view: View) -> str:
     blocks = [view.paint(view.wrap(summary.heading(judgement)), BOLD)]
     if in_full:
         blocks += _grids(judgement, in_full, names, view)
-        blocks.append(_totals(in_full, names, view))
+        blocks.append(_totals(judgement, in_full, names, view))
     if close := summary.close_calls(judgement, names):
         blocks.append(view.paint(view.wrap(close), YELLOW))
     if must_fail:
@@ -42,7 +42,8 @@ def _grids(
 ) -> Iterator[str]:
     """Yield the grid, cut into as many tables as the width asks for."""
     rows = grid_rows(judgement.problem.cases, standings, view.verbose)
-    labels = [clip_middle(printable(row.label), view.width * 3 // 8) for row in rows]
+    clipped = clip_apart((printable(row.label) for row in rows), view.width * 3 // 8)
+    labels = [clipped[printable(row.label)] for row in rows]
     headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in standings]
     room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
 
@@ -71,7 +72,9 @@ def _painted(cell: Cell, view: View) -> str:
     return view.paint_verdict(cell.text, cell.verdict) if cell.verdict else cell.text
 
 
-def _totals(standings: list[Standing], names: dict[str, str], view: View) -> str:
+def _totals(
+    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+) -> str:
     figures = [totals(standing) for standing in standings]
     # Names get what the figures and the gaps leave over.
     room = view.width - 4 * _GAP - max(len(time) for _, _, (_, time), _ in figures)
@@ -81,11 +84,12 @@ def _totals(standings: list[Standing], names: dict[str, str], view: View) -> str
     labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in standings]
     label_width = max(width_of(line) for label in labels for line in label)
     case_width = max(room - max(label_width, len(TOTALS_HEADER[0]) + _HEADER_PADDING), 8)
+    cases = clip_apart((printable(case.name) for case in judgement.problem.cases), case_width)
     body = []
     for standing, label, each in zip(standings, labels, figures, strict=True):
         passed, total, (case, time), memory = each
         passed = view.paint(passed, RED if standing.failures else GREEN)
-        slowest = clip_middle(printable(case), case_width) + time
+        slowest = cases.get(printable(case), case) + time
         body.append(["\n".join(label), passed, total, slowest, memory])
     return _table(TOTALS_HEADER, body)
 

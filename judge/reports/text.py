@@ -1,6 +1,7 @@
 """Make any text safe to show, and fit it to a width."""
 
 import unicodedata
+from collections.abc import Iterable
 
 _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Where Python's surrogateescape puts the bytes that are not UTF-8.
@@ -56,6 +57,22 @@ def clip_middle(text: str, width: int) -> str:
         return text
     start = head(text, (width - 1) // 2)
     return start + ELLIPSIS + tail(text, width - 1 - width_of(start))
+
+
+def clip_apart(names: Iterable[str], width: int) -> dict[str, str]:
+    """Clip each name. Where several would read the same, show the part in which they differ."""
+    alike: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        alike.setdefault(clip_middle(name, width), []).append(name)
+    clipped = {}
+    for text, group in alike.items():
+        columns = zip(min(group), max(group), strict=False)
+        shared = next((index for index, (a, b) in enumerate(columns) if a != b), len(min(group)))
+        start = max(0, shared - width // 2)
+        for name in group:
+            window = clip_end(ELLIPSIS * bool(start) + name[start:], width)
+            clipped[name] = window if len(group) > 1 else text
+    return clipped
 
 
 def fold(text: str, width: int) -> list[str]:

@@ -84,6 +84,14 @@ def test_twenty_solutions_fit_80_columns(problem):
     assert len(re.findall(r"AC \d", report)) == 40
 
 
+def test_clipped_case_names_stay_distinct(problem):
+    for number in ("01", "02"):
+        problem.case(f"secret/group/random_large_tree_{number}_with_the_most_weight", "", "3\n")
+    problem.solution("print(3)")
+    report = problem.judge().stdout
+    assert "tree_01_with" in report and "tree_02_with" in report
+
+
 def test_wide_characters_line_up(problem):
     problem.case("例題", "1 2\n", "3\n")
     problem.solution(ADD)
