@@ -6,9 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import memory, overhead, scaling
+from benchmarks import headroom, memory, overhead, scaling
 
-BENCHMARKS = {"overhead": overhead.measure, "scaling": scaling.measure, "memory": memory.measure}
+BENCHMARKS = {
+    "overhead": overhead.measure,
+    "scaling": scaling.measure,
+    "memory": memory.measure,
+    "headroom": headroom.measure,
+}
 
 
 def main() -> int:
