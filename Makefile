@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv/. ARGS= goes to the command: make judge ARGS='-j 1'.
 PYTHON ?= python3
 BIN := .venv/bin
-# A virtual environment holds absolute paths, so a moved or copied checkout needs a new one.
+# A virtual environment holds absolute paths, so a moved or copied checkout installs again.
 READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
@@ -14,9 +14,9 @@ test: $(READY)-test
 	@$(BIN)/python -m pytest $(ARGS)
 
 lint: $(READY)-lint
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
 
 bench: $(READY)
 	@$(BIN)/python -m benchmarks $(ARGS)
@@ -32,7 +32,8 @@ $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo 'judge needs Python 3.11 or later; name one: make PYTHON=python3.11' >&2; exit 2; }
 	@echo 'Setting up .venv/ ...' >&2
-	@$(PYTHON) -m venv --clear .venv >&2
+	@test -x $(BIN)/python || $(PYTHON) -m venv --clear .venv >&2
+	@$(BIN)/python -m pip --version > /dev/null 2>&1 || $(BIN)/python -m ensurepip >&2
 	@$(INSTALL) . >&2
 	@touch $@
 
