@@ -74,3 +74,7 @@ class Judgement(NamedTuple):
     @property
     def results(self) -> list[Result]:
         return [result for standing in self.standings for result in standing.results]
+
+    @property
+    def must_fail(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.solution.must_get]

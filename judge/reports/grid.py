@@ -25,6 +25,15 @@ class Row(NamedTuple):
     cells: tuple[Cell, ...]
 
 
+class Totals(NamedTuple):
+    passed: str
+    total: str
+    # Apart from its time, so that a narrow table can clip the name alone.
+    slowest_case: str
+    slowest_time: str
+    memory: str
+
+
 def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: bool) -> list[Row]:
     """Give a row per case; with many cases, one per early failure and per folder of the rest."""
     columns = [{result.case.name: result for result in each.results} for each in standings]
@@ -51,18 +60,18 @@ def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: boo
     return rows
 
 
-def totals(standing: Standing) -> tuple[str, str, tuple[str, str], str]:
-    """Return the cases passed, the total time, the slowest case with its time, and peak memory."""
+def totals(standing: Standing) -> Totals:
     results = standing.results
     passed = f"{len(standing.with_verdict(Verdict.AC))}/{len(results)}"
     ran = [result for result in results if result.execution]
     if not ran:
-        return passed, "-", ("-", ""), "-"
+        return Totals(passed, "-", "-", "", "-")
     slowest = max(ran, key=lambda result: result.time_s)
-    return (
+    return Totals(
         passed,
         duration(standing.total_time_s),
-        (slowest.case.name, f" ({duration(slowest.time_s)})"),
+        slowest.case.name,
+        f" ({duration(slowest.time_s)})",
         size(max(result.memory_bytes for result in ran)),
     )
 

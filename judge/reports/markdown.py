@@ -19,28 +19,23 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 def render(judgement: Judgement, view: View) -> str:
     names = short_names(judgement)
-    in_full = [each for each in judgement.standings if view.in_full(each) and each.results]
+    in_full = view.grid_columns(judgement)
     blocks = [f"## {_text(summary.heading(judgement))}", f"**{summary.conclusion(judgement)}**"]
     if in_full:
         labels = [_text(names[each.solution.name]) for each in in_full]
         rows = grid_rows(judgement.problem.cases, in_full, view.verbose)
         grid = [[_text(row.label), *map(_cell, row.cells)] for row in rows]
         figures = [
-            [label, passed, total, _text("".join(slowest)), memory]
-            for label, (passed, total, slowest, memory) in zip(
-                labels, map(totals, in_full), strict=True
-            )
+            [label, row.passed, row.total, _text(row.slowest_case + row.slowest_time), row.memory]
+            for label, row in zip(labels, map(totals, in_full), strict=True)
         ]
         blocks += [_table(["case", *labels], grid), _table(TOTALS_HEADER, figures)]
     if close := summary.close_calls(judgement, names):
         blocks.append(_text(close))
     must_fail = []
-    for standing in judgement.standings:
-        if standing.solution.must_get:
-            word, evidence = summary.must_fail_outcome(standing)
-            must_fail.append(
-                f"- **{word}** {_text(f'{names[standing.solution.name]}: {evidence}')}"
-            )
+    for standing in judgement.must_fail:
+        word, evidence = summary.must_fail_outcome(standing)
+        must_fail.append(f"- **{word}** {_text(f'{names[standing.solution.name]}: {evidence}')}")
     if must_fail:
         blocks += ["### Must fail", "\n".join(must_fail)]
     if failures := [_fenced(block) for block in failure_blocks(judgement, view)]:

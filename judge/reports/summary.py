@@ -49,14 +49,13 @@ def conclusion(judgement: Judgement) -> str:
 
     parts = []
     must_pass = [each for each in judgement.standings if each.solution.must_get is None]
-    must_fail = [each for each in judgement.standings if each.solution.must_get is not None]
     for group, noun, outcome in (
         (must_pass, "solution", "passed"),
-        (must_fail, "must-fail solution", "caught"),
+        (judgement.must_fail, "must-fail solution", "caught"),
     ):
         if group:
             good = sum(each.as_expected is True for each in group)
             parts.append(f"{good:,} of {count(len(group), noun)} {outcome}")
-    if unknown := sum(each.as_expected is None for each in must_fail):
+    if unknown := sum(each.as_expected is None for each in judgement.must_fail):
         parts.append(f"{unknown:,} unknown without the other cases")
     return f"{'OK' if judgement.status is Status.OK else 'FAILED'}: {', '.join(parts)}"

@@ -21,15 +21,14 @@ _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
 
 def render(judgement: Judgement, view: View) -> str:
     names = short_names(judgement)
-    in_full = [each for each in judgement.standings if view.in_full(each) and each.results]
-    must_fail = [each for each in judgement.standings if each.solution.must_get]
+    in_full = view.grid_columns(judgement)
     blocks = [view.paint(view.wrap(summary.heading(judgement)), BOLD)]
     if in_full:
         blocks += _grids(judgement, in_full, names, view)
         blocks.append(_totals(judgement, in_full, names, view))
     if close := summary.close_calls(judgement, names):
         blocks.append(view.paint(view.wrap(close), YELLOW))
-    if must_fail:
+    if must_fail := judgement.must_fail:
         blocks.append(_must_fail(must_fail, names, view))
     blocks += failure_blocks(judgement, view)
     colour = GREEN if judgement.status is Status.OK else RED
@@ -76,21 +75,24 @@ def _totals(
     judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
 ) -> str:
     figures = [totals(standing) for standing in standings]
+    solution_least, passed_least, total_least, _, memory_least = (
+        len(header) + _HEADER_PADDING for header in TOTALS_HEADER
+    )
     # Names get what the figures and the gaps leave over.
-    room = view.width - 4 * _GAP - max(len(time) for _, _, (_, time), _ in figures)
-    for index in (0, 1, 3):
-        header = len(TOTALS_HEADER[index + 1]) + _HEADER_PADDING
-        room -= max(header, *(len(each[index]) for each in figures))
+    room = view.width - 4 * _GAP
+    room -= max(passed_least, *(len(each.passed) for each in figures))
+    room -= max(total_least, *(len(each.total) for each in figures))
+    room -= max(len(each.slowest_time) for each in figures)
+    room -= max(memory_least, *(len(each.memory) for each in figures))
     labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in standings]
     label_width = max(width_of(line) for label in labels for line in label)
-    case_width = max(room - max(label_width, len(TOTALS_HEADER[0]) + _HEADER_PADDING), 8)
+    case_width = max(room - max(label_width, solution_least), 8)
     cases = clip_apart((printable(case.name) for case in judgement.problem.cases), case_width)
     body = []
     for standing, label, each in zip(standings, labels, figures, strict=True):
-        passed, total, (case, time), memory = each
-        passed = view.paint(passed, RED if standing.failures else GREEN)
-        slowest = cases.get(printable(case), case) + time
-        body.append(["\n".join(label), passed, total, slowest, memory])
+        passed = view.paint(each.passed, RED if standing.failures else GREEN)
+        slowest = cases.get(printable(each.slowest_case), each.slowest_case) + each.slowest_time
+        body.append(["\n".join(label), passed, each.total, slowest, each.memory])
     return _table(TOTALS_HEADER, body)
 
 

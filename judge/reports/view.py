@@ -44,6 +44,9 @@ class View(NamedTuple):
     def in_full(self, standing: Standing) -> bool:
         return self.expand_must_fail or standing.solution.must_get is None
 
+    def grid_columns(self, judgement: Judgement) -> list[Standing]:
+        return [each for each in judgement.standings if self.in_full(each) and each.results]
+
 
 def short_names(judgement: Judgement) -> dict[str, str]:
     """Map each solution's name to its bare name where that is unique, else to its path."""
