@@ -1,11 +1,10 @@
 """judge init"""
 
-import os
 from pathlib import Path
 
 from judge.cli import console
 from judge.cli.options import CommandParser
-from judge.cli.shell import judge_command
+from judge.cli.shell import judge_command, path_argument
 from judge.model.errors import JudgeError
 from judge.model.verdict import Status
 from judge.reports.text import printable
@@ -25,7 +24,7 @@ def main(arguments: list[str]) -> Status:
     folder = (options.folder or Path()) / options.target
     try:
         files = create_problem(folder)
-        where = os.path.join(os.curdir, folder) if str(folder).startswith("-") else str(folder)
+        where = path_argument(str(folder))
         lines = [
             f"Made a problem in {printable(where)}:",
             *(f"  {name}" for name in files),

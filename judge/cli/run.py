@@ -9,7 +9,7 @@ from importlib import import_module
 
 from judge.cli import console
 from judge.cli.options import CommandParser, explained
-from judge.cli.shell import judge_command
+from judge.cli.shell import judge_command, path_argument
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import exact_duration, exact_size
@@ -108,7 +108,7 @@ def _judge(problem: Problem, jobs: int | None, load_report: Callable[[], object]
 def _view(options: Namespace) -> View:
     def rerun(result: Result) -> str:
         solution = result.solution.name if options.folder else os.path.relpath(result.solution.path)
-        words = ["run", f"./{solution}" if solution.startswith("-") else solution]
+        words = ["run", path_argument(solution)]
         words += _option("--case", result.case.name)
         if options.folder:
             words += _option("-C", str(options.folder))

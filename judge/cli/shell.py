@@ -12,6 +12,11 @@ def judge_command(arguments: Iterable[str]) -> str:
     return " ".join(map(_quote, (*_own_name(), *arguments)))
 
 
+def path_argument(path: str) -> str:
+    """Keep a path from being read as an option."""
+    return f"./{path}" if path.startswith("-") else path
+
+
 @cache
 def _own_name() -> tuple[str, ...]:
     script = sys.argv[0]
