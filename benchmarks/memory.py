@@ -6,7 +6,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.workloads import JUDGE, MB, huge_case
+from benchmarks.workloads import JUDGE, huge_case
+from judge.execution.launcher.system import MAXRSS_UNIT
+from judge.model.quantities import MB
 
 TARGET_MB = 100
 _VARIANTS = {
@@ -26,7 +28,7 @@ def measure(folder: Path) -> bool:
             _, wait_status, usage = os.wait4(judge.pid, 0)
         if os.waitstatus_to_exitcode(wait_status) != status:
             raise SystemExit(f"judge did not exit with status {status} on: {name}")
-        peaks.append(usage.ru_maxrss * 1024 / MB)
+        peaks.append(usage.ru_maxrss * MAXRSS_UNIT / MB)
         print(f"  {name}: {peaks[-1]:.0f} MB, {time.perf_counter() - started:.1f}s")
         shutil.rmtree(problem)
     print(f"  target under {TARGET_MB} MB")

@@ -5,9 +5,10 @@ import shutil
 import sys
 from pathlib import Path
 
+from judge.model.quantities import MB
+
 ROOT = Path(__file__).resolve().parent.parent
 JUDGE = str(Path(sys.executable).with_name("judge"))
-MB = 2**20
 
 
 def small_cases(folder: Path, case_count: int, solution_count: int) -> Path:
