@@ -27,7 +27,7 @@ def system_name() -> str:
 def shortfalls(limits: Limits) -> Iterator[str]:
     """Say what is less exact on this machine, or under these limits."""
     if limits.memory_bytes < _SURE_MEMORY_BYTES:
-        yield "no run reads below about 9MB, so so low a limit may give a false MLE"
+        yield "no run reads below about 9MB, so a limit this low may give a false MLE"
     if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= limits.output_bytes:
         yield "`ulimit -f` is below the output limit, so a long output may give a false RTE"
     if system_name() != "linux":
