@@ -5,13 +5,21 @@ BIN := .venv/bin
 READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: judge test lint bench cases clean
+.PHONY: judge case check compare stress mutate test lint bench cases clean
 
 judge: $(READY)
 	@$(BIN)/judge run $(ARGS)
 
+# Through the environment, so that neither make nor the shell reads anything into the name.
+case: export CASE_NAME := $(value NAME)
+case: $(READY)
+	@$(BIN)/judge add $(ARGS) $(if $(filter command line,$(origin NAME)),-- "$$CASE_NAME")
+
+check compare stress mutate: $(READY)
+	@$(BIN)/judge $@ $(ARGS)
+
 test: $(READY)-test
-	@$(BIN)/python -m pytest $(ARGS)
+	@$(BIN)/python -m pytest --numprocesses auto $(ARGS)
 
 lint: $(READY)-lint
 	$(BIN)/python -m ruff check .

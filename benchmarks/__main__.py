@@ -4,16 +4,14 @@ import os
 import platform
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import headroom, memory, overhead, scaling
-
-BENCHMARKS = {
-    "overhead": overhead.measure,
-    "scaling": scaling.measure,
-    "memory": memory.measure,
-    "headroom": headroom.measure,
-}
+# Each is a module here, whose `measure(folder)` prints figures and says if they meet the target.
+BENCHMARKS = (
+    *("overhead", "scaling", "memory", "headroom", "sandbox", "classroom"),
+    *("stress", "shrinking", "mutation", "false_winners"),
+)
 
 
 def main() -> int:
@@ -29,7 +27,7 @@ def main() -> int:
     for name in names:
         print(f"\n{name}: ", end="", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            if not BENCHMARKS[name](Path(folder)):
+            if not import_module(f"benchmarks.{name}").measure(Path(folder)):
                 missed.append(name)
     print(f"\nMissed: {', '.join(missed)}" if missed else "\nEvery target is met.")
     return 1 if missed else 0

@@ -14,7 +14,7 @@ JUDGE = str(Path(sys.executable).with_name("judge"))
 def small_cases(folder: Path, case_count: int, solution_count: int) -> Path:
     """Make a problem of Fun House's references, with its small cases dealt out at random."""
     _make_folders(folder)
-    shutil.copy(ROOT / "judge.yaml", folder)
+    (folder / "judge.yaml").touch()
     for solution in sorted((ROOT / "solutions").glob("*.py"))[:solution_count]:
         shutil.copy(solution, folder / "solutions")
     inputs = sorted((ROOT / "cases" / "drawn").glob("*.in"))

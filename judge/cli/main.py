@@ -11,15 +11,20 @@ from typing import NoReturn
 from judge import __version__
 from judge.model.verdict import Status
 
-_COMMANDS = ("run", "init")
-_OPTIONS_THAT_TAKE_NAMES = ("-C", "--case")
+_COMMANDS = ("run", "init", "add", "check", "compare", "stress", "mutate")
+_OPTIONS_THAT_TAKE_NAMES = ("-C", "--case", "--html", "--input", "--answer", "--save")
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _DESCRIPTION = """\
 Judge the solutions of a programming problem against its cases.
 
 commands:
-  run    judge solutions and print their verdicts (the default)
-  init   make a new problem folder"""
+  run       judge solutions and print their verdicts (the default)
+  init      make a new problem folder
+  add       add a case, answered by the solutions' agreement
+  check     look for faults in the problem itself
+  compare   measure which solution is fastest, and whether that is just noise
+  stress    search generated inputs for a failure, and shrink it
+  mutate    find the small bugs that the cases would let through"""
 _EXAMPLES = """\
 examples:
   judge                          judge the problem in or above this folder

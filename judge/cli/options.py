@@ -38,3 +38,13 @@ def explained(parse: Callable[[str], Value]) -> Callable[[str], Value]:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     return convert
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        # int() refuses thousands of digits with words of its own.
+        if not (text.isdecimal() and len(text) < 30 and least <= int(text) <= most):
+            raise ValueError(f"`{text}` is not a whole number from {least} to {most}")
+        return int(text)
+
+    return explained(parse)

@@ -17,6 +17,10 @@ def path_argument(path: str) -> str:
     return f"./{path}" if path.startswith("-") else path
 
 
+def option(flag: str, value: str) -> list[str]:
+    return [f"{flag}={value}"] if value.startswith("-") else [flag, value]
+
+
 @cache
 def _own_name() -> tuple[str, ...]:
     script = sys.argv[0]

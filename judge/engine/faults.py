@@ -4,7 +4,7 @@ import re
 import signal
 
 from judge.model.execution import Execution, Limits
-from judge.model.problem import Language
+from judge.model.program import Language
 from judge.model.quantities import duration, exact_duration, exact_size, size
 from judge.model.verdict import Verdict
 
@@ -51,11 +51,11 @@ def other_fault(execution: Execution, limits: Limits, language: Language) -> Fau
         return too_much_output
     if not crashed:
         return None
-    last_words = _last_line(execution.stderr_tail)
+    last_words = last_line(execution.stderr_tail)
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, last_words
-    return Verdict.RTE, _ending(execution) + (f": {last_words}" if last_words else "")
+    return Verdict.RTE, ending(execution) + (f": {last_words}" if last_words else "")
 
 
 def thread_fault(execution: Execution) -> Fault | None:
@@ -68,12 +68,10 @@ def _refused_allocation(execution: Execution) -> Fault | None:
     # An earlier traceback is of an error that the program got over.
     last_error = execution.stderr_tail.rpartition(b"Traceback (most recent call last):")[2]
     refusal = re.search(_OUT_OF_MEMORY, last_error)
-    return (
-        (Verdict.MLE, f"an allocation was refused: {_last_line(refusal[0])}") if refusal else None
-    )
+    return (Verdict.MLE, f"an allocation was refused: {last_line(refusal[0])}") if refusal else None
 
 
-def _ending(execution: Execution) -> str:
+def ending(execution: Execution) -> str:
     if execution.signal is None:
         return f"exit status {execution.exit_status}"
     try:
@@ -82,6 +80,6 @@ def _ending(execution: Execution) -> str:
         return f"killed by signal {execution.signal}"
 
 
-def _last_line(stderr: bytes) -> str:
+def last_line(stderr: bytes) -> str:
     line = stderr.strip().rpartition(b"\n")[2].decode(errors="surrogateescape")
     return line if len(line) <= _QUOTED_STDERR else "..." + line[-_QUOTED_STDERR:]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from judge.engine.attempt import Attempt, PlannedRun, attempt
+from judge.engine.attempt import Attempt, attempt
+from judge.engine.plan import PlannedRun
 from judge.execution.facilities import usable_cores
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from judge.execution.launcher import protocol
 from judge.model.execution import Command, Execution, Limits
 
 _IMPORT_ROOT = str(Path(__file__).parents[2])
+_FILE_NUMBERS = itertools.count()
 _BOOT = (
     "import sys; sys.path.append(sys.argv[1]); "
     "from judge.execution.launcher.serve import serve; serve(*sys.argv[2:])"
@@ -32,12 +34,15 @@ class Runner:
     """Runs one command at a time, each in a fresh process. Only `close` may be called meanwhile."""
 
     def __init__(self, workspace: Path) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._lock = threading.Lock()
         self._closed = False
+        self._partner: Runner | None = None
         self._start_launcher()
 
-    def execute(self, command: Command, stdin: Path, limits: Limits, cutoff_s: float) -> Execution:
+    def execute(
+        self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False
+    ) -> Execution:
         """Run the command. Its output stays in `stdout_path` until the next call.
 
         A run past its time limit goes on until `cutoff_s`, which shows how near it came.
@@ -64,6 +69,23 @@ class Runner:
             raise RunError(reply["error"])
         return Execution(**reply)  # type: ignore[arg-type]
 
+    @property
+    def partner(self) -> Runner:
+        """A second runner, for a program that must leave this one's output in place."""
+        with self._lock:
+            if self._closed:
+                raise RunError("the judge is stopping")
+            self._partner = self._partner or Runner(self.workspace)
+            return self._partner
+
+    def new_path(self) -> Path:
+        """Return a name in the temporary folder that nothing has."""
+        return self.workspace / f"file-{next(_FILE_NUMBERS)}"
+
+    def keep_stdout(self) -> Path:
+        """Move the last run's output to where it lasts as long as the pool."""
+        return self.stdout_path.rename(self.new_path())
+
     def close(self) -> None:
         """End the launcher and, with it, any run that is under way."""
         self._closed = True
@@ -76,6 +98,8 @@ class Runner:
             self._release_launcher()
         finally:
             self._lock.release()
+        if self._partner:
+            self._partner.close()
 
     def _ask(self, request: protocol.Request) -> dict[str, object]:
         assert self._launcher.stdin and self._launcher.stdout
@@ -88,7 +112,7 @@ class Runner:
         return reply
 
     def _start_launcher(self) -> None:
-        folder = tempfile.mkdtemp(prefix="run-", dir=self._workspace)
+        folder = tempfile.mkdtemp(prefix="run-", dir=self.workspace)
         self.stdout_path = Path(folder, protocol.STDOUT_NAME)
         # In a session of its own, a launcher outlives a signal to the judge's process group, even
         # SIGKILL. It then sees its stdin close, and kills the run.

@@ -1,5 +1,6 @@
 """What a program may use, and the facts of how it ran."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from judge.model.quantities import MB
@@ -11,11 +12,25 @@ class Limits(NamedTuple):
     output_bytes: int = 64 * MB
 
 
+class Confinement(NamedTuple):
+    """All that a sandboxed program may reach, besides the system and its scratch folder."""
+
+    reads: tuple[Path, ...] = ()
+    writes: tuple[Path, ...] = ()
+    # Out of sight even inside a folder that it may read, but for the reads and writes in them.
+    hides: tuple[Path, ...] = ()
+
+
 class Command(NamedTuple):
     """Arguments for exec, the first being the program's path, and variables to set for it."""
 
     arguments: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
+    # None runs it with the user's own rights.
+    confinement: Confinement | None = None
+
+    def followed_by(self, *arguments: str | Path) -> "Command":
+        return self._replace(arguments=(*self.arguments, *map(str, arguments)))
 
 
 class Execution(NamedTuple):

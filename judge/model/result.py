@@ -1,5 +1,6 @@
 """What judging found: for one run, for one solution, and for the whole problem."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.execution import Execution
@@ -26,6 +27,19 @@ class Difference(NamedTuple):
     actual: Excerpt
 
 
+class Detail(NamedTuple):
+    title: str
+    lines: tuple[str, ...]
+
+
+class Ruling(NamedTuple):
+    """A checker's word on one output: AC, WA, or JE where the checker itself failed."""
+
+    verdict: Verdict
+    message: str = ""
+    difference: Difference | None = None
+
+
 class Result(NamedTuple):
     solution: Solution
     case: Case
@@ -36,6 +50,10 @@ class Result(NamedTuple):
     execution: Execution | None = None
     difference: Difference | None = None
     close_to_limit: bool = False
+    # Where it was asked for. It lasts as long as the session.
+    output: Path | None = None
+    # Longer evidence, raw: the compiler's words, or the end of an interaction.
+    detail: Detail | None = None
 
     @property
     def time_s(self) -> float:
@@ -70,6 +88,8 @@ class Judgement(NamedTuple):
     problem: Problem
     standings: tuple[Standing, ...]
     status: Status
+    # Whether Python solutions were forked from a warm interpreter, which leaves out start-up.
+    fast: bool = False
 
     @property
     def results(self) -> list[Result]:

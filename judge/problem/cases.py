@@ -16,7 +16,7 @@ _EXTENSIONS = (".in", ".out", ".ans")
 
 
 def find_cases(
-    root: Path, patterns: Sequence[str], note: Callable[[str], None]
+    root: Path, patterns: Sequence[str], note: Callable[[str], None], *, unfinished: bool = False
 ) -> tuple[tuple[Case, ...], int]:
     """Return the cases that `patterns` select (all, with none), and how many were left out."""
     folder = root / CASES_FOLDER
@@ -35,10 +35,12 @@ def find_cases(
     strays += [file for name, files in answers.items() if name not in inputs for file in files]
     if strays:
         note(f"not part of any case (NAME.in with NAME.out): {some([*map(_label, strays)])}")
-    if not inputs:
+    if unfinished:
+        inputs = {name: files for name, files in inputs.items() if name in answers}
+    elif not inputs:
         raise JudgeError(f"no cases in {folder}; add NAME.in and NAME.out there")
 
-    names = sorted(_selected(list(inputs), patterns), key=natural_key)
+    names = sorted(selected_names(list(inputs), patterns), key=natural_key)
     if unanswered := [_label(inputs[name][0]) for name in names if name not in answers]:
         raise JudgeError(
             f"{count(len(unanswered), 'case')} with no answer: {some(unanswered)}; "
@@ -51,7 +53,7 @@ def find_cases(
     return tuple(cases), len(inputs) - len(cases)
 
 
-def _selected(names: list[str], patterns: Sequence[str]) -> set[str]:
+def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
     selected = set() if patterns else set(names)
     for pattern in patterns:
         matches = _matching(names, pattern) or _matching(names, _as_case_name(pattern))

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from judge.model.execution import Command
-from judge.model.problem import Language
+from judge.model.program import Language
 from judge.problem.yaml_source import YamlSource
 
 # These say where Python finds modules, or make a run repeatable. Any other could change a verdict.

@@ -19,23 +19,34 @@ class Selection(NamedTuple):
     case_patterns: tuple[str, ...] = ()
     time_s: float | None = None
     memory_bytes: int | None = None
+    sandbox: bool = False
+    # For the commands that make cases: there may be none yet, and unanswered ones are left out.
+    unfinished: bool = False
 
 
 def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
-    root = _find_root(selection.folder)
-    config = read_config(root)
-    limits = config.limits._replace(
-        time_s=selection.time_s or config.limits.time_s,
-        memory_bytes=selection.memory_bytes or config.limits.memory_bytes,
+    root = find_root(selection.folder)
+    problem, languages = read_config(root)
+    limits = problem.limits._replace(
+        time_s=selection.time_s or problem.limits.time_s,
+        memory_bytes=selection.memory_bytes or problem.limits.memory_bytes,
     )
     # As with git and make, -C moves where relative paths start.
     bases = (root, Path()) if selection.folder else (Path(), root)
-    solutions = find_solutions(root, config.languages, selection.solutions, bases, note)
-    cases, left_out = find_cases(root, selection.case_patterns, note)
-    return Problem(config.name, limits, solutions, cases, left_out, config.raw_cases)
+    solutions = find_solutions(root, languages, selection.solutions, bases, note)
+    cases, left_out = find_cases(
+        root, selection.case_patterns, note, unfinished=selection.unfinished
+    )
+    return problem._replace(
+        limits=limits,
+        solutions=solutions,
+        cases=cases,
+        cases_left_out=left_out,
+        sandbox=problem.sandbox or selection.sandbox,
+    )
 
 
-def _find_root(folder: Path | None) -> Path:
+def find_root(folder: Path | None) -> Path:
     if folder is not None and not folder.is_dir():
         raise JudgeError(f"-C {folder}: no such folder")
     start = (folder or Path()).resolve()

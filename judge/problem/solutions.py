@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from judge.model.errors import JudgeError
-from judge.model.problem import Language, Solution
+from judge.model.problem import Solution
+from judge.model.program import Language
 from judge.model.quantities import some
 from judge.model.verdict import Verdict
-from judge.problem.folders import natural_key, unreadable_because, walk_files
-from judge.problem.languages import command_for, language_of
+from judge.problem.folders import natural_key, walk_files
+from judge.problem.languages import language_of
+from judge.problem.programs import read_program
 
 SOLUTIONS_FOLDER = "solutions"
 _MUST_GET: dict[str, Verdict | None] = {
@@ -48,7 +50,7 @@ def find_solutions(
             note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
     if not names:
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
-    return tuple(_solution(name, root, languages) for name in dict.fromkeys(names))
+    return tuple(read_solution(name, root, languages) for name in dict.fromkeys(names))
 
 
 def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:
@@ -96,16 +98,5 @@ def _name_of(path: Path, root: Path) -> str:
     return name
 
 
-def _solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
-    path = Path(os.path.normpath(root / name))
-    if reason := unreadable_because(path):
-        raise JudgeError(f"{name}: {reason}")
-    language = language_of(path, languages)
-    if language is None:
-        extensions = ", ".join(ending for each in languages for ending in each.extensions)
-        raise JudgeError(
-            f"{name}: no language has this extension (known: {extensions}); "
-            "add one under `languages` in judge.yaml"
-        )
-    command = command_for(path, language, root)
-    return Solution(name, path, language, command, _MUST_GET.get(os.path.dirname(name)))
+def read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
+    return Solution(read_program(name, root, languages), _MUST_GET.get(os.path.dirname(name)))

@@ -33,7 +33,7 @@ class YamlSource:
         return self._error_at(node.start_mark.line, message)
 
     def entries(
-        self, node: yaml.Node, known: Collection[str] | None, reserved: Collection[str] = ()
+        self, node: yaml.Node, known: Collection[str] | None
     ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         """Return a mapping's key and value nodes by name. With `known`, refuse other names."""
         if not isinstance(node, yaml.MappingNode):
@@ -41,8 +41,6 @@ class YamlSource:
         entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, value in node.value:
             name = self.text(key, "a key")
-            if name in reserved:
-                raise self.error(key, f"this version does not support `{name}`; remove it")
             if known is not None and name not in known:
                 raise self.error(key, f"unknown key `{name}`; {_suggestion(name, known)}")
             if name in entries:

@@ -1,6 +1,6 @@
 """Explain failed runs: what went wrong, the evidence, and how to see it again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from judge.model.quantities import count
 from judge.model.result import Judgement, Result
@@ -37,6 +37,9 @@ def explain(result: Result, view: View, alike: int = 0) -> str:
     ]
     if result.difference:
         lines += side_by_side(result.difference, view)
+    if result.detail:
+        lines.append(view.paint(f"  {result.detail.title}:", DIM))
+        lines += _quoted(result.detail.lines, view.width)
     if result.execution and result.execution.stderr_tail.strip():
         lines.append(view.paint("  end of stderr:", DIM))
         lines += _stderr_lines(result.execution.stderr_tail, view.width)
@@ -47,4 +50,8 @@ def explain(result: Result, view: View, alike: int = 0) -> str:
 
 def _stderr_lines(tail: bytes, width: int) -> list[str]:
     lines = tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:]
+    return _quoted(lines, width)
+
+
+def _quoted(lines: Iterable[str], width: int) -> list[str]:
     return ["  | " + clip_middle(printable(line.expandtabs(4)), width - 4) for line in lines]

@@ -12,7 +12,7 @@ SCHEMA = 1
 
 def render(judgement: Judgement, view: View) -> str:
     limits = judgement.problem.limits
-    return _document(
+    return document(
         judgement.status,
         problem=judgement.problem.name,
         limits={
@@ -21,15 +21,15 @@ def render(judgement: Judgement, view: View) -> str:
             "output_bytes": limits.output_bytes,
         },
         solutions=[_solution(standing) for standing in judgement.standings],
-        results=[_run(result) for result in judgement.results],
+        results=[run_row(result) for result in judgement.results],
     )
 
 
 def render_error(status: Status, message: str) -> str:
-    return _document(status, error=printable(message), solutions=[], results=[])
+    return document(status, error=printable(message), solutions=[], results=[])
 
 
-def _document(status: Status, **fields: object) -> str:
+def document(status: Status, **fields: object) -> str:
     document = {"schema": SCHEMA, "ok": status is Status.OK, "status": int(status), **fields}
     return json.dumps(document) + "\n"
 
@@ -42,7 +42,7 @@ def _solution(standing: Standing) -> dict[str, object]:
     }
 
 
-def _run(result: Result) -> dict[str, object]:
+def run_row(result: Result) -> dict[str, object]:
     execution = result.execution
     return {
         "solution": result.solution.name,

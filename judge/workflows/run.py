@@ -2,41 +2,33 @@
 
 from collections.abc import Callable
 
-from judge.engine.attempt import PlannedRun
 from judge.engine.expectations import conclude
+from judge.engine.plan import Keep
 from judge.engine.schedule import judge_runs
-from judge.execution.facilities import shortfalls, usable_cores
-from judge.execution.pool import Pool
-from judge.model.problem import Problem
+from judge.engine.session import Session
 from judge.model.result import Judgement, Result
-from judge.problem.saved_text import clean_cases
 
 
 def judge_problem(
-    problem: Problem,
-    jobs: int | None,
-    note: Callable[[str], None],
+    session: Session,
     on_result: Callable[[Result], None],
+    *,
+    fast: bool = False,
+    keep: Keep = "none",
 ) -> Judgement:
-    """Use `jobs` runs at once, or one per core. After an interrupt, return what had finished."""
-    for shortfall in shortfalls(problem.limits):
-        note(shortfall)
+    """After an interrupt, return what had finished."""
+    problem = session.problem
+    runs = [
+        session.plan(solution, case, warm=fast, keep=keep)
+        for case in problem.cases
+        for solution in problem.solutions
+    ]
     results = []
+    interrupted = False
     try:
-        with Pool(min(jobs or usable_cores(), problem.run_count)) as pool:
-            if not problem.raw_cases:
-                cases, repairs = clean_cases(problem.cases, pool.workspace)
-                problem = problem._replace(cases=cases)
-                if repairs:
-                    note(repairs)
-            runs = [
-                PlannedRun(solution, case, problem.limits)
-                for case in problem.cases
-                for solution in problem.solutions
-            ]
-            for result in judge_runs(pool, runs):
-                results.append(result)
-                on_result(result)
+        for result in judge_runs(session.pool, runs):
+            results.append(result)
+            on_result(result)
     except KeyboardInterrupt:
-        return conclude(problem, results, interrupted=True)
-    return conclude(problem, results, interrupted=False)
+        interrupted = True
+    return conclude(problem, results, interrupted=interrupted)._replace(fast=fast)

@@ -37,7 +37,7 @@ BOMB = "a: &a [x, x]\n" + "".join(
 )
 def test_read_as_meant(problem, content, limits):
     problem.write("judge.yaml", content)
-    assert read_config(problem.path).limits == limits
+    assert read_config(problem.path)[0].limits == limits
 
 
 def test_limits_reach_the_run_and_flags_override_them(problem):
@@ -82,7 +82,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         pytest.param("name: " + "[" * 5000, 1, "nested", id="deep nesting"),
         ("checker: tokens", 1, "only `exact`"),
         ("checker: {float: 1e-6}", 1, "only `exact`"),
-        ("interactor: {program: x.py}", 1, "does not support `interactor`"),
+        ("interactor: {program: x.py}", 1, "does not support it"),
         ("languages:\n  ruby: {run: 'ruby {source}'}", 2, "give its `extensions`"),
         ("languages:\n  python:\n    run: pypy3", 3, "{source}"),
         ("languages:\n  python:\n    run: [pypy3, {source}]", 3, "quotes"),
@@ -134,7 +134,7 @@ def test_any_text_is_read_or_refused_with_a_line(tmp_path_factory, text):
     root = tmp_path_factory.getbasetemp()
     (root / "judge.yaml").write_text(text)
     try:
-        assert read_config(root).limits.time_s > 0
+        assert read_config(root)[0].limits.time_s > 0
     except JudgeError as error:
         assert 1 <= int(str(error).split(":")[1]) <= len(text.splitlines()) + 1
     finally:

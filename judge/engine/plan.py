@@ -1,0 +1,31 @@
+"""A run that is yet to happen, as plain data."""
+
+from typing import Literal, NamedTuple
+
+from judge.model.checker import Checker, Protocol
+from judge.model.execution import Limits
+from judge.model.problem import Case, Solution
+from judge.model.program import Build, Helper
+
+# Which outputs go into `Result.output`: none, those that get WA, or those that get AC too.
+Keep = Literal["none", "wrong", "all"]
+
+
+class Referee(NamedTuple):
+    """What decides on an output, with its programs built."""
+
+    checker: Checker
+    checker_program: Helper | None = None
+    interactor: tuple[Helper, Protocol] | None = None
+
+
+class PlannedRun(NamedTuple):
+    solution: Solution
+    case: Case
+    limits: Limits
+    build: Build
+    # None takes any output, for an input that has no answer yet.
+    referee: Referee | None
+    # Fork a Python solution from a warm interpreter. Other programs start as ever.
+    warm: bool = False
+    keep: Keep = "none"
