@@ -2,11 +2,13 @@
 
 import shutil
 import tempfile
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sized
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Condition, Thread
 from typing import Self, TypeVar
 
 from judge.execution.launcher.files import remove_tree
@@ -17,12 +19,27 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
+class _Shift:
+    """The time during which one map may start tasks."""
+
+    def __init__(self) -> None:
+        self.over = False
+        self.changed = Condition()
+
+    def end(self) -> None:
+        with self.changed:
+            self.over = True
+            self.changed.notify_all()
+
+
 class Pool:
     """A context manager. However the judge ends, no process and no temporary file is left."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._closing = False
+        self._shift = _Shift()
+        # The last thread to be given each runner.
+        self._threads: dict[Runner, Thread] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
@@ -40,34 +57,86 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing = True
+        self._shift.end()
         self._cleanup.close()
 
     def map(
-        self, work: Callable[[Runner, Task], Outcome], tasks: Sequence[Task], *, alone: bool = False
-    ) -> Iterator[Outcome]:
-        """Yield `work(runner, task)` for every task, as each ends. `alone` takes one at a time."""
-        waiting = list(reversed(tasks))
-        outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+        self,
+        work: Callable[[Runner, Task], Outcome],
+        tasks: Iterable[Task],
+        *,
+        alone: bool = False,
+        ahead: int | None = None,
+    ) -> Generator[Outcome, None, None]:
+        """Yield `work(runner, task)` for every task, as each ends. `alone` takes one at a time.
 
-        def take_tasks(runner: Runner) -> None:
-            while not self._closing:
-                try:
-                    task = waiting.pop()
-                except IndexError:
-                    return
+        Tasks start in order. They are drawn in the caller's thread, at most `ahead` beyond the
+        outcomes that it has dealt with: by default all of a list, and two a runner otherwise.
+        Once the caller stops, no task starts. While it uses another map, this one stands still.
+        """
+        runners = self._runners[:1] if alone else self._runners
+        ahead = ahead or (len(tasks) if isinstance(tasks, Sized) else 2 * len(runners))
+        untaken = iter(tasks)
+        waiting: deque[Task] = deque()
+        outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
+        shift = None
+        owed = 0
+
+        def take_tasks(shift: _Shift, runner: Runner, earlier: list[Thread]) -> None:
+            for thread in earlier:
+                thread.join()
+            while True:
+                with shift.changed:
+                    shift.changed.wait_for(lambda: waiting or shift.over)
+                    if shift.over:
+                        return
+                    task = waiting.popleft()
                 try:
                     outcomes.put(work(runner, task))
                 except BaseException as error:
                     outcomes.put(error)
 
-        for runner in self._runners[: min(len(tasks), 1 if alone else self.size)]:
-            threading.Thread(target=take_tasks, args=(runner,), daemon=True).start()
-        for _ in tasks:
-            outcome = outcomes.get()
-            if isinstance(outcome, BaseException):
-                raise outcome
-            yield outcome
+        try:
+            while True:
+                drawn = list(islice(untaken, ahead - owed))
+                owed += len(drawn)
+                if not owed:
+                    return
+                waiting.extend(drawn)
+                if shift is None or shift.over:
+                    shift = self._start_shift(take_tasks, runners, alone)
+                elif drawn:
+                    with shift.changed:
+                        shift.changed.notify(len(drawn))
+                outcome = outcomes.get()
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                owed -= 1
+                yield outcome
+        finally:
+            if shift:
+                shift.end()
+
+    def wait(self) -> None:
+        """Wait for the tasks that an abandoned map left under way."""
+        self._shift.end()
+        for thread in self._threads.values():
+            thread.join()
+
+    def _start_shift(
+        self,
+        take_tasks: Callable[[_Shift, Runner, list[Thread]], None],
+        runners: list[Runner],
+        alone: bool,
+    ) -> _Shift:
+        self._shift.end()
+        shift = self._shift = _Shift()
+        for runner in runners:
+            earlier = [thread for own, thread in self._threads.items() if alone or own is runner]
+            thread = Thread(target=take_tasks, args=(shift, runner, earlier), daemon=True)
+            thread.start()
+            self._threads[runner] = thread
+        return shift
 
     def _remove_workspace(self) -> None:
         # shutil is quicker than starting `rm`, but gives up on what a cut-off run may have left.

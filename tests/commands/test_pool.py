@@ -1,0 +1,62 @@
+"""A map that its caller leaves, interleaves with another, or feeds without end."""
+
+import itertools
+import threading
+import time
+
+import pytest
+
+from judge.execution.pool import Pool
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with Pool(2) as pool:
+        yield pool
+
+
+def test_an_abandoned_map_starts_nothing_and_keeps_its_runners_until_its_tasks_end(pool):
+    started, busy, release = [], set(), threading.Event()
+
+    def hold(runner, task):
+        busy.add(runner)
+        started.append(task)
+        if task:
+            release.wait(30)
+        busy.remove(runner)
+
+    for _ in pool.map(hold, range(100)):
+        break
+    threading.Timer(0.05, release.set).start()
+    assert list(pool.map(lambda runner, _: len(busy), range(3), alone=True)) == [0, 0, 0]
+    pool.wait()
+    assert len(started) <= 3
+
+
+def test_endless_tasks_are_drawn_only_a_little_ahead(pool):
+    numbers = itertools.count()
+    assert len(list(itertools.islice(pool.map(lambda _, task: task, numbers, ahead=3), 10))) == 10
+    assert next(numbers) == 12
+
+
+def test_a_map_inside_another_shares_no_runner_and_loses_no_task(pool):
+    busy = set()
+
+    def work(runner, task):
+        assert runner not in busy
+        busy.add(runner)
+        time.sleep(0.002)
+        busy.remove(runner)
+        return task
+
+    outer = []
+    for task in pool.map(work, range(20)):
+        outer.append(task)
+        assert sorted(pool.map(work, iter(range(3)))) == [0, 1, 2]
+    assert sorted(outer) == list(range(20))
+
+
+def test_a_task_that_raises_ends_the_map(pool):
+    with pytest.raises(ZeroDivisionError):
+        list(pool.map(lambda _, task: 1 / task, itertools.count()))
+    assert list(pool.map(lambda _, task: task, [])) == []
