@@ -3,3 +3,6 @@ time_limit: 1s
 memory_limit: 128MB
 output_limit: 64MB
 checker: exact
+validator: problem/validate.py
+generator: problem/generate.py
+reference: solutions/iterative.py
