@@ -12,7 +12,7 @@ from judge.problem.chunks import first_mismatch, read_chunks
 from judge.problem.folders import natural_key, unreadable_because, walk_files
 
 CASES_FOLDER = "cases"
-_EXTENSIONS = (".in", ".out", ".ans")
+CASE_EXTENSIONS = (".in", ".out", ".ans")
 
 
 def find_cases(
@@ -25,7 +25,7 @@ def find_cases(
     strays = []
     for file in sorted(walk_files(folder)) if folder.is_dir() else ():
         name, extension = os.path.splitext(file)
-        if extension.lower() in _EXTENSIONS:
+        if extension.lower() in CASE_EXTENSIONS:
             (inputs if extension.lower() == ".in" else answers).setdefault(name, []).append(file)
         elif not (folder / file).exists():
             # It may have been a folder of cases.
@@ -77,7 +77,7 @@ def _matching(names: list[str], pattern: str) -> list[str]:
 def _as_case_name(path: str) -> str:
     """Take `cases/NAME.in`, as a shell completes it."""
     stem, extension = os.path.splitext(path)
-    name = stem if extension.lower() in _EXTENSIONS else path
+    name = stem if extension.lower() in CASE_EXTENSIONS else path
     return name.removeprefix("./").removeprefix(f"{CASES_FOLDER}/")
 
 

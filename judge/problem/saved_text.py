@@ -1,7 +1,7 @@
 """Undo what editors do to a text file: a BOM, UTF-16, CRLF or CR, no last newline."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from judge.model.errors import JudgeError
@@ -20,12 +20,22 @@ _WIDE_ENCODINGS = {
 
 def decode_saved_text(data: bytes, label: str) -> str:
     """Return a small file as clean text."""
-    clean = b"".join(_cleaned([data], set(), label))
+    clean = b"".join(_cleaned(lambda: [data], set(), label))
     try:
         return clean.decode()
     except UnicodeDecodeError as error:
         line = clean.count(b"\n", 0, error.start) + 1
         raise JudgeError(f"{label}:{line}: is not UTF-8; save the file as UTF-8") from None
+
+
+def clean_file(path: Path, copy: Path, label: str) -> list[str]:
+    """Write a clean `copy` and return what was undone. A clean file gives neither."""
+    if _is_clean(path):
+        return []
+    repairs: set[str] = set()
+    with copy.open("wb") as file:
+        file.writelines(_cleaned(lambda: read_chunks(path), repairs, label))
+    return sorted(repairs)
 
 
 def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
@@ -34,11 +44,10 @@ def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], 
     repaired: list[str] = []
 
     def clean(path: Path, label: str) -> Path:
-        if _is_clean(path):
-            return path
         copy = folder / f"clean-{len(repaired)}"
-        with copy.open("wb") as file:
-            file.writelines(_cleaned(read_chunks(path), repairs, label))
+        if not (undone := clean_file(path, copy, label)):
+            return path
+        repairs.update(undone)
         repaired.append(label)
         return copy
 
@@ -82,7 +91,7 @@ def _is_clean(path: Path) -> bool:
     return last in (None, b"\n")
 
 
-def _cleaned(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator[bytes]:
+def _cleaned(read: Callable[[], Iterable[bytes]], repairs: set[str], label: str) -> Iterator[bytes]:
     """Yield the clean bytes, and add to `repairs` what was undone."""
     size_before = size_after = 0
 
@@ -93,10 +102,10 @@ def _cleaned(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator
             yield chunk
 
     last = b"\n"
-    has_lf = False
-    for chunk in without_crlf(counted(_as_utf8(chunks, repairs, label))):
+    # CR ends lines only in a file that has no LF, however far in the first one is.
+    has_lf = any(b"\n" in chunk for chunk in _as_utf8(read(), repairs, label))
+    for chunk in without_crlf(counted(_as_utf8(read(), repairs, label))):
         size_after += len(chunk)
-        has_lf = has_lf or b"\n" in chunk
         if not has_lf and b"\r" in chunk:
             repairs.add("CR line ends")
             chunk = chunk.replace(b"\r", b"\n")

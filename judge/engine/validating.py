@@ -1,0 +1,92 @@
+"""Ask a problem's validators whether an input keeps its rules."""
+
+import re
+import signal
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge.engine.faults import ending, last_line
+from judge.engine.helpers import HELPER_LIMITS, HelperError, helper_failure
+from judge.engine.session import Session
+from judge.execution.runner import RunError, Runner
+from judge.model.execution import Execution
+from judge.model.problem import Case
+from judge.model.program import Helper
+
+_MOST_BYTES, _MOST_LINES, _LONGEST_LINE = 4096, 5, 400
+_TRACEBACK = b"Traceback (most recent call last):"
+# A failed assert or int() is a common way to reject. No input is to blame for these.
+_OWN_BUG = (
+    rb"(?m)^(?:SyntaxError|IndentationError|TabError|ImportError|ModuleNotFoundError|NameError)\b"
+)
+
+
+class Validator(NamedTuple):
+    helper: Helper
+    valid_statuses: tuple[int, ...] = (0, 42)
+
+
+class Rejection(NamedTuple):
+    validator: str
+    # One line, raw.
+    words: str
+
+    def __str__(self) -> str:
+        return f"{self.validator}: {self.words}"
+
+
+def prepare_validators(session: Session) -> tuple[Validator, ...]:
+    """Build them, on the session's own thread. With none, every input is valid."""
+    return tuple(Validator(session.helper(program)) for program in session.problem.validators)
+
+
+def validate_case(
+    runner: Runner, validators: Sequence[Validator], case: Case, *, warm: bool = False
+) -> Rejection | None:
+    """Return the first rejection of the case's input. Overwrites `runner.stdout_path`.
+
+    Raises HelperError for a validator that cannot run, which says nothing about the input.
+    """
+    for validator in validators:
+        execution = _execute(runner, validator.helper, case, warm)
+        if execution.exit_status not in validator.valid_statuses:
+            return Rejection(validator.helper.name, _words(runner, execution))
+    return None
+
+
+def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Execution:
+    limits = HELPER_LIMITS
+    try:
+        execution = runner.execute(helper.command, case.input, limits, limits.time_s, warm=warm)
+    except RunError as error:
+        program = helper.command.arguments[0]
+        raise HelperError(f"{helper.name}: cannot run `{program}` ({error})") from None
+    # This is how a failed assert ends in C and C++.
+    if execution.signal == signal.SIGABRT and not execution.stopped_for:
+        return execution
+    if failure := helper_failure(execution, limits, None):
+        raise HelperError(f"{helper.name} {failure}")
+    if execution.exit_status == 1 and re.search(_OWN_BUG, execution.stderr_tail):
+        raise HelperError(f"{helper.name} is broken: {last_line(execution.stderr_tail)}")
+    return execution
+
+
+def _words(runner: Runner, execution: Execution) -> str:
+    said = execution.stderr_tail
+    if _TRACEBACK in said:
+        return _python_error(said)
+    if not said.strip():
+        with runner.stdout_path.open("rb") as file:
+            said = file.read(_MOST_BYTES)
+    lines = [line.strip() for line in said.decode(errors="surrogateescape").splitlines()]
+    kept = [line[:_LONGEST_LINE] for line in lines if line][:_MOST_LINES]
+    return "; ".join(kept) or f"{ending(execution)}, with no reason given"
+
+
+def _python_error(stderr: bytes) -> str:
+    """A bare assert has no words, so quote the line that failed."""
+    frames = re.findall(rb'(?m)^  File ".*", line (\d+).*\n    (.*)', stderr)
+    if not frames:
+        return last_line(stderr)
+    number, code = frames[-1]
+    return f"{last_line(stderr)} (at its line {int(number)}, `{last_line(code)}`)"

@@ -1,0 +1,114 @@
+"""Name new cases, and save them where the problem keeps its own."""
+
+import os
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.problem.cases import CASE_EXTENSIONS
+from judge.problem.file_swap import locked_folder, swap_files
+from judge.problem.folders import is_litter
+
+# Leaves room for an extension within the usual 255 bytes.
+_LONGEST_PART, _LONGEST_NAME = 200, 600
+
+
+class NameTaken(JudgeError):
+    """A file of that case exists."""
+
+
+def case_name(problem: Problem, wanted: str) -> str:
+    """Return the name under which a user's `wanted` is saved. It may be `cases/NAME.in`."""
+    layout = problem.layout
+    name = wanted.removeprefix("./").removeprefix(f"{layout.folder}/")
+    stem, extension = os.path.splitext(name)
+    name = stem if extension.lower() in CASE_EXTENSIONS else name
+    folder = problem.root / layout.folder
+    if flaw := _flaw(name, layout.folder):
+        raise JudgeError(f"`{wanted[:_LONGEST_PART]}` cannot name a case: {flaw}")
+    if layout.default_group and not ("/" in name and (folder / name.split("/")[0]).is_dir()):
+        group = layout.default_group.rstrip("/")
+        name = f"{group}/{name.removeprefix(group + '/')}"
+    if not Path(os.path.realpath((folder / name).parent)).is_relative_to(os.path.realpath(folder)):
+        raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {layout.folder}/")
+    for parent in (folder / name).parents:
+        if os.path.lexists(parent) and not parent.is_dir():
+            raise JudgeError(f"{os.path.relpath(parent, problem.root)} is not a folder")
+    return name
+
+
+def case_labels(problem: Problem, name: str) -> tuple[str, str]:
+    """Return the paths, from the problem folder, of a new case's input and answer."""
+    stem = f"{problem.layout.folder}/{name}"
+    return f"{stem}.in", stem + problem.layout.answer_extension
+
+
+def case_files(problem: Problem, name: str) -> list[Path]:
+    """Return the inputs and answers that have this name, whatever their extension's spelling."""
+    stem = problem.root / problem.layout.folder / name
+    found = []
+    for file in sorted(os.listdir(stem.parent)) if stem.parent.is_dir() else ():
+        other, extension = os.path.splitext(file)
+        # Some file systems take `A` and `a` for one name, and so would a checkout on them.
+        if other.casefold() == stem.name.casefold() and extension.lower() in CASE_EXTENSIONS:
+            found.append(stem.parent / file)
+    return [path for path in found if path.stem == stem.name] or found
+
+
+def require_free(problem: Problem, name: str, mend: str = "choose another name") -> None:
+    if files := case_files(problem, name):
+        raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {mend}")
+
+
+def free_name(problem: Problem, name: str) -> str:
+    """Return `name`, or the first of `name-2`, `name-3`... that no file has."""
+    candidate, number = name, 1
+    while case_files(problem, candidate):
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
+
+
+def save_case(
+    problem: Problem, name: str, given: Path, answer: Path | None, *, replace: bool = False
+) -> tuple[str, str]:
+    """Copy both files into the problem, or neither, and return their labels.
+
+    `name` comes from `case_name`. No `answer` saves an empty one.
+    """
+    labels = case_labels(problem, name)
+    input_path, answer_path = (problem.root / label for label in labels)
+    with locked_folder(problem.root):
+        if not replace:
+            require_free(problem, name)
+        # An input makes the case, so it is first to go and last to come: not even a power cut
+        # leaves one beside a missing or stale answer.
+        old = sorted(case_files(problem, name), key=lambda path: path.suffix.lower() != ".in")
+        _swap(problem, name, old, {answer_path: answer, input_path: given})
+    return labels
+
+
+def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | None]) -> None:
+    if folders := [path for path in old if path.is_dir() and not path.is_symlink()]:
+        raise JudgeError(f"{folders[0].relative_to(problem.root)} is a folder; choose another name")
+    try:
+        swap_files(old, new)
+    except OSError as error:
+        where = f"{problem.layout.folder}/{name}"
+        raise JudgeError(f"cannot save {where}: {error.strerror}; nothing was changed") from None
+
+
+def _flaw(name: str, folder: str) -> str | None:
+    parts = name.split("/")
+    if name.startswith("/") or ".." in name.replace("\\", "/").split("/"):
+        return f"it must stay inside {folder}/, so it has no `..` and no `/` in front"
+    if not all(part.strip() for part in parts):
+        return "give a name such as `edge` or `large/1`"
+    if not name.isprintable():
+        return "it has a control character or an invisible one"
+    sizes = [len(os.fsencode(part)) for part in parts]
+    if max(sizes) > _LONGEST_PART or sum(sizes) > _LONGEST_NAME:
+        return f"it is too long; keep it within {_LONGEST_PART} bytes"
+    if any(map(is_litter, f"{name}.in".split("/"))):
+        return "the judge passes over hidden files and editors' leftovers"
+    return None
