@@ -1,0 +1,56 @@
+"""All the edits of one file that give a program of their own."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator
+from types import CodeType
+
+from judge.model.mutation import Mutant
+from judge.model.problem import Solution
+from judge.problem.mutating.mix_ups import mix_ups
+from judge.problem.mutating.slips import slips_at
+from judge.problem.mutating.source import Edit, Source
+
+
+def distinct_edits(source: Source) -> Iterator[Edit]:
+    """Yield them in the order of the text, but none that compiles to code seen before."""
+    slips = (edit for node in source.working_nodes() for edit in slips_at(source, node))
+    seen = {None, _fingerprint(source.text)}
+    for edit in sorted({*slips, *mix_ups(source)}):
+        fingerprint = _fingerprint(source.edited(edit))
+        if fingerprint not in seen:
+            seen.add(fingerprint)
+            yield edit
+
+
+def describe(solution: Solution, file: str, source: Source, edit: Edit) -> Mutant:
+    before, after = source.text[: edit.start], source.text[edit.end :]
+    lead, trail = before.rpartition("\n")[2], after.partition("\n")[0]
+    line, old = before.count("\n") + 1, source.text[edit.start : edit.end]
+    return Mutant(solution, file, edit.kind, line, len(lead) + 1, lead, old, edit.new, trail)
+
+
+def _fingerprint(text: str) -> bytes | None:
+    """Return None for text that does not compile."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = compile(text, "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return None
+    return hashlib.blake2b(ascii(_essence(code)).encode()).digest()
+
+
+def _essence(constant: object) -> object:
+    """Leave out positions, which every edit shifts."""
+    match constant:
+        case CodeType():
+            names = (constant.co_names, constant.co_varnames, constant.co_freevars)
+            return constant.co_code, constant.co_exceptiontable, names, _essence(constant.co_consts)
+        case tuple():
+            return [*map(_essence, constant)]
+        case frozenset():
+            return "set", sorted(map(ascii, constant))
+        case int() if not isinstance(constant, bool):
+            # Python refuses to write a huge number in decimal.
+            return "int", hex(constant)
+    return constant
