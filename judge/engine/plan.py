@@ -29,3 +29,5 @@ class PlannedRun(NamedTuple):
     # Fork a Python solution from a warm interpreter. Other programs start as ever.
     warm: bool = False
     keep: Keep = "none"
+    # Whether a warm run that fails is tried again in a fresh process, whose result then stands.
+    confirm: bool = True

@@ -51,6 +51,7 @@ class Runner:
             "arguments": [os.fsencode(argument) for argument in command.arguments],
             "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
             "stdin": os.fsencode(stdin),
+            "merge_stderr": command.merge_stderr,
             "time_s": limits.time_s,
             "cutoff_s": cutoff_s,
             "memory_bytes": limits.memory_bytes,

@@ -28,6 +28,8 @@ class Command(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     # None runs it with the user's own rights.
     confinement: Confinement | None = None
+    # Send stderr to the stdout file, where all of it is kept.
+    merge_stderr: bool = False
 
     def followed_by(self, *arguments: str | Path) -> "Command":
         return self._replace(arguments=(*self.arguments, *map(str, arguments)))

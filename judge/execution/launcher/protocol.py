@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         arguments: list[bytes]
         environment: dict[bytes, bytes]
         stdin: bytes
+        merge_stderr: bool
         time_s: float
         # The run goes on past its limit until this much time, to learn how near it came.
         cutoff_s: float

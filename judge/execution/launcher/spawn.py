@@ -31,6 +31,8 @@ def spawn(request: Request, files: RunFiles) -> int:
     scratch = os.fsencode(files.scratch)
     environment = _ENVIRONMENT | {b"TMPDIR": scratch, b"PWD": scratch} | request["environment"]
     streams = [(os.POSIX_SPAWN_DUP2, fd, target) for target, fd in enumerate(files.streams)]
+    if request["merge_stderr"]:
+        streams.append((os.POSIX_SPAWN_DUP2, 1, 2))
     arguments = request["arguments"]
     try:
         return os.posix_spawn(
