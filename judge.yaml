@@ -6,3 +6,4 @@ checker: exact
 validator: problem/validate.py
 generator: problem/generate.py
 reference: solutions/iterative.py
+visualizer: problem/draw.py
