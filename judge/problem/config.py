@@ -5,13 +5,14 @@ from pathlib import Path
 
 import yaml
 
+from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 from judge.model.problem import Problem, Solution
 from judge.model.program import Language, Program
 from judge.problem.languages import BUILT_IN, read_languages
 from judge.problem.programs import read_program
-from judge.problem.units import parse_duration, parse_size
+from judge.problem.units import parse_duration, parse_size, parse_tolerance
 from judge.problem.yaml_source import YamlSource
 
 CONFIG_NAME = "judge.yaml"
@@ -20,6 +21,10 @@ _KEYS = (
     *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
     *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
 )
+_PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
+_PROGRAM_KEYS = ("program", "protocol", "time_limit")
+_PROGRAM_FORM = "{program: PATH, protocol: testlib or kattis}"
+_CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
 
 
 def read_config(root: Path) -> tuple[Problem, tuple[Language, ...]]:
@@ -42,6 +47,10 @@ def read_config(root: Path) -> tuple[Problem, tuple[Language, ...]]:
             problem = reader.with_setting(problem, name, value)
         except ValueError as error:
             raise source.error(value, f"{name}: {error}") from None
+    interactor = problem.interactor
+    if interactor and interactor.protocol == "kattis" and not isinstance(problem.checker, Exact):
+        message = "checker: a kattis interactor gives the verdict itself; remove the checker"
+        raise source.error(settings["checker"], message)
     return problem, reader.languages
 
 
@@ -77,11 +86,48 @@ class _Reader:
             case "output_limit":
                 limits = limits._replace(output_bytes=parse_size(source.text(value, name)))
             case "checker":
-                if not isinstance(value, yaml.ScalarNode) or value.value.lower() != "exact":
-                    raise ValueError("this version supports only `exact`")
+                return problem._replace(checker=self._checker(value))
             case "interactor":
-                raise ValueError("this version does not support it; remove it")
+                return problem._replace(interactor=self._protocol_program(value))
         return problem._replace(limits=limits)
+
+    def _checker(self, value: yaml.Node) -> Checker:
+        if isinstance(value, yaml.ScalarNode):
+            built_in: dict[str, Checker] = {"exact": Exact(), "tokens": Tokens()}
+            if value.value.lower() not in built_in:
+                raise ValueError(f"cannot read `{value.value}`; {_CHECKER_FORMS}")
+            return built_in[value.value.lower()]
+        if not (isinstance(value, yaml.MappingNode) and value.value):
+            raise ValueError(_CHECKER_FORMS)
+        entries = self._source.entries(value, ("float", *_PROGRAM_KEYS))
+        if "float" not in entries:
+            return self._protocol_program(value)
+        if len(entries) > 1:
+            raise ValueError(f"`float` stands alone; {_CHECKER_FORMS}")
+        tolerance = self._source.parsed(entries["float"][1], "float", parse_tolerance)
+        return Tokens(absolute=tolerance, relative=tolerance)
+
+    def _protocol_program(self, value: yaml.Node) -> ProtocolProgram:
+        source = self._source
+        if not isinstance(value, yaml.MappingNode):
+            raise ValueError(f"write {_PROGRAM_FORM}")
+        given = {name: node for name, (_, node) in source.entries(value, _PROGRAM_KEYS).items()}
+        # No default: each protocol reads the other's arguments and statuses as something else.
+        if missing := [name for name in ("program", "protocol") if name not in given]:
+            raise ValueError(f"`{missing[0]}` is missing; write {_PROGRAM_FORM}")
+        name = source.text(given["protocol"], "protocol")
+        if name.lower() not in _PROTOCOLS:
+            message = f"protocol: cannot read `{name}`; write testlib or kattis"
+            raise source.error(given["protocol"], message)
+        try:
+            program = self._program(given["program"], "program")
+        except ValueError as error:
+            raise source.error(given["program"], f"program: {error}") from None
+        helper = ProtocolProgram(program, _PROTOCOLS[name.lower()])
+        if "time_limit" not in given:
+            return helper
+        time_s = source.parsed(given["time_limit"], "time_limit", parse_duration)
+        return helper._replace(limits=helper.limits._replace(time_s=time_s))
 
     def _program(self, value: yaml.Node, key: str) -> Program:
         name = os.path.normpath(self._source.text(value, key))

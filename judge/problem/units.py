@@ -45,6 +45,15 @@ def parse_size(text: str) -> int:
     return round(amount)
 
 
+def parse_tolerance(text: str) -> float:
+    """Return a number from zero up, or raise ValueError with the mend."""
+    match = _QUANTITY.fullmatch(text.strip().lower())
+    tolerance = float(match[1].replace(",", ".")) if match and not match[2] else -1
+    if not 0 <= tolerance < float("inf"):
+        raise ValueError(f"cannot read `{text}`; write a tolerance such as 1e-6 or 0.001")
+    return tolerance
+
+
 def _parse(text: str, units: dict[str, float], example: str) -> float:
     # NFKC turns the non-breaking spaces and wide digits of a pasted statement into plain ones.
     match = _QUANTITY.fullmatch(unicodedata.normalize("NFKC", text).strip().lower())

@@ -3,13 +3,16 @@
 Scalars stay text: PyYAML's own typing reads `1e-6` as a string and `no` as false.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TypeVar
 
 import yaml
 
 from judge.model.errors import JudgeError
 from judge.problem.saved_text import decode_saved_text
+
+Value = TypeVar("Value")
 
 _MOST_BYTES = 64 * 1024
 _MOST_DEPTH = 10
@@ -58,6 +61,13 @@ class YamlSource:
         if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in node.value):
             raise self.error(node, f"{name} holds an escape that is no character; remove it")
         return str(node.value)
+
+    def parsed(self, node: yaml.Node, name: str, parse: Callable[[str], Value]) -> Value:
+        """`parse` raises ValueError with the mend."""
+        try:
+            return parse(self.text(node, name))
+        except ValueError as error:
+            raise self.error(node, f"{name}: {error}") from None
 
     def boolean(self, node: yaml.Node, name: str) -> bool:
         text = self.text(node, name)

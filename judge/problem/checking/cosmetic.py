@@ -65,14 +65,14 @@ def _with_last_newline(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _without_blank_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    return _squeezed(chunks, b"\n")
+    return squeezed(chunks, b"\n")
 
 
 def _words(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    return _squeezed((chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" ")
+    return squeezed((chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" ")
 
 
-def _squeezed(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
+def squeezed(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
     """Drop each separator that opens the stream or follows another."""
     last = separator
     for chunk in chunks:

@@ -14,16 +14,36 @@ _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 def locate(answer: Path, output: Path, offset: int) -> tuple[Difference, int]:
     """Describe the difference at `offset`, and return the offset at which its line starts."""
     offset = _character_start(answer, offset)
+    line, column, line_start = _place(answer, offset)
+    return Difference(line, column, _excerpt(answer, offset), _excerpt(output, offset)), line_start
+
+
+def locate_apart(
+    answer: Path, in_answer: int, output: Path, in_output: int
+) -> tuple[Difference, int]:
+    """Describe a difference at its place in the output, and return its line in the answer."""
+    line, column, _ = _place(output, in_output)
+    expected, actual = _excerpt(answer, in_answer), _excerpt(output, in_output)
+    # The lines that differ are shown side by side, so each has as many above it.
+    above = min(len(expected.before), len(actual.before))
+    expected, actual = (
+        side._replace(before=side.before[len(side.before) - above :]) for side in (expected, actual)
+    )
+    return Difference(line, column, expected, actual), _place(answer, in_answer)[0]
+
+
+def _place(path: Path, offset: int) -> tuple[int, int, int]:
+    """Return the line, the column, and the offset at which the line starts."""
     line = 1
     line_start = position = 0
-    for chunk in read_chunks(answer, 0, offset):
+    for chunk in read_chunks(path, 0, offset):
         if newlines := chunk.count(b"\n"):
             line += newlines
             line_start = position + chunk.rindex(b"\n") + 1
         position += len(chunk)
-    lead = read_chunks(answer, line_start, offset)
+    lead = read_chunks(path, line_start, offset)
     column = 1 + sum(len(chunk.translate(None, _CONTINUATION_BYTES)) for chunk in lead)
-    return Difference(line, column, _excerpt(answer, offset), _excerpt(output, offset)), line_start
+    return line, column, line_start
 
 
 def _character_start(answer: Path, offset: int) -> int:

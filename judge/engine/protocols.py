@@ -1,0 +1,117 @@
+"""How a checker or an interactor is called, and what its ending means.
+
+From testlib.h (MikeMirzayanov/testlib) and Kattis/problem-package-format.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.faults import ending, last_line
+from judge.engine.helpers import helper_failure
+from judge.execution.runner import Runner
+from judge.model.checker import Protocol
+from judge.model.execution import Execution, Limits
+from judge.model.problem import Case
+from judge.model.program import Helper
+from judge.model.result import Ruling
+from judge.model.verdict import Verdict
+
+_VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
+    # Wrong answer, wrong format, extra output and an early end of the output.
+    "testlib": {0: Verdict.AC, **dict.fromkeys((1, 2, 4, 8), Verdict.WA)},
+    "kattis": {42: Verdict.AC, 43: Verdict.WA},
+}
+_STATUSES = {
+    "testlib": "in the testlib protocol 0 accepts, and 1 or 2 rejects",
+    "kattis": "in the kattis protocol 42 accepts, and 43 rejects",
+}
+_TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
+# testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
+_PARTIAL = re.compile(rb"(?m)^partially correct \(-?\d+\)")
+# Python, the JVM, Node.js, Go and sanitizers end a crash with status 1 or 2: to testlib, a WA.
+_CRASH = re.compile(
+    rb'(?m)^  File "[^\n]*", line \d+|^SyntaxError: |^Fatal Python error: |: can\'t open file '
+    rb'|^Exception in thread "|^\tat \S+\(.*\)$|^Error(?::| occurred) .*(?:main class|VM|Machine)'
+    rb"|^Node\.js v\d|^    at .*:\d+:\d+\)?$|^goroutine \d+ .*\]:$|^SUMMARY: \w+Sanitizer"
+)
+_FEEDBACK_FILES = ("judgemessage.txt", "judgeerror.txt", "teammessage.txt")
+_READ_BYTES = 2**16
+_MESSAGE_LENGTH = 400
+
+
+class Call(NamedTuple):
+    protocol: Protocol
+    arguments: tuple[str, ...]
+    # The kattis protocol's folder for messages.
+    feedback: Path | None = None
+
+
+@contextmanager
+def protocol_call(runner: Runner, protocol: Protocol, case: Case, output: Path) -> Iterator[Call]:
+    """Give a checker's or an interactor's arguments. Read its ruling before leaving.
+
+    A testlib checker reads `output`, and a testlib interactor writes it. A kattis checker gets it
+    on stdin, which is the caller's to do.
+    """
+    if protocol == "testlib":
+        yield Call(protocol, (str(case.input), str(output), str(case.answer)))
+        return
+    feedback = runner.new_path()
+    feedback.mkdir()
+    try:
+        files = str(case.input), str(case.answer), f"{feedback}{os.sep}"
+        yield Call(protocol, (*files, *case.checker_arguments), feedback)
+    finally:
+        shutil.rmtree(feedback, ignore_errors=True)
+
+
+def read_ruling(
+    call: Call, helper: Helper, execution: Execution, limits: Limits, stdout: Path | None = None
+) -> Ruling:
+    """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
+    if failure := helper_failure(execution, limits, None):
+        return Ruling(Verdict.JE, f"{helper.name} {failure}")
+    files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
+    words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
+    message = _one_line(words or (_head(stdout) if stdout else b""))
+    status, stderr = execution.exit_status, execution.stderr_tail
+    verdict = _VERDICTS[call.protocol].get(status)
+    testlib = call.protocol == "testlib"
+
+    if testlib and (status == _TESTLIB_POINTS or _PARTIAL.search(stderr)):
+        failure = "gave a score, and scoring is not supported"
+    elif testlib and status == _TESTLIB_FAILS:
+        failure = "reports a fault of its own or of the case"
+    elif (verdict is None or (testlib and verdict is Verdict.WA)) and _CRASH.search(stderr):
+        failure, message = f"crashed ({ending(execution)})", _crash_reason(stderr)
+    elif verdict is None:
+        failure = f"gave no verdict ({ending(execution)}; {_STATUSES[call.protocol]})"
+    elif verdict is Verdict.WA:
+        return Ruling(verdict, message or f"{helper.name} rejects the output, and gives no reason")
+    else:
+        return Ruling(verdict, message)
+    return Ruling(Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else ""))
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(_READ_BYTES).strip()
+
+
+def _one_line(words: bytes) -> str:
+    lines = (line.strip() for line in words.splitlines())
+    text = b" | ".join(filter(None, lines)).decode(errors="surrogateescape")
+    return text if len(text) <= _MESSAGE_LENGTH else text[:_MESSAGE_LENGTH] + "..."
+
+
+def _crash_reason(stderr: bytes) -> str:
+    """Python names the error last; the other runtimes name it above the stack."""
+    named = re.findall(rb"(?m)^(?:panic: |\S*(?:Error|Exception)\b).*", stderr)
+    return last_line(named[-1] if named else stderr)

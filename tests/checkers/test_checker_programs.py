@@ -1,0 +1,65 @@
+"""Checker programs in both protocols."""
+
+from support import ADD
+
+# Each case's input is the code that the checker runs on it.
+CHECKER = "import os, sys, time\nexec(open(sys.argv[1]).read())\n"
+
+
+def judged(problem, protocol, behaviours, settings=""):
+    problem.configure(
+        "time_limit: 20s", f"checker: {{program: check.py, protocol: {protocol}{settings}}}"
+    )
+    problem.write("check.py", CHECKER)
+    problem.printing(b"output\n")
+    for index, (code, _, _) in enumerate(behaviours, start=1):
+        problem.case(str(index), code + "\n", "answer\n")
+    report = problem.report()
+    for row, (code, verdict, words) in zip(report["results"], behaviours, strict=True):
+        assert (row["verdict"], words in row["message"]) == (verdict, True), (code, row)
+    assert not list(problem.temporary.iterdir())
+    return report
+
+
+def test_testlib(problem):
+    files = "sys.exit(' '.join(open(name).read().strip() for name in sys.argv[2:]))"
+    behaviours = [
+        ("print('ok 1 number', file=sys.stderr)", "AC", "ok 1 number"),
+        (files, "WA", "output answer"),
+        ("print('on stdout'); sys.exit(2)", "WA", "on stdout"),
+        ("sys.exit(4)", "WA", "gives no reason"),
+        ("print('FAIL bad answer', file=sys.stderr); sys.exit(3)", "JE", "FAIL bad answer"),
+        ("int('x')", "JE", "check.py crashed (exit status 1): ValueError"),
+        ("os.abort()", "JE", "SIGABRT"),
+        ("sys.exit(42)", "JE", "in the testlib protocol 0 accepts"),
+        ("sys.exit(7)", "JE", "scoring is not supported"),
+        ("print('partially correct (0) x', file=sys.stderr)", "JE", "scoring is not supported"),
+    ]
+    assert judged(problem, "testlib", behaviours)["status"] == 2
+
+
+def test_kattis(problem):
+    say = "open(sys.argv[3] + 'judgemessage.txt', 'a').write({}); sys.exit(43)"
+    behaviours = [
+        ("sys.exit(42)", "AC", ""),
+        (say.format("sys.stdin.read() + open(sys.argv[2]).read()"), "WA", "output | answer"),
+        (say.format("'\\x1b[2J' + 'x' * 10**6"), "WA", "xxx..."),
+        ("assert not os.listdir(sys.argv[3]); sys.exit(42)", "AC", ""),
+        ("pass", "JE", "exit status 0; in the kattis protocol 42 accepts"),
+        ("int('x')", "JE", "ValueError"),
+    ]
+    judged(problem, "kattis", behaviours)
+
+
+def test_hanging_checker_is_a_judge_error(problem):
+    behaviours = [("time.sleep(30)", "JE", "check.py did not end within 0.3s")]
+    judged(problem, "testlib", behaviours, ", time_limit: 300ms")
+
+
+def test_checker_that_does_not_parse_rejects_nothing(problem):
+    problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: testlib}")
+    problem.write("check.py", "def (:\n")
+    problem.solution(ADD, "wrong_answer/right")
+    done = problem.judge()
+    assert done.returncode == 2
+    assert "SyntaxError" in done.stdout + done.stderr
