@@ -49,6 +49,7 @@ class Call(NamedTuple):
     arguments: tuple[str, ...]
     # The kattis protocol's folder for messages.
     feedback: Path | None = None
+    awaited_messages: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -65,7 +66,7 @@ def protocol_call(runner: Runner, protocol: Protocol, case: Case, output: Path) 
     feedback.mkdir()
     try:
         files = str(case.input), str(case.answer), f"{feedback}{os.sep}"
-        yield Call(protocol, (*files, *case.checker_arguments), feedback)
+        yield Call(protocol, (*files, *case.checker_arguments), feedback, case.awaited_messages)
     finally:
         shutil.rmtree(feedback, ignore_errors=True)
 
@@ -79,6 +80,10 @@ def read_ruling(
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
     words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
     message = _one_line(words or (_head(stdout) if stdout else b""))
+    if call.awaited_messages and files[0].is_file():
+        whole = files[0].read_bytes().decode(errors="surrogateescape")
+        clipped = (each for each in call.awaited_messages if each in whole and each not in message)
+        message = " ... ".join((message, *clipped))
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"

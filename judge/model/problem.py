@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from judge.model.checker import Checker, Exact, ProtocolProgram
 from judge.model.execution import Limits
-from judge.model.program import Program
+from judge.model.program import BuildFailure, Program
+from judge.model.rule import Rule
 from judge.model.verdict import Verdict
 
 
@@ -13,6 +14,19 @@ class Solution(NamedTuple):
     program: Program
     # The verdict that some case must give it, or None where it must pass every case.
     must_get: Verdict | None
+    # Where a package gives these, they decide, and `must_get` is only the first that they require,
+    # or AC if they merely permit failures.
+    rules: tuple[Rule, ...] = ()
+    # Why it cannot be judged, where that is known before any build.
+    refusal: BuildFailure | None = None
+
+    @property
+    def expected(self) -> str:
+        """`AC`, the verdicts of which it must get one (`WA`, `TLE/RTE`), or `any`."""
+        if self.must_get is Verdict.AC:
+            return "any"
+        required = (rule.required for rule in self.rules if self.must_get in rule.required)
+        return "/".join(next(required, (self.must_get or Verdict.AC,)))
 
     @property
     def name(self) -> str:
@@ -32,6 +46,16 @@ class Case(NamedTuple):
     answer_label: str
     # What a Kattis package passes to its checker or interactor on this case.
     checker_arguments: tuple[str, ...] = ()
+    # And to its input validators, by their programs' names.
+    validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # And to the solution, with a folder of files for it to find where it runs.
+    arguments: tuple[str, ...] = ()
+    files: Path | None = None
+    # What some rule looks for in the checker's message, which is otherwise clipped.
+    awaited_messages: tuple[str, ...] = ()
+
+    def arguments_for(self, validator: str) -> tuple[str, ...]:
+        return dict(self.validator_arguments).get(validator, ())
 
 
 class CaseLayout(NamedTuple):
@@ -42,6 +66,30 @@ class CaseLayout(NamedTuple):
     answer_extension: str = ".out"
     # Goes before the name of a new case that is in no subfolder.
     default_group: str = ""
+    # A pattern for the new cases of each subfolder: it has the subfolder's name and arguments.
+    groups: tuple[Case, ...] = ()
+
+
+class Timing(NamedTuple):
+    """How to derive a time limit: the slowest run times `factor`, up to a multiple of `step_s`."""
+
+    factor: float
+    step_s: float
+    # All that count, whatever was selected.
+    solutions: tuple[Solution, ...] = ()
+    cases: tuple[Case, ...] = ()
+
+
+class Package(NamedTuple):
+    """What a Kattis package needs done before anything is judged."""
+
+    # None where a time limit is given.
+    timing: Timing | None = None
+    constants: tuple[tuple[str, str], ...] = ()
+    # The folder of files to add to a solution, by the name of its language, or `default`.
+    includes: tuple[tuple[str, Path], ...] = ()
+    # The names of its own input validators, to which only status 42 says valid.
+    validators: tuple[str, ...] = ()
 
 
 class Problem(NamedTuple):
@@ -64,6 +112,7 @@ class Problem(NamedTuple):
     # Need not be among `solutions`.
     reference: Solution | None = None
     sandbox: bool = False
+    package: Package | None = None
 
     @property
     def run_count(self) -> int:
@@ -71,4 +120,13 @@ class Problem(NamedTuple):
 
     def bare_case(self, name: str, given: Path, answer: Path) -> Case:
         """Return a case that is none of the problem's own, such as a generated one."""
-        return Case(name, given, answer, name, name)
+        groups = [group for group in self.layout.groups if name.startswith(f"{group.name}/")]
+        groups = groups or [g for g in self.layout.groups if g.name == self.layout.default_group]
+        if not groups:
+            return Case(name, given, answer, name, name)
+        return max(groups, key=lambda group: len(group.name))._replace(
+            name=name, input=given, answer=answer, input_label=name, answer_label=name
+        )
+
+    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
+        return (42,) if self.package and validator.name in self.package.validators else (0, 42)
