@@ -1,0 +1,59 @@
+"""The file that --html names: checked before the judging, and replaced in one step after it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+
+_EXTENSIONS = (".html", ".htm")
+_OPENING = b"<!doctype html>"
+
+
+class PageFile:
+    def __init__(self, path: Path) -> None:
+        self._label = f"--html {path}"
+        # Write through a link, as a shell's > does.
+        self._path = Path(os.path.realpath(path))
+        with self._draft():
+            if path.exists() or self._path.is_symlink():
+                self._check_existing(path)
+
+    def replace(self, page: str) -> None:
+        with self._draft() as draft:
+            draft.write_bytes(page.encode())
+            with suppress(FileNotFoundError):
+                shutil.copymode(self._path, draft)
+            draft.replace(self._path)
+
+    def _check_existing(self, path: Path) -> None:
+        if not path.is_file():
+            kind = "a folder" if path.is_dir() else "not a regular file"
+            raise JudgeError(f"{self._label}: that is {kind}; name a file such as report.html")
+        if not os.access(path, os.W_OK):
+            raise JudgeError(f"{self._label}: the file is read-only; name another")
+        # `judge run --html mine.py` takes the option for a switch, and must not cost the source.
+        if path.suffix.lower() not in _EXTENSIONS:
+            with path.open("rb") as file:
+                if file.read(len(_OPENING)).lower() not in (b"", _OPENING):
+                    raise JudgeError(
+                        f"{self._label}: that would replace a file that is not a page; "
+                        "name one such as report.html"
+                    )
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        """Give a new file beside the page, and leave none behind."""
+        draft = self._path.parent / f".judge-{os.urandom(6).hex()}.tmp"
+        try:
+            draft.touch(exist_ok=False)
+            yield draft
+        except FileNotFoundError:
+            raise JudgeError(f"{self._label}: its folder does not exist; make it first") from None
+        except OSError as error:
+            raise JudgeError(f"{self._label}: cannot write there: {error.strerror}") from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()

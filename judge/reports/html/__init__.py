@@ -1,0 +1,1 @@
+"""One self-contained page for `run` or `compare`. See docs/html-report.md."""

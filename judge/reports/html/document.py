@@ -1,0 +1,51 @@
+"""Fill a template, and put the page's own styles and script into it under a strict policy."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from judge import __version__
+from judge.model import quantities
+from judge.reports.text import printable
+
+_FOLDER = Path(__file__).parent
+_STYLES = ("page.css", "explorer.css", "plots.css")
+_SCRIPTS = ("elements.js", "panel.js", "grid.js", "theme.js")
+
+
+def fill(template: str, **values: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters.update(duration=quantities.duration, count=quantities.count)
+    environment.filters.update(size=quantities.size, percent="{:.1%}".format)
+    style, script = _joined(_STYLES), _joined(_SCRIPTS)
+    # Were any text to get past the escaping, it could still neither run nor fetch.
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    return environment.get_template(template).render(
+        values, style=style, script=script, policy=Markup(policy), version=__version__
+    )
+
+
+def _shown(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _joined(names: tuple[str, ...]) -> Markup:
+    return Markup("\n".join((_FOLDER / "static" / name).read_text("utf-8") for name in names))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,74 @@
+"""Raw evidence as printable, bounded JSON values, in the shapes that static/panel.js shows."""
+
+import base64
+import codecs
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from judge.model.evidence import Drawing, Opening
+from judge.model.quantities import count
+from judge.model.result import Difference, Excerpt
+from judge.reports.diff import _visible as visible
+from judge.reports.text import ELLIPSIS, printable
+
+_MESSAGE_CHARACTERS, _LINE_CHARACTERS, _LEAD_CHARACTERS, _DIFF_CHARACTERS = 1000, 300, 40, 100
+_STDERR_LINES = 30
+
+
+def message(text: str) -> str:
+    return printable(_clip(text, _MESSAGE_CHARACTERS))
+
+
+def lines(raw: Iterable[str]) -> str:
+    return "\n".join(printable(_clip(line.expandtabs(4), _LINE_CHARACTERS)) for line in raw)
+
+
+def stderr(tail: bytes) -> str:
+    return lines(tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:])
+
+
+def opening(file: Opening) -> list[str]:
+    """Return the text, and how much of the file it is."""
+    whole = len(file.start) >= file.size
+    # Holds back a character that the cut split.
+    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(file.start, whole)
+    shown = "\n".join(printable(line.expandtabs(4)) for line in text.split("\n"))
+    size = count(file.size, "byte")
+    return [shown, size] if whole else [shown + ELLIPSIS, f"first {len(file.start):,} of {size}"]
+
+
+def diff(difference: Difference) -> dict[str, object]:
+    """Give rows of a number and two sides. The differing line's sides are in three pieces."""
+    sides = zip_longest(_side(difference.expected), _side(difference.actual), fillvalue="")
+    first = difference.line - len(difference.expected.before)
+    rows = [[number, *pair] for number, pair in enumerate(sides, start=first)]
+    return {"line": difference.line, "column": difference.column, "rows": rows}
+
+
+def picture(drawing: Drawing) -> dict[str, object]:
+    if isinstance(drawing, str):
+        return {"fault": message(drawing)}
+    return {
+        "svg": base64.b64encode(drawing.svg).decode(),
+        "width": drawing.width,
+        "height": drawing.height,
+        "title": message(" ".join(drawing.title.split())),
+    }
+
+
+def _side(excerpt: Excerpt) -> list[str | list[str]]:
+    lead = excerpt.lead[-_LEAD_CHARACTERS:]
+    pieces = [
+        ELLIPSIS * (lead != excerpt.lead) + visible(lead),
+        visible(excerpt.rest[:1]) or "(end of file)",
+        _diff_line(excerpt.rest[1:]),
+    ]
+    return [*map(_diff_line, excerpt.before), pieces, *map(_diff_line, excerpt.after)]
+
+
+def _diff_line(line: str) -> str:
+    return visible(_clip(line, _DIFF_CHARACTERS))
+
+
+def _clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + ELLIPSIS

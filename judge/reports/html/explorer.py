@@ -1,0 +1,124 @@
+"""The data behind the verdict grid, within a fixed allowance for each kind of evidence."""
+
+import json
+from collections import Counter
+from typing import NamedTuple
+
+from judge.model.evidence import Drawing, Evidence, RunKey
+from judge.model.quantities import count, duration, size
+from judge.model.result import Judgement, Result
+from judge.model.verdict import Verdict
+from judge.reports.html import excerpts
+from judge.reports.text import printable
+from judge.reports.view import View, short_names
+
+# Bytes of the page.
+_ALLOWANCES = {"run": 500_000, "case": 500_000, "picture": 1_500_000}
+# In the place of a part's number.
+_ABSENT, _LEFT_OUT = 0, -1
+
+
+class Explorer(NamedTuple):
+    data: dict[str, object]
+    # Sentences on what did not fit.
+    omissions: list[str]
+
+
+class _Parts:
+    """Values that the data refers to by number, so that each is in the page once."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = [None]
+        self.left_out: Counter[str] = Counter()
+        self._numbers: dict[str, int] = {}
+        self._room = dict(_ALLOWANCES)
+
+    def add(self, value: object, kind: str | None = None) -> int:
+        if not value:
+            return _ABSENT
+        text = json.dumps(value, ensure_ascii=False)
+        if text not in self._numbers:
+            if kind:
+                # In a page, each of these characters is a six-byte escape.
+                cost = len(text.encode()) + 5 * sum(map(text.count, "<>&'"))
+                if cost > self._room[kind]:
+                    self.left_out[kind] += 1
+                    return _LEFT_OUT
+                self._room[kind] -= cost
+            self._numbers[text] = len(self.values)
+            self.values.append(value)
+        return self._numbers[text]
+
+    def picture(self, drawing: Drawing | None) -> int:
+        return self.add(excerpts.picture(drawing), "picture") if drawing else _ABSENT
+
+
+def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
+    parts = _Parts()
+    results = {(each.solution.name, each.case.name): each for each in judgement.results}
+    in_order = dict.fromkeys([*evidence.failures, *results])
+    runs = {key: _run(parts, key, results[key], evidence, view) for key in in_order}
+    names = [case.name for case in judgement.problem.cases]
+    failing_first = dict.fromkeys([*(case for _, case in evidence.failures), *names])
+    cases = {name: _case(parts, name, evidence) for name in failing_first}
+    short = short_names(judgement)
+    solutions = [each.solution for each in judgement.standings]
+    data: dict[str, object] = {
+        "solutions": [
+            {"name": printable(each.name), "short": short[each.name], "mustGet": each.must_get}
+            for each in solutions
+        ],
+        "cases": [cases[name] for name in names],
+        "runs": [[runs.get((each.name, name), _ABSENT) for name in names] for each in solutions],
+        "parts": parts.values,
+        "draws": judgement.problem.visualizer is not None,
+    }
+    return Explorer(data, _omissions(parts.left_out, evidence))
+
+
+def _run(parts: _Parts, key: RunKey, result: Result, evidence: Evidence, view: View) -> list[int]:
+    """Return the parts for verdict, time, memory, evidence and picture, less absent last ones."""
+    time = memory = ""
+    if execution := result.execution:
+        time = ">" * (execution.stopped_for == "time") + duration(result.time_s)
+        time, memory = time + "!" * result.close_to_limit, size(result.memory_bytes)
+    numbers = [
+        *map(parts.add, (result.verdict, time, memory)),
+        parts.add(_evidence(key, result, evidence, view), "run"),
+        parts.picture(evidence.drawings.of_outputs.get(key)),
+    ]
+    while numbers[-1] == _ABSENT:
+        numbers.pop()
+    return numbers
+
+
+def _evidence(key: RunKey, result: Result, evidence: Evidence, view: View) -> dict[str, object]:
+    detail, output = result.detail, evidence.outputs.get(key)
+    found = {
+        "message": excerpts.message(result.message),
+        "diff": result.difference and excerpts.diff(result.difference),
+        "detail": detail and [printable(detail.title), excerpts.lines(detail.lines)],
+        "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail),
+        "output": output and excerpts.opening(output),
+        "rerun": result.verdict is not Verdict.AC and printable(view.rerun(result)),
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def _case(parts: _Parts, name: str, evidence: Evidence) -> list[object]:
+    """Return its name, and the parts for its files and its picture."""
+    files = (evidence.inputs.get(name), evidence.answers.get(name))
+    return [
+        printable(name),
+        parts.add([file and excerpts.opening(file) for file in files], "case"),
+        parts.picture(evidence.drawings.of_answers.get(name)),
+    ]
+
+
+def _omissions(left_out: Counter[str], evidence: Evidence) -> list[str]:
+    amounts = (
+        ("the details of ", left_out["run"], "run"),
+        ("the input and answer of ", left_out["case"], "case"),
+        ("", left_out["picture"] + evidence.drawings.left_out, "picture"),
+    )
+    return [words + count(number, noun) for words, number, noun in amounts if number]

@@ -1,0 +1,139 @@
+"""Where the marks of a plot go, as shares of its width and height. The templates draw them."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from judge.model.quantities import MB
+
+# As many as have a shape and a colour of their own.
+MOST_SERIES = 8
+_MOST_TICKS, _MOST_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 5, 120, 2400, 50
+# A log axis has no zero.
+_LEAST = 1e-5
+
+Point = tuple[float, float]
+
+
+class Axis(NamedTuple):
+    """A log scale."""
+
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+
+    def place(self, value: float) -> float:
+        return math.log(max(value, _LEAST) / self.low) / math.log(self.high / self.low)
+
+
+class Strip(NamedTuple):
+    name: str
+    # Its meaning in words, for a screen reader and as a tooltip.
+    words: str
+    # The least, the quartiles and the most.
+    summary: list[float]
+    dots: list[float]
+
+
+class Strips(NamedTuple):
+    axis: Axis
+    rows: list[Strip]
+    # Whether some dots stand for several values.
+    thinned: bool
+
+
+class Series(NamedTuple):
+    name: str
+    # Input bytes and seconds.
+    points: Sequence[Point]
+    curve: Sequence[Point] = ()
+    remark: str = ""
+
+
+class Scatter(NamedTuple):
+    across: Axis
+    up: Axis
+    series: list[Series]
+    binned: bool
+
+
+def seconds(value: float) -> str:
+    return f"{value * 1000:.3g}ms" if value < 0.9995 else f"{float(f'{value:.3g}'):g}s"
+
+
+def byte_count(value: float) -> str:
+    unit, name = (MB, "MB") if value >= MB else (1024, "KB") if value >= 1024 else (1, "B")
+    return f"{value / unit:.4g}{name}"
+
+
+def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
+    samples = [(name, sorted(values)) for name, values in samples if values]
+    if not samples:
+        return None
+    axis = _axis((value for _, values in samples for value in values), _round_times, seconds)
+    most = max(2, min(_MOST_DOTS, _DOTS_IN_ALL // len(samples)))
+    rows = []
+    for name, values in samples:
+        quartiles = statistics.quantiles(values * (1 + (len(values) == 1)), method="inclusive")
+        summary = [values[0], *quartiles, values[-1]]
+        words = "median {2}, middle half {1} to {3}, range {0} to {4}".format(
+            *map(seconds, summary)
+        )
+        step = max(1, (len(values) - 1) / (most - 1))
+        dots = [values[round(index * step)] for index in range(min(most, len(values)))]
+        rows.append(Strip(name, words, [*map(axis.place, summary)], [*map(axis.place, dots)]))
+    return Strips(axis, rows, any(len(values) > most for _, values in samples))
+
+
+def scatter(series: Sequence[Series]) -> Scatter | None:
+    """Return None where the inputs have one size."""
+    series = [each._replace(points=[(max(x, 1), y) for x, y in each.points]) for each in series]
+    sizes = {x for each in series for x, _ in each.points}
+    if len(sizes) < 2:
+        return None
+    across = _axis(sizes, _round_sizes, byte_count)
+    binned = any(len(each.points) > _SIZE_BINS for each in series)
+    if binned:
+        series = [each._replace(points=_binned(each.points, across)) for each in series]
+    times = (y for each in series for _, y in (*each.points, *each.curve))
+    return Scatter(across, _axis(times, _round_times, seconds), list(series), binned)
+
+
+def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
+    bins: dict[int, list[Point]] = {}
+    for point in points:
+        bins.setdefault(int(across.place(point[0]) * _SIZE_BINS), []).append(point)
+    return [
+        (statistics.median(x for x, _ in each), statistics.median(y for _, y in each))
+        for each in bins.values()
+    ]
+
+
+def _axis(
+    values: Iterable[float], ladders: Callable[[], list[list[float]]], label: Callable[[float], str]
+) -> Axis:
+    """Take ticks from the coarsest ladder of round values that has three within the range."""
+    ordered = sorted(max(value, _LEAST) for value in values)
+    margin = max(1.08, (ordered[-1] / ordered[0]) ** 0.05)
+    axis = Axis(ordered[0] / margin, ordered[-1] * margin, [])
+    within = [[v for v in each if 0.03 < axis.place(v) < 0.97] for each in ladders()]
+    ticks = next((each for each in within if len(each) >= 3), within[-1])
+    ticks = ticks[:: math.ceil(len(ticks) / _MOST_TICKS) or 1]
+    return axis._replace(ticks=[(axis.place(value), label(value)) for value in ticks])
+
+
+def _round_times() -> list[list[float]]:
+    steps = ([1], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], [tenths / 10 for tenths in range(10, 100)])
+    return [[step * 10.0**power for power in range(-5, 5) for step in each] for each in steps]
+
+
+def _round_sizes() -> list[list[float]]:
+    return [
+        [unit * value for unit in (1, 1024, MB) for value in _whole(ladder, unit)]
+        for ladder in _round_times()
+    ]
+
+
+def _whole(ladder: list[float], unit: int) -> list[float]:
+    return [each for each in ladder if 1 <= each < 1000 and (unit > 1 or each == int(each))]

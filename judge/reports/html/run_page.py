@@ -1,0 +1,78 @@
+"""The page of `judge run`."""
+
+from typing import NamedTuple
+
+from judge.model.evidence import Evidence
+from judge.model.result import Judgement, Standing
+from judge.model.verdict import Verdict
+from judge.reports.grid import Totals, totals
+from judge.reports.html import plots
+from judge.reports.html.document import fill
+from judge.reports.html.explorer import explorer
+from judge.reports.summary import close_calls, conclusion, heading, must_fail_outcome
+from judge.reports.view import View, short_names
+
+
+class SolutionRow(NamedTuple):
+    name: str
+    as_expected: bool | None
+    outcome: str
+    reason: str
+    totals: Totals
+
+
+def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
+    names = short_names(judgement)
+    ran = [each for each in judgement.standings if any(run.execution for run in each.results)]
+    # A class has too many for one plot; those that passed the most cases say the most.
+    plotted = [each for each in ran if view.in_full(each)] or ran
+    plotted.sort(key=lambda each: -len(each.with_verdict(Verdict.AC)))
+    times = [
+        (names[each.solution.name], [run.time_s for run in each.results if run.execution])
+        for each in ran
+    ]
+    series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
+    remarks = [close_calls(judgement, names)]
+    if judgement.fast:
+        remarks.append("Times of Python solutions leave out the interpreter's start-up (--fast).")
+    return fill(
+        "run.html",
+        **shared_values(judgement, evidence, view),
+        conclusion=conclusion(judgement),
+        remarks=list(filter(None, remarks)),
+        strips=plots.strips(times),
+        scatter=plots.scatter(series),
+        plottable=len(plotted),
+    )
+
+
+def shared_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[str, object]:
+    """Return what every page shows: the heading, the verdict grid and a row for each solution."""
+    name, names = judgement.problem.name, short_names(judgement)
+    return {
+        "name": name,
+        "scope": heading(judgement).removeprefix(f"{name}: "),
+        "status": judgement.status.name.lower(),
+        "explorer": explorer(judgement, evidence, view),
+        "solutions": [_row(each, names[each.solution.name]) for each in judgement.standings],
+    }
+
+
+def _row(standing: Standing, name: str) -> SolutionRow:
+    outcome, reason = "passed" if standing.as_expected else "unfinished", ""
+    if standing.solution.must_get:
+        outcome, reason = must_fail_outcome(standing)
+    elif failures := standing.failures:
+        outcome = "failed" if standing.as_expected is False else "not judged"
+        reason = f"{failures[0].verdict} on {failures[0].case.name}"
+        reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
+    return SolutionRow(name, standing.as_expected, outcome, reason, totals(standing))
+
+
+def _series(standing: Standing, names: dict[str, str], evidence: Evidence) -> plots.Series:
+    points = [
+        (evidence.inputs[run.case.name].size, run.time_s)
+        for run in standing.results
+        if run.execution and run.case.name in evidence.inputs
+    ]
+    return plots.Series(names[standing.solution.name], points)

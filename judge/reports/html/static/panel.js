@@ -1,0 +1,100 @@
+// The details of the selected run.
+
+const VERDICT_NAMES = {
+  AC: "Accepted",
+  WA: "Wrong answer",
+  TLE: "Time limit exceeded",
+  MLE: "Memory limit exceeded",
+  OLE: "Output limit exceeded",
+  RTE: "Run-time error",
+  CE: "Compile error",
+  JE: "Could not be judged",
+};
+const panel = byId("panel");
+// The reader's choice to open or close a section holds from run to run.
+const isOpen = { Answer: false, Output: false };
+
+function showRun(place) {
+  const run = runAt(place);
+  const [caseName, filesNumber, pictureNumber] = data.cases[place.kase];
+  const { name, short } = data.solutions[place.solution];
+  const files = part(filesNumber);
+  const evidence = (run?.evidence !== LEFT_OUT && run?.evidence) || {};
+  const facts = run ? [VERDICT_NAMES[run.verdict], run.time, run.memory] : ["Not run"];
+  const badge = run && element("b", { class: run.kind }, run.verdict);
+  const sections = [
+    element(
+      "header",
+      {},
+      element("h2", {}, badge, ` ${short} on ${caseName}`),
+      remark([...facts, name].filter(Boolean).join(" · ")),
+    ),
+    evidence.message && element("p", {}, evidence.message),
+    run?.evidence === LEFT_OUT && leftOut("This run's details were"),
+    evidence.diff && diffSection(evidence.diff),
+    evidence.detail && textSection(capitalised(evidence.detail[0]), evidence.detail[1]),
+    evidence.stderr && textSection("End of stderr", evidence.stderr),
+    pictureSection(run, part(pictureNumber)),
+    files === LEFT_OUT && leftOut("The input and the answer were"),
+    files[0] && textSection("Input", ...files[0]),
+    files[1] && textSection("Answer", ...files[1]),
+    evidence.output && textSection("Output", ...evidence.output),
+    evidence.rerun && section("Run it again", "", element("pre", { class: "command" }, evidence.rerun)),
+  ];
+  panel.replaceChildren(...sections.filter(Boolean));
+  panel.scrollTop = 0;
+}
+
+const remark = (words) => element("p", { class: "quiet" }, words);
+const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+const leftOut = (subject) => remark(`${subject} left out of this page. Judge this run alone to see more.`);
+
+function section(title, aside, body) {
+  const summary = element("summary", {}, title, aside && element("span", { class: "quiet" }, ` ${aside}`));
+  const details = element("details", {}, summary, body);
+  details.open = isOpen[title] ?? true;
+  summary.addEventListener("click", () => (isOpen[title] = !details.open));
+  return details;
+}
+
+function textSection(title, text, aside) {
+  return section(title, aside, element("pre", { tabindex: 0, role: "group", "aria-label": title }, text));
+}
+
+function diffSection({ line, column, rows }) {
+  const side = (text) =>
+    Array.isArray(text)
+      ? element("td", {}, text[0], element("mark", {}, text[1]), text[2])
+      : element("td", {}, text);
+  const row = ([number, ...sides]) =>
+    element(
+      "tr",
+      number === line ? { class: "differs" } : {},
+      element("th", { scope: "row" }, `${number === line ? "› " : ""}${number}`),
+      ...sides.map(side),
+    );
+  const titles = ["line", "expected", "actual"].map((title) => element("th", { scope: "col" }, title));
+  const head = element("thead", {}, element("tr", {}, ...titles));
+  const table = element("table", { class: "diff" }, head, element("tbody", {}, ...rows.map(row)));
+  return section("First difference", `line ${line}, column ${column}`, table);
+}
+
+function pictureSection(run, ofAnswer) {
+  // Under a wrong answer, a picture of the right one would mislead.
+  const picture = run?.picture || (run?.verdict !== "WA" && ofAnswer);
+  if (!picture || picture === LEFT_OUT) return data.draws && leftOut("The picture was");
+  if (picture.fault) return remark(`No picture: ${picture.fault}`);
+  const { width, height, title } = picture;
+  const alt = title || "The visualizer's picture";
+  const image = element("img", { src: imageAddress(picture), width, height, alt });
+  return section("Picture", run?.picture ? "of this output" : "of the answer", element("figure", {}, image));
+}
+
+// An SVG image runs no script and fetches nothing, but the same file opened in a tab of its own
+// would. Inside an SVG of ours, it is an image even then.
+function imageAddress({ svg, width, height }) {
+  const address = (base64) => `data:image/svg+xml;base64,${base64}`;
+  const size = `viewBox="0 0 ${width} ${height}"`;
+  const inner = `<image width="${width}" height="${height}" href="${address(svg)}"/>`;
+  return address(btoa(`<svg xmlns="http://www.w3.org/2000/svg" ${size}>${inner}</svg>`));
+}

@@ -1,0 +1,22 @@
+// The page follows the system's theme until the reader picks the other.
+
+const themeButton = byId("theme");
+const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+const settings = document.documentElement.dataset;
+
+function otherTheme() {
+  const isDark = settings.theme ? settings.theme === "dark" : darkSystem.matches;
+  return isDark ? "light" : "dark";
+}
+
+function labelThemeButton() {
+  themeButton.textContent = `${capitalised(otherTheme())} theme`;
+}
+
+themeButton.addEventListener("click", () => {
+  settings.theme = otherTheme();
+  labelThemeButton();
+});
+darkSystem.addEventListener("change", labelThemeButton);
+labelThemeButton();
+themeButton.hidden = false;

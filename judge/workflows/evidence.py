@@ -1,0 +1,79 @@
+"""Keep a bounded part of the outputs, and read the openings of the files that a page shows."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from judge.model.evidence import Drawings, Evidence, Opening
+from judge.model.problem import Problem
+from judge.model.quantities import MB
+from judge.model.result import Result
+from judge.model.verdict import Verdict
+
+Key = TypeVar("Key")
+
+_LONG_OPENINGS, _LONG_BYTES, _SHORT_BYTES = 60, 3000, 200
+_SHELF_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
+# Charging each file at least this bounds their number too.
+_LEAST_BYTES = 2**15
+
+
+class OutputShelf:
+    """Deletes kept outputs past a bound, so that asking for a page cannot fill the disk."""
+
+    def __init__(self) -> None:
+        self._used: Counter[str] = Counter()
+        self._wrong_before: set[str] = set()
+
+    def add(self, result: Result) -> None:
+        if not (result.output and result.execution):
+            return
+        shelf = "accepted"
+        if result.verdict is not Verdict.AC:
+            shelf = "wrong" if result.solution.name in self._wrong_before else "first wrong"
+            self._wrong_before.add(result.solution.name)
+        size = max(_LEAST_BYTES, result.execution.output_bytes)
+        if self._used[shelf] + size > _SHELF_BYTES[shelf]:
+            result.output.unlink(missing_ok=True)
+        else:
+            self._used[shelf] += size
+
+
+def most_telling_first(results: Iterable[Result]) -> list[Result]:
+    """Order failures in rounds, each with one of every solution's of every kind, then passes."""
+    seen: Counter[tuple[str, Verdict]] = Counter()
+
+    def rank(result: Result) -> tuple[bool, int, bool]:
+        kind = result.solution.name, result.verdict
+        seen[kind] += 1
+        return result.verdict is Verdict.AC, seen[kind], result.solution.must_get is not None
+
+    return sorted(results, key=rank)
+
+
+def gather_evidence(problem: Problem, results: Sequence[Result], drawings: Drawings) -> Evidence:
+    """Take `results` with the most telling first."""
+    failures = [result for result in results if result.verdict is not Verdict.AC]
+    cases = {case.name: case for case in (*(each.case for each in failures), *problem.cases)}
+    outputs = {(each.solution.name, each.case.name): each.output for each in results if each.output}
+    return Evidence(
+        _openings({name: case.input for name, case in cases.items()}),
+        _openings({name: case.answer for name, case in cases.items()}),
+        _openings(outputs),
+        drawings,
+        tuple((result.solution.name, result.case.name) for result in failures),
+    )
+
+
+def _openings(paths: dict[Key, Path]) -> dict[Key, Opening]:
+    openings: dict[Key, Opening] = {}
+    for key, path in paths.items():
+        try:
+            with path.open("rb") as file:
+                start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else _SHORT_BYTES)
+                openings[key] = Opening(start, os.fstat(file.fileno()).st_size)
+        except OSError:
+            continue
+    return openings
