@@ -4,6 +4,7 @@ memory_limit: 128MB
 output_limit: 64MB
 checker: exact
 validator: problem/validate.py
+tidy: problem/tidy.py
 generator: problem/generate.py
 reference: solutions/iterative.py
 visualizer: problem/draw.py

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
-from judge.problem.cases import CASE_EXTENSIONS
+from judge.problem.cases import CASE_EXTENSIONS, list_case_files
+from judge.problem.chunks import same_bytes
 from judge.problem.file_swap import locked_folder, swap_files
 from judge.problem.folders import is_litter
 
@@ -55,6 +56,13 @@ def case_files(problem: Problem, name: str) -> list[Path]:
     return [path for path in found if path.stem == stem.name] or found
 
 
+def unanswered_inputs(problem: Problem) -> dict[str, Path]:
+    """Return, by case name, the inputs that have no answer beside them."""
+    folder = problem.root / problem.layout.folder
+    files = list_case_files(folder)
+    return {name: folder / files.inputs[name][0] for name in files.unanswered}
+
+
 def require_free(problem: Problem, name: str, mend: str = "choose another name") -> None:
     if files := case_files(problem, name):
         raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {mend}")
@@ -86,6 +94,22 @@ def save_case(
         old = sorted(case_files(problem, name), key=lambda path: path.suffix.lower() != ".in")
         _swap(problem, name, old, {answer_path: answer, input_path: given})
     return labels
+
+
+def save_answer(
+    problem: Problem, name: str, dropped: Path, as_read: Path, given: Path, answer: Path | None
+) -> tuple[str, str]:
+    """Answer the input file `dropped`, which held `as_read`, and make it hold `given`."""
+    input_label = str(dropped.relative_to(problem.root))
+    answer_label = case_labels(problem, name)[1]
+    new = {problem.root / answer_label: answer}
+    if not same_bytes(as_read, given):
+        new[dropped] = given
+    with locked_folder(problem.root):
+        if case_files(problem, name) != [dropped] or not same_bytes(dropped, as_read):
+            raise JudgeError(f"{input_label} was changed or answered meanwhile; try again")
+        _swap(problem, name, [], new)
+    return input_label, answer_label
 
 
 def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | None]) -> None:

@@ -4,15 +4,46 @@ import os
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.quantities import count, some
-from judge.problem.chunks import first_mismatch, read_chunks
+from judge.problem.chunks import same_bytes
 from judge.problem.folders import natural_key, unreadable_because, walk_files
 
 CASES_FOLDER = "cases"
 CASE_EXTENSIONS = (".in", ".out", ".ans")
+STRAYS_NOTE = "not part of any case (NAME.in with NAME.out)"
+
+
+class CaseFiles(NamedTuple):
+    """Paths from the cases' folder. Inputs and answers are listed under their case's name."""
+
+    inputs: dict[str, list[str]]
+    answers: dict[str, list[str]]
+    others: list[str]
+
+    @property
+    def unanswered(self) -> list[str]:
+        return sorted(self.inputs.keys() - self.answers.keys(), key=natural_key)
+
+    @property
+    def lone_answers(self) -> list[str]:
+        lone = (files for name, files in self.answers.items() if name not in self.inputs)
+        return [file for files in lone for file in files]
+
+
+def list_case_files(folder: Path) -> CaseFiles:
+    found = CaseFiles({}, {}, [])
+    for file in sorted(walk_files(folder)) if folder.is_dir() else ():
+        name, extension = os.path.splitext(file)
+        if extension.lower() in CASE_EXTENSIONS:
+            side = found.inputs if extension.lower() == ".in" else found.answers
+            side.setdefault(name, []).append(file)
+        else:
+            found.others.append(file)
+    return found
 
 
 def find_cases(
@@ -20,21 +51,13 @@ def find_cases(
 ) -> tuple[tuple[Case, ...], int]:
     """Return the cases that `patterns` select (all, with none), and how many were left out."""
     folder = root / CASES_FOLDER
-    inputs: dict[str, list[str]] = {}
-    answers: dict[str, list[str]] = {}
-    strays = []
-    for file in sorted(walk_files(folder)) if folder.is_dir() else ():
-        name, extension = os.path.splitext(file)
-        if extension.lower() in CASE_EXTENSIONS:
-            (inputs if extension.lower() == ".in" else answers).setdefault(name, []).append(file)
-        elif not (folder / file).exists():
-            # It may have been a folder of cases.
+    inputs, answers, others = files = list_case_files(folder)
+    for file in others:
+        # It may have been a folder of cases.
+        if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
-        else:
-            strays.append(file)
-    strays += [file for name, files in answers.items() if name not in inputs for file in files]
-    if strays:
-        note(f"not part of any case (NAME.in with NAME.out): {some([*map(_label, strays)])}")
+    if strays := others + files.lone_answers:
+        note(f"{STRAYS_NOTE}: {some([*map(_label, strays)])}")
     if unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
     elif not inputs:
@@ -44,7 +67,7 @@ def find_cases(
     if unanswered := [_label(inputs[name][0]) for name in names if name not in answers]:
         raise JudgeError(
             f"{count(len(unanswered), 'case')} with no answer: {some(unanswered)}; "
-            "put NAME.out beside each NAME.in"
+            "put NAME.out beside each NAME.in, or run `judge add --missing`"
         )
     cases = []
     for name in names:
@@ -88,7 +111,7 @@ def _one_of(folder: Path, files: list[str]) -> str:
             raise JudgeError(f"{_label(file)}: {reason}")
     first, *others = files
     for other in others:
-        if first_mismatch(read_chunks(folder / first), read_chunks(folder / other)) is not None:
+        if not same_bytes(folder / first, folder / other):
             raise JudgeError(f"{_label(first)} and {_label(other)} differ; remove the wrong one")
     return first
 

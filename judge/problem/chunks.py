@@ -18,6 +18,20 @@ def read_chunks(path: Path, start: int = 0, stop: int | None = None) -> Iterator
             yield chunk
 
 
+def same_bytes(left: Path, right: Path) -> bool:
+    if left.stat().st_size != right.stat().st_size:
+        return False
+    return first_mismatch(read_chunks(left), read_chunks(right)) is None
+
+
+def digest(path: Path) -> bytes:
+    # Loading OpenSSL takes milliseconds that `judge run` need not spend.
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
 def first_mismatch(left: Iterator[bytes], right: Iterator[bytes]) -> int | None:
     """Return the offset at which two streams part, or None where they are equal."""
     left, right = filter(None, left), filter(None, right)

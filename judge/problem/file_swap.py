@@ -29,7 +29,10 @@ def locked_folder(folder: Path) -> Iterator[None]:
 
 
 def swap_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
-    """Remove `old`, then make each key of `new` a copy of its value (None: empty), in order."""
+    """Remove `old`, then make each key of `new` a copy of its value (None: empty), in order.
+
+    Only the last key may be a file that exists and is not in `old`.
+    """
     folder = next(iter(new)).parent
     with _interrupts_held(), ExitStack() as undo:
         for parent in reversed((folder, *folder.parents)):

@@ -1,0 +1,120 @@
+"""judge add"""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from judge.cli import console
+from judge.cli.add_options import STDIN, read_options
+from judge.cli.add_paste import read_paste
+from judge.cli.selecting import selection, view
+from judge.cli.status_line import StatusLine
+from judge.engine.session import Session, open_session
+from judge.model.addition import Addition
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.model.verdict import Status
+from judge.problem.brought_text import receive, require_storable
+from judge.problem.case_store import case_name, require_free, unanswered_inputs
+from judge.problem.chunks import CHUNK_BYTES, read_chunks
+from judge.problem.load import load_problem
+from judge.reports.add import missing_conclusion, render
+from judge.workflows.add import Adder, with_voters_only
+from judge.workflows.add_input import Text, generated, repaired
+
+
+def main(arguments: list[str]) -> Status:
+    options = read_options(arguments)
+    try:
+        problem = load_problem(selection(options, unfinished=True), console.note)
+        return (_answer_missing if options.missing else _add_one)(problem, options)
+    except (JudgeError, OSError) as error:
+        console.report_error(error)
+        return Status.ERROR
+
+
+def _add_one(problem: Problem, options: Namespace) -> Status:
+    # Whatever can be refused is, before the user goes to the trouble of pasting.
+    name = case_name(problem, options.name)
+    if not options.force:
+        require_free(problem, name, "choose another name, or replace the case with --force")
+    problem = with_voters_only(problem, answer_given=options.answer is not None)
+    if options.input == options.answer == STDIN and not os.isatty(0):
+        raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
+    answer_file = _find(problem, options, "--answer", options.answer)
+    input_file = _find(problem, options, "--input", options.input)
+
+    with _adding(problem, options) as (session, adder, status):
+        if options.input is None:
+            given = generated(session, options.seed, options.generator_arguments)
+        else:
+            given = repaired(session, _receive(session, "input", options.input, input_file))
+        answer = None
+        if options.answer is not None:
+            answer = _receive(session, "answer", options.answer, answer_file)
+        status.show(f"adding {name}")
+        addition = adder.add(name, given, answer, force=options.force)
+    _report(addition, options)
+    return addition.status
+
+
+def _answer_missing(problem: Problem, options: Namespace) -> Status:
+    dropped = unanswered_inputs(problem)
+    statuses = []
+    if dropped:
+        problem = with_voters_only(problem, answer_given=False)
+        with _adding(problem, options) as (_, adder, status):
+            for number, (name, path) in enumerate(dropped.items(), start=1):
+                status.show(f"answering {number:,} of {len(dropped):,}: {name}")
+                try:
+                    addition = adder.answer(name, path)
+                except JudgeError as error:
+                    status.clear()
+                    console.report_error(error)
+                    statuses.append(Status.ERROR)
+                else:
+                    status.clear()
+                    _report(addition, options)
+                    statuses.append(addition.status)
+    console.write(missing_conclusion(statuses))
+    return max(statuses, default=Status.OK)
+
+
+@contextmanager
+def _adding(problem: Problem, options: Namespace) -> Iterator[tuple[Session, Adder, StatusLine]]:
+    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
+        yield session, Adder(session), status
+
+
+def _find(problem: Problem, options: Namespace, flag: str, wanted: str | None) -> Path | None:
+    """With -C, a relative path starts in the problem folder, or else here, as a solution's does."""
+    if wanted is None or wanted == STDIN:
+        return None
+    places = [problem.root / wanted] * bool(options.folder) + [Path(wanted)]
+    path = next(filter(os.path.exists, places), None)
+    if path is None or path.is_dir():
+        raise JudgeError(f"{flag} {wanted}: {'is a folder' if path else 'no such file'}")
+    require_storable(path.stat().st_size, wanted)
+    return path
+
+
+def _receive(session: Session, part: str, wanted: str, file: Path | None) -> Text:
+    chunks: Iterable[bytes]
+    if file:
+        label, chunks = wanted, read_chunks(file)
+    elif os.isatty(0):
+        label = f"the pasted {part}"
+        chunks = [read_paste(f"Paste or type the {part}, then press Ctrl-D:")]
+    else:
+        label, chunks = f"the piped {part}", iter(lambda: os.read(0, CHUNK_BYTES), b"")
+    copy = receive(chunks, session.pool.workspace / f"brought-{part}", label)
+    # More often than not, the command before the pipe has failed.
+    if not (file or copy.stat().st_size):
+        raise JudgeError(f"{label} is empty; if that is meant, give --{part} {os.devnull}")
+    return Text(copy, label)
+
+
+def _report(addition: Addition, options: Namespace) -> None:
+    console.write(render(addition, view(options)._replace(rerun=lambda _: "")))

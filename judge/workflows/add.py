@@ -1,0 +1,122 @@
+"""Add a case: validate its input, settle its answer by agreement, and save both."""
+
+from pathlib import Path
+
+from judge.engine.agreement import Poll
+from judge.engine.helpers import NO_INPUT
+from judge.engine.session import Session
+from judge.model.addition import Addition, Agreement, SavedFile
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.model.verdict import Status
+from judge.problem.brought_text import lost_line_breaks, receive, require_storable
+from judge.problem.case_store import case_files, case_labels, save_answer, save_case
+from judge.problem.chunks import read_chunks, same_bytes
+from judge.problem.folders import unreadable_because
+from judge.workflows.add_input import Text, cleaned, repaired, require_valid
+
+_HEAD_LINES, _HEAD_BYTES = 12, 4096
+
+
+def with_voters_only(problem: Problem, *, answer_given: bool) -> Problem:
+    """Leave out the solutions that must fail, so that they are not even built."""
+    voters = tuple(solution for solution in problem.solutions if solution.must_get is None)
+    if not (voters or answer_given):
+        raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
+    return problem._replace(solutions=voters)
+
+
+class Adder:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._inputs = {case.input_label: case.input for case in session.problem.cases}
+
+    def add(self, name: str, given: Text, answer: Text | None, *, force: bool) -> Addition:
+        """`given` is already repaired or generated."""
+        problem = self._session.problem
+        addition, settled = self._settle(name, given, answer and cleaned(self._session, answer))
+        status = addition.agreement.status
+        if not (status is Status.OK or (status is Status.FAILED and force and answer)):
+            return addition
+        old = case_files(problem, name)
+        for path in old:
+            self._inputs.pop(str(path.relative_to(problem.root)), None)
+        labels = save_case(problem, name, given.path, settled, replace=force)
+        return self._saved(addition._replace(replaced=bool(old)), labels, given.path)
+
+    def answer(self, name: str, dropped: Path) -> Addition:
+        """Answer an input that lies among the cases, and repair it where it lies."""
+        session = self._session
+        label = str(dropped.relative_to(session.problem.root))
+        if reason := unreadable_because(dropped):
+            raise JudgeError(f"{label}: {reason}")
+        require_storable(dropped.stat().st_size, label)
+        copy = session.pool.workspace / f"dropped-{len(self._inputs)}"
+        given = repaired(session, Text(receive(read_chunks(dropped), copy, label), label))
+        addition, settled = self._settle(name, given, None)
+        if addition.agreement.status is not Status.OK:
+            return addition
+        labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
+        return self._saved(addition, labels, given.path)
+
+    def _settle(self, name: str, given: Text, answer: Text | None) -> tuple[Addition, Path | None]:
+        problem = self._session.problem
+        require_valid(self._session, name, given)
+        case = problem.bare_case(name, given.path, NO_INPUT)
+        label = answer.label if answer else case_labels(problem, name)[1]
+        poll = Poll(self._session, case._replace(answer_label=label))
+        settled = None
+        if answer:
+            agreement, answer = self._hold(poll, answer, given)
+            settled = answer.path
+        elif problem.interactor:
+            agreement = poll.against(NO_INPUT)
+        else:
+            agreement, settled = poll.own_answer()
+        return Addition(
+            name,
+            agreement,
+            answer_given=answer is not None,
+            interactive=problem.interactor is not None,
+            validators=tuple(validator.name for validator in problem.validators),
+            input_repairs=given.repairs,
+            answer_repairs=answer.repairs if answer else (),
+        ), settled
+
+    def _hold(self, poll: Poll, answer: Text, given: Text) -> tuple[Agreement, Text]:
+        problem = self._session.problem
+        agreement = poll.against(answer.path)
+        if not agreement.results or problem.interactor or problem.raw_cases:
+            return agreement, answer
+        if agreement.passes and not given.lost_line_breaks:
+            return agreement, answer
+        own, agreed = poll.own_answer()
+        if own.failures or agreed is None:
+            return agreement, answer
+        if not lost_line_breaks(answer.path, agreed, spaces_too=given.lost_line_breaks):
+            return agreement, answer
+        repairs = (*answer.repairs, "restored lost line breaks, as the solutions print them")
+        return own._replace(source=None), Text(agreed, answer.label, repairs)
+
+    def _saved(self, addition: Addition, labels: tuple[str, str], given: Path) -> Addition:
+        twins = tuple(label for label, path in self._inputs.items() if _is_twin(path, given))
+        self._inputs[labels[0]] = given
+        root = self._session.problem.root
+        saved = _describe(root, labels[0]), _describe(root, labels[1])
+        return addition._replace(saved=saved, twins=twins)
+
+
+def _is_twin(path: Path, given: Path) -> bool:
+    try:
+        return same_bytes(path, given)
+    except FileNotFoundError:
+        # Another `judge add` is replacing that case.
+        return False
+
+
+def _describe(root: Path, label: str) -> SavedFile:
+    byte_count = (root / label).stat().st_size
+    start = next(read_chunks(root / label, 0, _HEAD_BYTES), b"").decode(errors="surrogateescape")
+    lines = start.removesuffix("\n").split("\n") if start else []
+    is_all = len(lines) <= _HEAD_LINES and byte_count <= _HEAD_BYTES
+    return SavedFile(label, byte_count, tuple(lines[:_HEAD_LINES]), is_all)
