@@ -8,13 +8,28 @@ from judge.model.verdict import Verdict
 
 
 class Language(NamedTuple):
+    """A row of the language table. judge/problem/languages.yaml explains the fields."""
+
     name: str
     extensions: tuple[str, ...]
-    # Arguments in which {source} and {python} are still to be filled in.
+    # Arguments in which placeholders such as {source} are still to be filled in.
     run: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
-    # Matches the stderr of a run that failed because its source does not parse.
     syntax_error_pattern: bytes | None = None
+    crash_pattern: bytes | None = None
+    # Empty where the sources are run as they are.
+    build: tuple[str, ...] = ()
+    optional_flags: tuple[str, ...] = ()
+    family: str = ""
+    headers: tuple[str, ...] = ()
+    version: tuple[str, ...] = ("--version",)
+    version_file: str = ""
+    locate: tuple[str, ...] = ()
+    install: str = ""
+    # None where the language is the user's own.
+    empty_program: str | None = None
+    # Whether judge.yaml changed its commands.
+    customised: bool = False
 
 
 class Program(NamedTuple):
@@ -23,7 +38,18 @@ class Program(NamedTuple):
     # A file, or a folder of sources.
     path: Path
     language: Language
+    # The files in its language. It starts in the first.
     sources: tuple[Path, ...]
+    # The Java class to start, where the problem names one.
+    main_class: str = ""
+
+    @property
+    def is_folder(self) -> bool:
+        return self.sources[0] != self.path
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.is_folder else self.path.parent
 
 
 class BuildFailure(NamedTuple):

@@ -1,45 +1,57 @@
-"""The languages that solutions may be in, and judge.yaml's changes to them."""
+"""The languages that programs may be in: languages.yaml, and judge.yaml's changes to it."""
 
 import os
 import shlex
-import shutil
-import sys
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from judge.model.execution import Command
 from judge.model.program import Language
 from judge.problem.yaml_source import YamlSource
 
+_KEYS = ("extensions", "build", "run")
+_SOURCES = ("{source}", "{sources}", "{folder}")
+_PRODUCTS = ("{binary}", "{build}")
 # These say where Python finds modules, or make a run repeatable. Any other could change a verdict.
-_KEPT_SETTINGS = ("HOME", "PATH", "PLATLIBDIR", "USERBASE", "NOUSERSITE", "HASHSEED")
-_PYTHON_ENVIRONMENT = {
-    # To Python, an empty variable is unset.
-    **{
-        name: ""
-        for name in os.environ
-        if name.startswith("PYTHON") and name.removeprefix("PYTHON") not in _KEPT_SETTINGS
-    },
-    "PYTHONUTF8": "1",
-    "PYTHON_COLORS": "0",
-    # Cached bytecode outlives an edit that keeps a module's size and second.
-    "PYTHONDONTWRITEBYTECODE": "1",
-}
+_KEPT_PYTHON_SETTINGS = ("HOME", "PATH", "PLATLIBDIR", "USERBASE", "NOUSERSITE", "HASHSEED")
 
-PYTHON = Language(
-    name="python",
-    extensions=(".py",),
-    run=("{python}", "{source}"),
-    environment=tuple(_PYTHON_ENVIRONMENT.items()),
-    # An error in the main file has no stack frames, unlike one from eval() or an import.
-    syntax_error_pattern=(
-        rb"(?sm)\A(?!.*, line \d+, in )"
-        rb'(?:.*^  File "[^\n]*", line \d+$.*^(?:Syntax|Indentation|Tab)Error: '
-        rb"|SyntaxError: (?:Non-UTF-8 code|encoding problem|source code cannot))"
-    ),
+
+def _read_table() -> tuple[Language, ...]:
+    # Every command reads this, and libyaml's loader is ten times as quick.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    table = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), loader)
+    return tuple(_language(name, row) for name, row in table.items())
+
+
+def _language(name: str, row: dict[str, Any]) -> Language:
+    variables = row.pop("environment", {})
+    if row.get("family") == "python":
+        # To Python, an empty variable is unset.
+        kept = {"PYTHON" + setting for setting in _KEPT_PYTHON_SETTINGS}
+        blanked = {key: "" for key in os.environ if key.startswith("PYTHON") and key not in kept}
+        variables = blanked | variables
+    for key, value in row.items():
+        if key in ("build", "run", "optional_flags", "version", "locate"):
+            row[key] = tuple(value.split())
+        elif key.endswith("_pattern"):
+            row[key] = value.encode()
+        elif isinstance(value, list):
+            row[key] = tuple(value)
+    environment = tuple(pair for pair in variables.items() if pair[1] or pair[0] in os.environ)
+    return Language(name, environment=environment, **row)
+
+
+BUILT_IN = _read_table()
+PYTHON = BUILT_IN[0]
+# Of a folder that brings its own `build` and `run` scripts, as in a Kattis package.
+SCRIPTS = Language(
+    name="scripts",
+    extensions=(),
+    build=("/bin/sh", "-c", "[ ! -f build ] || { chmod +x build && ./build; } && chmod +x run"),
+    run=("{build}/run",),
+    family="scripts",
 )
-BUILT_IN = (PYTHON,)
 
 
 def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
@@ -47,38 +59,58 @@ def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
     built_in = {language.name: language for language in BUILT_IN}
     configured = []
     for name, (key, settings) in source.entries(node, None).items():
-        language = built_in.pop(name.lower(), None) or Language(name, (), ())
-        for setting, (_, value) in source.entries(settings, ("extensions", "run")).items():
-            words = _words(source, value, setting)
-            if setting == "extensions":
-                extensions = tuple("." + word.lower().lstrip(".") for word in words)
-                language = language._replace(extensions=extensions)
-            elif any("{source}" in word for word in words):
-                language = language._replace(run=words)
-            else:
-                raise source.error(value, "run: never names the file; write `PROGRAM {source}`")
+        nodes = {setting: value for setting, (_, value) in source.entries(settings, _KEYS).items()}
+        words = {setting: _words(source, value, setting) for setting, value in nodes.items()}
+        language = _changed(built_in.pop(name.lower(), Language(name, (), ())), words)
+        if fault := _fault_in(language):
+            raise source.error(nodes.get(fault[0], key), ": ".join(fault))
         if not (language.extensions and language.run):
             raise source.error(key, f"`{name}` is a new language; give its `extensions` and `run`")
         configured.append(language)
     return (*configured, *built_in.values())
 
 
+def _changed(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
+    if "extensions" in words:
+        extensions = tuple("." + word.lower().lstrip(".") for word in words["extensions"])
+        language = language._replace(extensions=extensions)
+    if "run" in words:
+        language = language._replace(run=words["run"], customised=True)
+        if language.build and _names(language.run, _SOURCES) and "build" not in words:
+            # The command does its own compiling, so nothing of the built-in row applies.
+            language = Language(language.name, language.extensions, language.run, customised=True)
+    if "build" in words:
+        language = language._replace(build=words["build"], optional_flags=(), customised=True)
+    return language
+
+
+def _fault_in(language: Language) -> tuple[str, str] | None:
+    """Return a key whose command cannot work, and why."""
+    build, run = language.build, language.run
+    if build and not _names(build, _SOURCES):
+        return "build", "never names the sources; write `COMPILER -o {binary} {sources}`"
+    if build and _names(run, _PRODUCTS) and not _names(build, _PRODUCTS):
+        return "build", "never names its output; write `COMPILER -o {binary} {sources}`"
+    if run and not build and (not _names(run, _SOURCES) or _names(run, _PRODUCTS)):
+        return "run", "with no `build`, it must run the file; write `PROGRAM {source}`"
+    if run and not _names(run, _SOURCES + _PRODUCTS):
+        return "run", "never names the program; use `{binary}`, `{build}` or `{source}`"
+    return None
+
+
+def _names(command: tuple[str, ...], placeholders: tuple[str, ...]) -> bool:
+    # `${build}` is a shell's variable.
+    return any(each in word.replace("${b", "") for word in command for each in placeholders)
+
+
 def language_of(path: Path, languages: tuple[Language, ...]) -> Language | None:
-    return next((each for each in languages if path.suffix.lower() in each.extensions), None)
+    suffix = path.suffix
+    spellings = {suffix, suffix.lower()}
+    return next((each for each in languages if spellings.intersection(each.extensions)), None)
 
 
-def command_for(path: Path, language: Language, root: Path) -> Command:
-    """Fill in the language's command. A program that is not found keeps its bare name."""
-    program, *arguments = (
-        word.replace("{python}", sys.executable).replace("{source}", str(path))
-        for word in language.run
-    )
-    # The run starts in a scratch folder, so its program needs an absolute path.
-    if os.sep in program:
-        program = str(root / os.path.expanduser(program))
-    elif found := shutil.which(program):
-        program = os.path.abspath(found)
-    return Command((program, *arguments), language.environment)
+def is_header(name: str, languages: tuple[Language, ...]) -> bool:
+    return any(name.lower().endswith(language.headers) for language in languages)
 
 
 def _words(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:

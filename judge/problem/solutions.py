@@ -11,8 +11,8 @@ from judge.model.program import Language
 from judge.model.quantities import some
 from judge.model.verdict import Verdict
 from judge.problem.folders import natural_key, walk_files
-from judge.problem.languages import language_of
-from judge.problem.programs import read_program
+from judge.problem.languages import is_header, language_of
+from judge.problem.programs import has_main, read_program
 
 SOLUTIONS_FOLDER = "solutions"
 _MUST_GET: dict[str, Verdict | None] = {
@@ -40,17 +40,39 @@ def find_solutions(
     listed = sorted(files, key=natural_key)
     placed = [name for name in listed if os.path.dirname(name) in _MUST_GET]
     known = [name for name in placed if language_of(Path(name), languages)]
+    folders = _subfolders(listed)
+    programs = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
+    known = sorted(known + programs, key=natural_key)
     if wanted:
+        placed += programs
         names = [name for each in wanted for name in _resolve(each, root, bases, placed, known)]
     else:
         names = sorted(known, key=lambda name: _MUST_GET[os.path.dirname(name)] is not None)
-        _account_for(sorted(set(placed) - set(known)), set(listed) - set(placed), note)
+        unknown = [name for name in set(placed) - set(known) if not is_header(name, languages)]
+        _account_for(sorted(unknown), folders.keys() - set(programs), note)
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
             note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
     if not names:
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
     return tuple(read_solution(name, root, languages) for name in dict.fromkeys(names))
+
+
+def _subfolders(listed: list[str]) -> dict[str, list[str]]:
+    """Return the folders that stand where a solution may, each with the paths in it."""
+    folders: dict[str, list[str]] = {}
+    for name in listed:
+        parts = name.split("/")
+        depth = 3 if "/".join(parts[:2]) in _MUST_GET else 2
+        if len(parts) > depth:
+            folders.setdefault("/".join(parts[:depth]), []).append("/".join(parts[depth:]))
+    return folders
+
+
+def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
+    """Tell a solution from a library, an archive or a misspelt verdict folder."""
+    misspelt = folder.lower().replace("-", "_").replace(" ", "_") in _MUST_GET
+    return not misspelt and has_main(inside, languages)
 
 
 def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:
@@ -62,9 +84,12 @@ def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], 
         )
     if unknown:
         note(f"not judged, as no language has that extension: {some(unknown, 10)}")
-    if folders := sorted({os.path.dirname(name) + "/" for name in misplaced}):
+    if folders := sorted(name + "/" for name in misplaced):
         verdict_folders = ", ".join(os.path.basename(name) for name in list(_MUST_GET)[1:])
-        note(f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}")
+        note(
+            f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}, "
+            "and any with one main file, such as main.cpp"
+        )
 
 
 def _resolve(
@@ -86,6 +111,10 @@ def _resolve(
         inside = (n for n in known if n.startswith(start + "/") or os.path.splitext(n)[0] == start)
         if matches := list(inside):
             return matches
+    for base in (*bases, root / SOLUTIONS_FOLDER) if wanted else ():
+        name = _name_of(base / wanted, root)
+        if (base / wanted).is_dir() and name not in _MUST_GET:
+            return [name]
     choices = some([Path(name).stem for name in known], 10) or "none"
     raise JudgeError(f"no solution or file is called `{wanted}`; the solutions are: {choices}")
 

@@ -46,6 +46,7 @@ def test_what_is_not_judged_is_named(problem):
 def test_source_file_in_no_language_cannot_pass(problem):
     problem.solution(ADD)
     problem.write("solutions/fast.cpp", "")
+    problem.configure("languages: {cpp: {extensions: .cc}}")
     assert "solutions/fast.cpp: no language" in problem.refusal()
     assert problem.report("main")["ok"]
 

@@ -1,0 +1,92 @@
+"""Built programs, kept between calls in the user's cache folder.
+
+An entry is one file under a checksum, and runs use a copy of what it holds. So it needs no locks:
+an entry that is half written, written twice at once or evicted meanwhile is merely a miss.
+"""
+
+import marshal
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from judge.model.quantities import MB
+
+MOST_BYTES = 512 * MB
+_MOST_ENTRY_BYTES = 64 * MB
+_CHECKSUM_BYTES = 4
+_BLOCK_BYTES = 4096
+
+
+def cache_home() -> str:
+    # The XDG specification has a relative path ignored.
+    home = os.environ.get("XDG_CACHE_HOME", "")
+    return home if os.path.isabs(home) else os.path.expanduser("~/.cache")
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._folder = Path(cache_home(), "judge", "builds")
+
+    def is_writable(self) -> bool:
+        if not self._folder.is_absolute():
+            return False
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return os.access(self._folder, os.W_OK) and self._is_private()
+
+    def restore(self, key: str, output: Path) -> bool:
+        """Put the entry's files in `output`, if there is one."""
+        try:
+            entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
+        except OSError:
+            return False
+        payload = entry[_CHECKSUM_BYTES:]
+        if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
+            return False
+        for name, mode, content in marshal.loads(payload):
+            path = output / os.fsdecode(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(mode)
+        with suppress(OSError):
+            os.utime(self._folder / key)
+        return True
+
+    def store(self, key: str, output: Path) -> None:
+        """Keep the files in `output`, unless they are too large or the cache is unwritable."""
+        with suppress(OSError):
+            paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
+            plain = all(path.is_file() and not path.is_symlink() for path in paths)
+            if not plain or sum(path.stat().st_size for path in paths) > _MOST_ENTRY_BYTES:
+                return
+            files = [
+                (bytes(path.relative_to(output)), path.stat().st_mode & 0o777, path.read_bytes())
+                for path in paths
+            ]
+            if self.is_writable():
+                payload = marshal.dumps(files)
+                (self._folder / key).write_bytes(_checksum(key, payload) + payload)
+                self._evict()
+
+    def _is_private(self) -> bool:
+        """Whoever can write an entry chooses what is run."""
+        folder = self._folder.stat()
+        return folder.st_uid == os.geteuid() and not folder.st_mode & 0o022
+
+    def _evict(self) -> None:
+        """Remove the entries that were used longest ago."""
+        entries = []
+        for path in self._folder.iterdir():
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK_BYTES), path))
+        kept_bytes = 0
+        for _, size, path in sorted(entries, reverse=True):
+            kept_bytes += size
+            if kept_bytes > MOST_BYTES:
+                path.unlink(missing_ok=True)
+
+
+def _checksum(key: str, payload: bytes | memoryview) -> bytes:
+    return zlib.crc32(payload, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

@@ -1,0 +1,61 @@
+"""Run a compiler once, and read its failure."""
+
+import os
+import re
+from pathlib import Path
+
+from judge.engine.building.staging import Staged
+from judge.engine.faults import ending
+from judge.engine.helpers import NO_INPUT, helper_failure
+from judge.execution.runner import Runner
+from judge.model.execution import Command, Limits
+from judge.model.program import BuildFailure
+from judge.model.quantities import MB
+from judge.model.verdict import Verdict
+
+BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
+_SHOWN_BYTES = 16 * 1024
+_QUOTED_CHARACTERS = 200
+_LINES_BEFORE_ERROR = 8
+_ERROR_LINE = rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:|undefined reference|multiple definition).*"
+
+
+def run_compiler(
+    runner: Runner, command: Command, cwd: Path, staged: Staged
+) -> BuildFailure | None:
+    # The folder is an argument, so the shell reads nothing into it.
+    script = ("/bin/sh", "-c", 'cd "$0" && exec "$@" 2>&1', str(cwd))
+    command = command._replace(arguments=script + command.arguments)
+    execution = runner.execute(command, NO_INPUT, BUILD_LIMITS, BUILD_LIMITS.time_s)
+    if execution.exit_status == 0 and not execution.stopped_for:
+        return None
+    if execution.disk_was_full:
+        return BuildFailure(
+            Verdict.JE, "the temporary folder's disk is full; free space or set TMPDIR"
+        )
+    words = _first_errors(runner.stdout_path.read_bytes()[: BUILD_LIMITS.output_bytes], staged)
+    if execution.stopped_for:
+        message = f"the compiler {helper_failure(execution, BUILD_LIMITS, None)}"
+    else:
+        message = _headline(words) or f"the compiler failed ({ending(execution)})"
+    return BuildFailure(Verdict.CE, message, words)
+
+
+def _first_errors(words: bytes, staged: Staged) -> bytes:
+    """Leave out warnings that would push the first error out of sight."""
+    if error := re.search(_ERROR_LINE, words):
+        before = words[: error.start()].splitlines(keepends=True)
+        if len(before) > _LINES_BEFORE_ERROR:
+            words = b"".join((b"...\n", *before[-3:], words[error.start() :]))
+    words = words[:_SHOWN_BYTES]
+    for printed, known in staged.renamed.items():
+        words = words.replace(os.fsencode(printed), os.fsencode(known))
+    return words
+
+
+def _headline(words: bytes) -> str:
+    error = re.search(_ERROR_LINE, words)
+    # go begins with the package's name, after a `#`.
+    lines = [error[0]] if error else [each for each in words.splitlines() if each[:1] != b"#"]
+    line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
+    return line if len(line) <= _QUOTED_CHARACTERS else line[:_QUOTED_CHARACTERS] + "..."
