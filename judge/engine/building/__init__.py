@@ -1,6 +1,7 @@
 """Turn programs into commands, compiling those that need it. See docs/languages.md."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from judge.engine.building.commands import Job, run_command
 from judge.engine.helpers import HELPER_LIMITS
@@ -40,6 +41,17 @@ def build_programs(
     # Helpers first: one with testlib is the longest build.
     builds = dict(pool.map(build, [*range(len(programs), len(jobs)), *range(len(programs))]))
     return [builds[index] for index in range(len(jobs))]
+
+
+def watched_files(problem: Problem, program: Program) -> list[Path]:
+    """Return the program's own files, and the headers and modules that its build pulls in."""
+    from judge.engine.building.inputs import TooLarge, read_inputs
+
+    try:
+        inputs = read_inputs(Job(program, problem, problem.limits.memory_bytes, False))
+    except (TooLarge, OSError):
+        return list(program.sources)
+    return [*(program.folder / name for name in inputs.own), *inputs.others]
 
 
 def as_helper(program: Program, build: Build) -> Helper:
