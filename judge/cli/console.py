@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 from judge.model.errors import JudgeError
@@ -25,6 +26,12 @@ def write(text: str) -> None:
             raise JudgeError(f"cannot write the report: {error.strerror}") from None
 
 
+def write_all(pieces: Iterable[str]) -> None:
+    """Write a report that may be too large to hold."""
+    for piece in pieces:
+        write(piece)
+
+
 def note(message: str) -> None:
     _tell(f"note: {message}")
 
@@ -35,6 +42,8 @@ def report_error(error: JudgeError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     _tell(f"error: {message}")
+    for line in getattr(error, "__notes__", ()):
+        _tell(line.expandtabs(4), "  | ")
     return message
 
 
@@ -50,7 +59,7 @@ def width() -> int:
     return max(_NARROWEST, shutil.get_terminal_size().columns)
 
 
-def _tell(message: str) -> None:
+def _tell(message: str, prefix: str = "judge: ") -> None:
     # With no stderr, print() would fall back on stdout and spoil a report there.
     if sys.stderr is not None:
-        print(f"judge: {printable(message)}", file=sys.stderr, flush=True)
+        print(prefix + printable(message), file=sys.stderr, flush=True)

@@ -1,6 +1,7 @@
 """Carry out planned runs on all the pool's runners, and settle the close ones alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 from judge.engine.attempt import Attempt, attempt
 from judge.engine.plan import PlannedRun
@@ -12,20 +13,53 @@ from judge.model.result import Result
 from judge.model.verdict import Verdict
 
 _CLOSE = "close to the time limit"
+# Enough to keep the runners busy while the caller deals with a result.
+_AHEAD_FOR_EACH_RUNNER = 64
 
 
-def judge_runs(pool: Pool, runs: Sequence[PlannedRun]) -> Iterator[Result]:
-    """Yield one final result for each run, in no fixed order."""
-    beside_others = pool.size > 1 and len(runs) > 1
-    overloaded = min(pool.size, len(runs)) > usable_cores()
-    unsettled = []
-    for first in pool.map(attempt, runs):
+def judge_runs(
+    pool: Pool,
+    runs: Iterable[PlannedRun],
+    *,
+    wanted: Callable[[PlannedRun], bool] = lambda run: True,
+    seen: Callable[[Runner, Result, bool], None] = lambda runner, result, final: None,
+) -> Iterator[Result]:
+    """Yield one final result for each run, in no fixed order.
+
+    The runners' threads ask whether a run is still `wanted` as its turn comes, and tell `seen`
+    each result at once, with whether it is final.
+    """
+    later = iter(runs)
+    at_once = list(islice(later, pool.size))
+    overloaded = len(at_once) > usable_cores()
+
+    def try_first(runner: Runner, run: PlannedRun) -> Result | Attempt | None:
+        if not wanted(run):
+            return None
+        first = attempt(runner, run)
         close = first.result.close_to_limit
-        if (close and beside_others) or (overloaded and _late_by_idling(first)):
-            unsettled.append(first)
-        else:
-            yield _remarked(first.result, _CLOSE) if close else first.result
-    yield from pool.map(_settle, unsettled, alone=True)
+        if (close and len(at_once) > 1) or (overloaded and _late_by_idling(first)):
+            seen(runner, first.result, False)
+            return first
+        result = _remarked(first.result, _CLOSE) if close else first.result
+        seen(runner, result, True)
+        return result
+
+    def try_alone(runner: Runner, first: Attempt) -> Result | None:
+        if not wanted(first.run):
+            return None
+        result = _settle(runner, first)
+        seen(runner, result, True)
+        return result
+
+    unsettled = []
+    ahead = _AHEAD_FOR_EACH_RUNNER * pool.size
+    for outcome in pool.map(try_first, chain(at_once, later), ahead=ahead):
+        if isinstance(outcome, Attempt):
+            unsettled.append(outcome)
+        elif outcome:
+            yield outcome
+    yield from filter(None, pool.map(try_alone, unsettled, alone=True))
 
 
 def _late_by_idling(first: Attempt) -> bool:

@@ -1,5 +1,6 @@
 """What judging found: for one run, for one solution, and for the whole problem."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,12 @@ class Result(NamedTuple):
     output: Path | None = None
     # Longer evidence, raw: the compiler's words, or the end of an interaction.
     detail: Detail | None = None
+    # Set where `difference`, `detail` and stderr were moved to disk; it brings them back.
+    shelved: Callable[["Result"], "Result"] | None = None
+
+    def whole(self) -> "Result":
+        """Return the result with all its evidence."""
+        return self.shelved(self) if self.shelved else self
 
     @property
     def time_s(self) -> float:
@@ -90,6 +97,11 @@ class Judgement(NamedTuple):
     status: Status
     # Whether Python solutions were forked from a warm interpreter, which leaves out start-up.
     fast: bool = False
+    # Whether each solution's results stop at the case that decided it.
+    first_failure: bool = False
+
+    def not_run(self, standing: Standing) -> int:
+        return len(self.problem.cases) - len(standing.results)
 
     @property
     def results(self) -> list[Result]:

@@ -17,13 +17,11 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     expected, actual = difference.expected, difference.actual
     gutter = len(str(difference.line + 2)) + 4
     most = max(len(_END) * 2, (view.width - gutter - len(_GAP) - 2) // 2)
-    lead = _visible(expected.lead)
     longest_rest = max(width_of(_visible(side.rest) or _END) for side in (expected, actual))
     room = max(most // 2, most - longest_rest)
-    if width_of(lead) > room:
-        lead = ELLIPSIS + tail(lead, room - 1)
-
-    left, right = _column(expected, lead, most), _column(actual, lead, most)
+    # They differ where the checker lets spacing or digits differ.
+    leads = _lead(expected, room), _lead(actual, room)
+    left, right = _column(expected, leads[0], most), _column(actual, leads[1], most)
     width = max(len("expected"), *map(width_of, left))
 
     def line(label: str, ours: str, theirs: str, colours: tuple[str, str] | None = None) -> str:
@@ -36,11 +34,19 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     first = difference.line - len(expected.before)
     for number, (ours, theirs) in enumerate(zip_longest(left, right, fillvalue=""), start=first):
         if number == difference.line:
-            caret = " " * width_of(lead) + "^"
-            lines += [line(f"> {number}", ours, theirs, (GREEN, RED)), line("", caret, caret)]
+            carets = [" " * width_of(lead) + "^" for lead in leads]
+            lines += [
+                line(f"> {number}", ours, theirs, (GREEN, RED)),
+                line("", carets[0], carets[1]),
+            ]
         else:
             lines.append(line(str(number), ours, theirs))
     return lines
+
+
+def _lead(excerpt: Excerpt, room: int) -> str:
+    lead = _visible(excerpt.lead)
+    return ELLIPSIS + tail(lead, room - 1) if width_of(lead) > room else lead
 
 
 def _column(excerpt: Excerpt, lead: str, width: int) -> list[str]:

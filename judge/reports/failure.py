@@ -3,43 +3,48 @@
 from collections.abc import Iterable, Iterator
 
 from judge.model.quantities import count
-from judge.model.result import Judgement, Result
+from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Verdict
 from judge.reports.diff import side_by_side
-from judge.reports.text import clip_middle, printable
+from judge.reports.text import clip_middle, fold, printable
 from judge.reports.view import DIM, View
 
 _STDERR_LINES = 10
+_ROWS_FOR_A_DETAIL_LINE = 3
+_MOST_EXPLAINED_IN_A_CLASS = 5
+_MOST_ERRORS = 10
 
 
 def failure_blocks(judgement: Judgement, view: View) -> Iterator[str]:
-    """Yield a block for each solution's first failure of each kind."""
-    for standing in judgement.standings:
-        kinds: dict[Verdict, list[Result]] = {}
-        for result in standing.failures:
-            kinds.setdefault(result.verdict, []).append(result)
-        for verdict, results in kinds.items():
-            surprising = standing.as_expected is False or verdict is Verdict.JE
-            if not (view.in_full(standing) or surprising):
-                continue
-            if view.verbose:
-                yield from (explain(result, view) for result in results)
-            else:
-                yield explain(results[0], view, alike=len(results) - 1)
+    """Yield a block for each solution's first failure of each kind, and one for each JE's cause."""
+    failing = [
+        each
+        for each in judgement.standings
+        if (view.in_full(each) or each.as_expected is False) and _own_failures(each)
+    ]
+    if len(failing) > _MOST_EXPLAINED_IN_A_CLASS and view.roster(judgement) and not view.verbose:
+        example = view.rerun(_own_failures(failing[0])[0])
+        yield f"{view.paint('To see a failure in full, name its solution:', DIM)}\n  {example}"
+    else:
+        for standing in failing:
+            yield from _blocks_of(standing, view)
+    yield from _judge_errors(judgement, view)
 
 
-def explain(result: Result, view: View, alike: int = 0) -> str:
-    more = f" (and {count(alike, 'more case')})" if alike else ""
-    title = view.wrap(f"{result.verdict} {result.solution.name} on {result.case.name}{more}")
+def explain(result: Result, view: View, alike: int = 0, noun: str = "more case") -> str:
+    result = result.whole()
+    more = f" (and {count(alike, noun)})" if alike else ""
+    where = "" if result.verdict is Verdict.CE else f" on {result.case.name}{more}"
+    title = view.wrap(f"{result.verdict} {result.solution.name}{where}")
     lines = [
         view.paint_verdict(result.verdict, result.verdict) + title.removeprefix(result.verdict),
-        view.wrap(result.message, "  "),
+        *(view.wrap(line.expandtabs(4), "  ") for line in result.message.split("\n") if line),
     ]
     if result.difference:
         lines += side_by_side(result.difference, view)
     if result.detail:
-        lines.append(view.paint(f"  {result.detail.title}:", DIM))
-        lines += _quoted(result.detail.lines, view.width)
+        lines.append(view.paint(f"  {printable(result.detail.title)}:", DIM))
+        lines += _quoted(result.detail.lines, view.width, _ROWS_FOR_A_DETAIL_LINE)
     if result.execution and result.execution.stderr_tail.strip():
         lines.append(view.paint("  end of stderr:", DIM))
         lines += _stderr_lines(result.execution.stderr_tail, view.width)
@@ -48,10 +53,45 @@ def explain(result: Result, view: View, alike: int = 0) -> str:
     return "\n".join(lines)
 
 
+def _own_failures(standing: Standing) -> list[Result]:
+    return [result for result in standing.failures if result.verdict is not Verdict.JE]
+
+
+def _blocks_of(standing: Standing, view: View) -> Iterator[str]:
+    kinds: dict[Verdict, list[Result]] = {}
+    for result in _own_failures(standing):
+        kinds.setdefault(result.verdict, []).append(result)
+    for verdict, results in kinds.items():
+        if view.verbose and verdict is not Verdict.CE:
+            yield from (explain(result, view) for result in results)
+        else:
+            yield explain(results[0], view, alike=len(results) - 1)
+
+
+def _judge_errors(judgement: Judgement, view: View) -> Iterator[str]:
+    """A faulty case or a missing compiler is one fault, however many runs it spoils."""
+    causes: dict[str, list[Result]] = {}
+    for standing in judgement.standings:
+        for result in standing.with_verdict(Verdict.JE):
+            causes.setdefault(result.message, []).append(result)
+    groups = list(causes.values())
+    shown = groups if view.verbose else groups[:_MOST_ERRORS]
+    for results in shown:
+        yield explain(results[0], view, len(results) - 1, "more run")
+    if rest := groups[len(shown) :]:
+        yield f"JE on {count(sum(map(len, rest)), 'more run')}; -v gives every cause"
+
+
 def _stderr_lines(tail: bytes, width: int) -> list[str]:
     lines = tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:]
     return _quoted(lines, width)
 
 
-def _quoted(lines: Iterable[str], width: int) -> list[str]:
-    return ["  | " + clip_middle(printable(line.expandtabs(4)), width - 4) for line in lines]
+def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:
+    room = width - 4
+    clipped = (clip_middle(printable(line.expandtabs(4)), room * rows) for line in lines)
+    return [
+        ("  : " if index else "  | ") + row
+        for line in clipped
+        for index, row in enumerate(fold(line, room))
+    ]

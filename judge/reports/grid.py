@@ -77,11 +77,16 @@ def totals(standing: Standing) -> Totals:
 
 
 def _by_folder(names: list[str]) -> dict[str, list[str]]:
-    folders: dict[str, list[str]] = {}
-    for name in names:
-        folder, slash, _ = name.rpartition("/")
-        folders.setdefault(f"{folder}/ " if slash else "", []).append(name)
-    return folders if len(folders) <= _MOST_FOLDERS else {"": names}
+    """Group by the deepest level of folders that gives few enough rows."""
+    depth = max((name.count("/") for name in names), default=0)
+    while True:
+        folders: dict[str, list[str]] = {}
+        for name in names:
+            folder = "/".join(name.split("/")[:-1][:depth])
+            folders.setdefault(f"{folder}/ " if folder else "", []).append(name)
+        if len(folders) <= _MOST_FOLDERS:
+            return folders
+        depth -= 1
 
 
 def _cell(results: list[Result], folded: bool) -> Cell:

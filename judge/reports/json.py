@@ -1,18 +1,19 @@
 """The report for scripts. Fields may be added, never changed: see docs/interface.md."""
 
 import json
+from collections.abc import Iterator
 
 from judge.model.result import Judgement, Result, Standing
-from judge.model.verdict import Status
+from judge.model.verdict import Status, Verdict
 from judge.reports.text import printable
 from judge.reports.view import View
 
 SCHEMA = 1
 
 
-def render(judgement: Judgement, view: View) -> str:
+def render(judgement: Judgement, view: View) -> Iterator[str]:
     limits = judgement.problem.limits
-    return document(
+    without_results = document(
         judgement.status,
         problem=judgement.problem.name,
         limits={
@@ -20,9 +21,16 @@ def render(judgement: Judgement, view: View) -> str:
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         },
-        solutions=[_solution(standing) for standing in judgement.standings],
-        results=[run_row(result) for result in judgement.results],
+        fast=judgement.fast,
+        first_failure=judgement.first_failure,
+        solutions=[_solution(judgement, standing) for standing in judgement.standings],
+        results=[],
     )
+    # A solution at a time, since a class's rows would outweigh the rest of the judge.
+    yield without_results.removesuffix("]}\n")
+    for index, standing in enumerate(each for each in judgement.standings if each.results):
+        yield ", " * bool(index) + ", ".join(map(json.dumps, _rows(standing)))
+    yield "]}\n"
 
 
 def render_error(status: Status, message: str) -> str:
@@ -34,12 +42,22 @@ def document(status: Status, **fields: object) -> str:
     return json.dumps(document) + "\n"
 
 
-def _solution(standing: Standing) -> dict[str, object]:
+def _solution(judgement: Judgement, standing: Standing) -> dict[str, object]:
     return {
         "solution": standing.solution.name,
         "expected": standing.solution.must_get or "AC",
         "as_expected": standing.as_expected,
+        "not_run": judgement.not_run(standing),
     }
+
+
+def _rows(standing: Standing) -> Iterator[dict[str, object]]:
+    compiler_quoted = False
+    for result in standing.results:
+        is_repeat = compiler_quoted and result.verdict is Verdict.CE
+        detail = None if is_repeat else result.whole().detail
+        compiler_quoted |= result.verdict is Verdict.CE
+        yield run_row(result) | {"detail": [*map(printable, detail.lines)] if detail else []}
 
 
 def run_row(result: Result) -> dict[str, object]:

@@ -1,5 +1,7 @@
 """The report as JUnit XML: a suite for each solution, a test for each thing expected of it."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.result import Judgement, Result, Standing
@@ -9,46 +11,69 @@ from judge.reports.failure import explain
 from judge.reports.text import printable
 from judge.reports.view import View
 
+Explain = Callable[[Result], str]
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
-def render(judgement: Judgement, view: View) -> str:
-    root = Element("testsuites", name=printable(judgement.problem.name))
-    root.extend([_suite(standing, view) for standing in judgement.standings])
-    if judgement.status is Status.INTERRUPTED:
-        root.append(_error_suite(summary.conclusion(judgement)))
-    return _document(root)
+
+def render(judgement: Judgement, view: View) -> Iterator[str]:
+    # The totals come first, and a class's suites are too large to hold: make them twice.
+    outline = _suites(judgement, lambda result: "")
+    in_full = _suites(judgement, lambda result: explain(result, view))
+    return _document(judgement.problem.name, outline, in_full)
 
 
 def render_error(status: Status, message: str) -> str:
-    root = Element("testsuites", name="judge")
-    root.append(_error_suite(message))
-    return _document(root)
+    suites = [_error_suite(message)]
+    return "".join(_document("judge", suites, suites))
 
 
-def _suite(standing: Standing, view: View) -> Element:
+def _suites(judgement: Judgement, explained: Explain) -> Iterator[Element]:
+    for standing in judgement.standings:
+        yield _suite(judgement, standing, explained)
+    if judgement.status is Status.INTERRUPTED:
+        yield _error_suite(summary.conclusion(judgement))
+
+
+def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Element:
     suite = Element("testsuite", name=printable(standing.solution.name))
-    if wanted := standing.solution.must_get:
-        test = _test(suite, f"must get {wanted}", standing.total_time_s)
-        word, evidence = summary.must_fail_outcome(standing)
-        if standing.as_expected:
-            SubElement(test, "system-out").text = printable(evidence)
-        elif standing.as_expected is None:
-            SubElement(test, "skipped", message=printable(evidence))
+    if judgement.fast:
+        SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
+    if standing.solution.must_get:
+        _add_must_fail(suite, standing, explained)
+        return suite
+    results = {result.case.name: result for result in standing.results}
+    first_ce = next(iter(standing.with_verdict(Verdict.CE)), None)
+    reason = "interrupted" if judgement.status is Status.INTERRUPTED else "after its first failure"
+    for case in judgement.problem.cases:
+        if result := results.get(case.name):
+            is_repeat = result.verdict is Verdict.CE and result is not first_ce
+            _add_run(suite, result, None if is_repeat else explained)
         else:
-            SubElement(test, "failure", type=word, message=printable(evidence))
-        results = standing.with_verdict(Verdict.JE)
-    else:
-        results = list(standing.results)
-    for result in results:
-        _add_run(suite, result, view)
+            SubElement(_test(suite, case.name, 0), "skipped", message=f"not run: {reason}")
     return suite
 
 
-def _add_run(suite: Element, result: Result, view: View) -> None:
+def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> None:
+    test = _test(suite, f"must get {standing.solution.must_get}", standing.total_time_s)
+    word, evidence = summary.must_fail_outcome(standing)
+    if standing.as_expected:
+        SubElement(test, "system-out").text = printable(evidence)
+    elif standing.as_expected is None:
+        SubElement(test, "skipped", message=printable(evidence))
+    else:
+        failure = SubElement(test, "failure", type=word, message=printable(evidence))
+        failure.text = "".join(map(explained, standing.failures[:1]))
+    for result in standing.with_verdict(Verdict.JE):
+        _add_run(suite, result, explained)
+
+
+def _add_run(suite: Element, result: Result, explained: Explain | None) -> None:
     test = _test(suite, result.case.name, result.time_s)
     if result.verdict is not Verdict.AC:
         tag = "error" if result.verdict is Verdict.JE else "failure"
         message = printable(f"{result.verdict}: {result.message}")
-        SubElement(test, tag, type=result.verdict, message=message).text = explain(result, view)
+        fault = SubElement(test, tag, type=result.verdict, message=message)
+        fault.text = explained(result) if explained else None
 
 
 def _error_suite(message: str) -> Element:
@@ -68,16 +93,28 @@ def _test(suite: Element, name: str, time_s: float) -> Element:
     )
 
 
-def _document(root: Element) -> str:
-    for group in (root, *root):
-        tests = list(group.iter("testcase"))
-        group.set("tests", str(len(tests)))
-        group.set("failures", str(len(list(group.iter("failure")))))
-        group.set("errors", str(len(list(group.iter("error")))))
-        if group is not root:
-            group.set("skipped", str(len(list(group.iter("skipped")))))
-        group.set("time", f"{sum(float(test.attrib['time']) for test in tests):.3f}")
-    indent(root)
+def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:
+    root = Element("testsuites", _totals(outline), name=printable(name))
+    # The schemas allow this count on a suite only.
+    del root.attrib["skipped"]
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{_xml(root).removesuffix(" />")}>\n'
+    for suite in suites:
+        suite.attrib |= _totals([suite])
+        indent(suite, level=1)
+        yield f"  {_xml(suite)}\n"
+    yield "</testsuites>\n"
+
+
+def _totals(suites: Iterable[Element]) -> dict[str, str]:
+    tags: Counter[str] = Counter()
+    time_s = 0.0
+    for suite in suites:
+        tags.update(element.tag for element in suite.iter())
+        time_s += sum(float(test.attrib["time"]) for test in suite.iter("testcase"))
+    return {name: str(tags[tag]) for name, tag in _COUNTED.items()} | {"time": f"{time_s:.3f}"}
+
+
+def _xml(element: Element) -> str:
     # ASCII with character references is valid UTF-8, whatever encoding stdout has.
-    body = tostring(root, encoding="us-ascii").decode()
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+    text: bytes = tostring(element, encoding="us-ascii")
+    return text.decode()

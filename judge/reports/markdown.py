@@ -1,7 +1,7 @@
 """The report as GitHub-flavoured Markdown, for a pull request or a CI summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
@@ -10,37 +10,59 @@ from judge.model.verdict import Verdict
 from judge.reports import summary
 from judge.reports.failure import failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.reports.text import printable
+from judge.reports.roster import ROSTER_HEADER, Entry, entry, overview
+from judge.reports.text import clip_end, printable
 from judge.reports.view import View, short_names
 
+_LONGEST_FAILURE = 100
 # An underscore between letters is no markup, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def render(judgement: Judgement, view: View) -> str:
+def render(judgement: Judgement, view: View) -> Iterator[str]:
+    yield f"## {_text(summary.heading(judgement))}\n"
+    for block in _blocks(judgement, view):
+        yield f"\n{block}\n"
+
+
+def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
     names = short_names(judgement)
-    in_full = view.grid_columns(judgement)
-    blocks = [f"## {_text(summary.heading(judgement))}", f"**{summary.conclusion(judgement)}**"]
-    if in_full:
-        labels = [_text(names[each.solution.name]) for each in in_full]
+    in_full, roster = view.grid_columns(judgement), view.roster(judgement)
+    labels = [_text(names[each.solution.name]) for each in in_full]
+    yield f"**{summary.conclusion(judgement)}**"
+    if in_full and (view.verbose or not roster):
         rows = grid_rows(judgement.problem.cases, in_full, view.verbose)
-        grid = [[_text(row.label), *map(_cell, row.cells)] for row in rows]
+        yield _table(
+            ["case", *labels], [[_text(row.label), *map(_cell, row.cells)] for row in rows]
+        )
+    if roster:
+        body = [_entry(names[each.solution.name], entry(judgement, each)) for each in roster]
+        yield _table(ROSTER_HEADER, body)
+        yield from map(_text, overview(judgement, roster))
+    elif in_full:
         figures = [
             [label, row.passed, row.total, _text(row.slowest_case + row.slowest_time), row.memory]
             for label, row in zip(labels, map(totals, in_full), strict=True)
         ]
-        blocks += [_table(["case", *labels], grid), _table(TOTALS_HEADER, figures)]
+        yield _table(TOTALS_HEADER, figures)
     if close := summary.close_calls(judgement, names):
-        blocks.append(_text(close))
+        yield _text(close)
+    yield from map(_text, summary.remarks(judgement))
     must_fail = []
     for standing in judgement.must_fail:
         word, evidence = summary.must_fail_outcome(standing)
         must_fail.append(f"- **{word}** {_text(f'{names[standing.solution.name]}: {evidence}')}")
     if must_fail:
-        blocks += ["### Must fail", "\n".join(must_fail)]
-    if failures := [_fenced(block) for block in failure_blocks(judgement, view)]:
-        blocks += ["### Failures", *failures]
-    return "\n\n".join(blocks) + "\n"
+        yield from ("### Must fail", "\n".join(must_fail))
+    for index, block in enumerate(failure_blocks(judgement, view)):
+        if not index:
+            yield "### Failures"
+        yield _fenced(block)
+
+
+def _entry(name: str, row: Entry) -> list[str]:
+    failure = _text(clip_end(printable(row.failure), _LONGEST_FAILURE))
+    return [_text(name), _cell(row.verdict), row.passed, _text(row.slowest), row.memory, failure]
 
 
 def _table(header: Sequence[str], body: list[list[str]]) -> str:

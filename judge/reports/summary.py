@@ -6,6 +6,8 @@ from judge.model.quantities import count, duration, exact_duration, exact_size, 
 from judge.model.result import Judgement, Standing
 from judge.model.verdict import Status, Verdict
 
+FAST = "--fast: the times leave out Python's start-up"
+
 
 def heading(judgement: Judgement) -> str:
     problem = judgement.problem
@@ -39,14 +41,28 @@ def close_calls(judgement: Judgement, names: dict[str, str]) -> str | None:
     return f"! close to the time limit, so timed alone: {some(runs)}" if close else None
 
 
+def remarks(judgement: Judgement) -> list[str]:
+    """Say what sets these results apart from those of a plain run."""
+    lines = []
+    if judgement.fast:
+        lines.append(FAST)
+    not_run = sum(map(judgement.not_run, judgement.standings))
+    if not_run and judgement.first_failure and judgement.status is not Status.INTERRUPTED:
+        lines.append(f"--first-failure left out {count(not_run, 'run')}")
+    return lines
+
+
 def conclusion(judgement: Judgement) -> str:
     problem, results = judgement.problem, judgement.results
     if judgement.status is Status.INTERRUPTED:
         return f"INTERRUPTED after {len(results):,} of {count(problem.run_count, 'run')}"
     if judgement.status is Status.ERROR:
         errors = sum(result.verdict is Verdict.JE for result in results)
-        return f"ERROR: {count(errors, 'run')} could not be judged"
+        return f"ERROR: {count(errors, 'run')} could not be judged; {_tally(judgement)}"
+    return f"{'OK' if judgement.status is Status.OK else 'FAILED'}: {_tally(judgement)}"
 
+
+def _tally(judgement: Judgement) -> str:
     parts = []
     must_pass = [each for each in judgement.standings if each.solution.must_get is None]
     for group, noun, outcome in (
@@ -56,6 +72,7 @@ def conclusion(judgement: Judgement) -> str:
         if group:
             good = sum(each.as_expected is True for each in group)
             parts.append(f"{good:,} of {count(len(group), noun)} {outcome}")
-    if unknown := sum(each.as_expected is None for each in judgement.must_fail):
-        parts.append(f"{unknown:,} unknown without the other cases")
-    return f"{'OK' if judgement.status is Status.OK else 'FAILED'}: {', '.join(parts)}"
+    if unknown := sum(each.as_expected is None for each in judgement.standings):
+        why = "" if judgement.status is Status.ERROR else " without the other cases"
+        parts.append(f"{unknown:,} unknown{why}")
+    return ", ".join(parts)

@@ -10,30 +10,45 @@ from judge.model.verdict import Status
 from judge.reports import summary
 from judge.reports.failure import failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.reports.text import clip_apart, fold, printable, width_of
+from judge.reports.roster import ROSTER_HEADER, entry, overview
+from judge.reports.text import clip_apart, clip_end, fold, printable, width_of
 from judge.reports.view import BOLD, GREEN, RED, YELLOW, View, short_names
 
 _HEADER_WIDTH = 16
+_LEAST_MESSAGE = 12
+# The width that a roster needs besides its names.
+_ROSTER_FIGURES = 59
 # tabulate puts two spaces between columns, and makes each two wider than its header.
 _GAP = _HEADER_PADDING = 2
 _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
 
 
-def render(judgement: Judgement, view: View) -> str:
-    names = short_names(judgement)
-    in_full = view.grid_columns(judgement)
-    blocks = [view.paint(view.wrap(summary.heading(judgement)), BOLD)]
-    if in_full:
-        blocks += _grids(judgement, in_full, names, view)
-        blocks.append(_totals(judgement, in_full, names, view))
-    if close := summary.close_calls(judgement, names):
-        blocks.append(view.paint(view.wrap(close), YELLOW))
-    if must_fail := judgement.must_fail:
-        blocks.append(_must_fail(must_fail, names, view))
-    blocks += failure_blocks(judgement, view)
+def render(judgement: Judgement, view: View) -> Iterator[str]:
+    for block in _blocks(judgement, view):
+        yield block + "\n\n"
     colour = GREEN if judgement.status is Status.OK else RED
-    blocks.append(view.paint(view.wrap(summary.conclusion(judgement)), colour))
-    return "\n\n".join(blocks) + "\n"
+    yield view.paint(view.wrap(summary.conclusion(judgement)), colour) + "\n"
+
+
+def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
+    names = short_names(judgement)
+    in_full, roster = view.grid_columns(judgement), view.roster(judgement)
+    yield view.paint(view.wrap(summary.heading(judgement)), BOLD)
+    if in_full and (view.verbose or not roster):
+        yield from _grids(judgement, in_full, names, view)
+    if roster:
+        yield _roster(judgement, roster, names, view)
+        yield "\n".join(map(view.wrap, overview(judgement, roster)))
+    elif in_full:
+        yield _totals(judgement, in_full, names, view)
+    if remarks := [
+        *filter(None, [summary.close_calls(judgement, names)]),
+        *summary.remarks(judgement),
+    ]:
+        yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
+    if must_fail := judgement.must_fail:
+        yield _must_fail(must_fail, names, view)
+    yield from failure_blocks(judgement, view)
 
 
 def _grids(
@@ -94,6 +109,30 @@ def _totals(
         slowest = cases.get(printable(each.slowest_case), each.slowest_case) + each.slowest_time
         body.append(["\n".join(label), passed, each.total, slowest, each.memory])
     return _table(TOTALS_HEADER, body)
+
+
+def _roster(
+    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+) -> str:
+    entries = [entry(judgement, standing) for standing in standings]
+    clipped = clip_apart(names.values(), max(min(view.width - _ROSTER_FIGURES, 40), 12))
+    labels = [clipped[names[standing.solution.name]] for standing in standings]
+    body = [
+        [label, each.verdict.text, each.passed, each.slowest, each.memory]
+        for label, each in zip(labels, entries, strict=True)
+    ]
+    room = view.width - sum(
+        _GAP + max(len(header) + _HEADER_PADDING, *map(width_of, column))
+        for header, column in zip(ROSTER_HEADER, zip(*body, strict=True), strict=False)
+    )
+    room = max(room, len(ROSTER_HEADER[-1]))
+    cases = clip_apart((printable(each.case) for each in entries), room)
+    for row, each in zip(body, entries, strict=True):
+        row[1] = _painted(each.verdict, view)
+        failure = printable(each.failure)
+        has_room = width_of(printable(each.case)) + _LEAST_MESSAGE <= room
+        row.append(clip_end(failure, room) if has_room else cases[printable(each.case)])
+    return _table(ROSTER_HEADER, body)
 
 
 def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> str:

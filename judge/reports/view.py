@@ -11,6 +11,7 @@ from judge.model.verdict import Verdict
 from judge.reports.text import printable
 
 GREEN, RED, YELLOW, MAGENTA, BOLD, DIM = "32", "1;31", "33", "1;35", "1", "2"
+_MOST_COLUMNS = 12
 _VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
 
 
@@ -47,10 +48,21 @@ class View(NamedTuple):
     def grid_columns(self, judgement: Judgement) -> list[Standing]:
         return [each for each in judgement.standings if self.in_full(each) and each.results]
 
+    def roster(self, judgement: Judgement) -> list[Standing]:
+        """Return the solutions that get a row each; none where a grid can hold them."""
+        listed = [each for each in judgement.standings if self.in_full(each)]
+        return listed if len(listed) > _MOST_COLUMNS else []
+
 
 def short_names(judgement: Judgement) -> dict[str, str]:
-    """Map each solution's name to its bare name where that is unique, else to its path."""
+    """Call each solution by its bare name where that is unique, else by the end of its path."""
     names = [standing.solution.name for standing in judgement.standings]
     stems = {name: os.path.splitext(os.path.basename(name))[0] for name in names}
     uses = Counter(stems.values())
-    return {name: printable(stem if uses[stem] == 1 else name) for name, stem in stems.items()}
+    alike = [name for name, stem in stems.items() if uses[stem] > 1]
+    shared = os.path.commonpath(alike) + "/" if alike else ""
+    short = {
+        name: stem if uses[stem] == 1 else name.removeprefix(shared) for name, stem in stems.items()
+    }
+    uses = Counter(short.values())
+    return {name: printable(each if uses[each] == 1 else name) for name, each in short.items()}

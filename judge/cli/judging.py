@@ -1,0 +1,80 @@
+"""One judging for `judge run`, from reading the problem to a report, however it ends."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from judge.cli import console
+from judge.cli.interrupts import Grace
+from judge.cli.selecting import view
+from judge.cli.status_line import StatusLine
+from judge.engine.expectations import conclude
+from judge.engine.session import open_session
+from judge.execution.facilities import usable_cores
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.model.result import Judgement, Result
+from judge.model.verdict import Status
+from judge.reports.progress import RunCounter
+from judge.workflows.run import judge_problem
+
+# Programs read these, and need a well-formed document even where nothing was judged.
+_FORMATS_WITH_ERRORS = ("json", "junit")
+
+
+def judge_and_report(
+    options: Namespace,
+    load: Callable[[], Problem],
+    grace: Grace,
+    judge: Callable[..., Judgement] = judge_problem,
+) -> Status:
+    """Begin `grace` once there is something to report, so that no report is cut short."""
+    try:
+        judgement = _judge(options, load, grace, judge)
+        console.write_all(_report(options.format).render(judgement, view(options)))
+    except KeyboardInterrupt:
+        return _without_judgement(options, Status.INTERRUPTED, "interrupted")
+    except (JudgeError, OSError) as error:
+        grace.begin()
+        return _without_judgement(options, Status.ERROR, console.report_error(error))
+    return judgement.status
+
+
+def _judge(
+    options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
+) -> Judgement:
+    problem = load()
+    counter = RunCounter(problem.run_count)
+    jobs = min(options.jobs or usable_cores(), problem.run_count)
+    manner = {"fast": options.fast, "first_failure": options.first_failure}
+
+    def on_result(result: Result) -> None:
+        counter.add(result)
+        status.show(str(counter))
+        # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
+        _report(options.format)
+
+    judgement = None
+    try:
+        with StatusLine() as status:
+            status.show(str(counter))
+            with open_session(problem, jobs, status.note) as session:
+                judgement = judge(session, on_result, **manner)
+                grace.begin()
+    except KeyboardInterrupt:
+        judgement = judgement or conclude(problem, (), interrupted=True)
+        return judgement._replace(status=Status.INTERRUPTED, first_failure=options.first_failure)
+    return judgement
+
+
+def _without_judgement(options: Namespace, status: Status, message: str) -> Status:
+    if options.format in _FORMATS_WITH_ERRORS:
+        console.write(_report(options.format).render_error(status, message))
+    return status
+
+
+@cache
+def _report(name: str) -> ModuleType:
+    return import_module(f"judge.reports.{name}")
