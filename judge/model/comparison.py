@@ -7,7 +7,7 @@ from judge.model.problem import Case, Solution
 from judge.model.result import Judgement, Standing
 
 # All the ratios' intervals hold together with this chance, however early the timing stopped.
-CONFIDENCE = 0.99
+CONFIDENCE = 0.95
 # A file's name alone can move its time a little, so a lead must be proved larger than this.
 LEAST_LEAD = 0.01
 
@@ -121,3 +121,9 @@ class Comparison(NamedTuple):
         language = variant.solution.program.language.name
         found = (each.sample.median_s for each in self.start_ups if each.language == language)
         return next(found, None)
+
+
+class Progress(NamedTuple):
+    # With the share of the round that is under way.
+    rounds: float
+    elapsed_s: float

@@ -1,0 +1,49 @@
+"""The whole of `judge compare`: check, time, conclude."""
+
+from collections.abc import Callable
+
+from judge.engine.expectations import conclude
+from judge.engine.plan import Keep
+from judge.engine.session import Session
+from judge.model.comparison import Comparison, Ending, Progress
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem
+from judge.model.result import Result
+from judge.model.verdict import Status
+from judge.workflows.comparison.figures import with_figures
+from judge.workflows.comparison.rounds import Rounds
+from judge.workflows.run import judge_problem
+
+
+def without_must_fail(problem: Problem) -> Problem:
+    solutions = tuple(each for each in problem.solutions if each.must_get is None)
+    if not solutions:
+        raise JudgeError("every solution is one that must fail; name the ones to compare")
+    return problem._replace(solutions=solutions)
+
+
+def compare_variants(
+    session: Session,
+    budget_s: float,
+    on_result: Callable[[Result], None],
+    on_progress: Callable[[Progress], None],
+    *,
+    keep: Keep = "none",
+) -> Comparison:
+    """The check is also the warm-up. After an interrupt, return what had been measured."""
+    checked = judge_problem(session, on_result, keep=keep)
+    passed = [each.solution for each in checked.standings if not each.failures]
+    rounds = Rounds(session, passed, keep)
+    ending: Ending = "interrupted" if checked.status is Status.INTERRUPTED else "untimed"
+    if passed and ending != "interrupted":
+        try:
+            ending = rounds.play(budget_s, on_progress)
+        except KeyboardInterrupt:
+            ending = "interrupted"
+
+    late_failures = [record.failure for record in rounds.records if record.failure]
+    judgement = conclude(
+        session.problem, [*checked.results, *late_failures], interrupted=ending == "interrupted"
+    )
+    untimed = Comparison(judgement, (), None, (), (), ending, rounds.elapsed_s, budget_s)
+    return with_figures(untimed, rounds.passing, rounds.start_up.start_ups)

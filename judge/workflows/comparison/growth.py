@@ -1,0 +1,62 @@
+"""Fit a power of the input's size to a variant's times, where the cases support one."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+from judge.model.comparison import Growth
+
+_LEAST_SIZES = 3
+_LEAST_SPAN = 5
+# Below these, a case's own work is lost in the noise of the cost that every run has.
+_LEAST_WORK_S = 0.001
+_LEAST_WORK_SHARE = 0.5
+_MOST_ERROR = 0.15
+# A case this much smaller than the largest shows the cost that every run has, imports and all.
+_TINY_SHARE = 0.01
+
+# A case's input size in bytes, and its median CPU seconds.
+Point = tuple[int, float]
+
+
+def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | str:
+    """Return the fit, or why there is none."""
+    if not _spread_out([point for point in points if point[0]]):
+        return f"needs {_LEAST_SIZES} input sizes, the largest {_LEAST_SPAN} times the smallest"
+    largest = max(size for size, _ in points)
+    tiny = [cpu_s for size, cpu_s in points if size <= _TINY_SHARE * largest]
+    fixed_costs = [start_up_s or 0.0]
+    if tiny:
+        # Noise only adds time, but the very lowest of many would be too low.
+        fixed_costs.append(sorted(tiny)[len(tiny) // 4])
+    fits = [fit for fixed_s in fixed_costs if (fit := _fit(points, fixed_s))]
+    if not fits:
+        return "too few sizes take much longer than start-up"
+    # Taking off the wrong fixed cost bends the line, so the straightest has the right one.
+    best = min(fits, key=lambda fit: fit.standard_error)
+    return best if best.standard_error <= _MOST_ERROR else "the times follow no power of the size"
+
+
+def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
+    least_s = max(_LEAST_WORK_S, _LEAST_WORK_SHARE * fixed_s)
+    # Only sizes above every case without measurable work. Below, noise would choose the points.
+    idle = max((size for size, cpu_s in points if cpu_s - fixed_s < least_s), default=0)
+    work = [(size, cpu_s - fixed_s) for size, cpu_s in points if size > idle]
+    if not _spread_out(work):
+        return None
+    xs = [math.log(size) for size, _ in work]
+    ys = [math.log(work_s) for _, work_s in work]
+    slope, intercept = statistics.linear_regression(xs, ys)
+    residue = sum((y - intercept - slope * x) ** 2 for x, y in zip(xs, ys, strict=True))
+    error = math.sqrt(residue / (len(xs) - 2) / (len(xs) * statistics.pvariance(xs)))
+    return Growth(slope, error, math.exp(intercept), fixed_s, min(work)[0], max(work)[0], len(work))
+
+
+def _spread_out(points: Sequence[Point]) -> bool:
+    sizes = sorted(size for size, _ in points)
+    # Two clusters fit any line, so sizes that are nearly the same count once.
+    distinct = sizes[:1]
+    for size in sizes:
+        if size >= 1.25 * distinct[-1]:
+            distinct.append(size)
+    return len(distinct) >= _LEAST_SIZES and sizes[-1] >= _LEAST_SPAN * sizes[0]
