@@ -12,6 +12,8 @@ _LEAST_SPAN = 5
 _LEAST_WORK_S = 0.001
 _LEAST_WORK_SHARE = 0.5
 _MOST_ERROR = 0.15
+# A slope below this is what a large fixed cost, such as a table made at the start, looks like.
+_LEAST_EXPONENT = 0.3
 # A case this much smaller than the largest shows the cost that every run has, imports and all.
 _TINY_SHARE = 0.01
 
@@ -31,10 +33,11 @@ def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | st
         fixed_costs.append(sorted(tiny)[len(tiny) // 4])
     fits = [fit for fixed_s in fixed_costs if (fit := _fit(points, fixed_s))]
     if not fits:
-        return "too few sizes take much longer than start-up"
-    # Taking off the wrong fixed cost bends the line, so the straightest has the right one.
-    best = min(fits, key=lambda fit: fit.standard_error)
-    return best if best.standard_error <= _MOST_ERROR else "the times follow no power of the size"
+        return "the large inputs take little longer than start-up"
+    best = min(fits, key=lambda fit: _misfit(fit, points))
+    if best.standard_error > _MOST_ERROR:
+        return "the times follow no power of the size"
+    return best if best.exponent >= _LEAST_EXPONENT else "the time hardly grows with the size"
 
 
 def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
@@ -50,6 +53,15 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
     residue = sum((y - intercept - slope * x) ** 2 for x, y in zip(xs, ys, strict=True))
     error = math.sqrt(residue / (len(xs) - 2) / (len(xs) * statistics.pvariance(xs)))
     return Growth(slope, error, math.exp(intercept), fixed_s, min(work)[0], max(work)[0], len(work))
+
+
+def _misfit(fit: Growth, points: Sequence[Point]) -> float:
+    """Count the small cases too, which tell whether the fixed cost is right."""
+    return sum(
+        math.log((fit.fixed_s + fit.scale_s * size**fit.exponent) / cpu_s) ** 2
+        for size, cpu_s in points
+        if size
+    )
 
 
 def _spread_out(points: Sequence[Point]) -> bool:

@@ -48,7 +48,9 @@ class Rounds:
 
     def __init__(self, session: Session, solutions: Sequence[Solution], keep: Keep) -> None:
         cases = session.problem.cases
-        self.records = [Record(each, [[] for _ in cases], [[] for _ in cases]) for each in solutions]
+        self.records = [
+            Record(each, [[] for _ in cases], [[] for _ in cases]) for each in solutions
+        ]
         self.start_up = StartUpTimer(session)
         self.elapsed_s = 0.0
         self._session = session

@@ -1,0 +1,93 @@
+"""judge compare"""
+
+from argparse import Namespace
+from importlib import import_module
+
+from judge.cli import console
+from judge.cli.options import CommandParser, explained
+from judge.cli.selecting import add_running_options, selection, view
+from judge.cli.status_line import StatusLine
+from judge.engine.session import open_session
+from judge.execution.facilities import usable_cores
+from judge.model.comparison import Comparison, Progress
+from judge.model.errors import JudgeError
+from judge.model.result import Result
+from judge.model.verdict import Status
+from judge.problem.load import load_problem
+from judge.problem.units import parse_duration
+from judge.reports.comparison.progress import timing_line
+from judge.reports.progress import RunCounter
+from judge.workflows.comparison.compare import compare_variants, without_must_fail
+
+_FORMATS = ("table", "json", "markdown")
+_BUDGET_S = 10.0
+_DESCRIPTION = """\
+Measure which solution is fastest, by how much, on which cases, and whether that
+is more than noise. Those that pass every case are timed in turns, one run at a
+time, until the answer is clear or the budget is spent."""
+_EXAMPLES = """\
+examples:
+  judge compare                      every solution that must pass
+  judge compare old new              two of them
+  judge compare --case 'large-*'     on some cases
+  judge compare --budget 1min        look for a small difference
+  judge compare --html times.html    with plots
+
+exit status:
+  0    every solution did what was expected of it, with or without a fastest
+  1    one did not
+  2    the call, judge.yaml or a case is at fault, or a run could not be judged
+  130  interrupted"""
+
+
+def main(arguments: list[str]) -> Status:
+    options = _parser().parse_intermixed_args(arguments)
+    report = import_module(f"judge.reports.comparison.{options.format}")
+    try:
+        comparison = _compare(options)
+        console.write(report.render(comparison, view(options)))
+    except (JudgeError, OSError) as error:
+        return _end_early(options, Status.ERROR, console.report_error(error))
+    except KeyboardInterrupt:
+        return _end_early(options, Status.INTERRUPTED, "interrupted")
+    return comparison.judgement.status
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add_running_options(parser, jobs=False)
+    add = parser.add_argument
+    budget_help = f"the most time to spend on timing (default: {_BUDGET_S:g}s)"
+    add(
+        "--budget", type=explained(parse_duration), default=_BUDGET_S, metavar="T", help=budget_help
+    )
+    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    add("-v", "--verbose", action="store_true", help="show every case and every failure")
+    return parser
+
+
+def _compare(options: Namespace) -> Comparison:
+    problem = load_problem(selection(options), console.note)
+    if not options.solutions:
+        problem = without_must_fail(problem)
+    counter = RunCounter(problem.run_count)
+
+    def on_result(result: Result) -> None:
+        counter.add(result)
+        status.show(f"checking {counter}")
+
+    def on_progress(progress: Progress) -> None:
+        status.show(timing_line(progress, options.budget))
+
+    with StatusLine() as status:
+        status.show(f"checking {counter}")
+        with open_session(problem, min(usable_cores(), problem.run_count), status.note) as session:
+            return compare_variants(session, options.budget, on_result, on_progress)
+
+
+def _end_early(options: Namespace, status: Status, message: str) -> Status:
+    if options.format == "json":
+        from judge.reports.comparison.json import render_error
+
+        console.write(render_error(status, message))
+    return status

@@ -1,0 +1,1 @@
+"""Turn a Comparison into text, a module for each format."""
