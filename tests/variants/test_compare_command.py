@@ -1,0 +1,126 @@
+"""judge compare on real programs. Their gaps are wide and in CPU time, for a busy machine."""
+
+import json
+import signal
+
+import pytest
+from support import ADD, finish, needs, wait_until
+
+
+def compare(problem, *arguments):
+    done = problem.judge("compare", "--format", "json", *arguments)
+    report = json.loads(done.stdout)
+    assert (report["status"], report["ok"]) == (done.returncode, done.returncode == 0)
+    return report, {each["solution"].rpartition("/")[2]: each for each in report["solutions"]}
+
+
+def counting(problem, then):
+    """Return a solution that adds, and does `then` with `runs` as its number of runs so far."""
+    tally = problem.path / "tally"
+    return f"with open({str(tally)!r}, 'a') as f: f.write('.'); runs = f.tell()\n{ADD}\n{then}"
+
+
+def test_ranks_those_that_pass_and_stops_when_clear(problem):
+    problem.solution(ADD, "quick")
+    problem.solution(f"burn(0.15); {ADD}", "heavy")
+    problem.solution("print(0)", "wrong")
+    problem.solution(counting(problem, "assert runs != 3"), "flaky")
+    problem.solution("print(0)", "wrong_answer/meant")
+    report, rows = compare(problem, "--budget", "100s")
+
+    assert (report["status"], report["ending"]) == (1, "clear")
+    assert report["fastest"] == report["cases"][0]["fastest"] == "solutions/quick.py"
+    verdicts = [(name, row["verdict"]) for name, row in rows.items()]
+    assert verdicts == [
+        ("quick.py", "AC"),
+        ("heavy.py", "AC"),
+        ("flaky.py", "RTE"),
+        ("wrong.py", "WA"),
+    ]
+    assert rows["flaky.py"]["median_cpu_s"] is rows["wrong.py"]["ratio"] is None
+    assert "in timed round 2" in report["failures"][0]["message"]
+    assert (problem.path / "tally").read_text() == "..."
+
+    heavy = rows["heavy.py"]
+    assert heavy.keys() == rows["wrong.py"].keys()
+    assert len(heavy["samples_cpu_s"]) == report["rounds"]
+    assert 1 < heavy["ratio_interval"][0] <= heavy["ratio"] <= heavy["ratio_interval"][1]
+    assert 0 < heavy["start_up_s"] < 0.15 < heavy["median_cpu_s"]
+    assert 0.5 < heavy["headroom"] < 1
+    assert heavy["source_bytes"] == (problem.path / "solutions/heavy.py").stat().st_size
+    assert heavy["memory_bytes"] > 2**20
+
+
+def test_table_fits_and_admits_too_few_rounds(problem):
+    problem.case("big\x1b[31m", "1 2" + " 0" * 500 + "\n", "3\n")
+    names = [f"a_long_name_for_variant_number_{number}" for number in range(4)]
+    for name in names:
+        problem.solution(ADD, name)
+    problem.solution(f"import time; time.sleep(0.3); {ADD}", "sleepy")
+    problem.solution("print(4)", "wrong")
+    done = problem.judge("compare", "--budget", "1ms")
+
+    assert (done.returncode, done.stderr) == (1, "")
+    lines = [line for line in done.stdout.splitlines() if "rerun:" not in line]
+    assert max(map(len, lines)) <= 80
+    assert "\x1b" not in done.stdout
+    text = " ".join(done.stdout.split())
+    for words in (
+        "1 timed round in",
+        "Start-up",
+        "By case",
+        "No exponent",
+        "wrong is failing, so is not ranked: WA on 1",
+        "No measurable difference",
+        "in only 1 round",
+        "sleepy also sleeps",
+        "try --budget",
+    ):
+        assert words in text
+
+
+def test_one_variant_on_one_case_in_markdown(problem):
+    problem.case("other", "0 0\n", "0\n")
+    problem.solution("print(3)", "a|b")
+    done = problem.judge("compare", "--case", "1", "--format", "markdown")
+    assert done.returncode == 0
+    assert "1 of 2 cases" in done.stdout
+    assert "**Only a\\|b was timed" in done.stdout
+    assert "| a\\|b " in done.stdout
+
+
+def test_nothing_to_rank(problem):
+    problem.solution("print(0)", "wrong_answer/meant")
+    report, _ = compare(problem)
+    assert (report["status"], report["fastest"]) == (2, None)
+    assert "name the ones" in report["error"]
+
+    problem.solution("print(", "broken")
+    report, rows = compare(problem, "broken", "meant")
+    assert (report["status"], report["ending"], report["fastest"]) == (1, "untimed", None)
+    assert [row["verdict"] for row in rows.values()] == ["CE", "WA"]
+
+
+@pytest.mark.parametrize(("hangs_at", "rounds", "cases"), [(1, 0, 0), (4, 1, 1), (8, 2, 2)])
+def test_interrupt_reports_what_was_measured(problem, hangs_at, rounds, cases):
+    problem.case("2", "2 1\n", "3\n")
+    hung = problem.path / "hung"
+    hang = f"if runs == {hangs_at}: open({str(hung)!r}, 'w'); import time; time.sleep(20)"
+    problem.solution(counting(problem, hang))
+    process = problem.start("compare", "--format", "json", "--budget", "100s")
+    wait_until(hung.exists)
+    process.send_signal(signal.SIGINT)
+    done = finish(process)
+
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ending"]) == (130, "interrupted")
+    assert (report["rounds"], len(report["cases"])) == (rounds, cases)
+    assert list(problem.temporary.iterdir()) == []
+
+
+@needs("gcc")
+def test_each_language_has_its_own_start_up(problem):
+    problem.solution(ADD, "script")
+    problem.write("solutions/built.c", '#include <stdio.h>\nint main(void) { puts("3"); }\n')
+    _, rows = compare(problem, "--budget", "1ms")
+    assert 0 < rows["built.c"]["start_up_s"] < rows["script.py"]["start_up_s"]
