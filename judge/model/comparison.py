@@ -116,6 +116,10 @@ class Comparison(NamedTuple):
     def failing(self) -> list[Standing]:
         return [standing for standing in self.judgement.standings if standing.failures]
 
+    def headroom(self, variant: Variant) -> float:
+        """Return the share of the time limit that its slowest run left unused."""
+        return 1 - variant.slowest_s / self.judgement.problem.limits.time_s
+
     def start_up_s(self, variant: Variant) -> float | None:
         """Return the median start-up cost of one of its runs."""
         language = variant.solution.program.language.name

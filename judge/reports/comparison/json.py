@@ -39,7 +39,6 @@ def render_error(status: Status, message: str) -> str:
 
 
 def _variant(variant: Variant, comparison: Comparison) -> Fields:
-    limit_s = comparison.judgement.problem.limits.time_s
     start_up_s = comparison.start_up_s(variant)
     return _unranked(variant.solution, "AC") | {
         "median_cpu_s": _rounded(variant.total.median_s),
@@ -47,7 +46,7 @@ def _variant(variant: Variant, comparison: Comparison) -> Fields:
         "samples_cpu_s": list(map(_rounded, variant.total.cpu_s)),
         **_ratio(variant.ratio),
         "memory_bytes": variant.memory_bytes,
-        "headroom": _rounded(1 - variant.slowest_s / limit_s),
+        "headroom": _rounded(comparison.headroom(variant)),
         "source_bytes": variant.source_bytes,
         "start_up_s": None if start_up_s is None else _rounded(start_up_s),
         "growth": _growth(variant.growth),

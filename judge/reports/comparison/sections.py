@@ -28,16 +28,14 @@ def sections(comparison: Comparison, verbose: bool) -> Iterator[Section]:
     short = short_names(comparison.judgement)
     names = [short[each.solution.name] for each in comparison.variants]
     yield _ranking(comparison, names)
-    yield _start_up(comparison, names)
+    yield _costs(comparison, names)
     if len(comparison.cases) > 1:
         yield _by_case(comparison, names, verbose)
         yield _growth(comparison, names)
 
 
 def _ranking(comparison: Comparison, names: list[str]) -> Section:
-    limit_s = comparison.judgement.problem.limits.time_s
-    ratio_header = f"ratio ({CONFIDENCE:.0%} CI)"
-    table = [["variant", "median", "spread", ratio_header, "memory", "headroom", "source"]]
+    table = [["variant", "median", "spread", f"ratio ({CONFIDENCE:.0%} CI)", "less start-up"]]
     for name, variant in zip(names, comparison.variants, strict=True):
         table.append(
             [
@@ -45,29 +43,36 @@ def _ranking(comparison: Comparison, names: list[str]) -> Section:
                 fine_duration(variant.total.median_s),
                 wording.spread_text(variant.total),
                 wording.ratio_text(variant.ratio) if len(names) > 1 else "-",
-                size(variant.memory_bytes),
-                f"{math.floor(100 * (1 - variant.slowest_s / limit_s))}%",
-                byte_count(variant.source_bytes),
+                _less_start_up(comparison, variant),
             ]
         )
     title = f"CPU time over {count(len(comparison.cases), 'case')}"
     return Section(title, table, [wording.method(comparison)])
 
 
-def _start_up(comparison: Comparison, names: list[str]) -> Section:
-    def row(name: str, variant: Variant) -> list[str]:
-        language = variant.solution.program.language.name
-        run_s = comparison.start_up_s(variant)
-        if run_s is None:
-            return [name, language, "not measured", "-", "-"]
-        all_s = run_s * len(comparison.cases)
-        rest_s = variant.total.median_s - all_s
-        rest = fine_duration(rest_s) if rest_s > 0 else "lost in noise"
-        return [name, language, fine_duration(run_s), fine_duration(all_s), rest]
+def _less_start_up(comparison: Comparison, variant: Variant) -> str:
+    start_up_s = comparison.start_up_s(variant)
+    if start_up_s is None:
+        return "-"
+    rest_s = variant.total.median_s - start_up_s * len(comparison.cases)
+    return fine_duration(rest_s) if rest_s > 0 else "lost in noise"
 
-    header = ["variant", "language", "each run", "all cases", "time beyond it"]
-    rows = map(row, names, comparison.variants)
-    return Section("Start-up, which the times include", [header, *rows])
+
+def _costs(comparison: Comparison, names: list[str]) -> Section:
+    table = [["variant", "language", "start-up", "peak memory", "headroom", "source"]]
+    for name, variant in zip(names, comparison.variants, strict=True):
+        start_up_s = comparison.start_up_s(variant)
+        table.append(
+            [
+                name,
+                variant.solution.program.language.name,
+                "-" if start_up_s is None else fine_duration(start_up_s),
+                size(variant.memory_bytes),
+                f"{math.floor(100 * comparison.headroom(variant))}%",
+                byte_count(variant.source_bytes),
+            ]
+        )
+    return Section("Start-up and limits, for one run", table)
 
 
 def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> Section:
@@ -91,7 +96,7 @@ def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> Section
         tally += [f"none on {len(cases) - sum(wins):,}"] * (sum(wins) < len(cases))
         lines.append(f"* measurably fastest: {', '.join(tally)}.")
     elif len(names) > 1:
-        lines.append("No variant is measurably fastest on any one case.")
+        lines.append("No case has a measurably fastest; with --case, each gets more rounds.")
     return Section("By case", table, lines)
 
 

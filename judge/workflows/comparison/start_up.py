@@ -57,5 +57,5 @@ class StartUpTimer:
         if language.empty_program is None:
             return None
         path = Path(mkdtemp(dir=self._session.pool.workspace), f"empty{language.extensions[0]}")
-        path.write_text(language.empty_program)
+        path.write_text(f"{language.empty_program}\n")
         return Solution(Program(str(path), path, language, (path,)), None)
