@@ -11,14 +11,17 @@ from judge.model.errors import JudgeError
 from judge.reports.text import printable
 
 _NARROWEST = 40
+_reader_left = False
 
 
 def write(text: str) -> None:
+    global _reader_left
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         print(text, end="", flush=True)
     except OSError as error:
+        _reader_left = True
         # Otherwise Python tries the write again as it exits, and prints that failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader such as `head` may leave early; the verdict's status still stands.
@@ -30,6 +33,10 @@ def write_all(pieces: Iterable[str]) -> None:
     """Write a report that may be too large to hold."""
     for piece in pieces:
         write(piece)
+
+
+def reader_has_left() -> bool:
+    return _reader_left
 
 
 def note(message: str) -> None:

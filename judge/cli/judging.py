@@ -7,6 +7,7 @@ from importlib import import_module
 from types import ModuleType
 
 from judge.cli import console
+from judge.cli.html_page import HtmlPage
 from judge.cli.interrupts import Grace
 from judge.cli.selecting import view
 from judge.cli.status_line import StatusLine
@@ -34,23 +35,34 @@ def judge_and_report(
     try:
         judgement = _judge(options, load, grace, judge)
         console.write_all(_report(options.format).render(judgement, view(options)))
-    except KeyboardInterrupt:
-        return _without_judgement(options, Status.INTERRUPTED, "interrupted")
-    except (JudgeError, OSError) as error:
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
         grace.begin()
-        return _without_judgement(options, Status.ERROR, console.report_error(error))
+        return report_failure(options, error)
     return judgement.status
+
+
+def report_failure(options: Namespace, error: JudgeError | OSError | KeyboardInterrupt) -> Status:
+    """Say why there is no judgement."""
+    if isinstance(error, KeyboardInterrupt):
+        status, message = Status.INTERRUPTED, "interrupted"
+    else:
+        status, message = Status.ERROR, console.report_error(error)
+    if options.format in _FORMATS_WITH_ERRORS:
+        console.write(_report(options.format).render_error(status, message))
+    return status
 
 
 def _judge(
     options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
 ) -> Judgement:
+    page = HtmlPage(options)
     problem = load()
     counter = RunCounter(problem.run_count)
     jobs = min(options.jobs or usable_cores(), problem.run_count)
     manner = {"fast": options.fast, "first_failure": options.first_failure}
 
     def on_result(result: Result) -> None:
+        page.add(result)
         counter.add(result)
         status.show(str(counter))
         # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
@@ -61,18 +73,13 @@ def _judge(
         with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
-                judgement = judge(session, on_result, **manner)
+                judgement = judge(session, on_result, keep=page.keep(problem), **manner)
+                judgement = page.write_run(session, judgement, view(options))
                 grace.begin()
     except KeyboardInterrupt:
         judgement = judgement or conclude(problem, (), interrupted=True)
         return judgement._replace(status=Status.INTERRUPTED, first_failure=options.first_failure)
     return judgement
-
-
-def _without_judgement(options: Namespace, status: Status, message: str) -> Status:
-    if options.format in _FORMATS_WITH_ERRORS:
-        console.write(_report(options.format).render_error(status, message))
-    return status
 
 
 @cache

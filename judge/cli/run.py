@@ -1,6 +1,7 @@
 """judge run"""
 
 from judge.cli import console
+from judge.cli.html_page import add_html_option
 from judge.cli.interrupts import Grace
 from judge.cli.judging import judge_and_report
 from judge.cli.options import CommandParser
@@ -16,6 +17,7 @@ examples:
   judge run iterative ~/mine.py      two solutions, by name and by path
   judge run --case 'large-*' -j 1    some cases, one run at a time
   judge run --time-limit 500ms       with a tighter limit
+  judge run mine --watch             again whenever you save
   judge run --first-failure          a whole class, quickly
   judge run --format junit > r.xml   a report for CI
 
@@ -28,6 +30,10 @@ exit status:
 
 def main(arguments: list[str]) -> Status:
     options = _parser().parse_intermixed_args(arguments)
+    if options.watch:
+        from judge.cli.watch import watch
+
+        return watch(options)
     return judge_and_report(
         options, lambda: load_problem(selection(options), console.note), Grace()
     )
@@ -38,6 +44,8 @@ def _parser() -> CommandParser:
     add_running_options(parser)
     add = parser.add_argument
     add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    add_html_option(parser)
+    add("--watch", action="store_true", help="on each save, judge again what it affects")
     add("--fast", action="store_true", help="skip Python's start-up; the times leave it out too")
     add("--first-failure", action="store_true", help="stop each solution at its first failing case")
     add("-v", "--verbose", action="store_true", help="show every case and every failure")

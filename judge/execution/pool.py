@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Condition, Thread
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from judge.execution.launcher.files import remove_tree
 from judge.execution.runner import Runner
@@ -38,6 +38,9 @@ class Pool:
     def __init__(self, size: int) -> None:
         self.size = size
         self._shift = _Shift()
+        self._abort: Exception | None = None
+        # Those of the map that was last waited on.
+        self._outcomes: SimpleQueue[Any] = SimpleQueue()
         # The last thread to be given each runner.
         self._threads: dict[Runner, Thread] = {}
 
@@ -108,7 +111,8 @@ class Pool:
                 elif drawn:
                     with shift.changed:
                         shift.changed.notify(len(drawn))
-                outcome = outcomes.get()
+                self._outcomes = outcomes
+                outcome = self._abort or outcomes.get()
                 if isinstance(outcome, BaseException):
                     raise outcome
                 owed -= 1
@@ -116,6 +120,11 @@ class Pool:
         finally:
             if shift:
                 shift.end()
+
+    def abort(self, error: Exception) -> None:
+        """From any thread: make the map under way raise `error` at once, and every later one."""
+        self._abort = error
+        self._outcomes.put(error)
 
     def wait(self) -> None:
         """Wait for the tasks that an abandoned map left under way."""

@@ -87,6 +87,11 @@ class Standing(NamedTuple):
         return [result for result in self.results if result.verdict is not Verdict.AC]
 
     @property
+    def has_own_terms(self) -> bool:
+        """Whether its verdicts alone do not say how it did: it may fail, or broke another rule."""
+        return bool(self.solution.must_get) or (self.as_expected is False and not self.failures)
+
+    @property
     def total_time_s(self) -> float:
         return sum(result.time_s for result in self.results)
 
@@ -109,4 +114,4 @@ class Judgement(NamedTuple):
 
     @property
     def must_fail(self) -> list[Standing]:
-        return [standing for standing in self.standings if standing.solution.must_get]
+        return [standing for standing in self.standings if standing.has_own_terms]

@@ -49,7 +49,8 @@ def explain(result: Result, view: View, alike: int = 0, noun: str = "more case")
         lines.append(view.paint("  end of stderr:", DIM))
         lines += _stderr_lines(result.execution.stderr_tail, view.width)
     # Never wrapped, so that it can be pasted.
-    lines.append(f"  {view.paint('rerun:', DIM)} {view.rerun(result)}")
+    if command := view.rerun(result):
+        lines.append(f"  {view.paint('rerun:', DIM)} {command}")
     return "\n".join(lines)
 
 

@@ -45,7 +45,7 @@ def document(status: Status, **fields: object) -> str:
 def _solution(judgement: Judgement, standing: Standing) -> dict[str, object]:
     return {
         "solution": standing.solution.name,
-        "expected": standing.solution.must_get or "AC",
+        "expected": standing.solution.expected,
         "as_expected": standing.as_expected,
         "not_run": judgement.not_run(standing),
     }

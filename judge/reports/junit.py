@@ -38,7 +38,7 @@ def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Elem
     suite = Element("testsuite", name=printable(standing.solution.name))
     if judgement.fast:
         SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
-    if standing.solution.must_get:
+    if standing.has_own_terms:
         _add_must_fail(suite, standing, explained)
         return suite
     results = {result.case.name: result for result in standing.results}
@@ -54,7 +54,13 @@ def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Elem
 
 
 def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> None:
-    test = _test(suite, f"must get {standing.solution.must_get}", standing.total_time_s)
+    solution = standing.solution
+    name = (
+        "meets its rules"
+        if solution.must_get in (None, Verdict.AC)
+        else f"must get {solution.expected}"
+    )
+    test = _test(suite, name, standing.total_time_s)
     word, evidence = summary.must_fail_outcome(standing)
     if standing.as_expected:
         SubElement(test, "system-out").text = printable(evidence)

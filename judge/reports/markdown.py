@@ -53,7 +53,7 @@ def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
         word, evidence = summary.must_fail_outcome(standing)
         must_fail.append(f"- **{word}** {_text(f'{names[standing.solution.name]}: {evidence}')}")
     if must_fail:
-        yield from ("### Must fail", "\n".join(must_fail))
+        yield from (f"### {summary.must_fail_title(judgement.must_fail)}", "\n".join(must_fail))
     for index, block in enumerate(failure_blocks(judgement, view)):
         if not index:
             yield "### Failures"

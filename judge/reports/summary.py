@@ -5,6 +5,7 @@ from collections import Counter
 from judge.model.quantities import count, duration, exact_duration, exact_size, some
 from judge.model.result import Judgement, Standing
 from judge.model.verdict import Status, Verdict
+from judge.reports.rules import rules_outcome
 
 FAST = "--fast: the times leave out Python's start-up"
 
@@ -18,8 +19,15 @@ def heading(judgement: Judgement) -> str:
     return f"{problem.name}: {count(len(problem.solutions), 'solution')}, {cases} ({limits})"
 
 
+def must_fail_title(standings: list[Standing]) -> str:
+    all_must = all(each.solution.must_get not in (None, Verdict.AC) for each in standings)
+    return "Must fail" if all_must else "Must fail, or held to other rules"
+
+
 def must_fail_outcome(standing: Standing) -> tuple[str, str]:
     """Return a word for how a must-fail solution did, and the evidence."""
+    if standing.solution.rules:
+        return rules_outcome(standing)
     wanted = standing.solution.must_get
     tally = Counter(result.verdict for result in standing.failures if result.verdict is not wanted)
     others = ", ".join(f"{verdict} on {count(number, 'case')}" for verdict, number in tally.items())
@@ -65,9 +73,19 @@ def conclusion(judgement: Judgement) -> str:
 def _tally(judgement: Judgement) -> str:
     parts = []
     must_pass = [each for each in judgement.standings if each.solution.must_get is None]
+    others = [each for each in judgement.standings if each.solution.must_get]
     for group, noun, outcome in (
         (must_pass, "solution", "passed"),
-        (judgement.must_fail, "must-fail solution", "caught"),
+        (
+            [each for each in others if each.solution.must_get is not Verdict.AC],
+            "must-fail solution",
+            "caught",
+        ),
+        (
+            [each for each in others if each.solution.must_get is Verdict.AC],
+            "other solution",
+            "as permitted",
+        ),
     ):
         if group:
             good = sum(each.as_expected is True for each in group)

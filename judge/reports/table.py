@@ -136,7 +136,7 @@ def _roster(
 
 
 def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> str:
-    lines = ["Must fail:"]
+    lines = [f"{summary.must_fail_title(standings)}:"]
     for standing in standings:
         word, evidence = summary.must_fail_outcome(standing)
         line = view.wrap(f"{word} {names[standing.solution.name]}: {evidence}", "  ", "    ")

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from judge.engine.expectations import conclude
+from judge.engine.expectations import conclude, decides
 from judge.engine.plan import Keep, PlannedRun
 from judge.engine.schedule import judge_runs
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.problem import Solution
 from judge.model.result import Judgement, Result
-from judge.model.verdict import Verdict
 from judge.workflows.blame import Blame, Findings
 from judge.workflows.ledger import Ledger
 
@@ -44,12 +43,6 @@ def judge_problem(
     judgement = conclude(problem, results, interrupted=interrupted)
     # The sandbox starts every run afresh.
     return judgement._replace(fast=fast and not problem.sandbox, first_failure=first_failure)
-
-
-def decides(result: Result) -> bool:
-    if result.solution.must_get is None:
-        return result.verdict not in (Verdict.AC, Verdict.JE)
-    return result.verdict in (result.solution.must_get, Verdict.CE)
 
 
 class _Judging:

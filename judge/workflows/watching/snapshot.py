@@ -1,0 +1,159 @@
+"""A problem at one moment: what it says, and the state of every file that a verdict rests on."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.building import watched_files
+from judge.model.checker import ProtocolProgram
+from judge.model.errors import JudgeError
+from judge.model.problem import Case, Problem
+from judge.model.program import Program
+from judge.problem.folders import is_litter, walk_files
+from judge.problem.load import Selection, load_problem
+from judge.problem.modules import local_modules
+
+# Changes with every write, even one that is undone again. Empty where there is no file.
+Stamp = tuple[int, ...]
+
+# Some file systems keep time this coarsely, so a second write may leave the stamp as it was.
+_TICK_NS = 2 * 10**9
+_MOST_FOLDERS = 1000
+
+
+class State(NamedTuple):
+    stamp: Stamp
+    digest: bytes
+    # Whether the stamp alone shows the next change.
+    aged: bool
+
+
+class Snapshot(NamedTuple):
+    root: Path
+    # Or why it cannot be read.
+    problem: Problem | JudgeError | OSError
+    notes: tuple[str, ...]
+    files: dict[Path, State]
+    # The files of each program, by its name.
+    uses: dict[str, list[Path]]
+    # Where a change may come from.
+    folders: frozenset[Path]
+
+    def changed_since(self, earlier: "Snapshot") -> list[Path]:
+        """List the files that were added, removed or given other content."""
+        now, then = self._digests(), earlier._digests()
+        return [path for path in now | then if now.get(path) != then.get(path)]
+
+    def written_since(self, earlier: "Snapshot") -> set[Path]:
+        """Return the earlier one's files that a run may have seen in another state."""
+        return {
+            path
+            for path, state in earlier.files.items()
+            if state.stamp != _stamp(path) or state.digest != self.files.get(path, state).digest
+        }
+
+    def means_same_as(self, other: "Snapshot") -> bool:
+        # Compared as text, since any two named tuples with no fields are equal.
+        same_words = repr((self.problem, self.notes)) == repr((other.problem, other.notes))
+        return same_words and not self.changed_since(other)
+
+    def is_outdated(self) -> bool:
+        return any(state.stamp != _stamp(path) for path, state in self.files.items())
+
+    def _digests(self) -> dict[Path, bytes]:
+        return {path: state.digest for path, state in self.files.items()}
+
+
+def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) -> Snapshot:
+    """`earlier` saves reading the files that have not been written since."""
+    known = earlier.files if earlier else {}
+    folders = _folders_in(root)
+    files = {path: _state(path, known.get(path)) for path in sorted(root.glob("*.yaml"))}
+    notes: list[str] = []
+    uses: dict[str, list[Path]] = {}
+    problem: Problem | JudgeError | OSError
+    try:
+        problem = load_problem(selection, notes.append)
+        for program in programs_of(problem):
+            uses[program.name] = watched_files(problem, program) + local_modules(program, folders)
+        cases = (path for case in _cases_of(problem) for path in case_files(case))
+        paths = [*(path for own in uses.values() for path in own), *cases, *included_files(problem)]
+    except (JudgeError, OSError) as error:
+        # The mend may be in any file that mattered before.
+        problem, paths = error, list(known)
+    files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
+    links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
+    parents = (path.parent for path in (*files, *links))
+    return Snapshot(root, problem, tuple(notes), files, uses, frozenset((*folders, *parents)))
+
+
+def programs_of(problem: Problem) -> list[Program]:
+    timing = problem.package and problem.package.timing
+    solutions = (*problem.solutions, *(timing.solutions if timing else ()))
+    helpers = (*referees_of(problem), *problem.validators, problem.visualizer)
+    programs = (*(each.program for each in solutions), *filter(None, helpers))
+    return list({each.name: each for each in programs}.values())
+
+
+def referees_of(problem: Problem) -> list[Program]:
+    deciders = problem.checker, problem.interactor
+    return [each.program for each in deciders if isinstance(each, ProtocolProgram)]
+
+
+def case_files(case: Case) -> list[Path]:
+    return [case.input, case.answer, *_files_in(filter(None, [case.files]))]
+
+
+def included_files(problem: Problem) -> list[Path]:
+    includes = problem.package.includes if problem.package else ()
+    return list(_files_in(folder for _, folder in includes))
+
+
+def _cases_of(problem: Problem) -> tuple[Case, ...]:
+    timing = problem.package and problem.package.timing
+    return (*problem.cases, *(timing.cases if timing else ()))
+
+
+def _files_in(folders: Iterable[Path]) -> Iterator[Path]:
+    return (folder / name for folder in folders for name in sorted(walk_files(folder)))
+
+
+def _folders_in(root: Path) -> list[Path]:
+    """List the nearest ones. A problem may share its folder with a virtual environment."""
+    folders = [root]
+    for folder in folders:
+        try:
+            with os.scandir(folder) as entries:
+                names = [each.name for each in entries if each.is_dir(follow_symlinks=False)]
+        except OSError:
+            continue
+        inner = (folder / name for name in sorted(names) if not is_litter(name))
+        folders += (each for each in inner if not os.path.exists(each / "pyvenv.cfg"))
+        del folders[_MOST_FOLDERS:]
+    return folders
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_ctime_ns, status.st_mode, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _state(path: Path, known: State | None) -> State:
+    stamp = _stamp(path)
+    if known and known.aged and known.stamp == stamp:
+        return known
+    if not (stamp and stat.S_ISREG(stamp[1])):
+        return State(stamp, b"", aged=True)
+    aged = abs(time.time_ns() - stamp[0]) > _TICK_NS
+    try:
+        with path.open("rb") as file:
+            return State(stamp, hashlib.file_digest(file, "sha256").digest(), aged)
+    except OSError:
+        return State(stamp, b"", aged)
