@@ -173,10 +173,10 @@ def draw_wrong(rooms: list[Room], answer: str, output: str) -> str:
         legend.append((None, "The answer file does not have the right exit."))
 
     width, length = len(room[0]), len(room)
-    scale = min(36, 320 / length, (WIDTH - 2 * MARGIN) / width)
+    scale = min(42, 320 / length, (WIDTH - 2 * MARGIN) / width)
     title = f"House {house + 1} of {len(rooms):,}: {width} wide, {length} long"
-    body = text(title, MARGIN, 26, "title") + floor_plan(room, marks, MARGIN, 38, scale)
-    return picture(body, 42 + scale * length, legend)
+    plan = floor_plan(room, marks, (WIDTH - scale * width) / 2, 40, scale)
+    return picture(text(title, MARGIN, 26, "title") + plan, 46 + scale * length, legend)
 
 
 def draw(given: str, answer: str, output: str) -> str:

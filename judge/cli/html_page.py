@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from judge.model.verdict import Status
 if TYPE_CHECKING:
     from judge.engine.plan import Keep
     from judge.engine.session import Session
+    from judge.model.comparison import Comparison
     from judge.model.evidence import Evidence
     from judge.model.problem import Problem
     from judge.model.result import Judgement, Result
@@ -52,22 +52,31 @@ class HtmlPage:
         if self._file:
             from judge.reports.html.run_page import render
 
-            evidence, status = _gather(session, judgement.results, judgement.status)
-            judgement = judgement._replace(status=status)
+            evidence, judgement = _gather(session, judgement)
             self._file.replace(render(judgement, evidence, view))
         return judgement
 
+    def write_comparison(self, session: Session, comparison: Comparison, view: View) -> Comparison:
+        """Return the comparison, marked as interrupted if that happened meanwhile."""
+        if self._file:
+            from judge.reports.html.compare_page import render
 
-def _gather(session: Session, results: Sequence[Result], status: Status) -> tuple[Evidence, Status]:
+            evidence, judgement = _gather(session, comparison.judgement)
+            comparison = comparison._replace(judgement=judgement)
+            self._file.replace(render(comparison, evidence, view))
+        return comparison
+
+
+def _gather(session: Session, judgement: Judgement) -> tuple[Evidence, Judgement]:
     from judge.model.evidence import Drawings
     from judge.workflows.evidence import gather_evidence, most_telling_first
     from judge.workflows.pictures import draw_pictures
 
-    results = most_telling_first(results)
+    results = most_telling_first(judgement.results)
     drawings = Drawings({}, {})
-    if status is not Status.INTERRUPTED:
+    if judgement.status is not Status.INTERRUPTED:
         try:
             drawings = draw_pictures(session, results)
         except KeyboardInterrupt:
-            status = Status.INTERRUPTED
-    return gather_evidence(session.problem, results, drawings), status
+            judgement = judgement._replace(status=Status.INTERRUPTED)
+    return gather_evidence(session.problem, results, drawings), judgement

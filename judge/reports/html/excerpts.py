@@ -42,7 +42,7 @@ def diff(difference: Difference) -> dict[str, object]:
     sides = zip_longest(_side(difference.expected), _side(difference.actual), fillvalue="")
     first = difference.line - len(difference.expected.before)
     rows = [[number, *pair] for number, pair in enumerate(sides, start=first)]
-    return {"line": difference.line, "column": difference.column, "rows": rows}
+    return {"line": difference.line, "rows": rows}
 
 
 def picture(drawing: Drawing) -> dict[str, object]:

@@ -84,7 +84,7 @@ def _run(parts: _Parts, key: RunKey, result: Result, evidence: Evidence, view: V
         time, memory = time + "!" * result.close_to_limit, size(result.memory_bytes)
     numbers = [
         *map(parts.add, (result.verdict, time, memory)),
-        parts.add(_evidence(key, result, evidence, view), "run"),
+        parts.add(_evidence(key, result.whole(), evidence, view), "run"),
         parts.picture(evidence.drawings.of_outputs.get(key)),
     ]
     while numbers[-1] == _ABSENT:

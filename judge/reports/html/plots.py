@@ -31,7 +31,7 @@ class Strip(NamedTuple):
     name: str
     # Its meaning in words, for a screen reader and as a tooltip.
     words: str
-    # The least, the quartiles and the most.
+    # Five numbers for a distribution; an estimate between its bounds for a ratio.
     summary: list[float]
     dots: list[float]
 
@@ -71,7 +71,7 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     samples = [(name, sorted(values)) for name, values in samples if values]
     if not samples:
         return None
-    axis = _axis((value for _, values in samples for value in values), _round_times, seconds)
+    axis = _axis((value for _, values in samples for value in values), _round_numbers, seconds)
     most = max(2, min(_MOST_DOTS, _DOTS_IN_ALL // len(samples)))
     rows = []
     for name, values in samples:
@@ -86,6 +86,10 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     return Strips(axis, rows, any(len(values) > most for _, values in samples))
 
 
+def ratio_axis(ratios: Iterable[float]) -> Axis:
+    return _axis(ratios, _round_numbers, "{:.4g}\N{MULTIPLICATION SIGN}".format)
+
+
 def scatter(series: Sequence[Series]) -> Scatter | None:
     """Return None where the inputs have one size."""
     series = [each._replace(points=[(max(x, 1), y) for x, y in each.points]) for each in series]
@@ -97,7 +101,7 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
     if binned:
         series = [each._replace(points=_binned(each.points, across)) for each in series]
     times = (y for each in series for _, y in (*each.points, *each.curve))
-    return Scatter(across, _axis(times, _round_times, seconds), list(series), binned)
+    return Scatter(across, _axis(times, _round_numbers, seconds), list(series), binned)
 
 
 def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
@@ -123,15 +127,16 @@ def _axis(
     return axis._replace(ticks=[(axis.place(value), label(value)) for value in ticks])
 
 
-def _round_times() -> list[list[float]]:
-    steps = ([1], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], [tenths / 10 for tenths in range(10, 100)])
+def _round_numbers() -> list[list[float]]:
+    fine = ([each / parts for each in range(parts, 10 * parts)] for parts in (2, 10, 20))
+    steps = ([1], [1, 2, 5], [1, 1.5, 2, 3, 4, 6], *fine)
     return [[step * 10.0**power for power in range(-5, 5) for step in each] for each in steps]
 
 
 def _round_sizes() -> list[list[float]]:
     return [
         [unit * value for unit in (1, 1024, MB) for value in _whole(ladder, unit)]
-        for ladder in _round_times()
+        for ladder in _round_numbers()
     ]
 
 

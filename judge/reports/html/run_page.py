@@ -9,7 +9,7 @@ from judge.reports.grid import Totals, totals
 from judge.reports.html import plots
 from judge.reports.html.document import fill
 from judge.reports.html.explorer import explorer
-from judge.reports.summary import close_calls, conclusion, heading, must_fail_outcome
+from judge.reports.summary import close_calls, conclusion, heading, must_fail_outcome, remarks
 from judge.reports.view import View, short_names
 
 
@@ -32,14 +32,11 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
         for each in ran
     ]
     series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
-    remarks = [close_calls(judgement, names)]
-    if judgement.fast:
-        remarks.append("Times of Python solutions leave out the interpreter's start-up (--fast).")
     return fill(
         "run.html",
         **shared_values(judgement, evidence, view),
         conclusion=conclusion(judgement),
-        remarks=list(filter(None, remarks)),
+        remarks=list(filter(None, [close_calls(judgement, names), *remarks(judgement)])),
         strips=plots.strips(times),
         scatter=plots.scatter(series),
         plottable=len(plotted),

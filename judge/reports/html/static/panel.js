@@ -61,7 +61,7 @@ function textSection(title, text, aside) {
   return section(title, aside, element("pre", { tabindex: 0, role: "group", "aria-label": title }, text));
 }
 
-function diffSection({ line, column, rows }) {
+function diffSection({ line, rows }) {
   const side = (text) =>
     Array.isArray(text)
       ? element("td", {}, text[0], element("mark", {}, text[1]), text[2])
@@ -76,7 +76,7 @@ function diffSection({ line, column, rows }) {
   const titles = ["line", "expected", "actual"].map((title) => element("th", { scope: "col" }, title));
   const head = element("thead", {}, element("tr", {}, ...titles));
   const table = element("table", { class: "diff" }, head, element("tbody", {}, ...rows.map(row)));
-  return section("First difference", `line ${line}, column ${column}`, table);
+  return section("First difference", "· space, → tab, ↵ newline", table);
 }
 
 function pictureSection(run, ofAnswer) {
