@@ -1,0 +1,1 @@
+"""Make generated inputs, and reduce one that fails to a small one that still does."""

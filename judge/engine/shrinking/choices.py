@@ -1,0 +1,218 @@
+"""Shrink an input by simplifying the draws that made it; the generator keeps it consistent.
+
+The idea, and several passes, are those of Hypothesis (MacIver and Donaldson, ECOOP 2020).
+"""
+
+import random
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import chain, pairwise
+
+from judge.engine.shrinking.loops import counted_loops, places_by_site, spans_from
+from judge.engine.shrinking.replay import Draw, Replayer, Trace
+from judge.engine.shrinking.search import Search, lower, runs_of
+
+_LARGEST_FRACTION = 2**53
+_FRACTION_BITS = 3
+_REDRAWS = 100
+# A site with more draws than this waits until the cheaper passes have made the input small.
+_FEW = 24
+
+
+class ChoiceShrinker:
+    def __init__(self, search: Search, replayer: Replayer, start: Trace) -> None:
+        self._search = search
+        self._replayer = replayer
+        self._best = start
+        self._tried: set[int] = set()
+        self._size_sites: dict[int, bool] = {}
+        self._dice = random.Random(0)
+
+    @property
+    def _draws(self) -> tuple[Draw, ...]:
+        return self._best.draws
+
+    def run(self) -> None:
+        """Go back to the passes that cut the most whenever the draws become fewer."""
+        passes = (
+            self._cut_counts,
+            self._delete_items,
+            self._zero_runs,
+            self._rank_values,
+            partial(self._redraw_smaller, _REDRAWS // 5),
+            self._lower_values,
+            self._merge_neighbours,
+            partial(self._redraw_smaller, _REDRAWS),
+        )
+        before = None
+        while before != self._best.text:
+            before, length = self._best.text, len(self._draws)
+            for each in passes:
+                each()
+                if len(self._draws) < length and each not in passes[:2]:
+                    break
+
+    def _cut_counts(self) -> None:
+        """Lower each count, and then delete the items that it counts from anywhere in its loop."""
+        for site in places_by_site(self._draws):
+            number = 0
+            while number < len(places := self._places(site)) <= _FEW and self._is_size(site):
+                self._lower_together([places[number]])
+                while places[number] < len(self._draws) and self._delete_counted(places[number]):
+                    pass
+                number += 1
+
+    def _delete_counted(self, count: int) -> bool:
+        draws = self._draws
+        value = draws[count].value
+        if value <= 0 or draws[count].is_fraction:
+            return False
+        fewer = self._replay(_changed(draws, {count: value - 1}))
+        loops = counted_loops(draws, count, fewer.draws) if fewer else []
+        for run in runs_of(max(map(len, loops), default=0)):
+            if len(run) <= value:
+                # Loops are lined up at their ends, since one may skip its first item.
+                items = [loop[-1 - back] for loop in loops for back in run if back < len(loop)]
+                if self._try(_without(_changed(draws, {count: value - len(run)}), items)):
+                    return True
+        return False
+
+    def _delete_items(self) -> None:
+        """Delete from one draw of a site up to a later one, for loops that have no count."""
+        for site in places_by_site(self._draws):
+            while self._delete_between(self._places(site)):
+                pass
+
+    def _delete_between(self, places: list[int]) -> bool:
+        draws = self._draws
+        items = spans_from(places[:-1], places[-1]) if places else []
+        runs = [run for run in runs_of(len(items)) if len(run) * _FEW >= len(items)]
+        return any(self._try(_without(draws, items[run.start : run.stop])) for run in runs)
+
+    def _zero_runs(self) -> None:
+        for site in places_by_site(self._draws):
+            for run in runs_of(len(self._places(site))):
+                places = self._places(site)[run.start : run.stop]
+                if len(run) * _FEW < len(self._places(site)):
+                    break
+                # `random() < p` guards an extra, so the largest fraction is often the simplest.
+                if places and self._draws[places[0]].is_fraction:
+                    self._set(places, _LARGEST_FRACTION)
+                self._set(places, 0)
+
+    def _rank_values(self) -> None:
+        """Make numbers as small as they can be while they compare as they did."""
+        sites = [site for site in places_by_site(self._draws) if not self._is_size(site)]
+        for group in (sites, *([site] for site in sites)):
+            places = self._whole_numbers(group)
+            sizes = sorted({abs(self._draws[index].value) for index in places})
+            for first in (0, 1):
+                ranks = {size: rank for rank, size in enumerate(sizes, first)}
+                ranks |= {-size: -rank for size, rank in ranks.items() if size}
+                changes = {index: ranks[self._draws[index].value] for index in places}
+                if self._try(_changed(self._draws, changes)):
+                    break
+
+    def _lower_values(self) -> None:
+        """Equal numbers go first and together, since a bug may need them equal."""
+        sites = [site for site in places_by_site(self._draws) if not self._is_size(site)]
+        for value in sorted({draw.value for draw in self._draws}):
+            equal = [i for i in self._whole_numbers(sites) if self._draws[i].value == value]
+            if len(equal) > 1:
+                self._lower_together(equal)
+        index = 0
+        while index < len(self._draws):
+            self._lower_together([index])
+            index += 1
+
+    def _merge_neighbours(self) -> None:
+        """Move one number into the next, for bugs that need a sum."""
+        for site in places_by_site(self._draws):
+            draws = self._draws
+            for one, other in pairwise(self._whole_numbers([site])):
+                if draws[one].value and self._draws is draws:
+                    total = draws[one].value + draws[other].value
+                    self._try(_changed(draws, {one: 0, other: total}))
+
+    def _redraw_smaller(self, tries: int) -> None:
+        """Lower a size and draw the rest afresh: this failure may not fit where another does."""
+        for _ in range(tries):
+            sizes = [draw for draw in self._draws if self._is_size(draw.site)]
+            lowerable = [index for index, draw in enumerate(sizes) if draw.value > 0]
+            if not lowerable:
+                return
+            index = self._dice.choice(lowerable)
+            value = sizes[index].value
+            changes = {index: self._dice.choice((value - 1, self._dice.randrange(value)))}
+            if self._dice.random() < 0.3:
+                changes = {each: self._dice.randint(0, sizes[each].value) for each in lowerable}
+            trace = self._replay(_changed(sizes, changes), self._dice.randrange(1, 2**30))
+            if trace and len(trace.text) < len(self._best.text):
+                self._offer(trace)
+
+    def _is_size(self, site: int) -> bool:
+        """Whether this site decides how many draws follow, and is no mere branch in a long loop."""
+        places = self._places(site)
+        if site not in self._size_sites and 0 < len(places) <= _FEW:
+            draws, first = self._draws, self._draws[places[0]]
+            others = (0, _LARGEST_FRACTION) if first.is_fraction else (first.value - 1, 2**62)
+            traces = (self._replay(_changed(draws, {places[0]: other})) for other in others)
+            self._size_sites[site] = any(
+                each is None or len(each.draws) != len(draws) for each in traces
+            )
+        return self._size_sites.get(site, False)
+
+    def _places(self, site: int) -> list[int]:
+        return [index for index, draw in enumerate(self._draws) if draw.site == site]
+
+    def _whole_numbers(self, sites: Collection[int]) -> list[int]:
+        draws = enumerate(self._draws)
+        return [index for index, draw in draws if draw.site in sites and not draw.is_fraction]
+
+    def _lower_together(self, places: list[int]) -> None:
+        draws = self._draws
+        first = draws[places[0]]
+        accepts: Callable[[int], bool] = lambda value: self._try(  # noqa: E731
+            _changed(draws, dict.fromkeys(places, value))
+        )
+        if not first.is_fraction:
+            lower(first.value, accepts)
+        elif first.value and not accepts(_LARGEST_FRACTION):
+            lower(first.value, accepts, precision_bits=_FRACTION_BITS)
+
+    def _set(self, places: Iterable[int], value: int) -> bool:
+        return self._try(_changed(self._draws, dict.fromkeys(places, value)))
+
+    def _try(self, draws: tuple[Draw, ...]) -> bool:
+        if draws == self._draws or hash(draws) in self._tried:
+            return False
+        self._tried.add(hash(draws))
+        trace = self._replay(draws)
+        return trace is not None and self._offer(trace)
+
+    def _replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
+        self._search.spend()
+        return self._replayer.replay(draws, fill_seed)
+
+    def _offer(self, trace: Trace) -> bool:
+        if _complexity(trace) < _complexity(self._best) and self._search.offer(trace.text):
+            self._best = trace
+            return True
+        return False
+
+
+def _complexity(trace: Trace) -> tuple[int, int, int, list[int]]:
+    sizes = [2 * abs(draw.value) + (draw.value < 0) for draw in trace.draws]
+    return len(trace.text), len(sizes), sum(map(int.bit_length, sizes)), sizes
+
+
+def _changed(draws: Sequence[Draw], values: Mapping[int, int]) -> tuple[Draw, ...]:
+    return tuple(
+        Draw(draw.site, values[index]) if index in values else draw
+        for index, draw in enumerate(draws)
+    )
+
+
+def _without(draws: Sequence[Draw], spans: Iterable[range]) -> tuple[Draw, ...]:
+    gone = set(chain.from_iterable(spans))
+    return tuple(draw for index, draw in enumerate(draws) if index not in gone)

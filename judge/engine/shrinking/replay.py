@@ -1,0 +1,99 @@
+"""The judge's end of driver.py: an input together with the random draws that made it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.generating import keep_generated
+from judge.engine.helpers import HELPER_LIMITS, call_helper
+from judge.engine.shrinking.inputs import InputSource
+from judge.execution.runner import Runner
+from judge.model.errors import JudgeError
+
+_DRIVER = Path(__file__).with_name("driver.py")
+_PLAIN_IMPORT = rb"(?m)^(?:import [\w., ]+|from (?!__future__)\w[\w.]* import \w+)"
+# Room for a replay to draw again after a collision, but not for ever.
+_SPARE_DRAWS = 1000
+_LEAST_TIME_S = 0.5
+
+
+class Draw(NamedTuple):
+    site: int
+    # 0 is the simplest.
+    value: int
+
+    @property
+    def is_fraction(self) -> bool:
+        return self.site % 2 == 1
+
+
+class Trace(NamedTuple):
+    text: bytes
+    draws: tuple[Draw, ...]
+
+
+class Replayer:
+    def __init__(self, runner: Runner, source: InputSource, seed: int) -> None:
+        self._runner = runner
+        self._generator = source.generator
+        self._program = source.problem.generator
+        self._seed = seed
+        self._limits = HELPER_LIMITS
+        self._most_draws = 0
+        self._took_s = 0.0
+
+    def record(self, expected: bytes) -> Trace | None:
+        """Return None unless draws from Python's `random` account for `expected`."""
+        helper, program = self._generator.helper, self._program
+        arguments = helper.command.arguments
+        if not (program and program.path.suffix == ".py" and arguments[-1] == str(program.path)):
+            return None
+        driven = (*arguments[:-1], str(self._driver_for(program.path)))
+        self._driver = helper._replace(command=helper.command._replace(arguments=driven))
+        trace = self._run("-")
+        if not (trace and trace.draws and trace.text == expected):
+            return None
+        self._most_draws = 2 * len(trace.draws) + _SPARE_DRAWS
+        # Draws that it would never have made may send a generator into an endless loop.
+        self._limits = HELPER_LIMITS._replace(
+            time_s=_LEAST_TIME_S + 5 * self._took_s, output_bytes=2 * len(expected) + 2**20
+        )
+        return trace if self.replay(trace.draws) == trace else None
+
+    def replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
+        """Return None where the generator fails. Missing draws are simple ones, for seed 0."""
+        script = self._runner.new_path()
+        words = (f"{site:x} {value:x}" for site, value in ((fill_seed, self._most_draws), *draws))
+        script.write_text(" ".join(words))
+        try:
+            return self._run(script)
+        finally:
+            script.unlink()
+
+    def _run(self, script: Path | str) -> Trace | None:
+        runner, generator = self._runner, self._generator
+        log = runner.new_path()
+        own = (generator.helper.command.arguments[-1], str(self._seed), *generator.arguments)
+        try:
+            self._took_s = call_helper(
+                runner, self._driver, (script, log, *own), limits=self._limits, warm=True
+            ).time_s
+            numbers = [int(word, 16) for word in log.read_text().split()]
+            printed = keep_generated(runner, generator)
+        except (JudgeError, FileNotFoundError):
+            return None
+        finally:
+            log.unlink(missing_ok=True)
+        text = printed.read_bytes()
+        printed.unlink()
+        return Trace(text, tuple(map(Draw, numbers[::2], numbers[1::2])))
+
+    def _driver_for(self, generator: Path) -> Path:
+        """Copy the driver with the generator's imports, which the warm path then loads once."""
+        driver = self._runner.stdout_path.parent / "replay-driver.py"
+        if not driver.exists():
+            imports = re.findall(_PLAIN_IMPORT, generator.read_bytes())
+            lines = [b"if TYPE_CHECKING:", b"pass", *(line.rstrip(b", ") for line in imports)]
+            driver.write_bytes(_DRIVER.read_bytes() + b"\n    ".join(lines) + b"\n")
+        return driver
