@@ -1,6 +1,7 @@
 """The judge's end of driver.py: an input together with the random draws that made it."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 
 _DRIVER = Path(__file__).with_name("driver.py")
-_PLAIN_IMPORT = rb"(?m)^(?:import [\w., ]+|from (?!__future__)\w[\w.]* import \w+)"
+_IMPORT = r"(?m)^(?:import|from) .*"
 # Room for a replay to draw again after a collision, but not for ever.
 _SPARE_DRAWS = 1000
 _LEAST_TIME_S = 0.5
@@ -42,6 +43,10 @@ class Replayer:
         self._limits = HELPER_LIMITS
         self._most_draws = 0
         self._took_s = 0.0
+        self._driver_path = runner.new_path().with_suffix(".py")
+
+    def close(self) -> None:
+        self._driver_path.unlink(missing_ok=True)
 
     def record(self, expected: bytes) -> Trace | None:
         """Return None unless draws from Python's `random` account for `expected`."""
@@ -49,7 +54,8 @@ class Replayer:
         arguments = helper.command.arguments
         if not (program and program.path.suffix == ".py" and arguments[-1] == str(program.path)):
             return None
-        driven = (*arguments[:-1], str(self._driver_for(program.path)))
+        self._driver_path.write_bytes(_driver_for(program.path))
+        driven = (*arguments[:-1], str(self._driver_path))
         self._driver = helper._replace(command=helper.command._replace(arguments=driven))
         trace = self._run("-")
         if not (trace and trace.draws and trace.text == expected):
@@ -89,11 +95,10 @@ class Replayer:
         printed.unlink()
         return Trace(text, tuple(map(Draw, numbers[::2], numbers[1::2])))
 
-    def _driver_for(self, generator: Path) -> Path:
-        """Copy the driver with the generator's imports, which the warm path then loads once."""
-        driver = self._runner.stdout_path.parent / "replay-driver.py"
-        if not driver.exists():
-            imports = re.findall(_PLAIN_IMPORT, generator.read_bytes())
-            lines = [b"if TYPE_CHECKING:", b"pass", *(line.rstrip(b", ") for line in imports)]
-            driver.write_bytes(_DRIVER.read_bytes() + b"\n    ".join(lines) + b"\n")
-        return driver
+
+def _driver_for(generator: Path) -> bytes:
+    """Add the generator's imports, never to be reached, for the warm path to load beforehand."""
+    names = set(re.findall(r"\w+", " ".join(re.findall(_IMPORT, generator.read_text("latin-1")))))
+    modules = sorted(name for name in names & sys.stdlib_module_names if name[0] != "_")
+    lines = ["raise SystemExit", *(f"import {name}" for name in modules), ""]
+    return _DRIVER.read_bytes() + "\n".join(lines).encode()

@@ -16,8 +16,10 @@ StillFails = Callable[[Runner, Path], bool]
 class Budget(NamedTuple):
     """Only `seconds` makes the result depend on the machine."""
 
-    tries: int = 4000
-    seconds: float = 30
+    tries: int = 3000
+    seconds: float = 60
+    # Lets another thread end the search.
+    called_off: Callable[[], bool] = lambda: False
 
 
 class Spent(Exception):
@@ -38,12 +40,13 @@ class Search:
         self.best = start
         self._still_fails = still_fails
         self._tries_left = budget.tries
+        self._called_off = budget.called_off
         self._deadline = time.monotonic() + budget.seconds
         self._tested = {_digest(start)}
 
     def spend(self) -> None:
         self._tries_left -= 1
-        if self._tries_left < 0 or time.monotonic() > self._deadline:
+        if self._tries_left < 0 or time.monotonic() > self._deadline or self._called_off():
             raise Spent
 
     def is_new(self, text: bytes) -> bool:

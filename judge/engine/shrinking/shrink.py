@@ -12,7 +12,7 @@ from judge.engine.shrinking.text import shrink_text
 from judge.execution.runner import Runner
 from judge.model.quantities import MB
 
-LARGEST_SHRUNK = 16 * MB
+_LARGEST = 16 * MB
 _OTHER_SEEDS = 100
 # What the generator made is trusted over what a validator lets through, if it is this easy to read.
 _READABLE_WORDS, _READABLE_BYTES = 30, 200
@@ -46,6 +46,8 @@ def shrink_fully(
     budget: Budget,
 ) -> Shrunk:
     """`still_fails` sees each valid input once at most; the last that it takes is the result."""
+    if given.stat().st_size > _LARGEST:
+        return Shrunk(given.read_bytes(), by_choices=False, out_of_budget=True)
     search = Search(runner, source, given.read_bytes(), still_fails, budget)
     replayer = Replayer(runner, source, seed)
     trace = replayer.record(search.best)
@@ -58,6 +60,8 @@ def shrink_fully(
             shrink_text(search)
     except Spent:
         return Shrunk(search.best, trace is not None, out_of_budget=True)
+    finally:
+        replayer.close()
     return Shrunk(search.best, trace is not None, out_of_budget=False)
 
 

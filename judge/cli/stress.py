@@ -1,0 +1,117 @@
+"""judge stress"""
+
+from argparse import Namespace
+
+from judge.cli import console
+from judge.cli.options import CommandParser, whole_number
+from judge.cli.selecting import (
+    add_running_options,
+    same_setting,
+    selection,
+    solution_argument,
+    view,
+)
+from judge.cli.shell import judge_command, option, path_argument
+from judge.cli.status_line import StatusLine
+from judge.engine.session import open_session
+from judge.model.errors import JudgeError
+from judge.model.problem import Solution
+from judge.model.stress import StressOutcome
+from judge.model.verdict import Status
+from judge.problem.case_store import case_name, require_free
+from judge.problem.load import load_problem
+from judge.reports import stress as report
+from judge.reports import stress_json
+from judge.workflows.stress.hunt import StressRequest, hunt
+from judge.workflows.stress.lineup import choose_lineup
+from judge.workflows.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
+
+_FORMATS = ("table", "json")
+_LARGEST_SEED = 2**63 - 1
+_USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
+_DESCRIPTION = """\
+Feed generated inputs to the solutions until one fails, then shrink that input.
+Outputs are held against the reference in judge.yaml, or else against the majority."""
+_EXAMPLES = """\
+examples:
+  judge stress                         every solution that must pass
+  judge stress mine --save corner      keep the shrunk input as cases/corner.in
+  judge stress --seed 5000 --rounds 50000
+  judge stress -- --size 5-8           run `generator SEED --size 5-8`
+
+exit status:
+  0    no failure was found
+  1    a solution failed, or the solutions disagree
+  2    the call, the generator, the validator or the checker is at fault
+  130  interrupted"""
+
+
+def main(arguments: list[str]) -> Status:
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    options = _parser().parse_intermixed_args(arguments[:end])
+    options.generator_arguments = tuple(arguments[end + 1 :])
+    as_json = options.format == "json"
+    try:
+        outcome = _stress(options)
+        console.write(stress_json.render(outcome) if as_json else _table(options, outcome))
+    except (JudgeError, OSError) as error:
+        message = console.report_error(error)
+        if as_json:
+            console.write(stress_json.render_error(Status.ERROR, message))
+        return Status.ERROR
+    except KeyboardInterrupt:
+        if as_json:
+            console.write(stress_json.render_error(Status.INTERRUPTED, "interrupted"))
+        return Status.INTERRUPTED
+    return outcome.status
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("stress", _USAGE, _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    how_many = f"how many inputs (default: {DEFAULT_ROUNDS}, or as many as fit in {DEFAULT_SECONDS}s)"
+    add("--rounds", type=whole_number(1, 10**12), metavar="N", help=how_many)
+    seed = whole_number(0, _LARGEST_SEED)
+    add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
+    add("--save", metavar="NAME", help="store the shrunk input and its answer as a case")
+    add_running_options(parser, cases=False)
+    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    return parser
+
+
+def _stress(options: Namespace) -> StressOutcome:
+    wanted = selection(options, unfinished=True)
+    problem = load_problem(wanted, console.note)
+
+    def all_solutions() -> tuple[Solution, ...]:
+        return load_problem(wanted._replace(solutions=()), lambda _: None).solutions
+
+    lineup = choose_lineup(problem, bool(options.solutions), all_solutions)
+    save_as = None
+    if options.save is not None:
+        save_as = case_name(problem, options.save)
+        require_free(problem, save_as)
+    request = StressRequest(
+        lineup, options.seed, options.rounds, options.generator_arguments, save_as
+    )
+    problem = problem._replace(solutions=lineup.judged, cases=())
+    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
+        return hunt(session, request, lambda progress: status.show(report.progress(progress)))
+
+
+def _table(options: Namespace, outcome: StressOutcome) -> str:
+    def again(seed: int, *more: str) -> str:
+        words = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *more]
+        passed_on = ["--", *options.generator_arguments] if options.generator_arguments else []
+        return judge_command(words + same_setting(options) + passed_on)
+
+    failure = outcome.failure
+    if failure is None:
+        next_step = again(outcome.first_seed + outcome.rounds)
+    elif failure.saved_name:
+        solution = solution_argument(options, failure.finding.result)
+        words = ["run", solution, *option("--case", failure.saved_name)]
+        next_step = judge_command(words + same_setting(options))
+    else:
+        next_step = again(failure.seed, "--rounds", "1")
+    return report.render(outcome, view(options), next_step)

@@ -1,0 +1,69 @@
+"""What stress testing found."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.model.problem import Problem, Solution
+from judge.model.result import Result
+from judge.model.verdict import Status
+
+
+class Finding(NamedTuple):
+    """One input on which not all is well."""
+
+    # In a disagreement, the second camp's output held against the first camp's.
+    result: Result
+    # The right output, where one is known, and the solutions that gave it.
+    answer: Path | None = None
+    witnesses: tuple[Solution, ...] = ()
+    # Only where no output has a majority: the solutions that agree with each other.
+    camps: tuple[tuple[Solution, ...], ...] = ()
+
+    @property
+    def culprit(self) -> Solution | None:
+        return None if self.camps else self.result.solution
+
+    def is_like(self, other: "Finding") -> bool:
+        """Whether they fail in the same way."""
+        return (self.culprit, self.result.verdict, self.answer is None) == (
+            other.culprit,
+            other.result.verdict,
+            other.answer is None,
+        )
+
+
+class StressFailure(NamedTuple):
+    finding: Finding
+    seed: int
+    input: bytes
+    # The size of the input as the seed makes it.
+    generated_lines: int
+    generated_bytes: int
+    # The files of the case that it was saved as.
+    saved: tuple[str, ...] = ()
+    saved_name: str | None = None
+
+
+class StressOutcome(NamedTuple):
+    problem: Problem
+    judged: tuple[Solution, ...]
+    # Those whose output is trusted: the reference, or all that have a vote.
+    panel: tuple[Solution, ...]
+    first_seed: int
+    rounds: int
+    elapsed_s: float
+    failure: StressFailure | None
+    status: Status
+
+
+class StressProgress(NamedTuple):
+    rounds: int
+    elapsed_s: float
+    # How near the search is to its end, from 0 to 1.
+    share: float
+    # Once a failure is being shrunk: the size of the smallest input so far.
+    shrunk_bytes: int | None = None
+
+
+def line_count(text: bytes) -> int:
+    return text.count(b"\n") + (text[-1:] not in (b"", b"\n"))

@@ -1,0 +1,135 @@
+"""`judge stress` for people."""
+
+from collections.abc import Iterable, Iterator
+
+from judge.model.problem import Solution
+from judge.model.quantities import count, duration, some
+from judge.model.stress import Finding, StressFailure, StressOutcome, StressProgress, line_count
+from judge.model.verdict import Status, Verdict
+from judge.reports.failure import explain
+from judge.reports.progress import bar
+from judge.reports.text import clip_end, printable
+from judge.reports.view import BOLD, DIM, GREEN, RED, YELLOW, View
+
+_INPUT_LINES = 40
+
+
+def progress(state: StressProgress) -> str:
+    if state.shrunk_bytes is not None:
+        return f"round {state.rounds:,} failed; shrinking: {count(state.shrunk_bytes, 'byte')}"
+    return f"{bar(state.share)} {count(state.rounds, 'round')}, {_rate(state.rounds, state.elapsed_s)}"
+
+
+def render(outcome: StressOutcome, view: View, next_step: str) -> str:
+    """`next_step` is the command that repeats the failure, or else goes on with the search."""
+    blocks = [view.wrap(_title(outcome))]
+    if failure := outcome.failure:
+        blocks += _failure(outcome, failure, view._replace(rerun=lambda _: next_step))
+    blocks.append(_summary(outcome, view))
+    if not failure:
+        blocks[-1] += f"\n  {view.paint('go on:', DIM)} {next_step}"
+    return "\n\n".join(blocks) + "\n"
+
+
+def _title(outcome: StressOutcome) -> str:
+    problem = outcome.problem
+    tested = [each for each in outcome.judged if each != problem.reference]
+    if problem.interactor:
+        tested, against = list(outcome.judged), "the interactor"
+    elif problem.reference:
+        against = f"the reference, {problem.reference.name}"
+    elif outcome.panel == outcome.judged:
+        against = "each other"
+    else:
+        against = f"the majority of {_names(outcome.panel)}"
+    return f"{problem.name}: {_names(tested)} against {against}"
+
+
+def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iterator[str]:
+    finding = failure.finding
+    result = finding.result
+    if result.verdict is not Verdict.CE:
+        yield _input(failure, view)
+    if finding.camps:
+        yield _disagreement(finding, view)
+        return
+    if len(failure.input) < failure.generated_bytes:
+        result = result._replace(case=result.case._replace(name=f"{result.case.name}, shrunk"))
+    yield explain(result, view)
+    if result.solution == outcome.problem.reference:
+        yield view.wrap(
+            "The reference itself fails, so this says nothing of the other solutions. Mend it, "
+            "or give the generator arguments (after `--`) for inputs that it can answer.",
+            later="",
+        )
+
+
+def _input(failure: StressFailure, view: View) -> str:
+    total = line_count(failure.input)
+    title = f"Input ({_size(total, len(failure.input))}"
+    if len(failure.input) < failure.generated_bytes:
+        title += f"; shrunk from {_size(failure.generated_lines, failure.generated_bytes)}"
+    lines = [view.paint(title + "):", BOLD)]
+    for line in failure.input.split(b"\n", _INPUT_LINES)[: min(total, _INPUT_LINES)]:
+        # A character takes at most four bytes.
+        text = printable(line[: 4 * view.width].decode(errors="surrogateescape"))
+        lines.append("  " + clip_end(text, view.width - 2))
+    if total > _INPUT_LINES:
+        rest = f"{count(total - _INPUT_LINES, 'more line')}; --save or --format json gives them all"
+        lines.append(view.paint(f"  ({rest})", DIM))
+    return "\n".join(lines)
+
+
+def _disagreement(finding: Finding, view: View) -> str:
+    result = finding.result
+    first, second = (camp[0] for camp in finding.camps[:2])
+    other = second if result.solution == first else first
+    lines = [
+        view.paint(f"The solutions disagree on {result.case.name}, with no majority:", RED),
+        *(
+            view.wrap(f"output {number}: {_names(camp)}", "  ", "    ")
+            for number, camp in enumerate(finding.camps, 1)
+        ),
+        view.wrap(f"`expected` is from {other.name}, `actual` from {result.solution.name}", "  "),
+    ]
+    # Its title would blame one of them.
+    evidence = explain(result, view._replace(colour=view.colour)).partition("\n" + _message(finding, view))
+    return "\n".join(lines) + evidence[1] + evidence[2]
+
+
+def _message(finding: Finding, view: View) -> str:
+    return view.wrap(finding.result.message, "  ")
+
+
+def _summary(outcome: StressOutcome, view: View) -> str:
+    rounds, failure = outcome.rounds, outcome.failure
+    speed = f"{duration(outcome.elapsed_s)}, {_rate(rounds, outcome.elapsed_s)}"
+    if failure is None:
+        last = outcome.first_seed + rounds - 1
+        seeds = f"seeds {outcome.first_seed} to {last}, " if rounds > 1 else ""
+        words = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
+    else:
+        culprit = failure.finding.culprit
+        words = f"{culprit.name} fails" if culprit else "the solutions disagree"
+        words += f" in round {rounds:,}"
+        if failure.saved:
+            words += f"; saved as {' and '.join(failure.saved)}"
+        elif failure.finding.answer and failure.finding.result.verdict is not Verdict.CE:
+            words += "; `--save NAME` keeps the input as a case"
+    word, colour = {Status.OK: ("OK", GREEN), Status.INTERRUPTED: ("INTERRUPTED", YELLOW)}.get(
+        outcome.status, ("FAILED", RED)
+    )
+    return view.paint(word, colour) + view.wrap(f"{word}: {words}").removeprefix(word)
+
+
+def _names(solutions: Iterable[Solution]) -> str:
+    return some([solution.name for solution in solutions], 4)
+
+
+def _size(lines: int, size: int) -> str:
+    return f"{count(lines, 'line')}, {count(size, 'byte')}"
+
+
+def _rate(rounds: int, elapsed_s: float) -> str:
+    rate = rounds / elapsed_s if elapsed_s else 0
+    return f"{rate:,.{1 if rate < 10 else 0}f} rounds/s"

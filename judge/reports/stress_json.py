@@ -1,0 +1,35 @@
+"""`judge stress` for scripts. Fields may be added, never changed: see docs/stress-testing.md."""
+
+from judge.model.stress import StressFailure, StressOutcome
+from judge.model.verdict import Status
+from judge.reports.json import document
+from judge.reports.text import printable
+
+
+def render(outcome: StressOutcome) -> str:
+    return document(
+        outcome.status,
+        problem=outcome.problem.name,
+        seed=outcome.first_seed,
+        rounds=outcome.rounds,
+        elapsed_s=round(outcome.elapsed_s, 6),
+        failure=_failure(outcome.failure) if outcome.failure else None,
+    )
+
+
+def render_error(status: Status, message: str) -> str:
+    return document(status, error=printable(message), rounds=0, failure=None)
+
+
+def _failure(failure: StressFailure) -> dict[str, object]:
+    finding = failure.finding
+    return {
+        "solution": finding.culprit.name if finding.culprit else None,
+        "verdict": finding.result.verdict,
+        "seed": failure.seed,
+        "input": failure.input.decode(errors="backslashreplace"),
+        "message": printable(finding.result.message),
+        "against": [solution.name for solution in finding.witnesses],
+        "disagreement": [[solution.name for solution in camp] for camp in finding.camps],
+        "saved": failure.saved_name,
+    }
