@@ -69,7 +69,9 @@ def main(arguments: list[str]) -> Status:
 def _parser() -> CommandParser:
     parser = CommandParser("stress", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
-    how_many = f"how many inputs (default: {DEFAULT_ROUNDS}, or as many as fit in {DEFAULT_SECONDS}s)"
+    how_many = (
+        f"how many inputs (default: {DEFAULT_ROUNDS}, or as many as fit in {DEFAULT_SECONDS}s)"
+    )
     add("--rounds", type=whole_number(1, 10**12), metavar="N", help=how_many)
     seed = whole_number(0, _LARGEST_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")

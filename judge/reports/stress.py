@@ -6,6 +6,7 @@ from judge.model.problem import Solution
 from judge.model.quantities import count, duration, some
 from judge.model.stress import Finding, StressFailure, StressOutcome, StressProgress, line_count
 from judge.model.verdict import Status, Verdict
+from judge.reports.diff import side_by_side
 from judge.reports.failure import explain
 from judge.reports.progress import bar
 from judge.reports.text import clip_end, printable
@@ -17,7 +18,8 @@ _INPUT_LINES = 40
 def progress(state: StressProgress) -> str:
     if state.shrunk_bytes is not None:
         return f"round {state.rounds:,} failed; shrinking: {count(state.shrunk_bytes, 'byte')}"
-    return f"{bar(state.share)} {count(state.rounds, 'round')}, {_rate(state.rounds, state.elapsed_s)}"
+    rate = _rate(state.rounds, state.elapsed_s)
+    return f"{bar(state.share)} {count(state.rounds, 'round')}, {rate}"
 
 
 def render(outcome: StressOutcome, view: View, next_step: str) -> str:
@@ -84,21 +86,14 @@ def _disagreement(finding: Finding, view: View) -> str:
     result = finding.result
     first, second = (camp[0] for camp in finding.camps[:2])
     other = second if result.solution == first else first
-    lines = [
-        view.paint(f"The solutions disagree on {result.case.name}, with no majority:", RED),
-        *(
-            view.wrap(f"output {number}: {_names(camp)}", "  ", "    ")
-            for number, camp in enumerate(finding.camps, 1)
-        ),
-        view.wrap(f"`expected` is from {other.name}, `actual` from {result.solution.name}", "  "),
-    ]
-    # Its title would blame one of them.
-    evidence = explain(result, view._replace(colour=view.colour)).partition("\n" + _message(finding, view))
-    return "\n".join(lines) + evidence[1] + evidence[2]
-
-
-def _message(finding: Finding, view: View) -> str:
-    return view.wrap(finding.result.message, "  ")
+    lines = [view.paint(f"The solutions disagree on {result.case.name}, with no majority:", RED)]
+    for number, camp in enumerate(finding.camps, 1):
+        lines.append(view.wrap(f"output {number}: {_names(camp)}", "  ", "    "))
+    lines.append(view.wrap(f"{result.solution.name}, taking {other.name} as expected:", "  "))
+    lines.append(view.wrap(result.message, "  "))
+    if result.difference:
+        lines += side_by_side(result.difference, view)
+    return "\n".join((*lines, f"  {view.paint('rerun:', DIM)} {view.rerun(result)}"))
 
 
 def _summary(outcome: StressOutcome, view: View) -> str:

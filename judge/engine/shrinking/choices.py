@@ -4,7 +4,7 @@ The idea, and several passes, are those of Hypothesis (MacIver and Donaldson, EC
 """
 
 import random
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise
 
@@ -172,9 +172,10 @@ class ChoiceShrinker:
     def _lower_together(self, places: list[int]) -> None:
         draws = self._draws
         first = draws[places[0]]
-        accepts: Callable[[int], bool] = lambda value: self._try(  # noqa: E731
-            _changed(draws, dict.fromkeys(places, value))
-        )
+
+        def accepts(value: int) -> bool:
+            return self._try(_changed(draws, dict.fromkeys(places, value)))
+
         if not first.is_fraction:
             lower(first.value, accepts)
         elif first.value and not accepts(_LARGEST_FRACTION):

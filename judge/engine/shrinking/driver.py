@@ -152,7 +152,9 @@ def _methods(tape: Tape) -> dict[str, Callable[..., Any]]:
 
         def truly() -> Any:
             indexes = range(len(population))
-            return possible.index(_TRUE["choices"](self, indexes, weights, cum_weights=cum_weights)[0])
+            return possible.index(
+                _TRUE["choices"](self, indexes, weights, cum_weights=cum_weights)[0]
+            )
 
         return [population[possible[tape.draw(len(possible), truly)]] for _ in range(k)]
 

@@ -55,7 +55,7 @@ class InputSource:
             )
 
     def check_seeding(self, runner: Runner, first_seed: int) -> None:
-        """Refuse a generator whose output is not decided by its seed, or does not change with it."""
+        """Refuse a generator whose output the seed does not decide, or does not change."""
         made = []
         try:
             for seed in range(first_seed, first_seed + _SEEDS_THAT_MUST_REPEAT):

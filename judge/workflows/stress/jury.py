@@ -64,8 +64,10 @@ class _Hearing:
         answer = majority[0].output if majority else None
         witnesses = tuple(vote.solution for vote in majority)
 
+        # A voter that was not asked about may fail, while enough others are left to decide.
+        quorate = len(answered) >= min(2, len(votes))
         for vote in votes:
-            if vote.verdict is not Verdict.AC and (vote.solution in self._judged or not answered):
+            if vote.verdict is not Verdict.AC and (vote.solution in self._judged or not quorate):
                 return Finding(vote, answer, witnesses)
         if not majority:
             solutions = tuple(tuple(vote.solution for vote in camp) for camp in camps)
@@ -101,13 +103,10 @@ class _Hearing:
         self.files.append(result.output)
         if not self._session.referee.checker_program:
             return result
-        # A checker may find an output wrong without a second opinion. It then often blames the
-        # answer, which is that same output.
+        # A checker may find an output wrong without a second opinion.
         own = self._held_against(result, result)
-        return _believed(own) if self._session.problem.reference else self._voter(own)
-
-    def _voter(self, own: Result) -> Result:
-        return own
+        # Or it blames the answer, which is that same output; the other votes will show.
+        return result if own.verdict is Verdict.JE and len(self._panel) > 1 else _believed(own)
 
     def _camps(self, votes: Sequence[Result]) -> list[list[Result]]:
         """Group the votes that agree, the largest group first."""

@@ -27,7 +27,9 @@ def choose_lineup(
     else:
         panel = _must_pass(judged)
         if named and len(panel) < 2:
-            panel = tuple({each.name: each for each in (*_must_pass(all_solutions()), *panel)}.values())
+            panel = tuple(
+                {each.name: each for each in (*_must_pass(all_solutions()), *panel)}.values()
+            )
     lineup = Lineup(judged, panel)
     _require_opposition(problem, lineup)
     return lineup
