@@ -4,6 +4,8 @@ from argparse import Namespace
 from importlib import import_module
 
 from judge.cli import console
+from judge.cli.html_page import HtmlPage, add_html_option
+from judge.cli.interrupts import Grace
 from judge.cli.options import CommandParser, explained
 from judge.cli.selecting import add_running_options, selection, view
 from judge.cli.status_line import StatusLine
@@ -62,17 +64,20 @@ def _parser() -> CommandParser:
         "--budget", type=explained(parse_duration), default=_BUDGET_S, metavar="T", help=budget_help
     )
     add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    add_html_option(parser)
     add("-v", "--verbose", action="store_true", help="show every case and every failure")
     return parser
 
 
 def _compare(options: Namespace) -> Comparison:
+    page = HtmlPage(options)
     problem = load_problem(selection(options), console.note)
     if not options.solutions:
         problem = without_must_fail(problem)
     counter = RunCounter(problem.run_count)
 
     def on_result(result: Result) -> None:
+        page.add(result)
         counter.add(result)
         status.show(f"checking {counter}")
 
@@ -82,7 +87,14 @@ def _compare(options: Namespace) -> Comparison:
     with StatusLine() as status:
         status.show(f"checking {counter}")
         with open_session(problem, min(usable_cores(), problem.run_count), status.note) as session:
-            return compare_variants(session, options.budget, on_result, on_progress)
+            keep = page.keep(problem)
+            comparison = compare_variants(
+                session, options.budget, on_result, on_progress, keep=keep
+            )
+            comparison = page.write_comparison(session, comparison, view(options))
+            # Only the report is left, and it must not be cut short.
+            Grace().begin()
+    return comparison
 
 
 def _end_early(options: Namespace, status: Status, message: str) -> Status:

@@ -26,7 +26,8 @@ def test_ranks_those_that_pass_and_stops_when_clear(problem):
     problem.solution("print(0)", "wrong")
     problem.solution(counting(problem, "assert runs != 3"), "flaky")
     problem.solution("print(0)", "wrong_answer/meant")
-    report, rows = compare(problem, "--budget", "100s")
+    report, rows = compare(problem, "--budget", "100s", "--html", "page.html")
+    assert "Fastest: quick." in (problem.path / "page.html").read_text()
 
     assert (report["status"], report["ending"]) == (1, "clear")
     assert report["fastest"] == report["cases"][0]["fastest"] == "solutions/quick.py"
@@ -99,6 +100,14 @@ def test_nothing_to_rank(problem):
     report, rows = compare(problem, "broken", "meant")
     assert (report["status"], report["ending"], report["fastest"]) == (1, "untimed", None)
     assert [row["verdict"] for row in rows.values()] == ["CE", "WA"]
+
+
+def test_a_named_must_fail_solution_that_passes_is_timed_and_pointed_out(problem):
+    problem.solution(ADD, "time_limit_exceeded/brute")
+    done = problem.judge("compare", "brute", "--budget", "1ms")
+    assert done.returncode == 1
+    assert "Only brute was timed" in done.stdout
+    assert "brute must get TLE, but passes every case" in done.stdout
 
 
 @pytest.mark.parametrize(("hangs_at", "rounds", "cases"), [(1, 0, 0), (4, 1, 1), (8, 2, 2)])

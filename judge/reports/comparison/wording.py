@@ -64,9 +64,9 @@ def method(comparison: Comparison) -> str:
 def conclusion(comparison: Comparison) -> str:
     variants = comparison.variants
     names = short_names(comparison.judgement)
-    interrupted = "INTERRUPTED. " * (comparison.ending == "interrupted")
+    interrupted = "INTERRUPTED. " * (comparison.judgement.status is Status.INTERRUPTED)
     if not variants:
-        return interrupted + ("Nothing was timed." if interrupted else "No variant passes.")
+        return f"{interrupted}Nothing was timed."
     best = names[variants[0].solution.name]
     if len(variants) == 1:
         return f"{interrupted}Only {best} was timed, so there is nothing to compare it with."
@@ -94,17 +94,20 @@ def failing(comparison: Comparison) -> list[str]:
     lines = []
     for standing in comparison.failing:
         first = standing.failures[0]
-        cases = some([result.case.name for result in standing.with_verdict(first.verdict)], 1)
         state = "could not be judged" if first.verdict is Verdict.JE else "is failing"
         name = names[standing.solution.name]
-        lines.append(f"{name} {state}, so is not ranked: {first.verdict} on {cases}")
+        lines.append(f"{name} {state}, so is not ranked: {first.verdict} on {first.case.name}")
     return lines
 
 
 def remarks(comparison: Comparison) -> list[str]:
     """Say what would mislead a reader who took the figures as they stand."""
     names = short_names(comparison.judgement)
-    lines = []
+    lines = [
+        f"{names[each.solution.name]} must get {each.solution.expected}, but passes every case."
+        for each in comparison.judgement.standings
+        if each.as_expected is False and not each.failures
+    ]
     for variant in comparison.variants:
         least_s = max(_NOTABLE_IDLE_S, _NOTABLE_IDLE_SHARE * variant.total.median_s)
         if variant.idle_s > least_s:

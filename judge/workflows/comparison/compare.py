@@ -31,8 +31,10 @@ def compare_variants(
     keep: Keep = "none",
 ) -> Comparison:
     """The check is also the warm-up. After an interrupt, return what had been measured."""
-    checked = judge_problem(session, on_result, keep=keep)
-    passed = [each.solution for each in checked.standings if not each.failures]
+    checked = judge_problem(session, on_result, keep=keep, first_failure=True)
+    passed = [
+        each.solution for each in checked.standings if not (each.failures or checked.not_run(each))
+    ]
     rounds = Rounds(session, passed, keep)
     ending: Ending = "interrupted" if checked.status is Status.INTERRUPTED else "untimed"
     if passed and ending != "interrupted":
