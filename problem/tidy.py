@@ -35,7 +35,7 @@ def tidy(text: str) -> tuple[str, list[str]]:
     lines = with_line_breaks(trimmed_lines(text, repairs), repairs)
     if not lines:
         raise Ambiguous("the input is empty; one with no rooms is the line `0 0`")
-    if CLOSING not in lines:
+    if CLOSING not in lines and SIZES.fullmatch(lines[0]):
         lines.append(CLOSING)
         repairs["added the closing `0 0`"] = None
     return "\n".join(lines) + "\n", list(repairs)

@@ -23,7 +23,7 @@ _OWN_BUG = (
 
 class Validator(NamedTuple):
     helper: Helper
-    valid_statuses: tuple[int, ...] = (0, 42)
+    valid_statuses: tuple[int, ...]
 
 
 class Rejection(NamedTuple):
@@ -37,7 +37,11 @@ class Rejection(NamedTuple):
 
 def prepare_validators(session: Session) -> tuple[Validator, ...]:
     """Build them, on the session's own thread. With none, every input is valid."""
-    return tuple(Validator(session.helper(program)) for program in session.problem.validators)
+    problem = session.problem
+    return tuple(
+        Validator(session.helper(program), problem.valid_statuses(program))
+        for program in problem.validators
+    )
 
 
 def validate_case(
@@ -56,8 +60,9 @@ def validate_case(
 
 def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Execution:
     limits = HELPER_LIMITS
+    command = helper.command.followed_by(*case.arguments_for(helper.name))
     try:
-        execution = runner.execute(helper.command, case.input, limits, limits.time_s, warm=warm)
+        execution = runner.execute(command, case.input, limits, limits.time_s, warm=warm)
     except RunError as error:
         program = helper.command.arguments[0]
         raise HelperError(f"{helper.name}: cannot run `{program}` ({error})") from None

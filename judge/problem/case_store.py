@@ -5,13 +5,14 @@ from pathlib import Path
 
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
-from judge.problem.cases import CASE_EXTENSIONS, list_case_files
+from judge.problem.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
 from judge.problem.chunks import same_bytes
 from judge.problem.file_swap import locked_folder, swap_files
 from judge.problem.folders import is_litter
 
 # Leaves room for an extension within the usual 255 bytes.
 _LONGEST_PART, _LONGEST_NAME = 200, 600
+_PACKAGE_GROUPS = ("sample/", "secret/")
 
 
 class NameTaken(JudgeError):
@@ -27,9 +28,10 @@ def case_name(problem: Problem, wanted: str) -> str:
     folder = problem.root / layout.folder
     if flaw := _flaw(name, layout.folder):
         raise JudgeError(f"`{wanted[:_LONGEST_PART]}` cannot name a case: {flaw}")
-    if layout.default_group and not ("/" in name and (folder / name.split("/")[0]).is_dir()):
-        group = layout.default_group.rstrip("/")
-        name = f"{group}/{name.removeprefix(group + '/')}"
+    if problem.package and not name.startswith(_PACKAGE_GROUPS):
+        name = f"secret/{name}" if "/" in name else f"{layout.default_group}/{name}"
+    if problem.package and not _is_in_judged_group(name):
+        raise JudgeError(f"`{wanted}` cannot name a case: a NAME.files/ folder holds none")
     if not Path(os.path.realpath((folder / name).parent)).is_relative_to(os.path.realpath(folder)):
         raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {layout.folder}/")
     for parent in (folder / name).parents:
@@ -56,10 +58,27 @@ def case_files(problem: Problem, name: str) -> list[Path]:
     return [path for path in found if path.stem == stem.name] or found
 
 
+def problem_files(problem: Problem) -> CaseFiles:
+    """List the files that are, or seem meant to be, parts of cases."""
+    files = list_case_files(problem.root / problem.layout.folder)
+    if not problem.package:
+        return files
+
+    def judged(side: dict[str, list[str]], extension: str) -> dict[str, list[str]]:
+        return {
+            name: [name + extension]
+            for name, found in side.items()
+            if name + extension in found and _is_in_judged_group(name)
+        }
+
+    # A package keeps pictures, hints and outputs to display beside its cases.
+    return CaseFiles(judged(files.inputs, ".in"), judged(files.answers, ".ans"), [])
+
+
 def unanswered_inputs(problem: Problem) -> dict[str, Path]:
     """Return, by case name, the inputs that have no answer beside them."""
     folder = problem.root / problem.layout.folder
-    files = list_case_files(folder)
+    files = problem_files(problem)
     return {name: folder / files.inputs[name][0] for name in files.unanswered}
 
 
@@ -106,7 +125,7 @@ def save_answer(
     if not same_bytes(as_read, given):
         new[dropped] = given
     with locked_folder(problem.root):
-        if case_files(problem, name) != [dropped] or not same_bytes(dropped, as_read):
+        if os.path.lexists(problem.root / answer_label) or not same_bytes(dropped, as_read):
             raise JudgeError(f"{input_label} was changed or answered meanwhile; try again")
         _swap(problem, name, [], new)
     return input_label, answer_label
@@ -120,6 +139,10 @@ def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | N
     except OSError as error:
         where = f"{problem.layout.folder}/{name}"
         raise JudgeError(f"cannot save {where}: {error.strerror}; nothing was changed") from None
+
+
+def _is_in_judged_group(name: str) -> bool:
+    return name.startswith(_PACKAGE_GROUPS) and ".files/" not in name
 
 
 def _flaw(name: str, folder: str) -> str | None:

@@ -21,6 +21,9 @@ def render(addition: Addition, view: View) -> str:
     lines += [view.wrap(text, f"  {label:<10}", _INDENT) for label, text in _rows(addition)]
     if addition.saved and _is_unconfirmed(addition) and not addition.answer_given:
         lines += _quoted(addition.saved[1], view)
+    if addition.twins:
+        warning = f"a duplicate: the same input as {some([*addition.twins])}"
+        lines.append(view.wrap(warning, f"  {'warning':<10}", _INDENT))
     return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
 
 
@@ -51,8 +54,6 @@ def _rows(addition: Addition) -> Iterator[tuple[str, str]]:
         yield from _disagreement(addition)
     else:
         yield "answer", _grounds(addition)
-    if addition.twins:
-        yield "warning", f"a duplicate: the same input as {some([*addition.twins])}"
 
 
 def _grounds(addition: Addition) -> str:

@@ -3,3 +3,7 @@
 time_limit: 1s
 memory_limit: 128MB
 output_limit: 64MB
+
+# These two are written for A + B. Rewrite them for your problem, or remove these lines.
+validator: problem/validate.py
+generator: problem/generate.py

@@ -1,0 +1,71 @@
+"""judge check"""
+
+from argparse import Namespace
+
+from judge.cli import console
+from judge.cli.options import CommandParser
+from judge.cli.selecting import add_running_options, selection, view
+from judge.cli.status_line import StatusLine
+from judge.engine.session import open_session
+from judge.model.checkup import Checkup
+from judge.model.errors import JudgeError
+from judge.model.verdict import Status
+from judge.problem.cases import STRAYS_NOTE
+from judge.problem.load import load_problem
+from judge.reports.check import render, render_json, render_json_error
+from judge.workflows.check import check_problem
+
+_FORMATS = ("table", "json")
+_DESCRIPTION = """\
+Look for faults in the problem itself: its configuration, its inputs, orphan
+and duplicate files, its own programs, and solutions that are slow or do not
+do what is expected of them."""
+_EXAMPLES = """\
+examples:
+  judge check                         the problem in or above this folder
+  judge check --strict --format json  for CI
+
+exit status:
+  0    no fault, or only warnings
+  1    a solution fails or is not caught; with --strict, a warning
+  2    the call, judge.yaml, a case or a helper program is at fault
+  130  interrupted"""
+
+
+def main(arguments: list[str]) -> Status:
+    options = _parser().parse_args(arguments)
+    as_json = options.format == "json"
+    try:
+        checkup = _check(options)._replace(strict=options.strict)
+        console.write(render_json(checkup) if as_json else render(checkup, view(options)))
+        return checkup.status
+    except (JudgeError, OSError) as error:
+        status, message = Status.ERROR, console.report_error(error)
+    except KeyboardInterrupt:
+        status, message = Status.INTERRUPTED, "interrupted"
+    if as_json:
+        console.write(render_json_error(status, message))
+    return status
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("check", "[OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add_running_options(parser, solutions=False, cases=False)
+    add = parser.add_argument
+    add("--strict", action="store_true", help="fail on a warning too")
+    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    add("-v", "--verbose", action="store_true", help="show every finding")
+    return parser
+
+
+def _check(options: Namespace) -> Checkup:
+    def note(message: str) -> None:
+        # Each of those files gets a finding.
+        if not message.startswith(STRAYS_NOTE):
+            console.note(message)
+
+    problem = load_problem(selection(options, unfinished=True), note)
+    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
+        return check_problem(
+            session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")
+        )

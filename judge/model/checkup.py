@@ -1,0 +1,68 @@
+"""What `judge check` found in a problem. See docs/adding-cases.md."""
+
+from typing import Literal, NamedTuple
+
+from judge.model.problem import Problem
+from judge.model.result import Result
+from judge.model.verdict import Status
+
+Kind = Literal[
+    "no_cases",
+    "no_solutions",
+    "no_answer",
+    "no_input",
+    "stray_file",
+    "duplicate",
+    "conflict",
+    "no_validator",
+    "invalid_input",
+    "broken_program",
+    "not_judged",
+    "failing",
+    "not_caught",
+    "slow",
+]
+_WARNINGS = ("stray_file", "duplicate", "no_validator", "slow")
+_FAILURES = ("failing", "not_caught")
+
+
+class Finding(NamedTuple):
+    kind: Kind
+    # From the problem folder.
+    file: str
+    # Raw. It says what is wrong and the mend.
+    message: str
+    evidence: Result | None = None
+
+    @property
+    def status(self) -> Status:
+        """OK for a warning."""
+        if self.kind in _WARNINGS:
+            return Status.OK
+        return Status.FAILED if self.kind in _FAILURES else Status.ERROR
+
+
+class Section(NamedTuple):
+    topic: str
+    # What holds where there are no findings.
+    all_well: str
+    findings: tuple[Finding, ...] = ()
+
+
+class Checkup(NamedTuple):
+    problem: Problem
+    sections: tuple[Section, ...]
+    interrupted: bool = False
+    # Whether a warning fails the check.
+    strict: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for section in self.sections for finding in section.findings]
+
+    @property
+    def status(self) -> Status:
+        if self.interrupted:
+            return Status.INTERRUPTED
+        least = Status.FAILED if self.strict else Status.OK
+        return max((max(least, finding.status) for finding in self.findings), default=Status.OK)

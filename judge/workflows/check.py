@@ -1,0 +1,111 @@
+"""Look for every fault in a problem itself, and go on past each one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from judge.engine.expectations import conclude
+from judge.engine.schedule import judge_runs
+from judge.engine.session import Session
+from judge.model.checkup import Checkup, Finding, Section
+from judge.model.problem import Problem
+from judge.model.quantities import count, duration, exact_duration, some
+from judge.model.result import Result, Standing
+from judge.model.verdict import Verdict
+from judge.workflows.check_files import check_files
+from judge.workflows.check_inputs import check_inputs
+from judge.workflows.check_programs import check_helpers
+
+_SLOW_SHARE = 0.5
+# Takes what is being counted, how many are done, and of how many.
+Progress = Callable[[str, int, int], None]
+
+
+def check_problem(session: Session, progress: Progress) -> Checkup:
+    """After an interrupt, return what had been found."""
+    sections = []
+    try:
+        for section in _sections(session, progress):
+            sections.append(section)
+    except KeyboardInterrupt:
+        return Checkup(session.problem, tuple(sections), interrupted=True)
+    return Checkup(session.problem, tuple(sections))
+
+
+def _sections(session: Session, progress: Progress) -> Iterator[Section]:
+    problem = session.problem
+    yield check_files(problem)
+    yield (inputs := check_inputs(session, progress))
+    # A failure on an invalid input is not the solution's, and catches nothing.
+    invalid = {finding.file for finding in inputs.findings}
+    valid = tuple(case for case in problem.cases if case.input_label not in invalid)
+    yield from check_helpers(session, valid)
+    if not any(solution.must_get is None for solution in problem.solutions):
+        message = "holds no solution that must pass, so nothing confirms the answers; add one"
+        folder = "submissions/accepted" if problem.package else "solutions"
+        yield Section("solutions", "", (Finding("no_solutions", folder, message),))
+    if valid:
+        yield from _judge(session, problem._replace(cases=valid), progress)
+
+
+def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[Section]:
+    runs = [session.plan(each, case) for case in problem.cases for each in problem.solutions]
+    results = []
+    for result in judge_runs(session.pool, runs):
+        results.append(result)
+        progress("judging", len(results), len(runs))
+    standings = conclude(problem, results, interrupted=False).standings
+    must_pass = [standing for standing in standings if standing.solution.must_get is None]
+    must_fail = [standing for standing in standings if standing.solution.must_get]
+
+    for topic, group, all_well in (
+        ("solutions", must_pass, f"{count(len(must_pass), 'solution')} passed every case"),
+        ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} failed as expected"),
+    ):
+        if group:
+            yield Section(topic, all_well, tuple(filter(None, map(_surprise, group))))
+    if passes := [each for standing in must_pass for each in standing.with_verdict(Verdict.AC)]:
+        slow = tuple(filter(None, (_slowness(session, standing) for standing in must_pass)))
+        slowest = duration(max(result.time_s for result in passes))
+        limit = exact_duration(problem.limits.time_s)
+        yield Section("time", f"the slowest run that must pass took {slowest} of {limit}", slow)
+
+
+def _surprise(standing: Standing) -> Finding | None:
+    solution, failures = standing.solution, standing.failures
+    if errors := standing.with_verdict(Verdict.JE):
+        return Finding("not_judged", solution.name, f"gets {_tally(errors)}", errors[0])
+    if standing.as_expected is not False:
+        return None
+    if solution.must_get is None:
+        message = f"must pass, but gets {_tally(failures)}"
+        return Finding("failing", solution.name, message, failures[0] if failures else None)
+    if not failures:
+        message = f"is not caught: no case gives it {solution.expected}; add one that does"
+        return Finding("not_caught", solution.name, message)
+    message = f"is not caught as expected ({solution.expected}): it gets {_tally(failures)}"
+    others = (result for result in failures if result.verdict is not solution.must_get)
+    return Finding("not_caught", solution.name, message, next(others, None))
+
+
+def _tally(results: list[Result]) -> str:
+    return "; ".join(
+        f"{verdict} on {some([each.case.name for each in results if each.verdict is verdict])}"
+        for verdict in Counter(result.verdict for result in results)
+    )
+
+
+def _slowness(session: Session, standing: Standing) -> Finding | None:
+    limit_s = session.problem.limits.time_s
+    for result in sorted(standing.with_verdict(Verdict.AC), key=lambda each: -each.time_s):
+        if result.time_s <= _SLOW_SHARE * limit_s:
+            break
+        # Runs beside it may have slowed it, so it must be as slow alone.
+        (alone,) = judge_runs(session.pool, [session.plan(result.solution, result.case)])
+        time_s = min(result.time_s, alone.time_s)
+        if time_s > _SLOW_SHARE * limit_s:
+            message = (
+                f"takes {duration(time_s)} on {result.case.name}, over half the time limit of "
+                f"{exact_duration(limit_s)}, so a slower machine may fail it"
+            )
+            return Finding("slow", result.solution.name, message)
+    return None

@@ -1,0 +1,209 @@
+"""`judge add`, as a command."""
+
+import os
+import pty
+import signal
+
+import pytest
+from support import ADD, ROOT, finish, wait_until
+
+ECHO = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read())"
+POSITIVE = "a, b = map(int, input().split())\nif a < 0: raise SystemExit('line 1: a is negative')"
+
+
+def add(problem, given, *arguments):
+    with problem.write("../given.txt", given).open() as stdin:
+        return problem.judge("add", *arguments, stdin=stdin)
+
+
+def stored(problem):
+    """Return all that cases/ holds besides the case `1`, hidden files and folders too."""
+    folder = problem.path / "cases"
+    paths = (path for path in folder.rglob("*") if path.stem != "1")
+    return {str(path.relative_to(folder)): path.is_dir() or path.read_bytes() for path in paths}
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def test_agreed_answer_is_stored_and_a_name_is_not_reused(problem):
+    problem.solution(ADD, "a")
+    problem.solution(ADD, "b")
+    problem.solution("print(0)", "wrong_answer/zero")
+    done = add(problem, "2 3\n", "big/x")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "agreed by 2 solutions" in done.stdout
+    assert stored(problem) == {"big": True, "big/x.in": b"2 3\n", "big/x.out": b"5\n"}
+
+    refused = add(problem, "1 2\n", "cases/big/x.in")
+    assert refused.returncode == 2 and "cases/big/x.in exists" in refused.stderr
+    problem.write("cases/big/x.ans", "5\n")
+    forced = add(problem, "1 2\n", "big/x", "--force")
+    assert "a duplicate: the same input as cases/1.in\n" in forced.stdout
+    assert stored(problem) == {"big": True, "big/x.in": b"1 2\n", "big/x.out": b"3\n"}
+    assert not list(problem.temporary.iterdir())
+
+
+def test_disagreement_shows_who_and_where_and_even_force_stores_nothing(problem):
+    problem.solution("print(7)", "a")
+    problem.solution(ADD, "b")
+    problem.solution(ADD, "c")
+    problem.solution("1 / 0", "d")
+    done = add(problem, "2 3\n", "x", "--force")
+    assert (done.returncode, stored(problem)) == (1, {})
+    assert 'WA solutions/a.py on x line 1, column 1: expected "5", got "7"' in words(done.stdout)
+    assert "RTE solutions/d.py" in done.stdout
+
+
+def test_given_answer_that_a_solution_fails_needs_force(problem):
+    problem.solution(ADD)
+    answer = problem.write("answer.txt", b"\xef\xbb\xbf6\r\n")
+    assert (add(problem, "2 3\n", "x", "--answer", answer).returncode, stored(problem)) == (1, {})
+    done = add(problem, "2 3\n", "x", "--answer", answer, "--force")
+    assert done.returncode == 0 and "WA solutions/main.py" in done.stdout
+    assert stored(problem) == {"x.in": b"2 3\n", "x.out": b"6\n"}
+
+
+def test_given_answer_is_stored_before_any_solution_exists(problem):
+    done = add(problem, "2 3\n", "x", "--answer", problem.write("answer.txt", "5\n"))
+    assert "nothing confirmed it" in words(done.stdout)
+    assert stored(problem)["x.out"] == b"5\n"
+    assert "no solution" in add(problem, "2 3\n", "y").stderr
+
+
+def test_output_that_would_fail_as_its_own_answer_is_not_stored(problem):
+    problem.printing(b"5")
+    done = add(problem, "2 3\n", "x")
+    assert (done.returncode, stored(problem)) == (1, {})
+    assert "missing last newline" in done.stdout
+    problem.configure("raw_cases: true")
+    assert "nothing confirmed it" in words(add(problem, b"2 3\r\n", "x").stdout)
+    assert stored(problem) == {"x.in": b"2 3\r\n", "x.out": b"5"}
+
+
+def test_invalid_input_is_refused_even_with_force_and_a_broken_validator_is_no_rejection(problem):
+    problem.configure("validator: valid.py")
+    problem.write("valid.py", POSITIVE)
+    problem.solution(ADD)
+    done = add(problem, "-2 3\r\n", "x", "--force", "--answer", problem.write("answer.txt", "1\n"))
+    assert done.returncode == 2
+    assert "invalid: valid.py: line 1: a is negative" in done.stderr
+    assert "when line 1 is `-2 3`" in done.stderr
+    problem.write("valid.py", "import no_such_module")
+    assert "valid.py is broken: ModuleNotFoundError" in add(problem, "2 3\n", "x").stderr
+    assert stored(problem) == {}
+
+
+def test_seed_and_arguments_reach_the_generator_also_as_make_orders_them(problem):
+    problem.configure("generator: make.py")
+    problem.write("make.py", "import sys; print(*sys.argv[1:], end='')")
+    problem.solution(ECHO)
+    problem.judge("add", "x", "--seed", "7", "--", "--n", "a b")
+    problem.judge("add", "--seed", "0", "--", "-k", "--", "-y")
+    assert (stored(problem)["x.in"], stored(problem)["-y.in"]) == (b"7 --n a b\n", b"0 -k\n")
+
+
+def test_missing_answers_each_lone_input_that_it_can(problem):
+    problem.configure("validator: valid.py")
+    problem.write("valid.py", POSITIVE)
+    problem.solution(ADD)
+    dropped = {"a.in": b"-1 1\n", "b.IN": b"2 2\r\n", "c.in": b"3 3\n"}
+    for name, content in dropped.items():
+        problem.write(f"cases/{name}", content)
+    done = problem.judge("add", "--missing")
+    assert done.returncode == 2 and "cases/a.in is invalid" in done.stderr
+    assert stored(problem) == dropped | {"b.IN": b"2 2\n", "b.out": b"4\n", "c.out": b"6\n"}
+
+
+def test_checker_decides_agreement_and_a_beaten_answer_is_not_stored(problem):
+    problem.configure("checker: {program: most.py, protocol: testlib}")
+    problem.write(
+        "most.py",
+        "import sys\n"
+        "output, answer = (int(open(path).read()) for path in sys.argv[2:4])\n"
+        "sys.exit(output < answer)",
+    )
+    problem.solution("print(5)", "a")
+    problem.solution("print('05')", "b")
+    assert add(problem, "x\n", "x").returncode == 0
+    problem.solution("print(6)", "c")
+    done = add(problem, "y\n", "y")
+    assert done.returncode == 1 and "WA solutions/a.py" in done.stdout
+    assert stored(problem) == {"x.in": b"x\n", "x.out": b"5\n"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("../x", "must stay inside cases/"),
+        ("x", "the piped input is empty"),
+        ("x --input nowhere", "--input nowhere: no such file"),
+        ("x --seed 1", "has no generator"),
+        ("x --missing", "takes no NAME"),
+    ],
+)
+def test_bad_call_is_status_2(problem, arguments, cause):
+    problem.solution(ADD)
+    done = problem.judge("add", *arguments.split())
+    assert (done.returncode, done.stdout, stored(problem)) == (2, "", {})
+    assert cause in done.stderr
+
+
+def test_paste_keeps_a_line_longer_than_the_terminal_would(problem):
+    problem.solution(ECHO)
+    keyboard, terminal = pty.openpty()
+    process = problem.start("add", "x", stdin=terminal)
+    assert "Ctrl-D" in process.stderr.readline()
+    os.write(keyboard, b"7" * 5000 + "\r\nwrong\x15aλ\x7f\x1b[Db\x04".encode())
+    assert finish(process).returncode == 0
+    assert stored(problem)["x.in"] == b"7" * 5000 + b"\nab\n"
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def waiting_solution(problem):
+    """It marks that it runs, and goes on once `go` exists."""
+    marks = problem.write("marks/.keep", "").parent
+    problem.solution(
+        f"""
+        import os, time
+        os.mkdir("{marks}/" + str(os.getpid()))
+        for _ in range(1500):
+            if os.path.exists("{marks}/go"):
+                break
+            time.sleep(0.01)
+        print(input())"""
+    )
+    return marks
+
+
+def test_interrupt_leaves_nothing(problem):
+    marks = waiting_solution(problem)
+    process = problem.start("add", "new/x", "--input", "cases/1.in")
+    wait_until(lambda: len(os.listdir(marks)) == 2)
+    process.send_signal(signal.SIGINT)
+    assert (finish(process).returncode, stored(problem)) == (130, {})
+    assert not list(problem.temporary.iterdir())
+
+
+def test_of_two_adds_at_once_one_has_the_name(problem):
+    marks = waiting_solution(problem)
+    inputs = [problem.write(name, f"{name}\n") for name in "ab"]
+    processes = [problem.start("add", "x", "--input", path) for path in inputs]
+    wait_until(lambda: len(os.listdir(marks)) == 3)
+    (marks / "go").touch()
+    statuses = [finish(process).returncode for process in processes]
+    assert sorted(statuses) == [0, 2]
+    winner = inputs[statuses.index(0)].read_bytes()
+    assert stored(problem) == {"x.in": winner, "x.out": winner}
+
+
+def test_web_page_sample_is_stored_as_the_real_one(problem):
+    sample = {end: (ROOT / f"cases/sample.{end}").read_bytes() for end in ("in", "out")}
+    problem.configure(f"tidy: {ROOT}/problem/tidy.py", f"validator: {ROOT}/problem/validate.py")
+    problem.solution((ROOT / "solutions/iterative.py").read_text())
+    answer = problem.write("answer.txt", sample["out"].replace(b"\n", b""))
+    done = add(problem, sample["in"].replace(b"\n", b""), "x", "--answer", answer)
+    assert done.stdout.count("restored lost line breaks") == 2
+    assert stored(problem) == {"x.in": sample["in"], "x.out": sample["out"]}
