@@ -8,7 +8,7 @@ import re
 import sys
 
 # No row has a digit, so sizes stand out even where every line break is lost.
-SIZES = re.compile(r"(?:^|(?<=[x*./\\])) ?([0-9]{1,3} [0-9]{1,3}) ?(?=$|[x*./\\])")
+SIZES = re.compile(r"(?:^|(?<=[x*./\\])) ?(0 0|[0-9]{1,3} [0-9]{1,3}(?= ?(?:$|[x*./\\]))) ?")
 CELLS = re.compile(r"[x*./\\ ]+")
 ODD_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 # Zero-width marks from web pages, and the Ctrl-Z that ends a DOS file.

@@ -49,8 +49,6 @@ def read_sizes(line: str, room: int, number: int) -> tuple[int, int]:
         raise Invalid(room, number, 1, f"found {quoted(line)}: {ANSWER_HINT}")
     if not is_size_line(line):
         reason = f"expected `W L` or the closing `0 0`, found {quoted(line)}"
-        if room > 1 and line and not line.strip("x*" + INSIDE):
-            raise Invalid(room - 1, number, 1, f"{reason}: the room has more rows than its L")
         column = len(line) - len(line.lstrip("0123456789")) + 1
         if column > 1 and line[column - 1 : column] == " ":
             column = len(line) - len(line[column:].lstrip("0123456789")) + 1
@@ -84,6 +82,9 @@ def check_shape(lines: list[str], start: int, room: int, width: int, length: int
         if len(row) != width:
             reason = f"the row is {len(row)} wide, but W is {width}"
             raise Invalid(room, index + 1, min(len(row), width) + 1, reason)
+    end = start + length
+    if end < len(lines) and lines[end] and not lines[end].strip("x*" + INSIDE):
+        raise Invalid(room, end + 1, 1, f"the room has more rows than its L = {length}")
 
 
 def check_cells(rows: list[str], room: int, first_line: int) -> None:

@@ -90,7 +90,7 @@ def test_tidy_guesses_nothing():
         tidy(" \n")
     for pasted, cause in (
         (one_line.replace("11 6", "6 11"), "wrong way round"),
-        (one_line * 2, "W is `0`"),
+        (one_line * 2, "nothing may follow"),
         (SAMPLE * 2, "nothing may follow"),
         (SAMPLE.replace("*...x", "*. .x"), "` ` is none of"),
         (SAMPLE[:-20], "the row is"),
