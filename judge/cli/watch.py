@@ -5,6 +5,7 @@ import time
 from argparse import Namespace
 
 from judge.cli import console
+from judge.cli.html_page import HtmlPage
 from judge.cli.interrupts import Grace
 from judge.cli.judging import judge_and_report, report_failure
 from judge.cli.selecting import selection
@@ -18,6 +19,8 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 def watch(options: Namespace) -> Status:
     try:
+        # No save would mend a FILE that cannot be written.
+        HtmlPage(options)
         watcher = Watcher(selection(options))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         return report_failure(options, error)

@@ -17,7 +17,7 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     expected, actual = difference.expected, difference.actual
     gutter = len(str(difference.line + 2)) + 4
     most = max(len(_END) * 2, (view.width - gutter - len(_GAP) - 2) // 2)
-    longest_rest = max(width_of(_visible(side.rest) or _END) for side in (expected, actual))
+    longest_rest = max(width_of(visible(side.rest) or _END) for side in (expected, actual))
     room = max(most // 2, most - longest_rest)
     # They differ where the checker lets spacing or digits differ.
     leads = _lead(expected, room), _lead(actual, room)
@@ -45,18 +45,18 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
 
 
 def _lead(excerpt: Excerpt, room: int) -> str:
-    lead = _visible(excerpt.lead)
+    lead = visible(excerpt.lead)
     return ELLIPSIS + tail(lead, room - 1) if width_of(lead) > room else lead
 
 
 def _column(excerpt: Excerpt, lead: str, width: int) -> list[str]:
     lines = [
-        *map(_visible, excerpt.before),
-        lead + (_visible(excerpt.rest) or _END),
-        *map(_visible, excerpt.after),
+        *map(visible, excerpt.before),
+        lead + (visible(excerpt.rest) or _END),
+        *map(visible, excerpt.after),
     ]
     return [clip_end(line, width) for line in lines]
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     return printable(text.translate(_VISIBLE))

@@ -20,7 +20,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def render(judgement: Judgement, view: View) -> Iterator[str]:
-    yield f"## {_text(summary.heading(judgement))}\n"
+    yield f"## {escaped(summary.heading(judgement))}\n"
     for block in _blocks(judgement, view):
         yield f"\n{block}\n"
 
@@ -28,55 +28,62 @@ def render(judgement: Judgement, view: View) -> Iterator[str]:
 def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
     names = short_names(judgement)
     in_full, roster = view.grid_columns(judgement), view.roster(judgement)
-    labels = [_text(names[each.solution.name]) for each in in_full]
+    labels = [escaped(names[each.solution.name]) for each in in_full]
     yield f"**{summary.conclusion(judgement)}**"
     if in_full and (view.verbose or not roster):
         rows = grid_rows(judgement.problem.cases, in_full, view.verbose)
-        yield _table(
-            ["case", *labels], [[_text(row.label), *map(_cell, row.cells)] for row in rows]
+        yield markdown_table(
+            ["case", *labels], [[escaped(row.label), *map(_cell, row.cells)] for row in rows]
         )
     if roster:
         body = [_entry(names[each.solution.name], entry(judgement, each)) for each in roster]
-        yield _table(ROSTER_HEADER, body)
-        yield from map(_text, overview(judgement, roster))
+        yield markdown_table(ROSTER_HEADER, body)
+        yield from map(escaped, overview(judgement, roster))
     elif in_full:
         figures = [
-            [label, row.passed, row.total, _text(row.slowest_case + row.slowest_time), row.memory]
+            [label, row.passed, row.total, escaped(row.slowest_case + row.slowest_time), row.memory]
             for label, row in zip(labels, map(totals, in_full), strict=True)
         ]
-        yield _table(TOTALS_HEADER, figures)
+        yield markdown_table(TOTALS_HEADER, figures)
     if close := summary.close_calls(judgement, names):
-        yield _text(close)
-    yield from map(_text, summary.remarks(judgement))
+        yield escaped(close)
+    yield from map(escaped, summary.remarks(judgement))
     must_fail = []
     for standing in judgement.must_fail:
         word, evidence = summary.must_fail_outcome(standing)
-        must_fail.append(f"- **{word}** {_text(f'{names[standing.solution.name]}: {evidence}')}")
+        must_fail.append(f"- **{word}** {escaped(f'{names[standing.solution.name]}: {evidence}')}")
     if must_fail:
         yield from (f"### {summary.must_fail_title(judgement.must_fail)}", "\n".join(must_fail))
     for index, block in enumerate(failure_blocks(judgement, view)):
         if not index:
             yield "### Failures"
-        yield _fenced(block)
+        yield fenced(block)
 
 
 def _entry(name: str, row: Entry) -> list[str]:
-    failure = _text(clip_end(printable(row.failure), _LONGEST_FAILURE))
-    return [_text(name), _cell(row.verdict), row.passed, _text(row.slowest), row.memory, failure]
+    failure = escaped(clip_end(printable(row.failure), _LONGEST_FAILURE))
+    return [
+        escaped(name),
+        _cell(row.verdict),
+        row.passed,
+        escaped(row.slowest),
+        row.memory,
+        failure,
+    ]
 
 
-def _table(header: Sequence[str], body: list[list[str]]) -> str:
+def markdown_table(header: Sequence[str], body: list[list[str]]) -> str:
     return tabulate(body, header, tablefmt="github", disable_numparse=True)
 
 
 def _cell(cell: Cell) -> str:
-    return _text(cell.text) if cell.verdict in (None, Verdict.AC) else f"**{_text(cell.text)}**"
+    return escaped(cell.text) if cell.verdict in (None, Verdict.AC) else f"**{escaped(cell.text)}**"
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))
 
 
-def _fenced(block: str) -> str:
+def fenced(block: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block))])
     return f"{fence}text\n{block}\n{fence}"

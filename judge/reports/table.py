@@ -79,7 +79,7 @@ def _grids(
             [label, *(_painted(row.cells[index], view) for index in band)]
             for label, row in zip(labels, rows, strict=True)
         ]
-        yield _table(["case", *("\n".join(headers[index]) for index in band)], body)
+        yield plain_table(["case", *("\n".join(headers[index]) for index in band)], body)
 
 
 def _painted(cell: Cell, view: View) -> str:
@@ -108,7 +108,7 @@ def _totals(
         passed = view.paint(each.passed, RED if standing.failures else GREEN)
         slowest = cases.get(printable(each.slowest_case), each.slowest_case) + each.slowest_time
         body.append(["\n".join(label), passed, each.total, slowest, each.memory])
-    return _table(TOTALS_HEADER, body)
+    return plain_table(TOTALS_HEADER, body)
 
 
 def _roster(
@@ -132,7 +132,7 @@ def _roster(
         failure = printable(each.failure)
         has_room = width_of(printable(each.case)) + _LEAST_MESSAGE <= room
         row.append(clip_end(failure, room) if has_room else cases[printable(each.case)])
-    return _table(ROSTER_HEADER, body)
+    return plain_table(ROSTER_HEADER, body)
 
 
 def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> str:
@@ -145,7 +145,7 @@ def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> 
     return "\n".join(lines)
 
 
-def _table(header: Sequence[str], body: list[list[str]]) -> str:
+def plain_table(header: Sequence[str], body: list[list[str]]) -> str:
     # Number parsing would turn a case called 007 into 7.
     rows = [[_measurable(text) for text in row] for row in body]
     table = tabulate(rows, [_measurable(text) for text in header], disable_numparse=True)

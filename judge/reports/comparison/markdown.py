@@ -5,9 +5,7 @@ from judge.reports import summary
 from judge.reports.comparison import wording
 from judge.reports.comparison.sections import sections
 from judge.reports.failure import failure_blocks
-from judge.reports.markdown import _fenced as fenced
-from judge.reports.markdown import _table as markdown_table
-from judge.reports.markdown import _text as escaped
+from judge.reports.markdown import escaped, fenced, markdown_table
 from judge.reports.view import View
 
 

@@ -7,7 +7,7 @@ from judge.reports import summary
 from judge.reports.comparison import wording
 from judge.reports.comparison.sections import Section, sections
 from judge.reports.failure import failure_blocks
-from judge.reports.table import _table as plain_table
+from judge.reports.table import plain_table
 from judge.reports.text import fold, printable, width_of
 from judge.reports.view import BOLD, GREEN, RED, YELLOW, View
 

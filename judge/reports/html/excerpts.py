@@ -8,7 +8,7 @@ from itertools import zip_longest
 from judge.model.evidence import Drawing, Opening
 from judge.model.quantities import count
 from judge.model.result import Difference, Excerpt
-from judge.reports.diff import _visible as visible
+from judge.reports.diff import visible
 from judge.reports.text import ELLIPSIS, printable
 
 _MESSAGE_CHARACTERS, _LINE_CHARACTERS, _LEAD_CHARACTERS, _DIFF_CHARACTERS = 1000, 300, 40, 100

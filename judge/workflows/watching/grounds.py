@@ -1,6 +1,6 @@
 """All that a verdict rests on, as values that are equal while it stands."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,17 +11,15 @@ from judge.workflows.watching.snapshot import Snapshot, case_files, included_fil
 
 class Grounds(NamedTuple):
     # What every run shares: the limits, the checker and so on.
-    setting: object = None
-    solutions: dict[str, object] = {}  # noqa: RUF012
-    cases: dict[str, object] = {}  # noqa: RUF012
-    validators: object = None
+    setting: object
+    solutions: dict[str, object]
+    cases: dict[str, object]
+    validators: object
     # What a derived time limit rests on.
-    timing: object = None
+    timing: object
 
 
-def grounds_of(
-    snapshot: Snapshot, time_s: float, doubtful: frozenset[Path] = frozenset()
-) -> Grounds:
+def grounds_of(snapshot: Snapshot, time_s: float, doubtful: Container[Path] = ()) -> Grounds:
     """Whatever rests on a `doubtful` file is equal to nothing else."""
     problem = snapshot.problem
     assert isinstance(problem, Problem)

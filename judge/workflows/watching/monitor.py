@@ -15,9 +15,9 @@ _LOOK_ANYWAY_MS = 2000
 
 
 class Monitor:
-    """Calls `on_stir` whenever something may have changed."""
+    """Calls `on_stir` with True after a write, and with False after a long quiet."""
 
-    def __init__(self, on_stir: Callable[[], None]) -> None:
+    def __init__(self, on_stir: Callable[[bool], None]) -> None:
         self._on_stir = on_stir
         self._folders: frozenset[Path] = frozenset()
         self._stop = threading.Event()
@@ -41,7 +41,7 @@ class Monitor:
             each for each in self._folders if str(each).isprintable() and os.path.isdir(each)
         ]
         try:
-            for _ in watchfiles.watch(
+            for events in watchfiles.watch(
                 *folders,
                 watch_filter=None,
                 step=_QUIET_MS,
@@ -52,7 +52,7 @@ class Monitor:
                 recursive=False,
                 ignore_permission_denied=True,
             ):
-                self._on_stir()
+                self._on_stir(bool(events))
         except (OSError, RuntimeError):
             while not self._stop.wait(_LOOK_ANYWAY_MS / 1000):
-                self._on_stir()
+                self._on_stir(False)

@@ -41,7 +41,7 @@ class Snapshot(NamedTuple):
     # The files of each program, by its name.
     uses: dict[str, list[Path]]
     # Where a change may come from.
-    folders: frozenset[Path]
+    folders: dict[Path, Stamp]
 
     def changed_since(self, earlier: "Snapshot") -> list[Path]:
         """List the files that were added, removed or given other content."""
@@ -64,6 +64,9 @@ class Snapshot(NamedTuple):
     def is_outdated(self) -> bool:
         return any(state.stamp != _stamp(path) for path, state in self.files.items())
 
+    def has_new_names(self) -> bool:
+        return any(stamp != _stamp(folder) for folder, stamp in self.folders.items())
+
     def _digests(self) -> dict[Path, bytes]:
         return {path: state.digest for path, state in self.files.items()}
 
@@ -72,6 +75,7 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
     """`earlier` saves reading the files that have not been written since."""
     known = earlier.files if earlier else {}
     folders = _folders_in(root)
+    listed = {folder: _stamp(folder) for folder in folders}
     files = {path: _state(path, known.get(path)) for path in sorted(root.glob("*.yaml"))}
     notes: list[str] = []
     uses: dict[str, list[Path]] = {}
@@ -87,8 +91,9 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
         problem, paths = error, list(known)
     files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
     links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
-    parents = (path.parent for path in (*files, *links))
-    return Snapshot(root, problem, tuple(notes), files, uses, frozenset((*folders, *parents)))
+    parents = {path.parent for path in (*files, *links)}
+    outside = {folder: _stamp(folder) for folder in parents}
+    return Snapshot(root, problem, tuple(notes), files, uses, outside | listed)
 
 
 def programs_of(problem: Problem) -> list[Program]:

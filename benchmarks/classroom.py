@@ -1,0 +1,61 @@
+"""The judge's own peak memory for a class, against a tenth of it, when every run fails loudly."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from benchmarks.workloads import JUDGE
+from judge.execution.launcher.system import MAXRSS_UNIT
+from judge.model.quantities import MB
+
+TARGET_MB = 60
+TARGET_BYTES_PER_RUN = 1024
+SOLUTIONS, CASES = 200, 100
+_LINES = "".join(f"{number} {'x' * 300}\n" for number in range(30))
+# Shell, so that the time goes to the judge. Each run has its own diff and fills its stderr tail.
+_SOLUTION = """read case
+echo '{lines}'"{number} $case" >&2
+echo '{lines}'"{number} $case {lines}"
+"""
+
+
+def measure(folder: Path) -> bool:
+    print(f"{SOLUTIONS} solutions x {CASES} cases, each run with a long diff and 9 KB of stderr")
+    few = SOLUTIONS // 10
+    small, large = _problem(folder / "small", few), _problem(folder / "large", SOLUTIONS)
+    met = True
+    for options in ([], ["--format", "junit"], ["--first-failure"]):
+        (base, _), (peak, seconds) = _judge(small, options), _judge(large, options)
+        per_run = (peak - base) / ((SOLUTIONS - few) * CASES)
+        print(
+            f"  {' '.join(['judge run', *options])}: {peak / MB:.0f} MB, {seconds:.1f}s; "
+            f"{base / MB:.0f} MB for {few} solutions, so {per_run:.0f} bytes a run"
+        )
+        met &= peak < TARGET_MB * MB and per_run < TARGET_BYTES_PER_RUN
+    print(f"  target under {TARGET_MB} MB and {TARGET_BYTES_PER_RUN} bytes a run")
+    return met
+
+
+def _problem(folder: Path, solution_count: int) -> Path:
+    (folder / "solutions").mkdir(parents=True)
+    (folder / "cases").mkdir()
+    (folder / "judge.yaml").write_text("languages: {sh: {extensions: .sh, run: 'sh {source}'}}\n")
+    for number in range(solution_count):
+        source = _SOLUTION.format(lines=_LINES, number=number)
+        (folder / "solutions" / f"student{number}.sh").write_text(source)
+    for number in range(CASES):
+        (folder / "cases" / f"{number}.in").write_text(f"{number}\n")
+        (folder / "cases" / f"{number}.out").write_text(_LINES * 2)
+    return folder
+
+
+def _judge(problem: Path, options: list[str]) -> tuple[int, float]:
+    """Return the size of the largest process, in bytes, and the time."""
+    started = time.perf_counter()
+    command = [JUDGE, "run", *options]
+    with subprocess.Popen(command, cwd=problem, stdout=subprocess.DEVNULL) as judge:
+        _, wait_status, usage = os.wait4(judge.pid, 0)
+    if os.waitstatus_to_exitcode(wait_status) != 1:
+        raise SystemExit(f"{' '.join(command)} did not exit with status 1")
+    return usage.ru_maxrss * MAXRSS_UNIT, time.perf_counter() - started

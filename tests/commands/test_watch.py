@@ -1,0 +1,140 @@
+"""`judge run --watch`: which runs each change repeats, and that no verdict is stale."""
+
+import json
+import queue
+import signal
+import threading
+from contextlib import contextmanager
+
+from support import ADD, needs, wait_until
+
+from judge.model.program import Language, Program
+from judge.problem.modules import local_modules
+
+
+class Watching:
+    def __init__(self, process):
+        self._reports = queue.SimpleQueue()
+        self._rows = []
+        reader = lambda: [*map(self._reports.put, process.stdout)]  # noqa: E731
+        threading.Thread(target=reader, daemon=True).start()
+
+    def next(self):
+        """Return the rows that are not as in the last report. A new run has a new time."""
+        self.report = json.loads(self._reports.get(timeout=60))
+        new = [row for row in self.report["results"] if row not in self._rows]
+        self._rows = self.report["results"] or self._rows
+        return [f"{row['solution'].split('/')[-1]} {row['case']} {row['verdict']}" for row in new]
+
+
+@contextmanager
+def watching(problem, *arguments):
+    process = problem.start("run", "--watch", "--format", "json", *arguments)
+    try:
+        yield Watching(process)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+        assert "Traceback" not in process.stderr.read()
+        assert list(problem.temporary.iterdir()) == []
+    finally:
+        process.kill()
+
+
+def save(problem, name, text):
+    """Save by renaming, as many editors do."""
+    (problem.path / name).parent.mkdir(exist_ok=True)
+    problem.write("../draft", text).replace(problem.path / name)
+
+
+def test_each_change_repeats_only_the_runs_that_it_affects(problem):
+    problem.case("2", "2 2\n", "4\n")
+    problem.solution(ADD, "a")
+    problem.write("lib/shared.py", ADD)
+    problem.solution(f"import sys; sys.path.append('{problem.path}/lib'); import shared", "b")
+    with watching(problem) as watch:
+        assert len(watch.next()) == 4
+        problem.write("notes.txt", "nothing to judge")
+        save(problem, "solutions/a.py", "print(3)")
+        assert watch.next() == ["a.py 1 AC", "a.py 2 WA"]
+        save(problem, "lib/shared.py", "print(4)")
+        assert watch.next() == ["b.py 1 WA", "b.py 2 AC"]
+        save(problem, "cases/2.out", "3\n")
+        assert watch.next() == ["a.py 2 AC", "b.py 2 WA"]
+
+        save(problem, "judge.yaml", "time_limt: 20s\n")
+        assert watch.next() == [] and "judge.yaml:1" in watch.report["error"]
+        save(problem, "judge.yaml", "name: Mended\ntime_limit: 20s\n")
+        assert watch.next() == [] and len(watch.report["results"]) == 4
+
+        (problem.path / "solutions/b.py").rename(problem.path / "solutions/c.py")
+        assert watch.next() == ["c.py 1 WA", "c.py 2 WA"] and len(watch.report["results"]) == 4
+        save(problem, "judge.yaml", "time_limit: 20s\nchecker: tokens\n")
+        assert len(watch.next()) == 4
+
+
+def test_checker_and_validator_changes(problem):
+    problem.configure("checker: {program: check.py, protocol: kattis}", "validator: valid.py")
+    problem.write("check.py", "exit(42)")
+    problem.write("valid.py", "exit('too small')")
+    problem.solution(ADD)
+    with watching(problem, "--time-limit=20", "--html", "page.html") as watch:
+        assert watch.next() == ["main.py 1 AC"]
+        save(problem, "check.py", "exit(43)")
+        assert watch.next() == ["main.py 1 JE"]
+        save(problem, "valid.py", "exit(0)")
+        assert watch.next() == ["main.py 1 WA"]
+        assert "WA" in (problem.path / "page.html").read_text()
+
+
+@needs("gcc")
+def test_header_of_a_solution_outside_the_folder(problem):
+    problem.write("../mine/value.h", "#define VALUE 3\n")
+    source = '#include <stdio.h>\n#include "value.h"\nint main() { printf("%d\\n", VALUE); }\n'
+    with watching(problem, problem.write("../mine/x.c", source).resolve()) as watch:
+        assert watch.next() == ["x.c 1 AC"]
+        save(problem, "../mine/value.h", "#define VALUE 4\n")
+        assert watch.next() == ["x.c 1 WA"]
+
+
+def test_edit_during_a_run_cuts_it_short(problem):
+    started = problem.path.parent / "started"
+    problem.configure("time_limit: 200s")
+    problem.solution(f"import time; open('{started}', 'w'); time.sleep(100); print(3)")
+    with watching(problem) as watch:
+        wait_until(started.exists)
+        save(problem, "solutions/main.py", "print(4)")
+        assert watch.next() == ["main.py 1 WA"]
+
+
+def test_edit_that_is_undone_during_a_run_still_repeats_it(problem):
+    once = problem.path.parent / "once"
+    problem.solution(
+        f"""
+        import os
+        if os.path.exists("{once}"):
+            print(4)
+        else:
+            open("{once}", "w")
+            with open(__file__, "r+") as own:
+                text = own.read()
+                own.seek(0)
+                own.write(text)
+            print(3)"""
+    )
+    with watching(problem) as watch:
+        assert watch.next() == ["main.py 1 WA"]
+
+
+def test_modules_are_found_by_their_imports(problem):
+    def modules(family, start, files):
+        paths = [problem.write(f"{family}/{name}", text) for name, text in files.items()]
+        program = Program(start, paths[0], Language(family, (), (), family=family), (paths[0],))
+        return {str(path.relative_to(paths[0].parent)) for path in local_modules(program, [])}
+
+    python = {
+        "main.py": "import os, one as o\nfrom pack import (\n  two,\n)\n__import__('four')\nno = 1",
+        "pack/two.py": "from . import three\nimport main",
+    } | dict.fromkeys(["one.py", "pack/__init__.py", "pack/three.py", "four.py", "no.py"], "")
+    assert modules("python", "main.py", python) == set(python) - {"main.py", "no.py"}
+    script = {"main.js": "require('./one')", "one.js": 'import "./two.mjs"', "two.mjs": ""}
+    assert modules("js", "main.js", script | {"no.js": ""}) == {"one.js", "two.mjs"}
