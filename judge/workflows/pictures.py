@@ -41,7 +41,13 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
         return Drawings({}, {})
     of_outputs = _calls_for_outputs(results)
     of_answers = {case.name: _Call(case, case.answer) for case in problem.cases}
-    calls = _in_order(results, of_outputs, of_answers)
+    # A wrong output that was not kept cannot be drawn.
+    drawable = [
+        each
+        for each in results
+        if each.verdict is not Verdict.WA or not each.output or each.output.exists()
+    ]
+    calls = _in_order(drawable, of_outputs, of_answers)
     try:
         drawn = _draw(session, calls[:MOST_CALLS])
     except JudgeError as error:
@@ -51,7 +57,7 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
     return Drawings(
         {run: drawn[call] for run, call in of_outputs.items() if call in drawn},
         {name: drawn[call] for name, call in of_answers.items() if call in drawn},
-        left_out=len(calls) - len(drawn),
+        left_out=len(results) - len(drawable) + len(calls) - len(drawn),
     )
 
 

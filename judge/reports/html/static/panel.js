@@ -80,14 +80,14 @@ function diffSection({ line, rows }) {
 }
 
 function pictureSection(run, ofAnswer) {
-  // Under a wrong answer, a picture of the right one would mislead.
-  const picture = run?.picture || (run?.verdict !== "WA" && ofAnswer);
+  const picture = run?.picture || ofAnswer;
   if (!picture || picture === LEFT_OUT) return data.draws && leftOut("The picture was");
   if (picture.fault) return remark(`No picture: ${picture.fault}`);
   const { width, height, title } = picture;
   const alt = title || "The visualizer's picture";
   const image = element("img", { src: imageAddress(picture), width, height, alt });
-  return section("Picture", run?.picture ? "of this output" : "of the answer", element("figure", {}, image));
+  const ofWhat = run?.verdict === "AC" ? "of the answer" : "of the answer, not of this run";
+  return section("Picture", run?.picture ? "of this output" : ofWhat, element("figure", {}, image));
 }
 
 // An SVG image runs no script and fetches nothing, but the same file opened in a tab of its own

@@ -1,0 +1,43 @@
+"""Pages of judgements that are too large to make by running programs."""
+
+import random
+
+from judge.engine.expectations import conclude
+from judge.model.evidence import Drawings
+from judge.model.execution import Execution, Limits
+from judge.model.problem import Case, Problem, Solution
+from judge.model.program import Program
+from judge.model.result import Difference, Excerpt, Result
+from judge.model.verdict import Verdict
+from judge.reports.html.run_page import render
+from judge.reports.view import View
+from judge.workflows.evidence import gather_evidence, most_telling_first
+
+
+def large_page(folder, solution_count, case_count):
+    """Every seventh run fails, each with evidence of its own that is costly to escape."""
+    rng = random.Random(1)
+    cases = []
+    for number in range(case_count):
+        (path := folder / f"{number}.in").write_text(f"{number} <&>\n" * (60 + number))
+        cases.append(Case(f"case-{number}", path, path, path.name, path.name))
+    names = [f"student-{number}.py" for number in range(solution_count)]
+    solutions = [Solution(Program(name, folder / name, None, ()), None) for name in names]
+    problem = Problem("Large", folder, Limits(), tuple(solutions), tuple(cases))
+    results = []
+    for row, solution in enumerate(solutions):
+        for column, case in enumerate(cases):
+            cpu_s = rng.uniform(0.01, 0.02) * (1 + row % 5 * column / 100)
+            execution = Execution(0, None, None, cpu_s, 0, cpu_s, 2**23, 1, b"", False)
+            result = Result(solution, case, Verdict.AC, "", execution)
+            if (row + column) % 7 == 6:
+                sides = (Excerpt((), "", f"{rng.random()}\n", ()) for _ in range(2))
+                execution = execution._replace(stderr_tail=f"<{row} {column}>\n".encode() * 20)
+                difference = Difference(1, 1, *sides)
+                result = Result(solution, case, Verdict.WA, "wrong", execution, difference)
+            results.append(result)
+    evidence = gather_evidence(problem, most_telling_first(results), Drawings({}, {}))
+    view = View(lambda result: f"judge run {result.solution.name} --case {result.case.name}")
+    judgement = conclude(problem, results, interrupted=False)
+    (page := folder / "page.html").write_text(render(judgement, evidence, view))
+    return page

@@ -1,0 +1,80 @@
+"""The bounds on the visualizer's calls and on the outputs that are kept for it."""
+
+from support import ADD
+
+from judge.engine.session import open_session
+from judge.model.evidence import Picture
+from judge.problem.load import Selection, load_problem
+from judge.workflows import evidence, pictures
+from judge.workflows.run import judge_problem
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}/>'
+# The input is what the visualizer is to do.
+OBEYING = "import sys; exec(open(sys.argv[1]).read())"
+ECHOING = f"import sys; print({SVG.format('id=%r')!r} % open(sys.argv[3]).read().strip())"
+
+
+def drawings(problem, visualizer, on_result=lambda result: None):
+    problem.configure("time_limit: 20s", "visualizer: draw.py")
+    problem.write("draw.py", visualizer)
+    notes = []
+    loaded = load_problem(Selection(problem.path), notes.append)
+    with open_session(loaded, 2, notes.append) as session:
+        results = judge_problem(session, on_result, keep="wrong").results
+        return pictures.draw_pictures(session, evidence.most_telling_first(results)), notes
+
+
+def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
+    monkeypatch.setattr(pictures, "_LIMITS", pictures._LIMITS._replace(time_s=1))
+    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    faults = {
+        "1": ("1 / 0", "ZeroDivisionError"),
+        "hangs": ("import time; time.sleep(20)", "did not end within 1s"),
+        "floods": ("print('x' * 3_000_000)", "printed over 1MB"),
+        "silent": ("pass", "did not print an SVG"),
+        "html": ("print('<html/>')", "its root must be <svg"),
+        "encoding": ("""print('<?xml version="1.0" encoding="x"?><svg/>')""", "encoding"),
+        "entities": ("""print('<!DOCTYPE svg [<!ENTITY a "b">]><svg/>')""", "entities"),
+    }
+    sizes = {
+        "points": ('width="72pt" height="1in"', (96, 96)),
+        "box": ('width="100%" viewBox="-1,-1 4 2"', (480, 240)),
+        "bare": ('width="nan"', (480, 360)),
+    }
+    for name, (source, _) in faults.items():
+        problem.case(name, source + "\n", "3\n")
+    for name, (attributes, _) in sizes.items():
+        problem.case(name, f"print({SVG.format(attributes)!r})\n", "3\n")
+    problem.solution("print(3)")
+    drawn, notes = drawings(problem, OBEYING)
+    for name, (_, words) in faults.items():
+        assert words in drawn.of_answers[name]
+    for name, (_, size) in sizes.items():
+        assert drawn.of_answers[name][1:3] == size
+    assert len(notes) == 1 and "lacks 7 of its pictures" in notes[0]
+
+
+def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_CALLS", 2)
+    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    problem.case("2", "2 2\n", "4\n")
+    for name, source in {"a": "print(0)", "b": "print(0)", "c": "print(3)", "d": ADD}.items():
+        problem.solution(source, name)
+    drawn, _ = drawings(problem, ECHOING)
+    zero, three = (Picture(SVG.format(f"id='{n}'").encode(), 480, 360, "") for n in (0, 3))
+    assert drawn.of_outputs == {
+        ("solutions/a.py", "1"): zero,
+        ("solutions/b.py", "1"): zero,
+        ("solutions/c.py", "2"): three,
+    }
+    assert (drawn.of_answers, drawn.left_out) == ({}, 3)
+
+
+def test_outputs_past_the_bound_are_deleted_and_not_drawn(problem, monkeypatch):
+    monkeypatch.setitem(evidence._SHELF_BYTES, "wrong", 150_000)
+    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    for name in "23":
+        problem.case(name, "1 2\n", "3\n")
+    problem.solution("print('7' * 100_000)")
+    drawn, notes = drawings(problem, ECHOING, evidence.OutputShelf().add)
+    assert (len(drawn.of_outputs), drawn.left_out, notes) == (2, 1, [])
