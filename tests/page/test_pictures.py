@@ -30,7 +30,7 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
     faults = {
         "1": ("1 / 0", "ZeroDivisionError"),
         "hangs": ("import time; time.sleep(20)", "did not end within 1s"),
-        "floods": ("print('x' * 3_000_000)", "printed over 1MB"),
+        "floods": ("print('x' * 3_000_000); import time; time.sleep(20)", "printed over 1MB"),
         "silent": ("pass", "did not print an SVG"),
         "html": ("print('<html/>')", "its root must be <svg"),
         "encoding": ("""print('<?xml version="1.0" encoding="x"?><svg/>')""", "encoding"),
