@@ -35,7 +35,7 @@ def test_finds_the_exponent_under_start_up_and_imports(sizes, fixed_s, exponent)
         (timed([1000, 1500, 2000, 3000], 2), "needs 3 input sizes"),
         (timed([10, 10, 11, 9000, 9001], 1), "needs 3 input sizes"),
         ([(0, 0.1), (0, 0.2), (0, 0.3)], "needs 3 input sizes"),
-        (timed(WIDE, 1, longest_s=0.002), "little longer than start-up"),
+        (timed(WIDE, 1, longest_s=0.002), "much longer than start-up"),
         (timed(WIDE, 0), "hardly grows"),
         (list(zip(NARROW, [0.05, 0.9, 0.04, 0.7], strict=True)), "no power"),
     ],

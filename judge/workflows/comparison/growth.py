@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from judge.model.comparison import Growth
 
 _LEAST_SIZES = 3
-_LEAST_SPAN = 5
+# Two doublings, less a header line or so.
+_LEAST_SPAN = 3.5
 # Below these, a case's own work is lost in the noise of the cost that every run has.
 _LEAST_WORK_S = 0.001
 _LEAST_WORK_SHARE = 0.5
@@ -33,7 +34,7 @@ def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | st
         fixed_costs.append(sorted(tiny)[len(tiny) // 4])
     fits = [fit for fixed_s in fixed_costs if (fit := _fit(points, fixed_s))]
     if not fits:
-        return "the large inputs take little longer than start-up"
+        return "too few sizes take much longer than start-up"
     best = min(fits, key=lambda fit: _misfit(fit, points))
     if best.standard_error > _MOST_ERROR:
         return "the times follow no power of the size"

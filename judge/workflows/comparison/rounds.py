@@ -17,7 +17,9 @@ from judge.workflows.comparison.start_up import StartUpTimer
 
 # Where the kernel counts in ticks, a quick run can read zero, which has no ratio.
 _LEAST_CPU_S = 1e-4
-_FIRST_START_UP_RUNS = 5
+_FIRST_START_UP_RUNS = 3
+# Spread among the variants' runs, the empty programs meet the same machine as they do.
+_CASES_PER_START_UP_RUN = 4
 
 
 @dataclass
@@ -68,11 +70,14 @@ class Rounds:
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)
         started = time.monotonic()
+        case_count = len(self._orders)
         done = 0
         while True:
-            for index in range(len(self._orders)):
+            for index in range(case_count):
+                if (done * case_count + index + 1) % _CASES_PER_START_UP_RUN == 0:
+                    self.start_up.measure()
                 for place in next(self._orders[index]):
-                    on_progress(Progress(done + index / len(self._orders), self.elapsed_s))
+                    on_progress(Progress(done + index / case_count, self.elapsed_s))
                     self._run(self.records[place], index)
                     self.elapsed_s = time.monotonic() - started
             done += 1
@@ -82,8 +87,6 @@ class Rounds:
                 return "clear"
             if self.elapsed_s * (done + 1) / done > budget_s:
                 return "budget"
-            # Spread over the rounds, it meets the same machine as the variants do.
-            self.start_up.measure()
 
     def _run(self, record: Record, case_index: int) -> None:
         if record.failure is None:

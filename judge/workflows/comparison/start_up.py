@@ -13,8 +13,6 @@ from judge.model.problem import Solution
 from judge.model.program import Language, Program
 from judge.model.verdict import Verdict
 
-_MOST_RUNS = 30
-
 
 class StartUpTimer:
     def __init__(self, session: Session) -> None:
@@ -38,16 +36,14 @@ class StartUpTimer:
 
     def measure(self, times: int = 1) -> None:
         for language, run in list(self._runs.items()):
-            cpu_s = self._cpu_s[language]
-            runs = [run] * min(times, _MOST_RUNS - len(cpu_s))
-            for each in self._session.pool.map(attempt, runs, alone=True):
+            for each in self._session.pool.map(attempt, [run] * times, alone=True):
                 result = each.result
                 if result.verdict is not Verdict.AC or result.execution is None:
                     reason = f"an empty program gets {result.verdict}: {result.message}"
                     self._session.note(f"no start-up cost for {language}, as {reason}")
                     del self._runs[language], self._cpu_s[language]
                     break
-                cpu_s.append(result.execution.cpu_s)
+                self._cpu_s[language].append(result.execution.cpu_s)
 
     @property
     def start_ups(self) -> list[StartUp]:
