@@ -1,7 +1,9 @@
 """Read an Execution's faults from its facts."""
 
+import os
 import re
 import signal
+from pathlib import Path
 
 from judge.model.execution import Execution, Limits
 from judge.model.program import Language
@@ -15,9 +17,14 @@ _OUT_OF_MEMORY = (
     rb"(?m)^(?:[\w.]*MemoryError\b|OSError: \[Errno 12\]).*"
     rb"|^.*(?:terminate called|terminating).*\bstd::bad_alloc"
     rb'|^Exception in thread ".*" java\.lang\.OutOfMemoryError'
+    rb"|^Exception: java\.lang\.OutOfMemoryError"
     rb"|^memory allocation of \d+ bytes failed"
+    rb"|^fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)"
+    rb"|^FATAL ERROR: .* out of memory|^RangeError: Array buffer allocation failed"
 )
 _QUOTED_STDERR = 200
+_SEARCHED_BYTES = 256 * 1024
+_CAUSE_BYTES = 512
 
 
 def time_fault(execution: Execution, limits: Limits) -> Fault | None:
@@ -51,16 +58,35 @@ def other_fault(execution: Execution, limits: Limits, language: Language) -> Fau
         return too_much_output
     if not crashed:
         return None
-    last_words = last_line(execution.stderr_tail)
+    last_words = crash_words(execution.stderr_tail, language)
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, last_words
     return Verdict.RTE, ending(execution) + (f": {last_words}" if last_words else "")
 
 
+def crash_words(stderr: bytes, language: Language) -> str:
+    """Return the line that says why a program died."""
+    causes = re.findall(language.crash_pattern, stderr) if language.crash_pattern else ()
+    return last_line(causes[-1].replace(b"\n", b" ")[:_QUOTED_STDERR] if causes else stderr)
+
+
+def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> Execution:
+    """Bring back the cause of a crash, where a dump of stacks pushed it out of the tail."""
+    pattern, tail = language.crash_pattern, execution.stderr_tail
+    if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
+        return execution
+    with stderr.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _SEARCHED_BYTES))
+        text = file.read()
+    if causes := list(re.finditer(pattern, text)):
+        return execution._replace(stderr_tail=causes[-1][0][:_CAUSE_BYTES] + b"\n...\n" + tail)
+    return execution
+
+
 def thread_fault(execution: Execution) -> Fault | None:
     """Explain a wrong output by a thread that ran out of memory, which leaves the status at 0."""
-    died = b"Exception in thread " in execution.stderr_tail
+    died = re.search(rb"(?:Exception|ExceptionHandler) in thread ", execution.stderr_tail)
     return _refused_allocation(execution) if died else None
 
 

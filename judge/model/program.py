@@ -23,7 +23,7 @@ class Language(NamedTuple):
     family: str = ""
     headers: tuple[str, ...] = ()
     version: tuple[str, ...] = ("--version",)
-    version_file: str = ""
+    version_files: tuple[str, ...] = ()
     locate: tuple[str, ...] = ()
     install: str = ""
     # None where the language is the user's own.

@@ -76,11 +76,25 @@ def _changed(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
         language = language._replace(extensions=extensions)
     if "run" in words:
         language = language._replace(run=words["run"], customised=True)
-        if language.build and _names(language.run, _SOURCES) and "build" not in words:
-            # The command does its own compiling, so nothing of the built-in row applies.
-            language = Language(language.name, language.extensions, language.run, customised=True)
+        if _names(language.run, _SOURCES) and "build" not in words:
+            language = _as_interpreted(language, is_whole="extensions" in words)
     if "build" in words:
         language = language._replace(build=words["build"], optional_flags=(), customised=True)
+    return language
+
+
+def _as_interpreted(language: Language, *, is_whole: bool) -> Language:
+    """A command that takes the source needs no build, and a whole definition means just itself."""
+    if language.build:
+        return Language(
+            language.name,
+            language.extensions,
+            language.run,
+            crash_pattern=language.crash_pattern,
+            customised=True,
+        )
+    if is_whole and language.name != PYTHON.name:
+        return language._replace(environment=(), syntax_error_pattern=None)
     return language
 
 

@@ -6,7 +6,7 @@
 #   headers               endings of files that are included, and so are no solutions
 #   environment           set for builds and runs; an empty value blanks the caller's variable
 #   version               the arguments that make the compiler print its version
-#   version_file          holds that version in the toolchain's folder, where asking is slow
+#   version_files         in the toolchain's folder; they stand for its version, where asking is slow
 #   locate                makes a version manager's shim print the real program, or its toolchain
 #   install               what to install, where the program is missing
 #   empty_program         does nothing: it tests the toolchain, and measures start-up
@@ -37,7 +37,9 @@ pypy:
     PYTHONUTF8: "1"
     PYTHONDONTWRITEBYTECODE: "1"
     # PyPy sizes its collections by the machine's cache and memory, not by the limit.
-    PYPY_GC_NURSERY: 4MB
+    PYPY_GC_NURSERY: 2MB
+    # About a tenth of the limit.
+    PYPY_GC_MAX_DELTA: "{memory_mb}00KB"
   locate: *python_locate
   install: PyPy (Debian's pypy3)
   empty_program: ""
@@ -69,12 +71,14 @@ java:
   build: >-
     javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m
     -encoding UTF-8 -proc:none -nowarn -cp {build} -d {build} {sources}
-  # A small young generation leaves most of the heap for one large array. A short stack trace
-  # keeps its first line within the end of stderr.
-  run: >-
-    java -Xms{heap_mb}m -Xmx{heap_mb}m -Xss{stack_kb}k -XX:+UseSerialGC -XX:NewRatio=7
-    -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20 -XX:+DisplayVMOutputToStderr
-    -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true -cp {build} {main}
+  # Garbage counts as resident memory, so the heap passes {heap_mb} only while live data needs it
+  # to. A small young generation leaves room for one large array.
+  run: &jvm_run >-
+    java -XX:+IgnoreUnrecognizedVMOptions -Xms{heap_mb}m -Xmx{memory_mb}m -Xss{stack_kb}k
+    -XX:+UseSerialGC -XX:NewRatio=9 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20
+    -XX:-ShrinkHeapInSteps -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20
+    -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true
+    -cp {build}:{build}/main.jar {main}
   family: java
   environment: &jvm_environment
     # The locale decides the decimal point, and which file names the JVM can open.
@@ -84,22 +88,21 @@ java:
     JDK_JAVAC_OPTIONS: ""
     _JAVA_OPTIONS: ""
   version: -version
-  version_file: release
+  version_files: [release]
   install: a JDK (Debian's default-jdk-headless)
   empty_program: class Main { public static void main(String[] arguments) {} }
   crash_pattern: &jvm_crash (?m)^Exception in thread "[^"\n]*" (.*)
 
 kotlin:
   extensions: [.kt]
-  build: kotlinc -J-Xmx1g -nowarn -include-runtime -d {build}/main.jar {sources}
-  run: >-
-    java -Xms{heap_mb}m -Xmx{heap_mb}m -Xss{stack_kb}k -XX:+UseSerialGC -XX:NewRatio=7
-    -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20 -XX:+DisplayVMOutputToStderr
-    -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true -cp {build}/main.jar {main}
+  build: >-
+    kotlinc -J-Xmx1g -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Djava.io.tmpdir=.
+    -nowarn -include-runtime -d {build}/main.jar {sources}
+  run: *jvm_run
   family: kotlin
   environment: *jvm_environment
   version: -version
-  version_file: build.txt
+  version_files: [lib/kotlin-compiler.jar, libexec/kotlin/lib/kotlin-compiler.jar]
   install: Kotlin and a JDK (conda-forge's kotlin)
   empty_program: fun main() {}
   crash_pattern: *jvm_crash
@@ -112,11 +115,12 @@ rust:
   family: rust
   environment:
     RUST_BACKTRACE: "0"
+    # For threads. The main one has the stack that every run gets.
     RUST_MIN_STACK: "{stack_bytes}"
   locate: --print sysroot
   install: Rust (Debian's rustc)
   empty_program: fn main() {}
-  crash_pattern: (?m)^thread '.*? (panicked at .*:\n.*|panicked at .*|has overflowed its stack)
+  crash_pattern: (?m)^thread '[^'\n]*' (?:\(\d+\) )?(panicked at .*:\n.*|panicked at .*|has over.*)
 
 go:
   extensions: [.go]

@@ -72,7 +72,7 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
     """Tell a solution from a library, an archive or a misspelt verdict folder."""
     misspelt = folder.lower().replace("-", "_").replace(" ", "_") in _MUST_GET
-    return not misspelt and has_main(inside, languages)
+    return not misspelt and "__init__.py" not in inside and has_main(inside, languages)
 
 
 def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:
@@ -109,7 +109,7 @@ def _resolve(
     for base in (*bases, root / SOLUTIONS_FOLDER) if wanted else ():
         start = _name_of(base / wanted, root)
         inside = (n for n in known if n.startswith(start + "/") or os.path.splitext(n)[0] == start)
-        if matches := list(inside):
+        if matches := [start] if start in known else list(inside):
             return matches
     for base in (*bases, root / SOLUTIONS_FOLDER) if wanted else ():
         name = _name_of(base / wanted, root)

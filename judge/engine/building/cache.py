@@ -8,17 +8,37 @@ import marshal
 import os
 import zlib
 from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 
+from judge.engine.building.commands import Job, fill, placeholders
+from judge.engine.building.inputs import Inputs
 from judge.model.quantities import MB
 
+# Raise it when the same inputs would give another build, or an entry is laid out anew.
+_FORMAT = 1
 MOST_BYTES = 512 * MB
 _MOST_ENTRY_BYTES = 64 * MB
 _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 4096
 
 
-def cache_home() -> str:
+def cache_key(job: Job, inputs: Inputs, toolchain: object) -> str:
+    """A program that is built from a copy has the same key wherever it lies."""
+    program, language = job.program, job.program.language
+    command = fill(language.build, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
+    sources = [str(source.relative_to(program.folder)) for source in program.sources]
+    place = program.folder if inputs.reaches_outside else None
+    variables = [pair for pair in language.environment if pair[1]]
+    settings = command.arguments, variables, language.family, toolchain, job.confined
+    digest = blake2b(ascii((_FORMAT, settings, place, sources)).encode(), digest_size=20)
+    for name, file in (*inputs.own.items(), *inputs.others.items()):
+        digest.update(ascii((name, len(file.content))).encode())
+        digest.update(file.content)
+    return digest.hexdigest()
+
+
+def _cache_home() -> str:
     # The XDG specification has a relative path ignored.
     home = os.environ.get("XDG_CACHE_HOME", "")
     return home if os.path.isabs(home) else os.path.expanduser("~/.cache")
@@ -26,7 +46,7 @@ def cache_home() -> str:
 
 class Cache:
     def __init__(self) -> None:
-        self._folder = Path(cache_home(), "judge", "builds")
+        self._folder = Path(_cache_home(), "judge", "builds")
 
     def is_writable(self) -> bool:
         if not self._folder.is_absolute():
@@ -36,7 +56,7 @@ class Cache:
         return os.access(self._folder, os.W_OK) and self._is_private()
 
     def restore(self, key: str, output: Path) -> bool:
-        """Put the entry's files in `output`, if there is one."""
+        """Make the folder `output` from the entry, if there is one."""
         try:
             entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
         except OSError:
@@ -44,6 +64,7 @@ class Cache:
         payload = entry[_CHECKSUM_BYTES:]
         if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
             return False
+        output.mkdir()
         for name, mode, content in marshal.loads(payload):
             path = output / os.fsdecode(name)
             path.parent.mkdir(parents=True, exist_ok=True)

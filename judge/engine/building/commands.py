@@ -44,7 +44,10 @@ def run_command(job: Job, output: Path | None = None, main_class: str = "") -> B
 def placeholders(
     job: Job, folder: Path, sources: Sequence[Path | str], output: Path | None
 ) -> dict[str, str]:
-    memory_mb = job.memory_bytes // MB
+    memory_mb = max(_LEAST_HEAP_MB, job.memory_bytes // MB)
+    heap_mb = max(_LEAST_HEAP_MB, memory_mb - _RUNTIME_MB - memory_mb // 32)
+    # The JVM claims its first heap at once, which Linux refuses beyond the machine's memory.
+    half_machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB // 2
     stack_bytes = max(MB, min(job.memory_bytes, _MOST_STACK_BYTES))
     values = {
         "python": sys.executable,
@@ -52,7 +55,7 @@ def placeholders(
         "folder": folder,
         "source": sources[0],
         "memory_mb": memory_mb,
-        "heap_mb": max(_LEAST_HEAP_MB, memory_mb - _RUNTIME_MB - memory_mb // 32),
+        "heap_mb": min(heap_mb, half_machine_mb),
         "stack_kb": stack_bytes // 1024,
         "stack_bytes": stack_bytes,
     }
@@ -75,6 +78,11 @@ def fill(
         arguments[0] = os.path.abspath(found)
     variables = job.program.language.environment
     return Command(tuple(arguments), tuple((key, _filled(text, values)) for key, text in variables))
+
+
+def is_tool(words: Sequence[str]) -> bool:
+    """Whether the command starts a trusted program, and not a file of the solution or its build."""
+    return not re.search(r"\{(sources?|folder|binary|build)\}", words[0])
 
 
 def missing(program: str, language: Language, key: str) -> BuildFailure:

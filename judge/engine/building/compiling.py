@@ -4,7 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from judge.engine.building.staging import Staged
+from judge.engine.building.commands import Job, fill, placeholders
+from judge.engine.building.inputs import Inputs
+from judge.engine.building.staging import Staged, stage
 from judge.engine.faults import ending
 from judge.engine.helpers import NO_INPUT, helper_failure
 from judge.execution.runner import Runner
@@ -20,11 +22,22 @@ _LINES_BEFORE_ERROR = 8
 _ERROR_LINE = rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:|undefined reference|multiple definition).*"
 
 
-def run_compiler(
-    runner: Runner, command: Command, cwd: Path, staged: Staged
-) -> BuildFailure | None:
+def compile_command(job: Job, inputs: Inputs, output: Path) -> tuple[Command, Staged]:
+    """Lay out the sources beside `output`, and return what compiles them into it."""
+    language = job.program.language
+    staged = stage(
+        job, inputs, output if language.family == "scripts" else output.parent / "source"
+    )
+    values = placeholders(job, staged.folder, staged.sources, output)
+    # What follows the memory limit is for the run. Go's compiler would obey it too.
+    environment = tuple((key, text) for key, text in language.environment if "{" not in text)
+    command = fill(language.build, job, values, staged.sources)
+    return command._replace(environment=environment), staged
+
+
+def run_compiler(runner: Runner, command: Command, staged: Staged) -> BuildFailure | None:
     # The folder is an argument, so the shell reads nothing into it.
-    script = ("/bin/sh", "-c", 'cd "$0" && exec "$@" 2>&1', str(cwd))
+    script = ("/bin/sh", "-c", 'cd "$0" && exec "$@" 2>&1', str(staged.copy))
     command = command._replace(arguments=script + command.arguments)
     execution = runner.execute(command, NO_INPUT, BUILD_LIMITS, BUILD_LIMITS.time_s)
     if execution.exit_status == 0 and not execution.stopped_for:

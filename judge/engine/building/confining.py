@@ -1,11 +1,13 @@
 """Decide what a sandboxed compiler or program may read: its toolchain, and little else."""
 
 import os
+import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from judge.engine.building.commands import Job
+from judge.engine.building.commands import Job, is_tool
+from judge.engine.building.inputs import named_paths
 from judge.model.execution import Command, Confinement
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64")
@@ -16,21 +18,26 @@ def confine(
     command: Command,
     job: Job,
     *,
-    tools: Iterable[str],
-    named: Iterable[Path],
-    own: Iterable[Path] = (),
+    words: tuple[str, ...],
+    own: tuple[Path, ...] = (),
     writes: tuple[Path, ...] = (),
 ) -> Command:
-    """`tools` are programs that it starts, and `named` the paths in the table's command."""
-    reads = [path for tool in tools for path in _toolchain(Path(tool), job)]
-    reads += [path for path in named if _holds_no_secrets(path, job)]
+    """`words` are the table's command, which is trusted. `own` is what the program is made of."""
+    reads = [path for path in named_paths(words, job) if _holds_no_secrets(path, job)]
+    if is_tool(words):
+        reads += _toolchain(Path(command.arguments[0]), job)
     environment = command.environment
     if job.program.language.family in ("java", "kotlin"):
         # Debian's JDKs link their settings to /etc.
         reads += Path("/etc").glob("java*")
-        if (home := os.environ.get("JAVA_HOME")) and _holds_no_secrets(Path(home), job):
-            reads.append(Path(home))
-            environment += (("JAVA_HOME", home),)
+        # kotlinc is a script that finds its own files, and a JVM, by these.
+        reads += _toolchain(Path(shutil.which("java") or "/usr/bin/java").absolute(), job)
+        for name in ("JAVA_HOME", "CONDA_PREFIX"):
+            if os.path.isabs(home := os.environ.get(name, "")) and _holds_no_secrets(
+                Path(home), job
+            ):
+                reads.append(Path(home))
+                environment += ((name, home),)
     root = job.problem.root
     needed = [each for each in reads if each.is_relative_to(root) or not _in_system(each)]
     visible = tuple(dict.fromkeys(each for each in (*needed, *own) if each.exists()))

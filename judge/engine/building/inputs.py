@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ _MOST_IMPORTS = 2000
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 # Where people put their own headers. The compiler's own come with its version.
 _LOCAL_INCLUDE = "/usr/local/include"
-_OWN_PLACEHOLDERS = ("{source}", "{sources}", "{binary}", "{build}")
 
 
 class TooLarge(Exception):
@@ -37,6 +37,8 @@ class Inputs(NamedTuple):
     others: dict[Path, File]
     # Whether these are surely all.
     complete: bool
+    # Whether a copy of its own files would not build.
+    reaches_outside: bool
 
 
 def read_inputs(job: Job) -> Inputs:
@@ -49,23 +51,25 @@ def read_inputs(job: Job) -> Inputs:
     own = {name: file for name in names if (file := reader.read(program.folder / name))}
     known = {program.folder / name: file for name, file in own.items()}
     others: dict[Path, File] = {}
+    # A build script may start any compiler.
+    complete = program.language.family != "scripts"
     try:
         _add_others(job, reader, known, others)
     except (Untraceable, TooLarge, OSError):
-        return Inputs(own, others, complete=False)
-    return Inputs(own, others, complete=program.language.family != "scripts")
+        complete = False
+    may_reach = program.language.family in SCANNERS and not job.confined
+    return Inputs(own, others, complete, may_reach and (bool(others) or not complete))
 
 
 def named_paths(words: tuple[str, ...], job: Job) -> list[Path]:
     """Return what exists of the paths in a command's arguments, such as -I{problem}/include."""
-    program = job.program
-    fixed = [word for word in words[1:] if not any(each in word for each in _OWN_PLACEHOLDERS)]
-    values = placeholders(job, program.folder, program.sources, None)
+    values = placeholders(job, job.program.folder, ["SOURCE"], None)
     paths = []
-    for word in fill(("/", *fixed), job, values, ()).arguments[1:]:
-        if match := re.fullmatch(r"(?s)(?:[-@][^/]*|\w+=)?(/.*)", word):
-            paths += [each for each in (match[1], *match[1].split(":")) if os.path.exists(each)]
-    return [Path(each) for each in dict.fromkeys(paths)]
+    for word in fill(("/", *words[1:]), job, values, ()).arguments[1:]:
+        for piece in (word, *re.split("[:,]", word)):
+            if match := re.fullmatch(r"(?s)(?:[-@][^/]*|\w+=)?(/.*?)\*?", piece):
+                paths.append(Path(match[1]))
+    return [each for each in dict.fromkeys(paths) if os.path.exists(each)]
 
 
 def _add_others(
@@ -74,16 +78,19 @@ def _add_others(
     language = job.program.language
     scan = SCANNERS.get(language.family)
     named = named_paths(language.build, job)
-    if any(word.startswith("@") for word in language.build):
+    # A file of options, or a linker's folder, leads to files that nothing here names.
+    if any(word.startswith(("@", "-L")) for word in language.build):
         raise Untraceable
     if not scan:
         # Such as a class path: nothing says which of its files count.
         folders = [each for each in named if each.is_dir() and each != job.program.folder]
-        named += [folder / name for folder in folders for name in walk_files(folder)]
+        inside = (folder / name for folder in folders for name in walk_files(folder))
+        named += islice(inside, 2 * _MOST_IMPORTS)
     listed = (os.environ.get(variable, "").split(":") for variable in _INCLUDE_VARIABLES)
     standard = [Path(each) for group in (*listed, [_LOCAL_INCLUDE]) for each in group if each]
     search = [each for each in named + standard if os.path.isdir(each)]
-    waiting = [*job.program.sources, *named]
+    headers = [path for path in own if path.suffix in language.headers]
+    waiting = [*job.program.sources, *headers, *named]
     scanned = set()
     for path in waiting:
         file = own.get(path) or others.get(path) or reader.read(path)
@@ -95,9 +102,6 @@ def _add_others(
         if file and scan and (place := (os.path.realpath(path.parent), path.name)) not in scanned:
             scanned.add(place)
             waiting += scan(path, file.content, search)
-    # A linker's -L folder holds libraries that no source names.
-    if scan and any(word.startswith("-L") for word in language.build):
-        raise Untraceable
 
 
 class _Reader:

@@ -7,12 +7,15 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.engine.building.commands import Job
 from judge.engine.building.inputs import Inputs
 from judge.engine.building.jvm import java_file_name
-from judge.model.program import Program
 
 
 class Staged(NamedTuple):
+    # Where the compiler starts.
+    copy: Path
+    # Where the sources that it compiles are: the copy, unless they include files outside it.
     folder: Path
     # What the compiler is given, the entry first.
     sources: list[str]
@@ -20,7 +23,9 @@ class Staged(NamedTuple):
     renamed: dict[str, str]
 
 
-def stage(program: Program, inputs: Inputs, folder: Path) -> Staged:
+def stage(job: Job, inputs: Inputs, folder: Path) -> Staged:
+    program = job.program
+    folder.mkdir(exist_ok=True)
     names = [str(source.relative_to(program.folder)) for source in program.sources]
     family = program.language.family
     places = {name: name for name in names if name in inputs.own}
@@ -41,12 +46,10 @@ def stage(program: Program, inputs: Inputs, folder: Path) -> Staged:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.content)
         path.chmod(0o600 | file.mode)
+    if inputs.reaches_outside:
+        originals = list(map(str, program.sources))
+        return Staged(folder, program.folder, originals, {f"{job.problem.root}/": ""})
     # A name must not pass for an option, or for a file of options.
     sources = [f"./{place}" if place[0] in "-@" else place for place in places.values()]
     renamed = {place: name for name, place in places.items() if place != name}
-    return Staged(folder, sources or names, renamed)
-
-
-def in_place(program: Program, root: Path) -> Staged:
-    """For a program that includes files from outside itself."""
-    return Staged(program.folder, list(map(str, program.sources)), {f"{root}/": ""})
+    return Staged(folder, folder, sources or names, renamed)

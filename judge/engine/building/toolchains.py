@@ -20,15 +20,14 @@ _VARIABLES = (
 def identity(runner: Runner, compiler: Command, language: Language) -> object:
     """Return something that changes whenever the compiler does. Most need not be started."""
     program = compiler.arguments[0]
-    real = Path(os.path.realpath(program))
-    version_file = real.parent.parent / language.version_file
-    if language.version_file and version_file.is_file():
-        version = version_file.read_bytes()
-    else:
-        version = _ask(runner, compiler, language.version) if _may_be_shim(program) else b""
+    home = Path(os.path.realpath(program)).parent.parent
+    marks = [str(home / name) for name in language.version_files if (home / name).is_file()]
+    version = (
+        b"" if marks or not _may_be_shim(program) else _ask(runner, compiler, language.version)
+    )
     # `ccache g++` and `env A=1 g++` name the compiler later.
     later = [shutil.which(word) for word in language.build[1:] if word[:1].isalpha()]
-    files = [_fingerprint(each) for each in (program, *later) if each]
+    files = [_fingerprint(each) for each in (program, *marks, *later) if each]
     return version, files, [os.environ.get(name) for name in _VARIABLES]
 
 
@@ -38,9 +37,12 @@ def real_program(runner: Runner, command: Command, language: Language) -> str:
     if not (language.locate and _may_be_shim(program)):
         return program
     place = os.fsdecode(_ask(runner, command, language.locate, with_stderr=False).strip())
-    inside = os.path.join(place, "bin", os.path.basename(program))
-    found = (each for each in (inside, place) if os.path.isabs(each) and os.path.isfile(each))
-    return next(found, program)
+    name = os.path.basename(program)
+    for real in (Path(place, "bin", name), Path(place)):
+        # Under another name, it is a wrapper that does more than choose a version.
+        if real.is_absolute() and real.is_file() and real.name.startswith(name):
+            return str(real)
+    return program
 
 
 def _may_be_shim(program: str) -> bool:
