@@ -87,7 +87,10 @@ def _mend(addition: Addition) -> str:
     if agreement.status is Status.ERROR:
         return "mend the cause of the JE, which is no solution's fault"
     if addition.answer_given:
-        return "mend the answer or the solutions; if the answer is right, --force stores it"
+        return (
+            "if the answer is wrong, mend it, or leave out --answer for the solutions' own; "
+            "if it is right, --force stores it"
+        )
     if any(r.solution == agreement.source and r.verdict is Verdict.WA for r in agreement.failures):
         return (
             f"{_names([r for r in agreement.failures if r.solution == agreement.source])} fails "
