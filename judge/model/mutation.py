@@ -3,9 +3,11 @@
 from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem, Solution
+from judge.model.result import Result
 from judge.model.verdict import Status, Verdict
 
 Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement"]
+State = Literal["distinguished", "possibly_equivalent", "unsearched", "unjudged"]
 
 
 class Mutant(NamedTuple):
@@ -26,20 +28,24 @@ class Mutant(NamedTuple):
 class Witness(NamedTuple):
     """A valid input that the accepted solutions pass and some survivors fail."""
 
+    # From 1.
+    number: int
     # Of the generated input that it was shrunk from.
     seed: int
     input: bytes
+    # The solutions that passed it.
+    confirmed_by: tuple[str, ...]
     # The name of the case that it was saved as.
     case: str | None = None
 
 
 class Survivor(NamedTuple):
-    """A mutant that passes every case."""
+    """A mutant that no case kills."""
 
     mutant: Mutant
     witness: Witness | None = None
-    # What it gets on the witness.
-    verdict: Verdict | None = None
+    # Why a run of it could not be judged.
+    error: str | None = None
 
 
 class Tally(NamedTuple):
@@ -48,18 +54,38 @@ class Tally(NamedTuple):
     killed: int
 
 
+class Halt(NamedTuple):
+    """Why the survivors were not searched to the end."""
+
+    status: Status
+    reason: str
+    # Where the reason is that an accepted solution fails a generated input: its seed.
+    seed: int | None = None
+
+
+class Progress(NamedTuple):
+    phase: Literal["originals", "making", "judging", "searching", "shrinking"]
+    done: int
+    total: int = 0
+    # Mutants that nothing has killed so far.
+    alive: int = 0
+
+
 class Mutation(NamedTuple):
-    """What mutation testing found. After an interrupt, some mutants are in no count."""
+    """What mutation testing found."""
 
     problem: Problem
-    tallies: tuple[Tally, ...]
-    survivors: tuple[Survivor, ...]
-    # Solutions that were not mutated, each with the reason.
-    left_out: tuple[tuple[Solution, str], ...]
     seed: int
-    # How many inputs the survivors without a witness have passed; None if no search ended.
-    rounds: int | None
-    interrupted: bool = False
+    # Solutions that were not mutated, each with the reason.
+    left_out: tuple[tuple[Solution, str], ...] = ()
+    # The originals' own failures. With any, no mutant is made.
+    failures: tuple[Result, ...] = ()
+    # They count only the mutants that were judged, which matters after an interrupt.
+    tallies: tuple[Tally, ...] = ()
+    survivors: tuple[Survivor, ...] = ()
+    # How many generated inputs were tried.
+    rounds: int = 0
+    halt: Halt | None = None
 
     @property
     def mutants(self) -> int:
@@ -71,16 +97,27 @@ class Mutation(NamedTuple):
 
     @property
     def witnesses(self) -> list[Witness]:
-        return list(dict.fromkeys(each.witness for each in self.survivors if each.witness))
+        return sorted({each.witness for each in self.survivors if each.witness})
 
     @property
     def saved(self) -> list[str]:
         return [witness.case for witness in self.witnesses if witness.case]
 
+    def state_of(self, survivor: Survivor) -> State:
+        if survivor.witness:
+            return "distinguished"
+        if survivor.error:
+            return "unjudged"
+        return "unsearched" if self.halt else "possibly_equivalent"
+
+    def in_state(self, state: State) -> list[Survivor]:
+        return [each for each in self.survivors if self.state_of(each) == state]
+
     @property
     def status(self) -> Status:
-        if self.interrupted:
-            return Status.INTERRUPTED
-        unsearched = self.survivors and self.rounds is None
-        unsaved = any(witness.case is None for witness in self.witnesses)
-        return Status.FAILED if unsearched or unsaved else Status.OK
+        statuses = [self.halt.status if self.halt else Status.OK]
+        if self.failures or any(witness.case is None for witness in self.witnesses):
+            statuses.append(Status.FAILED)
+        if self.in_state("unjudged") or any(each.verdict is Verdict.JE for each in self.failures):
+            statuses.append(Status.ERROR)
+        return max(statuses)

@@ -1,4 +1,4 @@
-"""Write variants of a solution into the temporary folder, so that each runs as the original does."""
+"""Write variants of a solution to the temporary folder, each to run as the original does."""
 
 import ast
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from judge.engine.plan import PlannedRun
 from judge.engine.session import Session
+from judge.model.errors import JudgeError
 from judge.model.execution import Command
 from judge.model.mutation import Mutant
 from judge.model.problem import Case, Solution
@@ -25,14 +26,14 @@ _PARSING = threading.Lock()
 class Stage:
     """The folder that holds one solution's variants."""
 
-    def __init__(self, session: Session, solution: Solution, sources: dict[Path, Source]) -> None:
+    def __init__(self, session: Session, solution: Solution) -> None:
         self.solution = solution
         self.warm = True
         self._session = session
-        self._sources = sources
+        self._sources = {path: Source(path.read_bytes()) for path in solution.program.sources}
         self._folder = session.pool.workspace / f"mutants-{id(self)}"
         self._numbers = count()
-        path, source = next(iter(sources.items()))
+        path, source = next(iter(self._sources.items()))
         # It shows that a mutant fails by its change, and not by being moved or forked.
         self.control = self.write(path, source.text, source)
 
@@ -55,7 +56,7 @@ class Stage:
             copy.parent.mkdir(parents=True)
             setup = (_pose_as(original), *setup)
         else:
-            shutil.copytree(original, copy, copy_function=shutil.copyfile)
+            shutil.copytree(original, copy, copy_function=self._bring)
         target = copy / path.relative_to(original)
         # Of two encoding lines, the first counts.
         target.write_bytes(f"# coding: utf-8\n{_with_setup(text, source, setup)}".encode())
@@ -63,10 +64,16 @@ class Stage:
         command = self._session.build_of(self.solution)
         assert isinstance(command, Command)
         arguments = tuple(word.replace(str(original), str(copy)) for word in command.arguments)
+        if arguments == command.arguments:
+            raise JudgeError(f"cannot mutate {self.solution.name}: its command does not name it")
         confinement = command.confinement
         if confinement:
             confinement = confinement._replace(reads=(*confinement.reads, self._folder))
         return command._replace(arguments=arguments, confinement=confinement)
+
+    def _bring(self, original: str, copy: str) -> None:
+        """Python finds a script's neighbours from where its link leads, so sources are copied."""
+        (shutil.copyfile if Path(original) in self._sources else os.symlink)(original, copy)
 
 
 class Variant:

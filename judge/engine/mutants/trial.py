@@ -16,7 +16,7 @@ from judge.problem.mutating.loop_watch import PROOF
 
 # The first try gets this multiple of what the original used, and the spare on top.
 _FACTOR = 2
-_SPARE = Limits(time_s=0.03, memory_bytes=16 * MB, output_bytes=MB // 16)
+_SPARE_S, _SPARE_OUTPUT_BYTES = 0.03, MB // 16
 _WATCH_SPARE_S = 0.1
 
 
@@ -47,7 +47,7 @@ def fails_quickly(
         return None
     if result.verdict is Verdict.OLE and _must_equal_answer(run):
         return True
-    if untimed and untimed.verdict not in (Verdict.MLE, Verdict.OLE):
+    if untimed and untimed.verdict is not Verdict.OLE:
         return untimed.verdict is not Verdict.AC
     return True if _is_endless(runner, variant, run._replace(limits=tight)) else None
 
@@ -64,10 +64,10 @@ def fails_in_full(runner: Runner, variant: Variant, exam: Exam) -> bool:
 
 
 def _tightened(real: Limits, used: Execution) -> Limits:
-    return Limits(
-        min(real.time_s, _FACTOR * used.time_s + _SPARE.time_s),
-        min(real.memory_bytes, _FACTOR * used.memory_bytes + _SPARE.memory_bytes),
-        min(real.output_bytes, _FACTOR * used.output_bytes + _SPARE.output_bytes),
+    """The time bounds the memory too. A lower limit on that would shorten the stack."""
+    return real._replace(
+        time_s=min(real.time_s, _FACTOR * used.time_s + _SPARE_S),
+        output_bytes=min(real.output_bytes, _FACTOR * used.output_bytes + _SPARE_OUTPUT_BYTES),
     )
 
 

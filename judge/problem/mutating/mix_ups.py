@@ -112,7 +112,7 @@ def _plain_names(targets: Iterable[ast.expr]) -> list[str]:
     return [each.id for each in targets if isinstance(each, ast.Name) and each.id != "_"]
 
 
-def _shape(value: ast.expr) -> Hashable:
+def _shape(value: ast.expr) -> tuple[object, ...]:
     """Return what is left of an expression without its variables and the constants' values."""
     called = {node.func for node in ast.walk(value) if isinstance(node, ast.Call)}
     return tuple(

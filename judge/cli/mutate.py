@@ -1,0 +1,107 @@
+"""judge mutate"""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from judge.cli import console
+from judge.cli.options import CommandParser, whole_number
+from judge.cli.selecting import add_running_options, same_setting, selection, view
+from judge.cli.shell import judge_command, option, path_argument
+from judge.cli.status_line import StatusLine
+from judge.engine.mutants.hunting import DEFAULT_ROUNDS
+from judge.engine.session import open_session
+from judge.model.errors import JudgeError
+from judge.model.mutation import Mutation
+from judge.model.problem import Solution
+from judge.model.verdict import Status
+from judge.problem.load import load_problem
+from judge.problem.mutating.originals import choose_originals
+from judge.reports import mutation_json, mutation_table
+from judge.workflows.mutate import mutate
+from judge.workflows.mutation_search import Search
+
+_DESCRIPTION = """\
+Find the small bugs that the cases would let through. Makes faulty variants
+(mutants) of the accepted Python solutions and judges them. For each one that
+survives, searches the generator's inputs for one that kills it."""
+_EXAMPLES = """\
+examples:
+  judge mutate                  every accepted Python solution
+  judge mutate fast --save      one, and add the cases that are missing
+  judge mutate --rounds 5000    search harder
+
+exit status:
+  0    every mutant is killed or possibly equivalent, after --save if given
+  1    a case is missing, survivors could not be searched for want of a
+       generator, or an accepted solution fails
+  2    the call or the problem is at fault, or there is nothing to mutate
+  130  interrupted"""
+
+
+def main(arguments: list[str]) -> Status:
+    options = _parser().parse_intermixed_args(arguments)
+    try:
+        mutation = _mutate(options)
+        if options.format == "json":
+            console.write(mutation_json.render(mutation))
+        else:
+            console.write(mutation_table.render(mutation, view(options), _hints(options)))
+    except (JudgeError, OSError) as error:
+        return _refuse(options, Status.ERROR, console.report_error(error))
+    except KeyboardInterrupt:
+        return _refuse(options, Status.INTERRUPTED, "interrupted")
+    return mutation.status
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("mutate", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    add("--save", action="store_true", help="add a few small cases that kill the survivors")
+    rounds = f"generated inputs to try (default: up to {DEFAULT_ROUNDS})"
+    add("--rounds", type=whole_number(1, 10**9), metavar="N", help=rounds)
+    seed = "the first input's seed (default: 1)"
+    add("--seed", type=whole_number(0, 10**18), default=1, metavar="N", help=seed)
+    add("--format", choices=("table", "json"), metavar="F", help="table or json")
+    add("-v", "--verbose", action="store_true", help="show every survivor and whole inputs")
+    add_running_options(parser)
+    return parser
+
+
+def _mutate(options: Namespace) -> Mutation:
+    problem = load_problem(selection(options), console.note)
+    originals = choose_originals(problem.solutions, named=bool(options.solutions))
+
+    def all_solutions() -> Sequence[Solution]:
+        if not options.solutions:
+            return problem.solutions
+        try:
+            return load_problem(selection(options)._replace(solutions=()), lambda _: None).solutions
+        except JudgeError as error:
+            status.note(f"no other solution confirms the answers: {error}")
+            return ()
+
+    search = Search(options.seed, options.rounds, options.save, all_solutions)
+    mutated = problem._replace(solutions=originals.chosen)
+    with StatusLine() as status, open_session(mutated, options.jobs, status.note) as session:
+        return mutate(
+            session, originals, search, lambda now: status.show(mutation_table.progress(now))
+        )
+
+
+def _hints(options: Namespace) -> mutation_table.Hints:
+    words = ["mutate", *map(path_argument, options.solutions), "--save"]
+    for pattern in options.case or ():
+        words += option("--case", pattern)
+    words += ["--seed", str(options.seed)] * (options.seed != 1)
+    words += ["--rounds", str(options.rounds)] * bool(options.rounds)
+    setting = same_setting(options)
+    return mutation_table.Hints(
+        judge_command(words + setting),
+        lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),
+    )
+
+
+def _refuse(options: Namespace, status: Status, message: str) -> Status:
+    if options.format == "json":
+        console.write(mutation_json.render_error(status, message))
+    return status

@@ -1,0 +1,146 @@
+"""Reduce the inputs that a hunt found to a few small ones that kill the same mutants."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.engine.mutants.answering import Disputed, confirmed_exam, discard_answer, draft_exam
+from judge.engine.mutants.hunting import Lead
+from judge.engine.mutants.staging import Variant
+from judge.engine.mutants.trial import Exam, Unjudged, fails, fails_quickly
+from judge.engine.session import Session
+from judge.engine.shrinking.inputs import InputSource
+from judge.engine.shrinking.search import Budget
+from judge.engine.shrinking.shrink import shrink
+from judge.execution.runner import Runner
+from judge.model.errors import JudgeError
+from judge.model.problem import Solution
+
+_BUDGET = Budget(tries=400, seconds=20)
+# An input is shrunk for this many mutants at once. More give fewer inputs, but larger ones.
+_MOST_GUARDS = 4
+
+
+class Trap(NamedTuple):
+    """An input that every accepted solution passes, and the mutants that fail it, all fresh."""
+
+    seed: int
+    exam: Exam
+    victims: list[Variant]
+
+
+class Cover:
+    """What it has found stays readable after an error or an interrupt."""
+
+    def __init__(self, session: Session, source: InputSource, accepted: Sequence[Solution]) -> None:
+        self._session, self._source, self._accepted = session, source, accepted
+        self.traps: list[Trap] = []
+
+    def run(self, leads: Mapping[Variant, Lead], on_progress: Callable[[int], None]) -> None:
+        """`leads` are in the order of the source. Raises Disputed or JudgeError."""
+        # An input for a mutant that was hard to catch often catches the easy ones too.
+        waiting = sorted(leads, key=lambda variant: -leads[variant].seed)
+        while waiting:
+            on_progress(len(leads) - len(waiting))
+            target = waiting[0]
+            lead = leads[target]
+            peers = [each for each in waiting if each.stage is target.stage]
+            guards = _spread(self._victims(lead.exam, peers, fresh=False), _MOST_GUARDS)
+            (exam,) = self._session.pool.map(self._shrunk, [(lead, guards or [target])])
+            victims = self._victims(exam, waiting)
+            if target not in victims:
+                (exam,) = self._session.pool.map(self._as_found, [(lead, target)])
+                victims = self._victims(exam, waiting)
+            if victims:
+                self.traps.append(Trap(lead.seed, exam, victims))
+            # One that fails only warm, or only now and then, stays a survivor with no input.
+            waiting = [each for each in waiting[1:] if each not in victims]
+        self._drop_needless()
+
+    def _shrunk(self, runner: Runner, task: tuple[Lead, list[Variant]]) -> Exam:
+        lead, guards = task
+        stages = [guards[0].stage]
+        # Waiting out the real limit at every step would be slow, so these need only be as slow.
+        slow = {each for each in guards if _fails_steadily(runner, each, lead.exam) is None}
+
+        def all_fail(runner: Runner, given: Path) -> bool:
+            try:
+                exam = draft_exam(runner, self._session, stages, given, lead.seed)
+            except (Disputed, JudgeError):
+                return False
+            try:
+                for guard in guards:
+                    if guard in slow:
+                        failed = fails_quickly(runner, guard, exam) is not False
+                    else:
+                        failed = bool(_fails_steadily(runner, guard, exam))
+                    if not failed:
+                        # It is the likeliest to pass the next one too.
+                        guards.insert(0, guards.pop(guards.index(guard)))
+                        return False
+                return True
+            finally:
+                discard_answer(exam)
+
+        first = guards[0]
+        small = runner.new_path()
+        given = lead.exam.case.input
+        small.write_bytes(shrink(runner, self._source, lead.seed, given, all_fail, _BUDGET))
+        with suppress(Disputed):
+            return self._confirmed(runner, small, lead.seed, first)
+        return self._as_found(runner, (lead, first))
+
+    def _as_found(self, runner: Runner, task: tuple[Lead, Variant]) -> Exam:
+        lead, target = task
+        return self._confirmed(runner, lead.exam.case.input, lead.seed, target)
+
+    def _confirmed(self, runner: Runner, given: Path, seed: int, target: Variant) -> Exam:
+        author = self._session.problem.reference or target.stage.solution
+        solutions = sorted(self._accepted, key=lambda each: each.name != author.name)
+        return confirmed_exam(runner, self._session, solutions, given, seed)
+
+    def _victims(self, exam: Exam, suspects: list[Variant], *, fresh: bool = True) -> list[Variant]:
+        failing = {each for each, failed in self._test(exam, suspects, fresh) if failed}
+        return [each for each in suspects if each in failing]
+
+    def _test(
+        self, exam: Exam, suspects: list[Variant], fresh: bool
+    ) -> Iterator[tuple[Variant, bool]]:
+        def test(runner: Runner, variant: Variant) -> tuple[Variant, bool]:
+            with suppress(Unjudged):
+                if not fresh:
+                    return variant, fails(runner, variant, exam)
+                if fails_quickly(runner, variant, exam) is not False:
+                    return variant, fails(runner, variant, exam, fresh=True)
+            return variant, False
+
+        return self._session.pool.map(test, suspects)
+
+    def _drop_needless(self) -> None:
+        """Drop each trap whose victims all fail later ones. They have passed the earlier ones."""
+        for trap in self.traps[::-1]:
+            later = self.traps[self.traps.index(trap) + 1 :]
+            moves: list[tuple[Trap, list[Variant]]] = []
+            # The first victim is the likeliest to have no other trap, so it goes ahead alone.
+            for rest in (trap.victims[:1], trap.victims[1:]):
+                for other in later:
+                    moves.append((other, caught := self._victims(other.exam, rest)))
+                    rest = [each for each in rest if each not in caught]
+                if rest:
+                    break
+            else:
+                self.traps.remove(trap)
+                for other, caught in moves:
+                    other.victims.extend(caught)
+
+
+def _fails_steadily(runner: Runner, variant: Variant, exam: Exam) -> bool | None:
+    """One hiccup of the machine must not change what an input is shrunk to."""
+    failed = fails_quickly(runner, variant, exam)
+    return fails_quickly(runner, variant, exam) if failed is None else failed
+
+
+def _spread(items: list[Variant], most: int) -> list[Variant]:
+    """Pick evenly from the first on, as neighbours in the source tend to fail together."""
+    return items[:: -(-len(items) // most)] if items else []

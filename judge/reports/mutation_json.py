@@ -1,0 +1,60 @@
+"""What mutation testing found, for scripts. Fields may be added, never changed."""
+
+from judge.model.mutation import Mutation, Survivor, Witness
+from judge.model.verdict import Status
+from judge.reports.json import document, run_row
+from judge.reports.text import printable
+
+
+def render(mutation: Mutation) -> str:
+    halt = {"error": printable(mutation.halt.reason)} if mutation.halt else {}
+    return document(
+        mutation.status,
+        **halt,
+        problem=mutation.problem.name,
+        mutants=mutation.mutants,
+        killed=mutation.killed,
+        survivors=[_survivor(mutation, survivor) for survivor in mutation.survivors],
+        saved=mutation.saved,
+        inputs=[*map(_witness, mutation.witnesses)],
+        seed=mutation.seed,
+        rounds=mutation.rounds,
+        solutions=[
+            {"solution": tally.solution.name, "mutants": tally.mutants, "killed": tally.killed}
+            for tally in mutation.tallies
+        ],
+        left_out=[
+            {"solution": solution.name, "reason": printable(reason)}
+            for solution, reason in mutation.left_out
+        ],
+        failures=[*map(run_row, mutation.failures)],
+    )
+
+
+def render_error(status: Status, message: str) -> str:
+    return document(status, error=printable(message), mutants=0, killed=0, survivors=[], saved=[])
+
+
+def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
+    mutant, witness = survivor.mutant, survivor.witness
+    return {
+        "solution": mutant.solution.name,
+        "file": mutant.file,
+        "line": mutant.line,
+        "column": mutant.column,
+        "kind": mutant.kind,
+        "original": mutant.lead + mutant.old + mutant.trail,
+        "mutated": mutant.lead + mutant.new + mutant.trail,
+        "state": mutation.state_of(survivor),
+        "input_index": witness.number - 1 if witness else None,
+        "message": printable(survivor.error or ""),
+    }
+
+
+def _witness(witness: Witness) -> dict[str, object]:
+    return {
+        "input": witness.input.decode(errors="backslashreplace"),
+        "seed": witness.seed,
+        "confirmed_by": witness.confirmed_by,
+        "case": witness.case,
+    }

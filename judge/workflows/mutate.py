@@ -1,0 +1,112 @@
+"""Judge small faulty variants of the accepted solutions, to find the holes in the cases."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from judge.engine.attempt import attempt
+from judge.engine.mutants.killing import Fate, judge_mutants
+from judge.engine.mutants.staging import Stage, Variant
+from judge.engine.mutants.trial import Exam
+from judge.engine.schedule import judge_runs
+from judge.engine.session import Session
+from judge.model.errors import JudgeError
+from judge.model.execution import Execution
+from judge.model.mutation import Halt, Mutation, Progress, Survivor, Tally
+from judge.model.result import Result
+from judge.model.verdict import Status, Verdict
+from judge.problem.mutating.originals import Originals
+from judge.workflows.mutation_search import INTERRUPTED, Search, search_survivors
+
+_NO_GENERATOR = (
+    "the problem has no generator, so no input was tried on the survivors; write a program that "
+    "takes a seed as its argument and prints one input, and name it in judge.yaml: "
+    "`generator: problem/generate.py`"
+)
+
+
+def mutate(
+    session: Session, originals: Originals, search: Search, show: Callable[[Progress], None]
+) -> Mutation:
+    """The session's solutions are the originals. After an interrupt, return what was found."""
+    mutation = Mutation(session.problem, search.seed, originals.left_out)
+    variants: list[Variant] = []
+    fates: dict[Variant, Fate] = {}
+    try:
+        if failures := _own_failures(session, show):
+            return mutation._replace(failures=failures)
+        stages = [Stage(session, solution) for solution in session.problem.solutions]
+        exams = _measure(session, stages)
+        for variant in (variant for stage in stages for variant in stage.variants()):
+            variants.append(variant)
+            show(Progress("making", len(variants)))
+        if not variants:
+            raise JudgeError("nothing to mutate: the solutions have no code that can be changed")
+        alive = 0
+        for fate in judge_mutants(session.pool, variants, exams):
+            fates[fate.variant] = fate
+            alive += fate.killer is None
+            show(Progress("judging", len(fates), len(variants), alive))
+    except KeyboardInterrupt:
+        mutation = mutation._replace(halt=INTERRUPTED)
+
+    judged = [fates[variant] for variant in variants if variant in fates]
+    survivors = {
+        fate.variant: Survivor(fate.variant.mutant, error=fate.error)
+        for fate in judged
+        if fate.killer is None
+    }
+    mutation = mutation._replace(
+        tallies=_tallies(session, judged), survivors=tuple(survivors.values())
+    )
+    if mutation.halt or not survivors:
+        return mutation
+    if session.problem.generator is None:
+        return mutation._replace(halt=Halt(Status.FAILED, _NO_GENERATOR))
+    return search_survivors(session, mutation, survivors, search, show)
+
+
+def _own_failures(session: Session, show: Callable[[Progress], None]) -> tuple[Result, ...]:
+    """Return each original's first failure: against a wrong original, a kill means nothing."""
+    problem = session.problem
+    runs = [session.plan(each, case) for each in problem.solutions for case in problem.cases]
+    results = {}
+    for result in judge_runs(session.pool, runs):
+        results[result.solution.name, result.case.name] = result
+        show(Progress("originals", len(results), len(runs)))
+    failures: dict[str, Result] = {}
+    for run in runs:
+        result = results[run.solution.name, run.case.name]
+        if result.verdict is not Verdict.AC:
+            failures.setdefault(run.solution.name, result)
+    return tuple(failures.values())
+
+
+def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
+    """Run unchanged copies as the mutants will be run."""
+    usage: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
+    for stage in stages:
+        for warm in (True, False):
+            stage.warm = warm
+            runs = [stage.plan(stage.control, case) for case in session.problem.cases]
+            results = [each.untimed or each.result for each in session.pool.map(attempt, runs)]
+            failures = [result for result in results if result.verdict is not Verdict.AC]
+            if not failures:
+                break
+        else:
+            first = min(failures, key=lambda result: result.case.name)
+            raise JudgeError(
+                f"{stage.solution.name} passes {first.case.name}, but an unchanged copy of it gets "
+                f"{first.verdict} ({first.message}); its results must depend on the input alone, "
+                "or name the other solutions to mutate"
+            )
+        for result in results:
+            assert result.execution
+            usage[result.case.name][stage.solution.name] = result.execution
+    return [Exam(case, usage[case.name]) for case in session.problem.cases]
+
+
+def _tallies(session: Session, fates: Sequence[Fate]) -> tuple[Tally, ...]:
+    judged = Counter(fate.variant.mutant.solution.name for fate in fates)
+    killed = Counter(fate.variant.mutant.solution.name for fate in fates if fate.killer)
+    solutions = session.problem.solutions
+    return tuple(Tally(each, judged[each.name], killed[each.name]) for each in solutions)
