@@ -1,0 +1,169 @@
+"""`judge mutate` on small problems of our own."""
+
+import json
+import signal
+
+import pytest
+from support import ADD, finish, wait_until
+
+LARGER = "a, b = map(int, input().split())\nprint(a if a > b else b)"
+GENERATOR = """\
+import random, sys
+random.seed(int(sys.argv[1]))
+print(random.randint(1, 50), random.randint(1, 50))
+"""
+VALIDATOR = "assert all(1 <= int(word) <= 50 for word in input().split())"
+
+
+def mutate(problem, *arguments):
+    done = problem.judge("mutate", "--format", "json", *arguments)
+    report = json.loads(done.stdout)
+    assert (report["schema"], report["ok"]) == (1, done.returncode == 0)
+    assert report["status"] == done.returncode
+    assert report["mutants"] == report["killed"] + len(report["survivors"])
+    assert not list(problem.temporary.iterdir())
+    return report
+
+
+def states(report):
+    return {each["mutated"].strip(): each["state"] for each in report["survivors"]}
+
+
+def files(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_text() for path in paths}
+
+
+@pytest.fixture
+def larger(problem):
+    """Print the larger of two numbers. In the only case it is the second."""
+    problem.configure("time_limit: 20s", "generator: generate.py", "validator: validate.py")
+    problem.write("generate.py", GENERATOR)
+    problem.write("validate.py", VALIDATOR)
+    problem.case("1", "1 2\n", "2\n")
+    problem.solution(LARGER)
+    return problem
+
+
+def test_a_hole_is_found_shrunk_and_closed_whatever_the_jobs(larger):
+    larger.solution("print(max(map(int, input().split())))", "other")
+    larger.solution("print(0)", "wrong_answer/zero")
+    before = files(larger.path)
+    found = mutate(larger, "main", "--rounds", 6, "--seed", 5, "-j", 1)
+    assert (found["status"], found["saved"], found["rounds"]) == (1, [], 6)
+    assert files(larger.path) == before
+    assert states(found)["print(a if a >= b else b)"] == "possibly_equivalent"
+    (hole,) = (each for each in found["survivors"] if "False" in each["mutated"])
+    assert (hole["file"], hole["line"], hole["column"]) == ("solutions/main.py", 2, 12)
+    assert (hole["state"], hole["input_index"]) == ("distinguished", 0)
+    (given,) = found["inputs"]
+    assert given["input"] == "2 1\n"
+    assert given["confirmed_by"] == ["solutions/main.py", "solutions/other.py"]
+
+    saving = mutate(larger, "main", "--rounds", 6, "--seed", 5, "-j", 3, "--save")
+    assert (saving["status"], saving["saved"]) == (0, ["mutation/1"])
+    assert saving["survivors"] == found["survivors"]
+    new = {"cases/mutation/1.in": "2 1\n", "cases/mutation/1.out": "2\n"}
+    assert files(larger.path) == before | new
+
+    again = mutate(larger, "main", "--rounds", 2, "--save")
+    assert (again["status"], again["saved"]) == (0, [])
+    assert list(states(again)) == ["b, a = map(int, input().split())", "print(a if a >= b else b)"]
+
+
+def test_table_shows_changed_lines_as_text_and_what_to_do(larger):
+    larger.solution(LARGER + " # \x1b[31m" + "long " * 30)
+    larger.write("solutions/other.js", "")
+    larger.write("solutions/old.py", "print 1")
+    larger.configure("time_limit: 20s")
+    done = larger.judge("mutate")
+    assert done.returncode == 1
+    words = " ".join(done.stdout.split())
+    assert "left out: solutions/other.js: it is in javascript, not Python" in words
+    assert "left out: solutions/old.py: old.py:1 does not parse" in words
+    assert "solutions/main.py:2 - print(a if a > b else b) # \\x1b[31mlong" in words
+    assert "+ print(a if a >= b else b)" in words
+    assert "has no generator" in words and "equivalent" not in words
+    assert max(map(len, done.stdout.splitlines())) <= 80
+
+
+def test_an_original_must_pass_first_and_there_must_be_one(problem):
+    problem.solution("print(4)")
+    report = mutate(problem)
+    assert (report["status"], report["mutants"]) == (1, 0)
+    assert [(each["case"], each["verdict"]) for each in report["failures"]] == [("1", "WA")]
+    problem.solution("print(4)", "wrong_answer/four")
+    report = mutate(problem, "four")
+    assert report["status"] == 2 and "nothing to mutate" in report["error"]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "status", "words"),
+    [
+        ("solutions/other.py", "print(input().split()[1])", 1, "other.py gets WA against"),
+        ("generate.py", GENERATOR.replace("(1, 50),", "(51, 99),"), 2, "invalid input"),
+    ],
+)
+def test_nothing_is_saved_from_a_doubtful_input(larger, file, content, status, words):
+    larger.write(file, content)
+    report = mutate(larger, "main", "--save", "--rounds", 6)
+    assert (report["status"], report["saved"]) == (status, [])
+    assert words in report["error"]
+    assert set(states(report).values()) == {"unsearched"}
+    assert not (larger.path / "cases/mutation").exists()
+
+
+def test_mutants_find_the_modules_and_files_beside_their_original(problem):
+    problem.write("solutions/lib/__init__.py", "one = 1")
+    problem.write("solutions/two.txt", "2")
+    problem.solution(
+        '''\
+        """Needs both."""
+        from __future__ import annotations
+        import lib, pathlib
+        unused = True
+        print(lib.one + int(pathlib.Path(__file__).with_name("two.txt").read_text()))'''
+    )
+    problem.write("solutions/folder/main.py", "import part\nprint(part.three)")
+    problem.write("solutions/folder/part.py", "three = 3\nunused = True")
+    before = files(problem.path)
+    report = mutate(problem, "main.py", "folder")
+    places = {(each["file"], each["line"]) for each in report["survivors"]}
+    assert places == {("solutions/main.py", 4), ("solutions/folder/part.py", 2)}
+    assert files(problem.path) == before
+
+
+def test_runaway_mutants_die_but_a_slower_one_survives(problem):
+    problem.configure("time_limit: 2s", "memory_limit: 64MB")
+    problem.solution(
+        """\
+        import time
+        if False: time.sleep(0.25)
+        if False: hoard = bytes(range(256)) * 300_000
+        while False: print("for ever")
+        while False: pass
+        print(3)"""
+    )
+    report = mutate(problem)
+    assert [line for line in states(report) if "True" in line] == ["if True: time.sleep(0.25)"]
+
+
+def test_the_checker_decides_and_its_crash_is_no_kill(problem):
+    problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: kattis}")
+    problem.write("check.py", "import sys; sys.exit(42 if int(input()) >= 3 else 43)")
+    problem.solution("print(3)")
+    report = mutate(problem)
+    assert states(report) == {"print(4)": "unsearched", "pass": "unjudged"}
+    assert (report["status"], report["killed"]) == (2, 1)
+
+
+def test_interrupt_reports_what_was_judged_and_leaves_nothing(problem, tmp_path):
+    mark = tmp_path / "stuck"
+    problem.solution(f"import time\n{ADD}\nif False: open({str(mark)!r}, 'w'); time.sleep(15)")
+    process = problem.start("mutate", "--format", "json", "-j", 1)
+    wait_until(mark.exists)
+    process.send_signal(signal.SIGINT)
+    done = finish(process)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["status"], report["error"]) == (130, 130, "interrupted")
+    assert not list(problem.temporary.iterdir())
