@@ -1,16 +1,18 @@
 """A problem made ready to run: a pool, clean cases and built programs. Every command opens one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
-from judge.engine.building import build_programs
+from judge.engine.building import as_helper, build_programs
 from judge.engine.plan import Keep, PlannedRun, Referee
 from judge.execution.facilities import shortfalls, usable_cores
 from judge.execution.pool import Pool
 from judge.model.checker import ProtocolProgram
-from judge.model.errors import JudgeError
-from judge.model.problem import Case, Problem, Solution
-from judge.model.program import Build, BuildFailure, Helper, Program
+from judge.model.execution import Command
+from judge.model.problem import Case, Problem, Solution, Timing
+from judge.model.program import Build, Helper, Program
+from judge.model.result import Result
 from judge.problem.saved_text import clean_cases
 
 
@@ -39,38 +41,83 @@ class Session:
         self.note = note
         self._builds: dict[str, Build] = {}
         self._helpers: dict[str, Helper] = {}
-        self.build(problem.solutions)
+        self._programs: dict[str, Program] = {}
+        self._known: dict[tuple[str, Case], Result] = {}
+        timing = problem.package.timing if problem.package else None
+        referees = (problem.checker, problem.interactor)
+        self._build(
+            (*problem.solutions, *(timing.solutions if timing else ())),
+            [each.program for each in referees if isinstance(each, ProtocolProgram)],
+        )
         self.referee = self._referee()
+        if timing:
+            self._derive_time_limit(timing)
 
     def build(self, solutions: Iterable[Solution]) -> None:
         """Build those that are not yet built; the problem's selected solutions are."""
-        new = {each.name: each.program for each in solutions if each.name not in self._builds}
-        builds = build_programs(
-            self.pool, self.problem, list(new.values()), confined=self.problem.sandbox
-        )
-        self._builds.update(zip(new, builds, strict=True))
+        self._build(solutions, ())
 
     def build_of(self, solution: Solution) -> Build:
         return self._builds[solution.name]
 
+    def as_built(self, solution: Solution) -> Solution:
+        """Return it with the sources that are run: a package may add to them, in a copy."""
+        return solution._replace(program=self._programs.get(solution.name, solution.program))
+
     def helper(self, program: Program) -> Helper:
         """Build one of the problem's own programs, on first use."""
         if program.name not in self._helpers:
-            (build,) = build_programs(self.pool, self.problem, [program], confined=False)
-            if isinstance(build, BuildFailure):
-                raise JudgeError(f"{program.name} does not build: {build.message}")
-            self._helpers[program.name] = Helper(program.name, build)
+            self._build((), [program])
         return self._helpers[program.name]
 
     def plan(
         self, solution: Solution, case: Case, *, warm: bool = False, keep: Keep = "none"
     ) -> PlannedRun:
         build = self.build_of(solution)
+        if isinstance(build, Command) and (case.arguments or case.files):
+            build = _among(build.followed_by(*case.arguments), case.files)
         return PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
 
     def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. Not for an interactive problem."""
         return self.plan(solution, case, warm=warm, keep="all")._replace(referee=None)
+
+    def known_result(self, run: PlannedRun) -> Result | None:
+        """Return the run's result, where deriving the time limit has already found it."""
+        if not self._known or run.warm or run.keep != "none":
+            return None
+        return self._known.get((run.solution.name, run.case))
+
+    def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
+        new = {each.name: each for each in solutions if each.name not in self._builds}
+        self._builds |= {name: each.refusal for name, each in new.items() if each.refusal}
+        programs = [self._staged(each.program, True) for each in new.values() if not each.refusal]
+        helpers = [self._staged(each, False) for each in helpers]
+        builds = build_programs(
+            self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
+        )
+        for program, build in zip(programs, builds, strict=False):
+            self._programs[program.name] = program
+            self._builds[program.name] = self._with_its_data(program, build)
+        for program, build in zip(helpers, builds[len(programs) :], strict=True):
+            self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
+
+    def _staged(self, program: Program, is_solution: bool) -> Program:
+        if not self.problem.package:
+            return program
+        from judge.problem.kattis.staging import staged
+
+        return staged(program, self.problem.package, self.pool.workspace, is_solution=is_solution)
+
+    def _with_its_data(self, program: Program, build: Build) -> Build:
+        if not (self.problem.package and isinstance(build, Command)):
+            return build
+        from judge.problem.kattis.staging import holds_data
+
+        if program.language.family == "scripts":
+            # With all that its `build` script made.
+            return _among(build, Path(build.arguments[0]).parent)
+        return _among(build, program.path if holds_data(program) else None)
 
     def _referee(self) -> Referee:
         checker, interactor = self.problem.checker, self.problem.interactor
@@ -79,3 +126,18 @@ class Session:
             self.helper(checker.program) if isinstance(checker, ProtocolProgram) else None,
             (self.helper(interactor.program), interactor.protocol) if interactor else None,
         )
+
+    def _derive_time_limit(self, timing: Timing) -> None:
+        from judge.engine.timing import derive_time_limit
+
+        limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)
+        self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
+        self._known = {(result.solution.name, result.case): result for result in results}
+
+
+def _among(command: Command, folder: Path | None) -> Command:
+    if folder is None:
+        return command
+    from judge.engine.staging import among_files
+
+    return among_files(command, folder)

@@ -29,38 +29,45 @@ _CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
 
 def read_config(root: Path) -> tuple[Problem, tuple[Language, ...]]:
     """Return the problem, still without solutions and cases, and its language table."""
-    problem = Problem(root.name, root, Limits())
-    path = root / CONFIG_NAME
-    if not (path.exists() or path.is_symlink()):
-        for name in _MISNAMED:
-            if (root / name).exists():
-                raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
-        return problem, BUILT_IN
-    source = YamlSource(path, CONFIG_NAME)
-    if source.root is None:
-        return problem, BUILT_IN
-    settings = {name: value for name, (_, value) in source.entries(source.root, _KEYS).items()}
-    changes = settings.pop("languages", None)
-    reader = _Reader(source, root, read_languages(source, changes) if changes else BUILT_IN)
-    for name, value in settings.items():
-        try:
-            problem = reader.with_setting(problem, name, value)
-        except ValueError as error:
-            raise source.error(value, f"{name}: {error}") from None
-    interactor = problem.interactor
-    if interactor and interactor.protocol == "kattis" and not isinstance(problem.checker, Exact):
-        message = "checker: a kattis interactor gives the verdict itself; remove the checker"
-        raise source.error(settings["checker"], message)
-    return problem, reader.languages
+    config = Config(root)
+    return config.applied_to(Problem(root.name, root, Limits())), config.languages
 
 
-class _Reader:
-    def __init__(self, source: YamlSource, root: Path, languages: tuple[Language, ...]) -> None:
-        self._source = source
+class Config:
+    def __init__(self, root: Path) -> None:
         self._root = root
-        self.languages = languages
+        self._settings: dict[str, yaml.Node] = {}
+        self.languages = BUILT_IN
+        path = root / CONFIG_NAME
+        if not (path.exists() or path.is_symlink()):
+            for name in _MISNAMED:
+                if (root / name).exists():
+                    raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
+            return
+        self._source = source = YamlSource(path, CONFIG_NAME)
+        entries = source.entries(source.root, _KEYS) if source.root else {}
+        self._settings = {name: value for name, (_, value) in entries.items()}
+        if changes := self._settings.pop("languages", None):
+            self.languages = read_languages(source, changes)
 
-    def with_setting(self, problem: Problem, name: str, value: yaml.Node) -> Problem:
+    def sets(self, key: str) -> bool:
+        return key in self._settings
+
+    def applied_to(self, problem: Problem) -> Problem:
+        if self.sets("interactor"):
+            problem = problem._replace(checker=Exact())
+        for name, value in self._settings.items():
+            try:
+                problem = self._with_setting(problem, name, value)
+            except ValueError as error:
+                raise self._source.error(value, f"{name}: {error}") from None
+        has_last_word = problem.interactor and problem.interactor.protocol == "kattis"
+        if has_last_word and not isinstance(problem.checker, Exact):
+            message = "checker: a kattis interactor gives the verdict itself; remove the checker"
+            raise self._source.error(self._settings["checker"], message)
+        return problem
+
+    def _with_setting(self, problem: Problem, name: str, value: yaml.Node) -> Problem:
         source, limits = self._source, problem.limits
         match name:
             case "name":
@@ -70,7 +77,8 @@ class _Reader:
             case "sandbox":
                 return problem._replace(sandbox=source.boolean(value, name))
             case "validator":
-                return problem._replace(validators=(self._program(value, name),))
+                validators = (*problem.validators, self._program(value, name))
+                return problem._replace(validators=tuple(dict.fromkeys(validators)))
             case "tidy":
                 return problem._replace(tidy=self._program(value, name))
             case "generator":

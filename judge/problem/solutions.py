@@ -33,6 +33,8 @@ def find_solutions(
     wanted: Sequence[str],
     bases: Sequence[Path],
     note: Callable[[str], None],
+    *,
+    optional: bool = False,
 ) -> tuple[Solution, ...]:
     """Return the `wanted` solutions (all, with none). Paths among them start from `bases`."""
     folder = root / SOLUTIONS_FOLDER
@@ -45,7 +47,7 @@ def find_solutions(
     known = sorted(known + programs, key=natural_key)
     if wanted:
         placed += programs
-        names = [name for each in wanted for name in _resolve(each, root, bases, placed, known)]
+        names = [n for each in wanted for n in resolve_solution(each, root, bases, placed, known)]
     else:
         names = sorted(known, key=lambda name: _MUST_GET[os.path.dirname(name)] is not None)
         unknown = [name for name in set(placed) - set(known) if not is_header(name, languages)]
@@ -53,7 +55,7 @@ def find_solutions(
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
             note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
-    if not names:
+    if not (names or optional):
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
     return tuple(read_solution(name, root, languages) for name in dict.fromkeys(names))
 
@@ -92,7 +94,7 @@ def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], 
         )
 
 
-def _resolve(
+def resolve_solution(
     wanted: str, root: Path, bases: Sequence[Path], placed: list[str], known: list[str]
 ) -> list[str]:
     for base in (*bases, root / SOLUTIONS_FOLDER):

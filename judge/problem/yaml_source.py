@@ -21,15 +21,19 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 class YamlSource:
-    def __init__(self, path: Path, label: str) -> None:
+    def __init__(
+        self, path: Path, label: str, *, foreign: bool = False, edit: Callable[[str], str] = str
+    ) -> None:
+        """A `foreign` file, written for other tools, may have aliases and keys with no value."""
         self._label = label
+        self._foreign = foreign
         if not path.is_file():
             raise JudgeError(f"{label}: is not a file; remove it or make it one")
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise JudgeError(f"{label}: is over {_MOST_BYTES // 1024}KB; keep only settings in it")
-        self._text = decode_saved_text(data, label)
+        self._text = edit(decode_saved_text(data, label))
         self.root = self._compose()
 
     def error(self, node: yaml.Node, message: str) -> JudgeError:
@@ -49,6 +53,8 @@ class YamlSource:
             if name in entries:
                 first = entries[name][0].start_mark.line + 1
                 raise self.error(key, f"`{name}` is already set on line {first}; remove one")
+            if value.tag == _NULL_TAG and self._foreign:
+                continue
             if value.tag == _NULL_TAG:
                 raise self.error(key, f"`{name}` has no value; give it one or remove the line")
             entries[name] = key, value
@@ -95,7 +101,7 @@ class YamlSource:
         for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent):
+            if isinstance(event, yaml.AliasEvent) and not self._foreign:
                 message = "aliases (`*name`) are not allowed; write the value out"
             elif depth > _MOST_DEPTH:
                 message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"

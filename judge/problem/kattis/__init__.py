@@ -1,0 +1,1 @@
+"""Read a package in the Kattis/ICPC format, as Kattis/problem-package-format specifies it."""

@@ -1,0 +1,26 @@
+"""The patterns of submissions.yaml: `*` within a name, and `{a,b}`."""
+
+import re
+from collections.abc import Callable
+
+# Each one multiplies the time that a match can take.
+_MOST_CHOICES = 8
+
+
+def parse_glob(pattern: str) -> Callable[[str], object]:
+    """Return a test of whether a path, or a folder above it, matches. Raises ValueError."""
+    if "**" in pattern or "[" in pattern:
+        raise ValueError("the format has no `**` or `[...]`; use `*` and `{a,b}`")
+    if pattern.count("*") + pattern.count("{") > _MOST_CHOICES:
+        raise ValueError(f"has over {_MOST_CHOICES} of `*` and `{{`; split it into several")
+    pieces = []
+    depth = 0
+    for character in pattern.rstrip("/"):
+        depth += (character == "{") - (character == "}")
+        if depth < 0:
+            break
+        special = {"*": "[^/]*", "{": "(?:", "}": ")", ",": "|" if depth else ","}
+        pieces.append(special.get(character) or re.escape(character))
+    if depth:
+        raise ValueError("its braces do not pair up; close each `{` with a `}`")
+    return re.compile("".join(pieces) + r"(?:/|\Z)").match

@@ -1,0 +1,58 @@
+"""Read a package's programs, whose languages go by the format's codes."""
+
+import re
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+from judge.model.program import Language, Program
+from judge.problem.kattis.metadata import Version
+from judge.problem.languages import is_header, language_of
+from judge.problem.programs import read_program
+
+# Any other language has the same name in both tables.
+_CODES = {"python": "python3", "pypy": "python3"}
+_NAMES = {"python3": "python", "python3numpy": "python"}
+_NOT_SOURCES = ("", ".md", ".txt", ".yaml", ".pdf", ".tex", ".class", ".o", ".out", ".exe")
+
+
+def format_code(language: Language) -> str:
+    return _CODES.get(language.name, language.name)
+
+
+def is_program(path: Path, languages: tuple[Language, ...]) -> bool:
+    """All in a folder of programs is one, but for notes and what a compiler left."""
+    if path.is_dir() or language_of(path, languages):
+        return True
+    return path.suffix.lower() not in _NOT_SOURCES and not is_header(path.name, languages)
+
+
+def read_package_program(
+    name: str,
+    root: Path,
+    languages: tuple[Language, ...],
+    version: Version,
+    code: str = "",
+    entry: str = "",
+) -> Program:
+    """`code` names the language, where the package does."""
+    if not code:
+        program = read_program(name, root, languages, entry=entry)
+        if version is Version.FINAL or not _is_python2(program):
+            return program
+        code = "python2"
+    by_name = {language.name.lower(): language for language in languages}
+    language = by_name.get(code) or by_name.get(_NAMES.get(code, ""))
+    if language is None:
+        mend = f"add `{code}` under `languages` in judge.yaml"
+        raise JudgeError(f"{name}: the language {code} is not built in; {mend}")
+    endings = (".py",) if code.startswith("python") else ()
+    own = (root / name).suffix if (root / name).is_file() else ""
+    language = language._replace(extensions=(*language.extensions, *endings, *filter(None, [own])))
+    return read_program(name, root, (language,), entry=entry)
+
+
+def _is_python2(program: Program) -> bool:
+    if program.sources[0].suffix != ".py":
+        return False
+    with program.sources[0].open("rb") as file:
+        return bool(re.match(rb"#!.*python2", file.readline(200)))

@@ -1,0 +1,112 @@
+"""Find a package's submissions."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from judge.model.errors import JudgeError
+from judge.model.problem import Solution
+from judge.model.program import BuildFailure, Language, Program
+from judge.model.quantities import exact_size, some
+from judge.model.rule import Rule
+from judge.model.verdict import Verdict
+from judge.problem.folders import walk_files
+from judge.problem.kattis.demands import SUBMISSIONS_FOLDER, Demands
+from judge.problem.kattis.files import PackageFiles
+from judge.problem.kattis.metadata import METADATA_NAME, Metadata, Version
+from judge.problem.kattis.programs import format_code, is_program, read_package_program
+from judge.problem.solutions import resolve_solution
+
+
+class Submissions:
+    def __init__(
+        self,
+        files: PackageFiles,
+        metadata: Metadata,
+        demands: Demands,
+        languages: tuple[Language, ...],
+    ) -> None:
+        self._root = files.root
+        self._metadata = metadata
+        self._demands = demands
+        self._languages = languages
+        self._passed_over: list[str] = []
+        names: list[str] = []
+        for folder in files.entries(SUBMISSIONS_FOLDER):
+            judged = metadata.version is not Version.LEGACY or Path(folder).name in demands.folders
+            if not files.is_folder(folder):
+                self._passed_over += [folder] * is_program(self._root / folder, languages)
+            elif not judged:
+                self._passed_over.append(folder + "/")
+            else:
+                for name in files.entries(folder):
+                    found = is_program(self._root / name, languages)
+                    (names if found else self._passed_over).append(name)
+        found_in_order = sorted(map(self._read, names), key=lambda each: each.must_get is not None)
+        self.all = {solution.name: solution for solution in found_in_order}
+
+    def select(
+        self, wanted: Sequence[str], bases: Sequence[Path], note: Callable[[str], None]
+    ) -> tuple[Solution, ...]:
+        """Return the `wanted` ones (all, with none). One from elsewhere must pass every case."""
+        known = list(self.all)
+        if not wanted:
+            self._account_for(note)
+            return tuple(self.all.values())
+        bases = (*bases, self._root / SUBMISSIONS_FOLDER)
+        names = (
+            n for each in wanted for n in resolve_solution(each, self._root, bases, known, known)
+        )
+        return tuple(
+            self.all.get(name) or self._solution(self._program(name), ())
+            for name in dict.fromkeys(names)
+        )
+
+    def _account_for(self, note: Callable[[str], None]) -> None:
+        if self._passed_over:
+            folders = ", ".join(self._demands.folders)
+            note(
+                f"not judged: {some(self._passed_over, 10)}; submissions are programs in {folders}"
+            )
+        self._demands.account_for(list(self.all), note)
+        if free := [name for name, each in self.all.items() if each.rules == (Rule(),)]:
+            note(f"neither its folder nor submissions.yaml demands anything of {some(free)}")
+
+    def _read(self, name: str) -> Solution:
+        rules, code, entry = self._demands.of(name)
+        rules = rules or (Rule(),)
+        try:
+            return self._solution(self._program(name, code, entry), rules)
+        except JudgeError as error:
+            # The others can still be judged, and this one must not pass unseen.
+            path = self._root / name
+            unread = Program(name, path, Language("unknown", (), ()), (path,))
+            refusal = BuildFailure(Verdict.JE, str(error).removeprefix(f"{name}: "))
+            return Solution(unread, _must_get(rules), rules, refusal)
+
+    def _program(self, name: str, code: str = "", entry: str = "") -> Program:
+        version = self._metadata.version
+        return read_package_program(name, self._root, self._languages, version, code, entry)
+
+    def _solution(self, program: Program, rules: tuple[Rule, ...]) -> Solution:
+        fault = self._fault_in(program)
+        refusal = BuildFailure(Verdict.CE, fault) if fault else None
+        return Solution(program, _must_get(rules) if rules else None, rules, refusal)
+
+    def _fault_in(self, program: Program) -> str | None:
+        allowed, most = self._metadata.languages, self._metadata.code_bytes
+        code = format_code(program.language)
+        if allowed and not {code, f"{code}numpy", f"{code}gmp", f"{code}algs4"} & set(allowed):
+            return f"is in {code}, and {METADATA_NAME} allows only {', '.join(allowed)}"
+        if most:
+            inside = walk_files(program.path) if program.path.is_dir() else [""]
+            if sum(os.path.getsize(program.path / file) for file in inside) > most:
+                return f"its code is over the limit of {exact_size(most)} in {METADATA_NAME}"
+        return None
+
+
+def _must_get(rules: tuple[Rule, ...]) -> Verdict | None:
+    if any(rule.permitted == (Verdict.AC,) and not rule.scope for rule in rules):
+        return None
+    failures = (rule.required[0] for rule in rules if rule.required)
+    return next((each for each in failures if each is not Verdict.AC), Verdict.AC)

@@ -1,0 +1,111 @@
+"""Run the real command on packages."""
+
+import json
+import re
+
+from packages import CRASH, ECHO, FINAL, WRONG, Package, acting
+from support import BURN, needs
+
+VALIDATOR = """\
+import sys
+if input() == open(sys.argv[2]).read().strip() + "".join(sys.argv[4:]):
+    sys.exit(42)
+open(sys.argv[3] + "judgemessage.txt", "w").write("." * 999 + "not {{word}}")
+sys.exit(43)
+"""
+
+
+def test_judged_in_place_with_the_default_validator(tmp_path):
+    package = Package(tmp_path, cases=("sample/a", "secret/strict/b"))
+    package.write("data/secret/strict/testdata.yaml", "output_validator_flags: case_sensitive")
+    package.submit("wrong_answer/loud.py", "import random\nprint('', input().upper())")
+    package.submit("wrong_answer/random.py", acting(a=WRONG, b=CRASH))
+    package.submit("run_time_error/folder/main.py", "import beside")
+    package.submit("run_time_error/folder/beside.py", acting(b=CRASH))
+    before = package.contents()
+    assert package.verdicts() == {
+        "accepted/echo.py": "AC AC",
+        "run_time_error/folder": "AC RTE",
+        "wrong_answer/loud.py": "AC WA",
+        "wrong_answer/random.py": "WA RTE",
+    }
+    assert [each["as_expected"] for each in package.last["solutions"]] == [True, True, True, False]
+    assert package.last["status"] == 1
+    assert package.contents() == before
+    assert not list(package.temporary.iterdir())
+
+
+def test_time_limit_is_derived_from_all_that_is_accepted(tmp_path):
+    limits = "limits: {time_resolution: 0.25, time_multipliers: {ac_to_time_limit: 4}}"
+    package = Package(tmp_path, FINAL, limits, cases=("secret/a", "secret/slow"))
+    package.submit("accepted/uneven.py", BURN + acting(slow="burn(0.2); print(word)"))
+    done = package.judge(
+        "run", "echo", "--case", "a", "--format", "json", cwd=package.path / "data"
+    )
+    limit_s = json.loads(done.stdout)["limits"]["time_s"]
+    number, unit = re.search(r"4 times the ([\d.]+)(m?s) of \S+uneven.py", done.stderr).groups()
+    slowest_s = float(number) / (1000 if unit == "ms" else 1)
+    assert (done.returncode, limit_s % 0.25) == (0, 0)
+    assert limit_s >= 0.8
+    assert 4 * slowest_s - 0.03 <= limit_s <= 4 * slowest_s + 0.28
+
+
+def test_no_time_limit_is_made_up(tmp_path):
+    package = Package(tmp_path)
+    package.submit("accepted/echo.py", "def (:")
+    assert (
+        "cannot derive a time limit, as submissions/accepted/echo.py gets CE" in package.refusal()
+    )
+
+
+def test_custom_validator_with_constants_arguments_and_messages(tmp_path):
+    package = Package(tmp_path, FINAL, "constants: {word: {value: it, loud: '!'}}")
+    package.write("output_validator/validator.py", VALIDATOR)
+    package.write("data/secret/a.yaml", "output_validator_args: ['{{word.loud}}']")
+    package.submit("accepted/echo.py", "print(input() + '{{word.loud}}')")
+    for name in ("said", "unsaid"):
+        package.submit(f"wrong_answer/{name}.py", ECHO)
+    package.submit("submissions.yaml", "'*/said.py': {message: not it}\n'*/un*': {message: Not}")
+    assert list(package.verdicts().values()) == ["AC", "WA", "WA"]
+    assert [each["as_expected"] for each in package.last["solutions"]] == [True, True, False]
+
+
+def test_included_code_and_a_cases_files_and_arguments(tmp_path):
+    package = Package(tmp_path, FINAL)
+    package.case("secret/a", "in\n", "in argument file included\n")
+    package.write("data/secret/a.yaml", "args: [argument]")
+    package.write("data/secret/a.files/given.txt", "file")
+    package.write("include/default/__main__.py", "raise SystemExit(1)")
+    package.write("include/python3/table.txt", "included")
+    package.write("include/python3/__main__.py", "import echo\nprint(open('table.txt').read())")
+    source = "import sys\nprint(input(), sys.argv[1], open('given.txt').read())"
+    package.submit("accepted/echo.py", source + "\nopen('given.txt', 'w')")
+    before = package.contents()
+    assert package.verdicts() == package.verdicts("--fast") == {"accepted/echo.py": "AC"}
+    assert package.contents() == before
+
+
+def test_what_cannot_be_judged_is_named_and_the_rest_is_judged(tmp_path):
+    package = Package(tmp_path, "limits: {code: 1}")
+    package.submit("accepted/old.py", "#!/usr/bin/env python2\nprint raw_input()")
+    package.submit("accepted/lazy.hs", "main = interact id")
+    package.submit("accepted/long.py", ECHO + "#" * 1024)
+    package.submit("accepted/README.md", "")
+    assert list(package.verdicts().values()) == ["AC", "JE", "CE", "JE"]
+    messages = [row["message"] for row in package.last["results"]]
+    for message, words in zip(messages[1:], ("judge.yaml", "1KB", "python2"), strict=True):
+        assert words in message
+    assert package.last["status"] == 2
+
+
+@needs("cc")
+def test_validator_with_build_and_run_scripts(tmp_path):
+    package = Package(tmp_path, "validation: custom")
+    source = "#include <stdio.h>\nint main(void) { return getchar() == 'a' ? 42 : 43; }"
+    package.write("output_validators/v/v.c", source)
+    package.write("output_validators/v/build", "#!/bin/sh\ncc -o v v.c\n")
+    package.write("output_validators/v/run", '#!/bin/sh\nexec ./v "$@"\n')
+    package.submit("wrong_answer/no.py", WRONG)
+    before = package.contents()
+    assert list(package.verdicts().values()) == ["AC", "WA"]
+    assert package.contents() == before
