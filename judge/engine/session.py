@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge.engine.building import as_helper, build_programs
 from judge.engine.plan import Keep, PlannedRun, Referee
+from judge.engine.staging import among_files
 from judge.execution.facilities import shortfalls, usable_cores
 from judge.execution.pool import Pool
 from judge.model.checker import ProtocolProgram
@@ -41,7 +42,6 @@ class Session:
         self.note = note
         self._builds: dict[str, Build] = {}
         self._helpers: dict[str, Helper] = {}
-        self._programs: dict[str, Program] = {}
         self._known: dict[tuple[str, Case], Result] = {}
         timing = problem.package.timing if problem.package else None
         referees = (problem.checker, problem.interactor)
@@ -60,10 +60,6 @@ class Session:
     def build_of(self, solution: Solution) -> Build:
         return self._builds[solution.name]
 
-    def as_built(self, solution: Solution) -> Solution:
-        """Return it with the sources that are run: a package may add to them, in a copy."""
-        return solution._replace(program=self._programs.get(solution.name, solution.program))
-
     def helper(self, program: Program) -> Helper:
         """Build one of the problem's own programs, on first use."""
         if program.name not in self._helpers:
@@ -75,7 +71,7 @@ class Session:
     ) -> PlannedRun:
         build = self.build_of(solution)
         if isinstance(build, Command) and (case.arguments or case.files):
-            build = _among(build.followed_by(*case.arguments), case.files)
+            build = among_files(build.followed_by(*case.arguments), case.files)
         return PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
 
     def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
@@ -97,7 +93,6 @@ class Session:
             self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
         )
         for program, build in zip(programs, builds, strict=False):
-            self._programs[program.name] = program
             self._builds[program.name] = self._with_its_data(program, build)
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
@@ -116,8 +111,8 @@ class Session:
 
         if program.language.family == "scripts":
             # With all that its `build` script made.
-            return _among(build, Path(build.arguments[0]).parent)
-        return _among(build, program.path if holds_data(program) else None)
+            return among_files(build, Path(build.arguments[0]).parent)
+        return among_files(build, program.path if holds_data(program) else None)
 
     def _referee(self) -> Referee:
         checker, interactor = self.problem.checker, self.problem.interactor
@@ -133,11 +128,3 @@ class Session:
         limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)
         self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
         self._known = {(result.solution.name, result.case): result for result in results}
-
-
-def _among(command: Command, folder: Path | None) -> Command:
-    if folder is None:
-        return command
-    from judge.engine.staging import among_files
-
-    return among_files(command, folder)

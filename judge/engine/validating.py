@@ -8,6 +8,7 @@ from typing import NamedTuple
 from judge.engine.faults import ending, last_line
 from judge.engine.helpers import HELPER_LIMITS, HelperError, helper_failure
 from judge.engine.session import Session
+from judge.engine.staging import among_files
 from judge.execution.runner import RunError, Runner
 from judge.model.execution import Execution
 from judge.model.problem import Case
@@ -60,7 +61,8 @@ def validate_case(
 
 def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Execution:
     limits = HELPER_LIMITS
-    command = helper.command.followed_by(*case.arguments_for(helper.name))
+    command = helper.command.followed_by(*case.arguments_for(helper.name), *case.arguments)
+    command = among_files(command, case.files)
     try:
         execution = runner.execute(command, case.input, limits, limits.time_s, warm=warm)
     except RunError as error:

@@ -90,6 +90,8 @@ class Package(NamedTuple):
     includes: tuple[tuple[str, Path], ...] = ()
     # The names of its own input validators, to which only status 42 says valid.
     validators: tuple[str, ...] = ()
+    # The least time and memory that a build must be given.
+    build_limits: Limits = Limits()
 
 
 class Problem(NamedTuple):

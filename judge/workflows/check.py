@@ -50,7 +50,7 @@ def _sections(session: Session, progress: Progress) -> Iterator[Section]:
 def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[Section]:
     runs = [session.plan(each, case) for case in problem.cases for each in problem.solutions]
     results = []
-    for result in judge_runs(session.pool, runs):
+    for result in judge_runs(session.pool, runs, known=session.known_result):
         results.append(result)
         progress("judging", len(results), len(runs))
     standings = conclude(problem, results, interrupted=False).standings

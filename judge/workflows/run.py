@@ -76,7 +76,9 @@ class _Judging:
                 if place <= self._ends[solution.name] and not self._ledger.get(solution, case)
             )
             judged = False
-            for result in judge_runs(session.pool, runs, wanted=self._wanted, seen=self._seen):
+            for result in judge_runs(
+                session.pool, runs, wanted=self._wanted, seen=self._seen, known=session.known_result
+            ):
                 judged = True
                 on_result(result)
                 self._blame.see_to([result])

@@ -77,12 +77,35 @@ def test_included_code_and_a_cases_files_and_arguments(tmp_path):
     package.write("data/secret/a.files/given.txt", "file")
     package.write("include/default/__main__.py", "raise SystemExit(1)")
     package.write("include/python3/table.txt", "included")
+    package.write("include/python3/given.txt", "replaced by the case's")
     package.write("include/python3/__main__.py", "import echo\nprint(open('table.txt').read())")
     source = "import sys\nprint(input(), sys.argv[1], open('given.txt').read())"
     package.submit("accepted/echo.py", source + "\nopen('given.txt', 'w')")
     before = package.contents()
     assert package.verdicts() == package.verdicts("--fast") == {"accepted/echo.py": "AC"}
     assert package.contents() == before
+
+
+def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
+    package = Package(tmp_path, FINAL, "limits: {time_limit: 20}", cases=("secret/a", "secret/b"))
+    package.write("data/secret/test_group.yaml", "input_validator_args: {v: [own]}")
+    package.write("data/secret/a.yaml", "args: [argument]")
+    package.write("data/secret/a.files/given.txt", "")
+    valid = "sys.argv[1:] == ['own', 'argument'] and os.listdir() == ['given.txt']"
+    package.write("input_validators/v.py", f"import os, sys\nsys.exit(42 if {valid} else 0)")
+    package.write("input_validators/grammar.ctd", "")
+    package.configure("languages: {ctd: {extensions: [.ctd], run: 'true {source}'}}")
+    done = package.judge("check")
+    assert "data/secret/b.in" in done.stdout
+    assert "data/secret/a.in" not in done.stdout
+
+
+def test_runs_that_derive_the_time_limit_are_not_repeated(tmp_path):
+    package = Package(tmp_path, "limits: {time_multiplier: 100}")
+    log = tmp_path / "log"
+    package.submit("accepted/echo.py", ECHO + f"open({str(log)!r}, 'a').write('ran')")
+    assert package.result()["verdict"] == "AC"
+    assert log.read_text() == "ran"
 
 
 def test_what_cannot_be_judged_is_named_and_the_rest_is_judged(tmp_path):

@@ -53,7 +53,8 @@ def test_legacy_package(tmp_path):
 
 
 def test_2025_package(tmp_path):
-    lines = "name: {sv: Eko, en: Echo}", "limits: {time_limit: 2.5}", "constants: {eps: 1e-3}"
+    limits = "limits: {time_limit: 2.5, compilation_time: 300}"
+    lines = "name: {sv: Eko, en: Echo}", limits, "constants: {eps: 1e-3}"
     package = Package(tmp_path, FINAL, *lines, cases=("secret/g1/a", "secret/g2/b", "secret/g2/c"))
     tolerance = "output_validator_args: [float_tolerance, {{eps}}]"
     package.write("data/secret/g2/test_group.yaml", tolerance)
@@ -68,6 +69,7 @@ def test_2025_package(tmp_path):
         "secret/g2/c": "float_tolerance 1e-3",
     }
     assert (problem.name, problem.limits.time_s, problem.package.timing) == ("Echo", 2.5, None)
+    assert problem.package.build_limits.time_s == 300
     assert problem.layout.default_group == "secret/g2"
     assert package.notes == ["not supported, so not run: data/invalid_input/"]
 

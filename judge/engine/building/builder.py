@@ -112,7 +112,7 @@ class Builder:
             # go refuses to build with no cache of its own.
             spare = ("XDG_CACHE_HOME", str(runner.workspace / "cache"))
             command = command._replace(environment=(*command.environment, spare))
-        if failure := run_compiler(runner, command, staged):
+        if failure := run_compiler(runner, job, command, staged):
             return failure
         if "{binary}" in language.run and not (output / BINARY_NAME).is_file():
             return BuildFailure(Verdict.CE, "the compiler made no program")

@@ -35,23 +35,32 @@ def compile_command(job: Job, inputs: Inputs, output: Path) -> tuple[Command, St
     return command._replace(environment=environment), staged
 
 
-def run_compiler(runner: Runner, command: Command, staged: Staged) -> BuildFailure | None:
+def run_compiler(runner: Runner, job: Job, command: Command, staged: Staged) -> BuildFailure | None:
+    limits = _limits_for(job)
     # The folder is an argument, so the shell reads nothing into it.
     script = ("/bin/sh", "-c", 'cd "$0" && exec "$@" 2>&1', str(staged.copy))
     command = command._replace(arguments=script + command.arguments)
-    execution = runner.execute(command, NO_INPUT, BUILD_LIMITS, BUILD_LIMITS.time_s)
+    execution = runner.execute(command, NO_INPUT, limits, limits.time_s)
     if execution.exit_status == 0 and not execution.stopped_for:
         return None
     if execution.disk_was_full:
         return BuildFailure(
             Verdict.JE, "the temporary folder's disk is full; free space or set TMPDIR"
         )
-    words = _first_errors(runner.stdout_path.read_bytes()[: BUILD_LIMITS.output_bytes], staged)
+    words = _first_errors(runner.stdout_path.read_bytes()[: limits.output_bytes], staged)
     if execution.stopped_for:
-        message = f"the compiler {helper_failure(execution, BUILD_LIMITS, None)}"
+        message = f"the compiler {helper_failure(execution, limits, None)}"
     else:
         message = _headline(words) or f"the compiler failed ({ending(execution)})"
     return BuildFailure(Verdict.CE, message, words)
+
+
+def _limits_for(job: Job) -> Limits:
+    asked = job.problem.package.build_limits if job.problem.package else BUILD_LIMITS
+    return BUILD_LIMITS._replace(
+        time_s=max(BUILD_LIMITS.time_s, asked.time_s),
+        memory_bytes=max(BUILD_LIMITS.memory_bytes, asked.memory_bytes),
+    )
 
 
 def _first_errors(words: bytes, staged: Staged) -> bytes:

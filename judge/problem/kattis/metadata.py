@@ -54,6 +54,7 @@ class Metadata(NamedTuple):
     # The format's "typical system defaults".
     limits: Limits = Limits(memory_bytes=2048 * MB, output_bytes=8 * MB)
     validation_limits: Limits = Limits(60, 2048 * MB, 1024 * MB)
+    build_limits: Limits = Limits(60, 2048 * MB)
     code_bytes: int | None = None
     timing: Timing | None = Timing(factor=5, step_s=1)
     # The words of `type` and `validation`.
@@ -149,7 +150,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.N
     given = given | values_of(source, given.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
     timing = Timing(number("ac_to_time_limit", factor), seconds("time_resolution", 1))
-    limits, validation = metadata.limits, metadata.validation_limits
+    limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
     return metadata._replace(
         limits=Limits(
             seconds("time_limit", limits.time_s),
@@ -159,6 +160,10 @@ def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.N
         validation_limits=validation._replace(
             time_s=seconds("validation_time", validation.time_s),
             memory_bytes=max(size("validation_memory", 0), validation.memory_bytes),
+        ),
+        build_limits=Limits(
+            seconds("compilation_time", build.time_s),
+            size("compilation_memory", build.memory_bytes),
         ),
         code_bytes=round(number("code", 0) * 1024) or None,
         timing=None if "time_limit" in given else timing,

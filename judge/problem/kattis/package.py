@@ -63,14 +63,19 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     if timing:
         timing = _with_runs(timing, submissions, tuple(map(fit, data.answered)))
     reference = problem.reference
-    own_validators = tuple(program.name for program in validators.programs)
     return problem._replace(
         solutions=solutions,
         reference=reference and submissions.all.get(reference.name, reference),
         cases=tuple(map(fit, cases)),
         cases_left_out=left_out,
         layout=data.layout._replace(groups=tuple(map(fit, data.layout.groups))),
-        package=Package(timing, metadata.constants, tuple(includes), own_validators),
+        package=Package(
+            timing,
+            metadata.constants,
+            tuple(includes),
+            validators.by_the_format,
+            metadata.build_limits,
+        ),
     )
 
 

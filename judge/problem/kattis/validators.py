@@ -23,6 +23,11 @@ class InputValidators(NamedTuple):
     programs: tuple[Program, ...]
     not_run: list[str]
 
+    @property
+    def by_the_format(self) -> tuple[str, ...]:
+        """Name those that keep the format's statuses. A grammar's own tool ends with 0."""
+        return tuple(each.name for each in self.programs if each.path.suffix not in _GRAMMARS)
+
 
 def find_input_validators(
     files: PackageFiles, version: Version, languages: tuple[Language, ...]
