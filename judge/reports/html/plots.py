@@ -9,9 +9,11 @@ from judge.model.quantities import MB
 
 # As many as have a shape and a colour of their own.
 MOST_SERIES = 8
-_MOST_TICKS, _MOST_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 5, 120, 2400, 50
+_MOST_TICKS, _MOST_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 6, 120, 2400, 50
 # A log axis has no zero.
 _LEAST = 1e-5
+_ROUND_NUMBERS = [step * 10.0**power for power in range(-7, 6) for step in (1, 2, 5)]
+_ROUND_SIZES = [unit * each for unit in (1, 1024, MB) for each in _ROUND_NUMBERS if 1 <= each < 999]
 
 Point = tuple[float, float]
 
@@ -71,7 +73,7 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     samples = [(name, sorted(values)) for name, values in samples if values]
     if not samples:
         return None
-    axis = _axis((value for _, values in samples for value in values), _round_numbers, seconds)
+    axis = _axis((value for _, values in samples for value in values), _ROUND_NUMBERS, seconds)
     most = max(2, min(_MOST_DOTS, _DOTS_IN_ALL // len(samples)))
     rows = []
     for name, values in samples:
@@ -87,7 +89,7 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
 
 
 def ratio_axis(ratios: Iterable[float]) -> Axis:
-    return _axis(ratios, _round_numbers, "{:.4g}\N{MULTIPLICATION SIGN}".format)
+    return _axis(ratios, _ROUND_NUMBERS, "{:.4g}\N{MULTIPLICATION SIGN}".format)
 
 
 def scatter(series: Sequence[Series]) -> Scatter | None:
@@ -96,12 +98,12 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
     sizes = {x for each in series for x, _ in each.points}
     if len(sizes) < 2:
         return None
-    across = _axis(sizes, _round_sizes, byte_count)
+    across = _axis(sizes, _ROUND_SIZES, byte_count)
     binned = any(len(each.points) > _SIZE_BINS for each in series)
     if binned:
         series = [each._replace(points=_binned(each.points, across)) for each in series]
     times = (y for each in series for _, y in (*each.points, *each.curve))
-    return Scatter(across, _axis(times, _round_numbers, seconds), list(series), binned)
+    return Scatter(across, _axis(times, _ROUND_NUMBERS, seconds), list(series), binned)
 
 
 def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
@@ -114,31 +116,20 @@ def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
     ]
 
 
-def _axis(
-    values: Iterable[float], ladders: Callable[[], list[list[float]]], label: Callable[[float], str]
-) -> Axis:
-    """Take ticks from the coarsest ladder of round values that has three within the range."""
+def _axis(values: Iterable[float], rungs: list[float], label: Callable[[float], str]) -> Axis:
     ordered = sorted(max(value, _LEAST) for value in values)
     margin = max(1.08, (ordered[-1] / ordered[0]) ** 0.05)
     axis = Axis(ordered[0] / margin, ordered[-1] * margin, [])
-    within = [[v for v in each if 0.03 < axis.place(v) < 0.97] for each in ladders()]
-    ticks = next((each for each in within if len(each) >= 3), within[-1])
-    ticks = ticks[:: math.ceil(len(ticks) / _MOST_TICKS) or 1]
-    return axis._replace(ticks=[(axis.place(value), label(value)) for value in ticks])
+    ticks = [(axis.place(each), label(each)) for each in _ticks(axis.low, axis.high, rungs)]
+    return axis._replace(ticks=[tick for tick in ticks if 0.02 < tick[0] < 0.98])
 
 
-def _round_numbers() -> list[list[float]]:
-    fine = ([each / parts for each in range(parts, 10 * parts)] for parts in (2, 10, 20))
-    steps = ([1], [1, 2, 5], [1, 1.5, 2, 3, 4, 6], *fine)
-    return [[step * 10.0**power for power in range(-5, 5) for step in each] for each in steps]
-
-
-def _round_sizes() -> list[list[float]]:
-    return [
-        [unit * value for unit in (1, 1024, MB) for value in _whole(ladder, unit)]
-        for ladder in _round_numbers()
-    ]
-
-
-def _whole(ladder: list[float], unit: int) -> list[float]:
-    return [each for each in ladder if 1 <= each < 1000 and (unit > 1 or each == int(each))]
+def _ticks(low: float, high: float, rungs: list[float]) -> list[float]:
+    """Give even steps over a short range, and else the rungs, or only their powers of ten."""
+    if high / low < 5:
+        step = next((rung for rung in rungs if (high - low) / rung <= _MOST_TICKS), high)
+        return [step * each for each in range(math.ceil(low / step), int(high / step) + 1)]
+    within = [rung for rung in rungs if low <= rung <= high]
+    if len(within) > _MOST_TICKS:
+        within = [rung for rung in rungs[::3] if low <= rung <= high]
+    return within[:: math.ceil(len(within) / _MOST_TICKS) or 1]
