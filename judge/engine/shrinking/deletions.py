@@ -62,6 +62,15 @@ def without_lines(table: Table) -> Iterator[Table]:
         yield from _without_lines(table, run.start, run.stop, len(run))
 
 
+def without_sections(table: Table) -> Iterator[Table]:
+    """Cut a line with the few after it, or with as many as one of its numbers says."""
+    for row, line in reversed(list(enumerate(table))):
+        counts = [int(word) for word in line[:_LONGEST_HEADER] if _NUMBER.fullmatch(word)]
+        for following in dict.fromkeys((1, 2, *counts)):
+            if 0 < following < len(table) - row:
+                yield from _without_lines(table, row, row + 1 + following, 1)
+
+
 def without_words(table: Table) -> Iterator[Table]:
     """Cut the same words from neighbouring lines of one length, as in a matrix, or from one."""
     for rows in _blocks(table, len):
@@ -91,9 +100,11 @@ def without_characters(table: Table) -> Iterator[Table]:
 def without_labels(table: Table) -> Iterator[Table]:
     """Delete a vertex: close the gap in the numbering, and drop the lines that name it."""
     numbers = numbers_in(table)
-    for header, column in _counters(table, min(2, len(table)), lambda number: number > 1):
-        for label in range(min(numbers[header, column], len(numbers)), -1, -1):
-            ends = {(r, c): n for (r, c), n in numbers.items() if r > header and c < 2}
+    for header, column in _counters(table, min(2, len(table)), lambda n: 1 < n <= len(numbers)):
+        ends = {(r, c): n for (r, c), n in numbers.items() if r > header and c < 2}
+        for label in sorted(
+            {n for n in ends.values() if n <= numbers[header, column]}, reverse=True
+        ):
             rows = {row for (row, _), number in ends.items() if number == label}
             changes = {place: number - 1 for place, number in ends.items() if number > label}
             changes[header, column] = numbers[header, column] - 1

@@ -13,6 +13,7 @@ This runs on the problem's interpreter, which may be an older one, and imports n
 from __future__ import annotations
 
 import atexit
+import functools
 import os
 import random
 import sys
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _FRACTIONS = 2**53
 _MOST_RECORDED = 500_000
 _DEEPEST = 40
+_WRAPPER_LINES = 5
 # Endless zeros would hang a generator that draws until it has distinct values.
 _ZEROS_A_SITE = 3
 _TRUE = {name: getattr(random.Random, name) for name in dir(random.Random)}
@@ -96,15 +98,28 @@ class Replay(Tape):
 
 
 def _site() -> int:
-    """A function counts once however deep it recurses, so that a subtree can replace its tree."""
-    lines: dict[int, int | None] = {}
+    """Take in callers up to the first long function.
+
+    A wrapper around randint is a new site wherever it is called. A function that makes a whole
+    record is not, so that one record can take another's place, or a subtree its tree's.
+    """
+    lines: dict[int, int] = {}
     frame: Any = sys._getframe(2)
     for _ in range(_DEEPEST):
         if frame is None or frame.f_code is main.__code__:
             break
         lines.setdefault(id(frame.f_code), frame.f_lineno or 0)
+        if _is_long(frame.f_code):
+            break
         frame = frame.f_back
     return hash(tuple(lines.values())) % 2**31
+
+
+@functools.lru_cache(None)
+def _is_long(code: Any) -> bool:
+    if code.co_name[0] == "<" or code.co_filename in (main.__code__.co_filename, random.__file__):
+        return False
+    return hasattr(code, "co_lines") and len({row[2] for row in code.co_lines()}) > _WRAPPER_LINES
 
 
 def _methods(tape: Tape) -> dict[str, Callable[..., Any]]:

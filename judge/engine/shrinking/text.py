@@ -30,6 +30,7 @@ def _delete(search: Search) -> None:
         deletions.without_lines,
         deletions.without_characters,
         deletions.without_labels,
+        deletions.without_sections,
     )
     for patience in (_FIRST_PATIENCE, 4 * _FIRST_PATIENCE, None):
         before = None
