@@ -1,11 +1,14 @@
 """What stress testing found."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.problem import Problem, Solution
 from judge.model.result import Result
-from judge.model.verdict import Status
+from judge.model.verdict import Status, Verdict
+
+_EXCEPTION = rb"\b\w+(?:Error|Exception)\b"
 
 
 class Finding(NamedTuple):
@@ -25,11 +28,17 @@ class Finding(NamedTuple):
 
     def is_like(self, other: "Finding") -> bool:
         """Whether they fail in the same way."""
-        return (self.culprit, self.result.verdict, self.answer is None) == (
-            other.culprit,
-            other.result.verdict,
-            other.answer is None,
-        )
+        return self._kind == other._kind
+
+    @property
+    def _kind(self) -> tuple[object, ...]:
+        verdict, execution = self.result.verdict, self.result.execution
+        kind = (self.culprit, verdict, self.answer is None)
+        if verdict is not Verdict.RTE or execution is None:
+            return kind
+        # Tiny inputs often bring out a second crash, which would hide the one that was found.
+        exception = re.findall(_EXCEPTION, execution.stderr_tail)[-1:]
+        return *kind, execution.exit_status, execution.signal, exception
 
 
 class StressFailure(NamedTuple):
@@ -53,6 +62,8 @@ class StressOutcome(NamedTuple):
     rounds: int
     elapsed_s: float
     failure: StressFailure | None
+    # The seeds of the rounds that failed once, and not when they were run again.
+    unconfirmed: tuple[int, ...]
     status: Status
 
 

@@ -13,6 +13,7 @@ from judge.reports.text import clip_end, printable
 from judge.reports.view import BOLD, DIM, GREEN, RED, YELLOW, View
 
 _INPUT_LINES = 40
+_UNVALIDATED = " The input may also be invalid: judge.yaml names no `validator` to tell."
 
 
 def progress(state: StressProgress) -> str:
@@ -61,7 +62,8 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
     if result.solution == outcome.problem.reference:
         yield view.wrap(
             "The reference itself fails, so this says nothing of the other solutions. Mend it, "
-            "or give the generator arguments (after `--`) for inputs that it can answer.",
+            "or give the generator arguments (after `--`) for inputs that it can answer."
+            + ("" if outcome.problem.validators else _UNVALIDATED),
             later="",
         )
 
@@ -103,6 +105,8 @@ def _summary(outcome: StressOutcome, view: View) -> str:
         last = outcome.first_seed + rounds - 1
         seeds = f"seeds {outcome.first_seed} to {last}, " if rounds > 1 else ""
         words = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
+        if doubts := list(map(str, outcome.unconfirmed)):
+            words += f", but {len(doubts):,} failed once and then passed (--seed {some(doubts)})"
     else:
         culprit = failure.finding.culprit
         words = f"{culprit.name} fails" if culprit else "the solutions disagree"

@@ -14,6 +14,7 @@ def render(outcome: StressOutcome) -> str:
         rounds=outcome.rounds,
         elapsed_s=round(outcome.elapsed_s, 6),
         failure=_failure(outcome.failure) if outcome.failure else None,
+        unconfirmed=outcome.unconfirmed,
     )
 
 

@@ -86,7 +86,7 @@ class Cover:
         first = guards[0]
         small = runner.new_path()
         given = lead.exam.case.input
-        small.write_bytes(shrink(runner, self._source, lead.seed, given, all_fail, _BUDGET))
+        small.write_bytes(shrink(runner, self._source, lead.seed, given, all_fail, _BUDGET).text)
         with suppress(Disputed):
             return self._confirmed(runner, small, lead.seed, first)
         return self._as_found(runner, (lead, first))

@@ -38,7 +38,6 @@ class Replayer:
     def __init__(self, runner: Runner, source: InputSource, seed: int) -> None:
         self._runner = runner
         self._generator = source.generator
-        self._program = source.problem.generator
         self._seed = seed
         self._limits = HELPER_LIMITS
         self._most_draws = 0
@@ -50,12 +49,12 @@ class Replayer:
 
     def record(self, expected: bytes) -> Trace | None:
         """Return None unless draws from Python's `random` account for `expected`."""
-        helper, program = self._generator.helper, self._program
-        arguments = helper.command.arguments
-        if not (program and program.path.suffix == ".py" and arguments[-1] == str(program.path)):
+        helper = self._generator.helper
+        *interpreter, script = helper.command.arguments
+        if not (interpreter and script.endswith(".py") and Path(script).is_file()):
             return None
-        self._driver_path.write_bytes(_driver_for(program.path))
-        driven = (*arguments[:-1], str(self._driver_path))
+        self._driver_path.write_bytes(_driver_for(Path(script)))
+        driven = (*interpreter, str(self._driver_path))
         self._driver = helper._replace(command=helper.command._replace(arguments=driven))
         trace = self._run("-")
         if not (trace and trace.draws and trace.text == expected):

@@ -32,20 +32,11 @@ def shrink(
     given: Path,
     still_fails: StillFails,
     budget: Budget,
-) -> bytes:
-    """Return a small valid input that still fails. `given` is the one that `seed` makes."""
-    return shrink_fully(runner, source, seed, given, still_fails, budget).text
-
-
-def shrink_fully(
-    runner: Runner,
-    source: InputSource,
-    seed: int,
-    given: Path,
-    still_fails: StillFails,
-    budget: Budget,
 ) -> Shrunk:
-    """`still_fails` sees each valid input once at most; the last that it takes is the result."""
+    """Find a small valid input that still fails. `given` is the one that `seed` makes.
+
+    `still_fails` sees each valid input once at most; the last that it takes is the result.
+    """
     if given.stat().st_size > _LARGEST:
         return Shrunk(given.read_bytes(), by_choices=False, out_of_budget=True)
     search = Search(runner, source, given.read_bytes(), still_fails, budget)

@@ -65,6 +65,7 @@ def hunt(
         progress.rounds,
         progress.elapsed_s,
         failure,
+        tuple(rounds.unconfirmed),
         status,
     )
 

@@ -1,6 +1,7 @@
 """Hold the solutions against the reference, or against each other, on one input."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from judge.model.problem import Case, Solution
 from judge.model.result import Result, Ruling
 from judge.model.stress import Finding
 from judge.model.verdict import Verdict
+from judge.problem.saved_text import clean_file
 from judge.workflows.stress.lineup import Lineup
 
 
@@ -35,7 +37,7 @@ class Jury(NamedTuple):
         finally:
             for path in hearing.files:
                 if not (finding and path == finding.answer):
-                    path.unlink()
+                    path.unlink(missing_ok=True)
         return finding
 
 
@@ -52,6 +54,8 @@ class _Hearing:
         self._runner = runner
         self._case = case
         self._rulings: dict[tuple[Path, Path], Ruling] = {}
+        # For each output, what later runs would read if it were saved as an answer.
+        self._answers: dict[Path | None, Path] = {}
         self.files: list[Path] = []
 
     def conclude(self) -> Finding | None:
@@ -61,7 +65,7 @@ class _Hearing:
         answered = [vote for vote in votes if vote.verdict is Verdict.AC]
         camps = self._camps(answered)
         majority = camps[0] if camps and 2 * len(camps[0]) > len(answered) else []
-        answer = majority[0].output if majority else None
+        answer = self._answers[majority[0].output] if majority else None
         witnesses = tuple(vote.solution for vote in majority)
 
         # A voter that was not asked about may fail, while enough others are left to decide.
@@ -101,12 +105,22 @@ class _Hearing:
         if not result.output:
             return result
         self.files.append(result.output)
-        if not self._session.referee.checker_program:
+        answer = self._answers[result.output] = self._as_answer(result.output, solution)
+        if answer == result.output and not self._session.referee.checker_program:
             return result
         # A checker may find an output wrong without a second opinion.
         own = self._held_against(result, result)
         # Or it blames the answer, which is that same output; the other votes will show.
         return result if own.verdict is Verdict.JE and len(self._panel) > 1 else _believed(own)
+
+    def _as_answer(self, output: Path, author: Solution) -> Path:
+        if not self._session.problem.raw_cases:
+            self.files.append(copy := self._runner.new_path())
+            # Rubbish may start like UTF-16 text. It is then compared as it is.
+            with suppress(JudgeError):
+                if clean_file(output, copy, author.name):
+                    return copy
+        return output
 
     def _camps(self, votes: Sequence[Result]) -> list[list[Result]]:
         """Group the votes that agree, the largest group first."""
@@ -132,8 +146,9 @@ class _Hearing:
         return _believed(result)
 
     def _held_against(self, vote: Result, trusted: Result) -> Result:
-        assert vote.output and trusted.output
-        case, key = self._case._replace(answer=trusted.output), (vote.output, trusted.output)
+        assert vote.output
+        answer = self._answers[trusted.output]
+        case, key = self._case._replace(answer=answer), (vote.output, answer)
         if key not in self._rulings:
             self._rulings[key] = check_output(
                 self._runner, self._session.referee, case, vote.output, warm=self._jury.warm

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.engine.shrinking.inputs import InputSource
 from judge.engine.shrinking.search import Budget
-from judge.engine.shrinking.shrink import Shrunk, shrink_fully
+from judge.engine.shrinking.shrink import Shrunk, shrink
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.stress import Finding
@@ -57,7 +57,7 @@ class Reducer:
 
     def _shrink(self, runner: Runner, caught: Caught) -> Shrunk:
         budget = Budget(called_off=lambda: self.interrupted)
-        return shrink_fully(runner, self._source, caught.seed, caught.input, self._fails, budget)
+        return shrink(runner, self._source, caught.seed, caught.input, self._fails, budget)
 
     def _fails(self, runner: Runner, given: Path) -> bool:
         finding = self._like_the_first(self._jury, runner, given)

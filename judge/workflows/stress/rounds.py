@@ -35,7 +35,7 @@ class Rounds:
         self._seconds = float("inf") if most else DEFAULT_SECONDS
         self._troubles: dict[int, Finding | JudgeError] = {}
         self._started = time.monotonic()
-        self._has_noted = False
+        self.unconfirmed: list[int] = []
         # Every round before this one has ended well, or been dealt with.
         self.done = 0
 
@@ -104,8 +104,8 @@ class Rounds:
 
     def _note_unconfirmed(self, number: int) -> None:
         trouble = self._troubles[number]
-        if isinstance(trouble, Finding) and not self._has_noted:
-            self._has_noted = True
+        self.unconfirmed.append(self._first_seed + number)
+        if isinstance(trouble, Finding) and len(self.unconfirmed) == 1:
             result = trouble.result
             self._jury.session.note(
                 f"{result.solution.name} got {result.verdict} on {result.case.name}, but passed "
