@@ -1,0 +1,3 @@
+"""Wrong: misses occurrences that overlap."""
+
+print(input().count(input()))

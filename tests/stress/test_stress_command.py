@@ -1,0 +1,109 @@
+"""Rounds, who is held against whom, whose fault it is, and --save."""
+
+import shlex
+import signal
+import subprocess
+
+import pytest
+from stressing import PAIR, READ, WRONG_FOR_SMALL_A, Stressed
+from support import ADD, finish, wait_until
+
+
+@pytest.fixture
+def problem(tmp_path):
+    return Stressed(tmp_path)
+
+
+def test_no_failure_says_how_to_go_on_and_leaves_out_those_that_must_fail(problem):
+    problem.solution(ADD)
+    problem.solution("print(0)", "wrong_answer/zero")
+    done = problem.judge("stress", "--seed", "7", "--rounds", "3", "--save", "never")
+    assert done.returncode == 0
+    assert "no failure in 3 rounds (seeds 7 to 9," in done.stdout
+    assert done.stdout.endswith("stress --seed 10\n")
+    assert not (problem.path / "cases").exists()
+
+
+def test_the_earliest_seed_counts_though_a_later_one_fails_sooner(problem):
+    problem.generator("print(seed, random.randint(0, 0))")
+    problem.solution(READ + "import time; time.sleep(0.15 * (a == 3)); print(a * (a < 3))")
+    report = problem.stress("--seed", "2", "-j", "3", "--", "ignored")
+    assert (report["rounds"], report["failure"]["seed"]) == (2, 3)
+
+
+def test_a_failure_is_shown_shrunk_and_saved_as_a_case_that_catches_it(problem):
+    problem.solution(WRONG_FOR_SMALL_A)
+    done = problem.judge("stress", "--save", "small")
+    assert done.returncode == 1
+    assert "\n  3 0\n" in done.stdout
+    assert 'expected "3", got "4"' in done.stdout
+    assert (problem.path / "cases/small.in").read_text() == "3 0\n"
+    assert (problem.path / "cases/small.out").read_text() == "3\n"
+    rerun = shlex.split(done.stdout.partition("rerun:")[2].splitlines()[0])
+    assert "WA solutions/main.py on small" in problem.judge(command=rerun).stdout
+    assert "cases/small.in exists" in problem.error("--save", "small")
+
+
+def test_without_a_reference_the_majority_decides(problem):
+    problem.settings()
+    problem.solution(WRONG_FOR_SMALL_A, "a_wrong")
+    tie = problem.failure("--save", "tie")
+    assert (tie["solution"], tie["saved"], tie["input"]) == (None, None, "3 0\n")
+    assert tie["disagreement"] == [["solutions/a_wrong.py"], ["solutions/right.py"]]
+
+    problem.solution(ADD, "second")
+    failure = problem.failure("a_wrong")
+    assert (failure["solution"], failure["input"]) == ("solutions/a_wrong.py", "3 0\n")
+    assert failure["against"] == ["solutions/right.py", "solutions/second.py"]
+
+
+def test_one_solution_alone_is_refused(problem):
+    assert "no second solution" in problem.error()
+
+
+def test_the_reference_is_held_to_its_answer_as_a_case_file_would_give_it(problem):
+    problem.solution(READ + "print(a + b, end='')", "right")
+    problem.solution(ADD)
+    failure = problem.failure("--save", "bad")
+    assert (failure["solution"], failure["verdict"]) == ("solutions/right.py", "WA")
+    assert failure["saved"] is None
+
+
+def test_a_failure_that_does_not_come_again_is_told_but_not_reported(problem, tmp_path):
+    mark = str(tmp_path / "ran")
+    problem.solution(f"import os\nif os.path.exists({mark!r}): {ADD}\nopen({mark!r}, 'w')")
+    report = problem.stress("--rounds", "2")
+    assert (report["ok"], report["rounds"], report["unconfirmed"]) == (True, 2, [1])
+    assert "got WA on seed 1, but passed" in problem.last.stderr
+
+
+@pytest.mark.parametrize(
+    ("generator", "words"),
+    [
+        (f"1 / (seed - 4); {PAIR}", "on seed 4, the generator generate.py failed"),
+        ("print(seed, 'x' if seed == 3 else 0)", "seed 3, the generator generate.py printed an"),
+        ("print(1, 2)", "ignores its seed: seeds 1 to 25 all gave the same input"),
+        ("random.seed(); print(random.getrandbits(99), 0)", "seed 1 gave two different inputs"),
+    ],
+    ids=["crashes", "invalid", "constant", "unseeded"],
+)
+def test_a_generator_s_fault_is_no_solution_s(problem, generator, words):
+    problem.settings("reference: solutions/right.py", "validator: validate.py")
+    problem.write("validate.py", READ)
+    problem.solution(ADD)
+    problem.generator(generator)
+    assert words in problem.error("--rounds", "5")
+
+
+def test_an_interrupt_reports_the_rounds_so_far(problem, tmp_path):
+    mark = tmp_path / "reached"
+    problem.generator("print(seed, 0)")
+    wait = f"open({str(mark)!r}, 'w'); import time; time.sleep(15)"
+    problem.solution(f"{READ}if a == 9: {wait}\nprint(a)")
+    process = problem.start("stress", "-j", "1", stderr=subprocess.STDOUT)
+    wait_until(mark.exists)
+    process.send_signal(signal.SIGINT)
+    done = finish(process)
+    assert done.returncode == 130
+    assert "INTERRUPTED: no failure in" in done.stdout
+    assert not list(problem.temporary.iterdir())
