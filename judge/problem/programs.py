@@ -55,7 +55,7 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
     if len(starts) > 1 and language.family not in _SELF_STARTING:
         main = "main" + language.extensions[0]
         raise JudgeError(f"{name}: could start in {some(starts)}; call one of them {main}")
-    sources.sort(key=lambda each: each != starts[0])
+    sources = sorted(sources, key=lambda each: each != starts[0])
     for source in sources:
         if reason := unreadable_because(path / source):
             raise JudgeError(f"{name}/{source}: {reason}")
