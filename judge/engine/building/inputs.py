@@ -17,6 +17,7 @@ _MOST_IMPORTS = 2000
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 # Where people put their own headers. The compiler's own come with its version.
 _LOCAL_INCLUDE = "/usr/local/include"
+_SCRIPT_RUNNERS = r"(?:ba|da|z)?sh|[cg]?make|ninja|cargo|perl|\{python\}|python[\d.]*"
 
 
 class TooLarge(Exception):
@@ -51,8 +52,7 @@ def read_inputs(job: Job) -> Inputs:
     own = {name: file for name in names if (file := reader.read(program.folder / name))}
     known = {program.folder / name: file for name, file in own.items()}
     others: dict[Path, File] = {}
-    # A build script may start any compiler.
-    complete = program.language.family != "scripts"
+    complete = not _is_scripted(job)
     try:
         _add_others(job, reader, known, others)
     except (Untraceable, TooLarge, OSError):
@@ -70,6 +70,15 @@ def named_paths(words: tuple[str, ...], job: Job) -> list[Path]:
             if match := re.fullmatch(r"(?s)(?:[-@][^/]*|\w+=)?(/.*?)\*?", piece):
                 paths.append(Path(match[1]))
     return [each for each in dict.fromkeys(paths) if os.path.exists(each)]
+
+
+def _is_scripted(job: Job) -> bool:
+    """A script may start any compiler on any file, so its command does not show what it reads."""
+    words = job.program.language.build
+    if any(re.fullmatch(_SCRIPT_RUNNERS, os.path.basename(word)) for word in words):
+        return True
+    # One of the problem's own programs.
+    return any(os.sep in word and not word.startswith((os.sep, "~")) for word in words[:1])
 
 
 def _add_others(
