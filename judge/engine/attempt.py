@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from judge.engine.checking import check_output
-from judge.engine.faults import other_fault, thread_fault, time_fault
+from judge.engine.faults import other_fault, thread_fault, time_fault, with_crash_cause
 from judge.engine.plan import PlannedRun
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.execution import Command, Execution
@@ -32,6 +32,7 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     cutoff_s = CUTOFF * run.limits.time_s
     try:
         execution = runner.execute(run.build, run.case.input, run.limits, cutoff_s, warm=run.warm)
+        execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
         untimed = _untimed(runner, run, execution)
     except StartError as error:
         return _judge_error(run, _cannot_start(run, run.build, error))

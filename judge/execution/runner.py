@@ -115,6 +115,7 @@ class Runner:
     def _start_launcher(self) -> None:
         folder = tempfile.mkdtemp(prefix="run-", dir=self.workspace)
         self.stdout_path = Path(folder, protocol.STDOUT_NAME)
+        self.stderr_path = Path(folder, protocol.STDERR_NAME)
         # In a session of its own, a launcher outlives a signal to the judge's process group, even
         # SIGKILL. It then sees its stdin close, and kills the run.
         self._launcher = subprocess.Popen(

@@ -22,6 +22,7 @@ class Language(NamedTuple):
     optional_flags: tuple[str, ...] = ()
     family: str = ""
     headers: tuple[str, ...] = ()
+    runtime_mb: int = 48
     version: tuple[str, ...] = ("--version",)
     version_files: tuple[str, ...] = ()
     locate: tuple[str, ...] = ()

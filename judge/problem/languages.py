@@ -36,6 +36,8 @@ def _language(name: str, row: dict[str, Any]) -> Language:
             row[key] = tuple(value.split())
         elif key.endswith("_pattern"):
             row[key] = value.encode()
+        elif key == "runtime_mb":
+            row[key] = int(value)
         elif isinstance(value, list):
             row[key] = tuple(value)
     environment = tuple(pair for pair in variables.items() if pair[1] or pair[0] in os.environ)

@@ -4,6 +4,7 @@
 #   optional_flags        added to `build` where the compiler can build the empty program with them
 #   family                the rules in judge/engine/building/ for naming sources and finding imports
 #   headers               endings of files that are included, and so are no solutions
+#   runtime_mb            what the runtime holds besides its heap, and {heap_mb} leaves room for
 #   environment           set for builds and runs; an empty value blanks the caller's variable
 #   version               the arguments that make the compiler print its version
 #   version_files         in the toolchain's folder; they stand for its version, where asking is slow
@@ -124,9 +125,10 @@ rust:
 
 go:
   extensions: [.go]
-  build: go build -trimpath -o {binary} {sources}
+  build: go build -o {binary} {sources}
   run: "{binary}"
   family: go
+  runtime_mb: 12
   environment:
     GOMEMLIMIT: "{heap_mb}MiB"
     CGO_ENABLED: "0"
@@ -156,4 +158,4 @@ javascript:
   empty_program: ""
   # The loader's own frame comes first, unlike in an error from eval() or JSON.parse().
   syntax_error_pattern: '(?m)^SyntaxError: .*\n +at (?:\S*(?:[cC]ompile|wrapSafe|moduleStrategy))'
-  crash_pattern: '(?m)^(\w*Error\b.*)'
+  crash_pattern: '(?m)^(\w*Error\b.*|.*(?=\n\(Use `node --trace-uncaught))'

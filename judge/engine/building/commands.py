@@ -15,8 +15,6 @@ from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BINARY_NAME = "main"
-# What the JVM and Node hold besides their heaps: the runtime itself and its compiled code.
-_RUNTIME_MB = 48
 _LEAST_HEAP_MB = 16
 # The JVM refuses a larger stack.
 _MOST_STACK_BYTES = 1024 * MB
@@ -45,7 +43,7 @@ def placeholders(
     job: Job, folder: Path, sources: Sequence[Path | str], output: Path | None
 ) -> dict[str, str]:
     memory_mb = max(_LEAST_HEAP_MB, job.memory_bytes // MB)
-    heap_mb = max(_LEAST_HEAP_MB, memory_mb - _RUNTIME_MB - memory_mb // 32)
+    heap_mb = max(_LEAST_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
     # The JVM claims its first heap at once, which Linux refuses beyond the machine's memory.
     half_machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB // 2
     stack_bytes = max(MB, min(job.memory_bytes, _MOST_STACK_BYTES))

@@ -19,7 +19,10 @@ BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
 _SHOWN_BYTES = 16 * 1024
 _QUOTED_CHARACTERS = 200
 _LINES_BEFORE_ERROR = 8
-_ERROR_LINE = rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:|undefined reference|multiple definition).*"
+_ERROR_LINE = (
+    rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:"
+    rb"|undefined reference|multiple definition|relocation truncated).*"
+)
 
 
 def compile_command(job: Job, inputs: Inputs, output: Path) -> tuple[Command, Staged]:

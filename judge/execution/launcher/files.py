@@ -6,7 +6,7 @@ nor be charged for a judge that is slow to read.
 
 import os
 
-from judge.execution.launcher.protocol import STDOUT_NAME
+from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TRIM_BYTES = 64 * 2**20
@@ -21,7 +21,7 @@ class RunFiles:
         self.scratch = f"{folder}/scratch"
         self.streams: list[int] = []
         self._stdout = f"{folder}/{STDOUT_NAME}"
-        self._stderr = f"{folder}/stderr"
+        self._stderr = f"{folder}/{STDERR_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 

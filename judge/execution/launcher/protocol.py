@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 STDOUT_NAME = "stdout"
+STDERR_NAME = "stderr"
 _HEADER_BYTES = 4
 
 
