@@ -67,14 +67,15 @@ def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], 
     )
 
 
-def without_crlf(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def without_crlf(chunks: Iterable[bytes], last_cr: bytes = b"\r") -> Iterator[bytes]:
+    """A CR at the very end, as `$(cat FILE)` leaves of a CRLF, becomes `last_cr`."""
     held = b""
     for chunk in chunks:
         chunk = held + chunk
         # Its LF may open the next chunk.
         held = b"\r" if chunk.endswith(b"\r") else b""
         yield chunk.removesuffix(held).replace(b"\r\n", b"\n")
-    yield held
+    yield held and last_cr
 
 
 def _is_clean(path: Path) -> bool:
@@ -104,7 +105,8 @@ def _cleaned(read: Callable[[], Iterable[bytes]], repairs: set[str], label: str)
     last = b"\n"
     # CR ends lines only in a file that has no LF, however far in the first one is.
     has_lf = any(b"\n" in chunk for chunk in _as_utf8(read(), repairs, label))
-    for chunk in without_crlf(counted(_as_utf8(read(), repairs, label))):
+    chunks = counted(_as_utf8(read(), repairs, label))
+    for chunk in without_crlf(chunks, last_cr=b"" if has_lf else b"\r"):
         size_after += len(chunk)
         if not has_lf and b"\r" in chunk:
             repairs.add("CR line ends")

@@ -56,13 +56,14 @@ def test_only_equal_bytes_pass_and_the_place_is_right(case, padding, start, answ
 @given(
     paddings,
     st.lists(st.text("aλ😀 ", min_size=1, max_size=3), min_size=1, max_size=4),
-    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
-    st.booleans(),
+    # How much of the last line end is there: `$(cat FILE)` leaves half of a CRLF.
+    st.integers(0, 2),
 )
 def test_any_way_of_saving_gives_the_clean_bytes(case, padding, lines, newline, encoding, ended):
     lines[0] = "." * padding + lines[0]
-    case.input.write_bytes((newline.join(lines) + newline * ended).encode(encoding))
+    case.input.write_bytes((newline.join(lines) + newline[:ended]).encode(encoding))
     case.answer.write_bytes(b"")
     (cleaned,), note = clean_cases([case], case.input.parent)
     assert cleaned.input.read_bytes() == ("\n".join(lines) + "\n").encode()
