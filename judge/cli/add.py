@@ -1,5 +1,6 @@
 """judge add"""
 
+import errno
 import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from judge.cli import console
 from judge.cli.add_options import STDIN, read_options
-from judge.cli.add_paste import read_paste
+from judge.cli.add_paste import read_pastes
 from judge.cli.selecting import selection, view
 from judge.cli.status_line import StatusLine
 from judge.engine.session import Session, open_session
@@ -17,18 +18,24 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.verdict import Status
 from judge.problem.brought_text import receive, require_storable
-from judge.problem.case_store import case_name, require_free, unanswered_inputs
+from judge.problem.case_store import (
+    case_name,
+    require_free,
+    require_known_setting,
+    unanswered_inputs,
+)
 from judge.problem.chunks import CHUNK_BYTES, read_chunks
 from judge.problem.load import load_problem
 from judge.reports.add import missing_conclusion, render
-from judge.workflows.add import Adder, with_voters_only
+from judge.workflows.add import Adder, for_adding
 from judge.workflows.add_input import Text, generated, repaired
 
 
 def main(arguments: list[str]) -> Status:
     options = read_options(arguments)
     try:
-        problem = load_problem(selection(options, unfinished=True), console.note)
+        wanted = selection(options, unfinished=True)._replace(solutions_optional=True)
+        problem = load_problem(wanted, console.note)
         return (_answer_missing if options.missing else _add_one)(problem, options)
     except (JudgeError, OSError) as error:
         console.report_error(error)
@@ -40,20 +47,25 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
     name = case_name(problem, options.name)
     if not options.force:
         require_free(problem, name, "choose another name, or replace the case with --force")
-    problem = with_voters_only(problem, answer_given=options.answer is not None)
-    if options.input == options.answer == STDIN and not os.isatty(0):
+    require_known_setting(problem, name)
+    problem = for_adding(problem, console.note, answer_given=options.answer is not None)
+    on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
+    if len(on_stdin) > 1 and not os.isatty(0):
         raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
     answer_file = _find(problem, options, "--answer", options.answer)
     input_file = _find(problem, options, "--input", options.input)
+    # Before any build, during which a paste would meet the terminal's own line editing.
+    pastes = read_pastes(on_stdin) if on_stdin and os.isatty(0) else {}
 
     with _adding(problem, options) as (session, adder, status):
         if options.input is None:
             given = generated(session, options.seed, options.generator_arguments)
         else:
-            given = repaired(session, _receive(session, "input", options.input, input_file))
+            given = _receive(session, "input", options.input, input_file, pastes)
+            given = repaired(session, given)
         answer = None
         if options.answer is not None:
-            answer = _receive(session, "answer", options.answer, answer_file)
+            answer = _receive(session, "answer", options.answer, answer_file, pastes)
         status.show(f"adding {name}")
         addition = adder.add(name, given, answer, force=options.force)
     _report(addition, options)
@@ -64,7 +76,7 @@ def _answer_missing(problem: Problem, options: Namespace) -> Status:
     dropped = unanswered_inputs(problem)
     statuses = []
     if dropped:
-        problem = with_voters_only(problem, answer_given=False)
+        problem = for_adding(problem, console.note, answer_given=False)
         with _adding(problem, options) as (_, adder, status):
             for number, (name, path) in enumerate(dropped.items(), start=1):
                 status.show(f"answering {number:,} of {len(dropped):,}: {name}")
@@ -84,8 +96,14 @@ def _answer_missing(problem: Problem, options: Namespace) -> Status:
 
 @contextmanager
 def _adding(problem: Problem, options: Namespace) -> Iterator[tuple[Session, Adder, StatusLine]]:
-    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        yield session, Adder(session), status
+    try:
+        with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
+            yield session, Adder(session), status
+    except OSError as error:
+        # Saving a case has words of its own for this, and nothing else is written elsewhere.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise JudgeError("the temporary folder's disk is full; free space or set TMPDIR") from None
 
 
 def _find(problem: Problem, options: Namespace, flag: str, wanted: str | None) -> Path | None:
@@ -100,13 +118,14 @@ def _find(problem: Problem, options: Namespace, flag: str, wanted: str | None) -
     return path
 
 
-def _receive(session: Session, part: str, wanted: str, file: Path | None) -> Text:
+def _receive(
+    session: Session, part: str, wanted: str, file: Path | None, pastes: dict[str, bytes]
+) -> Text:
     chunks: Iterable[bytes]
     if file:
         label, chunks = wanted, read_chunks(file)
-    elif os.isatty(0):
-        label = f"the pasted {part}"
-        chunks = [read_paste(f"Paste or type the {part}, then press Ctrl-D:")]
+    elif part in pastes:
+        label, chunks = f"the pasted {part}", [pastes[part]]
     else:
         label, chunks = f"the piped {part}", iter(lambda: os.read(0, CHUNK_BYTES), b"")
     copy = receive(chunks, session.pool.workspace / f"brought-{part}", label)

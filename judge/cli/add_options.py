@@ -61,5 +61,7 @@ def _parser() -> CommandParser:
     add("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help="generate the input")
     add("--force", action="store_true", help="replace NAME; keep an --answer that solutions fail")
     add("--missing", action="store_true", help="answer every input that has no answer")
+    only = "ask only these solutions; may be repeated"
+    add("--solution", action="append", dest="solutions", metavar="S", help=only)
     add_running_options(parser, solutions=False, cases=False)
     return parser

@@ -64,7 +64,8 @@ def _check(options: Namespace) -> Checkup:
         if not message.startswith(STRAYS_NOTE):
             console.note(message)
 
-    problem = load_problem(selection(options, unfinished=True), note)
+    wanted = selection(options, unfinished=True)
+    problem = load_problem(wanted._replace(solutions_optional=True, with_refused=True), note)
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         return check_problem(
             session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")

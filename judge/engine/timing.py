@@ -15,7 +15,7 @@ from judge.model.verdict import Verdict
 from judge.problem.saved_text import clean_cases
 
 _PATIENCE_S = 60
-_TRIAL_LIMIT_S = _PATIENCE_S / CUTOFF
+TRIAL_LIMIT_S = _PATIENCE_S / CUTOFF
 _MEND = "give `time_limit` in judge.yaml, or --time-limit"
 
 
@@ -28,9 +28,9 @@ def derive_time_limit(
 ) -> tuple[float, list[Result]]:
     """Return the limit, and the results that stand under it."""
     if not timing.cases:
-        note(f"no case to derive a time limit from, so it is {exact_duration(_TRIAL_LIMIT_S)}")
-        return _TRIAL_LIMIT_S, []
-    limits = problem.limits._replace(time_s=_TRIAL_LIMIT_S)
+        note(f"no case to derive a time limit from, so it is {exact_duration(TRIAL_LIMIT_S)}")
+        return TRIAL_LIMIT_S, []
+    limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
     runs = [
         plan(solution, case)._replace(limits=limits)
         for case in _all_cases(problem, timing, pool)

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem
-from judge.model.result import Result
+from judge.model.result import Result, Standing
 from judge.model.verdict import Status
 
 Kind = Literal[
@@ -33,6 +33,8 @@ class Finding(NamedTuple):
     # Raw. It says what is wrong and the mend.
     message: str
     evidence: Result | None = None
+    # Where a package's rules are broken; a report says which.
+    standing: Standing | None = None
 
     @property
     def status(self) -> Status:

@@ -68,6 +68,8 @@ class CaseLayout(NamedTuple):
     default_group: str = ""
     # A pattern for the new cases of each subfolder: it has the subfolder's name and arguments.
     groups: tuple[Case, ...] = ()
+    # The cases, answered or not, that have arguments or files of their own.
+    special: tuple[Case, ...] = ()
 
 
 class Timing(NamedTuple):

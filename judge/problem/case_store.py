@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from judge.model.errors import JudgeError
-from judge.model.problem import Problem
+from judge.model.problem import Case, Problem
 from judge.problem.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
 from judge.problem.chunks import same_bytes
 from judge.problem.file_swap import locked_folder, swap_files
 from judge.problem.folders import is_litter
+from judge.problem.kattis.files import ALLOWED_NAME
 
 # Leaves room for an extension within the usual 255 bytes.
 _LONGEST_PART, _LONGEST_NAME = 200, 600
@@ -31,7 +32,9 @@ def case_name(problem: Problem, wanted: str) -> str:
     if problem.package and not name.startswith(_PACKAGE_GROUPS):
         name = f"secret/{name}" if "/" in name else f"{layout.default_group}/{name}"
     if problem.package and not _is_in_judged_group(name):
-        raise JudgeError(f"`{wanted}` cannot name a case: a NAME.files/ folder holds none")
+        rule = "a package's names have only letters, digits, `_`, `.` and `-`"
+        reason = "a NAME.files/ folder holds none" if ".files/" in name else rule
+        raise JudgeError(f"`{wanted}` cannot name a case: {reason}")
     if not Path(os.path.realpath((folder / name).parent)).is_relative_to(os.path.realpath(folder)):
         raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {layout.folder}/")
     for parent in (folder / name).parents:
@@ -85,6 +88,25 @@ def unanswered_inputs(problem: Problem) -> dict[str, Path]:
 def require_free(problem: Problem, name: str, mend: str = "choose another name") -> None:
     if files := case_files(problem, name):
         raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {mend}")
+
+
+def require_known_setting(problem: Problem, name: str) -> None:
+    """A package's NAME.yaml and NAME.files/ bear on the answer, but are read only with NAME.in."""
+    stem = f"{problem.layout.folder}/{name}"
+    if problem.package and not (problem.root / f"{stem}.in").exists():
+        for label in (f"{stem}.yaml", f"{stem}.files"):
+            if (problem.root / label).exists():
+                mend = f"put the input in {stem}.in, and run `judge add --missing`"
+                raise JudgeError(f"{label} would belong to that case; {mend}")
+
+
+def case_to_be(problem: Problem, name: str, given: Path) -> Case:
+    """Return the case `name` as it will be run once it has this input, with no answer yet."""
+    case = problem.bare_case(name, given, Path(os.devnull))
+    for own in problem.layout.special:
+        if own.name == name:
+            return own._replace(input=given, answer=case.answer, input_label=name)
+    return case
 
 
 def free_name(problem: Problem, name: str) -> str:
@@ -142,7 +164,8 @@ def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | N
 
 
 def _is_in_judged_group(name: str) -> bool:
-    return name.startswith(_PACKAGE_GROUPS) and ".files/" not in name
+    is_well_named = all(map(ALLOWED_NAME.fullmatch, name.split("/")))
+    return is_well_named and name.startswith(_PACKAGE_GROUPS) and ".files/" not in name
 
 
 def _flaw(name: str, folder: str) -> str | None:

@@ -16,6 +16,8 @@ class Selection(NamedTuple):
     # For the commands that make cases: there may be none yet, and unanswered ones are left out.
     unfinished: bool = False
     solutions_optional: bool = False
+    # Keep a package's submissions that cannot be judged, which `unfinished` would leave out.
+    with_refused: bool = False
 
     def bases(self, root: Path) -> tuple[Path, Path]:
         """Return where relative paths start. As with git and make, -C moves that."""

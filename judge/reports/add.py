@@ -66,14 +66,14 @@ def _grounds(addition: Addition) -> str:
     if addition.answer_given:
         return f"as given, and confirmed by {who}"
     if _is_unconfirmed(addition):
-        return f"from {_names(passes)}, the only solution; nothing confirmed it, so check it:"
+        return f"from {_names(passes)}, the only solution asked; nothing confirmed it, so check it:"
     return f"agreed by {who}"
 
 
 def _disagreement(addition: Addition) -> Iterator[tuple[str, str]]:
     agreement = addition.agreement
-    if agreement.source:
-        yield "answer", f"none agreed; `expected` above is the output of {agreement.source.name}"
+    if agreement.source and any(result.verdict is Verdict.WA for result in agreement.failures):
+        yield "answer", f"not agreed; the output of {agreement.source.name} stands for it above"
     if agreement.passes:
         yield "pass", _names(agreement.passes)
     yield "fail", some([f"{r.solution.name} ({r.verdict})" for r in agreement.failures], 20)
@@ -85,7 +85,7 @@ def _mend(addition: Addition) -> str:
     if addition.saved:
         return "the answer was stored by --force; `judge run` fails until the solutions are mended"
     if agreement.status is Status.ERROR:
-        return "mend the cause of the JE, which is no solution's fault"
+        return "mend the cause of the JE, or name the solutions that can run with --solution"
     if addition.answer_given:
         return (
             "if the answer is wrong, mend it, or leave out --answer for the solutions' own; "

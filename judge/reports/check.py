@@ -8,6 +8,7 @@ from judge.model.quantities import count, exact_duration, exact_size
 from judge.model.verdict import Status
 from judge.reports.failure import explain
 from judge.reports.json import document
+from judge.reports.rules import rules_outcome
 from judge.reports.text import printable
 from judge.reports.view import GREEN, RED, YELLOW, View
 
@@ -37,7 +38,7 @@ def render_json(checkup: Checkup) -> str:
             "severity": _severity(finding),
             "kind": finding.kind,
             "file": finding.file,
-            "message": printable(finding.message),
+            "message": printable(_message(finding)),
         }
         for finding in checkup.findings
     ]
@@ -60,10 +61,16 @@ def _rows(section: Section, view: View) -> Iterator[str]:
         seen[finding.kind] += 1
         if view.verbose or seen[finding.kind] <= _MOST_OF_A_KIND:
             colour = YELLOW if finding.status is Status.OK else RED
-            yield row(_severity(finding), colour, f"{finding.file} {finding.message}")
+            yield row(_severity(finding), colour, f"{finding.file} {_message(finding)}")
     hidden = sum(max(0, number - _MOST_OF_A_KIND) for number in seen.values())
     if hidden and not view.verbose:
         yield f"{_INDENT}and {hidden:,} more like these; -v shows all"
+
+
+def _message(finding: Finding) -> str:
+    if finding.standing is None:
+        return finding.message
+    return f"{finding.message}: {rules_outcome(finding.standing)[1]}"
 
 
 def _severity(finding: Finding) -> str:

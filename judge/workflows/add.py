@@ -1,16 +1,19 @@
 """Add a case: validate its input, settle its answer by agreement, and save both."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from judge.engine.agreement import Poll
 from judge.engine.helpers import NO_INPUT
 from judge.engine.session import Session
+from judge.engine.timing import TRIAL_LIMIT_S
 from judge.model.addition import Addition, Agreement, SavedFile
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
+from judge.model.quantities import exact_duration
 from judge.model.verdict import Status
 from judge.problem.brought_text import lost_line_breaks, receive, require_storable
-from judge.problem.case_store import case_files, case_labels, save_answer, save_case
+from judge.problem.case_store import case_files, case_labels, case_to_be, save_answer, save_case
 from judge.problem.chunks import read_chunks, same_bytes
 from judge.problem.folders import unreadable_because
 from judge.workflows.add_input import Text, cleaned, repaired, require_valid
@@ -18,11 +21,18 @@ from judge.workflows.add_input import Text, cleaned, repaired, require_valid
 _HEAD_LINES, _HEAD_BYTES = 12, 4096
 
 
-def with_voters_only(problem: Problem, *, answer_given: bool) -> Problem:
+def for_adding(problem: Problem, note: Callable[[str], None], *, answer_given: bool) -> Problem:
     """Leave out the solutions that must fail, so that they are not even built."""
     voters = tuple(solution for solution in problem.solutions if solution.must_get is None)
     if not (voters or answer_given):
         raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
+    if problem.package and problem.package.timing:
+        # A limit derived from the cases so far does not bind a new one, which would raise it.
+        note(f"the package sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
+        problem = problem._replace(
+            limits=problem.limits._replace(time_s=TRIAL_LIMIT_S),
+            package=problem.package._replace(timing=None),
+        )
     return problem._replace(solutions=voters)
 
 
@@ -51,18 +61,22 @@ class Adder:
         if reason := unreadable_because(dropped):
             raise JudgeError(f"{label}: {reason}")
         require_storable(dropped.stat().st_size, label)
-        copy = session.pool.workspace / f"dropped-{len(self._inputs)}"
+        copy = session.pool.workspace / "dropped"
         given = repaired(session, Text(receive(read_chunks(dropped), copy, label), label))
         addition, settled = self._settle(name, given, None)
-        if addition.agreement.status is not Status.OK:
-            return addition
-        labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
-        return self._saved(addition, labels, given.path)
+        if addition.agreement.status is Status.OK:
+            labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
+            addition = self._saved(addition, labels, given.path)
+        # Or the temporary folder would come to hold every case, once for each solution.
+        for path in (given.path, *(result.output for result in addition.agreement.results)):
+            if path:
+                path.unlink()
+        return addition
 
     def _settle(self, name: str, given: Text, answer: Text | None) -> tuple[Addition, Path | None]:
         problem = self._session.problem
-        require_valid(self._session, name, given)
-        case = problem.bare_case(name, given.path, NO_INPUT)
+        case = case_to_be(problem, name, given.path)
+        require_valid(self._session, case, given)
         label = answer.label if answer else case_labels(problem, name)[1]
         poll = Poll(self._session, case._replace(answer_label=label))
         settled = None
@@ -100,8 +114,8 @@ class Adder:
 
     def _saved(self, addition: Addition, labels: tuple[str, str], given: Path) -> Addition:
         twins = tuple(label for label, path in self._inputs.items() if _is_twin(path, given))
-        self._inputs[labels[0]] = given
         root = self._session.problem.root
+        self._inputs[labels[0]] = root / labels[0]
         saved = _describe(root, labels[0]), _describe(root, labels[1])
         return addition._replace(saved=saved, twins=twins)
 

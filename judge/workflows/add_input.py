@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from judge.engine.generating import generate_input, prepare_generator
-from judge.engine.helpers import NO_INPUT, HelperError
+from judge.engine.helpers import HelperError
 from judge.engine.session import Session
 from judge.engine.tidying import tidy_input
 from judge.engine.validating import prepare_validators, validate_case
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
+from judge.model.problem import Case
 from judge.problem.brought_text import clean_brought, line_count, require_storable
 
 Outcome = TypeVar("Outcome")
@@ -64,9 +65,8 @@ def repaired(session: Session, text: Text) -> Text:
     return cleaned(session, Text(path, text.label, (*text.repairs, *repairs), lost_line_breaks))
 
 
-def require_valid(session: Session, name: str, text: Text) -> None:
+def require_valid(session: Session, case: Case, text: Text) -> None:
     validators = prepare_validators(session)
-    case = session.problem.bare_case(name, text.path, NO_INPUT)
     rejection = on_one_runner(session, lambda runner: validate_case(runner, validators, case))
     if rejection is None:
         return

@@ -59,7 +59,7 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[S
 
     for topic, group, all_well in (
         ("solutions", must_pass, f"{count(len(must_pass), 'solution')} passed every case"),
-        ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} failed as expected"),
+        ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} did as expected"),
     ):
         if group:
             yield Section(topic, all_well, tuple(filter(None, map(_surprise, group))))
@@ -76,15 +76,27 @@ def _surprise(standing: Standing) -> Finding | None:
         return Finding("not_judged", solution.name, f"gets {_tally(errors)}", errors[0])
     if standing.as_expected is not False:
         return None
-    if solution.must_get is None:
-        message = f"must pass, but gets {_tally(failures)}"
-        return Finding("failing", solution.name, message, failures[0] if failures else None)
+    if solution.must_get is None and failures:
+        return Finding(
+            "failing", solution.name, f"must pass, but gets {_tally(failures)}", failures[0]
+        )
+    if solution.rules and not standing.with_verdict(Verdict.CE):
+        return _broken_rule(standing)
     if not failures:
         message = f"is not caught: no case gives it {solution.expected}; add one that does"
         return Finding("not_caught", solution.name, message)
     message = f"is not caught as expected ({solution.expected}): it gets {_tally(failures)}"
     others = (result for result in failures if result.verdict is not solution.must_get)
     return Finding("not_caught", solution.name, message, next(others, None))
+
+
+def _broken_rule(standing: Standing) -> Finding:
+    name, rules = standing.solution.name, standing.solution.rules
+    for result in standing.results:
+        if any(rule.forbids(result.case.name, result.verdict) for rule in rules):
+            evidence = None if result.verdict is Verdict.AC else result
+            return Finding("failing", name, "breaks a rule of the package", evidence, standing)
+    return Finding("not_caught", name, "is not caught", None, standing)
 
 
 def _tally(results: list[Result]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from judge.engine.helpers import NO_INPUT
 from judge.engine.session import Session
 from judge.engine.validating import prepare_validators, validate_case
 from judge.execution.runner import Runner
@@ -11,7 +10,7 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.program import Program
 from judge.model.quantities import count, some
-from judge.problem.case_store import unanswered_inputs
+from judge.problem.case_store import case_to_be, unanswered_inputs
 from judge.problem.folders import natural_key, unreadable_because
 from judge.problem.saved_text import clean_cases
 
@@ -45,9 +44,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
 def _unanswered(session: Session) -> Sequence[Case]:
     problem = session.problem
     cases = [
-        problem.bare_case(name, path, NO_INPUT)._replace(
-            input_label=str(path.relative_to(problem.root))
-        )
+        case_to_be(problem, name, path)._replace(input_label=str(path.relative_to(problem.root)))
         for name, path in unanswered_inputs(problem).items()
         if not unreadable_because(path)
     ]

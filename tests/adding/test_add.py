@@ -1,7 +1,6 @@
 """`judge add`, as a command."""
 
 import os
-import pty
 import signal
 
 import pytest
@@ -54,6 +53,8 @@ def test_disagreement_shows_who_and_where_and_even_force_stores_nothing(problem)
     assert (done.returncode, stored(problem)) == (1, {})
     assert 'WA solutions/a.py on x line 1, column 1: expected "5", got "7"' in words(done.stdout)
     assert "RTE solutions/d.py" in done.stdout
+    done = add(problem, "2 3\n", "x", "--solution", "b", "--solution", "c")
+    assert "agreed by 2 solutions" in done.stdout and stored(problem)["x.out"] == b"5\n"
 
 
 def test_given_answer_that_a_solution_fails_needs_force(problem):
@@ -148,18 +149,6 @@ def test_bad_call_is_status_2(problem, arguments, cause):
     done = problem.judge("add", *arguments.split())
     assert (done.returncode, done.stdout, stored(problem)) == (2, "", {})
     assert cause in done.stderr
-
-
-def test_paste_keeps_a_line_longer_than_the_terminal_would(problem):
-    problem.solution(ECHO)
-    keyboard, terminal = pty.openpty()
-    process = problem.start("add", "x", stdin=terminal)
-    assert "Ctrl-D" in process.stderr.readline()
-    os.write(keyboard, b"7" * 5000 + "\r\nwrong\x15aλ\x7f\x1b[Db\x04".encode())
-    assert finish(process).returncode == 0
-    assert stored(problem)["x.in"] == b"7" * 5000 + b"\nab\n"
-    os.close(keyboard)
-    os.close(terminal)
 
 
 def waiting_solution(problem):

@@ -91,6 +91,12 @@ def test_faulty_generator_is_named(problem, generator, fault):
     assert done.returncode == 2 and f"make.py prints {fault}" in " ".join(done.stdout.split())
 
 
+def test_problem_with_nothing_in_it_says_what_to_add(problem):
+    problem.write("new/judge.yaml", "")
+    wanted = {("no_cases", "cases"), ("no_solutions", "solutions"), ("no_validator", "judge.yaml")}
+    assert findings(problem, "-C", "new") == (2, wanted)
+
+
 def test_bad_configuration_is_one_json_object(problem):
     problem.configure("time_limt: 1s")
     done = problem.judge("check", "--format", "json")

@@ -24,6 +24,7 @@ class Data:
         self._version = version
         self._reader = reader
         self._groups: list[Case] = []
+        self._special: list[Case] = []
         self._strays: list[str] = []
         self._unanswered: set[str] = set()
         # With those that have no answer.
@@ -50,7 +51,7 @@ class Data:
         folders = [os.path.dirname(case.name) for case in self.cases]
         secret = [folder for folder in folders if folder.split("/")[0] == _SECRET]
         default = secret[-1] if secret and _SECRET not in secret else _SECRET
-        return CaseLayout(DATA_FOLDER, ".ans", default, tuple(self._groups))
+        return CaseLayout(DATA_FOLDER, ".ans", default, tuple(self._groups), tuple(self._special))
 
     def select(
         self, patterns: Sequence[str], note: Callable[[str], None], *, unfinished: bool
@@ -105,6 +106,8 @@ class Data:
         case = self._case(stem, settings)
         if has_extras and f"{stem}.files" in listed:
             case = case._replace(files=self._files.root / f"{stem}.files")
+        if has_extras and listed.intersection((own, f"{stem}.files")):
+            self._special.append(case)
         for label in listed.intersection((case.input_label, case.answer_label)):
             if reason := unreadable_because(self._files.root / label):
                 raise JudgeError(f"{label}: {reason}")

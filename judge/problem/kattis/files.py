@@ -11,7 +11,7 @@ from judge.problem.folders import is_litter
 from judge.problem.yaml_source import YamlSource
 
 # The format's own table of languages has the ending .c++.
-_ALLOWED_NAME = re.compile(r"\w[\w.-]*(\.c\+\+)?", re.ASCII)
+ALLOWED_NAME = re.compile(r"\w[\w.-]*(\.c\+\+)?", re.ASCII)
 _CONSTANT = re.compile(r"\{\{(\w+(?:\.\w+)?)\}\}", re.ASCII)
 
 
@@ -27,8 +27,8 @@ class PackageFiles:
         if not (self.root / folder).is_dir():
             return []
         names = sorted(name for name in os.listdir(self.root / folder) if not is_litter(name))
-        self.misnamed += [f"{folder}/{name}" for name in names if not _ALLOWED_NAME.fullmatch(name)]
-        return [f"{folder}/{name}" for name in names if _ALLOWED_NAME.fullmatch(name)]
+        self.misnamed += [f"{folder}/{name}" for name in names if not ALLOWED_NAME.fullmatch(name)]
+        return [f"{folder}/{name}" for name in names if ALLOWED_NAME.fullmatch(name)]
 
     def is_folder(self, name: str) -> bool:
         return (self.root / name).is_dir()

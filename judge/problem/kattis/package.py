@@ -68,7 +68,9 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         reference=reference and submissions.all.get(reference.name, reference),
         cases=tuple(map(fit, cases)),
         cases_left_out=left_out,
-        layout=data.layout._replace(groups=tuple(map(fit, data.layout.groups))),
+        layout=data.layout._replace(
+            groups=tuple(map(fit, data.layout.groups)), special=tuple(map(fit, data.layout.special))
+        ),
         package=Package(
             timing,
             metadata.constants,
@@ -83,7 +85,7 @@ def _selected(
     submissions: Submissions, selection: Selection, root: Path, note: Callable[[str], None]
 ) -> tuple[Solution, ...]:
     solutions = submissions.select(selection.solutions, selection.bases(root), note)
-    if selection.unfinished and not selection.solutions:
+    if selection.unfinished and not (selection.solutions or selection.with_refused):
         # A command that makes cases gives no verdict on the package, and the others will do.
         if unread := [each.name for each in solutions if each.refusal]:
             note(f"left out, as `judge run` cannot judge them: {some(unread, 10)}")
