@@ -19,10 +19,11 @@ from judge.model.problem import Problem
 from judge.model.result import Judgement, Result
 from judge.model.verdict import Status
 from judge.reports.progress import RunCounter
+from judge.reports.summary import FAST
 from judge.workflows.run import judge_problem
 
-# Programs read these, and need a well-formed document even where nothing was judged.
-_FORMATS_WITH_ERRORS = ("json", "junit")
+# These need a well-formed document even where nothing was judged.
+_FORMATS_FOR_PROGRAMS = ("json", "junit")
 
 
 def judge_and_report(
@@ -34,6 +35,8 @@ def judge_and_report(
     """Begin `grace` once there is something to report, so that no report is cut short."""
     try:
         judgement = _judge(options, load, grace, judge)
+        if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
+            console.note(FAST)
         console.write_all(_report(options.format).render(judgement, view(options)))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         grace.begin()
@@ -47,7 +50,7 @@ def report_failure(options: Namespace, error: JudgeError | OSError | KeyboardInt
         status, message = Status.INTERRUPTED, "interrupted"
     else:
         status, message = Status.ERROR, console.report_error(error)
-    if options.format in _FORMATS_WITH_ERRORS:
+    if options.format in _FORMATS_FOR_PROGRAMS:
         console.write(_report(options.format).render_error(status, message))
     return status
 

@@ -87,6 +87,16 @@ class Standing(NamedTuple):
         return [result for result in self.results if result.verdict is not Verdict.AC]
 
     @property
+    def forbidden(self) -> list[Result]:
+        """The results that break a rule of a Kattis package."""
+        rules = self.solution.rules
+        return [
+            result
+            for result in self.results
+            if any(rule.forbids(result.case.name, result.verdict) for rule in rules)
+        ]
+
+    @property
     def has_own_terms(self) -> bool:
         """Whether its verdicts alone do not say how it did: it may fail, or broke another rule."""
         return bool(self.solution.must_get) or (self.as_expected is False and not self.failures)

@@ -31,6 +31,16 @@ def failure_blocks(judgement: Judgement, view: View) -> Iterator[str]:
     yield from _judge_errors(judgement, view)
 
 
+def accepted_remarks(judgement: Judgement, view: View, names: dict[str, str]) -> str:
+    """With -v, quote what a checker or an interactor said of each run that it accepted."""
+    return "\n".join(
+        view.wrap(f"AC {names[result.solution.name]} on {result.case.name}: {result.message}")
+        for standing in (view.grid_columns(judgement) if view.verbose else ())
+        for result in standing.with_verdict(Verdict.AC)
+        if result.message
+    )
+
+
 def explain(result: Result, view: View, alike: int = 0, noun: str = "more case") -> str:
     result = result.whole()
     more = f" (and {count(alike, noun)})" if alike else ""
@@ -59,8 +69,15 @@ def _own_failures(standing: Standing) -> list[Result]:
 
 
 def _blocks_of(standing: Standing, view: View) -> Iterator[str]:
+    failures = _own_failures(standing)
+    if forbidden := standing.forbidden:
+        # The failures that its rules permit are not why it is shown.
+        broken = {result.case.name for result in forbidden}
+        permitted = [each for each in failures if each.case.name not in broken]
+        failures = [each for each in failures if each.case.name in broken]
+        failures += permitted if view.in_full(standing) else []
     kinds: dict[Verdict, list[Result]] = {}
-    for result in _own_failures(standing):
+    for result in failures:
         kinds.setdefault(result.verdict, []).append(result)
     for verdict, results in kinds.items():
         if view.verbose and verdict is not Verdict.CE:

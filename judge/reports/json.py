@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Status, Verdict
+from judge.reports.summary import must_fail_outcome
 from judge.reports.text import printable
 from judge.reports.view import View
 
@@ -17,7 +18,7 @@ def render(judgement: Judgement, view: View) -> Iterator[str]:
         judgement.status,
         problem=judgement.problem.name,
         limits={
-            "time_s": limits.time_s,
+            "time_s": float(limits.time_s),
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         },
@@ -43,11 +44,13 @@ def document(status: Status, **fields: object) -> str:
 
 
 def _solution(judgement: Judgement, standing: Standing) -> dict[str, object]:
+    evidence = must_fail_outcome(standing)[1] if standing.has_own_terms else ""
     return {
         "solution": standing.solution.name,
         "expected": standing.solution.expected,
         "as_expected": standing.as_expected,
         "not_run": judgement.not_run(standing),
+        "message": printable(evidence),
     }
 
 

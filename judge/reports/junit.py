@@ -68,7 +68,7 @@ def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> No
         SubElement(test, "skipped", message=printable(evidence))
     else:
         failure = SubElement(test, "failure", type=word, message=printable(evidence))
-        failure.text = "".join(map(explained, standing.failures[:1]))
+        failure.text = "".join(map(explained, (standing.forbidden or standing.failures)[:1]))
     for result in standing.with_verdict(Verdict.JE):
         _add_run(suite, result, explained)
 
@@ -80,6 +80,8 @@ def _add_run(suite: Element, result: Result, explained: Explain | None) -> None:
         message = printable(f"{result.verdict}: {result.message}")
         fault = SubElement(test, tag, type=result.verdict, message=message)
         fault.text = explained(result) if explained else None
+    elif result.message:
+        SubElement(test, "system-out").text = printable(result.message)
 
 
 def _error_suite(message: str) -> Element:

@@ -8,7 +8,7 @@ from tabulate import tabulate
 from judge.model.result import Judgement
 from judge.model.verdict import Verdict
 from judge.reports import summary
-from judge.reports.failure import failure_blocks
+from judge.reports.failure import accepted_remarks, failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.reports.roster import ROSTER_HEADER, Entry, entry, overview
 from judge.reports.text import clip_end, printable
@@ -48,6 +48,8 @@ def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
     if close := summary.close_calls(judgement, names):
         yield escaped(close)
     yield from map(escaped, summary.remarks(judgement))
+    if said := accepted_remarks(judgement, view, names):
+        yield fenced(said)
     must_fail = []
     for standing in judgement.must_fail:
         word, evidence = summary.must_fail_outcome(standing)

@@ -1,5 +1,6 @@
 """A row for each solution, for a class that no grid could hold."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from judge.model.verdict import Verdict
 from judge.reports.grid import Cell
 
 ROSTER_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
+# Without the diff, this says little and takes the room of what was wrong.
+_PLACE = re.compile(r"^line [\d,]+, column [\d,]+: ")
 
 
 class Entry(NamedTuple):
@@ -23,12 +26,16 @@ class Entry(NamedTuple):
 
     @property
     def failure(self) -> str:
-        return ": ".join(filter(None, (self.case, self.message.partition("\n")[0])))
+        reason = _PLACE.sub("", self.message.partition("\n")[0])
+        return ": ".join(filter(None, (self.case, reason)))
 
 
 def entry(judgement: Judgement, standing: Standing) -> Entry:
     failures = standing.failures
     passed = f"{len(standing.results) - len(failures)}/{len(judgement.problem.cases)}"
+    if judgement.not_run(standing) and not standing.with_verdict(Verdict.CE):
+        # It must not be taken for a mark.
+        passed = "≥" + passed
     slowest = memory = "-"
     if ran := [result.execution for result in standing.results if result.execution]:
         longest = max(ran, key=lambda execution: execution.time_s)

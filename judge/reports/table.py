@@ -8,7 +8,7 @@ from tabulate import tabulate
 from judge.model.result import Judgement, Standing
 from judge.model.verdict import Status
 from judge.reports import summary
-from judge.reports.failure import failure_blocks
+from judge.reports.failure import accepted_remarks, failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.reports.roster import ROSTER_HEADER, entry, overview
 from judge.reports.text import clip_apart, clip_end, fold, printable, width_of
@@ -46,6 +46,8 @@ def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
         *summary.remarks(judgement),
     ]:
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
+    if said := accepted_remarks(judgement, view, names):
+        yield said
     if must_fail := judgement.must_fail:
         yield _must_fail(must_fail, names, view)
     yield from failure_blocks(judgement, view)

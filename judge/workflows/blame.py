@@ -1,14 +1,19 @@
 """Blame a failure on its case where the validator rejects that. Each case is asked about once."""
 
+from __future__ import annotations
+
 import threading
+from typing import TYPE_CHECKING
 
 from judge.engine.session import Session
-from judge.engine.validating import Validator, prepare_validators, validate_case
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.result import Result
 from judge.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from judge.engine.validating import Validator
 
 # Why each case that was examined is not valid; None where it is.
 Findings = dict[str, str | None]
@@ -45,6 +50,8 @@ class Blame:
         if not owed:
             return
         if self._validators is None:
+            from judge.engine.validating import prepare_validators
+
             try:
                 self._validators = prepare_validators(self._session)
             except JudgeError as error:
@@ -78,6 +85,8 @@ class Blame:
     def _validate(
         self, runner: Runner, validators: tuple[Validator, ...], case: Case
     ) -> str | None:
+        from judge.engine.validating import validate_case
+
         if not validate_case(runner, validators, case, warm=True):
             return None
         # As with a solution, only a fresh process may fail.

@@ -1,6 +1,7 @@
 """Judge every selected solution on every selected case, or up to its first failure."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 from judge.engine.expectations import conclude, decides
 from judge.engine.plan import Keep, PlannedRun
@@ -65,6 +66,8 @@ class _Judging:
 
     def finish(self, on_result: Callable[[Result], None], fast: bool, keep: Keep) -> None:
         session, solutions = self._session, self._session.problem.solutions
+        if session.problem.package:
+            self._take_timed_runs(on_result, fast, keep)
         known = (self._ledger.get(each, case) for case in self._cases for each in solutions)
         self._blame.see_to(list(filter(None, known)))
         while True:
@@ -90,6 +93,15 @@ class _Judging:
         for case in self._cases[: self._end_of(solution) + 1]:
             if result := self._ledger.get(solution, case):
                 yield self._blame.applied(result)
+
+    def _take_timed_runs(self, on_result: Callable[[Result], None], fast: bool, keep: Keep) -> None:
+        """Do not repeat the runs from which the time limit was derived."""
+        session = self._session
+        for solution, case in product(session.problem.solutions, self._cases):
+            result = session.known_result(session.plan(solution, case, warm=fast, keep=keep))
+            if result and not self._ledger.get(solution, case):
+                self._ledger.add(result)
+                on_result(result)
 
     def _end_of(self, solution: Solution) -> int:
         for place, case in enumerate(self._cases if self._first_failure else ()):

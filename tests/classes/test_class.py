@@ -33,7 +33,7 @@ def test_class_gets_a_row_for_each_solution(problem):
     problem.write(f"solutions/{'解答' * 20}|.sh", "exit 3")
     report = problem.judge().stdout
     assert re.search(r"^s1 +AC +3/3 +\d+ms +[\d.]+MB$", report, re.M)
-    assert re.search(r"^s12 +WA +1/3 +\d+ms +[\d.]+MB +2: line 1", report, re.M)
+    assert re.search(r"^s12 +WA +1/3 +\d+ms +[\d.]+MB +2: expected", report, re.M)
     assert "Verdicts: 7 AC, 7 WA, 1 RTE\nFailed most often: 2 (8), 3 (8), 1 (1)" in report
     assert "run solutions/s0.sh --case 2" in report and len(report.splitlines()) < 30
     page = (
@@ -55,6 +55,14 @@ def test_first_failure_is_the_first_in_case_order(problem, jobs):
     assert verdicts(report) == {"good": "AC AC AC AC AC", "late": "AC WA", "w": "RTE AC WA"}
     outcomes = [(each["as_expected"], each["not_run"]) for each in report["solutions"]]
     assert outcomes == [(True, 0), (False, 3), (True, 2)] and report["first_failure"]
+
+
+def test_a_row_that_was_cut_short_is_no_mark(problem):
+    numbered(problem, 3)
+    for number in range(13):
+        problem.write(f"solutions/s{number}.sh", "echo 1" if number else "cat")
+    report = problem.judge("--first-failure").stdout
+    assert re.search(r"^s0 +AC +3/3 ", report, re.M) and re.search(r"^s1 +WA +≥1/3 ", report, re.M)
 
 
 def test_runs_after_the_first_failure_do_not_start(problem):

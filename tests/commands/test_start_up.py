@@ -1,0 +1,20 @@
+"""A plain `judge run` pays for no other feature."""
+
+import re
+import sys
+
+from support import ADD
+
+OTHER_FEATURES = re.compile(
+    r"(jinja2|watchfiles|hashlib|pickle|xml|statistics|json)\b"
+    r"|judge\.(engine\.(validating|protocols|shrinking|building\.builder)|problem\.kattis"
+    r"|reports\.(html|comparison)|workflows\.(add|check|comparison|stress|watching))"
+)
+
+
+def test_plain_run_imports_no_other_feature(problem):
+    problem.solution(ADD)
+    done = problem.judge(command=[sys.executable, "-X", "importtime", "-m", "judge"])
+    imported = re.findall(r"^import time:.*\| +(\S+)$", done.stderr, re.M)
+    assert done.returncode == 0 and "judge.workflows.run" in imported
+    assert [name for name in imported if OTHER_FEATURES.match(name)] == []

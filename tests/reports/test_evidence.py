@@ -1,0 +1,63 @@
+"""Every format gives the evidence: the compiler's words, a checker's, a package's rules."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from support import ADD
+
+FORMATS = ["table", "json", "markdown", "junit"]
+CHECKER = """\
+import sys
+right = open(sys.argv[2]).read() == "3\\n"
+print("just right" if right else "too large", file=sys.stderr)
+sys.exit(0 if right else 1)"""
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_words_of_the_compiler_and_the_checker(problem, kind):
+    compiler = problem.write("compile.sh", "echo 'error: first'; echo 'the second line'; exit 1")
+    build = f"sh {compiler} {{source}} {{binary}}"
+    problem.configure(
+        f"languages: {{x: {{extensions: .x, build: '{build}', run: '{{binary}}'}}}}",
+        "checker: {program: check.py, protocol: testlib}",
+        "time_limit: 20s",
+    )
+    problem.write("check.py", CHECKER)
+    problem.write("solutions/broken.x", "")
+    problem.solution(ADD, "good")
+    problem.solution("print(4)", "bad")
+    done = problem.judge("--format", kind, "-v", "--fast")
+    assert done.returncode == 1
+    for words in ("error: first", "the second line", "too large", "just right"):
+        assert words in done.stdout
+    assert "times leave out Python's start-up" in (done.stderr if kind == "json" else done.stdout)
+
+
+@pytest.fixture
+def package(problem):
+    """Its submission may get WA, as it does first, but may not crash, as it then does."""
+    problem.write("../package/problem.yaml", "problem_format_version: 2025-09")
+    for number in "12":
+        problem.write(f"../package/data/secret/{number}.in", f"{number}\n")
+        problem.write(f"../package/data/secret/{number}.ans", f"{number}\n")
+    log = problem.write("../log", "")
+    echo = f"word = input(); print(word); print(word, file=open('{log}', 'a'), flush=True)"
+    problem.write("../package/submissions/accepted/echo.py", echo)
+    problem.write("../package/submissions/wrong_answer/w.py", "assert input() == '1'")
+    return lambda *arguments: problem.judge("-C", "../package", *arguments).stdout
+
+
+def test_the_run_that_breaks_a_rule_is_the_one_explained(package):
+    why = "RTE on secret/2, but only AC or WA is permitted"
+    table = package()
+    assert why in table and "w.py --case secret/2" in table and "--case secret/1" not in table
+    failure = ElementTree.fromstring(package("--format=junit")).find(".//failure")
+    assert failure.get("message") == why and "AssertionError" in failure.text
+    solutions = json.loads(package("--format=json"))["solutions"]
+    assert [each["message"] for each in solutions] == ["", why]
+
+
+def test_runs_that_gave_the_time_limit_are_not_repeated(problem, package):
+    assert len(json.loads(package("--format=json"))["results"]) == 4
+    assert sorted((problem.path.parent / "log").read_text().split()) == ["1", "2"]
