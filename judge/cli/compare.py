@@ -59,7 +59,7 @@ def _parser() -> CommandParser:
     parser = CommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, jobs=False)
     add = parser.add_argument
-    budget_help = f"the most time to spend on timing (default: {_BUDGET_S:g}s)"
+    budget_help = f"about how long timing may take (default: {_BUDGET_S:g}s)"
     add(
         "--budget", type=explained(parse_duration), default=_BUDGET_S, metavar="T", help=budget_help
     )

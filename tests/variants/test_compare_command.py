@@ -90,6 +90,16 @@ def test_one_variant_on_one_case_in_markdown(problem):
     assert "| a\\|b " in done.stdout
 
 
+def test_growth_of_a_linear_program(problem):
+    for size in (1000, 3000, 9000):
+        problem.case(size, "1 2".ljust(size - 1) + "\n", "3\n")
+    problem.solution("burn(len(input()) * 6e-5); print(3)")
+    _, rows = compare(problem, "--budget", "1ms")
+    growth = rows["main.py"]["growth"]
+    assert growth["exponent"] == pytest.approx(1, abs=0.25)
+    assert (growth["from_bytes"], growth["to_bytes"]) == (1000, 9000)
+
+
 def test_nothing_to_rank(problem):
     problem.solution("print(0)", "wrong_answer/meant")
     report, _ = compare(problem)

@@ -66,7 +66,7 @@ class Rounds:
         return [record for record in self.records if record.failure is None]
 
     def play(self, budget_s: float, on_progress: Callable[[Progress], None]) -> Ending:
-        """The first round ends whatever the budget. Another starts only if it should fit."""
+        """The first round ends whatever the budget. Another starts only if half of it fits."""
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)
         started = time.monotonic()
@@ -85,7 +85,7 @@ class Rounds:
                 return "untimed"
             if is_clear([record.cpu_s for record in self.passing]):
                 return "clear"
-            if self.elapsed_s * (done + 1) / done > budget_s:
+            if self.elapsed_s * (done + 0.5) / done > budget_s:
                 return "budget"
 
     def _run(self, record: Record, case_index: int) -> None:
