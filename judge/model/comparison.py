@@ -1,5 +1,6 @@
 """What timing the variants of a solution found. See docs/comparing.md."""
 
+import math
 import statistics
 from typing import Literal, NamedTuple
 
@@ -30,6 +31,12 @@ class Sample(NamedTuple):
             return self.cpu_s[0], self.cpu_s[0]
         low, _, high = statistics.quantiles(self.cpu_s, n=4, method="inclusive")
         return low, high
+
+    @property
+    def error_s(self) -> float:
+        """Roughly, the standard error of the median."""
+        low, high = self.quartiles_s
+        return (high - low) / math.sqrt(len(self.cpu_s))
 
 
 class Ratio(NamedTuple):
@@ -120,11 +127,14 @@ class Comparison(NamedTuple):
         """Return the share of the time limit that its slowest run left unused."""
         return 1 - variant.slowest_s / self.judgement.problem.limits.time_s
 
+    def start_up(self, variant: Variant) -> Sample | None:
+        language = variant.solution.program.language.name
+        return next((each.sample for each in self.start_ups if each.language == language), None)
+
     def start_up_s(self, variant: Variant) -> float | None:
         """Return the median start-up cost of one of its runs."""
-        language = variant.solution.program.language.name
-        found = (each.sample.median_s for each in self.start_ups if each.language == language)
-        return next(found, None)
+        sample = self.start_up(variant)
+        return sample.median_s if sample else None
 
 
 class Progress(NamedTuple):

@@ -51,11 +51,13 @@ def _ranking(comparison: Comparison, names: list[str]) -> Section:
 
 
 def _less_start_up(comparison: Comparison, variant: Variant) -> str:
-    start_up_s = comparison.start_up_s(variant)
-    if start_up_s is None:
+    start_up = comparison.start_up(variant)
+    if start_up is None:
         return "-"
-    rest_s = variant.total.median_s - start_up_s * len(comparison.cases)
-    return fine_duration(rest_s) if rest_s > 0 else "lost in noise"
+    runs = len(comparison.cases)
+    rest_s = variant.total.median_s - start_up.median_s * runs
+    noise_s = math.hypot(variant.total.error_s, start_up.error_s * runs)
+    return fine_duration(rest_s) if rest_s > 2 * noise_s else "lost in noise"
 
 
 def _costs(comparison: Comparison, names: list[str]) -> Section:

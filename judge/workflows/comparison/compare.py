@@ -44,8 +44,8 @@ def compare_variants(
             ending = "interrupted"
 
     late_failures = [record.failure for record in rounds.records if record.failure]
-    judgement = conclude(
-        session.problem, [*checked.results, *late_failures], interrupted=ending == "interrupted"
-    )
+    results = [*checked.results, *late_failures]
+    judgement = conclude(session.problem, results, interrupted=ending == "interrupted")
+    judgement = judgement._replace(first_failure=True)
     untimed = Comparison(judgement, (), None, (), (), ending, rounds.elapsed_s, budget_s)
     return with_figures(untimed, rounds.passing, rounds.start_up.start_ups)

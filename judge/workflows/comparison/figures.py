@@ -20,6 +20,7 @@ def with_figures(
         return comparison
     records.sort(key=lambda record: statistics.median(totals(record.cpu_s)))
     times = [record.cpu_s for record in records]
+    budget_spent = comparison.ending == "budget"
     all_cases = comparison.judgement.problem.cases
 
     def fastest(ranking: Ranking) -> Solution | None:
@@ -33,11 +34,11 @@ def with_figures(
             ranking.ratios,
             fastest(ranking),
         )
-        for index, ranking in enumerate(rank_each_case(times))
+        for index, ranking in enumerate(rank_each_case(times, budget_spent=budget_spent))
     )
     languages = {record.solution.program.language.name for record in records}
     start_ups = tuple(each for each in start_ups if each.language in languages)
-    overall = rank(times)
+    overall = rank(times, budget_spent=budget_spent)
     return comparison._replace(
         variants=tuple(
             _variant(record, ratio, cases, start_ups)

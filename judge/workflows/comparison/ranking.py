@@ -30,7 +30,7 @@ class Ranking(NamedTuple):
         return self.ratios.index(None) if ahead else None
 
 
-def rank(variants: Sequence[Times], rankings: int = 1) -> Ranking:
+def rank(variants: Sequence[Times], *, budget_spent: bool = False, rankings: int = 1) -> Ranking:
     """`rankings` is how many rankings, this one among them, must be right together."""
     medians = [statistics.median(totals(times)) for times in variants]
     best = medians.index(min(medians))
@@ -38,15 +38,19 @@ def rank(variants: Sequence[Times], rankings: int = 1) -> Ranking:
     risk = (1 - CONFIDENCE) / rankings / max(math.comb(len(variants), 2), 1)
     return Ranking(
         tuple(
-            None if index == best else ratio_of(times, variants[best], risk)
+            None
+            if index == best
+            else ratio_of(times, variants[best], risk, budget_spent=budget_spent)
             for index, times in enumerate(variants)
         )
     )
 
 
-def rank_each_case(variants: Sequence[Times]) -> Iterator[Ranking]:
+def rank_each_case(variants: Sequence[Times], *, budget_spent: bool = False) -> Iterator[Ranking]:
     for on_case in zip(*variants, strict=True):
-        yield rank([[rounds] for rounds in on_case], rankings=len(variants[0]))
+        yield rank(
+            [[rounds] for rounds in on_case], budget_spent=budget_spent, rankings=len(variants[0])
+        )
 
 
 def is_clear(variants: Sequence[Times]) -> bool:

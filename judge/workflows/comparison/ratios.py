@@ -1,8 +1,4 @@
-"""Bound the ratio of two variants' times, however often the bound is looked at.
-
-The bound is the confidence sequence for a t statistic of Lindon, Ham, Tingley and Bojinov,
-arXiv:2210.08589. docs/comparing.md gives the method in words.
-"""
+"""Bound the ratio of two variants' times. docs/comparing.md gives the method in words."""
 
 import math
 import statistics
@@ -10,13 +6,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge.model.comparison import Ratio
+from judge.workflows.comparison.thresholds import t_for_every_look, t_for_one_look
 
 # One variant's CPU seconds, by case and then by round.
 Times = Sequence[Sequence[float]]
 
-# The variance of the prior on the difference, in units of one round's. It must not depend on the
-# data. A larger one decides sooner on a wide gap, and later on a narrow one.
-_PRIOR = 3
+# The share of the risk that is kept for the look at the end of the budget. That look is the same
+# whatever the times say, so it may use an ordinary interval, which is far narrower in few rounds.
+_LAST_LOOK = 0.4
+# On a machine with two speeds, fewer pairs of runs than this too often lean the same way by luck.
+_LEAST_PAIRS = 5
 # A clock that moves in ticks can give the same reading every time, which is not zero noise.
 _LEAST_NOISE = 0.01
 # An interval wider than this, as a logarithm, bounds nothing.
@@ -29,17 +28,22 @@ class _Estimate(NamedTuple):
     centre: float
     variance: float
     degrees_of_freedom: float
+    # Of runs. Those of the quicker cases count for less.
+    pairs: float
 
 
 def totals(times: Times) -> tuple[float, ...]:
     return tuple(map(sum, zip(*times, strict=True)))
 
 
-def ratio_of(times: Times, best: Times, risk: float) -> Ratio:
+def ratio_of(times: Times, best: Times, risk: float, *, budget_spent: bool) -> Ratio:
     """`risk` is the chance that the interval misses the true ratio in any round at all."""
     value = statistics.median(totals(times)) / statistics.median(totals(best))
     estimate = _estimate(times, best)
-    reach = _critical_t(len(times[0]), estimate.degrees_of_freedom, risk)
+    freedom = estimate.degrees_of_freedom
+    reach = t_for_every_look(len(times[0]), freedom, (1 - _LAST_LOOK) * risk)
+    if budget_spent and estimate.pairs >= _LEAST_PAIRS:
+        reach = min(reach, t_for_one_look(freedom, _LAST_LOOK * risk))
     radius = reach * math.sqrt(estimate.variance)
     if radius > _WIDEST:
         return Ratio(value, None)
@@ -65,9 +69,12 @@ def _estimate(times: Times, best: Times) -> _Estimate:
         return _across_cases(centre, cases, weights)
 
     shares = [weight**2 * case.variance for weight, case in zip(weights, cases, strict=True)]
-    # Satterthwaite's degrees of freedom: one case that dwarfs the rest counts as one case.
-    freedom = cases[0].degrees_of_freedom * _effective_count(shares)
-    return _Estimate(centre, sum(shares), freedom)
+    # Welch's degrees of freedom: one case that dwarfs the rest counts as one case. The weights cap
+    # them, for in few rounds that case may show little noise by luck.
+    each = cases[0].degrees_of_freedom
+    most = each * _effective_count([weight**2 for weight in weights])
+    freedom = min((each + 2) * _effective_count(shares) - 2, most)
+    return _Estimate(centre, sum(shares), freedom, cases[0].pairs * _effective_count(weights))
 
 
 def _paired(ours: Sequence[float], theirs: Sequence[float]) -> _Estimate:
@@ -75,7 +82,7 @@ def _paired(ours: Sequence[float], theirs: Sequence[float]) -> _Estimate:
     mean = statistics.fmean(logs)
     freedom = len(logs) - 1
     noise = sum((each - mean) ** 2 for each in logs) / max(freedom, 1)
-    return _Estimate(mean, max(noise, _LEAST_NOISE**2) / len(logs), freedom)
+    return _Estimate(mean, max(noise, _LEAST_NOISE**2) / len(logs), freedom, len(logs))
 
 
 def _across_cases(centre: float, cases: list[_Estimate], weights: list[float]) -> _Estimate:
@@ -85,17 +92,8 @@ def _across_cases(centre: float, cases: list[_Estimate], weights: list[float]) -
         weight**2 * ((case.centre - centre) ** 2 + case.variance)
         for weight, case in zip(weights, cases, strict=True)
     )
-    return _Estimate(centre, scatter * (freedom + 1) / max(freedom, 1), freedom)
+    return _Estimate(centre, scatter * (freedom + 1) / max(freedom, 1), freedom, freedom + 1)
 
 
 def _effective_count(parts: list[float]) -> float:
     return sum(parts) ** 2 / sum(part**2 for part in parts)
-
-
-def _critical_t(rounds: int, freedom: float, risk: float) -> float:
-    """Return the t at which the mixture's likelihood ratio reaches 1 / risk; it may never."""
-    gain = 1 + _PRIOR * rounds
-    needed = (gain / risk**2) ** (1 / (freedom + 1))
-    if needed >= gain:
-        return math.inf
-    return math.sqrt(freedom * (needed - 1) / (1 - needed / gain))
