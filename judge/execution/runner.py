@@ -1,74 +1,105 @@
-"""The judge's end of one launcher: run a command, get an Execution."""
+"""Run one command at a time, and get an Execution."""
 
 from __future__ import annotations
 
 import itertools
 import os
-import subprocess
-import sys
-import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from judge.execution.facilities import system_name
+from judge.execution.handle import Launcher, Warmth
+from judge.execution.handle import RunError as RunError
+from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
-from judge.model.execution import Command, Execution, Limits
+from judge.model.execution import Command, Exchange, Execution, Limits
 
-_IMPORT_ROOT = str(Path(__file__).parents[2])
 _FILE_NUMBERS = itertools.count()
-_BOOT = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from judge.execution.launcher.serve import serve; serve(*sys.argv[2:])"
-)
+# Past this, a program does its imports itself.
+_MOST_WARM_LAUNCHERS = 8
 
 
-class RunError(Exception):
-    """The run could not be carried out, through no fault of the program."""
+class Side(NamedTuple):
+    """One of two programs that talk to each other."""
 
-
-class StartError(RunError):
-    """The command's program could not be started."""
+    command: Command
+    limits: Limits
+    cutoff_s: float
 
 
 class Runner:
-    """Runs one command at a time, each in a fresh process. Only `close` may be called meanwhile."""
+    """Runs one command at a time, each in its own process. Only `close` may be called meanwhile."""
 
     def __init__(self, workspace: Path) -> None:
         self.workspace = workspace
         self._lock = threading.Lock()
         self._closed = False
         self._partner: Runner | None = None
-        self._start_launcher()
+        self._launchers: dict[Warmth | None, Launcher] = {}
+        self._last = self._launcher(None)
+
+    @property
+    def stdout_path(self) -> Path:
+        """The last run's output, which stays until the next run."""
+        return self._last.stdout_path
+
+    @property
+    def stderr_path(self) -> Path:
+        return self._last.folder / protocol.STDERR_NAME
 
     def execute(
         self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False
     ) -> Execution:
-        """Run the command. Its output stays in `stdout_path` until the next call.
+        """A run past its time limit goes on until `cutoff_s`, which shows how near it came.
 
-        A run past its time limit goes on until `cutoff_s`, which shows how near it came.
+        With `warm`, a Python program is forked from a running interpreter where that is alike.
         """
-        request: protocol.Request = {
-            "arguments": [os.fsencode(argument) for argument in command.arguments],
-            "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
-            "stdin": os.fsencode(stdin),
-            "merge_stderr": command.merge_stderr,
-            "time_s": limits.time_s,
-            "cutoff_s": cutoff_s,
-            "memory_bytes": limits.memory_bytes,
-            "output_bytes": limits.output_bytes,
-        }
-        with self._lock:
-            if self._closed:
-                raise RunError("the judge is stopping")
-            if self._launcher.poll() is not None:
-                self._release_launcher()
-                self._start_launcher()
-            reply = self._ask(request)
-        if "start_error" in reply:
-            raise StartError(reply["start_error"])
-        if "error" in reply:
-            raise RunError(reply["error"])
-        return Execution(**reply)  # type: ignore[arg-type]
+        request = self._request(Side(command, limits, cutoff_s), stdin)
+        warmth = None
+        if warm:
+            from judge.execution.warming import warm_source
+
+            if found := warm_source(command):
+                request["source"], warmth = found
+        with self._turn(warmth) as launcher:
+            launcher.send(request)
+            return Execution(**launcher.receive(), forked=warmth is not None)
+
+    def converse(
+        self, solution: Side, interactor: Side, accepting_status: int
+    ) -> tuple[Execution, Execution, Exchange]:
+        """Run both, each reading what the other prints. The interactor runs on `partner`.
+
+        Once it has ended with any other status, the solution is not waited for.
+        """
+        partner, no_input = self.partner, Path(os.devnull)
+        requests = self._request(solution, no_input), partner._request(interactor, no_input)
+        with self._turn(None) as own, partner._turn(None) as other:
+            to_solution, to_interactor = os.pipe(), os.pipe()
+            try:
+                other.send(requests[1] | {"piped": True}, (to_interactor[0], to_solution[1]))
+                own.send(
+                    requests[0] | {"piped": True, "partner": other.pid},
+                    (to_solution[0], to_interactor[1]),
+                )
+            finally:
+                for end in (*to_solution, *to_interactor):
+                    os.close(end)
+            accepted = False
+            try:
+                theirs = Execution(**other.receive())
+                accepted = theirs.exit_status == accepting_status
+            except StartError as error:
+                raise RunError(
+                    f"cannot start `{interactor.command.arguments[0]}` ({error})"
+                ) from None
+            finally:
+                own.send(accepted)
+                reply = own.receive()
+        exchange = Exchange(**reply.pop("exchange"))
+        return Execution(**reply), theirs, exchange
 
     @property
     def partner(self) -> Runner:
@@ -88,47 +119,58 @@ class Runner:
         return self.stdout_path.rename(self.new_path())
 
     def close(self) -> None:
-        """End the launcher and, with it, any run that is under way."""
+        """End the launchers and, with them, any run that is under way."""
         self._closed = True
-        # A launcher that is just being replaced misses one signal, so repeat it.
-        while not self._lock.acquire(blocking=False):
-            self._launcher.terminate()
-            if self._lock.acquire(timeout=0.05):
-                break
+        # A launcher that is just being started misses one signal, so repeat it.
+        self._dismiss()
+        while not self._lock.acquire(timeout=0.05):
+            self._dismiss()
         try:
-            self._release_launcher()
+            self._dismiss()
+            for launcher in self._launchers.values():
+                launcher.release()
         finally:
             self._lock.release()
         if self._partner:
             self._partner.close()
 
-    def _ask(self, request: protocol.Request) -> dict[str, object]:
-        assert self._launcher.stdin and self._launcher.stdout
-        try:
-            protocol.send(self._launcher.stdin.fileno(), request)
-            reply: dict[str, object] = protocol.receive(self._launcher.stdout.fileno())
-        except (EOFError, BrokenPipeError):
-            self._launcher.wait()
-            raise RunError("the judge's launcher process was killed during the run") from None
-        return reply
+    def _dismiss(self) -> None:
+        for launcher in list(self._launchers.values()):
+            launcher.dismiss()
+        if self._partner:
+            self._partner._dismiss()
 
-    def _start_launcher(self) -> None:
-        folder = tempfile.mkdtemp(prefix="run-", dir=self.workspace)
-        self.stdout_path = Path(folder, protocol.STDOUT_NAME)
-        self.stderr_path = Path(folder, protocol.STDERR_NAME)
-        # In a session of its own, a launcher outlives a signal to the judge's process group, even
-        # SIGKILL. It then sees its stdin close, and kills the run.
-        self._launcher = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _BOOT, _IMPORT_ROOT, folder, system_name()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
+    @contextmanager
+    def _turn(self, warmth: Warmth | None) -> Iterator[Launcher]:
+        with self._lock:
+            if self._closed:
+                raise RunError("the judge is stopping")
+            self._last = self._launcher(warmth)
+            yield self._last
 
-    def _release_launcher(self) -> None:
-        assert self._launcher.stdin and self._launcher.stdout
-        self._launcher.terminate()
-        # Not before it has ended: a closed stdin tells it to remove the whole workspace.
-        self._launcher.wait()
-        self._launcher.stdin.close()
-        self._launcher.stdout.close()
+    def _launcher(self, warmth: Warmth | None) -> Launcher:
+        launchers = self._launchers
+        if warmth and warmth not in launchers and len(launchers) > _MOST_WARM_LAUNCHERS:
+            warmth = warmth._replace(imports=())
+        if warmth in launchers and not launchers[warmth].alive:
+            launchers.pop(warmth).release()
+        if warmth not in launchers:
+            launchers[warmth] = Launcher(self.workspace, warmth)
+        return launchers[warmth]
+
+    def _request(self, side: Side, stdin: Path) -> protocol.Request:
+        command, limits, cutoff_s = side
+        request: protocol.Request = {
+            "arguments": [os.fsencode(argument) for argument in command.arguments],
+            "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
+            "stdin": os.fsencode(stdin),
+            "time_s": limits.time_s,
+            "cutoff_s": cutoff_s,
+            "memory_bytes": limits.memory_bytes,
+            "output_bytes": limits.output_bytes,
+        }
+        if command.confinement:
+            from judge.execution.sandbox import confine
+
+            request["arguments"], request["sandbox"] = confine(command, limits, self.workspace)
+        return request

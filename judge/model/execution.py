@@ -28,8 +28,6 @@ class Command(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     # None runs it with the user's own rights.
     confinement: Confinement | None = None
-    # Send stderr to the stdout file, where all of it is kept.
-    merge_stderr: bool = False
 
     def followed_by(self, *arguments: str | Path) -> "Command":
         return self._replace(arguments=(*self.arguments, *map(str, arguments)))
@@ -48,8 +46,25 @@ class Execution(NamedTuple):
     output_bytes: int
     stderr_tail: bytes
     disk_was_full: bool
+    # Whether it came from a warm interpreter, so that its figures leave out start-up.
+    forked: bool = False
 
     @property
     def time_s(self) -> float:
         """The time held against the limit. Waiting for a core is no part of it."""
         return self.cpu_s + self.idle_s
+
+
+class Exchange(NamedTuple):
+    """What passed between a solution and its interactor."""
+
+    # Whether the interactor waited on a solution that had ended, and so had to be told.
+    hung_up: bool
+    solution_ended_first: bool
+    # Whether the interactor said something that the solution never read.
+    left_unread: bool
+    # The solution's CPU time, idle time and memory when it last spoke.
+    at_last_word: tuple[float, float, int]
+    # The last chunks, each with whether the solution said it, and how many there were in all.
+    transcript: list[tuple[bool, bytes]]
+    chunk_count: int

@@ -6,7 +6,7 @@ nor be charged for a judge that is slow to read.
 
 import os
 
-from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
+from judge.execution.launcher.protocol import SCRATCH_NAME, STDERR_NAME, STDOUT_NAME
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TRIM_BYTES = 64 * 2**20
@@ -18,8 +18,10 @@ class RunFiles:
     """The files of one run after another, all in `folder`."""
 
     def __init__(self, folder: str) -> None:
-        self.scratch = f"{folder}/scratch"
+        self.scratch = f"{folder}/{SCRATCH_NAME}"
         self.streams: list[int] = []
+        # Ends of pipes that the program gets in place of the first two streams.
+        self.pipes: list[int] = []
         self._stdout = f"{folder}/{STDOUT_NAME}"
         self._stderr = f"{folder}/{STDERR_NAME}"
         self._scratch_mode: int | None = None
@@ -34,8 +36,18 @@ class RunFiles:
         self.streams.append(_create(self._stdout, _CREATE))
         self.streams.append(_create(self._stderr, _CREATE | os.O_APPEND))
 
+    @property
+    def for_program(self) -> list[int]:
+        return [*self.pipes, *self.streams[len(self.pipes) :]]
+
+    def close_pipes(self) -> None:
+        """Leave the program as their only holder, so that the other side sees its end."""
+        while self.pipes:
+            os.close(self.pipes.pop())
+
     def close(self) -> None:
         """Leave stdout for the judge to read, and nothing for the next run to find."""
+        self.close_pipes()
         while self.streams:
             os.close(self.streams.pop())
         # Removing a folder is slow, and few runs touch theirs.

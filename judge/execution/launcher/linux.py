@@ -17,6 +17,7 @@ _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 
 class Linux(System):
     sample_every_s = 0.01
+    lifeline: int
 
     def __init__(self) -> None:
         self._pid = os.getpid()
@@ -26,25 +27,27 @@ class Linux(System):
         libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
         # Runs inherit the reading end. Should the launcher be killed, the writing end closes,
         # and the kernel sends the reading end's owner this signal: see F_SETSIG in fcntl(2).
-        self._lifeline, _ = os.pipe()
-        os.set_inheritable(self._lifeline, True)
-        fcntl.fcntl(self._lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(self._lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        self.lifeline, _ = os.pipe()
+        os.set_inheritable(self.lifeline, True)
+        fcntl.fcntl(self.lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(self.lifeline, fcntl.F_SETFL, os.O_ASYNC)
         _shed_memory(libc)
 
     def bind_to_launcher(self, leader: int) -> None:
-        fcntl.fcntl(self._lifeline, fcntl.F_SETOWN, -leader)
+        fcntl.fcntl(self.lifeline, fcntl.F_SETOWN, -leader)
 
-    def open_input(self, path: bytes) -> int:
+    def open_input(self, path: bytes, *, always_copy: bool = False) -> int:
         """Give a copy where that is cheap: opening /dev/stdin to write would empty the case."""
         original = super().open_input(path)
         size = os.fstat(original).st_size
-        if size > _COPIED_INPUT_BYTES:
+        if size > _COPIED_INPUT_BYTES and not always_copy:
             return original
         copy = os.memfd_create("input")
         try:
-            if size and os.sendfile(copy, original, 0, size) != size:
-                raise OSError(f"cannot read all of {os.fsdecode(path)}")
+            while size:
+                if not (sent := os.sendfile(copy, original, None, size)):
+                    raise OSError(f"cannot read all of {os.fsdecode(path)}")
+                size -= sent
             os.lseek(copy, 0, os.SEEK_SET)
         except OSError:
             os.close(copy)
@@ -67,7 +70,14 @@ class Linux(System):
             if not _borrows_parents_memory(process.pid)
         )
 
+    def sleeps_in(self, processes: list[Process]) -> bytes:
+        tasks = (f"{each.pid}/task/{thread}" for each in processes for thread in each.threads)
+        return b" ".join(procfs.read(f"{task}/wchan") for task in tasks)
+
     def processes(self, leader: int) -> list[Process]:
+        return self.descendants(self._pid)
+
+    def descendants(self, launcher: int) -> list[Process]:
         by_parent = None if self._lists_children else procfs.children_by_parent()
 
         def children(pid: int, threads: list[str]) -> list[int]:
@@ -78,7 +88,7 @@ class Linux(System):
 
         # By pid, because an orphan that moves during the walk is listed twice.
         found: dict[int, Process] = {}
-        pending = [(pid, False) for pid in children(self._pid, [str(self._pid)])]
+        pending = [(pid, False) for pid in children(launcher, [str(launcher)])]
         while pending:
             pid, unreaped = pending.pop()
             threads = procfs.threads(pid)

@@ -10,15 +10,21 @@ from judge.execution.launcher.system import MAXRSS_UNIT, Process, System
 class Meter:
     """Made just before the run starts."""
 
-    def __init__(self, system: System) -> None:
-        self.cpu_s = 0.0
+    def __init__(self, system: System, clock: IdleClock) -> None:
+        # What the sandbox's own processes used, which is not the program's.
+        self.forgiven_s = 0.0
+        self._cpu_s = 0.0
         self.memory_bytes = 0
         self.wall_s = 0.0
         self._system = system
         self._reaped_cpu_s = 0.0
         self._cpu_s_by_pid: dict[int, float] = {}
         self._last_combined_bytes = 0
-        self._clock = IdleClock(system)
+        self._clock = clock
+
+    @property
+    def cpu_s(self) -> float:
+        return max(0.0, self._cpu_s - self.forgiven_s)
 
     @property
     def idle_s(self) -> float:
@@ -39,7 +45,7 @@ class Meter:
     def add_reaped(self, usage: resource.struct_rusage) -> None:
         """Count the kernel's exact figures for an ended child and for those that it reaped."""
         self._reaped_cpu_s += usage.ru_utime + usage.ru_stime
-        self.cpu_s = max(self.cpu_s, self._reaped_cpu_s)
+        self._cpu_s = max(self._cpu_s, self._reaped_cpu_s)
         self.memory_bytes = max(self.memory_bytes, usage.ru_maxrss * MAXRSS_UNIT)
 
     def stop_clock(self, booked_s: tuple[float, float] | None) -> None:
@@ -56,7 +62,7 @@ class Meter:
             unseen_s = self._system.sample_every_s if process.unreaped and process.runnable else 0
             self._cpu_s_by_pid[process.pid] = process.cpu_s + unseen_s
         ever_seen = sum(self._cpu_s_by_pid.values())
-        self.cpu_s = max(self.cpu_s, self._reaped_cpu_s + in_tree, ever_seen)
+        self._cpu_s = max(self._cpu_s, self._reaped_cpu_s + in_tree, ever_seen)
 
     def _sample_memory(self, processes: list[Process]) -> None:
         self.memory_bytes = max(self.memory_bytes, *(process.peak_bytes for process in processes))

@@ -7,22 +7,35 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import Any, NotRequired, TypedDict
+
+    class Sandbox(TypedDict):
+        uid_map: bytes
+        gid_map: bytes
+        denies_setgroups: bool
+        most_tasks: int
+        seccomp: bytes
 
     class Request(TypedDict):
         arguments: list[bytes]
         environment: dict[bytes, bytes]
         stdin: bytes
-        merge_stderr: bool
         time_s: float
         # The run goes on past its limit until this much time, to learn how near it came.
         cutoff_s: float
         memory_bytes: int
         output_bytes: int
+        # For a warm launcher: the text of the Python file that `arguments` run.
+        source: NotRequired[bytes]
+        # `arguments` start bubblewrap, which waits for this to be set up.
+        sandbox: NotRequired[Sandbox]
+        # Two descriptors follow, which take the place of stdin and stdout.
+        piped: NotRequired[bool]
+        # The launcher of the interactor at the other end of those pipes.
+        partner: NotRequired[int]
 
 
-STDOUT_NAME = "stdout"
-STDERR_NAME = "stderr"
+SCRATCH_NAME, STDOUT_NAME, STDERR_NAME = "scratch", "stdout", "stderr"
 _HEADER_BYTES = 4
 
 

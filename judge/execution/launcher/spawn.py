@@ -20,23 +20,52 @@ class CannotStart(Exception):
     """exec failed. This travels apart from an exit status, which would blame the program."""
 
 
-def spawn(request: Request, files: RunFiles) -> int:
-    """Return the pid of the program, which leads a new process group.
+class Started:
+    """A program that has just been started. Its leader heads a new process group."""
+
+    def __init__(self, leader: int) -> None:
+        self.leader = leader
+        # Processes of the run that are the judge's own.
+        self.wrappers: list[int] = []
+
+    def release(self) -> None:
+        """Let the program begin, where it waits for that."""
+
+    def exit_code(self, leaders_code: int) -> int:
+        """Return the program's exit status, or its signal negated."""
+        return leaders_code
+
+    def close(self) -> None:
+        pass
+
+
+def spawn(request: Request, files: RunFiles) -> Started:
+    scratch = os.fsencode(files.scratch)
+    environment = _ENVIRONMENT | {b"TMPDIR": scratch, b"PWD": scratch} | request["environment"]
+    return Started(spawn_with(request, files, request["arguments"], environment))
+
+
+def spawn_with(
+    request: Request,
+    files: RunFiles,
+    arguments: list[bytes],
+    environment: dict[bytes, bytes],
+    closed: tuple[int, ...] = (),
+) -> int:
+    """Return the new process's pid.
 
     A fork would cost over a millisecond in copy-on-write faults. posix_spawn can set neither
     limits nor the folder, so the launcher takes them on itself, and the program inherits them.
     """
-    _set_kernel_limits(request)
-    os.chdir(files.scratch)
-    scratch = os.fsencode(files.scratch)
-    environment = _ENVIRONMENT | {b"TMPDIR": scratch, b"PWD": scratch} | request["environment"]
-    streams = [(os.POSIX_SPAWN_DUP2, fd, target) for target, fd in enumerate(files.streams)]
-    if request["merge_stderr"]:
-        streams.append((os.POSIX_SPAWN_DUP2, 1, 2))
-    arguments = request["arguments"]
+    take_on_limits(request, files)
+    actions: list[tuple[int, ...]] = [
+        (os.POSIX_SPAWN_DUP2, descriptor, target)
+        for target, descriptor in enumerate(files.for_program)
+    ]
+    actions += [(os.POSIX_SPAWN_CLOSE, descriptor) for descriptor in closed]
     try:
         return os.posix_spawn(
-            arguments[0], arguments, environment, file_actions=streams, setpgroup=0
+            arguments[0], arguments, environment, file_actions=actions, setpgroup=0
         )
     except (BlockingIOError, ChildProcessError):
         raise OSError("the system refuses to start another process") from None
@@ -44,12 +73,13 @@ def spawn(request: Request, files: RunFiles) -> int:
         raise CannotStart(error.strerror) from None
 
 
-def _set_kernel_limits(request: Request) -> None:
+def take_on_limits(request: Request, files: RunFiles) -> None:
     """The launcher enforces the real limits; the one on file size only guards the disk.
 
     There is no RLIMIT_AS. It counts memory that is reserved and never touched, stops Java from
     starting, and turns an MLE into a crash.
     """
+    os.chdir(files.scratch)
     # glibc gives every thread a stack of this size too, and Linux refuses one larger than memory.
     stack = max(_USUAL_STACK_BYTES, min(request["memory_bytes"], _MACHINE_BYTES // 2))
     for kind, wanted in (

@@ -8,8 +8,9 @@ import time
 
 from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
+from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.meter import Meter
-from judge.execution.launcher.spawn import spawn
+from judge.execution.launcher.spawn import Started
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
@@ -22,27 +23,44 @@ _FIRST_SAMPLE_S = 0.025
 _STARVED_FACTOR = 100
 _STARVED_LEAST_S = 60
 _KILL_PATIENCE_S = 30
+# A program can make the sandbox's init work, by leaving it orphans.
+_MOST_FORGIVEN_S = 0.05
 
 
 class Supervisor:
-    def __init__(self, request: Request, files: RunFiles, system: System, events: Events) -> None:
+    """Made just before the run starts."""
+
+    def __init__(
+        self,
+        request: Request,
+        files: RunFiles,
+        system: System,
+        events: Events,
+        clock: IdleClock | None = None,
+    ) -> None:
         self._request = request
         self._files = files
         self._system = system
         self._events = events
         self._wait_status: int | None = None
-        self._meter = Meter(system)
-        self._leader = spawn(request, files)
+        self._meter = Meter(system, clock or IdleClock(system, wrapped="sandbox" in request))
+        self._wrappers_cpu_s: dict[int, float] = {}
 
-    def finish(self) -> dict[str, object]:
+    def finish(self, started: Started) -> dict[str, object]:
         """Return the fields of an Execution. No process outlives this call."""
+        self._leader, self._wrappers = started.leader, started.wrappers
         try:
-            self._system.bind_to_launcher(self._leader)
-            stopped_for = self._watch()
+            try:
+                self._files.close_pipes()
+                self._system.bind_to_launcher(self._leader)
+                started.release()
+                stopped_for = self._watch()
+            finally:
+                self._kill_all()
+            assert self._wait_status is not None
+            code = started.exit_code(os.waitstatus_to_exitcode(self._wait_status))
         finally:
-            self._kill_all()
-        assert self._wait_status is not None
-        code = os.waitstatus_to_exitcode(self._wait_status)
+            started.close()
         return {
             "exit_status": code if code >= 0 else None,
             "signal": -code if code < 0 else None,
@@ -61,7 +79,7 @@ class Supervisor:
         patience_s = max(_STARVED_LEAST_S, _STARVED_FACTOR * self._request["cutoff_s"])
         next_sample = time.monotonic() + _FIRST_SAMPLE_S
         while True:
-            if self._events.wait_for_child(max(0.0, next_sample - time.monotonic())):
+            if self._wait(max(0.0, next_sample - time.monotonic())):
                 self._reap()
                 if self._wait_status is not None:
                     return None
@@ -73,6 +91,10 @@ class Supervisor:
                 if self._meter.wall_s > patience_s:
                     raise OSError(f"the machine is too busy: no verdict in {patience_s:.0f}s")
                 next_sample = time.monotonic() + self._system.sample_every_s
+
+    def _wait(self, timeout_s: float) -> bool:
+        """Return whether a child may have ended."""
+        return self._events.wait_for_child(timeout_s)
 
     def _limit_passed(self) -> str | None:
         request, meter = self._request, self._meter
@@ -92,6 +114,8 @@ class Supervisor:
             scheduled_s = None
             if self._wait_status is None:
                 scheduled_s = self._system.scheduled_s(self._leader)
+            if self._wrappers:
+                self._forgive_wrappers()
             try:
                 pid, wait_status, usage = os.wait4(-1, os.WNOHANG)
             except ChildProcessError:
@@ -103,20 +127,26 @@ class Supervisor:
                 self._wait_status = wait_status
                 self._meter.stop_clock(scheduled_s)
 
+    def _forgive_wrappers(self) -> None:
+        for pid in self._wrappers:
+            if scheduled_s := self._system.scheduled_s(pid):
+                self._wrappers_cpu_s[pid] = scheduled_s[0]
+        self._meter.forgiven_s = min(sum(self._wrappers_cpu_s.values()), _MOST_FORGIVEN_S)
+
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S
         # Where orphans go to init, their group is the only hold on them.
-        _kill(-self._leader)
+        kill(-self._leader)
         # A process may fork between the listing and the kill, so go round until none is left.
         while self._reap():
             if time.monotonic() > deadline:
                 raise OSError("a process of the run cannot be killed")
             for process in self._system.processes(self._leader):
-                _kill(process.pid)
+                kill(process.pid)
             time.sleep(0.001)
 
 
-def _kill(pid: int) -> None:
+def kill(pid: int) -> None:
     try:
         os.kill(pid, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):

@@ -29,11 +29,13 @@ class Process:
 
 class System:
     sample_every_s = 0.05
+    # The one descriptor that runs inherit, where the system has a use for it.
+    lifeline: int | None = None
 
     def bind_to_launcher(self, leader: int) -> None:
         """Make a run's process group die with the launcher, where the system can."""
 
-    def open_input(self, path: bytes) -> int:
+    def open_input(self, path: bytes, *, always_copy: bool = False) -> int:
         return os.open(path, os.O_RDONLY)
 
     def scheduled_s(self, thread: int) -> tuple[float, float] | None:
@@ -43,6 +45,14 @@ class System:
     def combined_bytes(self, processes: list[Process]) -> int:
         """Return the memory of several processes, with shared pages counted once."""
         return max(process.resident_bytes for process in processes)
+
+    def sleeps_in(self, processes: list[Process]) -> bytes:
+        """Return the names of the kernel functions in which their threads sleep, if known."""
+        return b""
+
+    def descendants(self, launcher: int) -> list[Process]:
+        """Return the processes of another launcher's run."""
+        return [process for process in self.processes(launcher) if process.pid != launcher]
 
     def processes(self, leader: int) -> list[Process]:
         """Return the processes of the run that `leader` began."""

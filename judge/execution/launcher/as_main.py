@@ -1,0 +1,103 @@
+"""Run compiled code in a forked child as `python FILE` would, from its start to its exit."""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import gc
+import os
+import sys
+import time
+from types import FunctionType, ModuleType
+
+# The launcher's frames under the program's own: the `-c` line, and `Script.run`.
+_OWN_FRAMES = 2
+# Beyond this, taking the interpreter down is a small share of the run, and may be a costly one.
+_BRIEF_S = 0.02
+_SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
+_MAIN_NAMES = ("__annotations__",) * hasattr(sys.modules["__main__"], "__annotations__")
+_START_PATH = sys.path[:-1]
+_FIRST_LIMIT = sys.getrecursionlimit()
+_set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
+
+
+class Script:
+    """All but `run` happens before the fork, where it copies no page."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        self._main = main = ModuleType("__main__")
+        vars(main).update({name: {} for name in _MAIN_NAMES})
+        vars(main).update(
+            __loader__=_SourceFileLoader("__main__", path),
+            __builtins__=builtins,
+            __file__=path,
+            __cached__=None,
+        )
+        self._body = FunctionType(compile(source, path, "exec", dont_inherit=True), vars(main))
+        self._folder = [] if sys.flags.safe_path else [os.path.dirname(os.path.realpath(path))]
+        # A new thread has none of our frames under it, and must not get their depth as a gift.
+        self._spare_frames = 0 if b"thread" in source else _OWN_FRAMES
+        # What a program freezes is hidden from the search for finalizers.
+        self._may_freeze = b"freeze" in source
+
+    def prepare(self, arguments: list[str]) -> None:
+        sys.orig_argv, sys.argv = arguments, arguments[1:]
+        sys.path[:] = self._folder + _START_PATH
+        sys.modules["__main__"] = self._main
+        self._modules = len(sys.modules)
+        self._streams = sys.stdout, sys.stderr
+        spare = self._spare_frames
+        _set_limit(_FIRST_LIMIT + spare)
+
+        def setrecursionlimit(limit: int, /) -> None:
+            _set_limit(limit + spare if isinstance(limit, int) and 0 < limit < 2**30 else limit)
+
+        def getrecursionlimit() -> int:
+            limit = _get_limit()
+            return limit - spare if limit < 2**30 + spare else limit
+
+        vars(sys).update(setrecursionlimit=setrecursionlimit, getrecursionlimit=getrecursionlimit)
+
+    def run(self) -> None:
+        status: object = 0
+        try:
+            self._body()
+        except SystemExit as request:
+            status = request.code or 0 if isinstance(request.code, int | None) else request.code
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            assert error.__traceback__
+            error.__traceback__ = error.__traceback__.tb_next
+            sys.excepthook(type(error), error, error.__traceback__)
+            status = 1
+        if type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
+            os._exit(status)
+        raise SystemExit(status)
+
+    def _nothing_left_to_do(self) -> bool:
+        """Whether an exit without Python's finalization, which costs more than a fork, is alike."""
+        if (
+            self._may_freeze
+            or atexit._ncallbacks()
+            or (sys.stdout, sys.stderr) != self._streams
+            or time.process_time() > _BRIEF_S
+            or (len(sys.modules) != self._modules and _needs_real_exit(self._modules))
+            # Files that are yet to be flushed are among these.
+            or any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
+        ):
+            return False
+        try:
+            for stream in self._streams:
+                stream.flush()
+        except (OSError, ValueError):
+            return False
+        return True
+
+
+def _needs_real_exit(known: int) -> bool:
+    """Threads are waited for, and native code may hold output in the C library's buffers."""
+    return "threading" in sys.modules or any(
+        not str(getattr(module, "__file__", "")).endswith(".py")
+        for module in list(sys.modules.values())[known:]
+    )

@@ -1,0 +1,33 @@
+"""Hand the ends of two pipes over a launcher's channel. See SCM_RIGHTS in unix(7)."""
+
+# The `socket` module around it would add a megabyte to every run's least memory.
+import _socket
+import os
+import sys
+
+_INT_BYTES = 4
+
+
+def send_pipes(channel: int, ends: tuple[int, int]) -> None:
+    packed = b"".join(end.to_bytes(_INT_BYTES, sys.byteorder) for end in ends)
+    socket = _socket.socket(fileno=channel)
+    try:
+        socket.sendmsg([b"p"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, packed)])
+    finally:
+        socket.detach()
+
+
+def receive_pipes(channel: int) -> list[int]:
+    socket = _socket.socket(fileno=channel)
+    try:
+        data, attached, _, _ = socket.recvmsg(1, _socket.CMSG_SPACE(2 * _INT_BYTES))
+    finally:
+        socket.detach()
+    if not data:
+        raise EOFError
+    ends = list(memoryview(attached[0][2]).cast("i")) if attached else []
+    if len(ends) != 2:
+        raise OSError("too many files are open to connect the interactor")
+    for end in ends:
+        os.set_inheritable(end, False)
+    return ends
