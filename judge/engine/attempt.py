@@ -8,6 +8,7 @@ from judge.engine.plan import PlannedRun
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.execution import Command, Execution
 from judge.model.program import BuildFailure
+from judge.model.quantities import MB
 from judge.model.result import Detail, Result, Ruling
 from judge.model.verdict import Verdict
 
@@ -15,8 +16,13 @@ from judge.model.verdict import Verdict
 # limit is close; one that reaches the second is stopped.
 CLOSE_FROM = 0.8
 CUTOFF = 1.5
+# A forked program may read this much smaller than a fresh one, whose start-up touches more pages.
+_START_UP_BYTES = 8 * MB
 _COMPILER_LINES = 30
 _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdict.AC)}
+
+# How the program ended, its result with time to spare where that showed, and more evidence.
+_Judged = tuple[Execution, Result | None, Detail | None]
 
 
 class Attempt(NamedTuple):
@@ -27,13 +33,30 @@ class Attempt(NamedTuple):
 
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:
+    first = _attempt_once(runner, run)
+    if not (run.confirm and _needs_confirming(first.result, run)):
+        return first
+    fresh = _attempt_once(runner, run._replace(warm=False))
+    if fresh.result.verdict is Verdict.AC and first.result.verdict is Verdict.WA:
+        remark = "passed in a fresh process after a WA in a forked one: its output varies"
+        return fresh._replace(result=fresh.result._replace(message=remark))
+    return fresh
+
+
+def _needs_confirming(result: Result, run: PlannedRun) -> bool:
+    if not (result.execution and result.execution.forked):
+        return False
+    near_memory_limit = result.memory_bytes + _START_UP_BYTES > run.limits.memory_bytes
+    return result.verdict is not Verdict.AC or result.close_to_limit or near_memory_limit
+
+
+def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
     if isinstance(run.build, BuildFailure):
         return _not_built(run, run.build)
     cutoff_s = CUTOFF * run.limits.time_s
+    judged = _interact if run.referee and run.referee.interactor else _execute
     try:
-        execution = runner.execute(run.build, run.case.input, run.limits, cutoff_s, warm=run.warm)
-        execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
-        untimed = _untimed(runner, run, execution)
+        execution, untimed, detail = judged(runner, run, run.build, cutoff_s)
     except StartError as error:
         return _judge_error(run, _cannot_start(run, run.build, error))
     except (RunError, OSError) as error:
@@ -41,7 +64,7 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
 
     fault = time_fault(execution, run.limits)
     if fault and not (untimed and untimed.verdict is Verdict.JE):
-        result = Result(run.solution, run.case, *fault, execution)
+        result = Result(run.solution, run.case, *fault, execution, detail=detail)
     else:
         assert untimed
         result = untimed
@@ -52,21 +75,46 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     return Attempt(run, result, untimed)
 
 
-def _untimed(runner: Runner, run: PlannedRun, execution: Execution) -> Result | None:
-    fault = other_fault(execution, run.limits, run.solution.program.language)
-    # The judge's own kill is no RTE.
-    if execution.stopped_for == "time" and not (fault and fault[0] in (Verdict.MLE, Verdict.OLE)):
-        return None
-    if fault:
-        return Result(run.solution, run.case, *fault, execution)
+def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
+    execution = runner.execute(command, run.case.input, run.limits, cutoff_s, warm=run.warm)
+    execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
+    if failure := _failure(run, execution):
+        return execution, failure, None
+    if execution.stopped_for == "time":
+        return execution, None, None
     ruling = Ruling(Verdict.AC)
     if run.referee:
-        ruling = check_output(runner, run.referee, run.case, runner.stdout_path)
+        ruling = check_output(runner, run.referee, run.case, runner.stdout_path, warm=run.warm)
     verdict, message, difference = ruling
     if verdict is Verdict.WA and (fault := thread_fault(execution)):
-        return Result(run.solution, run.case, *fault, execution)
+        return execution, Result(run.solution, run.case, *fault, execution), None
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
-    return Result(run.solution, run.case, verdict, message, execution, difference, output=output)
+    result = Result(run.solution, run.case, verdict, message, execution, difference, output=output)
+    return execution, result, None
+
+
+def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
+    from judge.engine.interaction import interact
+
+    assert run.referee
+    execution, ruling, overrules, transcript = interact(runner, run, command, run.referee, cutoff_s)
+    execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
+    result = None if overrules else _failure(run, execution)
+    if not result and (overrules or execution.stopped_for != "time"):
+        verdict, message, difference = ruling
+        result = Result(run.solution, run.case, verdict, message, execution, difference)
+    if result and result.verdict is not Verdict.AC:
+        result = result._replace(detail=transcript)
+    return execution, result, transcript
+
+
+def _failure(run: PlannedRun, execution: Execution) -> Result | None:
+    """Return how the program failed, other than by time or by its output."""
+    fault = other_fault(execution, run.limits, run.solution.program.language)
+    # The judge's own kill is no RTE.
+    if not fault or (execution.stopped_for == "time" and fault[0] in (Verdict.RTE, Verdict.CE)):
+        return None
+    return Result(run.solution, run.case, *fault, execution)
 
 
 def _cannot_start(run: PlannedRun, command: Command, error: StartError) -> str:

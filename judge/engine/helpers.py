@@ -33,6 +33,8 @@ def call_helper(
     command = helper.command.followed_by(*arguments)
     try:
         execution = runner.execute(command, stdin, limits, limits.time_s, warm=warm)
+        if execution.forked and helper_failure(execution, limits, statuses):
+            execution = runner.execute(command, stdin, limits, limits.time_s)
     except StartError as error:
         program = command.arguments[0]
         raise HelperError(

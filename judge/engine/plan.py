@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from judge.model.checker import Checker, Protocol
+from judge.model.checker import Checker, ProtocolProgram
 from judge.model.execution import Limits
 from judge.model.problem import Case, Solution
 from judge.model.program import Build, Helper
@@ -16,7 +16,7 @@ class Referee(NamedTuple):
 
     checker: Checker
     checker_program: Helper | None = None
-    interactor: tuple[Helper, Protocol] | None = None
+    interactor: tuple[Helper, ProtocolProgram] | None = None
 
 
 class PlannedRun(NamedTuple):

@@ -25,6 +25,10 @@ def open_session(
     for shortfall in shortfalls(problem.limits):
         note(shortfall)
     with Pool(jobs or usable_cores()) as pool:
+        if problem.sandbox:
+            from judge.execution.sandbox import prove_sandbox
+
+            prove_sandbox(pool)
         if not problem.raw_cases:
             cases, repairs = clean_cases(problem.cases, pool.workspace)
             problem = problem._replace(cases=cases)
@@ -119,7 +123,7 @@ class Session:
         return Referee(
             checker,
             self.helper(checker.program) if isinstance(checker, ProtocolProgram) else None,
-            (self.helper(interactor.program), interactor.protocol) if interactor else None,
+            (self.helper(interactor.program), interactor) if interactor else None,
         )
 
     def _derive_time_limit(self, timing: Timing) -> None:
