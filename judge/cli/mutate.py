@@ -20,6 +20,7 @@ from judge.reports import mutation_json, mutation_table
 from judge.workflows.mutate import mutate
 from judge.workflows.mutation_search import Search
 
+_USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
 Find the small bugs that the cases would let through. Makes faulty variants
 (mutants) of the accepted Python solutions and judges them. For each one that
@@ -29,6 +30,7 @@ examples:
   judge mutate                  every accepted Python solution
   judge mutate fast --save      one, and add the cases that are missing
   judge mutate --rounds 5000    search harder
+  judge mutate -- --size 20     search with `generator SEED --size 20`
 
 exit status:
   0    every mutant is killed or possibly equivalent, after --save if given
@@ -39,7 +41,9 @@ exit status:
 
 
 def main(arguments: list[str]) -> Status:
-    options = _parser().parse_intermixed_args(arguments)
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    options = _parser().parse_intermixed_args(arguments[:end])
+    options.generator_arguments = arguments[end + 1 :]
     try:
         mutation = _mutate(options)
         if options.format == "json":
@@ -54,7 +58,7 @@ def main(arguments: list[str]) -> Status:
 
 
 def _parser() -> CommandParser:
-    parser = CommandParser("mutate", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    parser = CommandParser("mutate", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("--save", action="store_true", help="add a few small cases that kill the survivors")
     rounds = f"generated inputs to try (default: up to {DEFAULT_ROUNDS})"
@@ -80,7 +84,9 @@ def _mutate(options: Namespace) -> Mutation:
             status.note(f"no other solution confirms the answers: {error}")
             return ()
 
-    search = Search(options.seed, options.rounds, options.save, all_solutions)
+    search = Search(
+        options.seed, options.rounds, options.generator_arguments, options.save, all_solutions
+    )
     mutated = problem._replace(solutions=originals.chosen)
     with StatusLine() as status, open_session(mutated, options.jobs, status.note) as session:
         return mutate(
@@ -95,6 +101,8 @@ def _hints(options: Namespace) -> mutation_table.Hints:
     words += ["--seed", str(options.seed)] * (options.seed != 1)
     words += ["--rounds", str(options.rounds)] * bool(options.rounds)
     setting = same_setting(options)
+    if options.generator_arguments:
+        setting += ["--", *options.generator_arguments]
     return mutation_table.Hints(
         judge_command(words + setting),
         lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),

@@ -83,6 +83,8 @@ class Mutation(NamedTuple):
     # They count only the mutants that were judged, which matters after an interrupt.
     tallies: tuple[Tally, ...] = ()
     survivors: tuple[Survivor, ...] = ()
+    # Counted as killed: far slower than their original, they were stopped before the time limit.
+    cut_short: tuple[Mutant, ...] = ()
     # How many generated inputs were tried.
     rounds: int = 0
     halt: Halt | None = None

@@ -1,6 +1,6 @@
 """What mutation testing found, for scripts. Fields may be added, never changed."""
 
-from judge.model.mutation import Mutation, Survivor, Witness
+from judge.model.mutation import Mutant, Mutation, Survivor, Witness
 from judge.model.verdict import Status
 from judge.reports.json import document, run_row
 from judge.reports.text import printable
@@ -16,6 +16,7 @@ def render(mutation: Mutation) -> str:
         killed=mutation.killed,
         survivors=[_survivor(mutation, survivor) for survivor in mutation.survivors],
         saved=mutation.saved,
+        cut_short=[*map(_mutant, mutation.cut_short)],
         inputs=[*map(_witness, mutation.witnesses)],
         seed=mutation.seed,
         rounds=mutation.rounds,
@@ -35,8 +36,7 @@ def render_error(status: Status, message: str) -> str:
     return document(status, error=printable(message), mutants=0, killed=0, survivors=[], saved=[])
 
 
-def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
-    mutant, witness = survivor.mutant, survivor.witness
+def _mutant(mutant: Mutant) -> dict[str, object]:
     return {
         "solution": mutant.solution.name,
         "file": mutant.file,
@@ -45,8 +45,13 @@ def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
         "kind": mutant.kind,
         "original": mutant.lead + mutant.old + mutant.trail,
         "mutated": mutant.lead + mutant.new + mutant.trail,
+    }
+
+
+def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
+    return _mutant(survivor.mutant) | {
         "state": mutation.state_of(survivor),
-        "input_index": witness.number - 1 if witness else None,
+        "input_index": survivor.witness.number - 1 if survivor.witness else None,
         "message": printable(survivor.error or ""),
     }
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tabulate import tabulate
 
-from judge.model.mutation import Mutation, Progress, State, Witness
+from judge.model.mutation import Mutation, Progress, State, Survivor, Witness
 from judge.model.quantities import count, exact_duration, exact_size
 from judge.model.verdict import Status
 from judge.reports.failure import explain
@@ -41,6 +41,7 @@ def render(mutation: Mutation, view: View, hints: Hints) -> str:
     blocks = [
         _heading(mutation, view),
         *(explain(failure, view) for failure in mutation.failures),
+        _cut_short(mutation, view),
         *_survivors(mutation, view),
         *(_witness(mutation, witness, view) for witness in mutation.witnesses),
         _tallies(mutation, view),
@@ -58,6 +59,19 @@ def _heading(mutation: Mutation, view: View) -> str:
     ]
     lines += [view.wrap(f"left out: {each.name}: {reason}") for each, reason in mutation.left_out]
     return "\n".join(lines)
+
+
+def _cut_short(mutation: Mutation, view: View) -> str:
+    if not mutation.cut_short:
+        return ""
+    title = (
+        f"Counted as killed: {count(len(mutation.cut_short), 'mutant')} that seemed to hang, "
+        "stopped before the time limit"
+    )
+    if not view.verbose:
+        return view.wrap(f"{title}; -v lists them")
+    mutants = listing([*map(Survivor, mutation.cut_short)], view)
+    return "\n".join([view.paint(view.wrap(title), BOLD), *mutants])
 
 
 def _survivors(mutation: Mutation, view: View) -> Iterator[str]:

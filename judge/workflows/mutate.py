@@ -44,7 +44,7 @@ def mutate(
         alive = 0
         for fate in judge_mutants(session.pool, variants, exams):
             fates[fate.variant] = fate
-            alive += fate.killer is None
+            alive += not fate.killed
             show(Progress("judging", len(fates), len(variants), alive))
     except KeyboardInterrupt:
         mutation = mutation._replace(halt=INTERRUPTED)
@@ -53,10 +53,12 @@ def mutate(
     survivors = {
         fate.variant: Survivor(fate.variant.mutant, error=fate.error)
         for fate in judged
-        if fate.killer is None
+        if not fate.killed
     }
     mutation = mutation._replace(
-        tallies=_tallies(session, judged), survivors=tuple(survivors.values())
+        tallies=_tallies(session, judged),
+        survivors=tuple(survivors.values()),
+        cut_short=tuple(fate.variant.mutant for fate in judged if fate.cut_short),
     )
     if mutation.halt or not survivors:
         return mutation
@@ -107,6 +109,6 @@ def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
 
 def _tallies(session: Session, fates: Sequence[Fate]) -> tuple[Tally, ...]:
     judged = Counter(fate.variant.mutant.solution.name for fate in fates)
-    killed = Counter(fate.variant.mutant.solution.name for fate in fates if fate.killer)
+    killed = Counter(fate.variant.mutant.solution.name for fate in fates if fate.killed)
     solutions = session.problem.solutions
     return tuple(Tally(each, judged[each.name], killed[each.name]) for each in solutions)

@@ -24,6 +24,7 @@ class Search(NamedTuple):
     seed: int
     # None lets it stop by itself.
     rounds: int | None
+    generator_arguments: Sequence[str]
     save: bool
     # Gives all the problem's solutions, selected or not. Those that must pass confirm the answers.
     all_solutions: Callable[[], Sequence[Solution]]
@@ -40,7 +41,7 @@ def search_survivors(
     hunt = cover = halt = None
     names: list[str] = []
     try:
-        source = InputSource(session)
+        source = InputSource(session, search.generator_arguments)
         hunt = Hunt(session, source, list(survivors))
         _hunt(hunt, search, show)
         if leads := {each: hunt.leads[each] for each in survivors if each in hunt.leads}:

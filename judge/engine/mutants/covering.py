@@ -1,6 +1,6 @@
 """Reduce the inputs that a hunt found to a few small ones that kill the same mutants."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judge.engine.mutants.answering import Disputed, confirmed_exam, discard_answer, draft_exam
 from judge.engine.mutants.hunting import Lead
 from judge.engine.mutants.staging import Variant
-from judge.engine.mutants.trial import Exam, Unjudged, fails, fails_quickly
+from judge.engine.mutants.trial import Exam, Suspicion, Unjudged, fails, try_quickly
 from judge.engine.session import Session
 from judge.engine.shrinking.inputs import InputSource
 from judge.engine.shrinking.search import Budget
@@ -46,7 +46,7 @@ class Cover:
             target = waiting[0]
             lead = leads[target]
             peers = [each for each in waiting if each.stage is target.stage]
-            guards = _spread(self._victims(lead.exam, peers, fresh=False), _MOST_GUARDS)
+            guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MOST_GUARDS)
             (exam,) = self._session.pool.map(self._shrunk, [(lead, guards or [target])])
             victims = self._victims(exam, waiting)
             if target not in victims:
@@ -61,8 +61,8 @@ class Cover:
     def _shrunk(self, runner: Runner, task: tuple[Lead, list[Variant]]) -> Exam:
         lead, guards = task
         stages = [guards[0].stage]
-        # Waiting out the real limit at every step would be slow, so these need only be as slow.
-        slow = {each for each in guards if _fails_steadily(runner, each, lead.exam) is None}
+        # Waiting for these at every step would take long, so they need only outgrow a first try.
+        slow = {each for each in guards if _try_steadily(runner, each, lead.exam) == "unclear"}
 
         def all_fail(runner: Runner, given: Path) -> bool:
             try:
@@ -72,9 +72,9 @@ class Cover:
             try:
                 for guard in guards:
                     if guard in slow:
-                        failed = fails_quickly(runner, guard, exam) is not False
+                        failed = _is_suspect(runner, guard, exam)
                     else:
-                        failed = bool(_fails_steadily(runner, guard, exam))
+                        failed = _try_steadily(runner, guard, exam) in ("fails", "loops")
                     if not failed:
                         # It is the likeliest to pass the next one too.
                         guards.insert(0, guards.pop(guards.index(guard)))
@@ -100,22 +100,20 @@ class Cover:
         solutions = sorted(self._accepted, key=lambda each: each.name != author.name)
         return confirmed_exam(runner, self._session, solutions, given, seed)
 
-    def _victims(self, exam: Exam, suspects: list[Variant], *, fresh: bool = True) -> list[Variant]:
-        failing = {each for each, failed in self._test(exam, suspects, fresh) if failed}
+    def _victims(
+        self,
+        exam: Exam,
+        suspects: list[Variant],
+        test: Callable[[Runner, Variant, Exam], bool] = fails,
+    ) -> list[Variant]:
+        def if_failing(runner: Runner, variant: Variant) -> Variant | None:
+            try:
+                return variant if test(runner, variant, exam) else None
+            except Unjudged:
+                return None
+
+        failing = set(self._session.pool.map(if_failing, suspects))
         return [each for each in suspects if each in failing]
-
-    def _test(
-        self, exam: Exam, suspects: list[Variant], fresh: bool
-    ) -> Iterator[tuple[Variant, bool]]:
-        def test(runner: Runner, variant: Variant) -> tuple[Variant, bool]:
-            with suppress(Unjudged):
-                if not fresh:
-                    return variant, fails(runner, variant, exam)
-                if fails_quickly(runner, variant, exam) is not False:
-                    return variant, fails(runner, variant, exam, fresh=True)
-            return variant, False
-
-        return self._session.pool.map(test, suspects)
 
     def _drop_needless(self) -> None:
         """Drop each trap whose victims all fail later ones. They have passed the earlier ones."""
@@ -135,10 +133,14 @@ class Cover:
                     other.victims.extend(caught)
 
 
-def _fails_steadily(runner: Runner, variant: Variant, exam: Exam) -> bool | None:
+def _is_suspect(runner: Runner, variant: Variant, exam: Exam) -> bool:
+    return try_quickly(runner, variant, exam) != "passes"
+
+
+def _try_steadily(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:
     """One hiccup of the machine must not change what an input is shrunk to."""
-    failed = fails_quickly(runner, variant, exam)
-    return fails_quickly(runner, variant, exam) if failed is None else failed
+    suspicion = try_quickly(runner, variant, exam)
+    return try_quickly(runner, variant, exam) if suspicion == "unclear" else suspicion
 
 
 def _spread(items: list[Variant], most: int) -> list[Variant]:

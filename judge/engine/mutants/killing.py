@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from judge.engine.mutants.staging import Variant
-from judge.engine.mutants.trial import Exam, Unjudged, fails_in_full, fails_quickly
+from judge.engine.mutants.trial import Exam, Suspicion, Unjudged, confirm, try_quickly
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 
 # What a run costs besides the program's own time.
 _OVERHEAD_S = 0.002
+# A mutant that hangs on one case often crashes at once on another. If it hangs on all, each costs.
+_MOST_PUT_OFF = 2
 
 
 class Fate(NamedTuple):
     variant: Variant
-    killer: Exam | None = None
+    killed: bool
+    cut_short: bool = False
     # Where no case killed it and one could not be judged: why.
     error: str | None = None
 
@@ -24,24 +27,26 @@ def judge_mutants(pool: Pool, variants: Iterable[Variant], exams: Sequence[Exam]
     """Yield a fate for each, in no fixed order. The order of the cases changes only the speed."""
     odds = _Odds()
 
-    def judge(runner: Runner, variant: Variant) -> Fate:
-        outgrown = []
+    def suspicions(runner: Runner, variant: Variant) -> Iterator[tuple[Exam, Suspicion]]:
+        put_off: list[tuple[Exam, Suspicion]] = []
         for exam in odds.likeliest_first(variant, exams):
-            failed = fails_quickly(runner, variant, exam)
-            odds.record(variant, exam, bool(failed))
-            if failed:
-                return Fate(variant, exam)
-            if failed is None:
-                outgrown.append(exam)
-        # Last, as a mutant that loops on one case often crashes at once on another.
+            suspicion = try_quickly(runner, variant, exam)
+            odds.record(variant, exam, suspicion in ("fails", "loops"))
+            if suspicion == "unclear" and len(put_off) < _MOST_PUT_OFF:
+                put_off.append((exam, suspicion))
+            else:
+                yield exam, suspicion
+        yield from put_off
+
+    def judge(runner: Runner, variant: Variant) -> Fate:
         errors = []
-        for exam in outgrown:
+        for exam, suspicion in suspicions(runner, variant):
             try:
-                if fails_in_full(runner, variant, exam):
-                    return Fate(variant, exam)
+                if (outcome := confirm(runner, variant, exam, suspicion)) != "passes":
+                    return Fate(variant, killed=True, cut_short=outcome == "cut_short")
             except Unjudged as error:
                 errors.append(str(error))
-        return Fate(variant, error=min(errors, default=None))
+        return Fate(variant, killed=False, error=min(errors, default=None))
 
     return pool.map(judge, variants)
 

@@ -85,6 +85,8 @@ class Variant:
         self.stage, self.mutant = stage, mutant
         self._path, self._source, self._edit = path, source, edit
         self.command = stage.write(path, source.edited(edit), source)
+        # Then it is likely to loop again, which a watched run shows sooner than a time limit.
+        self.has_looped = False
 
     @cached_property
     def watched(self) -> Command | None:

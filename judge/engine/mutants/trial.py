@@ -1,7 +1,7 @@
-"""Decide whether a mutant fails a case: quickly where that is certain, else by the real limits."""
+"""Decide whether a mutant fails a case: a quick warm try, which a fresh process must confirm."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from judge.engine.attempt import attempt
 from judge.engine.mutants.staging import Variant
@@ -18,6 +18,13 @@ from judge.problem.mutating.loop_watch import PROOF
 _FACTOR = 2
 _SPARE_S, _SPARE_OUTPUT_BYTES = 0.03, MB // 16
 _WATCH_SPARE_S = 0.1
+# However long the time limit is, a mutant's is the larger of these two at most.
+_PATIENCE_S, _PATIENCE_FACTOR = 1, 20
+
+# "unclear" is mostly a mutant that outgrew the first try, which says nothing of the real limits.
+Suspicion = Literal["passes", "fails", "loops", "unclear"]
+# "cut_short" is a failure by the judge's patience, before the problem's own time limit.
+Outcome = Literal["passes", "fails", "cut_short"]
 
 
 class Exam(NamedTuple):
@@ -31,36 +38,49 @@ class Unjudged(Exception):
     """A run got JE, as when the checker crashes on a mutant's output."""
 
 
-def fails(runner: Runner, variant: Variant, exam: Exam, *, fresh: bool = False) -> bool:
-    verdict = fails_quickly(runner, variant, exam, fresh=fresh)
-    return fails_in_full(runner, variant, exam) if verdict is None else verdict
+def fails(runner: Runner, variant: Variant, exam: Exam) -> bool:
+    """Raises Unjudged."""
+    return confirm(runner, variant, exam, try_quickly(runner, variant, exam)) != "passes"
 
 
-def fails_quickly(
-    runner: Runner, variant: Variant, exam: Exam, *, fresh: bool = False
-) -> bool | None:
-    """Return None where it outgrew the tight limits, which says nothing about the real ones."""
-    run = variant.stage.plan(variant.command, exam.case, fresh=fresh)
-    tight = _tightened(run.limits, exam.usage[run.solution.name])
-    _, result, untimed = attempt(runner, run._replace(limits=tight))
+def try_quickly(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:
+    run = variant.stage.plan(variant.command, exam.case)
+    run = run._replace(limits=_tightened(run.limits, exam.usage[run.solution.name]))
+    watch_first = variant.has_looped
+    if watch_first and _is_endless(runner, variant, run):
+        return "loops"
+    _, result, untimed = attempt(runner, run)
     if result.verdict is Verdict.JE:
-        return None
+        return "unclear"
     if result.verdict is Verdict.OLE and _must_equal_answer(run):
-        return True
+        return "fails"
     if untimed and untimed.verdict is not Verdict.OLE:
-        return untimed.verdict is not Verdict.AC
-    return True if _is_endless(runner, variant, run._replace(limits=tight)) else None
+        return "passes" if untimed.verdict is Verdict.AC else "fails"
+    return "loops" if not watch_first and _is_endless(runner, variant, run) else "unclear"
 
 
-def fails_in_full(runner: Runner, variant: Variant, exam: Exam) -> bool:
-    """Judge it as `judge run` would. Raises Unjudged."""
-    _, result, untimed = attempt(runner, variant.stage.plan(variant.command, exam.case, fresh=True))
+def confirm(runner: Runner, variant: Variant, exam: Exam, suspicion: Suspicion) -> Outcome:
+    """Judge a suspect in a fresh process. Raises Unjudged."""
+    if suspicion == "passes":
+        return "passes"
+    run = variant.stage.plan(variant.command, exam.case, fresh=True)
+    real, used = run.limits, exam.usage[run.solution.name]
+    limits = real._replace(
+        time_s=min(real.time_s, max(_PATIENCE_S, _PATIENCE_FACTOR * used.time_s))
+    )
+    if _must_equal_answer(run):
+        limits = limits._replace(output_bytes=_tightened(real, used).output_bytes)
+    run = run._replace(limits=limits)
+    if suspicion == "loops" and _is_endless(runner, variant, run):
+        return "fails"
+
+    _, result, untimed = attempt(runner, run)
     if result.verdict is Verdict.JE:
         raise Unjudged(f"on {exam.case.name}: {result.message}")
-    # A run that is only a little late might pass on a quieter machine.
-    if result.verdict is Verdict.TLE and result.close_to_limit and untimed:
-        result = untimed
-    return result.verdict is not Verdict.AC
+    # Time counts only where it was stopped: one that is a little late may pass on a quiet machine.
+    if untimed:
+        return "passes" if untimed.verdict is Verdict.AC else "fails"
+    return "cut_short" if result.time_s <= real.time_s else "fails"
 
 
 def _tightened(real: Limits, used: Execution) -> Limits:
@@ -81,5 +101,8 @@ def _is_endless(runner: Runner, variant: Variant, run: PlannedRun) -> bool:
     if variant.watched is None:
         return False
     limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_SPARE_S)
-    execution = attempt(runner, run._replace(build=variant.watched, limits=limits)).result.execution
-    return bool(execution and execution.stderr_tail.endswith(PROOF))
+    run = run._replace(build=variant.watched, limits=limits)
+    execution = attempt(runner, run).result.execution
+    proved = bool(execution and execution.stderr_tail.endswith(PROOF))
+    variant.has_looped |= proved
+    return proved
