@@ -1,0 +1,1 @@
+print(3.1416 * int(input()) ** 2)

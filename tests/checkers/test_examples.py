@@ -1,0 +1,40 @@
+"""The problems in examples/, as a user would try them."""
+
+import shutil
+
+import pytest
+from support import ROOT, Folder
+
+
+def copy_of(name, tmp_path):
+    example = Folder(tmp_path / name)
+    shutil.copytree(ROOT / "examples" / name, example.path, dirs_exist_ok=True)
+    return example
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("float-checker", "the tolerance is 1e-06"),
+        ("custom-checker", "7 divides 49"),
+    ],
+)
+def test_right_solutions_pass_and_the_wrong_one_is_told_why(tmp_path, name, words):
+    report = copy_of(name, tmp_path).report("--time-limit", "20s")
+    assert report["status"] == 0
+    assert any(words in row["message"] for row in report["results"] if row["verdict"] == "WA")
+
+
+def test_different_outputs_agree_where_the_checker_accepts_them(tmp_path):
+    example = copy_of("custom-checker", tmp_path)
+    example.write("new.txt", "30\n")
+    assert example.judge("add", "new", "--input", "new.txt", "--time-limit", "20s").returncode == 0
+    assert (example.path / "cases/new.out").read_text() in ("2\n", "15\n")
+
+
+def test_checker_blames_a_wrong_answer_file(tmp_path):
+    example = copy_of("custom-checker", tmp_path)
+    example.write("cases/many.out", "prime\n")
+    result = example.result(None, "smallest", "--case", "many", "--time-limit", "20s")
+    assert result["verdict"] == "JE"
+    assert "the answer says prime, but 2 divides 60" in result["message"]
