@@ -17,6 +17,7 @@ def copy_of(name, tmp_path):
     [
         ("float-checker", "the tolerance is 1e-06"),
         ("custom-checker", "7 divides 49"),
+        ("interactive", "1000 was not found in 10 guesses"),
     ],
 )
 def test_right_solutions_pass_and_the_wrong_one_is_told_why(tmp_path, name, words):

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from packages import CRASH, ECHO, FINAL, WRONG, Package, acting
 from support import BURN, needs
 
@@ -93,11 +94,19 @@ def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
     package.write("data/secret/a.files/given.txt", "")
     valid = "sys.argv[1:] == ['own', 'argument'] and os.listdir() == ['given.txt']"
     package.write("input_validators/v.py", f"import os, sys\nsys.exit(42 if {valid} else 0)")
-    package.write("input_validators/grammar.ctd", "")
-    package.configure("languages: {ctd: {extensions: [.ctd], run: 'true {source}'}}")
     done = package.judge("check")
     assert "data/secret/b.in" in done.stdout
     assert "data/secret/a.in" not in done.stdout
+
+
+def test_checktestdata_grammar(tmp_path):
+    pytest.importorskip("checktestdata")
+    package = Package(tmp_path, cases=("secret/9", "secret/10"))
+    package.write("data/testdata.yaml", "input_validator_flags: for_programs")
+    package.write("input_validators/digit.ctd", "INT(0, 9) NEWLINE\n")
+    package.submit("accepted/echo.py", WRONG)
+    assert package.verdicts() == {"accepted/echo.py": "JE WA"}
+    assert "data/secret/10.in is not a valid input" in package.last["results"][0]["message"]
 
 
 def test_runs_that_derive_the_time_limit_are_not_repeated(tmp_path):

@@ -29,7 +29,7 @@ def test_legacy_package(tmp_path):
     (package.path / "data/secret/linked").symlink_to("../sample")
     (package.path / "data/secret/loop").symlink_to(".")
     package.write("input_validators/v.py", "")
-    package.write("input_validators/grammar.ctd", "")
+    package.write("input_validators/grammar.viva", "")
     package.write("submissions/slow_accepted/x.py", ECHO)
 
     problem = package.load()
@@ -47,7 +47,7 @@ def test_legacy_package(tmp_path):
     assert problem.valid_statuses(problem.validators[0]) == (42,)
     new = problem.bare_case("round 1", package.path, package.path)
     assert " ".join(new.checker_arguments) == loose
-    for words in ("grammar.ctd (Checktestdata)", "with space.in", "submissions/slow_accepted/"):
+    for words in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
         assert words in "\n".join(package.notes)
     assert [c.name for c in package.load(case_patterns=("data/secret/9.in",)).cases] == ["secret/9"]
 

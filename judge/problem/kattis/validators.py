@@ -1,6 +1,7 @@
 """Find a package's input validators, and what decides on an output."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,10 @@ from judge.problem.kattis.programs import is_program, read_package_program
 
 _INPUT_FOLDERS = ("input_validators", "input_format_validators")
 _LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
-_GRAMMARS = {".ctd": "Checktestdata", ".viva": "VIVA"}
+_GRAMMARS = {".ctd": "Checktestdata: `pip install checktestdata`", ".viva": "VIVA"}
+# A grammar takes no arguments, and its tool would read one as the file to check.
+_RUN_GRAMMAR = "import sys; del sys.argv[2:]; import checktestdata.__main__"
+_CHECKTESTDATA = Language("ctd", (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}"))
 
 
 class InputValidators(NamedTuple):
@@ -32,6 +36,8 @@ class InputValidators(NamedTuple):
 def find_input_validators(
     files: PackageFiles, version: Version, languages: tuple[Language, ...]
 ) -> InputValidators:
+    if find_spec("checktestdata"):
+        languages = (*languages, _CHECKTESTDATA)
     listed = (name for folder in _INPUT_FOLDERS for name in files.entries(folder))
     names = [name for name in listed if is_program(files.root / name, languages)]
     programs, not_run = [], []
