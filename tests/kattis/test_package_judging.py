@@ -71,6 +71,13 @@ def test_custom_validator_with_constants_arguments_and_messages(tmp_path):
     assert [each["as_expected"] for each in package.last["solutions"]] == [True, True, False]
 
 
+def test_interactive_validator_gets_its_groups_arguments(tmp_path):
+    package = Package(tmp_path, "validation: custom interactive", cases=("sample/a", "secret/a"))
+    package.write("data/secret/testdata.yaml", "output_validator_flags: '!'")
+    package.write("output_validators/talk.py", "print('a', flush=True)\n" + VALIDATOR)
+    assert package.verdicts() == {"accepted/echo.py": "AC WA"}
+
+
 def test_included_code_and_a_cases_files_and_arguments(tmp_path):
     package = Package(tmp_path, FINAL)
     package.case("secret/a", "in\n", "in argument file included\n")
