@@ -24,6 +24,10 @@ from judge.workflows.run import judge_problem
 
 # These need a well-formed document even where nothing was judged.
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
+_NOT_FAST = (
+    "--fast: these times include start-up; it is left out only for Python runs that pass, "
+    "and not in the sandbox or an interaction"
+)
 
 
 def judge_and_report(
@@ -37,6 +41,8 @@ def judge_and_report(
         judgement = _judge(options, load, grace, judge)
         if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
             console.note(FAST)
+        elif options.fast and not judgement.fast and judgement.results:
+            console.note(_NOT_FAST)
         console.write_all(_report(options.format).render(judgement, view(options)))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         grace.begin()

@@ -39,7 +39,7 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     fresh = _attempt_once(runner, run._replace(warm=False))
     if fresh.result.verdict is Verdict.AC and first.result.verdict is Verdict.WA:
         remark = "passed in a fresh process after a WA in a forked one: its output varies"
-        return fresh._replace(result=fresh.result._replace(message=remark))
+        return fresh._replace(result=fresh.result._replace(message=remark, varies=True))
     return fresh
 
 

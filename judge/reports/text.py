@@ -7,6 +7,7 @@ _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Where Python's surrogateescape puts the bytes that are not UTF-8.
 _RAW_BYTES = range(0xDC80, 0xDD00)
 ELLIPSIS = "…"
+_MOST_LEFT_BLANK = 24
 
 
 def printable(text: str) -> str:
@@ -80,7 +81,8 @@ def fold(text: str, width: int) -> list[str]:
     lines = []
     while width_of(text) > width:
         line = head(text, width)
-        line = line[: max(map(line.rfind, "/_- ")) + 1] or line
+        cut = max(map(line.rfind, "/_- ")) + 1
+        line = line[:cut] if cut > max(0, len(line) - _MOST_LEFT_BLANK) else line
         lines.append(line)
         text = text[len(line) :]
     return [*lines, text]

@@ -42,8 +42,8 @@ def judge_problem(
     problem = session.problem
     results = (result for each in problem.solutions for result in judging.results_of(each))
     judgement = conclude(problem, results, interrupted=interrupted)
-    # The sandbox starts every run afresh.
-    return judgement._replace(fast=fast and not problem.sandbox, first_failure=first_failure)
+    forked = fast and any(each.execution and each.execution.forked for each in judgement.results)
+    return judgement._replace(fast=forked, first_failure=first_failure)
 
 
 class _Judging:

@@ -1,6 +1,7 @@
 """Every format gives the evidence: the compiler's words, a checker's, a package's rules."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -32,6 +33,22 @@ def test_words_of_the_compiler_and_the_checker(problem, kind):
     for words in ("error: first", "the second line", "too large", "just right"):
         assert words in done.stdout
     assert "times leave out Python's start-up" in (done.stderr if kind == "json" else done.stdout)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_transcript_of_an_interaction(problem, kind):
+    problem.configure("interactor: {program: talk.py, protocol: kattis}", "time_limit: 20s")
+    problem.write("talk.py", "print('ping', flush=True); input(); exit(43)")
+    problem.solution("print(input() + '-pong')")
+    done = problem.judge("--format", kind, "--fast")
+    assert re.search(r"interactor\S+ ping\W+solution\S+ ping-pong", done.stdout)
+    assert "times include start-up" in done.stderr and "leave out" not in done.stdout
+
+
+def test_wrong_answer_that_a_fresh_process_clears_is_told(problem):
+    once = problem.path.parent / "once"
+    problem.solution(f"import os; print(3 if os.path.exists('{once}') else 4); open('{once}', 'w')")
+    assert "Output varies: WA when forked" in problem.judge("--fast").stdout
 
 
 @pytest.fixture
