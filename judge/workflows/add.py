@@ -52,7 +52,7 @@ class Adder:
         for path in old:
             self._inputs.pop(str(path.relative_to(problem.root)), None)
         labels = save_case(problem, name, given.path, settled, replace=force)
-        return self._saved(addition._replace(replaced=bool(old)), labels, given.path)
+        return self._saved(addition._replace(replaced=bool(old)), labels, given.path, settled)
 
     def answer(self, name: str, dropped: Path) -> Addition:
         """Answer an input that lies among the cases, and repair it where it lies."""
@@ -66,7 +66,7 @@ class Adder:
         addition, settled = self._settle(name, given, None)
         if addition.agreement.status is Status.OK:
             labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
-            addition = self._saved(addition, labels, given.path)
+            addition = self._saved(addition, labels, given.path, settled)
         # Or the temporary folder would come to hold every case, once for each solution.
         for path in (given.path, *(result.output for result in addition.agreement.results)):
             if path:
@@ -112,11 +112,12 @@ class Adder:
         repairs = (*answer.repairs, "restored lost line breaks, as the solutions print them")
         return own._replace(source=None), Text(agreed, answer.label, repairs)
 
-    def _saved(self, addition: Addition, labels: tuple[str, str], given: Path) -> Addition:
+    def _saved(
+        self, addition: Addition, labels: tuple[str, str], given: Path, answer: Path | None
+    ) -> Addition:
         twins = tuple(label for label, path in self._inputs.items() if _is_twin(path, given))
-        root = self._session.problem.root
-        self._inputs[labels[0]] = root / labels[0]
-        saved = _describe(root, labels[0]), _describe(root, labels[1])
+        self._inputs[labels[0]] = self._session.problem.root / labels[0]
+        saved = _describe(labels[0], given), _describe(labels[1], answer or NO_INPUT)
         return addition._replace(saved=saved, twins=twins)
 
 
@@ -128,9 +129,9 @@ def _is_twin(path: Path, given: Path) -> bool:
         return False
 
 
-def _describe(root: Path, label: str) -> SavedFile:
-    byte_count = (root / label).stat().st_size
-    start = next(read_chunks(root / label, 0, _HEAD_BYTES), b"").decode(errors="surrogateescape")
+def _describe(label: str, path: Path) -> SavedFile:
+    byte_count = path.stat().st_size
+    start = next(read_chunks(path, 0, _HEAD_BYTES), b"").decode(errors="surrogateescape")
     lines = start.removesuffix("\n").split("\n") if start else []
     is_all = len(lines) <= _HEAD_LINES and byte_count <= _HEAD_BYTES
     return SavedFile(label, byte_count, tuple(lines[:_HEAD_LINES]), is_all)

@@ -72,15 +72,17 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[S
 
 def _surprise(standing: Standing) -> Finding | None:
     solution, failures = standing.solution, standing.failures
+    if failures and failures[0].verdict is Verdict.CE:
+        return Finding("failing", solution.name, "does not build", failures[0])
     if errors := standing.with_verdict(Verdict.JE):
-        return Finding("not_judged", solution.name, f"gets {_tally(errors)}", errors[0])
+        return Finding("not_judged", solution.name, f"gets {_tally(errors)}: {errors[0].message}")
     if standing.as_expected is not False:
         return None
     if solution.must_get is None and failures:
         return Finding(
             "failing", solution.name, f"must pass, but gets {_tally(failures)}", failures[0]
         )
-    if solution.rules and not standing.with_verdict(Verdict.CE):
+    if solution.rules:
         return _broken_rule(standing)
     if not failures:
         message = f"is not caught: no case gives it {solution.expected}; add one that does"
