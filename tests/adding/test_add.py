@@ -134,6 +134,22 @@ def test_checker_decides_agreement_and_a_beaten_answer_is_not_stored(problem):
     assert stored(problem) == {"x.in": b"x\n", "x.out": b"5\n"}
 
 
+def test_interactive_case_is_stored_only_if_the_interactor_accepts_every_solution(problem):
+    problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
+    problem.write(
+        "ask.py",
+        "import sys\n"
+        "number = int(open(sys.argv[1]).read())\n"
+        "print(number, flush=True)\n"
+        "sys.exit(42 if int(input()) == abs(number) else 43)",
+    )
+    problem.solution("print(input())")
+    assert "the interactor accepts 1 solution" in words(add(problem, "5\n", "x").stdout)
+    done = add(problem, "-5\n", "y")
+    assert done.returncode == 1 and "WA solutions/main.py on y" in done.stdout
+    assert stored(problem) == {"x.in": b"5\n", "x.out": b""}
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
