@@ -82,6 +82,11 @@ def _disagreement(addition: Addition) -> Iterator[tuple[str, str]]:
 
 def _mend(addition: Addition) -> str:
     agreement = addition.agreement
+    if addition.interactive and not (addition.answer_given or agreement.passes):
+        return (
+            "no solution passes, so check the input; the answer was empty, so if the interactor "
+            "or checker reads one, give it with --answer"
+        )
     if addition.saved:
         return "the answer was stored by --force; `judge run` fails until the solutions are mended"
     if agreement.status is Status.ERROR:
@@ -97,7 +102,8 @@ def _mend(addition: Addition) -> str:
             "against its own output: the checker rejects it, or it is not clean text with LF "
             "and a last newline, as a stored answer is"
         )
-    return "mend the solutions, or record the bug with --answer FILE --force"
+    first = "" if agreement.passes else "no solution passes, so check the input; then "
+    return f"{first}mend the solutions, or record the bug with --answer FILE --force"
 
 
 def _is_unconfirmed(addition: Addition) -> bool:

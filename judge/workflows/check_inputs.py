@@ -24,6 +24,8 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
 
     def examine(runner: Runner, case: Case) -> Finding | None:
         rejection = validate_case(runner, validators, case, warm=True)
+        # What is reported comes from a fresh process.
+        rejection = rejection and validate_case(runner, validators, case)
         message = f"is invalid: {rejection}"
         return Finding("invalid_input", case.input_label, message) if rejection else None
 

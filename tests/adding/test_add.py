@@ -147,6 +147,7 @@ def test_interactive_case_is_stored_only_if_the_interactor_accepts_every_solutio
     assert "the interactor accepts 1 solution" in words(add(problem, "5\n", "x").stdout)
     done = add(problem, "-5\n", "y")
     assert done.returncode == 1 and "WA solutions/main.py on y" in done.stdout
+    assert "give it with --answer" in words(done.stdout)
     assert stored(problem) == {"x.in": b"5\n", "x.out": b""}
 
 
