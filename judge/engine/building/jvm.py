@@ -17,6 +17,12 @@ _TOKEN = (
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w$]+|[{}();]"""
 )
 _TYPE_WORDS = ("class", "interface", "enum", "record")
+_RESERVED = (
+    "_|abstract|assert|boolean|break|byte|case|catch|char|class|const|continue|default|do|double"
+    "|else|enum|extends|false|final|finally|float|for|goto|if|implements|import|instanceof|int"
+    "|interface|long|native|new|null|package|private|protected|public|return|short|static|strictfp"
+    "|super|switch|synchronized|this|throw|throws|transient|true|try|void|volatile|while"
+)
 # From the JVM specification, chapter 4: the size of each kind of constant that has a fixed one.
 _CONSTANT_BYTES = {
     **dict.fromkeys((7, 8, 16, 19, 20), 2),
@@ -32,7 +38,9 @@ _TAKES_ARGUMENTS, _TAKES_NOTHING = b"([Ljava/lang/String;)V", b"()V"
 def java_file_name(name: str, source: bytes) -> str:
     """Return what javac needs the file to be called."""
     stem = os.path.splitext(name)[0]
-    plain = stem.isidentifier() or stem in ("package-info", "module-info")
+    # Since Java 25, methods outside a class get one that is named after the file.
+    is_name = stem.isidentifier() and not re.fullmatch(_RESERVED, stem)
+    plain = is_name or stem in ("package-info", "module-info")
     return f"{_public_type(source) or (stem if plain else 'Main')}.java"
 
 
