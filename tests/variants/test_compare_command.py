@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from support import ADD, finish, needs, wait_until
+from support import ADD, BURN, finish, needs, wait_until
 
 
 def compare(problem, *arguments):
@@ -110,6 +110,25 @@ def test_nothing_to_rank(problem):
     report, rows = compare(problem, "broken", "meant")
     assert (report["status"], report["ending"], report["fastest"]) == (1, "untimed", None)
     assert [row["verdict"] for row in rows.values()] == ["CE", "WA"]
+
+
+def test_many_failing_variants_share_a_line(problem):
+    for number in range(6):
+        problem.solution("print(0)", f"v{number}")
+    done = problem.judge("compare")
+    assert done.returncode == 1
+    assert "Not ranked, for WA: v0, v1, v2, v3, v4 and 1 more\nNothing was timed." in done.stdout
+
+
+def test_a_checker_decides_and_its_time_is_not_counted(problem):
+    check = "import sys; burn(0.2); sys.exit(open(sys.argv[2]).read() != 'any\\n')"
+    problem.write("problem/check.py", BURN + check)
+    problem.configure("checker: {program: problem/check.py, protocol: testlib}")
+    problem.solution("print('any')", "accepted")
+    problem.solution(ADD, "rejected")
+    _, rows = compare(problem, "--budget", "1ms")
+    assert [row["verdict"] for row in rows.values()] == ["AC", "WA"]
+    assert rows["accepted.py"]["median_cpu_s"] < 0.2
 
 
 def test_a_named_must_fail_solution_that_passes_is_timed_and_pointed_out(problem):

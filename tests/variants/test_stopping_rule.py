@@ -129,8 +129,13 @@ def test_a_fastest_must_beat_every_other():
 def test_one_round_decides_over_many_cases_but_not_over_one_that_matters():
     rng = random.Random(5)
     assert race(rng, steady, [[1] * 20, [2] * 20], 1).overall.fastest == 0
-    heavy = race(rng, steady, [[100] + [1] * 19, [200] + [2] * 19], 1).overall
-    assert (heavy.fastest, heavy.ratios[1].interval) == (None, None)
+    assert race(rng, steady, [[100] + [1] * 19, [200] + [2] * 19], 1).overall.fastest is None
+
+
+def test_one_pair_of_runs_shows_a_vast_gap_but_not_a_hiccup():
+    rng = random.Random(5)
+    assert race(rng, steady, [[0.1], [1]], 1).overall.fastest == 0
+    assert race(rng, steady, [[0.001], [0.01]], 1).overall.fastest is None
 
 
 def test_a_tiny_steady_gap_is_a_tie():

@@ -8,12 +8,13 @@ from judge.model.verdict import Status, Verdict
 from judge.reports.view import short_names
 
 TIMES = "\N{MULTIPLICATION SIGN}"
-# An interval needs this many rounds of a single case, and is wide with no more.
+# With fewer rounds of a single case, an interval is wide.
 _FEW_ROUNDS = 6
 # An interval wider than this leaves room for a difference that people care about.
 _WIDE = 1.2
 _NOTABLE_IDLE_SHARE = 0.2
-_NOTABLE_IDLE_S = 0.01
+_NOTABLE_IDLE_S = 0.05
+_MOST_FAILING_LINES = 5
 
 
 def fine_duration(seconds: float) -> str:
@@ -82,7 +83,7 @@ def conclusion(comparison: Comparison) -> str:
         )
     level = [names[each.solution.name] for each in variants if not _is_slower(each)]
     sentence = f"No measurable difference between {_listed(level)}"
-    if any(each.ratio and each.ratio.interval is None for each in variants):
+    if comparison.rounds < _FEW_ROUNDS and _is_open(comparison):
         sentence += f" in only {count(comparison.rounds, 'round')}"
     if slower := [names[each.solution.name] for each in variants if _is_slower(each)]:
         sentence += f"; {_listed(slower)} {'is' if len(slower) == 1 else 'are'} slower"
@@ -91,12 +92,17 @@ def conclusion(comparison: Comparison) -> str:
 
 def failing(comparison: Comparison) -> list[str]:
     names = short_names(comparison.judgement)
+    firsts = {names[each.solution.name]: each.failures[0] for each in comparison.failing}
     lines = []
-    for standing in comparison.failing:
-        first = standing.failures[0]
+    if len(firsts) > _MOST_FAILING_LINES:
+        for verdict in Verdict:
+            if alike := [name for name, first in firsts.items() if first.verdict is verdict]:
+                lines.append(f"Not ranked, for {verdict}: {_listed(alike)}")
+        return lines
+    for name, first in firsts.items():
         state = "could not be judged" if first.verdict is Verdict.JE else "is failing"
-        name = names[standing.solution.name]
-        lines.append(f"{name} {state}, so is not ranked: {first.verdict} on {first.case.name}")
+        where = f" on {first.case.name}" if first.execution else ""
+        lines.append(f"{name} {state}, so is not ranked: {first.verdict}{where}")
     return lines
 
 
@@ -117,13 +123,17 @@ def remarks(comparison: Comparison) -> list[str]:
                 "time."
             )
     if comparison.judgement.status is not Status.INTERRUPTED and _is_open(comparison):
-        rounds = max(_FEW_ROUNDS, 3 * comparison.rounds)
-        budget_s = 10 * math.ceil(comparison.elapsed_s / comparison.rounds * rounds / 10)
-        lines.append(
-            "These rounds leave room for a real difference; narrow the cases with --case, or try "
-            f"--budget {min(budget_s, 3600)}s."
-        )
+        lines.append(f"These rounds leave room for a real difference; {_advice(comparison)}.")
     return lines
+
+
+def _advice(comparison: Comparison) -> str:
+    """Say how the variants that are level could get more rounds."""
+    rounds = max(2 * _FEW_ROUNDS, 3 * comparison.rounds)
+    budget_s = 10 * math.ceil(comparison.elapsed_s / comparison.rounds * rounds / 10)
+    ways = ["name only the level variants"] * any(map(_is_slower, comparison.variants))
+    ways += ["narrow the cases with --case"] * (len(comparison.cases) > 1)
+    return ", or ".join([*ways, f"try --budget {min(budget_s, 3600)}s"])
 
 
 def _is_open(comparison: Comparison) -> bool:

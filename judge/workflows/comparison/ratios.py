@@ -16,20 +16,23 @@ Times = Sequence[Sequence[float]]
 _LAST_LOOK = 0.4
 # On a machine with two speeds, fewer pairs of runs than this too often lean the same way by luck.
 _LEAST_PAIRS = 5
+# What is then assumed of a pair: far more noise than machines have, and a hiccup in one run.
+_ASSUMED_NOISE = 0.5
+_HICCUP_S = 0.01
 # A clock that moves in ticks can give the same reading every time, which is not zero noise.
 _LEAST_NOISE = 0.01
 # An interval wider than this, as a logarithm, bounds nothing.
 _WIDEST = 10
 
 
-class _Estimate(NamedTuple):
-    """Of the logarithm of a ratio."""
+class _Case(NamedTuple):
+    """The logarithm of the ratio on one case."""
 
     centre: float
     variance: float
-    degrees_of_freedom: float
-    # Of runs. Those of the quicker cases count for less.
-    pairs: float
+    # Its share of the two variants' time.
+    weight: float
+    slower_s: float
 
 
 def totals(times: Times) -> tuple[float, ...]:
@@ -39,60 +42,68 @@ def totals(times: Times) -> tuple[float, ...]:
 def ratio_of(times: Times, best: Times, risk: float, *, budget_spent: bool) -> Ratio:
     """`risk` is the chance that the interval misses the true ratio in any round at all."""
     value = statistics.median(totals(times)) / statistics.median(totals(best))
-    estimate = _estimate(times, best)
-    freedom = estimate.degrees_of_freedom
-    reach = t_for_every_look(len(times[0]), freedom, (1 - _LAST_LOOK) * risk)
-    if budget_spent and estimate.pairs >= _LEAST_PAIRS:
-        reach = min(reach, t_for_one_look(freedom, _LAST_LOOK * risk))
-    radius = reach * math.sqrt(estimate.variance)
+    centre, cases = _weighed(times, best)
+    rounds = len(times[0])
+    error, freedom = _within_cases(cases, rounds) if rounds > 1 else _across_cases(cases, centre)
+    radius = error * t_for_every_look(rounds, freedom, (1 - _LAST_LOOK) * risk)
+    if budget_spent:
+        if rounds * _effective_count([case.weight for case in cases]) >= _LEAST_PAIRS:
+            last = error * t_for_one_look(freedom, _LAST_LOOK * risk)
+        else:
+            reach = statistics.NormalDist().inv_cdf(1 - _LAST_LOOK * risk / 2)
+            last = _assumed_error(cases, rounds) * reach
+        radius = min(radius, last)
     if radius > _WIDEST:
         return Ratio(value, None)
-    low, high = math.exp(estimate.centre - radius), math.exp(estimate.centre + radius)
+    low, high = math.exp(centre - radius), math.exp(centre + radius)
     # Paired runs and plain medians may disagree. Then neither is trusted over the other.
     return Ratio(value, (min(low, value), max(high, value)))
 
 
-def _estimate(times: Times, best: Times) -> _Estimate:
-    """Estimate each case's ratio from its paired runs, and weigh the cases by their time."""
-    cases = [_paired(ours, theirs) for ours, theirs in zip(times, best, strict=True)]
-    # The time halfway between the two variants', so that swapping them only inverts the ratio.
-    middles = [
-        math.sqrt(statistics.median(ours) * statistics.median(theirs))
-        for ours, theirs in zip(times, best, strict=True)
+def _weighed(times: Times, best: Times) -> tuple[float, list[_Case]]:
+    """Return the logarithm of the ratio of the totals, and the cases that it rests on."""
+    paired = [_paired(ours, theirs) for ours, theirs in zip(times, best, strict=True)]
+    # Both times are taken from the middle, so that swapping the variants only inverts the ratio.
+    fitted = []
+    for ours, theirs, (centre, _) in zip(times, best, paired, strict=True):
+        middle_s = math.sqrt(statistics.median(ours) * statistics.median(theirs))
+        fitted.append((middle_s * math.exp(centre / 2), middle_s / math.exp(centre / 2)))
+    our_total, their_total = map(sum, zip(*fitted, strict=True))
+    return math.log(our_total / their_total), [
+        _Case(*pair, (our_s / our_total + their_s / their_total) / 2, max(our_s, their_s))
+        for pair, (our_s, their_s) in zip(paired, fitted, strict=True)
     ]
-    ours = [each * math.exp(case.centre / 2) for each, case in zip(middles, cases, strict=True)]
-    theirs = [each / math.exp(case.centre / 2) for each, case in zip(middles, cases, strict=True)]
-    our_total, their_total = sum(ours), sum(theirs)
-    centre = math.log(our_total / their_total)
-    weights = [(a / our_total + b / their_total) / 2 for a, b in zip(ours, theirs, strict=True)]
-    if len(times[0]) == 1:
-        return _across_cases(centre, cases, weights)
-
-    shares = [weight**2 * case.variance for weight, case in zip(weights, cases, strict=True)]
-    # Welch's degrees of freedom: one case that dwarfs the rest counts as one case. The weights cap
-    # them, for in few rounds that case may show little noise by luck.
-    each = cases[0].degrees_of_freedom
-    most = each * _effective_count([weight**2 for weight in weights])
-    freedom = min((each + 2) * _effective_count(shares) - 2, most)
-    return _Estimate(centre, sum(shares), freedom, cases[0].pairs * _effective_count(weights))
 
 
-def _paired(ours: Sequence[float], theirs: Sequence[float]) -> _Estimate:
+def _paired(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, float]:
+    """Return the mean of the log ratios, and the variance of that mean."""
     logs = [math.log(a / b) for a, b in zip(ours, theirs, strict=True)]
     mean = statistics.fmean(logs)
-    freedom = len(logs) - 1
-    noise = sum((each - mean) ** 2 for each in logs) / max(freedom, 1)
-    return _Estimate(mean, max(noise, _LEAST_NOISE**2) / len(logs), freedom, len(logs))
+    noise = sum((each - mean) ** 2 for each in logs) / max(len(logs) - 1, 1)
+    return mean, max(noise, _LEAST_NOISE**2) / len(logs)
 
 
-def _across_cases(centre: float, cases: list[_Estimate], weights: list[float]) -> _Estimate:
+def _within_cases(cases: list[_Case], rounds: int) -> tuple[float, float]:
+    """Return the standard error, and Welch's degrees of freedom."""
+    shares = [case.weight**2 * case.variance for case in cases]
+    freedom = (rounds + 1) * _effective_count(shares) - 2
+    # A case that dwarfs the rest counts as one, even where it shows little noise by luck.
+    most = (rounds - 1) * _effective_count([case.weight**2 for case in cases])
+    return math.sqrt(sum(shares)), min(freedom, most)
+
+
+def _across_cases(cases: list[_Case], centre: float) -> tuple[float, float]:
     """One round shows no noise within a case, so all that the cases differ by counts as noise."""
-    freedom = _effective_count(weights) - 1
-    scatter = sum(
-        weight**2 * ((case.centre - centre) ** 2 + case.variance)
-        for weight, case in zip(weights, cases, strict=True)
-    )
-    return _Estimate(centre, scatter * (freedom + 1) / max(freedom, 1), freedom, freedom + 1)
+    freedom = _effective_count([case.weight for case in cases]) - 1
+    scatter = sum(case.weight**2 * ((case.centre - centre) ** 2 + case.variance) for case in cases)
+    return math.sqrt(scatter * (freedom + 1) / max(freedom, 1)), freedom
+
+
+def _assumed_error(cases: list[_Case], rounds: int) -> float:
+    def variance(case: _Case) -> float:
+        return max(case.variance, (_ASSUMED_NOISE + _HICCUP_S / case.slower_s) ** 2 / rounds)
+
+    return math.sqrt(sum(case.weight**2 * variance(case) for case in cases))
 
 
 def _effective_count(parts: list[float]) -> float:
