@@ -1,5 +1,6 @@
 """Build problem folders and run the real command on them."""
 
+import functools
 import json
 import os
 import shutil
@@ -34,7 +35,23 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
 
 
+@functools.cache
+def sandbox_is_possible():
+    """Ask bubblewrap itself, so that a fault of the judge's cannot skip its own tests."""
+    trial = ["bwrap", "--unshare-all", "--unshare-user", "--size", "4096", "--tmpfs", "/t"]
+    trial += ["--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return bool(shutil.which("bwrap")) and not subprocess.run(trial, capture_output=True).returncode
+
+
+def skip_without_sandbox():
+    if not sandbox_is_possible():
+        pytest.skip("needs bubblewrap, and user namespaces")
+
+
 class Folder:
+    # Options that `report` adds to every run.
+    manner = ()
+
     def __init__(self, path):
         self.path = path
         self.temporary = path.parent / "tmp"
@@ -78,7 +95,7 @@ class Folder:
         return finish(self.start(*arguments, **options))
 
     def report(self, *arguments, **options):
-        done = self.judge("run", "--format", "json", *arguments, **options)
+        done = self.judge("run", "--format", "json", *self.manner, *arguments, **options)
         report = json.loads(done.stdout)
         assert (report["status"], report["ok"]) == (done.returncode, done.returncode == 0)
         return report

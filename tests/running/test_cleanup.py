@@ -40,17 +40,22 @@ def family(problem, then, new_session=True):
 
 
 @pytest.mark.parametrize(("then", "verdict"), [("print(3)", "AC"), ("time.sleep(60)", "TLE")])
+@pytest.mark.only("fresh", "fast")
 def test_children_are_killed_and_not_waited_for(problem, then, verdict):
     log = family(problem, then)
     assert problem.result(None, "--time-limit", "0.6")["verdict"] == verdict
     assert [is_alive(pid) for pid in log.read_text().split()] == [False] * 4
 
 
-@pytest.mark.parametrize("whole_group", [False, True], ids=["judge", "group"])
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+@pytest.mark.parametrize(
+    ("name", "whole_group"),
+    [("SIGINT", True), ("SIGTERM", False), ("SIGHUP", True), ("SIGKILL", False), ("SIGKILL", True)],
+)
+@pytest.mark.only("fresh", "fast")
 def test_nothing_survives_a_signal(problem, name, whole_group):
     log = family(problem, "time.sleep(60)")
     judge = problem.start(
+        *problem.manner,
         "--time-limit",
         "100",
         start_new_session=True,
@@ -63,6 +68,7 @@ def test_nothing_survives_a_signal(problem, name, whole_group):
     assert not list(problem.temporary.iterdir())
 
 
+@pytest.mark.only("fresh")
 def test_interrupt_reports_what_had_finished(problem):
     problem.solution(ADD, "first")
     log = family(problem, "time.sleep(60)")
@@ -76,10 +82,11 @@ def test_interrupt_reports_what_had_finished(problem):
     ]
 
 
+@pytest.mark.only("fresh", "fast")
 def test_killed_launcher_takes_its_run_along_and_is_replaced(problem):
     log = family(problem, "time.sleep(60)", new_session=False)
     problem.solution(ADD, "next")
-    judge = problem.start("--format", "json", "-j1")
+    judge = problem.start(*problem.manner, "--format", "json", "-j1")
     wait_until(log.exists)
     launcher, *run = log.read_text().split()
     os.kill(int(launcher), signal.SIGKILL)

@@ -3,12 +3,14 @@
 import os
 import subprocess
 
+import pytest
 from support import ADD, linux_only, needs
 
 from judge.execution.launcher import procfs
 
 
 @needs("ps")
+@pytest.mark.only("fresh")
 def test_fallback_gives_the_same_verdicts_and_says_what_is_less_exact(problem):
     problem.environment["JUDGE_PORTABLE"] = "1"
     problem.configure("time_limit: 0.5", "memory_limit: 32MB", "output_limit: 1MB")

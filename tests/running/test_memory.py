@@ -22,6 +22,7 @@ def native(problem, compiler, source):
     )
 
 
+@pytest.mark.only("fresh")
 def test_judges_own_memory_is_not_counted(problem):
     fat = "held = b'x' * (400 << 20); from judge.cli.main import main; raise SystemExit(main())"
     result = problem.result(ADD, command=[sys.executable, "-c", fat])
@@ -73,12 +74,14 @@ def test_refused_allocation_is_mle(problem, source):
 
 
 @needs("g++")
+@pytest.mark.only("fresh", "sandbox")
 def test_bad_alloc_is_mle(problem):
     native(problem, "g++", "int main() { return *new char[1UL << 60]; }")
     assert problem.result()["verdict"] == "MLE"
 
 
 @needs("javac")
+@pytest.mark.only("fresh", "sandbox")
 def test_java_out_of_memory_error_is_mle(problem):
     problem.configure(
         "time_limit: 60s",
@@ -130,6 +133,7 @@ def test_pages_shared_with_children_count_once(problem):
 
 @linux_only
 @needs("gcc")
+@pytest.mark.only("fresh", "sandbox")
 def test_stack_may_grow_to_the_memory_limit(problem):
     hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
     if 0 <= hard < 128 * MB:
@@ -163,6 +167,7 @@ def test_threads_start_under_a_limit_larger_than_the_machine(problem):
     assert problem.result(source, "--memory-limit", "1000GB")["verdict"] == "AC"
 
 
+@pytest.mark.only("fresh")
 def test_limit_below_what_can_be_measured_gets_a_note(problem):
     problem.solution(ADD)
     done = problem.judge("--memory-limit", "2MB")

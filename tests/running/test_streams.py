@@ -19,12 +19,13 @@ MEASURED = [
 @linux_only
 def test_endless_output_is_ole_in_flat_memory(problem):
     problem.solution("import os\nfor _ in range(30000): os.write(1, b'y\\n' * 32768)")
-    *report, peak_kb = problem.judge(command=MEASURED).stdout.splitlines()
+    *report, peak_kb = problem.judge(*problem.manner, command=MEASURED).stdout.splitlines()
     assert "OLE solutions/main.py on 1" in report
     assert int(peak_kb) * 1024 < 50 * MB
 
 
 @linux_only
+@pytest.mark.only("fresh")
 def test_large_files_are_cleaned_and_compared_in_flat_memory(problem):
     problem.case("1", b"123456\r\n" * (8 * MB), b"1234567\n" * (7 * MB))
     problem.solution("import os\nfor _ in range(7 * 1024): os.write(1, b'1234567\\n' * 1024)")
@@ -76,6 +77,7 @@ def test_temporary_folder_may_be_relative(problem):
 @pytest.mark.parametrize(
     ("limit", "words"), [("-f 1000", "`ulimit -f` is below"), ("-n 20", "lower -j")]
 )
+@pytest.mark.only("fresh")
 def test_inherited_limit_that_gets_in_the_way_is_named(problem, limit, words):
     for number in range(20):
         problem.solution(ADD, str(number))
@@ -96,9 +98,10 @@ def test_inherited_limit_that_gets_in_the_way_is_named(problem, limit, words):
 def test_each_run_gets_an_empty_scratch_folder(problem, mess):
     problem.case("2", "", "3\n")
     problem.solution(
-        "import os, tempfile\n"
+        "import contextlib, os, tempfile\n"
         "assert not os.listdir() and os.stat('.').st_mode & 0o700 == 0o700\n"
-        f"{mess}\nprint(3)"
+        # The sandbox's scratch folder can be neither removed nor locked.
+        f"with contextlib.suppress(OSError): {mess}\nprint(3)"
     )
     before = sorted(problem.path.rglob("*"))
     assert [row["verdict"] for row in problem.report("-j1")["results"]] == ["AC", "AC"]

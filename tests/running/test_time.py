@@ -143,6 +143,7 @@ def test_short_sleeps_in_a_thread_count_in_full(problem):
 
 
 @linux_only
+@pytest.mark.only("fresh")
 def test_more_jobs_than_cores_change_no_verdict(problem):
     for number in range(150):
         problem.case(f"more/{number}", "", "3\n")
@@ -165,6 +166,7 @@ def test_waiting_for_a_core_is_not_charged(problem, crowded, name):
 
 
 @linux_only
+@pytest.mark.only("fresh")
 def test_threads_that_waited_for_a_core_do_not_pay_for_a_later_sleep(problem, crowded):
     source = """
         import hashlib, threading, time
@@ -199,6 +201,7 @@ def first_and_later(problem, first, later):
     return problem.report("--time-limit", "1", "-j2")["results"][0], log.read_text().split()
 
 
+@pytest.mark.only("fresh")
 def test_close_run_is_judged_again_alone(problem):
     other_has_ended = f"os.path.exists({str(problem.path / 'log2')!r})"
     result, runs = first_and_later(problem, "burn(1); print(3)", f"print(3 * {other_has_ended})")
@@ -206,21 +209,25 @@ def test_close_run_is_judged_again_alone(problem):
     assert "close to the time limit, so run again alone" in result["message"]
 
 
+@pytest.mark.only("fresh")
 def test_second_run_never_hides_a_wrong_answer(problem):
     result, runs = first_and_later(problem, "burn(1); print(4)", "print(3)")
     assert (result["verdict"], len(runs)) == ("WA", 2)
 
 
+@pytest.mark.only("fresh")
 def test_close_pass_does_not_stand_if_it_is_slow_alone(problem):
     result, runs = first_and_later(problem, "burn(0.8); print(3)", "burn(1); print(3)")
     assert (result["verdict"], len(runs)) == ("TLE", 2)
 
 
+@pytest.mark.only("fresh")
 def test_run_far_from_the_limit_is_run_once(problem):
     result, runs = first_and_later(problem, "print(3)", "print(4)")
     assert (result["verdict"], result["close_to_limit"], len(runs)) == ("AC", False, 1)
 
 
+@pytest.mark.only("fresh")
 def test_table_marks_a_close_run(problem):
     problem.solution("burn(0.8); print(3)")
     assert "! close to the time limit" in problem.judge("--time-limit", "1").stdout

@@ -16,7 +16,6 @@ _OWN_FRAMES = 2
 _BRIEF_S = 0.02
 _SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
 _MAIN_NAMES = ("__annotations__",) * hasattr(sys.modules["__main__"], "__annotations__")
-_START_PATH = sys.path[:-1]
 _FIRST_LIMIT = sys.getrecursionlimit()
 _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 
@@ -25,15 +24,14 @@ class Script:
     """All but `run` happens before the fork, where it copies no page."""
 
     def __init__(self, path: str, source: bytes) -> None:
-        self._main = main = ModuleType("__main__")
-        vars(main).update({name: {} for name in _MAIN_NAMES})
-        vars(main).update(
-            __loader__=_SourceFileLoader("__main__", path),
-            __builtins__=builtins,
-            __file__=path,
-            __cached__=None,
-        )
-        self._body = FunctionType(compile(source, path, "exec", dont_inherit=True), vars(main))
+        self._code = compile(source, path, "exec", dont_inherit=True)
+        self._names: dict[str, object] = {
+            **{name: {} for name in _MAIN_NAMES},
+            "__loader__": _SourceFileLoader("__main__", path),
+            "__builtins__": builtins,
+            "__file__": path,
+            "__cached__": None,
+        }
         self._folder = [] if sys.flags.safe_path else [os.path.dirname(os.path.realpath(path))]
         # A new thread has none of our frames under it, and must not get their depth as a gift.
         self._spare_frames = 0 if b"thread" in source else _OWN_FRAMES
@@ -42,9 +40,6 @@ class Script:
 
     def prepare(self, arguments: list[str]) -> None:
         sys.orig_argv, sys.argv = arguments, arguments[1:]
-        sys.path[:] = self._folder + _START_PATH
-        sys.modules["__main__"] = self._main
-        self._modules = len(sys.modules)
         self._streams = sys.stdout, sys.stderr
         spare = self._spare_frames
         _set_limit(_FIRST_LIMIT + spare)
@@ -59,9 +54,15 @@ class Script:
         vars(sys).update(setrecursionlimit=setrecursionlimit, getrecursionlimit=getrecursionlimit)
 
     def run(self) -> None:
+        # Only now, or the launcher itself might import a file from the program's folder.
+        sys.path[:0] = self._folder
+        self._modules = len(sys.modules)
+        # Made after the freeze, or the program's globals would never be collected and finalized.
+        sys.modules["__main__"] = ModuleType("__main__")
+        vars(sys.modules["__main__"]).update(self._names)
         status: object = 0
         try:
-            self._body()
+            FunctionType(self._code, vars(sys.modules["__main__"]))()
         except SystemExit as request:
             status = request.code or 0 if isinstance(request.code, int | None) else request.code
         except KeyboardInterrupt:

@@ -37,10 +37,13 @@ def serve_warm(modules: set[str], folder: str, channel_name: str, system_name: s
     """Return in each forked child, with what it is to run. It finds only `modules` imported."""
     system = open_system(system_name)
     sys.path_importer_cache.pop(sys.path.pop(), None)
-    for name in sys.modules.keys() - modules:
+    # os.wait4 imports `resource` on every call.
+    for name in sys.modules.keys() - modules - {"resource"}:
         del sys.modules[name]
     forker = _Forker(system.lifeline or _DESCRIPTORS)
     serve(folder, channel_name, system, forker.start)
+    if "resource" not in modules:
+        del sys.modules["resource"]
     return forker.script
 
 
