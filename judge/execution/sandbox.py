@@ -158,12 +158,19 @@ def _mounts(confinement: Confinement, workspace: Path) -> list[str]:
     visible = [Path(each) for each in _SYSTEM if not os.path.islink(each)] + list(shown)
     covers = set(_places_in_sight(secrets, visible)) - shown.keys()
     words = []
+    in_sight = dict.fromkeys(map(Path, _SYSTEM + _SETTINGS), True)
     for path in sorted([*shown, *covers], key=lambda path: len(path.parts)):
         if path in covers:
             words += ["--tmpfs", str(path)]
-        else:
+        # What shows already may be a link, and nothing can be mounted on one.
+        elif path in confinement.writes or not _shows(path, in_sight):
             words += [shown[path], str(path), str(path)]
+        in_sight[path] = path not in covers
     return words + [word for path in covers for word in ("--remount-ro", str(path))]
+
+
+def _shows(path: Path, in_sight: dict[Path, bool]) -> bool:
+    return next((in_sight[each] for each in (path, *path.parents) if each in in_sight), False)
 
 
 def _places_in_sight(secrets: tuple[Path, ...], visible: list[Path]) -> Iterator[Path]:
