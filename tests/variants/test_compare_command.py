@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from support import ADD, BURN, finish, needs, wait_until
+from support import ADD, BURN, ROOT, Folder, finish, needs, wait_until
 
 
 def compare(problem, *arguments):
@@ -129,6 +129,25 @@ def test_a_checker_decides_and_its_time_is_not_counted(problem):
     _, rows = compare(problem, "--budget", "1ms")
     assert [row["verdict"] for row in rows.values()] == ["AC", "WA"]
     assert rows["accepted.py"]["median_cpu_s"] < 0.2
+
+
+def test_an_interactive_problem(problem):
+    report, _ = compare(problem, "--budget", "1ms", "-C", ROOT / "examples/interactive")
+    (row,) = report["solutions"]
+    assert (row["verdict"], report["rounds"]) == ("AC", 1)
+    assert row["start_up_s"] > 0
+
+
+def test_a_package_has_its_accepted_submissions_timed(problem):
+    package = Folder(problem.path.parent / "package")
+    package.write("problem.yaml", "name: Add\n")
+    package.write("data/secret/1.in", "1 2\n")
+    package.write("data/secret/1.ans", "3\n")
+    package.write("submissions/accepted/right.py", ADD)
+    package.write("submissions/wrong_answer/meant.py", "print(0)")
+    report, rows = compare(package, "--budget", "1ms")
+    assert (report["status"], list(rows)) == (0, ["right.py"])
+    assert 0 < rows["right.py"]["headroom"] < 1
 
 
 def test_a_named_must_fail_solution_that_passes_is_timed_and_pointed_out(problem):
