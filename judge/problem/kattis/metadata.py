@@ -149,7 +149,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.N
     multipliers = ("ac_to_time_limit", "time_limit_to_tle")
     given = given | values_of(source, given.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
-    timing = Timing(number("ac_to_time_limit", factor), seconds("time_resolution", 1))
+    timing = Timing(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
     limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
     return metadata._replace(
         limits=Limits(
