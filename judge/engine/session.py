@@ -45,6 +45,7 @@ class Session:
         self.pool = pool
         self.note = note
         self._builds: dict[str, Build] = {}
+        self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
         self._known: dict[tuple[str, Case], Result] = {}
         timing = problem.package.timing if problem.package else None
@@ -63,6 +64,10 @@ class Session:
 
     def build_of(self, solution: Solution) -> Build:
         return self._builds[solution.name]
+
+    def as_built(self, solution: Solution) -> Program:
+        """Return the program that is run: a package may add to its sources, in a copy."""
+        return self._programs.get(solution.name, solution.program)
 
     def helper(self, program: Program) -> Helper:
         """Build one of the problem's own programs, on first use."""
@@ -97,6 +102,7 @@ class Session:
             self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
         )
         for program, build in zip(programs, builds, strict=False):
+            self._programs[program.name] = program
             self._builds[program.name] = self._with_its_data(program, build)
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))

@@ -94,6 +94,16 @@ def test_included_code_and_a_cases_files_and_arguments(tmp_path):
     assert package.contents() == before
 
 
+def test_mutants_get_the_included_code_and_constants(tmp_path):
+    package = Package(tmp_path, FINAL, "constants: {step: 3}", cases=())
+    package.case("secret/a", "10\n", "13\n")
+    package.write("include/python3/__main__.py", "import echo\nprint(echo.on(int(input())))")
+    package.submit("accepted/echo.py", "def on(n):\n    return n + {{step}}\n")
+    done = package.judge("mutate", "--time-limit", "20s", "--format", "json")
+    report = json.loads(done.stdout)
+    assert report["killed"] == report["mutants"] > 0
+
+
 def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
     package = Package(tmp_path, FINAL, "limits: {time_limit: 20}", cases=("secret/a", "secret/b"))
     package.write("data/secret/test_group.yaml", "input_validator_args: {v: [own]}")

@@ -30,7 +30,11 @@ class Stage:
         self.solution = solution
         self.warm = True
         self._session = session
-        self._sources = {path: Source(path.read_bytes()) for path in solution.program.sources}
+        self.built = session.as_built(solution)
+        # What a package includes is run, but is not the solution's to get wrong.
+        own = (each.relative_to(solution.program.folder) for each in solution.program.sources)
+        paths = [self.built.folder / each for each in own]
+        self._sources = {path: Source(path.read_bytes()) for path in paths}
         self._folder = session.pool.workspace / f"mutants-{id(self)}"
         self._numbers = count()
         path, source = next(iter(self._sources.items()))
@@ -40,7 +44,8 @@ class Stage:
     def variants(self) -> Iterator["Variant"]:
         program = self.solution.program
         for path, source in self._sources.items():
-            file = os.path.normpath(os.path.join(program.name, path.relative_to(program.path)))
+            inside = path.relative_to(self.built.folder) if program.is_folder else ""
+            file = os.path.normpath(os.path.join(program.name, inside))
             for edit in distinct_edits(source):
                 yield Variant(self, describe(self.solution, file, source, edit), path, source, edit)
 
@@ -50,7 +55,7 @@ class Stage:
 
     def write(self, path: Path, text: str, source: Source, *setup: str) -> Command:
         """Return the command for a copy of the solution in which the file at `path` has `text`."""
-        original = self.solution.path
+        original = self.built.path
         copy = self._folder / str(next(self._numbers)) / original.name
         if path == original:
             copy.parent.mkdir(parents=True)
@@ -73,7 +78,7 @@ class Stage:
 
     def _bring(self, original: str, copy: str) -> None:
         """Python finds a script's neighbours from where its link leads, so sources are copied."""
-        (shutil.copyfile if Path(original) in self._sources else os.symlink)(original, copy)
+        (shutil.copyfile if Path(original) in self.built.sources else os.symlink)(original, copy)
 
 
 class Variant:
@@ -91,7 +96,7 @@ class Variant:
     @cached_property
     def watched(self) -> Command | None:
         """The same, but it stops in a loop that is proved endless."""
-        whole = self._path == self.stage.solution.path
+        whole = self._path == self.stage.built.path
         with _PARSING:
             try:
                 text = with_watched_loops(self._source.edited(self._edit), whole_program=whole)
