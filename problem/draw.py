@@ -22,6 +22,7 @@ svg{--paper:#fff;--ink:#1c2330;--wall:#cbd2dd;--dot:#aab3c2;--beam:#c86a00;--rig
 @media(prefers-color-scheme:dark){svg{--paper:#11151c;--ink:#e3e8f0;--wall:#394354;--dot:#566175;
 --beam:#ffb224;--right:#4cd08a;--wrong:#ff7d8a}}
 path{fill:none;stroke-linecap:round;stroke-linejoin:round}.title{font-weight:700}
+.n{font-size:9px;text-anchor:middle;opacity:.7}
 .paper{fill:var(--paper)}.wall{fill:var(--wall)}.floor{stroke:var(--dot);stroke-width:.08}
 .mirrors{stroke:var(--ink);stroke-width:.09}.beam{stroke:var(--beam);stroke-width:.12}
 .entrance{fill:var(--beam)}.right{fill:var(--paper);stroke:var(--right);stroke-width:.17}
@@ -173,10 +174,13 @@ def draw_wrong(rooms: list[Room], answer: str, output: str) -> str:
         legend.append((None, "The answer file does not have the right exit."))
 
     width, length = len(room[0]), len(room)
-    scale = min(42, 320 / length, (WIDTH - 2 * MARGIN) / width)
+    scale = min(40, 320 / length, (WIDTH - 4 * MARGIN) / width)
+    left = (WIDTH - scale * width) / 2
     title = f"House {house + 1} of {len(rooms):,}: {width} wide, {length} long"
-    plan = floor_plan(room, marks, (WIDTH - scale * width) / 2, 40, scale)
-    return picture(text(title, MARGIN, 26, "title") + plan, 46 + scale * length, legend)
+    plan = floor_plan(room, marks, left, 54, scale)
+    plan += "".join(text(f"{c + 1}", left + scale * (c + 0.5), 48, "n") for c in range(width))
+    plan += "".join(text(f"{r + 1}", left - 11, 58 + scale * (r + 0.5), "n") for r in range(length))
+    return picture(text(title, MARGIN, 26, "title") + plan, 60 + scale * length, legend)
 
 
 def draw(given: str, answer: str, output: str) -> str:
@@ -192,7 +196,7 @@ def main() -> None:
         print(draw(given, answer, output))
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}")
-    except (ValueError, IndexError, StopIteration):
+    except (ValueError, LookupError, StopIteration):
         sys.exit("the input is not a list of Fun House rooms; `judge check` says why")
 
 

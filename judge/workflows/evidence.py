@@ -14,7 +14,8 @@ from judge.model.verdict import Verdict
 
 Key = TypeVar("Key")
 
-_LONG_OPENINGS, _LONG_BYTES, _SHORT_BYTES = 60, 3000, 200
+# The most telling files get a long opening. The others share a fixed number of bytes.
+_LONG_OPENINGS, _LONG_BYTES, _SHARED_BYTES, _SHORT_BYTES = 20, 3000, 300_000, 200
 _SHELF_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
 # Charging each file at least this bounds their number too.
 _LEAST_BYTES = 2**15
@@ -69,10 +70,11 @@ def gather_evidence(problem: Problem, results: Sequence[Result], drawings: Drawi
 
 def _openings(paths: dict[Key, Path]) -> dict[Key, Opening]:
     openings: dict[Key, Opening] = {}
+    share = min(_LONG_BYTES, max(_SHORT_BYTES, _SHARED_BYTES // max(1, len(paths))))
     for key, path in paths.items():
         try:
             with path.open("rb") as file:
-                start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else _SHORT_BYTES)
+                start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else share)
                 openings[key] = Opening(start, os.fstat(file.fileno()).st_size)
         except OSError:
             continue

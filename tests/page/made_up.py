@@ -15,7 +15,7 @@ from judge.workflows.evidence import gather_evidence, most_telling_first
 
 
 def large_page(folder, solution_count, case_count):
-    """Every seventh run fails, each with evidence of its own that is costly to escape."""
+    """Every seventh run fails, each with evidence of its own."""
     rng = random.Random(1)
     cases = []
     for number in range(case_count):

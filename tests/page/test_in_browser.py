@@ -9,11 +9,15 @@ from made_up import large_page
 from playwright.sync_api import expect, sync_playwright
 from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
+from judge.reports.html import explorer
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
+PACKAGE = "problem_format_version: 2025-09\nname: Sum\nlimits: {time_limit: 20}\n"
+REJECTING = "import sys; open(sys.argv[3] + 'judgemessage.txt', 'w').write('too <large>'); exit(43)"
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -37,6 +41,7 @@ def visit(browser):
     def open_file(path):
         opened.append(path.as_uri())
         page.goto(opened[-1])
+        page.wait_for_selector("[aria-selected]")
         return page
 
     yield open_file
@@ -76,7 +81,7 @@ def test_fun_house_by_mouse_and_keyboard_in_both_themes(visit, tmp_path):
     assert 'class="chosen"' in inner_svg(page)
     # Rejects where the browser cannot show the picture.
     page.eval_on_selector("#panel img", "image => image.decode()")
-    assert [text[0] for text in page.locator("#grid td").all_inner_texts()] == [*"✓✓✓W"]
+    assert [text[0] for text in page.locator("#grid td").all_inner_texts()] == [*"✓✓✓("]
     assert page.locator("#distributions circle").count() == 4
     assert page.locator("#growth .scatter use").count() == 4
 
@@ -88,9 +93,10 @@ def test_fun_house_by_mouse_and_keyboard_in_both_themes(visit, tmp_path):
     expect(page.locator("#panel")).to_be_focused()
     assert press(page, "Escape", "ArrowLeft") == "AC iterative on sample"
     page.check("#only-failures")
-    assert page.locator("#grid td").all_inner_texts() == ["WA"]
+    assert page.locator("#grid td").all_inner_texts() == ["(WA)"]
     page.fill("#filter", "nothing")
     assert page.inner_text("#range") == "No run matches."
+    expect(page.locator("#next-failure")).to_be_disabled()
     page.click("#solutions a")
     assert page.locator("#grid td").count() == 4 and title(page).startswith("WA")
 
@@ -145,25 +151,56 @@ def test_policy_stops_what_escaping_might_miss(browser, tmp_path):
     path.write_text(path.read_text().replace("<main>", f"<main>{slipped}"))
     with browser.new_page() as page:
         page.goto(path.as_uri())
+        page.wait_for_selector("[aria-selected]")
         assert page.evaluate("[window.ran, document.images[0].naturalWidth]") == [None, 0]
         assert title(page) == "AC student-0 on case-0"
 
 
 @pytest.mark.parametrize(("solutions", "cases"), [(3, 1000), (200, 100)])
-def test_large_judgement_stays_small_and_says_what_it_leaves_out(visit, tmp_path, solutions, cases):
+def test_large_judgement_stays_small_and_explains_its_failures(visit, tmp_path, solutions, cases):
     path = large_page(tmp_path, solutions, cases)
-    assert path.stat().st_size < 2 * MB
+    assert path.stat().st_size < MB
     page = visit(path)
     assert page.locator("#grid td").count() <= 3000
-    assert "Left out" in page.inner_text("#omissions")
+    assert page.locator("#omissions").count() == 0
     page.focus("[aria-selected]")
     assert press(page, "Control+End").endswith(f"student-{solutions - 1} on case-{cases - 1}")
-    assert page.inner_text("#range").endswith(f"of {max(solutions, cases)}")
+    assert page.inner_text("#range").endswith(f"of {max(solutions, cases):,}")
     expect(page.locator("#grid td").last).to_be_in_viewport()
-    # However full the page is, it explains each solution's first failure.
+    assert page.inner_text("[aria-label=Input]").startswith(f"{cases - 1} <&>")
     page.click("#solutions a >> nth=-1")
     assert title(page).startswith(f"WA student-{solutions - 1} ")
     assert page.locator("#panel .diff").count() == 1
+
+
+def test_full_page_keeps_first_failures_and_says_what_it_leaves_out(visit, tmp_path, monkeypatch):
+    monkeypatch.setitem(explorer._ALLOWANCES, "run", 1500)
+    page = visit(large_page(tmp_path, 3, 28))
+    assert "the details of 9 runs" in page.inner_text("#omissions")
+    for link in page.locator("#solutions a").all():
+        link.click()
+        assert page.locator("#panel .diff").count() == 1
+    page.click("#grid td.failed >> nth=-1")
+    assert "details were left out" in page.inner_text("#panel")
+
+
+def test_package_shows_its_checkers_words_and_what_its_rules_permit(visit, tmp_path):
+    package = Folder(tmp_path / "package")
+    package.write("problem.yaml", PACKAGE)
+    package.write("data/secret/1.in", "1 2\n")
+    package.write("data/secret/1.ans", "3\n")
+    package.write("output_validator/check.py", REJECTING)
+    package.write("submissions/accepted/broken.py", "print(")
+    package.write("submissions/rejected/four.py", "print(4)")
+    package.write("submissions/time_limit_exceeded/five.py", "print(5)")
+    assert package.judge("run", "--html", tmp_path / "page.html").returncode == 1
+    page = visit(tmp_path / "page.html")
+    assert page.locator("#grid td").all_inner_texts() == ["CE", "(WA)", "WA"]
+    assert "SyntaxError" in page.inner_text("#panel pre.whole")
+    page.click("#grid td.expected")
+    assert "too <large>" in page.inner_text("#panel")
+    shown = [page.inner_text(f"[aria-label={each}]:visible") for each in ("Output", "Answer")]
+    assert shown == ["4\n", "3\n"]
 
 
 def test_comparison_shows_ranking_plots_and_the_failing_variant(visit, problem):

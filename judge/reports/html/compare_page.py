@@ -58,11 +58,12 @@ def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
 
 def _series(comparison: Comparison, rank: int, name: str) -> plots.Series:
     points = [(each.input_bytes, each.samples[rank].median_s) for each in comparison.cases]
+    series = plots.Series(name, points, cases=[each.case.name for each in comparison.cases])
     growth = comparison.variants[rank].growth
     if not isinstance(growth, Growth):
-        return plots.Series(name, points)
+        return series
     least = max(1, growth.from_bytes)
     steps = range(_CURVE_STEPS + 1)
     sizes = (least * (growth.to_bytes / least) ** (step / _CURVE_STEPS) for step in steps)
     curve = [(size, growth.fixed_s + growth.scale_s * size**growth.exponent) for size in sizes]
-    return plots.Series(name, points, curve, f"size^{growth.exponent:.2f}")
+    return series._replace(curve=curve, remark=f"size^{growth.exponent:.2f}")

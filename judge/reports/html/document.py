@@ -25,9 +25,8 @@ def fill(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.filters.update(duration=quantities.duration, count=quantities.count)
-    environment.filters.update(size=quantities.size, percent="{:.1%}".format)
+    environment.filters.update(duration=quantities.duration, limit=quantities.exact_duration)
+    environment.filters.update(percent="{:.1%}".format)
     style, script = _joined(_STYLES), _joined(_SCRIPTS)
     # Were any text to get past the escaping, it could still neither run nor fetch.
     policy = (

@@ -1,6 +1,5 @@
 """Raw evidence as printable, bounded JSON values, in the shapes that static/panel.js shows."""
 
-import base64
 import codecs
 from collections.abc import Iterable
 from itertools import zip_longest
@@ -49,7 +48,8 @@ def picture(drawing: Drawing) -> dict[str, object]:
     if isinstance(drawing, str):
         return {"fault": message(drawing)}
     return {
-        "svg": base64.b64encode(drawing.svg).decode(),
+        # A character for each byte, whatever the picture's own encoding.
+        "svg": drawing.svg.decode("latin-1"),
         "width": drawing.width,
         "height": drawing.height,
         "title": message(" ".join(drawing.title.split())),

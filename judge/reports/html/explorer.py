@@ -1,10 +1,13 @@
 """The data behind the verdict grid, within a fixed allowance for each kind of evidence."""
 
+import base64
 import json
+import zlib
 from collections import Counter
 from typing import NamedTuple
 
 from judge.model.evidence import Drawing, Evidence, RunKey
+from judge.model.problem import Solution
 from judge.model.quantities import count, duration, size
 from judge.model.result import Judgement, Result
 from judge.model.verdict import Verdict
@@ -12,14 +15,15 @@ from judge.reports.html import excerpts
 from judge.reports.text import printable
 from judge.reports.view import View, short_names
 
-# Bytes of the page.
-_ALLOWANCES = {"run": 500_000, "case": 500_000, "picture": 1_500_000}
+# Bytes before compression.
+_ALLOWANCES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000}
 # In the place of a part's number.
 _ABSENT, _LEFT_OUT = 0, -1
 
 
 class Explorer(NamedTuple):
-    data: dict[str, object]
+    # JSON, deflated and in base64: small, and with no character that means anything to HTML.
+    data: str
     # Sentences on what did not fit.
     omissions: list[str]
 
@@ -30,21 +34,19 @@ class _Parts:
     def __init__(self) -> None:
         self.values: list[object] = [None]
         self.left_out: Counter[str] = Counter()
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[bytes, int] = {}
         self._room = dict(_ALLOWANCES)
 
     def add(self, value: object, kind: str | None = None) -> int:
         if not value:
             return _ABSENT
-        text = json.dumps(value, ensure_ascii=False)
+        text = _json(value)
         if text not in self._numbers:
             if kind:
-                # In a page, each of these characters is a six-byte escape.
-                cost = len(text.encode()) + 5 * sum(map(text.count, "<>&'"))
-                if cost > self._room[kind]:
+                if len(text) > self._room[kind]:
                     self.left_out[kind] += 1
                     return _LEFT_OUT
-                self._room[kind] -= cost
+                self._room[kind] -= len(text)
             self._numbers[text] = len(self.values)
             self.values.append(value)
         return self._numbers[text]
@@ -63,9 +65,9 @@ def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
     cases = {name: _case(parts, name, evidence) for name in failing_first}
     short = short_names(judgement)
     solutions = [each.solution for each in judgement.standings]
-    data: dict[str, object] = {
+    data = {
         "solutions": [
-            {"name": printable(each.name), "short": short[each.name], "mustGet": each.must_get}
+            {"name": printable(each.name), "short": short[each.name], "duty": _duty(each)}
             for each in solutions
         ],
         "cases": [cases[name] for name in names],
@@ -73,7 +75,29 @@ def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
         "parts": parts.values,
         "draws": judgement.problem.visualizer is not None,
     }
-    return Explorer(data, _omissions(parts.left_out, evidence))
+    packed = base64.b64encode(zlib.compress(_json(data))).decode()
+    return Explorer(packed, _omissions(parts.left_out, evidence))
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _duty(solution: Solution) -> str:
+    if solution.must_get is None:
+        return ""
+    return "may fail" if solution.must_get is Verdict.AC else f"must {solution.expected}"
+
+
+def _kind(result: Result) -> str:
+    """Return the style of a run's cell."""
+    solution, verdict = result.solution, result.verdict
+    if verdict in (Verdict.AC, Verdict.JE):
+        return "passed" if verdict is Verdict.AC else "unjudged"
+    expected = verdict is solution.must_get
+    if solution.rules and verdict is not Verdict.CE:
+        expected = not any(rule.forbids(result.case.name, verdict) for rule in solution.rules)
+    return "expected" if expected else "failed"
 
 
 def _run(parts: _Parts, key: RunKey, result: Result, evidence: Evidence, view: View) -> list[int]:
@@ -83,7 +107,7 @@ def _run(parts: _Parts, key: RunKey, result: Result, evidence: Evidence, view: V
         time = ">" * (execution.stopped_for == "time") + duration(result.time_s)
         time, memory = time + "!" * result.close_to_limit, size(result.memory_bytes)
     numbers = [
-        *map(parts.add, (result.verdict, time, memory)),
+        *map(parts.add, ([result.verdict, _kind(result)], time, memory)),
         parts.add(_evidence(key, result.whole(), evidence, view), "run"),
         parts.picture(evidence.drawings.of_outputs.get(key)),
     ]

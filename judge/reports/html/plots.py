@@ -13,7 +13,7 @@ _MOST_TICKS, _MOST_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 6, 120, 2400, 50
 # A log axis has no zero.
 _LEAST = 1e-5
 _ROUND_NUMBERS = [step * 10.0**power for power in range(-7, 6) for step in (1, 2, 5)]
-_ROUND_SIZES = [unit * each for unit in (1, 1024, MB) for each in _ROUND_NUMBERS if 1 <= each < 999]
+_BYTE_UNITS = {MB: "MB", 1024: "KB", 1: "B"}
 
 Point = tuple[float, float]
 
@@ -27,6 +27,9 @@ class Axis(NamedTuple):
 
     def place(self, value: float) -> float:
         return math.log(max(value, _LEAST) / self.low) / math.log(self.high / self.low)
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
 
 
 class Strip(NamedTuple):
@@ -51,6 +54,8 @@ class Series(NamedTuple):
     points: Sequence[Point]
     curve: Sequence[Point] = ()
     remark: str = ""
+    # The case of each point, unless a point stands for several.
+    cases: Sequence[str] = ()
 
 
 class Scatter(NamedTuple):
@@ -65,15 +70,14 @@ def seconds(value: float) -> str:
 
 
 def byte_count(value: float) -> str:
-    unit, name = (MB, "MB") if value >= MB else (1024, "KB") if value >= 1024 else (1, "B")
-    return f"{value / unit:.4g}{name}"
+    return min((f"{value / unit:.4g}{name}" for unit, name in _BYTE_UNITS.items()), key=len)
 
 
 def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     samples = [(name, sorted(values)) for name, values in samples if values]
     if not samples:
         return None
-    axis = _axis((value for _, values in samples for value in values), _ROUND_NUMBERS, seconds)
+    axis = _axis((value for _, values in samples for value in values), seconds)
     most = max(2, min(_MOST_DOTS, _DOTS_IN_ALL // len(samples)))
     rows = []
     for name, values in samples:
@@ -89,7 +93,7 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
 
 
 def ratio_axis(ratios: Iterable[float]) -> Axis:
-    return _axis(ratios, _ROUND_NUMBERS, "{:.4g}\N{MULTIPLICATION SIGN}".format)
+    return _axis(ratios, "{:.4g}\N{MULTIPLICATION SIGN}".format)
 
 
 def scatter(series: Sequence[Series]) -> Scatter | None:
@@ -98,12 +102,12 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
     sizes = {x for each in series for x, _ in each.points}
     if len(sizes) < 2:
         return None
-    across = _axis(sizes, _ROUND_SIZES, byte_count)
+    across = _axis(sizes, byte_count, sorted(_BYTE_UNITS))
     binned = any(len(each.points) > _SIZE_BINS for each in series)
     if binned:
-        series = [each._replace(points=_binned(each.points, across)) for each in series]
+        series = [each._replace(points=_binned(each.points, across), cases=()) for each in series]
     times = (y for each in series for _, y in (*each.points, *each.curve))
-    return Scatter(across, _axis(times, _ROUND_NUMBERS, seconds), list(series), binned)
+    return Scatter(across, _axis(times, seconds), list(series), binned)
 
 
 def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
@@ -116,19 +120,25 @@ def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
     ]
 
 
-def _axis(values: Iterable[float], rungs: list[float], label: Callable[[float], str]) -> Axis:
+def _axis(
+    values: Iterable[float], label: Callable[[float], str], units: Sequence[int] = ()
+) -> Axis:
     ordered = sorted(max(value, _LEAST) for value in values)
     margin = max(1.08, (ordered[-1] / ordered[0]) ** 0.05)
     axis = Axis(ordered[0] / margin, ordered[-1] * margin, [])
-    ticks = [(axis.place(each), label(each)) for each in _ticks(axis.low, axis.high, rungs)]
+    ticks = [(axis.place(each), label(each)) for each in _ticks(axis.low, axis.high, units)]
     return axis._replace(ticks=[tick for tick in ticks if 0.02 < tick[0] < 0.98])
 
 
-def _ticks(low: float, high: float, rungs: list[float]) -> list[float]:
-    """Give even steps over a short range, and else the rungs, or only their powers of ten."""
-    if high / low < 5:
-        step = next((rung for rung in rungs if (high - low) / rung <= _MOST_TICKS), high)
+def _ticks(low: float, high: float, units: Sequence[int]) -> list[float]:
+    """Give even steps over a short range; else 1, 2, 5 and so on, or only the powers of ten."""
+    if high / low < 6:
+        unit = max((each for each in units if each <= high), default=1)
+        steps = (unit * each for each in _ROUND_NUMBERS if not units or unit * each >= 1)
+        step = next(each for each in steps if (high - low) / each <= _MOST_TICKS)
         return [step * each for each in range(math.ceil(low / step), int(high / step) + 1)]
+    rungs = [unit * each for unit in units for each in _ROUND_NUMBERS if 1 <= each < 999]
+    rungs = rungs or _ROUND_NUMBERS
     within = [rung for rung in rungs if low <= rung <= high]
     if len(within) > _MOST_TICKS:
         within = [rung for rung in rungs[::3] if low <= rung <= high]

@@ -1,5 +1,6 @@
 """The page of `judge run`."""
 
+from statistics import median
 from typing import NamedTuple
 
 from judge.model.evidence import Evidence
@@ -19,6 +20,7 @@ class SolutionRow(NamedTuple):
     outcome: str
     reason: str
     totals: Totals
+    passed_share: float
 
 
 def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
@@ -31,6 +33,7 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
         (names[each.solution.name], [run.time_s for run in each.results if run.execution])
         for each in ran
     ]
+    times.sort(key=lambda each: median(each[1]))
     series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
     return fill(
         "run.html",
@@ -50,6 +53,7 @@ def shared_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[
         "name": name,
         "scope": heading(judgement).removeprefix(f"{name}: "),
         "status": judgement.status.name.lower(),
+        "time_limit_s": judgement.problem.limits.time_s,
         "explorer": explorer(judgement, evidence, view),
         "solutions": [_row(each, names[each.solution.name]) for each in judgement.standings],
     }
@@ -63,13 +67,14 @@ def _row(standing: Standing, name: str) -> SolutionRow:
         outcome = "failed" if standing.as_expected is False else "not judged"
         reason = f"{failures[0].verdict} on {failures[0].case.name}"
         reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
-    return SolutionRow(name, standing.as_expected, outcome, reason, totals(standing))
+    share = len(standing.with_verdict(Verdict.AC)) / max(1, len(standing.results))
+    return SolutionRow(name, standing.as_expected, outcome, reason, totals(standing), share)
 
 
 def _series(standing: Standing, names: dict[str, str], evidence: Evidence) -> plots.Series:
-    points = [
-        (evidence.inputs[run.case.name].size, run.time_s)
+    points = {
+        run.case.name: (evidence.inputs[run.case.name].size, run.time_s)
         for run in standing.results
         if run.execution and run.case.name in evidence.inputs
-    ]
-    return plots.Series(names[standing.solution.name], points)
+    }
+    return plots.Series(names[standing.solution.name], [*points.values()], cases=[*points])

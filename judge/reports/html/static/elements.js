@@ -1,7 +1,9 @@
 // The scripts are joined into one module. Text reaches the page only as text nodes and attributes.
 
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
+const packed = Uint8Array.from(atob(byId("data").textContent), (each) => each.charCodeAt(0));
+const inflated = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
+const data = await new Response(inflated).json();
 const LEFT_OUT = -1;
 
 function element(tag, attributes, ...children) {
@@ -17,12 +19,6 @@ const part = (number) => (number === LEFT_OUT ? LEFT_OUT : data.parts[number ?? 
 function runAt({ solution, kase }) {
   const numbers = data.runs[solution][kase];
   if (!numbers) return null;
-  const [verdict, time, memory, evidence, picture] = numbers.map(part);
-  return { verdict, time, memory, evidence, picture, kind: kindOf(verdict, solution) };
-}
-
-function kindOf(verdict, solution) {
-  if (verdict === "AC") return "passed";
-  if (verdict === "JE") return "unjudged";
-  return verdict === data.solutions[solution].mustGet ? "intended" : "failed";
+  const [[verdict, kind], time, memory, evidence, picture] = numbers.map(part);
+  return { verdict, kind, time, memory, evidence, picture };
 }

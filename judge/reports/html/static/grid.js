@@ -6,8 +6,8 @@ const MOST_ROWS = 100;
 const grid = byId("grid");
 const scroller = byId("grid-scroller");
 
-const solutionLines = data.solutions.map(({ short, name, mustGet }, solution) => ({
-  label: short, name, mustGet, place: { solution },
+const solutionLines = data.solutions.map(({ short, name, duty }, solution) => ({
+  label: short, name, duty, place: { solution },
 }));
 const caseLines = data.cases.map(([name], kase) => ({ label: name, name, place: { kase } }));
 // A class has a row for each solution; a few solutions stand side by side.
@@ -40,6 +40,7 @@ function applyFilters() {
   drawnPage = null;
   if (rows.length) select((before && positionOf(before)) || { row: 0, column: 0 });
   else drawPage(0);
+  byId("next-failure").disabled = !firstWhere(isFailure);
 }
 
 function positionOf(place) {
@@ -52,36 +53,37 @@ function drawPage(page) {
   const dense = columns.length > MOST_NAMED_COLUMNS;
   const first = page * pageSize;
   const shown = rows.slice(first, first + pageSize);
-  const corner = element("th", { scope: "col" }, bySolution ? "Solution" : "Case");
+  const corner = element("th", { scope: "col" }, bySolution ? "solution" : "case");
   const head = element("tr", {}, corner, ...columns.map((line) => columnHead(line, dense)));
   const body = shown.map((row) =>
     element(
       "tr",
       {},
-      element("th", { scope: "row", title: row.name }, row.label),
+      element("th", { scope: "row", title: row.name }, row.label, row.duty && element("small", {}, ` ${row.duty}`)),
       ...columns.map((column) => cell(runAt(placeOf(row, column)), dense)),
     ),
   );
   grid.className = dense ? "dense" : columns.length > 2 ? "many" : "";
   grid.replaceChildren(element("thead", {}, shown.length && head), element("tbody", {}, ...body));
   const paged = rows.length > pageSize;
-  const range = `${bySolution ? "Solutions" : "Cases"} ${first + 1}–${first + shown.length} of ${rows.length}`;
+  const [from, to, all] = [first + 1, first + shown.length, rows.length].map((each) => each.toLocaleString("en"));
+  const range = `${bySolution ? "Solutions" : "Cases"} ${from}–${to} of ${all}`;
   byId("range").textContent = rows.length ? (paged ? range : "") : "No run matches.";
   Object.assign(byId("previous-page"), { hidden: !paged, disabled: page === 0 });
   Object.assign(byId("next-page"), { hidden: !paged, disabled: first + pageSize >= rows.length });
   drawnPage = page;
 }
 
-function columnHead({ label, name, mustGet }, dense) {
+function columnHead({ label, name, duty }, dense) {
   const words = dense ? [label] : label.split(/(?<=[_/-])/).flatMap((word) => [word, element("wbr", {})]);
-  const duty = mustGet && element("small", {}, `must ${mustGet}`);
-  return element("th", { scope: "col", title: name }, element("span", {}, ...words), duty);
+  return element("th", { scope: "col", title: name }, element("span", {}, ...words), duty && element("small", {}, duty));
 }
 
 function cell(run, dense) {
   if (!run) return element("td", { "aria-label": "not run" }, "–");
-  const passed = dense ? "✓" : `✓ ${run.time}`;
-  return element("td", { class: run.kind }, run.verdict === "AC" ? passed : run.verdict);
+  // A failure that is expected is in brackets, so that the tint is not all that tells it apart.
+  const words = { passed: dense ? "✓" : `✓ ${run.time}`, expected: `(${run.verdict})` };
+  return element("td", { class: run.kind }, words[run.kind] ?? run.verdict);
 }
 
 function select({ row, column }, focus = false) {
@@ -152,7 +154,7 @@ grid.addEventListener("click", ({ target }) => {
 panel.addEventListener("keydown", ({ key }) => key === "Escape" && rows.length && select(at, true));
 byId("filter").addEventListener("input", applyFilters);
 byId("only-failures").addEventListener("change", applyFilters);
-byId("next-failure").addEventListener("click", () => rows.length && select(nextWhere(isFailure) ?? at));
+byId("next-failure").addEventListener("click", () => select(nextWhere(isFailure)));
 byId("previous-page").addEventListener("click", () => select({ ...at, row: (drawnPage - 1) * pageSize }));
 byId("next-page").addEventListener("click", () => select({ ...at, row: (drawnPage + 1) * pageSize }));
 for (const link of document.querySelectorAll("a[data-solution]")) {
@@ -167,6 +169,4 @@ for (const link of document.querySelectorAll("a[data-solution]")) {
 
 byId("explorer").hidden = false;
 applyFilters();
-const anyFailure = firstWhere(isFailure);
-byId("next-failure").disabled = !anyFailure;
-select(firstWhere((place) => ["failed", "unjudged"].includes(kindAt(place))) ?? anyFailure ?? at);
+select(firstWhere((place) => ["failed", "unjudged"].includes(kindAt(place))) ?? firstWhere(isFailure) ?? at);
