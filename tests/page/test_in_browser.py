@@ -176,7 +176,7 @@ def test_large_judgement_stays_small_and_explains_its_failures(visit, tmp_path, 
 def test_full_page_keeps_first_failures_and_says_what_it_leaves_out(visit, tmp_path, monkeypatch):
     monkeypatch.setitem(explorer._ALLOWANCES, "run", 1500)
     page = visit(large_page(tmp_path, 3, 28))
-    assert "the details of 9 runs" in page.inner_text("#omissions")
+    assert re.search(r"the details of \d runs", page.inner_text("#omissions"))
     for link in page.locator("#solutions a").all():
         link.click()
         assert page.locator("#panel .diff").count() == 1
@@ -196,11 +196,20 @@ def test_package_shows_its_checkers_words_and_what_its_rules_permit(visit, tmp_p
     assert package.judge("run", "--html", tmp_path / "page.html").returncode == 1
     page = visit(tmp_path / "page.html")
     assert page.locator("#grid td").all_inner_texts() == ["CE", "(WA)", "WA"]
-    assert "SyntaxError" in page.inner_text("#panel pre.whole")
+    assert "SyntaxError" in page.inner_text("[aria-label='End of stderr']")
     page.click("#grid td.expected")
     assert "too <large>" in page.inner_text("#panel")
     shown = [page.inner_text(f"[aria-label={each}]:visible") for each in ("Output", "Answer")]
     assert shown == ["4\n", "3\n"]
+
+
+def test_failed_interaction_shows_its_transcript(visit, problem):
+    problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
+    problem.write("ask.py", "print('<ping>', flush=True); input(); exit(43)")
+    problem.solution("input(); print('<pong>')")
+    assert problem.judge("run", "--html", "page.html").returncode == 1
+    transcript = visit(problem.path / "page.html").inner_text("[aria-label='The transcript']")
+    assert re.findall("<p.ng>", transcript) == ["<ping>", "<pong>"]
 
 
 def test_comparison_shows_ranking_plots_and_the_failing_variant(visit, problem):

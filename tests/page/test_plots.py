@@ -1,7 +1,8 @@
-"""The axes of the plots."""
+"""The axes of the plots, and the runs that they show."""
 
 from hypothesis import given
 from hypothesis import strategies as st
+from support import linux_only
 
 from judge.reports.html import plots
 
@@ -28,3 +29,13 @@ def test_any_times_and_sizes_fall_inside_labelled_axes(points):
         assert all(0 < plot.across.place(size) < 1 for size, _ in plot.series[0].points)
     for axis in axes:
         assert 2 <= len(set(labels(axis))) == len(axis.ticks) <= 7
+
+
+@linux_only
+def test_fast_plots_leave_out_a_failure_that_paid_for_start_up(problem):
+    problem.case("wrong", "10 20\n", "30\n")
+    problem.case("right", "0 003\n", "3\n")
+    problem.solution("print(3)")
+    assert problem.judge("run", "--fast", "--html", "page.html").returncode == 1
+    page = (problem.path / "page.html").read_text()
+    assert "<title>main on right: " in page and "<title>main on wrong: " not in page

@@ -4,7 +4,7 @@ from statistics import median
 from typing import NamedTuple
 
 from judge.model.evidence import Evidence
-from judge.model.result import Judgement, Standing
+from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Verdict
 from judge.reports.grid import Totals, totals
 from judge.reports.html import plots
@@ -25,14 +25,11 @@ class SolutionRow(NamedTuple):
 
 def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
     names = short_names(judgement)
-    ran = [each for each in judgement.standings if any(run.execution for run in each.results)]
+    ran = [each for each in judgement.standings if _timed(each)]
     # A class has too many for one plot; those that passed the most cases say the most.
     plotted = [each for each in ran if view.in_full(each)] or ran
     plotted.sort(key=lambda each: -len(each.with_verdict(Verdict.AC)))
-    times = [
-        (names[each.solution.name], [run.time_s for run in each.results if run.execution])
-        for each in ran
-    ]
+    times = [(names[each.solution.name], [run.time_s for run in _timed(each)]) for each in ran]
     times.sort(key=lambda each: median(each[1]))
     series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
     return fill(
@@ -43,6 +40,7 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
         strips=plots.strips(times),
         scatter=plots.scatter(series),
         plottable=len(plotted),
+        fast=judgement.fast,
     )
 
 
@@ -71,10 +69,21 @@ def _row(standing: Standing, name: str) -> SolutionRow:
     return SolutionRow(name, standing.as_expected, outcome, reason, totals(standing), share)
 
 
+def _timed(standing: Standing) -> list[Result]:
+    """With --fast a failure is run afresh, and its start-up would pass for a slow case."""
+    ran = [(run, run.execution) for run in standing.results if run.execution]
+    some_forked = any(execution.forked for _, execution in ran)
+    return [
+        run
+        for run, execution in ran
+        if execution.forked or not some_forked or run.verdict in (Verdict.AC, Verdict.TLE)
+    ]
+
+
 def _series(standing: Standing, names: dict[str, str], evidence: Evidence) -> plots.Series:
     points = {
         run.case.name: (evidence.inputs[run.case.name].size, run.time_s)
-        for run in standing.results
-        if run.execution and run.case.name in evidence.inputs
+        for run in _timed(standing)
+        if run.case.name in evidence.inputs
     }
     return plots.Series(names[standing.solution.name], [*points.values()], cases=[*points])

@@ -1,6 +1,8 @@
 // The verdict grid. It draws one page of rows at a time, so that its size does not slow it.
 
 const MOST_NAMED_COLUMNS = 14;
+// These leave most of the width to the details.
+const FEW_SOLUTIONS = 3;
 const MOST_CELLS = 3000;
 const MOST_ROWS = 100;
 const grid = byId("grid");
@@ -63,7 +65,7 @@ function drawPage(page) {
       ...columns.map((column) => cell(runAt(placeOf(row, column)), dense)),
     ),
   );
-  grid.className = dense ? "dense" : columns.length > 2 ? "many" : "";
+  grid.className = dense ? "dense" : "";
   grid.replaceChildren(element("thead", {}, shown.length && head), element("tbody", {}, ...body));
   const paged = rows.length > pageSize;
   const [from, to, all] = [first + 1, first + shown.length, rows.length].map((each) => each.toLocaleString("en"));
@@ -167,6 +169,7 @@ for (const link of document.querySelectorAll("a[data-solution]")) {
   });
 }
 
+byId("explorer").classList.toggle("few", solutionLines.length <= FEW_SOLUTIONS);
 byId("explorer").hidden = false;
 applyFilters();
 select(firstWhere((place) => ["failed", "unjudged"].includes(kindAt(place))) ?? firstWhere(isFailure) ?? at);
