@@ -52,7 +52,8 @@ PROGRAMS = {
     "depth": DEPTH + "import sys; print(down(0), sys.getrecursionlimit())",
     "set depth": DEPTH + "import sys; sys.setrecursionlimit(5000); print(down(0))",
     "largest depth": "import sys; sys.setrecursionlimit(2**31 - 1); print(sys.getrecursionlimit())",
-    "thread's depth": DEPTH + "import threading; threading.Timer(0, lambda: print(down(0))).start()",
+    "thread's depth": DEPTH
+    + "import threading; threading.Timer(0, lambda: print(down(0))).start()",
     "import beside": "import beside; print(beside.__file__)",
     "annotations": "x: int = 1\ndef f(a: int): pass\nprint(__annotations__, f.__annotations__)",
     "fork": "import os; pid = os.fork(); pid and os.wait(); print(bool(pid))",

@@ -1,0 +1,150 @@
+"""An interactive verdict follows from what was said, never from which program was quicker."""
+
+import os
+import signal
+
+import pytest
+from dialogues import GUESSING, RACES, RIGHT, set_up
+from support import finish, is_alive, linux_only, needs, skip_without_sandbox, wait_until
+
+# `make test ARGS='tests/interaction -k race' RACE_REPEATS=100` is the full trial.
+REPEATS = int(os.environ.get("RACE_REPEATS", "2"))
+both_protocols = pytest.mark.parametrize("protocol", ["kattis", "testlib"])
+
+
+def verdicts(problem, *arguments):
+    return [row["verdict"] for row in problem.report(*arguments)["results"]]
+
+
+@both_protocols
+@pytest.mark.parametrize("name", RACES)
+def test_race_has_one_verdict(problem, protocol, name):
+    interactor, solution, verdict = RACES[name]
+    set_up(problem, interactor, protocol)
+    problem.solution(solution)
+    for number in range(2, REPEATS + 1):
+        problem.case(str(number), "3\n", "")
+    limit = "0.2" if verdict == "TLE" else "20"
+    assert verdicts(problem, "--time-limit", limit) == [verdict] * REPEATS
+
+
+@both_protocols
+def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, protocol):
+    set_up(problem, GUESSING, protocol)
+    problem.solution(RIGHT, "right")
+    problem.solution("input()\nfor _ in range(5): print('4', flush=True); input()", "stubborn")
+    done = problem.judge()
+    assert done.returncode == 1
+    assert "1 of 2 solutions passed" in done.stdout
+    lines = [line.strip() for line in done.stdout.splitlines()]
+    start = lines.index("interactor> go")
+    assert lines[start + 1 : start + 3] == ["solution> 4", "interactor> no"]
+    assert "too many guesses" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("then", "verdict"),
+    [
+        ("1 / 0", "RTE"),
+        ("b'x' * (200 << 20)", "MLE"),
+        ("import os\n    for _ in range(999): os.write(1, bytes(9999))", "OLE"),
+        ("import time; time.sleep(20)", "TLE"),
+    ],
+)
+def test_acceptance_excuses_no_later_fault(problem, then, verdict):
+    set_up(problem, GUESSING, "kattis", "output_limit: 1MB")
+    problem.solution(f"{RIGHT}\n    {then}")
+    assert verdicts(problem, "--time-limit", "0.3" if verdict == "TLE" else "20") == [verdict]
+
+
+def test_slow_wrong_guess_is_tle(problem):
+    set_up(problem, GUESSING)
+    problem.solution("input(); burn(0.36); print(-5, flush=True); input(); input()")
+    assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
+
+
+def test_sleeps_between_words_are_charged(problem):
+    set_up(problem, "for line in sys.stdin: print(line, end='', flush=True)\naccept()")
+    problem.solution("import time\nfor _ in range(300): time.sleep(.005); print(flush=1); input()")
+    assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
+
+
+@linux_only
+def test_interactors_work_and_sleep_are_not_charged(problem):
+    slow = "\n    import time\n    time.sleep(0.6)\n    while time.process_time() < 0.6: pass"
+    set_up(problem, slow + GUESSING)
+    problem.solution(RIGHT)
+    assert verdicts(problem, "--time-limit", "0.4") == ["AC"]
+
+
+def test_megabytes_pass_whole_in_both_directions(problem):
+    set_up(
+        problem, "text = 'ab' * 10**6\nprint(text, flush=True)\n[reject, accept][input() == text]()"
+    )
+    problem.solution("print(input())")
+    assert verdicts(problem) == ["AC"]
+
+
+def test_interactor_may_wait_for_the_end_of_the_output(problem):
+    set_up(problem, "accept() if sys.stdin.read() == '3\\n' else reject('more')")
+    problem.solution("print(3)", "a")
+    problem.solution("print(3); print(4)", "b")
+    problem.solution("import os; os.write(1, b'3\\n'); os.close(1); os.read(0, 1)", "c")
+    assert verdicts(problem) == ["AC", "WA", "AC"]
+
+
+@both_protocols
+@pytest.mark.parametrize("interactor", ["1 / 0", "sys.exit(3)", "input(); input()"])
+def test_broken_interactor_is_je(problem, protocol, interactor):
+    set_up(problem, interactor, protocol)
+    problem.solution("print(1)")
+    report = problem.report()
+    assert (report["status"], report["results"][0]["verdict"]) == (2, "JE")
+    assert "talk.py" in report["results"][0]["message"]
+
+
+def test_crash_is_rte_though_the_interactor_trips_on_the_eof(problem):
+    set_up(problem, "input()")
+    assert problem.result("1 / 0")["verdict"] == "RTE"
+
+
+def test_checker_reads_what_a_testlib_interactor_wrote(problem):
+    set_up(problem, "open(sys.argv[2], 'w').write(input())", "testlib", "checker: tokens")
+    problem.case("1", "3\n", "7\n")
+    problem.solution("print(7)", "a")
+    problem.solution("print(8)", "b")
+    assert verdicts(problem) == ["AC", "WA"]
+
+
+def test_solution_that_cannot_start_leaves_the_runner_usable(problem):
+    set_up(problem, GUESSING, "kattis", "languages: {x: {extensions: .x, run: ['{source}']}}")
+    problem.write("solutions/a.x", "not a program")
+    problem.solution(RIGHT, "b")
+    assert verdicts(problem, "-j1") == ["JE", "AC"]
+
+
+@pytest.mark.parametrize("manner", ["--sandbox", "--fast", pytest.param("ps", marks=needs("ps"))])
+def test_every_manner_of_running_agrees(problem, manner):
+    if manner == "--sandbox":
+        skip_without_sandbox()
+    if manner == "ps":
+        problem.environment["JUDGE_PORTABLE"] = "1"
+    set_up(problem, GUESSING)
+    problem.solution(RIGHT, "a")
+    problem.solution(RACES["rejected, then crashes on EOF"][1], "b")
+    problem.solution(RACES["crashes after a guess"][1], "c")
+    assert verdicts(problem, *[manner] * (manner != "ps")) == ["AC", "WA", "RTE"]
+
+
+@linux_only
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_neither_side_survives_the_judge(problem, number):
+    logs = [problem.path / name for name in ("one", "other")]
+    waits = "import os, time; print(os.getpid(), file=open({!r}, 'w'), flush=True); time.sleep(60)"
+    set_up(problem, waits.format(str(logs[0])))
+    problem.solution(waits.format(str(logs[1])))
+    judge = problem.start("--time-limit", "100")
+    wait_until(lambda: all(log.exists() and log.read_text().endswith("\n") for log in logs))
+    judge.send_signal(number)
+    wait_until(lambda: not any(is_alive(int(log.read_text())) for log in logs))
+    assert finish(judge).returncode in (130, -9)
