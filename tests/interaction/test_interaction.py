@@ -36,7 +36,7 @@ def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, prot
     done = problem.judge()
     assert done.returncode == 1
     assert "1 of 2 solutions passed" in done.stdout
-    lines = [line.strip() for line in done.stdout.splitlines()]
+    lines = [line.strip(" |") for line in done.stdout.splitlines()]
     start = lines.index("interactor> go")
     assert lines[start + 1 : start + 3] == ["solution> 4", "interactor> no"]
     assert "too many guesses" in done.stdout

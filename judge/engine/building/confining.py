@@ -27,7 +27,7 @@ def confine(
     if is_tool(words):
         reads += _toolchain(Path(command.arguments[0]), job)
     environment = command.environment
-    if job.program.language.family in ("java", "kotlin"):
+    if job.program.language.family in ("java", "kotlin") or Path(words[0]).name == "java":
         # Debian's JDKs link their settings to /etc.
         reads += Path("/etc").glob("java*")
         # kotlinc is a script that finds its own files, and a JVM, by these.
