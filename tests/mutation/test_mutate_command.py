@@ -4,13 +4,14 @@ import json
 import signal
 
 import pytest
-from support import ADD, finish, wait_until
+from support import ADD, finish, linux_only, skip_without_sandbox, wait_until
 
 LARGER = "a, b = map(int, input().split())\nprint(a if a > b else b)"
 GENERATOR = """\
 import random, sys
 random.seed(int(sys.argv[1]))
-print(random.randint(1, 50), random.randint(1, 50))
+most = int(sys.argv[2]) if sys.argv[2:] else 50
+print(random.randint(1, most), random.randint(1, most))
 """
 VALIDATOR = "assert all(1 <= int(word) <= 50 for word in input().split())"
 
@@ -71,6 +72,15 @@ def test_a_hole_is_found_shrunk_and_closed_whatever_the_jobs(larger):
     assert list(states(again)) == ["b, a = map(int, input().split())", "print(a if a >= b else b)"]
 
 
+def test_arguments_go_to_the_generator_and_into_the_hint(larger):
+    larger.write("generate.py", GENERATOR.replace("print(", "assert most == 3\nprint("))
+    larger.solution("print(max(map(int, input().split()[False:])))")
+    done = larger.judge("mutate", "--rounds", 8, "--", 3)
+    assert done.returncode == 1
+    assert "Input 1 kills 1" in done.stdout and "  | 2 1\n" in done.stdout
+    assert done.stdout.endswith(" mutate --save --rounds 8 -- 3\n")
+
+
 def test_table_shows_changed_lines_as_text_and_what_to_do(larger):
     larger.solution(LARGER + " # \x1b[31m" + "long " * 30)
     larger.write("solutions/other.js", "")
@@ -101,7 +111,7 @@ def test_an_original_must_pass_first_and_there_must_be_one(problem):
     ("file", "content", "status", "words"),
     [
         ("solutions/other.py", "print(input().split()[1])", 1, "other.py gets WA against"),
-        ("generate.py", GENERATOR.replace("(1, 50),", "(51, 99),"), 2, "invalid input"),
+        ("generate.py", GENERATOR.replace("(1, most),", "(51, 99),"), 2, "invalid input"),
     ],
 )
 def test_nothing_is_saved_from_a_doubtful_input(larger, file, content, status, words):
@@ -134,7 +144,7 @@ def test_mutants_find_the_modules_and_files_beside_their_original(problem):
 
 
 def test_runaway_mutants_die_but_a_slower_one_survives(problem):
-    problem.configure("time_limit: 2s", "memory_limit: 64MB")
+    problem.configure("time_limit: 20s", "memory_limit: 64MB")
     problem.solution(
         """\
         import time
@@ -142,10 +152,19 @@ def test_runaway_mutants_die_but_a_slower_one_survives(problem):
         if False: hoard = bytes(range(256)) * 300_000
         while False: print("for ever")
         while False: pass
+        if False: time.sleep(15)
         print(3)"""
     )
     report = mutate(problem)
     assert [line for line in states(report) if "True" in line] == ["if True: time.sleep(0.25)"]
+    assert [each["mutated"] for each in report["cut_short"]] == ["if True: time.sleep(15)"]
+
+
+@linux_only
+def test_a_failure_that_only_a_fork_shows_is_no_kill(problem):
+    forked = "b'main.py' not in open('/proc/self/cmdline', 'rb').read()"
+    problem.solution(f"if False: assert not ({forked})\nprint(3)")
+    assert list(states(mutate(problem))) == [f"if True: assert not ({forked})"]
 
 
 def test_the_checker_decides_and_its_crash_is_no_kill(problem):
@@ -155,6 +174,31 @@ def test_the_checker_decides_and_its_crash_is_no_kill(problem):
     report = mutate(problem)
     assert states(report) == {"print(4)": "unsearched", "pass": "unjudged"}
     assert (report["status"], report["killed"]) == (2, 1)
+
+
+def test_interactive_problem_gets_a_case_with_no_answer(larger):
+    larger.configure(
+        "time_limit: 20s", "generator: generate.py", "interactor: {program: i.py, protocol: kattis}"
+    )
+    larger.write(
+        "i.py",
+        "import sys\n"
+        "a, b = map(int, open(sys.argv[1]).read().split())\n"
+        "print(a, b, flush=True)\n"
+        "sys.exit(42 if sys.stdin.readline().strip() == str(max(a, b)) else 43)",
+    )
+    larger.solution("print(max(map(int, input().split()[False:])))")
+    report = mutate(larger, "--save", "--rounds", 8)
+    assert (report["status"], report["saved"]) == (0, ["mutation/1"])
+    assert files(larger.path / "cases/mutation") == {"1.in": "2 1\n", "1.out": ""}
+
+
+def test_mutants_stay_in_the_sandbox(problem):
+    skip_without_sandbox()
+    answer = problem.path / "cases/1.out"
+    problem.solution(f"print(open({str(answer)!r}).read().strip() if False else 3)")
+    assert any("if True" in line for line in states(mutate(problem)))
+    assert not any("if True" in line for line in states(mutate(problem, "--sandbox")))
 
 
 def test_interrupt_reports_what_was_judged_and_leaves_nothing(problem, tmp_path):
