@@ -62,6 +62,10 @@ def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[byt
     return [os.fsencode(word) for word in words], host.settings
 
 
+def is_always_shown(path: Path) -> bool:
+    return any(path.is_relative_to(each) for each in (*_SYSTEM, *_SETTINGS))
+
+
 def prove_sandbox(pool: Pool) -> None:
     """Refuse at the start, rather than give every run a JE."""
     command = Command(("/bin/sh", "-c", ":"), confinement=Confinement())

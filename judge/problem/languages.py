@@ -50,7 +50,7 @@ PYTHON = BUILT_IN[0]
 SCRIPTS = Language(
     name="scripts",
     extensions=(),
-    build=("/bin/sh", "-c", "[ ! -f build ] || { chmod +x build && ./build; } && chmod +x run"),
+    build=("/bin/sh", "-c", "[ ! -f build ] || ./build && { [ -x run ] || chmod +x run; }"),
     run=("{build}/run",),
     family="scripts",
 )

@@ -107,7 +107,9 @@ class Builder:
         output.mkdir()
         command, staged = compile_command(job, inputs, output)
         if job.confined:
-            command = self._confined(runner, job, command, language.build, writes=(output.parent,))
+            # Not their parent: a build could then swap its output for a link that runs follow.
+            writes = (staged.copy, output)
+            command = self._confined(runner, job, command, language.build, writes=writes)
         elif not self._cache.is_writable():
             # go refuses to build with no cache of its own.
             spare = ("XDG_CACHE_HOME", str(runner.workspace / "cache"))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from judge.engine.building.commands import Job, is_tool
 from judge.engine.building.inputs import named_paths
+from judge.execution.sandbox import is_always_shown
 from judge.model.execution import Command, Confinement
 
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64")
 _MOST_LINKS = 40
 
 
@@ -28,22 +28,35 @@ def confine(
         reads += _toolchain(Path(command.arguments[0]), job)
     environment = command.environment
     if job.program.language.family in ("java", "kotlin") or Path(words[0]).name == "java":
+        homes = _jvm_homes(job)
+        java = Path(shutil.which("java") or "/usr/bin/java").absolute()
         # Debian's JDKs link their settings to /etc.
-        reads += Path("/etc").glob("java*")
-        # kotlinc is a script that finds its own files, and a JVM, by these.
-        reads += _toolchain(Path(shutil.which("java") or "/usr/bin/java").absolute(), job)
-        for name in ("JAVA_HOME", "CONDA_PREFIX"):
-            if os.path.isabs(home := os.environ.get(name, "")) and _holds_no_secrets(
-                Path(home), job
-            ):
-                reads.append(Path(home))
-                environment += ((name, home),)
+        reads += (*Path("/etc").glob("java*"), *_toolchain(java, job), *map(Path, homes.values()))
+        environment += (*homes.items(), ("PATH", f"{java.parent}{os.pathsep}{os.defpath}"))
     root = job.problem.root
-    needed = [each for each in reads if each.is_relative_to(root) or not _in_system(each)]
+    needed = [each for each in reads if not _shows_anyway(each, reads, root)]
     visible = tuple(dict.fromkeys(each for each in (*needed, *own) if each.exists()))
     return command._replace(
         environment=environment, confinement=Confinement(visible, writes, (root,))
     )
+
+
+def _jvm_homes(job: Job) -> dict[str, str]:
+    """kotlinc is a script that finds its own files, and a JVM, by these variables."""
+    homes = {name: os.environ.get(name, "") for name in ("JAVA_HOME", "CONDA_PREFIX")}
+    return {
+        name: home
+        for name, home in homes.items()
+        if os.path.isabs(home) and _holds_no_secrets(Path(home), job)
+    }
+
+
+def _shows_anyway(path: Path, reads: list[Path], root: Path) -> bool:
+    """Such a path needs no mount, and bubblewrap refuses to mount on it if it is a link."""
+    holders = [each for each in reads if each in path.parents]
+    if path.is_relative_to(root):
+        return any(each.is_relative_to(root) for each in holders)
+    return bool(holders) or is_always_shown(path)
 
 
 def _toolchain(program: Path, job: Job) -> Iterator[Path]:
@@ -79,7 +92,3 @@ def _holds_no_secrets(path: Path, job: Job) -> bool:
     )
     real = Path(os.path.realpath(path))
     return not any(Path(os.path.realpath(each)).is_relative_to(real) for each in (home, *secrets))
-
-
-def _in_system(path: Path) -> bool:
-    return any(path.is_relative_to(folder) for folder in _SYSTEM)

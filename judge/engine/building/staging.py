@@ -45,7 +45,8 @@ def stage(job: Job, inputs: Inputs, folder: Path) -> Staged:
         path = folder / places.get(name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.content)
-        path.chmod(0o600 | file.mode)
+        # Archives lose the mode of a script, and a sandboxed build may not own the file.
+        path.chmod(0o700 if family == "scripts" and name in places else 0o600 | file.mode)
     if inputs.reaches_outside:
         originals = list(map(str, program.sources))
         return Staged(folder, program.folder, originals, {f"{job.problem.root}/": ""})
