@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: judge case check compare stress mutate test lint bench cases clean
+.PHONY: judge case check compare stress mutate test lint bench peers cases clean
 
 judge: $(READY)
 	@$(BIN)/judge run $(ARGS)
@@ -28,6 +28,11 @@ lint: $(READY)-lint
 
 bench: $(READY)
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+# BAPCtools needs this Python. The solutions still run on the one in .venv/.
+PEER_PYTHON ?= python3.13
+peers: $(READY)
+	@$(BIN)/python -m benchmarks.peers $(PEER_PYTHON)
 
 cases: $(READY)
 	$(BIN)/python problem/make_cases.py

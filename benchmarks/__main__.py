@@ -7,6 +7,8 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.timing import use_plain_environment
+
 # Each is a module here, whose `measure(folder)` prints figures and says if they meet the target.
 BENCHMARKS = (
     *("overhead", "scaling", "memory", "headroom", "sandbox", "classroom"),
@@ -19,9 +21,7 @@ def main() -> int:
     if not set(names) <= set(BENCHMARKS):
         print(f"the benchmarks are: {', '.join(BENCHMARKS)}", file=sys.stderr)
         return 2
-    # The first would slow the floor alone. The second would compile the judge at every start.
-    for variable in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
-        os.environ.pop(variable, None)
+    use_plain_environment()
     print(f"{platform.system()}, Python {platform.python_version()}, {os.cpu_count()} cores")
     missed = []
     for name in names:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.overhead import timed
+from benchmarks.timing import timed
 from benchmarks.workloads import JUDGE, small_cases
 
 TARGET = 1.25

@@ -4,7 +4,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from benchmarks.overhead import timed
+from benchmarks.timing import timed
 from benchmarks.workloads import JUDGE, ROOT
 
 TARGET = 10
