@@ -59,7 +59,8 @@ def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[byt
     for name, value in (_ENVIRONMENT | dict(command.environment)).items():
         words += ["--setenv", name, value]
     words += ["--chdir", _SCRATCH, "--", *host.prefix, *command.arguments]
-    return [os.fsencode(word) for word in words], host.settings
+    writes = [os.fsencode(path) for path in command.confinement.writes]
+    return [os.fsencode(word) for word in words], host.settings | {"writes": writes}
 
 
 def is_always_shown(path: Path) -> bool:
@@ -131,6 +132,7 @@ def _host() -> _Host:
         # The JVM and Go start threads by the number of cores.
         "most_tasks": 128 + 8 * usable_cores(),
         "seccomp": seccomp_filter(machine),
+        "writes": [],
     }
     return _Host(options, prefix, settings)
 

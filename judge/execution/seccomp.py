@@ -27,6 +27,8 @@ _REFUSED = {
     "io_uring_setup": (425, 425),
     "syslog": (103, 116),
 }
+# It can reserve disk past the limit on a file's size. Linkers fall back on EOPNOTSUPP alone.
+_FALLOCATE = (285, 47)
 _CLONE = (56, 220)
 _CLONE_NEWUSER = 0x10000000
 _X32_BIT = 0x40000000
@@ -35,13 +37,13 @@ MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _FIRST_ARGUMENT_AT = 0, 4, 16
-_ALLOW, _FAIL = 0x7FFF0000, 0x00050000 | errno.ENOSYS
+_ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
 
 
 def seccomp_filter(machine: str) -> bytes:
     """Return classic BPF: each step is a code, how far to jump if true and if false, a value."""
     column, architecture = MACHINES[machine]
-    fail = (_RETURN, 0, 0, _FAIL)
+    fail = (_RETURN, 0, 0, _FAIL_WITH | errno.ENOSYS)
     steps = [
         *((_LOAD, 0, 0, _ARCHITECTURE_AT), (_IF_EQUAL, 1, 0, architecture), fail),
         *((_LOAD, 0, 0, _NUMBER_AT), (_IF_AT_LEAST, 0, 1, _X32_BIT), fail),
@@ -49,6 +51,7 @@ def seccomp_filter(machine: str) -> bytes:
     for numbers in _REFUSED.values():
         steps += [(_IF_EQUAL, 0, 1, numbers[column]), fail]
     steps += [
+        *((_IF_EQUAL, 0, 1, _FALLOCATE[column]), (_RETURN, 0, 0, _FAIL_WITH | errno.EOPNOTSUPP)),
         (_IF_EQUAL, 0, 3, _CLONE[column]),
         *((_LOAD, 0, 0, _FIRST_ARGUMENT_AT), (_IF_ANY_BIT, 0, 1, _CLONE_NEWUSER), fail),
         (_RETURN, 0, 0, _ALLOW),

@@ -123,6 +123,19 @@ def test_large_input_cannot_be_changed_through_stdin(problem):
     assert (problem.path / "cases/1.in").stat().st_size == 8 * MB
 
 
+def test_standard_streams_are_no_place_to_hoard(problem):
+    source = """
+        import ctypes, os
+        keep_size = 1
+        size = ctypes.c_long(2**20)
+        assert ctypes.CDLL(None).fallocate(2, keep_size, ctypes.c_long(0), size) == -1
+        try:
+            os.ftruncate(0, 2**20)
+        except PermissionError:
+            print(3)"""
+    assert problem.result(source, "--sandbox")["verdict"] == "AC"
+
+
 @needs("gcc")
 def test_compiler_cannot_include_an_answer(problem, command):
     for name, path in (("absolute", problem.path / "cases/1.out"), ("relative", "../cases/1.out")):

@@ -42,12 +42,14 @@ class Linux(System):
         size = os.fstat(original).st_size
         if size > _COPIED_INPUT_BYTES and not always_copy:
             return original
-        copy = os.memfd_create("input")
+        copy = os.memfd_create("input", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         try:
             while size:
                 if not (sent := os.sendfile(copy, original, None, size)):
                     raise OSError(f"cannot read all of {os.fsdecode(path)}")
                 size -= sent
+            # Or a program could keep data in it, which is memory that nobody is charged for.
+            fcntl.fcntl(copy, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
             os.lseek(copy, 0, os.SEEK_SET)
         except OSError:
             os.close(copy)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
         denies_setgroups: bool
         most_tasks: int
         seccomp: bytes
+        # The real folders that it may write to, as a compiler must.
+        writes: list[bytes]
 
     class Request(TypedDict):
         arguments: list[bytes]

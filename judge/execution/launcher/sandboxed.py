@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Every pipe and socket holds kernel memory that no process is charged for.
 _MOST_DESCRIPTORS = 512
+_MOST_DISK_GB = 2
 # bubblewrap reports a signal as a shell does.
 _SIGNALLED, _LAST_SIGNAL = 128, 64
 
@@ -28,6 +29,7 @@ class _Sandboxed(Started):
     def __init__(self, request: Request, files: RunFiles, system: System) -> None:
         self._settings = request["sandbox"]
         self._files = files
+        self._free_at_start = {path: _free_bytes(path) for path in self._settings["writes"]}
         self._info, info = os.pipe()
         self._status, status = os.pipe()
         gate, self._gate = os.pipe()
@@ -72,6 +74,14 @@ class _Sandboxed(Started):
             raise OSError(f"the sandbox could not be set up: {error}") from None
         os.write(self._gate, b"go")
 
+    def check(self) -> None:
+        # Adding up the folder's files would miss those that are deleted and still open.
+        for path, free in self._free_at_start.items():
+            if free - _free_bytes(path) > _MOST_DISK_GB * 2**30:
+                raise OSError(
+                    f"the build was stopped, as the disk lost {_MOST_DISK_GB}GB during it"
+                )
+
     def exit_code(self, leaders_code: int) -> int:
         if leaders_code < 0:
             return leaders_code
@@ -106,3 +116,8 @@ class _Sandboxed(Started):
             hard = resource.getrlimit(kind)[1]
             allowed = most if hard == resource.RLIM_INFINITY else min(most, hard)
             resource.prlimit(init, kind, (allowed, allowed))
+
+
+def _free_bytes(path: bytes) -> int:
+    disk = os.statvfs(path)
+    return disk.f_bavail * disk.f_frsize

@@ -31,6 +31,9 @@ class Started:
     def release(self) -> None:
         """Let the program begin, where it waits for that."""
 
+    def check(self) -> None:
+        """Raise OSError where the run must be given up. Called at each sample."""
+
     def exit_code(self, leaders_code: int) -> int:
         """Return the program's exit status, or its signal negated."""
         return leaders_code

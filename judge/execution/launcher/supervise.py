@@ -54,7 +54,7 @@ class Supervisor:
                 self._files.close_pipes()
                 self._system.bind_to_launcher(self._leader)
                 started.release()
-                stopped_for = self._watch()
+                stopped_for = self._watch(started)
             finally:
                 self._kill_all()
             assert self._wait_status is not None
@@ -74,7 +74,7 @@ class Supervisor:
             "disk_was_full": self._files.disk_is_full(),
         }
 
-    def _watch(self) -> str | None:
+    def _watch(self, started: Started) -> str | None:
         """Wait until the leader ends or a limit is passed, and return that limit."""
         patience_s = max(_STARVED_LEAST_S, _STARVED_FACTOR * self._request["cutoff_s"])
         next_sample = time.monotonic() + _FIRST_SAMPLE_S
@@ -86,6 +86,7 @@ class Supervisor:
             if time.monotonic() >= next_sample:
                 self._meter.sample(self._leader)
                 self._files.trim_stderr()
+                started.check()
                 if limit := self._limit_passed():
                     return limit
                 if self._meter.wall_s > patience_s:
