@@ -20,7 +20,7 @@ _PROGRESS = {
     "originals": "{bar} judging the originals: {done:,}/{total:,} runs",
     "making": "making mutants: {done:,}",
     "judging": "{bar} {done:,}/{total:,} mutants, {alive:,} survived",
-    "searching": "{bar} searching: {done:,}/{total:,} inputs, {alive:,} survivors left",
+    "searching": "{bar} searching: {done:,}/{total:,} inputs, {alive:,} still alive",
     "shrinking": "{bar} shrinking: inputs for {done:,}/{total:,} survivors",
 }
 

@@ -134,7 +134,7 @@ class Cover:
 
 
 def _is_suspect(runner: Runner, variant: Variant, exam: Exam) -> bool:
-    return try_quickly(runner, variant, exam) != "passes"
+    return try_quickly(runner, variant, exam, watch=False) != "passes"
 
 
 def _try_steadily(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:

@@ -43,12 +43,14 @@ def fails(runner: Runner, variant: Variant, exam: Exam) -> bool:
     return confirm(runner, variant, exam, try_quickly(runner, variant, exam)) != "passes"
 
 
-def try_quickly(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:
+def try_quickly(runner: Runner, variant: Variant, exam: Exam, *, watch: bool = True) -> Suspicion:
+    """`watch` tries to prove that a mutant which outgrows the tight limits loops for ever."""
     run = variant.stage.plan(variant.command, exam.case)
     run = run._replace(limits=_tightened(run.limits, exam.usage[run.solution.name]))
-    watch_first = variant.has_looped
-    if watch_first and _is_endless(runner, variant, run):
-        return "loops"
+    if variant.has_looped:
+        if _is_endless(runner, variant, run):
+            return "loops"
+        watch = False
     _, result, untimed = attempt(runner, run)
     if result.verdict is Verdict.JE:
         return "unclear"
@@ -56,7 +58,7 @@ def try_quickly(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:
         return "fails"
     if untimed and untimed.verdict is not Verdict.OLE:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
-    return "loops" if not watch_first and _is_endless(runner, variant, run) else "unclear"
+    return "loops" if watch and _is_endless(runner, variant, run) else "unclear"
 
 
 def confirm(runner: Runner, variant: Variant, exam: Exam, suspicion: Suspicion) -> Outcome:
