@@ -30,8 +30,8 @@ class Witness(NamedTuple):
 
     # From 1.
     number: int
-    # Of the generated input that it was shrunk from.
-    seed: int
+    # Of the generated input that it was shrunk from; None for one at the edge of its ranges.
+    seed: int | None
     input: bytes
     # The solutions that passed it.
     confirmed_by: tuple[str, ...]

@@ -90,7 +90,8 @@ def _survivors(mutation: Mutation, view: View) -> Iterator[str]:
 def _witness(mutation: Mutation, witness: Witness, view: View) -> str:
     victims = sum(each.witness == witness for each in mutation.survivors)
     saved = f", saved as {witness.case}" if witness.case else ""
-    title = f"Input {witness.number} kills {victims:,} (from seed {witness.seed}){saved}"
+    origin = "an edge input" if witness.seed is None else f"seed {witness.seed}"
+    title = f"Input {witness.number} kills {victims:,} (from {origin}){saved}"
     lines = witness.input.decode(errors="surrogateescape").removesuffix("\n").split("\n")
     shown = [*map(printable, lines if view.verbose else lines[:_INPUT_LINES])]
     quoted = ["  | " + (line if view.verbose else clip_end(line, view.width - 4)) for line in shown]

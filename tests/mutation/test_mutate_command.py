@@ -72,6 +72,16 @@ def test_a_hole_is_found_shrunk_and_closed_whatever_the_jobs(larger):
     assert list(states(again)) == ["b, a = map(int, input().split())", "print(a if a >= b else b)"]
 
 
+def test_bugs_at_the_ends_of_a_range_are_found(problem):
+    problem.configure("time_limit: 20s", "generator: generate.py")
+    problem.write("generate.py", GENERATOR.split("most =")[0] + "print(random.randint(1, 10**9))")
+    problem.case("1", "77\n", "77\n")
+    problem.solution("print(sorted([1, int(input()), 1000000000])[True])")
+    report = mutate(problem, "--rounds", 4)
+    found = {each["input"]: each["seed"] for each in report["inputs"]}
+    assert found == {"1\n": None, "1000000000\n": None}
+
+
 def test_arguments_go_to_the_generator_and_into_the_hint(larger):
     larger.write("generate.py", GENERATOR.replace("print(", "assert most == 3\nprint("))
     larger.solution("print(max(map(int, input().split()[False:])))")

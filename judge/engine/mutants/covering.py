@@ -25,7 +25,7 @@ _MOST_GUARDS = 4
 class Trap(NamedTuple):
     """An input that every accepted solution passes, and the mutants that fail it, all fresh."""
 
-    seed: int
+    seed: int | None
     exam: Exam
     victims: list[Variant]
 
@@ -40,7 +40,7 @@ class Cover:
     def run(self, leads: Mapping[Variant, Lead], on_progress: Callable[[int], None]) -> None:
         """`leads` are in the order of the source. Raises Disputed or JudgeError."""
         # An input for a mutant that was hard to catch often catches the easy ones too.
-        waiting = sorted(leads, key=lambda variant: -leads[variant].seed)
+        waiting = sorted(leads, key=lambda variant: -leads[variant].turn)
         while waiting:
             on_progress(len(leads) - len(waiting))
             target = waiting[0]
@@ -53,7 +53,7 @@ class Cover:
                 (exam,) = self._session.pool.map(self._as_found, [(lead, target)])
                 victims = self._victims(exam, waiting)
             if victims:
-                self.traps.append(Trap(lead.seed, exam, victims))
+                self.traps.append(Trap(lead.own_seed, exam, victims))
             # One that fails only warm, or only now and then, stays a survivor with no input.
             waiting = [each for each in waiting[1:] if each not in victims]
         self._drop_needless()
@@ -66,7 +66,7 @@ class Cover:
 
         def all_fail(runner: Runner, given: Path) -> bool:
             try:
-                exam = draft_exam(runner, self._session, stages, given, lead.seed)
+                exam = draft_exam(runner, self._session, stages, given, lead.own_seed)
             except (Disputed, JudgeError):
                 return False
             try:
@@ -85,17 +85,18 @@ class Cover:
 
         first = guards[0]
         small = runner.new_path()
-        given = lead.exam.case.input
-        small.write_bytes(shrink(runner, self._source, lead.seed, given, all_fail, _BUDGET).text)
+        usual = self._source.generate(runner, lead.seed) if lead.edge else lead.exam.case.input
+        shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, _BUDGET, lead.edge)
+        small.write_bytes(shrunk.text)
         with suppress(Disputed):
-            return self._confirmed(runner, small, lead.seed, first)
+            return self._confirmed(runner, small, lead.own_seed, first)
         return self._as_found(runner, (lead, first))
 
     def _as_found(self, runner: Runner, task: tuple[Lead, Variant]) -> Exam:
         lead, target = task
-        return self._confirmed(runner, lead.exam.case.input, lead.seed, target)
+        return self._confirmed(runner, lead.exam.case.input, lead.own_seed, target)
 
-    def _confirmed(self, runner: Runner, given: Path, seed: int, target: Variant) -> Exam:
+    def _confirmed(self, runner: Runner, given: Path, seed: int | None, target: Variant) -> Exam:
         author = self._session.problem.reference or target.stage.solution
         solutions = sorted(self._accepted, key=lambda each: each.name != author.name)
         return confirmed_exam(runner, self._session, solutions, given, seed)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.engine.shrinking.choices import ChoiceShrinker
 from judge.engine.shrinking.inputs import GeneratorFault, InputSource
-from judge.engine.shrinking.replay import Replayer
+from judge.engine.shrinking.replay import Replayer, Trace
 from judge.engine.shrinking.search import Budget, Search, Spent, StillFails
 from judge.engine.shrinking.text import shrink_text
 from judge.execution.runner import Runner
@@ -32,19 +32,22 @@ def shrink(
     given: Path,
     still_fails: StillFails,
     budget: Budget,
+    start: Trace | None = None,
 ) -> Shrunk:
     """Find a small valid input that still fails. `given` is the one that `seed` makes.
 
+    A `start` is a replay of it with other draws, to be shrunk in its place.
     `still_fails` sees each valid input once at most; the last that it takes is the result.
     """
-    if given.stat().st_size > _LARGEST:
-        return Shrunk(given.read_bytes(), by_choices=False, out_of_budget=True)
-    search = Search(runner, source, given.read_bytes(), still_fails, budget)
+    generated = given.read_bytes()
+    search = Search(runner, source, start.text if start else generated, still_fails, budget)
+    if len(search.best) > _LARGEST:
+        return Shrunk(search.best, by_choices=False, out_of_budget=True)
     replayer = Replayer(runner, source, seed)
-    trace = replayer.record(search.best)
+    trace = replayer.record(generated)
     try:
         if trace:
-            ChoiceShrinker(search, replayer, trace).run()
+            ChoiceShrinker(search, replayer, start or trace).run()
         else:
             _try_other_seeds(search, seed, min(_OTHER_SEEDS, budget.tries // 4))
         if source.validators and not (trace and _is_readable(search.best)):
