@@ -1,13 +1,13 @@
 """What mutation testing found, for people."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tabulate import tabulate
 
 from judge.model.mutation import Mutation, Progress, State, Survivor, Witness
-from judge.model.quantities import count, exact_duration, exact_size
+from judge.model.quantities import count, exact_duration, exact_size, some
 from judge.model.verdict import Status
 from judge.reports.failure import explain
 from judge.reports.mutation_listing import listing
@@ -57,7 +57,10 @@ def _heading(mutation: Mutation, view: View) -> str:
     lines = [
         view.paint(view.wrap(f"{problem.name}: mutants of {solutions}, {cases} ({limits})"), BOLD)
     ]
-    lines += [view.wrap(f"left out: {each.name}: {reason}") for each, reason in mutation.left_out]
+    names: dict[str, list[str]] = defaultdict(list)
+    for solution, reason in mutation.left_out:
+        names[reason].append(solution.name)
+    lines += [view.wrap(f"left out: {some(names[reason])}: {reason}") for reason in names]
     return "\n".join(lines)
 
 

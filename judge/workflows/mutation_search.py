@@ -14,6 +14,7 @@ from judge.model.errors import JudgeError
 from judge.model.mutation import Halt, Mutation, Progress, Survivor, Witness
 from judge.model.problem import Problem, Solution
 from judge.model.program import BuildFailure
+from judge.model.quantities import some
 from judge.model.verdict import Status
 from judge.problem.case_store import case_files, case_name, save_case
 
@@ -81,11 +82,11 @@ def _accepted(session: Session, search: Search) -> list[Solution]:
     candidates = (*problem.solutions, problem.reference, *search.all_solutions())
     accepted = {each.name: each for each in candidates if each and each.must_get is None}
     session.build(accepted.values())
-    for name, solution in list(accepted.items()):
-        if isinstance(build := session.build_of(solution), BuildFailure):
-            session.note(f"{name} confirms no answer, as it does not build: {build.message}")
-            del accepted[name]
-    return list(accepted.values())
+    builds = {name: session.build_of(solution) for name, solution in accepted.items()}
+    unbuilt = [name for name, build in builds.items() if isinstance(build, BuildFailure)]
+    if unbuilt:
+        session.note(f"not built, so confirming no answer (`judge run` says why): {some(unbuilt)}")
+    return [solution for name, solution in accepted.items() if name not in unbuilt]
 
 
 def _save(problem: Problem, trap: Trap) -> str:

@@ -99,7 +99,7 @@ def test_table_shows_changed_lines_as_text_and_what_to_do(larger):
     done = larger.judge("mutate")
     assert done.returncode == 1
     words = " ".join(done.stdout.split())
-    assert "left out: solutions/other.js: it is in javascript, not Python" in words
+    assert "left out: solutions/other.js: not in Python" in words
     assert "left out: solutions/old.py: old.py:1 does not parse" in words
     assert "solutions/main.py:2 - print(a if a > b else b) # \\x1b[31mlong" in words
     assert "+ print(a if a >= b else b)" in words

@@ -32,11 +32,13 @@ def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals
 def _obstacle(solution: Solution) -> str | None:
     language = solution.program.language
     if solution.must_get:
-        return "it is not meant to pass every case"
-    if solution.refusal:
+        return "not meant to pass every case"
+    if solution.refusal and solution.path.suffix == ".py":
         return solution.refusal.message
     if language.family != "python" and ".py" not in language.extensions:
-        return f"it is in {language.name}, not Python"
+        return "not in Python"
+    if solution.refusal:
+        return solution.refusal.message
     if language.build:
         return f"its language, {language.name}, has a build step"
     for path in solution.program.sources:
