@@ -12,7 +12,6 @@ This runs on the problem's interpreter, which may be an older one, and imports n
 
 from __future__ import annotations
 
-import atexit
 import functools
 import os
 import random
@@ -189,11 +188,6 @@ def main() -> None:
         if hasattr(random, name):
             setattr(random, name, getattr(vars(random)["_inst"], name))
 
-    def save_log() -> None:
-        with open(log_path, "w") as file:
-            file.write(" ".join(map("{:x}".format, tape.log)))
-
-    atexit.register(save_log)
     del sys.argv[:3]
     sys.path[0] = os.path.dirname(os.path.realpath(generator))
     # Named here, so that this module's globals outlive their place in sys.modules.
@@ -202,7 +196,11 @@ def main() -> None:
     sys.modules["__main__"] = module
     with open(generator, "rb") as source:
         code = compile(source.read(), generator, "exec", dont_inherit=True)
-    exec(code, vars(module))
+    try:
+        exec(code, vars(module))
+    finally:
+        with open(log_path, "w") as file:
+            file.write(" ".join(map("{:x}".format, tape.log)))
 
 
 if __name__ == "__main__":
