@@ -39,13 +39,13 @@ class InputSource:
         except HelperError as error:
             raise GeneratorFault(f"on seed {seed}, the generator {error}") from None
 
-    def rejection(self, runner: Runner, given: Path) -> Rejection | None:
+    def rejection(self, runner: Runner, given: Path, *, warm: bool = True) -> Rejection | None:
         case = self.problem.bare_case("generated", given, NO_INPUT)
-        return validate_case(runner, self.validators, case, warm=True)
+        return validate_case(runner, self.validators, case, warm=warm)
 
-    def require_valid(self, runner: Runner, given: Path, seed: int) -> None:
+    def require_valid(self, runner: Runner, given: Path, seed: int, *, warm: bool = True) -> None:
         try:
-            rejection = self.rejection(runner, given)
+            rejection = self.rejection(runner, given, warm=warm)
         except HelperError as error:
             raise ValidatorFault(f"on seed {seed}, the validator {error}") from None
         if rejection:

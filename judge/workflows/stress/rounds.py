@@ -93,7 +93,7 @@ class Rounds:
     def _confirm(self, runner: Runner, number: int) -> Caught | None:
         seed = self._first_seed + number
         given = self._source.generate(runner, seed, warm=False)
-        self._source.require_valid(runner, given, seed)
+        self._source.require_valid(runner, given, seed, warm=False)
         for _ in range(_FRESH_TRIES):
             if finding := self._jury._replace(warm=False).examine(runner, given, seed):
                 return Caught(finding, seed, given)
