@@ -48,6 +48,7 @@ class Launcher:
     def __init__(self, workspace: Path, warmth: Warmth | None = None) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="run-", dir=workspace))
         self.stdout_path = self.folder / protocol.STDOUT_NAME
+        self.stderr_path = self.folder / protocol.STDERR_NAME
         self._socket, theirs = _socket.socketpair()
         self._channel = self._socket.fileno()
         settings = [_IMPORT_ROOT, str(self.folder), str(theirs.fileno()), system_name()]

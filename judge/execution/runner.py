@@ -47,7 +47,7 @@ class Runner:
 
     @property
     def stderr_path(self) -> Path:
-        return self._last.folder / protocol.STDERR_NAME
+        return self._last.stderr_path
 
     def execute(
         self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False

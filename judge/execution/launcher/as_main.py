@@ -23,6 +23,10 @@ _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 class Script:
     """All but `run` happens before the fork, where it copies no page."""
 
+    # Freeing what the launcher held would copy its pages, so the quick exit never does. A real
+    # exit must: it flushes the standard streams last of all, when nothing holds them any more.
+    launcher_frame: object = None
+
     def __init__(self, path: str, source: bytes) -> None:
         self._code = compile(source, path, "exec", dont_inherit=True)
         self._names: dict[str, object] = {
@@ -66,6 +70,7 @@ class Script:
         except SystemExit as request:
             status = request.code or 0 if isinstance(request.code, int | None) else request.code
         except KeyboardInterrupt:
+            self.launcher_frame = None
             raise
         except BaseException as error:
             assert error.__traceback__
@@ -74,6 +79,7 @@ class Script:
             status = 1
         if type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
             os._exit(status)
+        self.launcher_frame = None
         raise SystemExit(status)
 
     def _nothing_left_to_do(self) -> bool:

@@ -72,6 +72,7 @@ class _Forker:
         if pid:
             _lead_a_group(pid)
             return Started(pid)
+        self.script.launcher_frame = sys._getframe()
         os.setpgid(0, 0)
         signal.set_wakeup_fd(-1)
         for number, handler in _HANDLERS:
