@@ -4,6 +4,7 @@ The idea, and several passes, are those of Hypothesis (MacIver and Donaldson, EC
 """
 
 import random
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise
@@ -26,6 +27,8 @@ class ChoiceShrinker:
         self._best = start
         self._tried: set[int] = set()
         self._size_sites: dict[int, bool] = {}
+        # How many redraws have started from an input of each length.
+        self._redraws: Counter[int] = Counter()
         self._dice = random.Random(0)
 
     @property
@@ -36,10 +39,10 @@ class ChoiceShrinker:
         """Go back to the passes that cut the most whenever the draws become fewer."""
         passes = (
             self._cut_counts,
+            partial(self._redraw_smaller, _REDRAWS // 5),
             self._delete_items,
             self._zero_runs,
             self._rank_values,
-            partial(self._redraw_smaller, _REDRAWS // 5),
             self._lower_values,
             self._merge_neighbours,
             partial(self._redraw_smaller, _REDRAWS),
@@ -49,7 +52,7 @@ class ChoiceShrinker:
             before, length = self._best.text, len(self._draws)
             for each in passes:
                 each()
-                if len(self._draws) < length and each not in passes[:2]:
+                if len(self._draws) < length and each not in (self._cut_counts, self._delete_items):
                     break
 
     def _cut_counts(self) -> None:
@@ -136,7 +139,8 @@ class ChoiceShrinker:
 
     def _redraw_smaller(self, tries: int) -> None:
         """Lower a size and draw the rest afresh: this failure may not fit where another does."""
-        for _ in range(tries):
+        while self._redraws[len(self._best.text)] < tries:
+            self._redraws[len(self._best.text)] += 1
             sizes = [draw for draw in self._draws if self._is_size(draw.site)]
             lowerable = [index for index, draw in enumerate(sizes) if draw.value > 0]
             if not lowerable:
