@@ -14,7 +14,7 @@ from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.execution.seccomp import MACHINES, seccomp_filter
 from judge.model.errors import JudgeError
-from judge.model.execution import Command, Confinement, Execution, Limits
+from judge.model.execution import Command, Confinement, Limits
 
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Sandbox
@@ -28,6 +28,7 @@ _ENVIRONMENT = {
     **dict.fromkeys(("HOME", "TMPDIR"), _SCRATCH),
 }
 _PROOF_S = 30
+_MOST_TOLL_S = 0.005
 _MEND = (
     "install bubblewrap 0.7 or later, and allow it unprivileged user namespaces "
     "(see docs/sandbox.md)"
@@ -68,22 +69,25 @@ def is_always_shown(path: Path) -> bool:
 
 
 def prove_sandbox(pool: Pool) -> None:
-    """Refuse at the start, rather than give every run a JE."""
-    command = Command(("/bin/sh", "-c", ":"), confinement=Confinement())
-    limits = Limits(time_s=_PROOF_S)
+    """Refuse at the start, rather than give every run a JE, and measure the toll."""
+    settings = _host().settings
+    settings["toll_s"] = 0.0
 
-    def try_it(runner: Runner, _: None) -> Execution:
-        return runner.execute(command, Path(os.devnull), limits, limits.time_s)
+    def least_cpu_s(runner: Runner, confinement: Confinement | None) -> float:
+        command = Command(("/bin/sh", "-c", ":"), confinement=confinement)
+        limits = Limits(time_s=_PROOF_S)
+        runs = [runner.execute(command, Path(os.devnull), limits, _PROOF_S) for _ in range(3)]
+        if runs[0].exit_status != 0:
+            words = runs[0].stderr_tail.decode(errors="replace").strip()
+            raise RunError(words or "a shell cannot run in it")
+        return min(run.cpu_s for run in runs)
 
     try:
-        (execution,) = pool.map(try_it, [None])
+        inside_s, outside_s = pool.map(least_cpu_s, [Confinement(), None], alone=True)
     except RunError as error:
-        raise _refusal(
-            str(error).removeprefix("the sandbox could not be set up: "), _MEND
-        ) from None
-    if execution.exit_status != 0:
-        words = execution.stderr_tail.decode(errors="replace").strip()
-        raise _refusal(words or "a shell cannot run in it", _MEND)
+        reason = str(error).removeprefix("the sandbox could not be set up: ")
+        raise _refusal(reason, _MEND) from None
+    settings["toll_s"] = min(max(0.0, inside_s - outside_s), _MOST_TOLL_S)
 
 
 def _refusal(reason: str, mend: str) -> JudgeError:
@@ -133,6 +137,7 @@ def _host() -> _Host:
         "most_tasks": 128 + 8 * usable_cores(),
         "seccomp": seccomp_filter(machine),
         "writes": [],
+        "toll_s": 0.0,
     }
     return _Host(options, prefix, settings)
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
         denies_setgroups: bool
         most_tasks: int
         seccomp: bytes
+        # The CPU time that set-up takes in the program's own process, before it starts.
+        toll_s: float
         # The real folders that it may write to, as a compiler must.
         writes: list[bytes]
 

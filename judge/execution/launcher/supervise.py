@@ -132,7 +132,8 @@ class Supervisor:
         for pid in self._wrappers:
             if scheduled_s := self._system.scheduled_s(pid):
                 self._wrappers_cpu_s[pid] = scheduled_s[0]
-        self._meter.forgiven_s = min(sum(self._wrappers_cpu_s.values()), _MOST_FORGIVEN_S)
+        set_up_s = sum(self._wrappers_cpu_s.values()) + self._request["sandbox"]["toll_s"]
+        self._meter.forgiven_s = min(set_up_s, _MOST_FORGIVEN_S)
 
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S
