@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
 
-_BUDGET = Budget(tries=400, seconds=20)
+_BUDGET = Budget(tries=600, seconds=20)
+# Most tries go into polishing an input that is short already, so that ends sooner.
+_SHORT_BYTES, _TRIES_IF_SHORT = 128, 150
 # An input is shrunk for this many mutants at once. More give fewer inputs, but larger ones.
 _MOST_GUARDS = 4
 
@@ -63,8 +66,13 @@ class Cover:
         stages = [guards[0].stage]
         # Waiting for these at every step would take long, so they need only outgrow a first try.
         slow = {each for each in guards if _try_steadily(runner, each, lead.exam) == "unclear"}
+        size, tries = lead.exam.case.input.stat().st_size, count(1)
+        budget = _BUDGET._replace(
+            called_off=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
+        )
 
         def all_fail(runner: Runner, given: Path) -> bool:
+            nonlocal size
             try:
                 exam = draft_exam(runner, self._session, stages, given, lead.own_seed)
             except (Disputed, JudgeError):
@@ -79,6 +87,7 @@ class Cover:
                         # It is the likeliest to pass the next one too.
                         guards.insert(0, guards.pop(guards.index(guard)))
                         return False
+                size = given.stat().st_size
                 return True
             finally:
                 discard_answer(exam)
@@ -86,7 +95,7 @@ class Cover:
         first = guards[0]
         small = runner.new_path()
         usual = self._source.generate(runner, lead.seed) if lead.edge else lead.exam.case.input
-        shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, _BUDGET, lead.edge)
+        shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, budget, lead.edge)
         small.write_bytes(shrunk.text)
         with suppress(Disputed):
             return self._confirmed(runner, small, lead.own_seed, first)

@@ -18,7 +18,7 @@ class Budget(NamedTuple):
 
     tries: int = 3000
     seconds: float = 60
-    # Lets another thread end the search.
+    # Asked before each try, to let the caller end the search.
     called_off: Callable[[], bool] = lambda: False
 
 
