@@ -1,32 +1,21 @@
 """The judge's end of one launcher process."""
 
 import _socket
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from judge.execution.facilities import system_name
 from judge.execution.launcher import protocol
 from judge.execution.launcher.passing import send_pipes
 
 _IMPORT_ROOT = str(Path(__file__).parents[2])
-_BOOT = """\
-import sys
-sys.path.append(sys.argv[1])
-from judge.execution.launcher.serve import open_system, serve
-serve(*sys.argv[2:4], open_system(sys.argv[4]))"""
-# The list of modules is taken before the launcher's own come in, which a program must not find.
-_WARM_BOOT = """\
-import sys
-if not sys.flags.safe_path: del sys.path[0]
-for name in sys.argv[5:]: __import__(name)
-modules = set(sys.modules)
-sys.path.append(sys.argv[1])
-from judge.execution.launcher.warm import serve_warm
-serve_warm(modules, *sys.argv[2:5]).run()"""
+_BOOT = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from judge.execution.launcher.serve import serve; serve(*sys.argv[2:])"
+)
 
 
 class RunError(Exception):
@@ -37,39 +26,21 @@ class StartError(RunError):
     """The command's program could not be started."""
 
 
-class Warmth(NamedTuple):
-    """What a warm interpreter has done before it forks."""
-
-    environment: tuple[tuple[str, str], ...]
-    imports: tuple[str, ...]
-
-
 class Launcher:
-    def __init__(self, workspace: Path, warmth: Warmth | None = None) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="run-", dir=workspace))
-        self.stdout_path = self.folder / protocol.STDOUT_NAME
-        self.stderr_path = self.folder / protocol.STDERR_NAME
+    def __init__(self, workspace: Path) -> None:
+        folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
+        self.stdout_path = Path(folder, protocol.STDOUT_NAME)
+        self.stderr_path = Path(folder, protocol.STDERR_NAME)
         self._socket, theirs = _socket.socketpair()
         self._channel = self._socket.fileno()
-        settings = [_IMPORT_ROOT, str(self.folder), str(theirs.fileno()), system_name()]
-        arguments, environment = ["-I", "-S", "-c", _BOOT, *settings], None
-        if warmth:
-            scratch = str(self.folder / protocol.SCRATCH_NAME)
-            arguments = ["-c", _WARM_BOOT, *settings, *warmth.imports]
-            environment = (
-                os.environ | {"TMPDIR": scratch, "PWD": scratch} | dict(warmth.environment)
-            )
+        settings = [_IMPORT_ROOT, folder, str(theirs.fileno()), system_name()]
         try:
             # In a session of its own, a launcher outlives a signal to the judge's process group,
             # even SIGKILL. It then sees its channel close, and kills the run.
             self._process = subprocess.Popen(
-                [sys.executable, *arguments],
-                # A warm child keeps the launcher's sys.stdin and the rest, so these must look
-                # like files: seekable, and no terminal.
+                [sys.executable, "-I", "-S", "-c", _BOOT, *settings],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL if warmth else None,
-                env=environment,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )

@@ -10,15 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.execution.handle import Launcher, Warmth
+from judge.execution.handle import Launcher
 from judge.execution.handle import RunError as RunError
 from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
 from judge.model.execution import Command, Exchange, Execution, Limits
 
 _FILE_NUMBERS = itertools.count()
-# Past this, a program does its imports itself.
-_MOST_WARM_LAUNCHERS = 8
 
 
 class Side(NamedTuple):
@@ -37,17 +35,18 @@ class Runner:
         self._lock = threading.Lock()
         self._closed = False
         self._partner: Runner | None = None
-        self._launchers: dict[Warmth | None, Launcher] = {}
-        self._last = self._launcher(None)
+        # Apart from `partner`, whose zygotes would look like an interactor that waits.
+        self._interactors: Runner | None = None
+        self._launcher = Launcher(workspace)
 
     @property
     def stdout_path(self) -> Path:
         """The last run's output, which stays until the next run."""
-        return self._last.stdout_path
+        return self._launcher.stdout_path
 
     @property
     def stderr_path(self) -> Path:
-        return self._last.stderr_path
+        return self._launcher.stderr_path
 
     def execute(
         self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False
@@ -57,26 +56,26 @@ class Runner:
         With `warm`, a Python program is forked from a running interpreter where that is alike.
         """
         request = self._request(Side(command, limits, cutoff_s), stdin)
-        warmth = None
         if warm:
             from judge.execution.warming import warm_source
 
             if found := warm_source(command):
-                request["source"], warmth = found
-        with self._turn(warmth) as launcher:
+                request["source"], request["imports"] = found
+        with self._turn() as launcher:
             launcher.send(request)
-            return Execution(**launcher.receive(), forked=warmth is not None)
+            return Execution(**launcher.receive())
 
     def converse(
         self, solution: Side, interactor: Side, accepting_status: int
     ) -> tuple[Execution, Execution, Exchange]:
-        """Run both, each reading what the other prints. The interactor runs on `partner`.
+        """Run both, each reading what the other prints.
 
         Once it has ended with any other status, the solution is not waited for.
         """
-        partner, no_input = self.partner, Path(os.devnull)
-        requests = self._request(solution, no_input), partner._request(interactor, no_input)
-        with self._turn(None) as own, partner._turn(None) as other:
+        requests = [self._request(side, Path(os.devnull)) for side in (solution, interactor)]
+        with self._turn():
+            self._interactors = self._interactors or Runner(self.workspace)
+        with self._turn() as own, self._interactors._turn() as other:
             to_solution, to_interactor = os.pipe(), os.pipe()
             try:
                 other.send(requests[1] | {"piped": True}, (to_interactor[0], to_solution[1]))
@@ -105,8 +104,7 @@ class Runner:
     def partner(self) -> Runner:
         """A second runner, for a program that must leave this one's output in place."""
         with self._lock:
-            if self._closed:
-                raise RunError("the judge is stopping")
+            self._refuse_if_closed()
             self._partner = self._partner or Runner(self.workspace)
             return self._partner
 
@@ -127,36 +125,29 @@ class Runner:
             self._dismiss()
         try:
             self._dismiss()
-            for launcher in self._launchers.values():
-                launcher.release()
+            self._launcher.release()
         finally:
             self._lock.release()
-        if self._partner:
-            self._partner.close()
+        for runner in filter(None, (self._partner, self._interactors)):
+            runner.close()
 
     def _dismiss(self) -> None:
-        for launcher in list(self._launchers.values()):
-            launcher.dismiss()
-        if self._partner:
-            self._partner._dismiss()
+        self._launcher.dismiss()
+        if self._interactors:
+            self._interactors._dismiss()
 
     @contextmanager
-    def _turn(self, warmth: Warmth | None) -> Iterator[Launcher]:
+    def _turn(self) -> Iterator[Launcher]:
         with self._lock:
-            if self._closed:
-                raise RunError("the judge is stopping")
-            self._last = self._launcher(warmth)
-            yield self._last
+            self._refuse_if_closed()
+            if not self._launcher.alive:
+                self._launcher.release()
+                self._launcher = Launcher(self.workspace)
+            yield self._launcher
 
-    def _launcher(self, warmth: Warmth | None) -> Launcher:
-        launchers = self._launchers
-        if warmth and warmth not in launchers and len(launchers) > _MOST_WARM_LAUNCHERS:
-            warmth = warmth._replace(imports=())
-        if warmth in launchers and not launchers[warmth].alive:
-            launchers.pop(warmth).release()
-        if warmth not in launchers:
-            launchers[warmth] = Launcher(self.workspace, warmth)
-        return launchers[warmth]
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise RunError("the judge is stopping")
 
     def _request(self, side: Side, stdin: Path) -> protocol.Request:
         command, limits, cutoff_s = side

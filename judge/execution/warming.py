@@ -1,11 +1,10 @@
-"""Decide whether a command can be forked from a warm interpreter, and from which."""
+"""Decide whether a command can be forked from a warm interpreter."""
 
 import os
 import re
 import sys
 from functools import lru_cache
 
-from judge.execution.handle import Warmth
 from judge.model.execution import Command
 
 # Compiling a larger file takes time and memory that a verdict should count.
@@ -21,8 +20,8 @@ _IMPORTED_AHEAD = frozenset(
 _IMPORT = re.compile(r"^(?:from +([\w.]+) +import\b|import +([\w., ]+))", re.MULTILINE)
 
 
-def warm_source(command: Command) -> tuple[bytes, Warmth] | None:
-    """Return the program's text and the interpreter for it, or None where it must start afresh."""
+def warm_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
+    """Return the program's text and what to import ahead, or None where it must start afresh."""
     arguments = command.arguments
     if command.confinement or arguments[0] != sys.executable or len(arguments) < 2:
         return None
@@ -39,7 +38,7 @@ def warm_source(command: Command) -> tuple[bytes, Warmth] | None:
         return None
     if len(source) > _MOST_SOURCE_BYTES:
         return None
-    return source, Warmth(command.environment, () if shadowed else imports)
+    return source, () if shadowed else imports
 
 
 @lru_cache(maxsize=64)

@@ -70,7 +70,7 @@ def run(tmp_path_factory):
             def work(runner, _):
                 command = Command((sys.executable, str(path), "a b"), ENVIRONMENT)
                 execution = runner.execute(command, given, Limits(20), 20, warm=warm)
-                assert execution.forked is warm
+                assert execution.forked is (warm and b"SyntaxError" not in execution.stderr_tail)
                 ending = execution.exit_status, execution.signal
                 return ending, runner.stdout_path.read_text(), execution.stderr_tail
 

@@ -1,7 +1,5 @@
 """Run compiled code in a forked child as `python FILE` would, from its start to its exit."""
 
-from __future__ import annotations
-
 import atexit
 import builtins
 import gc
@@ -10,12 +8,14 @@ import sys
 import time
 from types import FunctionType, ModuleType
 
-# The launcher's frames under the program's own: the `-c` line, and `Script.run`.
+# The zygote's frames under the program's own: the `-c` line, and `Script.run`.
 _OWN_FRAMES = 2
 # Beyond this, taking the interpreter down is a small share of the run, and may be a costly one.
 _BRIEF_S = 0.02
 _SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
 _MAIN_NAMES = ("__annotations__",) * hasattr(sys.modules["__main__"], "__annotations__")
+# Not the streams themselves: a real exit flushes them last of all, once nothing holds them.
+_STREAM_IDS = id(sys.stdout), id(sys.stderr)
 _FIRST_LIMIT = sys.getrecursionlimit()
 _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 
@@ -23,9 +23,7 @@ _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 class Script:
     """All but `run` happens before the fork, where it copies no page."""
 
-    # Freeing what the launcher held would copy its pages, so the quick exit never does. A real
-    # exit must: it flushes the standard streams last of all, when nothing holds them any more.
-    launcher_frame: object = None
+    kept: object = None
 
     def __init__(self, path: str, source: bytes) -> None:
         self._code = compile(source, path, "exec", dont_inherit=True)
@@ -38,15 +36,9 @@ class Script:
         }
         self._folder = [] if sys.flags.safe_path else [os.path.dirname(os.path.realpath(path))]
         # A new thread has none of our frames under it, and must not get their depth as a gift.
-        self._spare_frames = 0 if b"thread" in source else _OWN_FRAMES
+        self._spare_frames = spare = 0 if b"thread" in source else _OWN_FRAMES
         # What a program freezes is hidden from the search for finalizers.
         self._may_freeze = b"freeze" in source
-
-    def prepare(self, arguments: list[str]) -> None:
-        sys.orig_argv, sys.argv = arguments, arguments[1:]
-        self._streams = sys.stdout, sys.stderr
-        spare = self._spare_frames
-        _set_limit(_FIRST_LIMIT + spare)
 
         def setrecursionlimit(limit: int, /) -> None:
             _set_limit(limit + spare if isinstance(limit, int) and 0 < limit < 2**30 else limit)
@@ -55,10 +47,12 @@ class Script:
             limit = _get_limit()
             return limit - spare if limit < 2**30 + spare else limit
 
-        vars(sys).update(setrecursionlimit=setrecursionlimit, getrecursionlimit=getrecursionlimit)
+        self._limit_calls = {each.__name__: each for each in (setrecursionlimit, getrecursionlimit)}
 
     def run(self) -> None:
-        # Only now, or the launcher itself might import a file from the program's folder.
+        _set_limit(_FIRST_LIMIT + self._spare_frames)
+        vars(sys).update(self._limit_calls)
+        # Only now, or the zygote itself might import a file from the program's folder.
         sys.path[:0] = self._folder
         self._modules = len(sys.modules)
         # Made after the freeze, or the program's globals would never be collected and finalized.
@@ -70,7 +64,6 @@ class Script:
         except SystemExit as request:
             status = request.code or 0 if isinstance(request.code, int | None) else request.code
         except KeyboardInterrupt:
-            self.launcher_frame = None
             raise
         except BaseException as error:
             assert error.__traceback__
@@ -79,7 +72,6 @@ class Script:
             status = 1
         if type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
             os._exit(status)
-        self.launcher_frame = None
         raise SystemExit(status)
 
     def _nothing_left_to_do(self) -> bool:
@@ -87,7 +79,7 @@ class Script:
         if (
             self._may_freeze
             or atexit._ncallbacks()
-            or (sys.stdout, sys.stderr) != self._streams
+            or (id(sys.stdout), id(sys.stderr)) != _STREAM_IDS
             or time.process_time() > _BRIEF_S
             or (len(sys.modules) != self._modules and _needs_real_exit(self._modules))
             # Files that are yet to be flushed are among these.
@@ -95,8 +87,8 @@ class Script:
         ):
             return False
         try:
-            for stream in self._streams:
-                stream.flush()
+            sys.stdout.flush()
+            sys.stderr.flush()
         except (OSError, ValueError):
             return False
         return True

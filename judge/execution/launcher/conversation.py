@@ -34,9 +34,7 @@ def converse(
     relay = Relay(files.pipes)
     try:
         supervisor = _Conversation(request, files, system, events, relay)
-        started = start(request, files)
-        assert started
-        return supervisor.finish(started)
+        return supervisor.finish(start(request, files))
     finally:
         relay.close()
 

@@ -5,9 +5,6 @@ import select
 import signal
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-# exec resets a handled signal but keeps an ignored one ignored. Python ignores SIGPIPE and SIGXFSZ,
-# and a shell's background job SIGQUIT; a run must not inherit that.
-HANDLED_SIGNALS = (signal.SIGCHLD, *_ENDING_SIGNALS, signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT)
 
 
 class Dismissed(Exception):
@@ -20,7 +17,10 @@ class Events:
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-        for number in HANDLED_SIGNALS:
+        # exec resets a handled signal but keeps an ignored one ignored. Python ignores SIGPIPE
+        # and SIGXFSZ, and a shell's background job SIGQUIT; a run must not inherit that.
+        inherited = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT)
+        for number in (signal.SIGCHLD, *_ENDING_SIGNALS, *inherited):
             signal.signal(number, lambda *_: None)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
 

@@ -6,7 +6,7 @@ nor be charged for a judge that is slow to read.
 
 import os
 
-from judge.execution.launcher.protocol import SCRATCH_NAME, STDERR_NAME, STDOUT_NAME
+from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TRIM_BYTES = 64 * 2**20
@@ -18,12 +18,11 @@ class RunFiles:
     """The files of one run after another, all in `folder`."""
 
     def __init__(self, folder: str) -> None:
-        self.scratch = f"{folder}/{SCRATCH_NAME}"
+        self.scratch = f"{folder}/scratch"
         self.streams: list[int] = []
         # Ends of pipes that the program gets in place of the first two streams.
         self.pipes: list[int] = []
-        self._stdout = f"{folder}/{STDOUT_NAME}"
-        self._stderr = f"{folder}/{STDERR_NAME}"
+        self.paths = f"{folder}/{STDOUT_NAME}", f"{folder}/{STDERR_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 
@@ -33,8 +32,8 @@ class RunFiles:
             os.mkdir(self.scratch)
             self._scratch_mode = os.lstat(self.scratch).st_mode
         self._trimmed_stderr = b""
-        self.streams.append(_create(self._stdout, _CREATE))
-        self.streams.append(_create(self._stderr, _CREATE | os.O_APPEND))
+        self.streams.append(_create(self.paths[0], _CREATE))
+        self.streams.append(_create(self.paths[1], _CREATE | os.O_APPEND))
 
     @property
     def for_program(self) -> list[int]:

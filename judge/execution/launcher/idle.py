@@ -13,8 +13,8 @@ from judge.execution.launcher.system import Process, System
 class IdleClock:
     """Made just before the run starts."""
 
-    def __init__(self, system: System, *, wrapped: bool = False) -> None:
-        """`wrapped` says that the leader is not the program, and sleeps while that works."""
+    def __init__(self, system: System, *, sampled_only: bool = False) -> None:
+        """`sampled_only` is for a program that another process starts and waits for."""
         self._system = system
         # Upper bound: the leader's age less its booked time. It takes in time a hypervisor stole.
         self._leader_asleep_s = 0.0
@@ -24,7 +24,7 @@ class IdleClock:
         self._seen_idle_s = 0.0
         # Low estimate: unbooked time between idle samples. Parallel threads book a moment twice.
         self._unbooked_s = 0.0
-        self._lone_thread = not wrapped
+        self._lone_thread = not sampled_only
         self._was_idle = self._was_stalled = False
         self._threads: set[int] = set()
         self._sleeps = 0

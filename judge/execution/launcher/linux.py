@@ -20,6 +20,7 @@ class Linux(System):
     lifeline: int
 
     def __init__(self) -> None:
+        super().__init__()
         self._pid = os.getpid()
         self._lists_children = os.path.exists(f"/proc/{self._pid}/task/{self._pid}/children")
         libc = ctypes.CDLL(None)
@@ -33,8 +34,21 @@ class Linux(System):
         fcntl.fcntl(self.lifeline, fcntl.F_SETFL, os.O_ASYNC)
         _shed_memory(libc)
 
+    def has_strays(self) -> bool:
+        if not (self.spared and self._lists_children):
+            return not self.spared or bool(self.descendants(self._pid))
+        listed = procfs.read(f"{self._pid}/task/{self._pid}/children")
+        return not self.spared.issuperset(map(int, listed.split()))
+
+    def path_of(self, descriptor: int, opened_as: bytes) -> bytes:
+        return b"/proc/%d/fd/%d" % (self._pid, descriptor)
+
     def bind_to_launcher(self, leader: int) -> None:
-        fcntl.fcntl(self.lifeline, fcntl.F_SETOWN, -leader)
+        try:
+            fcntl.fcntl(self.lifeline, fcntl.F_SETOWN, -leader)
+        except ProcessLookupError:
+            # A forked run can be over, and reaped by its zygote, by now.
+            return
 
     def open_input(self, path: bytes, *, always_copy: bool = False) -> int:
         """Give a copy where that is cheap: opening /dev/stdin to write would empty the case."""
@@ -102,7 +116,7 @@ class Linux(System):
                 # A parent in vfork looks stalled, but it waits for its own child.
                 process.stalled = process.stalled and not own
                 pending += [(child, ignores_children) for child in own]
-        return list(found.values())
+        return [process for process in found.values() if process.pid not in self.spared]
 
 
 def _shed_memory(libc: ctypes.CDLL) -> None:

@@ -1,6 +1,5 @@
 """Add up a run's time and peak memory over all its processes. See docs/verdicts.md."""
 
-import resource
 import time
 
 from judge.execution.launcher.idle import IdleClock
@@ -42,11 +41,11 @@ class Meter:
             self._clock.sample(processes, leader, now, self.cpu_s)
             self._sample_memory(processes)
 
-    def add_reaped(self, usage: resource.struct_rusage) -> None:
+    def add_reaped(self, cpu_s: float, maxrss: int) -> None:
         """Count the kernel's exact figures for an ended child and for those that it reaped."""
-        self._reaped_cpu_s += usage.ru_utime + usage.ru_stime
+        self._reaped_cpu_s += cpu_s
         self._cpu_s = max(self._cpu_s, self._reaped_cpu_s)
-        self.memory_bytes = max(self.memory_bytes, usage.ru_maxrss * MAXRSS_UNIT)
+        self.memory_bytes = max(self.memory_bytes, maxrss * MAXRSS_UNIT)
 
     def stop_clock(self, booked_s: tuple[float, float] | None) -> None:
         now = time.monotonic()

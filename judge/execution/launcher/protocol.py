@@ -29,8 +29,9 @@ if TYPE_CHECKING:
         cutoff_s: float
         memory_bytes: int
         output_bytes: int
-        # For a warm launcher: the text of the Python file that `arguments` run.
+        # To fork it: the text of the Python file that `arguments` run, and what to import ahead.
         source: NotRequired[bytes]
+        imports: NotRequired[tuple[str, ...]]
         # `arguments` start bubblewrap, which waits for this to be set up.
         sandbox: NotRequired[Sandbox]
         # Two descriptors follow, which take the place of stdin and stdout.
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
         partner: NotRequired[int]
 
 
-SCRATCH_NAME, STDOUT_NAME, STDERR_NAME = "scratch", "stdout", "stderr"
+STDOUT_NAME, STDERR_NAME = "stdout", "stderr"
 _HEADER_BYTES = 4
 
 

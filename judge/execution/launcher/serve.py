@@ -15,71 +15,85 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from judge.execution.launcher.forking import Zygotes
     from judge.execution.launcher.protocol import Request
 
-    # Gives None in a forked child.
-    Start = Callable[[Request, RunFiles], Started | None]
+    Start = Callable[[Request, RunFiles], Started]
 
 
-def serve(folder: str, channel_name: str, system: System, start: Start = spawn) -> None:
-    """Run programs in `folder`, which is this launcher's part of the judge's temporary folder.
-
-    Only a forked child returns, and it must leave the run's files alone: hence no `finally`.
-    """
+def serve(folder: str, channel_name: str, system_name: str) -> None:
+    """Run programs in `folder`, which is this launcher's part of the judge's temporary folder."""
     # The copy is not inherited, and has a number low enough for select.
     channel = os.dup(int(channel_name))
     os.close(int(channel_name))
     events = Events(channel)
-    files = RunFiles(folder)
+    runs = _Runs(RunFiles(folder), _system(system_name), events)
     try:
         while True:
             events.wait_for_request()
-            request = receive(channel)
-            # Word of an interactor's end, for a run that could not wait for it.
-            if not isinstance(request, dict):
-                continue
-            reply: dict[str, object] | None
-            try:
-                reply = _run(request, files, system, events, start)  # type: ignore[arg-type]
-            except CannotStart as error:
-                reply = {"start_error": str(error)}
-            except OSError as error:
-                reply = {"error": str(error)}
-            if reply is None:
-                return
-            files.close()
-            send(channel, reply)
+            message = receive(channel)
+            # Else it is word of an interactor's end, for a run that could not wait for it.
+            if not isinstance(message, bool):
+                send(channel, runs.answer(message))
     except (EOFError, ConnectionError):
         # The judge was killed, so it cannot clean up after itself.
+        runs.close()
         remove_tree(os.path.dirname(folder))
     except Dismissed:
-        files.close()
+        runs.close()
     os._exit(0)
 
 
-def _run(
-    request: Request, files: RunFiles, system: System, events: Events, start: Start
-) -> dict[str, object] | None:
-    # What few runs need is imported late, to keep the launcher small.
-    if "piped" in request:
-        from judge.execution.launcher.passing import receive_pipes
+class _Runs:
+    """What few runs need is imported late, to keep the launcher small."""
 
-        files.pipes = receive_pipes(events.channel)
-    if "sandbox" in request:
-        from judge.execution.launcher.sandboxed import starter
+    def __init__(self, files: RunFiles, system: System, events: Events) -> None:
+        self._files = files
+        self._system = system
+        self._events = events
+        self._zygotes: Zygotes | None = None
 
-        start = starter(system)
-    files.open(system.open_input(request["stdin"], always_copy="sandbox" in request))
-    if "partner" in request:
-        from judge.execution.launcher.conversation import converse
+    def answer(self, request: Request) -> dict[str, object]:
+        try:
+            return self._run(request)
+        except CannotStart as error:
+            return {"start_error": str(error)}
+        except OSError as error:
+            return {"error": str(error)}
+        finally:
+            self._files.close()
 
-        return converse(request, files, system, events, start)
-    supervisor = Supervisor(request, files, system, events)
-    started = start(request, files)
-    return supervisor.finish(started) if started else None
+    def close(self) -> None:
+        if self._zygotes:
+            self._zygotes.close()
+
+    def _run(self, request: Request) -> dict[str, object]:
+        files, system, events = self._files, self._system, self._events
+        start: Start = spawn
+        if "piped" in request:
+            from judge.execution.launcher.passing import receive_pipes
+
+            files.pipes = receive_pipes(events.channel)
+        if "sandbox" in request:
+            from judge.execution.launcher.sandboxed import starter
+
+            start = starter(system)
+        files.open(system.open_input(request["stdin"], always_copy="sandbox" in request))
+        if "partner" in request:
+            from judge.execution.launcher.conversation import converse
+
+            return converse(request, files, system, events, start)
+        if "source" in request:
+            if not self._zygotes:
+                from judge.execution.launcher.forking import Zygotes
+
+                self._zygotes = Zygotes(files, system, events)
+            if execution := self._zygotes.run(request):
+                return execution
+        return Supervisor(request, files, system, events).finish(start(request, files))
 
 
-def open_system(name: str) -> System:
+def _system(name: str) -> System:
     if name == "linux":
         from judge.execution.launcher.linux import Linux
 

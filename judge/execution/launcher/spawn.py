@@ -43,9 +43,13 @@ class Started:
 
 
 def spawn(request: Request, files: RunFiles) -> Started:
-    scratch = os.fsencode(files.scratch)
-    environment = _ENVIRONMENT | {b"TMPDIR": scratch, b"PWD": scratch} | request["environment"]
+    environment = environment_for(request, files)
     return Started(spawn_with(request, files, request["arguments"], environment))
+
+
+def environment_for(request: Request, files: RunFiles) -> dict[bytes, bytes]:
+    scratch = os.fsencode(files.scratch)
+    return _ENVIRONMENT | {b"TMPDIR": scratch, b"PWD": scratch} | request["environment"]
 
 
 def spawn_with(
@@ -54,16 +58,18 @@ def spawn_with(
     arguments: list[bytes],
     environment: dict[bytes, bytes],
     closed: tuple[int, ...] = (),
+    streams: list[int] | None = None,
 ) -> int:
     """Return the new process's pid.
 
     A fork would cost over a millisecond in copy-on-write faults. posix_spawn can set neither
     limits nor the folder, so the launcher takes them on itself, and the program inherits them.
     """
-    take_on_limits(request, files)
+    _set_kernel_limits(request)
+    os.chdir(files.scratch)
     actions: list[tuple[int, ...]] = [
         (os.POSIX_SPAWN_DUP2, descriptor, target)
-        for target, descriptor in enumerate(files.for_program)
+        for target, descriptor in enumerate(streams or files.for_program)
     ]
     actions += [(os.POSIX_SPAWN_CLOSE, descriptor) for descriptor in closed]
     try:
@@ -76,13 +82,12 @@ def spawn_with(
         raise CannotStart(error.strerror) from None
 
 
-def take_on_limits(request: Request, files: RunFiles) -> None:
+def _set_kernel_limits(request: Request) -> None:
     """The launcher enforces the real limits; the one on file size only guards the disk.
 
     There is no RLIMIT_AS. It counts memory that is reserved and never touched, stops Java from
     starting, and turns an MLE into a crash.
     """
-    os.chdir(files.scratch)
     # glibc gives every thread a stack of this size too, and Linux refuses one larger than memory.
     stack = max(_USUAL_STACK_BYTES, min(request["memory_bytes"], _MACHINE_BYTES // 2))
     for kind, wanted in (

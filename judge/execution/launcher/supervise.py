@@ -43,7 +43,7 @@ class Supervisor:
         self._system = system
         self._events = events
         self._wait_status: int | None = None
-        self._meter = Meter(system, clock or IdleClock(system, wrapped="sandbox" in request))
+        self._meter = Meter(system, clock or IdleClock(system, sampled_only="sandbox" in request))
         self._wrappers_cpu_s: dict[int, float] = {}
 
     def finish(self, started: Started) -> dict[str, object]:
@@ -122,8 +122,11 @@ class Supervisor:
             except ChildProcessError:
                 return False
             if not pid:
-                return True
-            self._meter.add_reaped(usage)
+                return self._wait_status is None or self._system.has_strays()
+            if pid in self._system.spared:
+                self._system.spared.remove(pid)
+                continue
+            self._meter.add_reaped(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
             if pid == self._leader and self._wait_status is None:
                 self._wait_status = wait_status
                 self._meter.stop_clock(scheduled_s)

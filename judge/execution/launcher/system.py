@@ -32,6 +32,18 @@ class System:
     # The one descriptor that runs inherit, where the system has a use for it.
     lifeline: int | None = None
 
+    def __init__(self) -> None:
+        # The launcher's children that are no part of a run.
+        self.spared: set[int] = set()
+
+    def has_strays(self) -> bool:
+        """Whether a launcher that has children, but not its run's leader, has one of the run's."""
+        return False
+
+    def path_of(self, descriptor: int, opened_as: bytes) -> bytes:
+        """Return a path by which another process can open the input that the launcher has."""
+        return opened_as
+
     def bind_to_launcher(self, leader: int) -> None:
         """Make a run's process group die with the launcher, where the system can."""
 
