@@ -10,7 +10,7 @@ from benchmarks.workloads import JUDGE, small_cases
 
 TARGET_MS = 10
 _CASES = 100
-_ROUNDS = 9
+_ROUNDS = 15
 
 
 def measure(folder: Path) -> bool:

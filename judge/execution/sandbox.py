@@ -24,7 +24,7 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("/etc/ld.so.cache", "/etc/alternatives")
 _ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
-    "LANG": "C.UTF-8",
+    "LC_CTYPE": "C.UTF-8",
     **dict.fromkeys(("HOME", "TMPDIR"), _SCRATCH),
 }
 _PROOF_S = 30
@@ -55,7 +55,7 @@ def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[byt
     words = [*host.options, *_mounts(command.confinement, workspace)]
     for folder in (_SCRATCH, "/dev/shm"):
         words += ["--size", str(limits.memory_bytes), "--tmpfs", folder]
-    for folder in ("/dev", "/proc", "/"):
+    for folder in ("/proc", "/"):
         words += ["--remount-ro", folder]
     for name, value in (_ENVIRONMENT | dict(command.environment)).items():
         words += ["--setenv", name, value]
@@ -112,7 +112,12 @@ def _host() -> _Host:
             options += ["--ro-bind", folder, folder]
     for path in filter(os.path.exists, _SETTINGS):
         options += ["--ro-bind", path, path]
-    options += ["--proc", "/proc", "--dev", "/dev"]
+    options += ["--proc", "/proc"]
+    # Not --dev: every mount costs time, and a solution needs no terminal.
+    for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
+        options += ["--dev-bind", device, device]
+    for name, target in (("fd", ""), ("stdin", "/0"), ("stdout", "/1"), ("stderr", "/2")):
+        options += ["--symlink", f"/proc/self/fd{target}", f"/dev/{name}"]
 
     users, groups = _known_ids("uid_map"), _known_ids("gid_map")
     prefix = []

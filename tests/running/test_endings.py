@@ -58,6 +58,7 @@ def test_callers_python_settings_change_no_verdict(problem, name, source):
     assert problem.result(f"{source}; print(3)")["verdict"] == "RTE"
 
 
+@pytest.mark.only("fresh", "fast")
 def test_module_edited_within_a_second_is_read_afresh(problem):
     problem.environment.pop("PYTHONDONTWRITEBYTECODE", None)
     problem.solution("import helper")

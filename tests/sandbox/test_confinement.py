@@ -72,7 +72,7 @@ def test_only_scratch_space_is_writable_and_no_variable_lingers(problem, command
         import os, sys
         mounts = [line.split() for line in open("/proc/self/mounts")]
         folders = {row[1] for row in mounts if row[3].startswith("rw") and os.path.isdir(row[1])}
-        assert folders == {"/scratch", "/dev/shm", "/dev/pts"}, folders
+        assert folders == {"/scratch", "/dev/shm"}, folders
         try:
             assert b"private" not in open("/proc/1/environ", "rb").read()
         except PermissionError:

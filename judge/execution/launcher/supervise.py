@@ -140,6 +140,7 @@ class Supervisor:
 
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S
+        pause_s = 0.0001
         # Where orphans go to init, their group is the only hold on them.
         kill(-self._leader)
         # A process may fork between the listing and the kill, so go round until none is left.
@@ -148,7 +149,8 @@ class Supervisor:
                 raise OSError("a process of the run cannot be killed")
             for process in self._system.processes(self._leader):
                 kill(process.pid)
-            time.sleep(0.001)
+            time.sleep(pause_s)
+            pause_s = min(2 * pause_s, 0.002)
 
 
 def kill(pid: int) -> None:
