@@ -48,7 +48,7 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
     if not options.force:
         require_free(problem, name, "choose another name, or replace the case with --force")
     require_known_setting(problem, name)
-    problem = for_adding(problem, console.note, answer_given=options.answer is not None)
+    problem = _for_adding(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
     if len(on_stdin) > 1 and not os.isatty(0):
         raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
@@ -76,7 +76,7 @@ def _answer_missing(problem: Problem, options: Namespace) -> Status:
     dropped = unanswered_inputs(problem)
     statuses = []
     if dropped:
-        problem = for_adding(problem, console.note, answer_given=False)
+        problem = _for_adding(problem, options)
         with _adding(problem, options) as (_, adder, status):
             for number, (name, path) in enumerate(dropped.items(), start=1):
                 status.show(f"answering {number:,} of {len(dropped):,}: {name}")
@@ -92,6 +92,11 @@ def _answer_missing(problem: Problem, options: Namespace) -> Status:
                     statuses.append(addition.status)
     console.write(missing_conclusion(statuses))
     return max(statuses, default=Status.OK)
+
+
+def _for_adding(problem: Problem, options: Namespace) -> Problem:
+    answer_given, named = options.answer is not None, bool(options.solutions)
+    return for_adding(problem, console.note, answer_given=answer_given, named=named)
 
 
 @contextmanager

@@ -60,7 +60,14 @@ class Poll:
 
     @cached_property
     def _results(self) -> tuple[Result, ...]:
-        return self._run(self._case)
+        """One that need not keep to the limits has no say where it does not, if another has."""
+        results = self._run(self._case)
+        for result in results if len(results) > 1 else ():
+            if result.solution.must_get and result.verdict in (Verdict.TLE, Verdict.MLE):
+                name = result.solution.name
+                self._session.note(f"{name} gets {result.verdict} on this input, so it has no say")
+                return tuple(each for each in results if each is not result)
+        return results
 
     def _run(self, case: Case) -> tuple[Result, ...]:
         session = self._session
@@ -70,7 +77,8 @@ class Poll:
 
     def _in_order(self, results: Iterable[Result]) -> tuple[Result, ...]:
         by_name = {result.solution.name: result for result in results}
-        return tuple(by_name[solution.name] for solution in self._session.problem.solutions)
+        solutions = self._session.problem.solutions
+        return tuple(by_name[each.name] for each in solutions if each.name in by_name)
 
     def _distinct_outputs(self) -> list[Result]:
         """Return a result for each, the commonest first, and the reference's among equals."""

@@ -66,7 +66,7 @@ def _grounds(addition: Addition) -> str:
     if addition.answer_given:
         return f"as given, and confirmed by {who}"
     if _is_unconfirmed(addition):
-        return f"from {_names(passes)}, the only solution asked; nothing confirmed it, so check it:"
+        return f"from {_names(passes)} alone; nothing confirmed it, so check it:"
     return f"agreed by {who}"
 
 

@@ -11,7 +11,7 @@ from judge.model.addition import Addition, Agreement, SavedFile
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import exact_duration
-from judge.model.verdict import Status
+from judge.model.verdict import Status, Verdict
 from judge.problem.brought_text import lost_line_breaks, receive, require_storable
 from judge.problem.case_store import case_files, case_labels, case_to_be, save_answer, save_case
 from judge.problem.chunks import read_chunks, same_bytes
@@ -21,9 +21,18 @@ from judge.workflows.add_input import Text, cleaned, repaired, require_valid
 _HEAD_LINES, _HEAD_BYTES = 12, 4096
 
 
-def for_adding(problem: Problem, note: Callable[[str], None], *, answer_given: bool) -> Problem:
-    """Leave out the solutions that must fail, so that they are not even built."""
+def for_adding(
+    problem: Problem, note: Callable[[str], None], *, answer_given: bool, named: bool
+) -> Problem:
+    """Leave out the solutions that must fail, so that they are not even built.
+
+    Unless the solutions were `named`, the reference is asked wherever it lies.
+    """
     voters = tuple(solution for solution in problem.solutions if solution.must_get is None)
+    reference = None if named or problem.interactor else problem.reference
+    if reference and all(reference.name != voter.name for voter in voters):
+        # It is often a brute force, of which nobody asks that it keep to the limits.
+        voters += (reference._replace(must_get=Verdict.TLE),)
     if not (voters or answer_given):
         raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
     if problem.package and problem.package.timing:

@@ -213,3 +213,17 @@ def test_web_page_sample_is_stored_as_the_real_one(problem):
     done = add(problem, sample["in"].replace(b"\n", b""), "x", "--answer", answer)
     assert done.stdout.count("restored lost line breaks") == 2
     assert stored(problem) == {"x.in": sample["in"], "x.out": sample["out"]}
+
+
+@pytest.mark.parametrize("brute", ["solutions/time_limit_exceeded/brute.py", "problem/brute.py"])
+def test_a_reference_that_need_not_pass_has_a_say_where_it_keeps_to_the_limits(problem, brute):
+    problem.configure("time_limit: 20s", "memory_limit: 32MB", f"reference: {brute}")
+    problem.write(brute, "a, b = map(int, input().split())\nroom = b'x' * b\nprint(a + b)")
+    problem.solution("print(abs(sum(map(int, input().split()))))")
+    done = add(problem, "-5 1\n", "x")
+    assert (done.returncode, stored(problem)) == (1, {})
+    assert 'WA solutions/main.py on x line 1, column 1: expected "-4"' in words(done.stdout)
+
+    done = add(problem, "0 50000000\n", "x")
+    assert (done.returncode, stored(problem)["x.out"]) == (0, b"50000000\n")
+    assert "gets MLE" in done.stderr and "nothing confirmed it" in words(done.stdout)
