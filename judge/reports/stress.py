@@ -14,6 +14,10 @@ from judge.reports.view import BOLD, DIM, GREEN, RED, YELLOW, View
 
 _INPUT_LINES = 40
 _UNVALIDATED = " The input may also be invalid: judge.yaml names no `validator` to tell."
+_NAME_A_REFERENCE = (
+    "To say which one is right, write `reference: PATH` in judge.yaml; then `--save NAME` can "
+    "keep the input as a case."
+)
 
 
 def progress(state: StressProgress) -> str:
@@ -41,8 +45,10 @@ def _title(outcome: StressOutcome) -> str:
         tested, against = list(outcome.judged), "the interactor"
     elif problem.reference:
         against = f"the reference, {problem.reference.name}"
-    elif outcome.panel == outcome.judged:
+    elif set(outcome.panel) == set(outcome.judged):
         against = "each other"
+    elif len(outcome.panel) == 1:
+        against = outcome.panel[0].name
     else:
         against = f"the majority of {_names(outcome.panel)}"
     return f"{problem.name}: {_names(tested)} against {against}"
@@ -55,6 +61,7 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
         yield _input(failure, view)
     if finding.camps:
         yield _disagreement(finding, view)
+        yield view.wrap(_NAME_A_REFERENCE, later="")
         return
     if len(failure.input) < failure.generated_bytes:
         result = result._replace(case=result.case._replace(name=f"{result.case.name}, shrunk"))
@@ -64,6 +71,12 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
             "The reference itself fails, so this says nothing of the other solutions. Mend it, "
             "or give the generator arguments (after `--`) for inputs that it can answer."
             + ("" if outcome.problem.validators else _UNVALIDATED),
+            later="",
+        )
+    elif failure.saved and len(finding.witnesses) == 1 and not outcome.problem.reference:
+        yield view.wrap(
+            f"The answer is from {finding.witnesses[0].name} alone; nothing confirmed it, so "
+            f"check {failure.saved[1]}.",
             later="",
         )
 

@@ -57,6 +57,22 @@ def test_without_a_reference_the_majority_decides(problem):
     assert failure["against"] == ["solutions/right.py", "solutions/second.py"]
 
 
+def test_a_slow_brute_force_is_not_blamed_for_the_bug_of_the_only_other(problem):
+    problem.settings()
+    problem.solution(WRONG_FOR_SMALL_A, "right")
+    problem.solution(ADD, "time_limit_exceeded/brute")
+    done = problem.judge("stress", "right", "brute", "--save", "tie")
+    assert (done.returncode, (problem.path / "cases").exists()) == (1, False)
+    assert "The solutions disagree" in done.stdout and "`reference: PATH`" in done.stdout
+
+
+def test_a_saved_answer_that_nothing_confirmed_is_pointed_out(problem):
+    problem.settings()
+    problem.solution("1 / 0")
+    said = " ".join(problem.judge("stress", "--save", "crash").stdout.split())
+    assert "from solutions/right.py alone; nothing confirmed it, so check cases/crash.out" in said
+
+
 def test_one_solution_alone_is_refused(problem):
     assert "no second solution" in problem.error()
 

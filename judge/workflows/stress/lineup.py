@@ -7,6 +7,7 @@ from judge.engine.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, Solution
 from judge.model.program import BuildFailure
+from judge.model.verdict import Verdict
 
 
 class Lineup(NamedTuple):
@@ -18,7 +19,7 @@ class Lineup(NamedTuple):
 def choose_lineup(
     problem: Problem, named: bool, all_solutions: Callable[[], tuple[Solution, ...]]
 ) -> Lineup:
-    """A must-fail solution is tested only when it is `named`, and never has a vote."""
+    """A must-fail solution is tested only when `named`, and has a vote only if it is just slow."""
     judged = problem.solutions if named else _must_pass(problem.solutions)
     if problem.reference:
         panel: tuple[Solution, ...] = (problem.reference,)
@@ -30,6 +31,8 @@ def choose_lineup(
             panel = tuple(
                 {each.name: each for each in (*_must_pass(all_solutions()), *panel)}.values()
             )
+        # Or a brute force would be blamed for each bug of the only solution that must pass.
+        panel += tuple(each for each in judged if each.must_get in (Verdict.TLE, Verdict.MLE))
     lineup = Lineup(judged, panel)
     _require_opposition(problem, lineup)
     return lineup
@@ -60,5 +63,6 @@ def _require_opposition(problem: Problem, lineup: Lineup) -> None:
     if not lineup.judged or not (lineup.panel or problem.interactor):
         raise JudgeError("no solution must pass, so none can be trusted; add one to solutions/")
     if len(names) < 2 and not problem.interactor:
-        mend = "name another solution" if problem.reference else "add one, such as a brute force"
+        mend = "add a brute force, or name one that is too slow to pass as judge.yaml's `reference`"
+        mend = "name another solution" if problem.reference else mend
         raise JudgeError(f"there is no second solution to hold against {min(names)}; {mend}")
