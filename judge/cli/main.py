@@ -70,6 +70,8 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
     for index, word in enumerate(arguments):
         if word.startswith("-C") or (index and arguments[index - 1] in _OPTIONS_THAT_TAKE_NAMES):
             continue
+        if index == 0 and word == "help" and arguments[1:] and arguments[1] in _COMMANDS:
+            return arguments[1], ["--help"]
         if word in _COMMANDS:
             return word, arguments[:index] + arguments[index + 1 :]
         if only_folder_so_far and (word in ("-h", "--help", "--version") or word[:1] != "-"):

@@ -31,7 +31,7 @@ _LARGEST_SEED = 2**63 - 1
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
 Feed generated inputs to the solutions until one fails, then shrink that input.
-Outputs are held against the reference in judge.yaml, or else against the majority."""
+Outputs are held against the reference in judge.yaml, or else the majority."""
 _EXAMPLES = """\
 examples:
   judge stress                         every solution that must pass

@@ -4,10 +4,17 @@ import pytest
 from support import ADD
 
 
-@pytest.mark.parametrize("command", [[], ["run"], ["init"]])
+@pytest.mark.parametrize("command", ["", "run", "init", "add", "check", "compare", "mutate"])
 def test_help_has_examples_and_fits(problem, command):
-    done = problem.judge(*command, "--help")
-    assert done.returncode == 0
+    assert_is_help(problem.judge(*command.split(), "--help"), command)
+
+
+def test_help_is_a_word_too(problem):
+    assert_is_help(problem.judge("help", "stress"), "stress")
+
+
+def assert_is_help(done, command):
+    assert done.returncode == 0 and done.stdout.startswith(f"usage: judge {command}")
     assert "examples:" in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 80
 
