@@ -2,18 +2,16 @@
 
 import argparse
 import gc
-import signal
 import sys
 from importlib import import_module
-from types import FrameType
 from typing import NoReturn
 
 from judge import __version__
+from judge.cli.interrupts import raise_on_signals
 from judge.model.verdict import Status
 
 _COMMANDS = ("run", "init", "add", "check", "compare", "stress", "mutate")
 _OPTIONS_THAT_TAKE_NAMES = ("-C", "--case", "--html", "--input", "--answer", "--save")
-_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _DESCRIPTION = """\
 Judge the solutions of a programming problem against its cases.
 
@@ -38,10 +36,7 @@ examples:
 def main() -> int:
     # Start-up makes many objects and no garbage. Scanning them, then and at exit, is time lost.
     gc.set_threshold(100_000)
-    for number in _INTERRUPTS:
-        # nohup ignores SIGHUP so that the command goes on.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _interrupt)
+    raise_on_signals()
     try:
         command, arguments = _split(sys.argv[1:])
         # Only the chosen command is imported, so that each starts quickly.
@@ -55,13 +50,6 @@ def main() -> int:
         return Status.ERROR
     gc.freeze()
     return int(status)
-
-
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    # A second signal ends the judge at once; the launchers then clean up.
-    for each in _INTERRUPTS:
-        signal.signal(each, signal.SIG_DFL)
-    raise KeyboardInterrupt
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:

@@ -111,15 +111,17 @@ def test_a_generator_s_fault_is_no_solution_s(problem, generator, words):
     assert words in problem.error("--rounds", "5")
 
 
-def test_an_interrupt_reports_the_rounds_so_far(problem, tmp_path):
+def test_an_interrupt_reports_the_rounds_so_far_even_if_it_comes_twice(problem, tmp_path):
     mark = tmp_path / "reached"
     problem.generator("print(seed, 0)")
     wait = f"open({str(mark)!r}, 'w'); import time; time.sleep(15)"
     problem.solution(f"{READ}if a == 9: {wait}\nprint(a)")
     process = problem.start("stress", "-j", "1", stderr=subprocess.STDOUT)
     wait_until(mark.exists)
-    process.send_signal(signal.SIGINT)
+    # As from `timeout`. While it is stopped, no pause of ours can part the two.
+    for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+        process.send_signal(number)
     done = finish(process)
     assert done.returncode == 130
-    assert "INTERRUPTED: no failure in" in done.stdout
+    assert "INTERRUPTED: no failure in" in done.stdout and "Traceback" not in done.stdout
     assert not list(problem.temporary.iterdir())
