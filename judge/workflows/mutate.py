@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from judge.engine.attempt import attempt
 from judge.engine.mutants.killing import Fate, judge_mutants
 from judge.engine.mutants.staging import Stage, Variant
 from judge.engine.mutants.trial import Exam
-from judge.engine.schedule import judge_runs
 from judge.engine.session import Session
 from judge.model.errors import JudgeError
 from judge.model.execution import Execution
@@ -16,6 +16,7 @@ from judge.model.result import Result
 from judge.model.verdict import Status, Verdict
 from judge.problem.mutating.originals import Originals
 from judge.workflows.mutation_search import INTERRUPTED, Search, search_survivors
+from judge.workflows.run import judge_problem
 
 _NO_GENERATOR = (
     "the problem has no generator, so no input was tried on the survivors; write a program that "
@@ -69,18 +70,13 @@ def mutate(
 
 def _own_failures(session: Session, show: Callable[[Progress], None]) -> tuple[Result, ...]:
     """Return each original's first failure: against a wrong original, a kill means nothing."""
-    problem = session.problem
-    runs = [session.plan(each, case) for each in problem.solutions for case in problem.cases]
-    results = {}
-    for result in judge_runs(session.pool, runs):
-        results[result.solution.name, result.case.name] = result
-        show(Progress("originals", len(results), len(runs)))
-    failures: dict[str, Result] = {}
-    for run in runs:
-        result = results[run.solution.name, run.case.name]
-        if result.verdict is not Verdict.AC:
-            failures.setdefault(run.solution.name, result)
-    return tuple(failures.values())
+    done, total = count(1), session.problem.run_count
+    judgement = judge_problem(
+        session, lambda _: show(Progress("originals", next(done), total)), first_failure=True
+    )
+    if judgement.status is Status.INTERRUPTED:
+        raise KeyboardInterrupt
+    return tuple(each.failures[0].whole() for each in judgement.standings if each.failures)
 
 
 def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:

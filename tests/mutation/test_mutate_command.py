@@ -117,6 +117,12 @@ def test_an_original_must_pass_first_and_there_must_be_one(problem):
     assert report["status"] == 2 and "nothing to mutate" in report["error"]
 
 
+def test_an_original_is_not_blamed_for_an_invalid_case(larger):
+    larger.case("2", "x\n", "2\n")
+    report = mutate(larger)
+    assert (report["status"], [each["verdict"] for each in report["failures"]]) == (2, ["JE"])
+
+
 @pytest.mark.parametrize(
     ("file", "content", "status", "words"),
     [
