@@ -23,6 +23,8 @@ def main(arguments: list[str]) -> Status:
     options = parser.parse_args(arguments)
     folder = (options.folder or Path()) / options.target
     try:
+        if options.folder and not options.folder.is_dir():
+            raise JudgeError(f"-C {options.folder}: no such folder")
         files = create_problem(folder)
         where = path_argument(str(folder))
         lines = [

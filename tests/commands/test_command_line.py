@@ -29,6 +29,7 @@ def assert_is_help(done, command):
         ("run --format yaml", "markdown"),
         ("run --time 1", "unrecognized"),
         ("init", "DIR"),
+        ("init new -C mistyped", "no such folder"),
         ("-C", "expected one argument"),
     ],
 )
