@@ -100,7 +100,7 @@ def _mend(addition: Addition) -> str:
         return (
             f"{_names([r for r in agreement.failures if r.solution == agreement.source])} fails "
             "against its own output: the checker rejects it, or it is not clean text with LF "
-            "and a last newline, as a stored answer is"
+            "and a last newline, as a stored answer is; `checker: tokens` ignores spacing"
         )
     first = "" if agreement.passes else "no solution passes, so check the input; then "
     return f"{first}mend the solutions, or record the bug with --answer FILE --force"

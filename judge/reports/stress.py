@@ -14,6 +14,10 @@ from judge.reports.view import BOLD, DIM, GREEN, RED, YELLOW, View
 
 _INPUT_LINES = 40
 _UNVALIDATED = " The input may also be invalid: judge.yaml names no `validator` to tell."
+_FAILS_ITSELF = (
+    "It fails against its own output, since a stored answer is clean text with LF and a last "
+    "newline. Mend it, or write `checker: tokens` in judge.yaml, which ignores spacing."
+)
 _NAME_A_REFERENCE = (
     "To say which one is right, write `reference: PATH` in judge.yaml; then `--save NAME` can "
     "keep the input as a case."
@@ -66,7 +70,9 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
     if len(failure.input) < failure.generated_bytes:
         result = result._replace(case=result.case._replace(name=f"{result.case.name}, shrunk"))
     yield explain(result, view)
-    if result.solution == outcome.problem.reference:
+    if result.verdict is Verdict.WA and finding.answer is None and result.difference:
+        yield view.wrap(_FAILS_ITSELF, later="")
+    elif result.solution == outcome.problem.reference:
         yield view.wrap(
             "The reference itself fails, so this says nothing of the other solutions. Mend it, "
             "or give the generator arguments (after `--`) for inputs that it can answer."
