@@ -17,7 +17,7 @@ from benchmarks.timing import floor, in_turns, ratio_quartiles, use_plain_enviro
 from benchmarks.workloads import JUDGE, ROOT
 
 _HOME = ROOT / ".venv" / "peers"
-_ROUNDS = 7
+_ROUNDS = 9
 
 
 def main() -> int:

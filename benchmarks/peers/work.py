@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.workloads import small_cases
+from benchmarks.workloads import ROOT, small_cases
 from judge.model.quantities import MB
 
 _SETTINGS = "time_limit: 10s\nmemory_limit: 2048MB\n"
@@ -32,9 +32,16 @@ class Work(NamedTuple):
 
 
 def small_python(folder: Path) -> Work:
-    small_cases(folder, case_count=100, solution_count=3)
+    small_cases(folder, case_count=0, solution_count=3)
     (folder / "judge.yaml").write_text(_SETTINGS)
     programs = [[sys.executable, str(each)] for each in sorted(folder.glob("solutions/*.py"))]
+    # No two alike, as problemtools runs a solution only once on cases with the same content.
+    for seed in range(100):
+        generate = [sys.executable, str(ROOT / "problem" / "generate.py"), str(seed)]
+        given = subprocess.check_output([*generate, "--rooms", "2", "--size", "7"])
+        answer = subprocess.check_output(programs[0], input=given)
+        (folder / "cases" / f"{seed}.in").write_bytes(given)
+        (folder / "cases" / f"{seed}.out").write_bytes(answer)
     return Work("300 small Python runs", folder, programs)
 
 
