@@ -28,12 +28,11 @@ exit status:
 
 def read_options(arguments: list[str]) -> Namespace:
     parser = _parser()
-    split = arguments.index("--") if "--" in arguments else len(arguments)
-    options = parser.parse_intermixed_args(arguments[:split])
-    rest = arguments[split + 1 :]
+    options = parser.parse_with_generator_arguments(arguments)
+    rest = options.generator_arguments
     if options.name is None and rest:
         # `make case` puts `-- NAME` last, after any generator arguments.
-        is_last = rest[-2:-1] == ["--"]
+        is_last = rest[-2:-1] == ("--",)
         options.name, rest = (rest[-1], rest[:-2]) if is_last else (rest[0], rest[1:])
     options.generator_arguments = rest
 

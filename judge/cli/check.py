@@ -38,14 +38,12 @@ def main(arguments: list[str]) -> Status:
     try:
         checkup = _check(options)._replace(strict=options.strict)
         console.write(render_json(checkup) if as_json else render(checkup, view(options)))
-        return checkup.status
-    except (JudgeError, OSError) as error:
-        status, message = Status.ERROR, console.report_error(error)
-    except KeyboardInterrupt:
-        status, message = Status.INTERRUPTED, "interrupted"
-    if as_json:
-        console.write(render_json_error(status, message))
-    return status
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        status, message = console.report_ending(error)
+        if as_json:
+            console.write(render_json_error(status, message))
+        return status
+    return checkup.status
 
 
 def _parser() -> CommandParser:

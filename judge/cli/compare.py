@@ -48,10 +48,11 @@ def main(arguments: list[str]) -> Status:
     try:
         comparison = _compare(options)
         console.write(report.render(comparison, view(options)))
-    except (JudgeError, OSError) as error:
-        return _end_early(options, Status.ERROR, console.report_error(error))
-    except KeyboardInterrupt:
-        return _end_early(options, Status.INTERRUPTED, "interrupted")
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        status, message = console.report_ending(error)
+        if options.format == "json":
+            console.write(report.render_error(status, message))
+        return status
     return comparison.judgement.status
 
 
@@ -95,11 +96,3 @@ def _compare(options: Namespace) -> Comparison:
             # Only the report is left, and it must not be cut short.
             Grace().begin()
     return comparison
-
-
-def _end_early(options: Namespace, status: Status, message: str) -> Status:
-    if options.format == "json":
-        from judge.reports.comparison.json import render_error
-
-        console.write(render_error(status, message))
-    return status

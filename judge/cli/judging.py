@@ -52,10 +52,7 @@ def judge_and_report(
 
 def report_failure(options: Namespace, error: JudgeError | OSError | KeyboardInterrupt) -> Status:
     """Say why there is no judgement."""
-    if isinstance(error, KeyboardInterrupt):
-        status, message = Status.INTERRUPTED, "interrupted"
-    else:
-        status, message = Status.ERROR, console.report_error(error)
+    status, message = console.report_ending(error)
     if options.format in _FORMATS_FOR_PROGRAMS:
         console.write(_report(options.format).render_error(status, message))
     return status

@@ -41,19 +41,18 @@ exit status:
 
 
 def main(arguments: list[str]) -> Status:
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = _parser().parse_intermixed_args(arguments[:end])
-    options.generator_arguments = arguments[end + 1 :]
+    options = _parser().parse_with_generator_arguments(arguments)
     try:
         mutation = _mutate(options)
         if options.format == "json":
             console.write(mutation_json.render(mutation))
         else:
             console.write(mutation_table.render(mutation, view(options), _hints(options)))
-    except (JudgeError, OSError) as error:
-        return _refuse(options, Status.ERROR, console.report_error(error))
-    except KeyboardInterrupt:
-        return _refuse(options, Status.INTERRUPTED, "interrupted")
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        status, message = console.report_ending(error)
+        if options.format == "json":
+            console.write(mutation_json.render_error(status, message))
+        return status
     return mutation.status
 
 
@@ -107,9 +106,3 @@ def _hints(options: Namespace) -> mutation_table.Hints:
         judge_command(words + setting),
         lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),
     )
-
-
-def _refuse(options: Namespace, status: Status, message: str) -> Status:
-    if options.format == "json":
-        console.write(mutation_json.render_error(status, message))
-    return status

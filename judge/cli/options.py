@@ -24,6 +24,13 @@ class CommandParser(argparse.ArgumentParser):
         )
         self.add_argument("-C", dest="folder", type=Path, metavar="DIR", help="work in this folder")
 
+    def parse_with_generator_arguments(self, arguments: list[str]) -> argparse.Namespace:
+        """What follows `--` becomes `generator_arguments`."""
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        options = self.parse_intermixed_args(arguments[:end])
+        options.generator_arguments = tuple(arguments[end + 1 :])
+        return options
+
     def error(self, message: str) -> NoReturn:
         self.exit(Status.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n")
 

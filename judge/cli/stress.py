@@ -47,22 +47,16 @@ exit status:
 
 
 def main(arguments: list[str]) -> Status:
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = _parser().parse_intermixed_args(arguments[:end])
-    options.generator_arguments = tuple(arguments[end + 1 :])
+    options = _parser().parse_with_generator_arguments(arguments)
     as_json = options.format == "json"
     try:
         outcome = _stress(options)
         console.write(stress_json.render(outcome) if as_json else _table(options, outcome))
-    except (JudgeError, OSError) as error:
-        message = console.report_error(error)
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        status, message = console.report_ending(error)
         if as_json:
-            console.write(stress_json.render_error(Status.ERROR, message))
-        return Status.ERROR
-    except KeyboardInterrupt:
-        if as_json:
-            console.write(stress_json.render_error(Status.INTERRUPTED, "interrupted"))
-        return Status.INTERRUPTED
+            console.write(stress_json.render_error(status, message))
+        return status
     return outcome.status
 
 

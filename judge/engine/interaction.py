@@ -10,6 +10,7 @@ from judge.engine.protocols import protocol_call, read_ruling
 from judge.execution.runner import Runner, Side
 from judge.model.checker import Exact
 from judge.model.execution import Command, Exchange, Execution
+from judge.model.quantities import clipped
 from judge.model.result import Detail, Ruling
 from judge.model.verdict import Verdict
 
@@ -91,8 +92,7 @@ def _transcript(exchange: Exchange) -> Detail:
         speaker = "  solution" if by_solution else "interactor"
         for line in b"".join(words for _, words in chunks).splitlines():
             text = line.decode(errors="surrogateescape")
-            clipped = "..." * (len(text) > _SHOWN_CHARACTERS)
-            lines.append(f"{speaker}> {text[:_SHOWN_CHARACTERS]}{clipped}")
+            lines.append(f"{speaker}> {clipped(text, _SHOWN_CHARACTERS)}")
     whole = len(lines) <= _SHOWN_LINES and exchange.chunk_count == len(exchange.transcript)
     title = "the transcript" if whole else "the end of the transcript"
     return Detail(title, tuple(lines[-_SHOWN_LINES:]) or ("(neither said anything)",))

@@ -18,6 +18,7 @@ from judge.model.checker import Protocol
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case
 from judge.model.program import Helper
+from judge.model.quantities import clipped
 from judge.model.result import Ruling
 from judge.model.verdict import Verdict
 
@@ -82,8 +83,8 @@ def read_ruling(
     message = _one_line(words or (_head(stdout) if stdout else b""))
     if call.awaited_messages and files[0].is_file():
         whole = files[0].read_bytes().decode(errors="surrogateescape")
-        clipped = (each for each in call.awaited_messages if each in whole and each not in message)
-        message = " ... ".join((message, *clipped))
+        lost = (each for each in call.awaited_messages if each in whole and each not in message)
+        message = " ... ".join((message, *lost))
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"
@@ -113,7 +114,7 @@ def _head(path: Path) -> bytes:
 def _one_line(words: bytes) -> str:
     lines = (line.strip() for line in words.splitlines())
     text = b" | ".join(filter(None, lines)).decode(errors="surrogateescape")
-    return text if len(text) <= _MESSAGE_LENGTH else text[:_MESSAGE_LENGTH] + "..."
+    return clipped(text, _MESSAGE_LENGTH)
 
 
 def _crash_reason(stderr: bytes) -> str:

@@ -31,3 +31,8 @@ def some(names: list[str], most: int = 3) -> str:
     """List the first few names, and count the rest."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def clipped(text: str, most: int) -> str:
+    """Keep the first `most` characters of something quoted."""
+    return text if len(text) <= most else text[:most] + "..."

@@ -1,6 +1,5 @@
 """Have the problem's visualizer draw a bounded number of runs. A failure costs one picture."""
 
-import hashlib
 import re
 import time
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from judge.model.problem import Case
 from judge.model.quantities import MB
 from judge.model.result import Result
 from judge.model.verdict import Verdict
+from judge.problem.chunks import digest
 
 MOST_CALLS = 120
 # No call starts later than this after the first.
@@ -67,8 +67,7 @@ def _calls_for_outputs(results: Sequence[Result]) -> dict[RunKey, _Call]:
     calls = {}
     for result in results:
         if result.output and result.output.exists():
-            with result.output.open("rb") as file:
-                content = result.case.name, hashlib.file_digest(file, "sha256").digest()
+            content = result.case.name, digest(result.output)
             call = distinct.setdefault(content, _Call(result.case, result.output))
             calls[result.solution.name, result.case.name] = call
     return calls

@@ -12,7 +12,7 @@ from judge.engine.helpers import NO_INPUT, helper_failure
 from judge.execution.runner import Runner
 from judge.model.execution import Command, Limits
 from judge.model.program import BuildFailure
-from judge.model.quantities import MB
+from judge.model.quantities import MB, clipped
 from judge.model.verdict import Verdict
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
@@ -83,4 +83,4 @@ def _headline(words: bytes) -> str:
     # go begins with the package's name, after a `#`.
     lines = [error[0]] if error else [each for each in words.splitlines() if each[:1] != b"#"]
     line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
-    return line if len(line) <= _QUOTED_CHARACTERS else line[:_QUOTED_CHARACTERS] + "..."
+    return clipped(line, _QUOTED_CHARACTERS)

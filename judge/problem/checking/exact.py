@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from judge.model.problem import Case
+from judge.model.quantities import clipped
 from judge.model.result import Difference
 from judge.problem.checking.cosmetic import cosmetic_differences
 from judge.problem.checking.locate import locate
@@ -46,8 +47,7 @@ def _quote(lead: str, rest: str) -> str:
         return "the end of the output"
     rest = rest.removesuffix("\n")
     before = lead if len(lead) <= _QUOTED_BEFORE else "..." + lead[-_QUOTED_BEFORE:]
-    after = rest if len(rest) <= _QUOTED_AFTER else rest[:_QUOTED_AFTER] + "..."
-    return f'"{before}{after}"'
+    return f'"{before}{clipped(rest, _QUOTED_AFTER)}"'
 
 
 def _flaw_in_answer(difference: Difference, cosmetic: bool) -> str | None:

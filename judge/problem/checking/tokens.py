@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.checker import Tokens
+from judge.model.quantities import clipped
 from judge.model.result import Difference
 from judge.problem.checking.cosmetic import squeezed
 from judge.problem.checking.locate import locate_apart
@@ -121,4 +122,4 @@ def _quote(path: Path, token: _Token) -> str:
     # From the file, as the token may be in lower case or a digest.
     word = b"".join(read_chunks(path, token.offset, token.offset + 4 * _QUOTED + 1)).split()[0]
     text = word.decode(errors="surrogateescape")
-    return f'"{text[:_QUOTED]}{"..." * (len(text) > _QUOTED)}"'
+    return f'"{clipped(text, _QUOTED)}"'

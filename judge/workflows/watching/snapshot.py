@@ -1,6 +1,5 @@
 """A problem at one moment: what it says, and the state of every file that a verdict rests on."""
 
-import hashlib
 import os
 import stat
 import time
@@ -13,6 +12,7 @@ from judge.model.checker import ProtocolProgram
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
 from judge.model.program import Program
+from judge.problem.chunks import digest
 from judge.problem.folders import is_litter, walk_files
 from judge.problem.load import Selection, load_problem
 from judge.problem.modules import local_modules
@@ -158,7 +158,6 @@ def _state(path: Path, known: State | None) -> State:
         return State(stamp, b"", aged=True)
     aged = abs(time.time_ns() - stamp[0]) > _TICK_NS
     try:
-        with path.open("rb") as file:
-            return State(stamp, hashlib.file_digest(file, "sha256").digest(), aged)
+        return State(stamp, digest(path), aged)
     except OSError:
         return State(stamp, b"", aged)
