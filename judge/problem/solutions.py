@@ -25,6 +25,13 @@ _MUST_GET: dict[str, Verdict | None] = {
 }
 # Surely solutions: status 0 would claim that they had passed.
 _SOURCE_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".js", ".kt", ".rs")
+# Where people put what is shelved, shared or known to fail. A main file there need not pass.
+_SHELVES = (
+    *("old", "older", "archive", "archived", "attic", "backup", "backups", "draft", "drafts"),
+    *("wip", "tmp", "temp", "scratch", "unused", "template", "templates", "test", "tests"),
+    *("lib", "libs", "common", "shared", "util", "utils", "helpers", "tools"),
+    *("wa", "tle", "mle", "rte", "re", "wrong", "broken", "rejected"),
+)
 
 
 def find_solutions(
@@ -43,15 +50,22 @@ def find_solutions(
     placed = [name for name in listed if os.path.dirname(name) in _MUST_GET]
     known = [name for name in placed if language_of(Path(name), languages)]
     folders = _subfolders(listed)
-    programs = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
+    likely = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
+    faults = {name: fault for name in likely if (fault := _fault_in(name, root, languages))}
+    programs = [name for name in likely if name not in faults]
     known = sorted(known + programs, key=natural_key)
     if wanted:
         placed += programs
-        names = [n for each in wanted for n in resolve_solution(each, root, bases, placed, known)]
+        names = []
+        for each in wanted:
+            script = _script_called(each, known, programs, languages, note)
+            names += [script] if script else resolve_solution(each, root, bases, placed, known)
     else:
         names = sorted(known, key=lambda name: _MUST_GET[os.path.dirname(name)] is not None)
         unknown = [name for name in set(placed) - set(known) if not is_header(name, languages)]
-        _account_for(sorted(unknown), folders.keys() - set(programs), note)
+        _account_for(sorted(unknown), folders.keys() - set(likely), note)
+        for fault in faults.values():
+            note(f"not judged: {fault}")
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
             note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
@@ -74,7 +88,42 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
     """Tell a solution from a library, an archive or a misspelt verdict folder."""
     misspelt = folder.lower().replace("-", "_").replace(" ", "_") in _MUST_GET
-    return not misspelt and "__init__.py" not in inside and has_main(inside, languages)
+    shelf = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_") in _SHELVES
+    return not (misspelt or shelf or "__init__.py" in inside) and has_main(inside, languages)
+
+
+def _fault_in(folder: str, root: Path, languages: tuple[Language, ...]) -> str | None:
+    """A folder that only looks like a solution must not keep the others from being judged."""
+    try:
+        read_program(folder, root, languages)
+    except JudgeError as error:
+        return str(error)
+    return None
+
+
+def _script_called(
+    wanted: str,
+    known: list[str],
+    folders: list[str],
+    languages: tuple[Language, ...],
+    note: Callable[[str], None],
+) -> str | None:
+    """Settle a shared name for the file in Python or in one of judge.yaml's languages.
+
+    Scripts rely on that: the name meant this file before the others could be judged.
+    """
+
+    def is_script(name: str) -> bool:
+        language = None if name in folders else language_of(Path(name), languages)
+        return bool(language and (language.customised or name.lower().endswith(".py")))
+
+    namesakes = [name for name in known if wanted == Path(name).stem]
+    scripts = list(filter(is_script, namesakes))
+    if len(namesakes) < 2 or len(scripts) != 1:
+        return None
+    others = some([name for name in namesakes if name not in scripts])
+    note(f"`{wanted}` is taken as {scripts[0]}; for {others}, give the path")
+    return scripts[0]
 
 
 def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:

@@ -104,3 +104,25 @@ def test_some_of_the_cases_cannot_show_that_none_catches(problem):
     problem.solution("print(3)", "wrong_answer/x")
     report = problem.report("--case", "1")
     assert (report["ok"], report["solutions"][0]["as_expected"]) == (True, None)
+
+
+def test_shelved_or_unreadable_folder_with_a_main_file_fails_nothing(problem):
+    problem.solution(ADD)
+    for folder in ("old", "_Archive", "tle", "linked"):
+        problem.solution("print(4)", f"{folder}/main")
+    (problem.path / "solutions/linked/gone.py").symlink_to("nowhere")
+    done = problem.judge()
+    assert done.returncode == 0
+    assert "solutions/old/" in done.stderr
+    assert "not judged: solutions/linked/gone.py: is a link to nothing" in done.stderr
+    assert problem.result(None, "old")["verdict"] == "WA"
+
+
+def test_name_means_the_python_file_before_a_folder_or_a_compiled_one(problem):
+    problem.solution(ADD, "a")
+    problem.solution("print(4)", "a/main")
+    problem.write("solutions/a.cpp", "")
+    done = problem.judge("run", "a")
+    assert done.returncode == 0
+    assert "`a` is taken as solutions/a.py; for solutions/a, solutions/a.cpp" in done.stderr
+    assert judged(problem, "solutions/a") == ["solutions/a"]
