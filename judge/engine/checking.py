@@ -54,4 +54,4 @@ def _ask(
             return Ruling(Verdict.JE, f"{helper.name}: cannot start `{program}` ({error})")
         except RunError as error:
             return Ruling(Verdict.JE, f"{helper.name}: {error}")
-        return read_ruling(call, helper, execution, limits, runner.stdout_path)
+        return read_ruling(call, helper, execution, limits, runner.stderr_path, runner.stdout_path)

@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from judge.model.program import Helper
 from judge.model.quantities import clipped
 from judge.model.result import Ruling
 from judge.model.verdict import Verdict
+from judge.problem.chunks import read_chunks
 
 _VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
     # Wrong answer, wrong format, extra output and an early end of the output.
@@ -33,7 +35,7 @@ _STATUSES = {
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
 # testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
-_PARTIAL = re.compile(rb"(?m)^partially correct \(-?\d+\)")
+_PARTIAL = re.compile(rb"partially correct \(-?\d+\)")
 # Python, the JVM, Node.js, Go and sanitizers end a crash with status 1 or 2: to testlib, a WA.
 _CRASH = re.compile(
     rb'(?m)^  File "[^\n]*", line \d+|^SyntaxError: |^Fatal Python error: |: can\'t open file '
@@ -73,7 +75,12 @@ def protocol_call(runner: Runner, protocol: Protocol, case: Case, output: Path) 
 
 
 def read_ruling(
-    call: Call, helper: Helper, execution: Execution, limits: Limits, stdout: Path | None = None
+    call: Call,
+    helper: Helper,
+    execution: Execution,
+    limits: Limits,
+    stderr_path: Path,
+    stdout: Path | None = None,
 ) -> Ruling:
     """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
     if failure := helper_failure(execution, limits, None):
@@ -89,7 +96,7 @@ def read_ruling(
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"
 
-    if testlib and (status == _TESTLIB_POINTS or _PARTIAL.search(stderr)):
+    if testlib and (status == _TESTLIB_POINTS or _is_partial(stderr, stderr_path)):
         failure = "gave a score, and scoring is not supported"
     elif testlib and status == _TESTLIB_FAILS:
         failure = "reports a fault of its own or of the case"
@@ -102,6 +109,11 @@ def read_ruling(
     else:
         return Ruling(verdict, message)
     return Ruling(Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else ""))
+
+
+def _is_partial(tail: bytes, stderr: Path) -> bool:
+    """A long message pushes the words that open it out of the tail."""
+    return any(map(_PARTIAL.search, chain([tail], read_chunks(stderr))))
 
 
 def _head(path: Path) -> bytes:

@@ -34,6 +34,7 @@ def test_testlib(problem):
         ("sys.exit(42)", "JE", "in the testlib protocol 0 accepts"),
         ("sys.exit(7)", "JE", "scoring is not supported"),
         ("print('partially correct (0) x', file=sys.stderr)", "JE", "scoring is not supported"),
+        ("sys.stderr.write('n=1partially correct (0) ' + 'x' * 9000)", "JE", "scoring is not"),
     ]
     assert judged(problem, "testlib", behaviours)["status"] == 2
 
