@@ -41,6 +41,7 @@ def check(tmp_path_factory):
         (b"1000000000\n", b"1000000999\n", FLOAT),
         (b"0\n", b"-0.000001\n", FLOAT),
         (b"0.3\n", b"0.4\n", Tokens(absolute=0.1)),
+        (b"1e18\n", b"1000000000000000000.05\n", Tokens(absolute=0.1)),
         (b"nan 1\n", b"nan 1.0\n", FLOAT),
     ],
 )
@@ -62,6 +63,8 @@ def test_accepted(check, answer, output, rules):
         (b"1 2\n", b"1\n2\n", Tokens(exact_spacing=True), "expected a space, got a line end"),
         (b"2\n", b"2.00001\n", FLOAT, "off by 1e-05 (5e-06 relative); the tolerance is 1e-06"),
         (b"0\n", b"1e-9\n", Tokens(relative=0.5), "the tolerance is 0.5 relative"),
+        (b"9007199254740993\n", b"9007199254740992\n", Tokens(absolute=1e-6), "off by 1;"),
+        (b"-1e18\n", b"-1000000000000000001\n", Tokens(0, 0), "off by 1;"),
         (b"1e999\n", b"5\n", FLOAT, 'got "5"'),
         *(
             (b"10\n", token, Tokens(1e300, 1e300), "not a finite decimal number")

@@ -10,6 +10,10 @@ from judge.model.checker import Tokens
 # Of these bytes, float() takes just decimal and scientific notation: no nan, inf or 1_0.
 _NUMBER_BYTES = b"0123456789+-.eE"
 _EXACT = Context(prec=100)
+# From here up, different whole numbers read as the same float.
+_BLURRED_FROM = 2.0**53
+# A relative tolerance from here up is wider than that blur.
+_WIDER_THAN_BLUR = 1e-15
 
 
 def first_outside(expected: list[bytes], actual: list[bytes], rules: Tokens) -> int | None:
@@ -19,7 +23,8 @@ def first_outside(expected: list[bytes], actual: list[bytes], rules: Tokens) -> 
     if len(suspects) < len(expected):
         wanted, got = [expected[i] for i in suspects], [actual[i] for i in suspects]
     # Clearing a whole block in C is several times quicker than a token at a time.
-    if (answers := _numbers(wanted)) and (outputs := _numbers(got)):
+    answers, outputs = _numbers(wanted), _numbers(got)
+    if answers and outputs and not _is_blurred(answers, rules):
         errors = list(map(abs, map(sub, answers, outputs)))
         if max(errors) <= (rules.absolute or 0):
             return None
@@ -37,6 +42,8 @@ def why_outside(expected: bytes, actual: bytes, rules: Tokens) -> str | None:
     if output is None:
         return "which is not a finite decimal number"
     error = abs(answer - output)
+    if _is_blurred([answer], rules) and _is_blurred([output], rules):
+        error = float(_exact_error(expected, actual))
     relative = f" ({error / abs(answer):.3g} relative)" if answer and rules.relative else ""
     if rules.absolute == rules.relative:
         allowed = f"{rules.absolute:g}"
@@ -51,16 +58,24 @@ def _is_near(expected: bytes, actual: bytes, rules: Tokens) -> bool:
     if answer is None or output is None:
         return False
     absolute, relative = rules.absolute or 0, rules.relative or 0
-    if abs(answer - output) <= max(absolute, relative * abs(answer)):
+    near = abs(answer - output) <= max(absolute, relative * abs(answer))
+    if near and not _is_blurred([answer], rules):
         return True
     # In binary, 0.4 - 0.3 is over 0.1: an error of just the tolerance is settled in decimal.
     try:
-        exact = Decimal(expected.decode())
-        error = _EXACT.subtract(exact, Decimal(actual.decode())).copy_abs()
-        share = _EXACT.multiply(exact.copy_abs(), Decimal(str(relative)))
+        error = _exact_error(expected, actual)
+        share = _EXACT.multiply(Decimal(expected.decode()).copy_abs(), Decimal(str(relative)))
     except ArithmeticError:
         return False
     return error <= max(Decimal(str(absolute)), share)
+
+
+def _is_blurred(numbers: list[float], rules: Tokens) -> bool:
+    return (rules.relative or 0) < _WIDER_THAN_BLUR and max(map(abs, numbers)) >= _BLURRED_FROM
+
+
+def _exact_error(expected: bytes, actual: bytes) -> Decimal:
+    return _EXACT.subtract(Decimal(expected.decode()), Decimal(actual.decode())).copy_abs()
 
 
 def _number(token: bytes) -> float | None:
