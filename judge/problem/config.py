@@ -25,6 +25,11 @@ _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
 _PROGRAM_FORM = "{program: PATH, protocol: testlib or kattis}"
 _CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
+_UNUSED_CHECKER = {
+    "kattis": "a kattis interactor gives the verdict itself; remove the checker",
+    "testlib": "`exact` does not check what an interactor writes; write tokens, or remove the "
+    "checker to let the interactor alone decide",
+}
 
 
 def read_config(root: Path) -> tuple[Problem, tuple[Language, ...]]:
@@ -61,10 +66,12 @@ class Config:
                 problem = self._with_setting(problem, name, value)
             except ValueError as error:
                 raise self._source.error(value, f"{name}: {error}") from None
-        has_last_word = problem.interactor and problem.interactor.protocol == "kattis"
-        if has_last_word and not isinstance(problem.checker, Exact):
-            message = "checker: a kattis interactor gives the verdict itself; remove the checker"
-            raise self._source.error(self._settings["checker"], message)
+        if problem.interactor and self.sets("checker"):
+            protocol = problem.interactor.protocol
+            is_exact = isinstance(problem.checker, Exact)
+            if is_exact if protocol == "testlib" else not is_exact:
+                message = f"checker: {_UNUSED_CHECKER[protocol]}"
+                raise self._source.error(self._settings["checker"], message)
         return problem
 
     def _with_setting(self, problem: Problem, name: str, value: yaml.Node) -> Problem:

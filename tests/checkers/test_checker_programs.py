@@ -64,3 +64,10 @@ def test_checker_that_does_not_parse_rejects_nothing(problem):
     done = problem.judge()
     assert done.returncode == 2
     assert "SyntaxError" in done.stdout + done.stderr
+
+
+def test_exact_checker_is_not_passed_over_beside_an_interactor(problem):
+    problem.configure("interactor: {program: talk.py, protocol: testlib}", "checker: exact")
+    problem.write("talk.py", "")
+    problem.solution("print(4)")
+    assert "judge.yaml:2: checker: `exact` does not check" in problem.refusal()
