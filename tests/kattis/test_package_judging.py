@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from packages import CRASH, ECHO, FINAL, WRONG, Package, acting
 from support import BURN, needs
 
@@ -117,7 +116,6 @@ def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
 
 
 def test_checktestdata_grammar(tmp_path):
-    pytest.importorskip("checktestdata")
     package = Package(tmp_path, cases=("secret/9", "secret/10"))
     package.write("data/testdata.yaml", "input_validator_flags: for_programs")
     package.write("input_validators/digit.ctd", "INT(0, 9) NEWLINE\n")
