@@ -43,6 +43,12 @@ _CRASH = re.compile(
     rb"|^Node\.js v\d|^    at .*:\d+:\d+\)?$|^goroutine \d+ .*\]:$|^SUMMARY: \w+Sanitizer"
 )
 _FEEDBACK_FILES = ("judgemessage.txt", "judgeerror.txt", "teammessage.txt")
+_SCORED = "gave a score, and scoring is not supported"
+# With one of these in the feedback folder, status 42 does not say that the output is right.
+_UNFINISHED = {
+    "nextpass.in": "asked for another pass, and multi-pass problems are not supported",
+    **dict.fromkeys(("score.txt", "score_multiplier.txt"), _SCORED),
+}
 _READ_BYTES = 2**16
 _MESSAGE_LENGTH = 400
 
@@ -97,7 +103,9 @@ def read_ruling(
     testlib = call.protocol == "testlib"
 
     if testlib and (status == _TESTLIB_POINTS or _is_partial(stderr, stderr_path)):
-        failure = "gave a score, and scoring is not supported"
+        failure = _SCORED
+    elif verdict is Verdict.AC and (unfinished := _unfinished(call)):
+        failure = unfinished
     elif testlib and status == _TESTLIB_FAILS:
         failure = "reports a fault of its own or of the case"
     elif (verdict is None or (testlib and verdict is Verdict.WA)) and _CRASH.search(stderr):
@@ -109,6 +117,11 @@ def read_ruling(
     else:
         return Ruling(verdict, message)
     return Ruling(Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else ""))
+
+
+def _unfinished(call: Call) -> str | None:
+    left = os.listdir(call.feedback) if call.feedback else []
+    return next((words for name, words in _UNFINISHED.items() if name in left), None)
 
 
 def _is_partial(tail: bytes, stderr: Path) -> bool:

@@ -46,6 +46,8 @@ def test_kattis(problem):
         (say.format("sys.stdin.read() + open(sys.argv[2]).read()"), "WA", "output | answer"),
         (say.format("'\\x1b[2J' + 'x' * 10**6"), "WA", "xxx..."),
         ("assert not os.listdir(sys.argv[3]); sys.exit(42)", "AC", ""),
+        ("open(sys.argv[3] + 'score.txt', 'w').write('0'); sys.exit(42)", "JE", "gave a score"),
+        ("open(sys.argv[3] + 'nextpass.in', 'w'); sys.exit(42)", "JE", "another pass"),
         ("pass", "JE", "exit status 0; in the kattis protocol 42 accepts"),
         ("int('x')", "JE", "ValueError"),
     ]
