@@ -85,6 +85,12 @@ def test_megabytes_pass_whole_in_both_directions(problem):
     assert verdicts(problem) == ["AC"]
 
 
+def test_interactor_that_is_late_to_read_still_gets_all_the_output(problem):
+    late = "import select; select.select([], [], [], 0.4)\n"
+    set_up(problem, late + "reject('a 2') if '2' in sys.stdin.read() else accept()")
+    assert problem.result("print('1' * 100_000 + '2')")["verdict"] == "WA"
+
+
 def test_interactor_may_wait_for_the_end_of_the_output(problem):
     set_up(problem, "accept() if sys.stdin.read() == '3\\n' else reject('more')")
     problem.solution("print(3)", "a")

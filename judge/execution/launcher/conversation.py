@@ -151,7 +151,7 @@ class _Conversation(Supervisor):
     def _hang_up_if_awaited(self) -> None:
         relay = self._relay
         stuck = relay.down.full and self._wait_status is not None
-        if self._partner.ended or not (relay.up.spent or self._wait_status is not None):
+        if self._partner.ended or not (relay.up.spent or stuck):
             return
         now = time.monotonic()
         if not (place := self._partner.sleeps_on()):
@@ -160,7 +160,9 @@ class _Conversation(Supervisor):
         self._asleep_since = self._asleep_since or now
         if now - self._asleep_since >= _PATIENCE_S[place]:
             self._hung_up = True
-            relay.up.close_sink()
+            # Not while words are on their way: it would rule on a part of the output.
+            if relay.up.spent:
+                relay.up.close_sink()
             if stuck:
                 relay.down.close_source()
 
