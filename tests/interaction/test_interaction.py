@@ -71,7 +71,11 @@ def test_sleeps_between_words_are_charged(problem):
 
 @linux_only
 def test_interactors_work_and_sleep_are_not_charged(problem):
-    slow = "\n    import time\n    time.sleep(0.6)\n    while time.process_time() < 0.6: pass"
+    slow = """
+    import threading, time
+    time.sleep(0.6)
+    threading.Event().wait(0.6)
+    while time.process_time() < 0.6: pass"""
     set_up(problem, slow + GUESSING)
     problem.solution(RIGHT)
     assert verdicts(problem, "--time-limit", "0.4") == ["AC"]

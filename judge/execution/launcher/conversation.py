@@ -57,7 +57,11 @@ class _Partner:
         # Last, for a side that wrote and fell asleep just before it was looked at.
         if self._relay.has_work():
             return None
-        return "pipe" if b"pipe" in places else "timer" if b"nanosleep" in places else "unknown"
+        if b"pipe" in places:
+            return "pipe"
+        # Java sleeps on a futex. With every thread on one, none is listening to the solution.
+        locked = places and all(b"futex" in place for place in places.split())
+        return "timer" if locked or b"nanosleep" in places else "unknown"
 
     def is_busy(self) -> bool:
         return self._relay.has_work() if self.ended else self.sleeps_on() in (None, "timer")
