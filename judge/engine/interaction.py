@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from judge.engine.checking import check_output
+from judge.engine.faults import other_fault, time_fault
 from judge.engine.plan import PlannedRun, Referee
 from judge.engine.protocols import protocol_call, read_ruling
 from judge.execution.runner import Runner, Side
@@ -60,15 +61,16 @@ def interact(
         failed_unheard = exchange.solution_ended_first and not own.output_bytes
         # Without being told of the solution's end, it can have ruled only on what it was given.
         if not exchange.hung_up and not failed_unheard:
-            own = _until_rejected(own, exchange)
+            own = _until_rejected(own, exchange, run)
         elif ruling.verdict is Verdict.JE and _walked_out(theirs, exchange):
             ruling = Ruling(Verdict.WA, "ended while the interactor was still talking to it")
     return Interaction(own, ruling, overrules, _transcript(exchange))
 
 
-def _until_rejected(execution: Execution, exchange: Exchange) -> Execution:
+def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:
     """A crash, a loop or a hoard after its last word is the solution's answer to being cut off."""
-    if execution.exit_status == 0 and not execution.stopped_for:
+    language = run.solution.program.language
+    if not (time_fault(execution, run.limits) or other_fault(execution, run.limits, language)):
         return execution
     cpu_s, idle_s, memory_bytes = exchange.at_last_word
     return execution._replace(

@@ -63,6 +63,12 @@ def test_slow_wrong_guess_is_tle(problem):
     assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
 
 
+def test_rejected_solution_that_then_ends_late_is_wa(problem):
+    set_up(problem, "import time; input(); print(-1, flush=True); time.sleep(0.8); reject('no')")
+    problem.solution("print(1, flush=True); input(); burn(0.3)")
+    assert verdicts(problem, "--time-limit", "0.3") == ["WA"]
+
+
 def test_sleeps_between_words_are_charged(problem):
     set_up(problem, "for line in sys.stdin: print(line, end='', flush=True)\naccept()")
     problem.solution("import time\nfor _ in range(300): time.sleep(.005); print(flush=1); input()")
