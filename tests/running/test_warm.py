@@ -38,9 +38,12 @@ PROGRAMS = {
     "traceback": "def f(): 1 / 0\nprint(1); f()",
     "own hook": "import sys; sys.excepthook = lambda *_: sys.exit(5); 1 / 0",
     "syntax error": "print(",
+    "backslash at the end": "print(1)\\\r",
     "return outside a function": "return",
     "atexit": "import atexit; atexit.register(print, 'last'); print('first')",
     "atexit after a crash": "import atexit; atexit.register(print, 'last'); 1 / 0",
+    "flush before atexit": "import atexit, os; atexit.register(os._exit, 0); print('first')",
+    "no stdout": "import sys; print(1); del sys.stdout",
     "thread": "import threading; threading.Timer(0.05, print, ['late']).start()",
     "daemon": "import threading, time\nthreading._start_new_thread(time.sleep, (9,))",
     "finalizer": "class A:\n def __del__(self): print('gone')\na = A()",
@@ -124,6 +127,14 @@ def test_failure_is_confirmed_in_a_fresh_process(problem):
     problem.solution(f"import sys; print({forked}, file=open({str(log)!r}, 'a')); print(4)")
     assert problem.result()["verdict"] == "WA"
     assert Path(log).read_text().split() == ["True", "False"]
+
+
+@pytest.mark.only("fast")
+def test_thread_is_waited_for_where_a_site_hook_imported_threading(problem):
+    hook = problem.write("site/sitecustomize.py", "import threading")
+    problem.environment["PYTHONPATH"] = str(hook.parent)
+    source = "import threading; print(3); threading.Timer(0.05, print, ['late']).start()"
+    assert problem.result(source)["verdict"] == "WA"
 
 
 @pytest.mark.only("fast")

@@ -26,7 +26,8 @@ class Script:
     kept: object = None
 
     def __init__(self, path: str, source: bytes) -> None:
-        self._code = compile(source, path, "exec", dont_inherit=True)
+        # With CRLF, `compile` would let a file end in a backslash.
+        self._code = compile(source.replace(b"\r\n", b"\n"), path, "exec", dont_inherit=True)
         self._names: dict[str, object] = {
             **{name: {} for name in _MAIN_NAMES},
             "__loader__": _SourceFileLoader("__main__", path),
@@ -60,7 +61,11 @@ class Script:
         vars(sys.modules["__main__"]).update(self._names)
         status: object = 0
         try:
-            FunctionType(self._code, vars(sys.modules["__main__"]))()
+            try:
+                FunctionType(self._code, vars(sys.modules["__main__"]))()
+            finally:
+                # Python does so before threads are waited for and `atexit` handlers run.
+                flushed = _flush()
         except SystemExit as request:
             status = request.code or 0 if isinstance(request.code, int | None) else request.code
         except KeyboardInterrupt:
@@ -69,34 +74,38 @@ class Script:
             assert error.__traceback__
             error.__traceback__ = error.__traceback__.tb_next
             sys.excepthook(type(error), error, error.__traceback__)
-            status = 1
-        if type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
+            status, flushed = 1, _flush()
+        if flushed and type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
             os._exit(status)
         raise SystemExit(status)
 
     def _nothing_left_to_do(self) -> bool:
         """Whether an exit without Python's finalization, which costs more than a fork, is alike."""
-        if (
+        return not (
             self._may_freeze
             or atexit._ncallbacks()
+            # Threads are waited for. A site hook may have imported this before the fork.
+            or "threading" in sys.modules
             or (id(sys.stdout), id(sys.stderr)) != _STREAM_IDS
             or time.process_time() > _BRIEF_S
-            or (len(sys.modules) != self._modules and _needs_real_exit(self._modules))
+            or (len(sys.modules) != self._modules and _loaded_native_code(self._modules))
             # Files that are yet to be flushed are among these.
             or any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
-        ):
-            return False
-        try:
-            sys.stdout.flush()
-            sys.stderr.flush()
-        except (OSError, ValueError):
-            return False
-        return True
+        )
 
 
-def _needs_real_exit(known: int) -> bool:
-    """Threads are waited for, and native code may hold output in the C library's buffers."""
-    return "threading" in sys.modules or any(
+def _flush() -> bool:
+    try:
+        sys.stderr.flush()
+        sys.stdout.flush()
+    except Exception:
+        return False
+    return True
+
+
+def _loaded_native_code(known: int) -> bool:
+    """It may hold output in the C library's buffers."""
+    return any(
         not str(getattr(module, "__file__", "")).endswith(".py")
         for module in list(sys.modules.values())[known:]
     )
