@@ -64,10 +64,6 @@ def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[byt
     return [os.fsencode(word) for word in words], host.settings | {"writes": writes}
 
 
-def is_always_shown(path: Path) -> bool:
-    return any(path.is_relative_to(each) for each in (*_SYSTEM, *_SETTINGS))
-
-
 def prove_sandbox(pool: Pool) -> None:
     """Refuse at the start, rather than give every run a JE, and measure the toll."""
     settings = _host().settings

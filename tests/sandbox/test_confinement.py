@@ -155,6 +155,34 @@ def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem)
     assert problem.result("import installed", "--sandbox")["verdict"] == "AC"
 
 
+def test_home_and_linked_cases_are_hidden_inside_a_shown_folder(problem):
+    """All of /usr is shown. The test's own folder stands there, in a namespace of its own."""
+    if os.geteuid() or not os.path.isdir("/usr/src"):
+        pytest.skip("needs root, and /usr/src")
+    shown = problem.path.parent / "shown"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", shown / "home/env"], check=True)
+    (shown / "home/notes").touch()
+    (problem.path / "cases").rename(shown / "cases")
+    (problem.path / "cases").symlink_to("/usr/src/cases")
+    problem.configure(
+        "time_limit: 20s",
+        "languages: {python: {run: '~/env/bin/python {source}'}}",
+        "sandbox: true",
+    )
+    problem.environment["HOME"] = "/usr/src/home"
+    command = [
+        "unshare",
+        "-m",
+        "sh",
+        "-c",
+        'mount --bind "$0" /usr/src && exec "$@"',
+        shown,
+        *JUDGE,
+    ]
+    deeds = {name: f"open('/usr/src/{name}')" for name in ("home/notes", "cases/1.out")}
+    assert deeds_done(problem, deeds, command=command) == []
+
+
 @pytest.mark.parametrize("bwrap", [None, "echo 'bwrap: not permitted' >&2; exit 1"])
 @pytest.mark.parametrize("call", [["run"], ["run", "--fast"], ["compare"], ["check"], ["mutate"]])
 def test_refuses_where_the_sandbox_cannot_be_had(problem, tmp_path, bwrap, call):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from judge.engine.building.commands import Job, is_tool
 from judge.engine.building.inputs import named_paths
-from judge.execution.sandbox import is_always_shown
 from judge.model.execution import Command, Confinement
+from judge.model.problem import Problem
 
 _MOST_LINKS = 40
 
@@ -34,10 +34,10 @@ def confine(
         reads += (*Path("/etc").glob("java*"), *_toolchain(java, job), *map(Path, homes.values()))
         environment += (*homes.items(), ("PATH", f"{java.parent}{os.pathsep}{os.defpath}"))
     root = job.problem.root
-    needed = [each for each in reads if not _shows_anyway(each, reads, root)]
-    visible = tuple(dict.fromkeys(each for each in (*needed, *own) if each.exists()))
+    linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
+    visible = tuple(dict.fromkeys(each for each in (*reads, *own) if each.exists()))
     return command._replace(
-        environment=environment, confinement=Confinement(visible, writes, (root,))
+        environment=environment, confinement=Confinement(visible, writes, (root, *linked))
     )
 
 
@@ -49,14 +49,6 @@ def _jvm_homes(job: Job) -> dict[str, str]:
         for name, home in homes.items()
         if os.path.isabs(home) and _holds_no_secrets(Path(home), job)
     }
-
-
-def _shows_anyway(path: Path, reads: list[Path], root: Path) -> bool:
-    """Such a path needs no mount, and bubblewrap refuses to mount on it if it is a link."""
-    holders = [each for each in reads if each in path.parents]
-    if path.is_relative_to(root):
-        return any(each.is_relative_to(root) for each in holders)
-    return bool(holders) or is_always_shown(path)
 
 
 def _toolchain(program: Path, job: Job) -> Iterator[Path]:
@@ -81,14 +73,13 @@ def _toolchain(program: Path, job: Job) -> Iterator[Path]:
 
 
 def _holds_no_secrets(path: Path, job: Job) -> bool:
-    problem = job.problem
     home = Path(os.path.expanduser("~"))
-    cases = problem.root / problem.layout.folder
-    secrets = (
-        home / ".local" / "share",
-        cases,
-        job.program.path.parent,
-        problem.root / "solutions",
-    )
+    secrets = (home / ".local" / "share", job.program.path.parent, *_private_folders(job.problem))
     real = Path(os.path.realpath(path))
     return not any(Path(os.path.realpath(each)).is_relative_to(real) for each in (home, *secrets))
+
+
+def _private_folders(problem: Problem) -> tuple[Path, Path]:
+    """Return those of the cases and of the solutions."""
+    solutions = "submissions" if problem.package else "solutions"
+    return problem.root / problem.layout.folder, problem.root / solutions
