@@ -12,7 +12,7 @@ from judge.execution.pool import Pool
 from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, Timing
-from judge.model.program import Build, Helper, Program
+from judge.model.program import Build, BuildFailure, Helper, Program
 from judge.model.result import Result
 from judge.problem.saved_text import clean_cases
 
@@ -95,8 +95,9 @@ class Session:
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
         new = {each.name: each for each in solutions if each.name not in self._builds}
-        self._builds |= {name: each.refusal for name, each in new.items() if each.refusal}
-        programs = [self._staged(each.program, True) for each in new.values() if not each.refusal]
+        self._builds |= {name: why for name, each in new.items() if (why := self._refusal(each))}
+        wanted = (each.program for name, each in new.items() if name not in self._builds)
+        programs = [self._staged(each, True) for each in wanted]
         helpers = [self._staged(each, False) for each in helpers]
         builds = build_programs(
             self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
@@ -106,6 +107,13 @@ class Session:
             self._builds[program.name] = self._with_its_data(program, build)
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
+
+    def _refusal(self, solution: Solution) -> BuildFailure | None:
+        if solution.refusal or not self.problem.sandbox:
+            return solution.refusal
+        from judge.engine.building.confining import link_refusal
+
+        return link_refusal(solution.program, self.problem)
 
     def _staged(self, program: Program, is_solution: bool) -> Program:
         if not self.problem.package:

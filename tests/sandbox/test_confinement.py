@@ -9,7 +9,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ADD, JUDGE, MB, finish, is_alive, needs, skip_without_sandbox, wait_until
+from support import (
+    ADD,
+    JUDGE,
+    MB,
+    Folder,
+    finish,
+    is_alive,
+    needs,
+    skip_without_sandbox,
+    wait_until,
+)
 
 # An ordinary user, who has the same files as the one that runs the tests.
 AS_USER = ["unshare", "--map-user=1000", "--map-group=1000"]
@@ -145,6 +155,20 @@ def test_compiler_cannot_include_an_answer(problem, command):
     for arguments, verdict in (([], "AC"), (["--sandbox"], "CE")):
         results = problem.report(*arguments, command=command)["results"]
         assert [row["verdict"] for row in results] == [verdict, verdict, "AC"]
+
+
+def test_link_brings_no_answer_into_a_package_submission(tmp_path):
+    package = Folder(tmp_path / "package")
+    package.write("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 20}\n")
+    package.write("data/secret/1.in", "1 2\n")
+    answer = package.write("data/secret/1.ans", "3\n")
+    # With an included file, a submission is run from a copy.
+    package.write("include/python3/given.py", "")
+    main = package.write("submissions/accepted/a/__main__.py", "print(open('x.txt').read())")
+    main.with_name("x.txt").symlink_to(answer)
+    main.parent.with_name("b.py").symlink_to(answer)
+    for arguments, verdicts in (([], ["AC", "WA"]), (["--sandbox"], ["CE", "CE"])):
+        assert [row["verdict"] for row in package.report(*arguments)["results"]] == verdicts
 
 
 def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem):

@@ -10,6 +10,9 @@ from judge.engine.building.commands import Job, is_tool
 from judge.engine.building.inputs import named_paths
 from judge.model.execution import Command, Confinement
 from judge.model.problem import Problem
+from judge.model.program import BuildFailure, Program
+from judge.model.verdict import Verdict
+from judge.problem.folders import walk_files
 
 _MOST_LINKS = 40
 
@@ -39,6 +42,18 @@ def confine(
     return command._replace(
         environment=environment, confinement=Confinement(visible, writes, (root, *linked))
     )
+
+
+def link_refusal(program: Program, problem: Problem) -> BuildFailure | None:
+    """The judge copies a program's files to build, stage or mutate it, and would follow a link."""
+    real = program.path.resolve()
+    if real.is_relative_to(_private_folders(problem)[0].resolve()):
+        return BuildFailure(Verdict.CE, "it lies among the cases, which the sandbox hides")
+    for name in walk_files(real) if program.is_folder else ():
+        if not Path(os.path.realpath(real / name)).is_relative_to(real):
+            message = f"{name} is linked from outside its folder; for the sandbox, copy it in"
+            return BuildFailure(Verdict.CE, message)
+    return None
 
 
 def _jvm_homes(job: Job) -> dict[str, str]:

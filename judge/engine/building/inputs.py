@@ -45,10 +45,6 @@ class Inputs(NamedTuple):
 def read_inputs(job: Job) -> Inputs:
     program, reader = job.program, _Reader()
     names = sorted(walk_files(program.path)) if program.is_folder else [program.path.name]
-    if job.confined and program.is_folder:
-        # A link could lead to an answer.
-        real = program.path.resolve()
-        names = [name for name in names if Path(os.path.realpath(real / name)).is_relative_to(real)]
     own = {name: file for name in names if (file := reader.read(program.folder / name))}
     known = {program.folder / name: file for name, file in own.items()}
     others: dict[Path, File] = {}
