@@ -34,14 +34,26 @@ def find_root(folder: Path | None) -> Path:
         raise JudgeError(f"-C {folder}: {'unzip it first' if zipped else 'no such folder'}")
     start = (folder or Path()).resolve()
     for candidate in (start,) if folder else (start, *start.parents):
-        has_folders = all((candidate / name).is_dir() for name in (SOLUTIONS_FOLDER, CASES_FOLDER))
-        if has_folders or (candidate / CONFIG_NAME).exists() or _is_package(candidate):
+        if _is_problem_folder(candidate):
+            return candidate
+        if _is_package(candidate) and (folder or not _is_part_of_problem(candidate)):
             return candidate
     raise JudgeError(
         f"no problem in {start}{'' if folder else ' or above it'}: a problem has {CONFIG_NAME}, "
         f"or {SOLUTIONS_FOLDER}/ and {CASES_FOLDER}/, or is a Kattis package with problem.yaml "
         "and data/; make one with `judge init DIR`"
     )
+
+
+def _is_problem_folder(folder: Path) -> bool:
+    has_folders = all((folder / name).is_dir() for name in (SOLUTIONS_FOLDER, CASES_FOLDER))
+    return has_folders or (folder / CONFIG_NAME).exists()
+
+
+def _is_part_of_problem(folder: Path) -> bool:
+    """Its problem/ may well hold the package that it was made from."""
+    is_standard = folder.name in (SOLUTIONS_FOLDER, CASES_FOLDER, "problem")
+    return is_standard and _is_problem_folder(folder.parent)
 
 
 def _is_package(folder: Path) -> bool:

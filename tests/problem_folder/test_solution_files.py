@@ -126,3 +126,10 @@ def test_name_means_the_python_file_before_a_folder_or_a_compiled_one(problem):
     assert done.returncode == 0
     assert "`a` is taken as solutions/a.py; for solutions/a, solutions/a.cpp" in done.stderr
     assert judged(problem, "solutions/a") == ["solutions/a"]
+
+
+def test_package_files_in_the_problems_own_subfolder_do_not_hide_it(problem):
+    problem.solution(ADD)
+    problem.write("problem/problem.yaml", "")
+    problem.write("problem/data/secret/1.in", "")
+    assert judged(problem, cwd=problem.path / "problem") == ["solutions/main.py"]
