@@ -107,7 +107,9 @@ def _fault_in(language: Language) -> tuple[str, str] | None:
         return "build", "never names the sources; write `COMPILER -o {binary} {sources}`"
     if build and _names(run, _PRODUCTS) and not _names(build, _PRODUCTS):
         return "build", "never names its output; write `COMPILER -o {binary} {sources}`"
-    if run and not build and (not _names(run, _SOURCES) or _names(run, _PRODUCTS)):
+    # Further inside a word, the braces may be a script's own.
+    needs_build = any(word.startswith(_PRODUCTS) for word in run)
+    if run and not build and (not _names(run, _SOURCES) or needs_build):
         return "run", "with no `build`, it must run the file; write `PROGRAM {source}`"
     if run and not _names(run, _SOURCES + _PRODUCTS):
         return "run", "never names the program; use `{binary}`, `{build}` or `{source}`"

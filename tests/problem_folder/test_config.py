@@ -142,3 +142,10 @@ def test_any_text_is_read_or_refused_with_a_line(tmp_path_factory, text):
         assert 1 <= int(str(error).split(":")[1]) <= len(text.splitlines()) + 1
     finally:
         (root / "judge.yaml").unlink()
+
+
+def test_braces_in_a_script_stay_where_nothing_is_built(problem):
+    run = "[sh, -c, 'echo {main} {binary}', '{source}']"
+    problem.configure("time_limit: 20s", "languages:", "  python:", f"    run: {run}")
+    problem.case("1", "\n", "{main} {binary}\n")
+    assert problem.result("")["verdict"] == "AC"

@@ -32,7 +32,9 @@ class Job(NamedTuple):
 def run_command(job: Job, output: Path | None = None, main_class: str = "") -> Build:
     """`output` is the folder of what was built."""
     program = job.program
-    values = placeholders(job, program.folder, program.sources, output) | {"main": main_class}
+    values = placeholders(job, program.folder, program.sources, output)
+    if output:
+        values["main"] = main_class
     command = fill(program.language.run, job, values, program.sources)
     if os.sep in command.arguments[0]:
         return command
