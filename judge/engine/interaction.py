@@ -49,7 +49,7 @@ def interact(
                 Side(helper.command.followed_by(*call.arguments), limits, allowed_s),
                 _ACCEPTING_STATUS[protocol],
             )
-            ruling = read_ruling(call, helper, theirs, limits, runner.partner.stderr_path)
+            ruling = read_ruling(call, helper, theirs, limits, runner.interactor_stderr_path)
         checked = not isinstance(referee.checker, Exact)
         if ruling.verdict is Verdict.AC and protocol == "testlib" and checked:
             ruling = check_output(runner, referee, run.case, written)

@@ -48,6 +48,12 @@ class Runner:
     def stderr_path(self) -> Path:
         return self._launcher.stderr_path
 
+    @property
+    def interactor_stderr_path(self) -> Path:
+        """That of the last `converse`."""
+        assert self._interactors
+        return self._interactors.stderr_path
+
     def execute(
         self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False
     ) -> Execution:
