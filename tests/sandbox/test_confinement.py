@@ -179,32 +179,21 @@ def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem)
     assert problem.result("import installed", "--sandbox")["verdict"] == "AC"
 
 
-def test_home_and_linked_cases_are_hidden_inside_a_shown_folder(problem):
+@needs("unshare")
+def test_home_and_linked_cases_are_hidden_inside_a_shown_folder(problem, tmp_path):
     """All of /usr is shown. The test's own folder stands there, in a namespace of its own."""
-    if os.geteuid() or not os.path.isdir("/usr/src"):
-        pytest.skip("needs root, and /usr/src")
-    shown = problem.path.parent / "shown"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", shown / "home/env"], check=True)
-    (shown / "home/notes").touch()
-    (problem.path / "cases").rename(shown / "cases")
-    (problem.path / "cases").symlink_to("/usr/src/cases")
-    problem.configure(
-        "time_limit: 20s",
-        "languages: {python: {run: '~/env/bin/python {source}'}}",
-        "sandbox: true",
-    )
-    problem.environment["HOME"] = "/usr/src/home"
-    command = [
-        "unshare",
-        "-m",
-        "sh",
-        "-c",
-        'mount --bind "$0" /usr/src && exec "$@"',
-        shown,
-        *JUDGE,
-    ]
-    deeds = {name: f"open('/usr/src/{name}')" for name in ("home/notes", "cases/1.out")}
-    assert deeds_done(problem, deeds, command=command) == []
+    own, shown = tmp_path / "own", "/usr/local/games"
+    mounted = ["unshare", "-rm", "sh", "-c", f'mount --bind "$0" {shown} && exec "$@"', own]
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", own / "home/env"], check=True)
+    if subprocess.run([*mounted, "true"], capture_output=True).returncode:
+        pytest.skip(f"cannot mount on {shown}")
+    (own / "home/notes").touch()
+    (problem.path / "cases").rename(own / "cases")
+    (problem.path / "cases").symlink_to(f"{shown}/cases")
+    problem.configure("time_limit: 20s", "languages: {python: {run: '~/env/bin/python {source}'}}")
+    problem.environment["HOME"] = f"{shown}/home"
+    deeds = {name: f"open('{shown}/{name}')" for name in ("home/notes", "cases/1.out")}
+    assert deeds_done(problem, deeds, "--sandbox", command=[*mounted, *JUDGE]) == []
 
 
 @pytest.mark.parametrize("bwrap", [None, "echo 'bwrap: not permitted' >&2; exit 1"])
