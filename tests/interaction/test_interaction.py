@@ -63,10 +63,18 @@ def test_slow_wrong_guess_is_tle(problem):
     assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
 
 
+@linux_only
 def test_rejected_solution_that_then_ends_late_is_wa(problem):
     set_up(problem, "import time; input(); print(-1, flush=True); time.sleep(0.8); reject('no')")
     problem.solution("print(1, flush=True); input(); burn(0.3)")
     assert verdicts(problem, "--time-limit", "0.3") == ["WA"]
+
+
+@linux_only
+def test_interactors_sleep_does_not_count_as_a_wait_for_the_solution(problem):
+    naps = "import select, time; input(); time.sleep(0.3); select.select([], [], [], 0.05)"
+    set_up(problem, f"{naps}; reject('no')")
+    assert problem.result("print(1, flush=True); 1 / 0")["verdict"] == "WA"
 
 
 def test_sleeps_between_words_are_charged(problem):

@@ -105,7 +105,8 @@ class _Conversation(Supervisor):
             request, files, system, events, _WaitingClock(system, self._partner, relay)
         )
         self._hung_up = False
-        self._asleep_since: float | None = None
+        self._sleeps_on: str | None = None
+        self._asleep_since = 0.0
         self._at_last_word = (0.0, 0.0, 0)
 
     def finish(self, started: Started) -> dict[str, object]:
@@ -158,11 +159,10 @@ class _Conversation(Supervisor):
         if self._partner.ended or not (relay.up.spent or stuck):
             return
         now = time.monotonic()
-        if not (place := self._partner.sleeps_on()):
-            self._asleep_since = None
-            return
-        self._asleep_since = self._asleep_since or now
-        if now - self._asleep_since >= _PATIENCE_S[place]:
+        # One that is just waking or ending shows as "unknown", which must start a new wait.
+        if (place := self._partner.sleeps_on()) != self._sleeps_on:
+            self._sleeps_on, self._asleep_since = place, now
+        if place and now - self._asleep_since >= _PATIENCE_S[place]:
             self._hung_up = True
             # Not while words are on their way: it would rule on a part of the output.
             if relay.up.spent:
