@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tabulate import tabulate
-
 from judge.model.result import Judgement
 from judge.model.verdict import Verdict
 from judge.reports import summary
 from judge.reports.failure import accepted_remarks, failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.reports.roster import ROSTER_HEADER, Entry, entry, overview
+from judge.reports.tabulating import tabulate
 from judge.reports.text import clip_end, printable
 from judge.reports.view import View, short_names
 

@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tabulate import tabulate
-
 from judge.model.mutation import Mutation, Progress, State, Survivor, Witness
 from judge.model.quantities import count, exact_duration, exact_size, some
 from judge.model.verdict import Status
 from judge.reports.failure import explain
 from judge.reports.mutation_listing import listing
 from judge.reports.progress import bar
+from judge.reports.tabulating import tabulate
 from judge.reports.text import clip_end, clip_middle, printable
 from judge.reports.view import BOLD, DIM, GREEN, RED, View
 

@@ -3,14 +3,13 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from tabulate import tabulate
-
 from judge.model.result import Judgement, Standing
 from judge.model.verdict import Status
 from judge.reports import summary
 from judge.reports.failure import accepted_remarks, failure_blocks
 from judge.reports.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.reports.roster import ROSTER_HEADER, entry, overview
+from judge.reports.tabulating import tabulate
 from judge.reports.text import clip_apart, clip_end, fold, printable, width_of
 from judge.reports.view import BOLD, GREEN, RED, YELLOW, View, short_names
 

@@ -6,7 +6,7 @@ import sys
 from support import ADD
 
 OTHER_FEATURES = re.compile(
-    r"(jinja2|watchfiles|hashlib|pickle|xml|statistics|json)\b"
+    r"(jinja2|watchfiles|hashlib|pickle|xml|statistics|json|email)\b"
     r"|judge\.(engine\.(validating|protocols|shrinking|building\.builder)|problem\.kattis"
     r"|reports\.(html|comparison)|workflows\.(add|check|comparison|stress|watching))"
 )

@@ -7,7 +7,8 @@ MANNERS = {"fresh": (), "fast": ("--fast",), "sandbox": ("--sandbox",)}
 
 
 def pytest_generate_tests(metafunc):
-    if "problem" in metafunc.fixturenames:
+    chosen = metafunc.definition.iter_markers("parametrize")
+    if "problem" in metafunc.fixturenames and not any("manner" in each.args[0] for each in chosen):
         only = metafunc.definition.get_closest_marker("only")
         metafunc.parametrize("manner", only.args if only else MANNERS)
 

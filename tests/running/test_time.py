@@ -157,7 +157,10 @@ def test_work_and_sleep_add_up(problem):
 
 
 @linux_only
-@pytest.mark.parametrize("name", WITHIN_THE_LIMIT)
+@pytest.mark.parametrize(
+    ("name", "manner"),
+    [*((name, "fresh") for name in WITHIN_THE_LIMIT), ("a child", "fast"), ("a child", "sandbox")],
+)
 def test_waiting_for_a_core_is_not_charged(problem, crowded, name):
     then_answer(problem, WITHIN_THE_LIMIT[name])
     result = problem.result(None, "--time-limit", "0.6", **crowded)

@@ -1,0 +1,20 @@
+"""Import tabulate without the search for its own version, which takes most of that import."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+
+_METADATA = "importlib.metadata"
+
+if _METADATA not in sys.modules:
+    sys.modules[_METADATA] = _stand_in = ModuleType(_METADATA)
+    vars(_stand_in).update(version=lambda name: "unknown", PackageNotFoundError=LookupError)
+    try:
+        import_module("tabulate")
+    except (ImportError, AttributeError):
+        # A release that wants more of the module gets the real one, below.
+        pass
+    finally:
+        del sys.modules[_METADATA]
+
+from tabulate import tabulate as tabulate  # noqa: E402
