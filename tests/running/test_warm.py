@@ -69,10 +69,11 @@ def run(tmp_path_factory):
     given.write_text("1 2\n")
     with Pool(1) as pool:
 
-        def run(path, warm):
+        def run(path, warm, output_bytes=2**20):
             def work(runner, _):
                 command = Command((sys.executable, str(path), "a b"), ENVIRONMENT)
-                execution = runner.execute(command, given, Limits(20), 20, warm=warm)
+                limits = Limits(20, output_bytes=output_bytes)
+                execution = runner.execute(command, given, limits, 20, warm=warm)
                 assert execution.forked is (warm and b"SyntaxError" not in execution.stderr_tail)
                 ending = execution.exit_status, execution.signal
                 return ending, runner.stdout_path.read_text(), execution.stderr_tail
@@ -114,6 +115,11 @@ open('seen', 'w')"""
 def test_unseeded_randomness_differs_from_run_to_run(run, tmp_path):
     path = program(tmp_path, "import random; print(random.random())")
     assert len({run(path, True) for _ in range(3)}) == 3
+
+
+def test_one_interpreter_serves_many_output_limits(run, tmp_path):
+    path = program(tmp_path, "import os; print(os.getppid())")
+    assert len({run(path, True, size) for size in (100, 5000, 2**20)}) == 1
 
 
 def test_edited_file_is_compiled_again(run, tmp_path):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Past this, a program does its imports itself.
 _MOST_ZYGOTES = 8
+_ALIKE_OUTPUT_BYTES = 128 * 2**20
 _KILLED = "the judge's warm interpreter was killed during the run"
 # The list of modules is taken before the zygote's own come in, which a program must not find.
 _BOOT = """\
@@ -97,11 +98,9 @@ class Zygotes:
             self._end(key)
 
     def _zygote_for(self, request: Request) -> tuple[tuple[object, ...], _Zygote]:
-        settings = (
-            *request["environment"].items(),
-            request["memory_bytes"],
-            request["output_bytes"],
-        )
+        # Children inherit the kernel's limits. That on a file's size is loose, so near ones will do.
+        limits = request["memory_bytes"], request["output_bytes"] // _ALIKE_OUTPUT_BYTES
+        settings = (*request["environment"].items(), limits)
         imports = request["imports"]
         if (imports, settings) not in self._zygotes and len(self._zygotes) >= _MOST_ZYGOTES:
             imports = ()
