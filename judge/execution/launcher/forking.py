@@ -98,7 +98,7 @@ class Zygotes:
             self._end(key)
 
     def _zygote_for(self, request: Request) -> tuple[tuple[object, ...], _Zygote]:
-        # Children inherit the kernel's limits. That on a file's size is loose, so near ones will do.
+        # Children inherit the kernel's limits. The one on file size is loose: a near one will do.
         limits = request["memory_bytes"], request["output_bytes"] // _ALIKE_OUTPUT_BYTES
         settings = (*request["environment"].items(), limits)
         imports = request["imports"]
