@@ -14,9 +14,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def build_cache(tmp_path_factory):
-    """Keep the tests' builds out of the user's own cache."""
+def caches(tmp_path_factory):
+    """Keep the tests' builds out of the user's own cache, and compile the judge only once."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
