@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.engine.checking import check_output
 from judge.engine.faults import other_fault, time_fault
 from judge.engine.plan import PlannedRun, Referee
-from judge.engine.protocols import protocol_call, read_ruling
+from judge.engine.protocols import ACCEPTING_STATUS, protocol_call, read_ruling
 from judge.execution.runner import Runner, Side
 from judge.model.checker import Exact
 from judge.model.execution import Command, Exchange, Execution
@@ -15,7 +15,6 @@ from judge.model.quantities import clipped
 from judge.model.result import Detail, Ruling
 from judge.model.verdict import Verdict
 
-_ACCEPTING_STATUS = {"testlib": 0, "kattis": 42}
 # The interactor's waits for the solution count towards its own limit, so it gets this many of the
 # solution's cutoffs on top.
 _WAITING_CUTOFFS = 3
@@ -47,7 +46,7 @@ def interact(
             own, theirs, exchange = runner.converse(
                 Side(command, run.limits, cutoff_s),
                 Side(helper.command.followed_by(*call.arguments), limits, allowed_s),
-                _ACCEPTING_STATUS[protocol],
+                ACCEPTING_STATUS[protocol],
             )
             ruling = read_ruling(call, helper, theirs, limits, runner.interactor_stderr_path)
         checked = not isinstance(referee.checker, Exact)
@@ -57,7 +56,7 @@ def interact(
         written.unlink(missing_ok=True)
 
     overrules = ruling.verdict is Verdict.JE and bool(theirs.stopped_for or not exchange.hung_up)
-    if theirs.exit_status != _ACCEPTING_STATUS[protocol] and not overrules:
+    if theirs.exit_status != ACCEPTING_STATUS[protocol] and not overrules:
         failed_unheard = exchange.solution_ended_first and not own.output_bytes
         # Without being told of the solution's end, it can have ruled only on what it was given.
         if not exchange.hung_up and not failed_unheard:

@@ -24,10 +24,11 @@ from judge.model.result import Ruling
 from judge.model.verdict import Verdict
 from judge.problem.chunks import read_chunks
 
+ACCEPTING_STATUS: dict[Protocol, int] = {"testlib": 0, "kattis": 42}
 _VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
     # Wrong answer, wrong format, extra output and an early end of the output.
-    "testlib": {0: Verdict.AC, **dict.fromkeys((1, 2, 4, 8), Verdict.WA)},
-    "kattis": {42: Verdict.AC, 43: Verdict.WA},
+    "testlib": {ACCEPTING_STATUS["testlib"]: Verdict.AC, **dict.fromkeys((1, 2, 4, 8), Verdict.WA)},
+    "kattis": {ACCEPTING_STATUS["kattis"]: Verdict.AC, 43: Verdict.WA},
 }
 _STATUSES = {
     "testlib": "in the testlib protocol 0 accepts, and 1 or 2 rejects",

@@ -28,13 +28,13 @@ class Events:
         while self.channel not in self.wait(None, [], [])[0]:
             pass
 
-    def wait_for_child(self, timeout_s: float) -> bool:
-        """Return whether a child may have ended. Raise EOFError where the judge is gone."""
-        ready, signalled = self.wait(timeout_s, [], [])
+    def wait_in_run(self, timeout_s: float | None, readers: list[int]) -> tuple[list[int], bool]:
+        """As `wait`, but raise EOFError where the judge is gone."""
+        ready, signalled = self.wait(timeout_s, readers, [])
         # The judge sends nothing during such a run, so this is its end of the channel closing.
         if self.channel in ready:
             raise EOFError
-        return signalled
+        return ready, signalled
 
     def wait(
         self, timeout_s: float | None, readers: list[int], writers: list[int]

@@ -138,9 +138,7 @@ class _ForkSupervisor(Supervisor):
         return execution
 
     def wait_for_reply(self, timeout_s: float | None) -> bool:
-        ready, _ = self._events.wait(timeout_s, [self._zygote.replies], [])
-        if self._events.channel in ready:
-            raise EOFError
+        ready, _ = self._events.wait_in_run(timeout_s, [self._zygote.replies])
         return self._zygote.replies in ready
 
     def _wait(self, timeout_s: float) -> bool:

@@ -95,7 +95,8 @@ class Supervisor:
 
     def _wait(self, timeout_s: float) -> bool:
         """Return whether a child may have ended."""
-        return self._events.wait_for_child(timeout_s)
+        _, signalled = self._events.wait_in_run(timeout_s, [])
+        return signalled
 
     def _limit_passed(self) -> str | None:
         request, meter = self._request, self._meter
