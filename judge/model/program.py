@@ -6,6 +6,9 @@ from typing import NamedTuple
 from judge.model.execution import Command
 from judge.model.verdict import Verdict
 
+# Starts the name of each folder of source copies in the temporary folder.
+SOURCE_COPY_PREFIX = "sources-"
+
 
 class Language(NamedTuple):
     """A row of the language table. judge/problem/languages.yaml explains the fields."""
@@ -43,6 +46,8 @@ class Program(NamedTuple):
     sources: tuple[Path, ...]
     # The Java class to start, where the problem names one.
     main_class: str = ""
+    # Where the user keeps it, if `path` is a copy.
+    original: Path | None = None
 
     @property
     def is_folder(self) -> bool:

@@ -28,9 +28,29 @@ class Difference(NamedTuple):
     actual: Excerpt
 
 
+class TranscriptLine(NamedTuple):
+    # False for a line that the interactor printed.
+    by_solution: bool
+    text: str
+
+
+class Transcript(NamedTuple):
+    """The lines of an interaction, or its last lines if it is long."""
+
+    lines: tuple[TranscriptLine, ...]
+    # False if earlier lines were left out, or a long line was shortened.
+    is_complete: bool
+    # Whether the solution crashed after the interactor had rejected it. Its stderr then shows a
+    # crash that did not cause the verdict.
+    crashed_later: bool = False
+
+
 class Detail(NamedTuple):
     title: str
+    # As many as suit a terminal.
     lines: tuple[str, ...]
+    # For an interaction: a longer record, for the HTML page.
+    transcript: Transcript | None = None
 
 
 class Ruling(NamedTuple):
