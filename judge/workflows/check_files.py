@@ -8,6 +8,7 @@ from judge.model.checker import Exact
 from judge.model.checkup import Finding, Kind, Section
 from judge.model.problem import Case, Problem
 from judge.problem.case_store import problem_files
+from judge.problem.cases import unpaired_answers_advice
 from judge.problem.chunks import digest, same_bytes
 
 Item = TypeVar("Item")
@@ -22,11 +23,12 @@ def _orphans(problem: Problem) -> Iterator[Finding]:
     files, folder = problem_files(problem), problem.layout.folder
     if not files.inputs:
         yield Finding("no_cases", folder, "holds no case; add one with `judge add NAME`")
+    advice = unpaired_answers_advice(problem.root, problem.layout)
     for name in files.unanswered:
-        message = "has no answer; `judge add --missing` gives it one"
+        message = f"has no answer; {advice or '`judge add --missing` gives it one'}"
         yield Finding("no_answer", f"{folder}/{files.inputs[name][0]}", message)
     for file in files.lone_answers:
-        message = "is an answer with no input; restore its .in file, or remove it"
+        message = "is an answer with no input; put it beside its .in file, or remove it"
         yield Finding("no_input", f"{folder}/{file}", message)
     for file in files.others:
         message = "is part of no case (NAME.in with NAME.out); rename or move it"

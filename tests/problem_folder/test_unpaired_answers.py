@@ -1,0 +1,55 @@
+"""No command advises making answers while files that look like them belong to no case."""
+
+import pytest
+from support import Folder
+
+from judge.model.problem import CaseLayout
+from judge.problem.cases import unpaired_answers_advice
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_answers_in_another_folder_are_named(problem, command):
+    problem.solution("print(999)")
+    problem.write("cases/in/000.in", "2 2\n")
+    done = problem.judge(command)
+    assert "judge add --missing" in " ".join((done.stdout + done.stderr).split())
+
+    problem.write("cases/out/000.out", "4\n")
+    done = problem.judge(command)
+    said = " ".join((done.stdout + done.stderr).split())
+    assert done.returncode == 2
+    assert "cases/out/000.out may be the missing answer" in said
+    assert "--missing" not in said
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        *("cases/2.a", "cases/2.OK", "cases/2.txt", "cases/2", "cases/2.in.out", "cases/02.ans"),
+        *("cases/ans2.txt", "cases/2.out.txt", "cases/output.2", "cases/expectedOutput2.txt"),
+        *("cases/output/2.txt", "cases/2.answer", "output/output02.txt", "Answers/2.out"),
+    ],
+)
+def test_usual_names_of_answers(problem, file):
+    problem.write("cases/2.in", "2 2\n")
+    problem.write(file, "4\n")
+    assert unpaired_answers_advice(problem.path, CaseLayout()).startswith(f"{file} may be")
+
+
+def test_other_files_are_not_taken_for_answers(problem):
+    problem.write("cases/2.in", "2 2\n")
+    for name in ("2.png", "README.txt", "layout.txt", "make_answers.py", "1.out.txt", "a.txt"):
+        problem.write(f"cases/{name}", "")
+    for name in ("out/production/Main2.class", "out/log.txt", "output/1.txt", "results"):
+        problem.write(name, "")
+    assert unpaired_answers_advice(problem.path, CaseLayout()) is None
+
+
+def test_package_with_out_in_place_of_ans(tmp_path):
+    package = Folder(tmp_path / "package")
+    package.write("problem.yaml", "limits: {time_limit: 20}")
+    for name in ("sample/1.in", "sample/1.ans", "sample/1.out", "secret/2.in", "secret/2.out"):
+        package.write(f"data/{name}", name)
+    said = " ".join(package.judge("check").stdout.split())
+    assert "no answer; data/secret/2.out may be the missing answer;" in said
+    assert "--missing" not in said
