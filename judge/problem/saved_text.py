@@ -9,6 +9,7 @@ from judge.model.problem import Case
 from judge.model.quantities import count, some
 from judge.problem.chunks import read_chunks
 
+_MOST_SETTINGS_BYTES = 64 * 1024
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "UTF-32",
@@ -18,11 +19,23 @@ _WIDE_ENCODINGS = {
 }
 
 
-def decode_saved_text(data: bytes, label: str) -> str:
+def read_settings_file(path: Path, label: str, errors: str = "strict") -> str:
+    """Return a small file of settings as clean text. `errors` is as for `bytes.decode`."""
+    if not path.is_file():
+        raise JudgeError(f"{label}: is not a file; remove it or make it one")
+    with path.open("rb") as file:
+        data = file.read(_MOST_SETTINGS_BYTES + 1)
+    if len(data) > _MOST_SETTINGS_BYTES:
+        most = f"{_MOST_SETTINGS_BYTES // 1024}KB"
+        raise JudgeError(f"{label}: is over {most}; keep only settings in it")
+    return decode_saved_text(data, label, errors)
+
+
+def decode_saved_text(data: bytes, label: str, errors: str = "strict") -> str:
     """Return a small file as clean text."""
     clean = b"".join(_cleaned(lambda: [data], set(), label))
     try:
-        return clean.decode()
+        return clean.decode(errors=errors)
     except UnicodeDecodeError as error:
         line = clean.count(b"\n", 0, error.start) + 1
         raise JudgeError(f"{label}:{line}: is not UTF-8; save the file as UTF-8") from None

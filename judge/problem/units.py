@@ -54,9 +54,15 @@ def parse_tolerance(text: str) -> float:
     return tolerance
 
 
+def without_digit_separators(text: str) -> str:
+    """Turn `200_000`, which YAML reads as a number, into `200000`."""
+    return re.sub(r"(?<=[0-9])_(?=[0-9])", "", text)
+
+
 def _parse(text: str, units: dict[str, float], example: str) -> float:
     # NFKC turns the non-breaking spaces and wide digits of a pasted statement into plain ones.
-    match = _QUANTITY.fullmatch(unicodedata.normalize("NFKC", text).strip().lower())
+    plain = without_digit_separators(unicodedata.normalize("NFKC", text))
+    match = _QUANTITY.fullmatch(plain.strip().lower())
     if not match or match[2] not in units:
         raise ValueError(f"cannot read `{text}`; write {example}")
     number, unit = match.groups()

@@ -10,13 +10,13 @@ from typing import TypeVar
 import yaml
 
 from judge.model.errors import JudgeError
-from judge.problem.saved_text import decode_saved_text
+from judge.problem.saved_text import read_settings_file
 
 Value = TypeVar("Value")
 
-_MOST_BYTES = 64 * 1024
 _MOST_DEPTH = 10
 _NULL_TAG = "tag:yaml.org,2002:null"
+_MERGE_TAG = "tag:yaml.org,2002:merge"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -24,16 +24,10 @@ class YamlSource:
     def __init__(
         self, path: Path, label: str, *, foreign: bool = False, edit: Callable[[str], str] = str
     ) -> None:
-        """A `foreign` file, written for other tools, may have aliases and keys with no value."""
+        """A `foreign` file, written for other tools, may have any alias, and keys with no value."""
         self._label = label
         self._foreign = foreign
-        if not path.is_file():
-            raise JudgeError(f"{label}: is not a file; remove it or make it one")
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
-            raise JudgeError(f"{label}: is over {_MOST_BYTES // 1024}KB; keep only settings in it")
-        self._text = edit(decode_saved_text(data, label))
+        self._text = edit(read_settings_file(path, label))
         self.root = self._compose()
 
     def error(self, node: yaml.Node, message: str) -> JudgeError:
@@ -43,16 +37,10 @@ class YamlSource:
         self, node: yaml.Node, known: Collection[str] | None
     ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         """Return a mapping's key and value nodes by name. With `known`, refuse other names."""
-        if not isinstance(node, yaml.MappingNode):
-            raise self.error(node, "expected `key: value` lines, with a space after each colon")
         entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-        for key, value in node.value:
-            name = self.text(key, "a key")
+        for name, (key, value) in self._merged_entries(node).items():
             if known is not None and name not in known:
                 raise self.error(key, f"unknown key `{name}`; {_suggestion(name, known)}")
-            if name in entries:
-                first = entries[name][0].start_mark.line + 1
-                raise self.error(key, f"`{name}` is already set on line {first}; remove one")
             if value.tag == _NULL_TAG and self._foreign:
                 continue
             if value.tag == _NULL_TAG:
@@ -81,6 +69,32 @@ class YamlSource:
             raise self.error(node, f"{name}: cannot read `{text}`; write true or false")
         return _BOOLEANS[text.lower()]
 
+    def _merged_entries(self, node: yaml.Node) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """Return a mapping's own entries, and those that it takes from others with `<<`."""
+        entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        # Each mapping is read once, so merges that repeat or form a cycle cost nothing more.
+        pending, seen = [node], set()
+        while pending:
+            if (mapping := pending.pop()) in seen:
+                continue
+            seen.add(mapping)
+            if not isinstance(mapping, yaml.MappingNode):
+                message = "expected `key: value` lines, with a space after each colon"
+                raise self.error(mapping, message)
+            own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+            for key, value in mapping.value:
+                if key.tag == _MERGE_TAG:
+                    pending += (
+                        value.value[::-1] if isinstance(value, yaml.SequenceNode) else [value]
+                    )
+                elif (name := self.text(key, "a key")) in own:
+                    first = own[name][0].start_mark.line + 1
+                    raise self.error(key, f"`{name}` is already set on line {first}; remove one")
+                else:
+                    own[name] = key, value
+            entries = own | entries
+        return entries
+
     def _compose(self) -> yaml.Node | None:
         try:
             self._refuse_bombs()
@@ -97,12 +111,14 @@ class YamlSource:
         return None if root is None or root.tag == _NULL_TAG else root
 
     def _refuse_bombs(self) -> None:
-        depth = 0
+        depth, is_merging = 0, False
         for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
+            if not isinstance(event, yaml.AliasEvent | yaml.SequenceStartEvent):
+                is_merging = isinstance(event, yaml.ScalarEvent) and event.value == "<<"
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) and not self._foreign:
-                message = "aliases (`*name`) are not allowed; write the value out"
+            if isinstance(event, yaml.AliasEvent) and not (self._foreign or is_merging):
+                message = "aliases (`*name`) are allowed only after `<<:`; write the value out"
             elif depth > _MOST_DEPTH:
                 message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"
             else:

@@ -144,3 +144,10 @@ def test_link_to_a_missing_folder_is_refused(problem):
     problem.solution(ADD)
     (problem.path / "cases/secret").symlink_to("unmounted")
     assert "cases/secret: is a link to nothing" in problem.refusal()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_lone_cr_in_a_long_first_line_is_kept(problem, encoding):
+    problem.case("1", f"a\rb{'x' * 300_000}\r\nlast".encode(encoding), "1 2\n")
+    source = "import sys; text = sys.stdin.buffer.read(); print(text.count(13), text.count(10))"
+    assert problem.result(source)["verdict"] == "AC"

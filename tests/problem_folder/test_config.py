@@ -149,3 +149,13 @@ def test_braces_in_a_script_stay_where_nothing_is_built(problem):
     problem.configure("time_limit: 20s", "languages:", "  python:", f"    run: {run}")
     problem.case("1", "\n", "{main} {binary}\n")
     assert problem.result("")["verdict"] == "AC"
+
+
+def test_merge_key(problem):
+    problem.configure(
+        "languages:",
+        "  first: &shared {extensions: [.one], run: 'sh {source}'}",
+        "  second: {<<: *shared, extensions: [.two]}",
+    )
+    problem.write("solutions/main.two", "echo 3")
+    assert problem.result(None, "--time-limit", "20s")["verdict"] == "AC"
