@@ -11,8 +11,8 @@ from judge.engine.session import Session
 from judge.engine.staging import among_files
 from judge.execution.runner import RunError, Runner
 from judge.model.execution import Execution
-from judge.model.problem import Case
-from judge.model.program import Helper
+from judge.model.problem import CTD_LANGUAGE, Case
+from judge.model.program import Helper, Program
 
 _MOST_BYTES, _MOST_LINES, _LONGEST_LINE = 4096, 5, 400
 _TRACEBACK = b"Traceback (most recent call last):"
@@ -20,11 +20,16 @@ _TRACEBACK = b"Traceback (most recent call last):"
 _OWN_BUG = (
     rb"(?m)^(?:SyntaxError|IndentationError|TabError|ImportError|ModuleNotFoundError|NameError)\b"
 )
+# The exit status of checktestdata for a grammar that it cannot parse or run.
+_BAD_GRAMMAR = 2
+_ZERO_IS_INVALID = "a package's validator must exit with 42 for a valid input, and not with 0"
 
 
 class Validator(NamedTuple):
     helper: Helper
     valid_statuses: tuple[int, ...]
+    # With these it reports a fault of its own, and not one of the input.
+    broken_statuses: tuple[int, ...] = ()
 
 
 class Rejection(NamedTuple):
@@ -38,11 +43,14 @@ class Rejection(NamedTuple):
 
 def prepare_validators(session: Session) -> tuple[Validator, ...]:
     """Build them, on the session's own thread. With none, every input is valid."""
-    problem = session.problem
-    return tuple(
-        Validator(session.helper(program), problem.valid_statuses(program))
-        for program in problem.validators
-    )
+    return tuple(prepare_validator(session, program) for program in session.problem.validators)
+
+
+def prepare_validator(session: Session, program: Program) -> Validator:
+    """Build one validator, on the session's own thread."""
+    broken_statuses = (_BAD_GRAMMAR,) if program.language.name == CTD_LANGUAGE else ()
+    valid_statuses = session.problem.valid_statuses(program)
+    return Validator(session.helper(program), valid_statuses, broken_statuses)
 
 
 def validate_case(
@@ -54,8 +62,12 @@ def validate_case(
     """
     for validator in validators:
         execution = _execute(runner, validator.helper, case, warm)
-        if execution.exit_status not in validator.valid_statuses:
-            return Rejection(validator.helper.name, _words(runner, execution))
+        name, status = validator.helper.name, execution.exit_status
+        if status in validator.broken_statuses:
+            raise HelperError(f"{name} is broken: {_words(runner, execution)}")
+        if status not in validator.valid_statuses:
+            words = _words(runner, execution)
+            return Rejection(name, f"{words}; {_ZERO_IS_INVALID}" if status == 0 else words)
     return None
 
 

@@ -9,6 +9,9 @@ from judge.model.program import BuildFailure, Program
 from judge.model.rule import Rule
 from judge.model.verdict import Verdict
 
+# The language of a package's input validators that are Checktestdata grammars.
+CTD_LANGUAGE = "ctd"
+
 
 class Solution(NamedTuple):
     program: Program

@@ -47,6 +47,7 @@ class Demands:
         """`has_messages` where the package's own validator writes them; ours is worded apart."""
         self._has_messages = has_messages
         self._dropped_messages = False
+        self._unchecked_scopes: set[str] = set()
         legacy = version is Version.LEGACY
         self.folders = dict(_LEGACY_FOLDERS if legacy else _FINAL_FOLDERS)
         self._cases = cases
@@ -78,6 +79,9 @@ class Demands:
             note(f"{_FILE} is not read, as the package's version is legacy")
         if self._dropped_messages:
             note(f"{_FILE}: `message` is not checked, as the package has no output validator")
+        if self._unchecked_scopes:
+            scopes = some(sorted(self._unchecked_scopes))
+            note(f"{_FILE}: what is required in {scopes} is not checked, as no case is there")
         inside = [name.removeprefix(f"{SUBMISSIONS_FOLDER}/") for name in names]
         idle = [
             f"`{pattern}`"
@@ -101,12 +105,21 @@ class Demands:
         for scope in (key for key in groups if key not in _KEYS):
             key = entries[scope][0]
             cases = frozenset(filter(source.parsed(key, f"`{scope}`", parse_glob), self._cases))
-            if not cases:
+            if not (cases or self._is_in_empty_group(scope)):
                 raise source.error(key, f"`{scope}` matches no case; give its path from data/")
             settings = values_of(source, given[scope], _RULE_KEYS)
-            rules.append(_changed(Rule(scope=scope, cases=cases), source, settings))
+            rule = _changed(Rule(scope=scope, cases=cases), source, settings)
+            if cases:
+                rules.append(rule)
+            elif rule.required or rule.message:
+                self._unchecked_scopes.add(f"`{scope}`")
         texts = (source.text(given[k], k) if k in given else "" for k in ("language", "entrypoint"))
         return Demand(tuple(rules), *texts)
+
+    def _is_in_empty_group(self, scope: str) -> bool:
+        """Tell a pattern for samples or secret cases, where there are none, from a mistyped one."""
+        empty = {"sample", "secret"} - {case.split("/")[0] for case in self._cases}
+        return scope.split("/")[0] in empty or any(map(parse_glob(scope), empty))
 
 
 def _changed(rule: Rule, source: YamlSource, given: dict[str, yaml.Node]) -> Rule:

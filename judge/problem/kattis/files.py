@@ -12,6 +12,8 @@ from judge.problem.yaml_source import YamlSource
 
 # The format's own table of languages has the ending .c++.
 ALLOWED_NAME = re.compile(r"\w[\w.-]*(\.c\+\+)?", re.ASCII)
+# BAPCtools skips these, so authors use them to switch a program off.
+_SWITCHED_OFF = (".disabled", ".template")
 _CONSTANT = re.compile(r"\{\{(\w+(?:\.\w+)?)\}\}", re.ASCII)
 
 
@@ -21,6 +23,13 @@ class PackageFiles:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.misnamed: list[str] = []
+        self.switched_off: list[str] = []
+
+    def enabled_entries(self, folder: str) -> list[str]:
+        """Return the entries of a folder of programs, without `*.disabled` and `*.template`."""
+        entries = self.entries(folder)
+        self.switched_off += [name for name in entries if name.endswith(_SWITCHED_OFF)]
+        return [name for name in entries if not name.endswith(_SWITCHED_OFF)]
 
     def entries(self, folder: str) -> list[str]:
         """Return the paths from the package of what is in `folder`, in the format's order."""

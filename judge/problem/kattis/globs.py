@@ -15,7 +15,8 @@ def parse_glob(pattern: str) -> Callable[[str], object]:
         raise ValueError(f"has over {_MOST_CHOICES} of `*` and `{{`; split it into several")
     pieces = []
     depth = 0
-    for character in pattern.rstrip("/"):
+    # No name in a package has a space, so one in `{a, b}` only sets the choices apart.
+    for character in re.sub(r"\s*([{,}])\s*", r"\1", pattern).rstrip("/"):
         depth += (character == "{") - (character == "}")
         if depth < 0:
             break

@@ -1,5 +1,7 @@
 """problem.yaml."""
 
+import re
+from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from judge.model.execution import Limits
 from judge.model.problem import Timing
 from judge.model.quantities import MB
 from judge.problem.kattis.files import PackageFiles, values_of, words_of
-from judge.problem.units import parse_duration, parse_size
+from judge.problem.units import parse_duration, parse_size, without_digit_separators
 from judge.problem.yaml_source import YamlSource
 
 METADATA_NAME = "problem.yaml"
@@ -132,8 +134,20 @@ def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, s
         if "value" not in variants:
             raise source.error(value, f"the constant `{name}` has no `value`; give it one")
         constants |= {f"{name}.{key}": source.text(each, name) for key, each in variants.items()}
-        constants[name] = constants[f"{name}.value"]
+        constants[name] = constants[f"{name}.value"] = _constant(source, variants["value"], name)
     return tuple(constants.items())
+
+
+def _constant(source: YamlSource, node: yaml.Node, name: str) -> str:
+    """Return a constant's text. A number is spelt so that every language can read it."""
+    text = source.text(node, name)
+    if isinstance(node, yaml.ScalarNode) and not node.style:
+        if re.fullmatch(r"[-+]?0(?:x[0-9a-fA-F_]{1,64}|o[0-7_]{1,64}|b[01_]{1,64})", text):
+            with suppress(ValueError):
+                return str(int(text, 0))
+        if re.fullmatch(r"[-+]?[0-9_]*\.?[0-9_]*(?:[eE][-+]?[0-9]+)?", text):
+            return without_digit_separators(text)
+    return text
 
 
 def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.Node]) -> Metadata:

@@ -11,6 +11,7 @@ from judge.problem.config import Config
 from judge.problem.kattis.case_settings import SettingsReader
 from judge.problem.kattis.data import Data
 from judge.problem.kattis.demands import SUBMISSIONS_FOLDER, Demands
+from judge.problem.kattis.domjudge import with_domjudge_time_limit
 from judge.problem.kattis.files import PackageFiles
 from judge.problem.kattis.metadata import read_metadata
 from judge.problem.kattis.submissions import Submissions
@@ -22,6 +23,9 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     files = PackageFiles(root)
     metadata = read_metadata(files)
     config = Config(root)
+    is_time_given = bool(selection.time_s) or config.sets("time_limit")
+    if not is_time_given:
+        metadata = with_domjudge_time_limit(metadata, files, note)
     validators = find_input_validators(files, metadata.version, config.languages)
     checker, interactor = find_output_validator(files, metadata, config.languages, note)
     problem = config.applied_to(
@@ -49,6 +53,8 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     if files.misnamed:
         allowed = "the format allows only letters, digits, `_`, `.` and `-` in a name"
         note(f"passed over, as {allowed}: {some(files.misnamed)}")
+    if files.switched_off:
+        note(f"skipped, as the name ends in .disabled or .template: {some(files.switched_off)}")
     solutions = _selected(submissions, selection, root, note)
     cases, left_out = data.select(selection.case_patterns, note, unfinished=selection.unfinished)
 
@@ -59,7 +65,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         arguments = case.checker_arguments if custom or by_default else ()
         return case._replace(checker_arguments=arguments, awaited_messages=tuple(sorted(messages)))
 
-    timing = None if selection.time_s or config.sets("time_limit") else metadata.timing
+    timing = None if is_time_given else metadata.timing
     if timing:
         timing = _with_runs(timing, submissions, tuple(map(fit, data.answered)))
     reference = problem.reference

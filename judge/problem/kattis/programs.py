@@ -5,6 +5,11 @@ from pathlib import Path
 
 from judge.model.errors import JudgeError
 from judge.model.program import Language, Program
+from judge.problem.kattis.folder_programs import (
+    python_entry,
+    read_c_with_cpp,
+    with_relative_imports,
+)
 from judge.problem.kattis.metadata import Version
 from judge.problem.languages import is_header, language_of
 from judge.problem.programs import read_program
@@ -36,7 +41,7 @@ def read_package_program(
 ) -> Program:
     """`code` names the language, where the package does."""
     if not code:
-        program = read_program(name, root, languages, entry=entry)
+        program = _read(name, root, languages, entry)
         if version is Version.FINAL or not _is_python2(program):
             return program
         code = "python2"
@@ -48,7 +53,18 @@ def read_package_program(
     endings = (".py",) if code.startswith("python") else ()
     own = (root / name).suffix if (root / name).is_file() else ""
     language = language._replace(extensions=(*language.extensions, *endings, *filter(None, [own])))
-    return read_program(name, root, (language,), entry=entry)
+    return _read(name, root, (language,), entry)
+
+
+def _read(name: str, root: Path, languages: tuple[Language, ...], entry: str) -> Program:
+    folder = root / name
+    # read_program refuses a folder that holds the problem, and need not walk it for that.
+    if not folder.is_dir() or root.resolve().is_relative_to(folder.resolve()):
+        return read_program(name, root, languages, entry=entry)
+    if mixed := read_c_with_cpp(name, folder, languages):
+        return mixed
+    entry = entry or python_entry(folder, languages)
+    return with_relative_imports(read_program(name, root, languages, entry=entry))
 
 
 def _is_python2(program: Program) -> bool:

@@ -32,14 +32,14 @@ class Submissions:
         self._languages = languages
         self._passed_over: list[str] = []
         names: list[str] = []
-        for folder in files.entries(SUBMISSIONS_FOLDER):
+        for folder in files.enabled_entries(SUBMISSIONS_FOLDER):
             judged = metadata.version is not Version.LEGACY or Path(folder).name in demands.folders
             if not files.is_folder(folder):
                 self._passed_over += [folder] * is_program(self._root / folder, languages)
             elif not judged:
                 self._passed_over.append(folder + "/")
             else:
-                for name in files.entries(folder):
+                for name in files.enabled_entries(folder):
                     found = is_program(self._root / name, languages)
                     (names if found else self._passed_over).append(name)
         found_in_order = sorted(map(self._read, names), key=lambda each: each.must_get is not None)

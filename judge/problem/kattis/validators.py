@@ -1,12 +1,11 @@
 """Find a package's input validators, and what decides on an output."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.checker import Checker, Exact, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
+from judge.model.problem import CTD_LANGUAGE
 from judge.model.program import Language, Program
 from judge.model.quantities import some
 from judge.problem.kattis.files import PackageFiles
@@ -15,10 +14,11 @@ from judge.problem.kattis.programs import is_program, read_package_program
 
 _INPUT_FOLDERS = ("input_validators", "input_format_validators")
 _LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
-_GRAMMARS = {".ctd": "Checktestdata: `pip install checktestdata`", ".viva": "VIVA"}
 # A grammar takes no arguments, and its tool would read one as the file to check.
 _RUN_GRAMMAR = "import sys; del sys.argv[2:]; import checktestdata.__main__"
-_CHECKTESTDATA = Language("ctd", (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}"))
+_CHECKTESTDATA = Language(
+    CTD_LANGUAGE, (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}")
+)
 
 
 class InputValidators(NamedTuple):
@@ -30,23 +30,22 @@ class InputValidators(NamedTuple):
     @property
     def by_the_format(self) -> tuple[str, ...]:
         """Name those that keep the format's statuses. A grammar's own tool ends with 0."""
-        return tuple(each.name for each in self.programs if each.path.suffix not in _GRAMMARS)
+        return tuple(each.name for each in self.programs if each.language.name != CTD_LANGUAGE)
 
 
 def find_input_validators(
     files: PackageFiles, version: Version, languages: tuple[Language, ...]
 ) -> InputValidators:
-    if find_spec("checktestdata"):
-        languages = (*languages, _CHECKTESTDATA)
-    listed = (name for folder in _INPUT_FOLDERS for name in files.entries(folder))
+    languages = (*languages, _CHECKTESTDATA)
+    listed = (name for folder in _INPUT_FOLDERS for name in files.enabled_entries(folder))
     names = [name for name in listed if is_program(files.root / name, languages)]
     programs, not_run = [], []
     for name in names:
         try:
             programs.append(read_package_program(name, files.root, languages, version))
         except JudgeError as error:
-            grammar = _GRAMMARS.get(Path(name).suffix)
-            not_run.append(f"{name} ({grammar or str(error).removeprefix(f'{name}: ')})")
+            reason = "VIVA" if name.endswith(".viva") else str(error).removeprefix(f"{name}: ")
+            not_run.append(f"{name} ({reason})")
     return InputValidators(names, tuple(programs), not_run)
 
 
@@ -57,7 +56,7 @@ def find_output_validator(
     note: Callable[[str], None],
 ) -> tuple[Checker, ProtocolProgram | None]:
     """Return the checker and the interactor."""
-    if files.entries("static_validator"):
+    if files.enabled_entries("static_validator"):
         raise JudgeError("static_validator/: static validators are not supported")
     name = _custom_validator(files, metadata, languages, note)
     if name is None:
@@ -75,9 +74,11 @@ def _custom_validator(
 ) -> str | None:
     version = metadata.version
     old = [
-        name for name in files.entries(_LEGACY_FOLDER) if is_program(files.root / name, languages)
+        name
+        for name in files.enabled_entries(_LEGACY_FOLDER)
+        if is_program(files.root / name, languages)
     ]
-    inside = files.entries(_FINAL_FOLDER)
+    inside = files.enabled_entries(_FINAL_FOLDER)
     # The folder is itself the program, though some hold it one level down.
     only = len(inside) == 1 and is_program(files.root / inside[0], languages)
     new = inside if only else [_FINAL_FOLDER] * bool(inside)
