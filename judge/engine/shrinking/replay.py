@@ -82,7 +82,7 @@ class Replayer:
         own = (generator.helper.command.arguments[-1], str(self._seed), *generator.arguments)
         try:
             self._took_s = call_helper(
-                runner, self._driver, (script, log, *own), limits=self._limits, warm=True
+                runner, self._driver, (script, str(log), *own), limits=self._limits, warm=True
             ).time_s
             numbers = [int(word, 16) for word in log.read_text().split()]
             printed = keep_generated(runner, generator)
