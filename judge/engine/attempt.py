@@ -6,7 +6,7 @@ from judge.engine.checking import check_output
 from judge.engine.faults import other_fault, thread_fault, time_fault, with_crash_cause
 from judge.engine.plan import PlannedRun
 from judge.execution.runner import RunError, Runner, StartError
-from judge.model.execution import Command, Execution
+from judge.model.execution import DISK_FULL, Command, Execution
 from judge.model.program import BuildFailure
 from judge.model.quantities import MB
 from judge.model.result import Detail, Result, Ruling
@@ -69,7 +69,7 @@ def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
         assert untimed
         result = untimed
     if execution.disk_was_full and result.verdict not in (Verdict.AC, Verdict.OLE):
-        return _judge_error(run, "the temporary folder's disk is full; free space or set TMPDIR")
+        return _judge_error(run, DISK_FULL)
     if CLOSE_FROM * run.limits.time_s <= execution.time_s < cutoff_s:
         result = result._replace(close_to_limit=True)
     return Attempt(run, result, untimed)

@@ -6,7 +6,7 @@ Each checker is imported when it is first needed, as most problems use only the 
 from pathlib import Path
 
 from judge.engine.plan import Referee
-from judge.execution.runner import RunError, Runner, StartError
+from judge.execution.runner import ChangedFile, RunError, Runner, StartError
 from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.problem import Case
 from judge.model.program import Helper
@@ -41,7 +41,7 @@ def _ask(
     runner: Runner, checker: ProtocolProgram, helper: Helper, case: Case, output: Path, warm: bool
 ) -> Ruling:
     from judge.engine.helpers import NO_INPUT
-    from judge.engine.protocols import protocol_call, read_ruling
+    from judge.engine.protocols import changed_file_message, protocol_call, read_ruling
 
     stdin = output if checker.protocol == "kattis" else NO_INPUT
     limits = checker.limits
@@ -52,6 +52,8 @@ def _ask(
         except StartError as error:
             program = command.arguments[0]
             return Ruling(Verdict.JE, f"{helper.name}: cannot start `{program}` ({error})")
+        except ChangedFile as error:
+            return Ruling(Verdict.JE, changed_file_message(helper, checker.protocol, error))
         except RunError as error:
             return Ruling(Verdict.JE, f"{helper.name}: {error}")
         return read_ruling(call, helper, execution, limits, runner.stderr_path, runner.stdout_path)

@@ -7,8 +7,13 @@ from typing import NamedTuple
 from judge.engine.checking import check_output
 from judge.engine.faults import other_fault, time_fault
 from judge.engine.plan import PlannedRun, Referee
-from judge.engine.protocols import ACCEPTING_STATUS, protocol_call, read_ruling
-from judge.execution.runner import Runner, Side
+from judge.engine.protocols import (
+    ACCEPTING_STATUS,
+    changed_file_message,
+    protocol_call,
+    read_ruling,
+)
+from judge.execution.runner import ChangedFile, RunError, Runner, Side
 from judge.model.checker import Exact
 from judge.model.execution import Command, Exchange, Execution
 from judge.model.quantities import clipped
@@ -40,7 +45,7 @@ def interact(
     written = runner.new_path()
     written.touch()
     try:
-        with protocol_call(runner, protocol, run.case, written) as call:
+        with protocol_call(runner, protocol, run.case, str(written)) as call:
             allowed_s = limits.time_s + _WAITING_CUTOFFS * cutoff_s
             limits = limits._replace(time_s=allowed_s)
             own, theirs, exchange = runner.converse(
@@ -52,6 +57,8 @@ def interact(
         checked = not isinstance(referee.checker, Exact)
         if ruling.verdict is Verdict.AC and protocol == "testlib" and checked:
             ruling = check_output(runner, referee, run.case, written)
+    except ChangedFile as error:
+        raise RunError(changed_file_message(helper, protocol, error)) from None
     finally:
         written.unlink(missing_ok=True)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from judge.engine.faults import ending, last_line
 from judge.engine.helpers import helper_failure
-from judge.execution.runner import Runner
+from judge.execution.runner import ChangedFile, Runner
 from judge.model.checker import Protocol
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case
@@ -33,6 +33,10 @@ _VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
 _STATUSES = {
     "testlib": "in the testlib protocol 0 accepts, and 1 or 2 rejects",
     "kattis": "in the kattis protocol 42 accepts, and 43 rejects",
+}
+_ARGUMENTS = {
+    "testlib": "testlib passes INPUT OUTPUT ANSWER",
+    "kattis": "kattis passes INPUT ANSWER FEEDBACK_FOLDER",
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
 # testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
@@ -56,26 +60,28 @@ _MESSAGE_LENGTH = 400
 
 class Call(NamedTuple):
     protocol: Protocol
-    arguments: tuple[str, ...]
+    arguments: tuple[str | Path, ...]
     # The kattis protocol's folder for messages.
     feedback: Path | None = None
     awaited_messages: tuple[str, ...] = ()
 
 
 @contextmanager
-def protocol_call(runner: Runner, protocol: Protocol, case: Case, output: Path) -> Iterator[Call]:
+def protocol_call(
+    runner: Runner, protocol: Protocol, case: Case, output: Path | str
+) -> Iterator[Call]:
     """Give a checker's or an interactor's arguments. Read its ruling before leaving.
 
-    A testlib checker reads `output`, and a testlib interactor writes it. A kattis checker gets it
-    on stdin, which is the caller's to do.
+    A testlib checker reads `output`, and a testlib interactor writes it, so there it is a str. A
+    kattis checker gets it on stdin, which is the caller's to do.
     """
     if protocol == "testlib":
-        yield Call(protocol, (str(case.input), str(output), str(case.answer)))
+        yield Call(protocol, (case.input, output, case.answer))
         return
     feedback = runner.new_path()
     feedback.mkdir()
     try:
-        files = str(case.input), str(case.answer), f"{feedback}{os.sep}"
+        files = case.input, case.answer, f"{feedback}{os.sep}"
         yield Call(protocol, (*files, *case.checker_arguments), feedback, case.awaited_messages)
     finally:
         shutil.rmtree(feedback, ignore_errors=True)
@@ -118,6 +124,11 @@ def read_ruling(
     else:
         return Ruling(verdict, message)
     return Ruling(Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else ""))
+
+
+def changed_file_message(helper: Helper, protocol: Protocol, error: ChangedFile) -> str:
+    """Explain that a helper wrote to a file. A wrong protocol is the usual cause."""
+    return f"{helper.name} {error}; is its protocol really {protocol}? ({_ARGUMENTS[protocol]})"
 
 
 def _unfinished(call: Call) -> str | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judge.engine.building import as_helper, build_programs
 from judge.engine.plan import Keep, PlannedRun, Referee
+from judge.engine.source_copy import SourceTree
 from judge.engine.staging import among_files
 from judge.execution.facilities import shortfalls, usable_cores
 from judge.execution.pool import Pool
@@ -66,7 +67,7 @@ class Session:
         return self._builds[solution.name]
 
     def as_built(self, solution: Solution) -> Program:
-        """Return the program that is run: a package may add to its sources, in a copy."""
+        """Return the program that is run. It is a copy, to which a package may have added files."""
         return self._programs.get(solution.name, solution.program)
 
     def helper(self, program: Program) -> Helper:
@@ -97,8 +98,8 @@ class Session:
         new = {each.name: each for each in solutions if each.name not in self._builds}
         self._builds |= {name: why for name, each in new.items() if (why := self._refusal(each))}
         wanted = (each.program for name, each in new.items() if name not in self._builds)
-        programs = [self._staged(each, True) for each in wanted]
-        helpers = [self._staged(each, False) for each in helpers]
+        programs = self._copies_of(wanted, are_solutions=True)
+        helpers = self._copies_of(helpers, are_solutions=False)
         builds = build_programs(
             self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
         )
@@ -114,6 +115,18 @@ class Session:
         from judge.engine.building.confining import link_refusal
 
         return link_refusal(solution.program, self.problem)
+
+    def _copies_of(self, programs: Iterable[Program], *, are_solutions: bool) -> list[Program]:
+        """Copy the programs that run from their sources. A build makes its own copy."""
+        workspace, tree, copies = self.pool.workspace, None, []
+        for program in programs:
+            copy = self._staged(program, are_solutions)
+            if not (copy.language.build or copy.path.is_relative_to(workspace)):
+                tree = tree or SourceTree(workspace, self.problem.root)
+                # In the sandbox, a link to the user's folder leads nowhere.
+                copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
+            copies.append(copy if copy is program else copy._replace(original=program.path))
+        return copies
 
     def _staged(self, program: Program, is_solution: bool) -> Program:
         if not self.problem.package:

@@ -8,7 +8,9 @@ import shutil
 from pathlib import Path
 from tempfile import mkdtemp
 
-from judge.model.program import SOURCE_COPY_PREFIX
+from judge.model.program import SOURCE_COPY_PREFIX, Program
+from judge.problem.folders import walk_files
+from judge.problem.modules import local_modules
 
 # Outside the problem, a folder with more entries than this, such as /tmp, gets no links.
 _MOST_LINKS = 500
@@ -30,17 +32,34 @@ class SourceTree:
     def add(self, path: Path) -> Path:
         """Copy a file, unless it was copied before, and return its place in the tree."""
         real = Path(os.path.realpath(path))
-        copy = self._make_room(real) if real not in self._copied else self._place(real)
         if real not in self._copied:
-            shutil.copyfile(real, copy)
-            copy.chmod(0o400 | real.stat().st_mode & 0o100)
+            copy = shutil.copyfile(real, self._make_room(real))
+            copy.chmod(0o600 | real.stat().st_mode & 0o100)
             self._copied.add(real)
-        if not path.is_symlink():
-            return copy
-        # It stays a link, because Python looks for a script's modules where its link leads.
-        link = self._make_room(Path(os.path.realpath(path.parent), path.name))
-        link.symlink_to(copy)
-        return link
+        # Links on the way stay links, because Python looks for a script's modules where its link
+        # leads. They now lead to the copy.
+        for link in filter(os.path.islink, (path, *path.parents)):
+            target = self._place(real) if link is path else self.add_folder(link)
+            self._make_room(_in_real_folder(link)).symlink_to(target)
+        return self._place(_in_real_folder(path))
+
+    def add_program(self, program: Program, *, with_data: bool) -> Program:
+        """Return the program as it is run from this tree, with the local modules that it imports.
+
+        The other files of a folder stay links, unless `with_data` is set.
+        """
+        sources = tuple(map(self.add, program.sources))
+        for copy in (*sources, *map(self.add, local_modules(program, [], with_environment=False))):
+            # A program that overwrote its own source would change the verdicts of later runs.
+            copy.chmod(copy.stat().st_mode & 0o500)
+        if not program.is_folder:
+            return program._replace(path=sources[0], sources=sources)
+        for name in walk_files(program.path) if with_data else ():
+            if (program.path / name).is_file():
+                self.add(program.path / name)
+        folder = self.add_folder(program.path)
+        inside = tuple(folder / source.relative_to(program.path) for source in program.sources)
+        return program._replace(path=folder, sources=inside)
 
     def add_folder(self, folder: Path) -> Path:
         """Return the place of a folder in the tree. It holds links until files are added."""
@@ -70,3 +89,8 @@ class SourceTree:
             return []
         is_needed = len(names) <= _MOST_LINKS or folder.is_relative_to(self._problem_root)
         return names if is_needed else []
+
+
+def _in_real_folder(path: Path) -> Path:
+    """Resolve the links in a path, except its last part."""
+    return Path(os.path.realpath(path.parent), path.name)

@@ -41,6 +41,7 @@ def shortfalls(limits: Limits) -> Iterator[str]:
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
+    try:
         return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    except (AttributeError, OSError):
+        return os.cpu_count() or 1

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from threading import Condition, Thread
 from typing import Any, Self, TypeVar
 
+from judge.execution.file_copies import FileCopies
 from judge.execution.launcher.files import remove_tree
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
@@ -48,10 +49,12 @@ class Pool:
         with ExitStack() as cleanup:
             self.workspace = Path(tempfile.mkdtemp(prefix="judge-")).absolute()
             cleanup.callback(self._remove_workspace)
+            copies = FileCopies(self.workspace)
+            cleanup.callback(copies.close)
             self._runners = []
             for _ in range(self.size):
                 try:
-                    self._runners.append(Runner(self.workspace))
+                    self._runners.append(Runner(self.workspace, copies))
                 except OSError as error:
                     reason = f"cannot start {self.size} runs at once ({error.strerror})"
                     raise JudgeError(f"{reason}; lower -j") from None

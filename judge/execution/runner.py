@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from judge.execution.file_copies import ChangedFile as ChangedFile
+from judge.execution.file_copies import FileCopies, Given
 from judge.execution.handle import Launcher
 from judge.execution.handle import RunError as RunError
 from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
 from judge.model.execution import Command, Exchange, Execution, Limits
+from judge.model.program import SOURCE_COPY_PREFIX
 
 _FILE_NUMBERS = itertools.count()
 
@@ -30,8 +34,9 @@ class Side(NamedTuple):
 class Runner:
     """Runs one command at a time, each in its own process. Only `close` may be called meanwhile."""
 
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, copies: FileCopies) -> None:
         self.workspace = workspace
+        self._copies = copies
         self._lock = threading.Lock()
         self._closed = False
         self._partner: Runner | None = None
@@ -61,15 +66,21 @@ class Runner:
 
         With `warm`, a Python program is forked from a running interpreter where that is alike.
         """
-        request = self._request(Side(command, limits, cutoff_s), stdin)
+        side = Side(command, limits, cutoff_s)
+        return self._copies.run_with(
+            stdin, command.read_files, lambda given: self._execute(side, given, warm)
+        )
+
+    def _execute(self, side: Side, given: Given, warm: bool) -> Execution:
+        request = self._request(side, given)
         if warm:
             from judge.execution.warming import warm_source
 
-            if found := warm_source(command):
+            if found := warm_source(side.command):
                 request["source"], request["imports"] = found
         with self._turn() as launcher:
             launcher.send(request)
-            return Execution(**launcher.receive())
+            return self._execution(launcher.receive())
 
     def converse(
         self, solution: Side, interactor: Side, accepting_status: int
@@ -78,9 +89,18 @@ class Runner:
 
         Once it has ended with any other status, the solution is not waited for.
         """
-        requests = [self._request(side, Path(os.devnull)) for side in (solution, interactor)]
+        return self._copies.run_with(
+            Path(os.devnull),
+            (*solution.command.read_files, *interactor.command.read_files),
+            lambda given: self._converse(solution, interactor, accepting_status, given),
+        )
+
+    def _converse(
+        self, solution: Side, interactor: Side, accepting_status: int, given: Given
+    ) -> tuple[Execution, Execution, Exchange]:
+        requests = [self._request(side, given) for side in (solution, interactor)]
         with self._turn():
-            self._interactors = self._interactors or Runner(self.workspace)
+            self._interactors = self._interactors or Runner(self.workspace, self._copies)
         with self._turn() as own, self._interactors._turn() as other:
             to_solution, to_interactor = os.pipe(), os.pipe()
             try:
@@ -94,7 +114,7 @@ class Runner:
                     os.close(end)
             accepted = False
             try:
-                theirs = Execution(**other.receive())
+                theirs = self._execution(other.receive())
                 accepted = theirs.exit_status == accepting_status
             except StartError as error:
                 raise RunError(
@@ -104,14 +124,14 @@ class Runner:
                 own.send(accepted)
                 reply = own.receive()
         exchange = Exchange(**reply.pop("exchange"))
-        return Execution(**reply), theirs, exchange
+        return self._execution(reply), theirs, exchange
 
     @property
     def partner(self) -> Runner:
         """A second runner, for a program that must leave this one's output in place."""
         with self._lock:
             self._refuse_if_closed()
-            self._partner = self._partner or Runner(self.workspace)
+            self._partner = self._partner or Runner(self.workspace, self._copies)
             return self._partner
 
     def new_path(self) -> Path:
@@ -155,12 +175,23 @@ class Runner:
         if self._closed:
             raise RunError("the judge is stopping")
 
-    def _request(self, side: Side, stdin: Path) -> protocol.Request:
+    def _execution(self, reply: dict[str, Any]) -> Execution:
+        """Read a launcher's reply. A traceback then names the user's files, not their copies."""
+        if SOURCE_COPY_PREFIX.encode() in reply["stderr_tail"]:
+            folders = (re.escape(str(each)) for each in (self.workspace.resolve(), self.workspace))
+            copies = os.fsencode(rf"(?:{'|'.join(folders)})/{SOURCE_COPY_PREFIX}\w+")
+            reply["stderr_tail"] = re.sub(copies, b"", reply["stderr_tail"])
+        return Execution(**reply)
+
+    def _request(self, side: Side, given: Given) -> protocol.Request:
         command, limits, cutoff_s = side
+        if command.read_files:
+            arguments = tuple(given.arguments.get(word, word) for word in command.arguments)
+            command = command._replace(arguments=arguments)
         request: protocol.Request = {
             "arguments": [os.fsencode(argument) for argument in command.arguments],
             "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
-            "stdin": os.fsencode(stdin),
+            "stdin": os.fsencode(given.stdin),
             "time_s": limits.time_s,
             "cutoff_s": cutoff_s,
             "memory_bytes": limits.memory_bytes,

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from judge.model.quantities import MB
 
+DISK_FULL = "the temporary folder's disk is full; free space or set TMPDIR"
+
 
 class Limits(NamedTuple):
     time_s: float = 1.0
@@ -28,9 +30,16 @@ class Command(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     # None runs it with the user's own rights.
     confinement: Confinement | None = None
+    # The arguments that are files for it to read. The runner puts copies in their place.
+    read_files: tuple[Path, ...] = ()
 
     def followed_by(self, *arguments: str | Path) -> "Command":
-        return self._replace(arguments=(*self.arguments, *map(str, arguments)))
+        """Add arguments. A Path is a file to read; pass a file to be written as a str."""
+        files = (each for each in arguments if isinstance(each, Path))
+        return self._replace(
+            arguments=(*self.arguments, *map(str, arguments)),
+            read_files=(*self.read_files, *files),
+        )
 
 
 class Execution(NamedTuple):

@@ -19,13 +19,20 @@ _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs")
 _REQUIRED_AS = ("", *_SCRIPT_ENDINGS, ".json", "/index.js")
 
 
-def local_modules(program: Program, folders: Sequence[Path]) -> list[Path]:
-    """A Python program that changes its search path may find a module in any of `folders`."""
+def local_modules(
+    program: Program, folders: Sequence[Path], *, with_environment: bool = True
+) -> list[Path]:
+    """List the modules that the program may import from the user's own folders.
+
+    A Python program that changes its search path may find one in any of `folders`.
+    `with_environment` also looks in PYTHONPATH.
+    """
     is_python = program.language.family == "python"
     if not (is_python or program.sources[0].suffix in _SCRIPT_ENDINGS):
         return []
     start = program.sources[0]
-    listed = map(Path, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    python_path = os.environ.get("PYTHONPATH", "") if with_environment else ""
+    listed = map(Path, filter(None, python_path.split(os.pathsep)))
     search = dict.fromkeys([start.parent, Path(os.path.realpath(start)).parent, *listed])
     found = list(program.sources)
     seen = set(map(os.path.realpath, found))

@@ -115,7 +115,7 @@ def test_edit_that_is_undone_during_a_run_still_repeats_it(problem):
             print(4)
         else:
             open("{once}", "w")
-            with open(__file__, "r+") as own:
+            with open("{problem.path}/solutions/main.py", "r+") as own:
                 text = own.read()
                 own.seek(0)
                 own.write(text)

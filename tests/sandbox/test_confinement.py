@@ -140,7 +140,7 @@ def test_standard_streams_are_no_place_to_hoard(problem):
         size = ctypes.c_long(2**20)
         assert ctypes.CDLL(None).fallocate(2, keep_size, ctypes.c_long(0), size) == -1
         try:
-            os.ftruncate(0, 2**20)
+            os.truncate("/dev/stdin", 2**20)
         except PermissionError:
             print(3)"""
     assert problem.result(source, "--sandbox")["verdict"] == "AC"

@@ -73,7 +73,7 @@ class Zygotes:
         """Return the fields of an Execution, or None where the program must start afresh."""
         files = self._files
         key, zygote = self._zygote_for(request)
-        stdin = self._system.path_of(files.streams[0], request["stdin"])
+        stdin = request["stdin"]
         arguments = [os.fsdecode(argument) for argument in request["arguments"]]
         supervisor = _ForkSupervisor(request, files, self._system, self._events, zygote)
         try:

@@ -11,13 +11,11 @@ from judge.execution.launcher.system import Process, System
 _PR_SET_CHILD_SUBREAPER = 36
 _MADV_DONTNEED = 4
 _PF_FORKNOEXEC = 0x40
-_COPIED_INPUT_BYTES = 4 * 2**20
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 
 
 class Linux(System):
     sample_every_s = 0.01
-    lifeline: int
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,12 +24,7 @@ class Linux(System):
         libc = ctypes.CDLL(None)
         # Orphans now come to the launcher, not to init, so none can leave its tree.
         libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
-        # Runs inherit the reading end. Should the launcher be killed, the writing end closes,
-        # and the kernel sends the reading end's owner this signal: see F_SETSIG in fcntl(2).
-        self.lifeline, _ = os.pipe()
-        os.set_inheritable(self.lifeline, True)
-        fcntl.fcntl(self.lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(self.lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        self.lifeline = _lifeline()
         _shed_memory(libc)
 
     def has_strays(self) -> bool:
@@ -40,37 +33,14 @@ class Linux(System):
         listed = procfs.read(f"{self._pid}/task/{self._pid}/children")
         return not self.spared.issuperset(map(int, listed.split()))
 
-    def path_of(self, descriptor: int, opened_as: bytes) -> bytes:
-        return b"/proc/%d/fd/%d" % (self._pid, descriptor)
-
     def bind_to_launcher(self, leader: int) -> None:
+        if self.lifeline is None:
+            return
         try:
             fcntl.fcntl(self.lifeline, fcntl.F_SETOWN, -leader)
         except ProcessLookupError:
             # A forked run can be over, and reaped by its zygote, by now.
             return
-
-    def open_input(self, path: bytes, *, always_copy: bool = False) -> int:
-        """Give a copy where that is cheap: opening /dev/stdin to write would empty the case."""
-        original = super().open_input(path)
-        size = os.fstat(original).st_size
-        if size > _COPIED_INPUT_BYTES and not always_copy:
-            return original
-        copy = os.memfd_create("input", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-        try:
-            while size:
-                if not (sent := os.sendfile(copy, original, None, size)):
-                    raise OSError(f"cannot read all of {os.fsdecode(path)}")
-                size -= sent
-            # Or a program could keep data in it, which is memory that nobody is charged for.
-            fcntl.fcntl(copy, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW)
-            os.lseek(copy, 0, os.SEEK_SET)
-        except OSError:
-            os.close(copy)
-            raise
-        finally:
-            os.close(original)
-        return copy
 
     def scheduled_s(self, thread: int) -> tuple[float, float] | None:
         fields = procfs.read(f"{thread}/schedstat").split()
@@ -117,6 +87,25 @@ class Linux(System):
                 process.stalled = process.stalled and not own
                 pending += [(child, ignores_children) for child in own]
         return [process for process in found.values() if process.pid not in self.spared]
+
+
+def _lifeline() -> int | None:
+    """Return the reading end of a pipe, which runs inherit, or None if the system lacks F_SETSIG.
+
+    If the launcher is killed, the writing end closes, and the kernel sends SIGKILL to the owner of
+    the reading end: see F_SETSIG in fcntl(2).
+    """
+    reader, writer = os.pipe()
+    try:
+        fcntl.fcntl(reader, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(reader, fcntl.F_SETFL, os.O_ASYNC)
+        fcntl.fcntl(reader, fcntl.F_SETOWN, 0)
+    except (OSError, AttributeError):
+        os.close(reader)
+        os.close(writer)
+        return None
+    os.set_inheritable(reader, True)
+    return reader
 
 
 def _shed_memory(libc: ctypes.CDLL) -> None:

@@ -78,7 +78,7 @@ class _Runs:
             from judge.execution.launcher.sandboxed import starter
 
             start = starter(system)
-        files.open(system.open_input(request["stdin"], always_copy="sandbox" in request))
+        files.open(os.open(request["stdin"], os.O_RDONLY))
         if "partner" in request:
             from judge.execution.launcher.conversation import converse
 

@@ -40,15 +40,8 @@ class System:
         """Whether a launcher that has children, but not its run's leader, has one of the run's."""
         return False
 
-    def path_of(self, descriptor: int, opened_as: bytes) -> bytes:
-        """Return a path by which another process can open the input that the launcher has."""
-        return opened_as
-
     def bind_to_launcher(self, leader: int) -> None:
         """Make a run's process group die with the launcher, where the system can."""
-
-    def open_input(self, path: bytes, *, always_copy: bool = False) -> int:
-        return os.open(path, os.O_RDONLY)
 
     def scheduled_s(self, thread: int) -> tuple[float, float] | None:
         """Return how long a thread has had a core, and how long it has waited for one."""

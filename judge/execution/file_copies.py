@@ -1,0 +1,211 @@
+"""Give programs copies of the files that they must only read, and never the files themselves.
+
+Every run gets its stdin and its file arguments from here. A descriptor that was opened for reading
+is no protection: a program can open `/dev/stdin` again for writing, as `freopen` does.
+
+A small file is copied for each run. A large one is copied once, and the runs share that copy.
+"""
+
+import errno
+import itertools
+import os
+import shutil
+import stat
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from judge.execution.handle import RunError
+from judge.execution.sealed_files import sealed_copy
+from judge.model.execution import DISK_FULL
+from judge.model.quantities import MB
+
+Outcome = TypeVar("Outcome")
+
+_SMALL_BYTES = MB
+# A sealed copy is held in memory, so a larger file is copied to the temporary folder.
+_MOST_SEALED_BYTES = 256 * MB
+# Past these, the shared copies that were used longest ago are dropped. The last one always stays.
+_MOST_SHARED, _MOST_SHARED_BYTES = 32, 1024 * MB
+_LONG_AGO_S = 10**9
+_OLD_TIMES = itertools.count(step=2)
+
+
+class ChangedFile(RunError):
+    """A program changed the copy of a file that it was given as an argument."""
+
+
+class Given(NamedTuple):
+    """The paths that take the place of a run's files."""
+
+    stdin: str
+    # By the path of the original.
+    arguments: dict[str, str]
+
+
+class _Copy:
+    """One copy of one file. It is written when the first run needs it."""
+
+    def __init__(self, original: Path, workspace: Path, is_stdin: bool) -> None:
+        # While this is open, no later file can get the original's inode number, and so its key.
+        self._source = os.open(original, os.O_RDONLY | os.O_NONBLOCK)
+        status = os.fstat(self._source)
+        is_recent = status.st_mtime > _LONG_AGO_S
+        if status.st_size > _SMALL_BYTES and is_recent and original.is_relative_to(workspace):
+            # The judge reuses some names, and a quick rewrite might leave the time as it was.
+            os.utime(original, (0, next(_OLD_TIMES)))
+            status = os.fstat(self._source)
+        self.original = original
+        self.key = original, is_stdin, _stamp(status)
+        self.size = status.st_size
+        self.users = 0
+        self.is_shared = False
+        self._workspace = workspace
+        self._may_seal = is_stdin and self.size <= _MOST_SEALED_BYTES
+        # /dev/null needs no protection.
+        self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
+        self._sealed: int | None = None
+        self._folder: str | None = None
+        self._stamp: tuple[int, ...] | None = None
+        self._lock = threading.Lock()
+
+    def path(self) -> str:
+        with self._lock:
+            if not self._path:
+                path = self._write()
+                if self.is_shared or self._folder:
+                    # With an old time on it, even a write within this clock tick shows.
+                    os.utime(path, ns=(0, 0))
+                    self._stamp = _stamp(os.stat(path))
+                self._path = path
+            return self._path
+
+    def _write(self) -> str:
+        if self._may_seal and (sealed := sealed_copy(self._source, self.size)) is not None:
+            self._sealed = sealed
+            return f"/proc/{os.getpid()}/fd/{sealed}"
+        # It keeps its name, which a checker may print or use.
+        self._folder = self._folder or tempfile.mkdtemp(prefix="copy-", dir=self._workspace)
+        return shutil.copyfile(self.original, os.path.join(self._folder, self.original.name))
+
+    def was_changed(self) -> bool:
+        try:
+            return self._stamp is not None and self._stamp != _stamp(os.stat(self._path))
+        except OSError:
+            return True
+
+    def original_is_gone(self) -> bool:
+        return os.fstat(self._source).st_nlink == 0
+
+    def remove(self) -> None:
+        os.close(self._source)
+        if self._sealed is not None:
+            os.close(self._sealed)
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class FileCopies:
+    """The copies for all the runners of one pool. Any thread may use it."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = workspace
+        self._lock = threading.Lock()
+        # The one that was used longest ago comes first.
+        self._shared: dict[object, _Copy] = {}
+
+    def run_with(
+        self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome]
+    ) -> Outcome:
+        """Call `run` with copies of the files. Raises ChangedFile if it changes an argument."""
+        with suppress(_SharedCopyChanged):
+            return self._run(stdin, arguments, run, share=True)
+        # Any run that shared the copy may have changed it, so this one is repeated on its own.
+        return self._run(stdin, arguments, run, share=False)
+
+    def close(self) -> None:
+        with self._lock:
+            for copy in list(self._shared.values()):
+                self._drop(copy)
+
+    def _run(
+        self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome], share: bool
+    ) -> Outcome:
+        copies: list[_Copy] = []
+        try:
+            try:
+                for index, original in enumerate((stdin, *dict.fromkeys(arguments))):
+                    copies.append(self._take(original, index == 0, share))
+                paths = {str(copy.original): copy.path() for copy in copies[1:]}
+                given = Given(copies[0].path(), paths)
+            except OSError as error:
+                is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+                raise RunError(DISK_FULL if is_full else f"cannot copy a file: {error}") from None
+            try:
+                return run(given)
+            finally:
+                self._check(copies)
+        finally:
+            for copy in copies:
+                self._give_back(copy)
+
+    def _check(self, copies: list[_Copy]) -> None:
+        changed = [copy for copy in copies if copy.was_changed()]
+        if shared := [copy for copy in changed if copy.is_shared]:
+            with self._lock:
+                for copy in shared:
+                    self._drop(copy)
+            raise _SharedCopyChanged
+        # What a program does to its own stdin harms only itself.
+        if names := [copy.original.name for copy in changed if copy is not copies[0]]:
+            raise ChangedFile(f"wrote to its copy of {names[0]}, which it must only read")
+
+    def _take(self, original: Path, is_stdin: bool, share: bool) -> _Copy:
+        new = _Copy(original, self._workspace, is_stdin)
+        if not share or new.size <= _SMALL_BYTES:
+            return new
+        with self._lock:
+            copy = self._shared[new.key] = self._shared.pop(new.key, new)
+            copy.is_shared = True
+            copy.users += 1
+            if copy is new:
+                self._drop_old()
+            else:
+                new.remove()
+            return copy
+
+    def _give_back(self, copy: _Copy) -> None:
+        if not copy.is_shared:
+            copy.remove()
+            return
+        with self._lock:
+            copy.users -= 1
+            if not copy.users and self._shared.get(copy.key) is not copy:
+                copy.remove()
+
+    def _drop_old(self) -> None:
+        kept = kept_bytes = 0
+        for copy in list(self._shared.values())[::-1]:
+            fits = kept < _MOST_SHARED and kept_bytes + copy.size <= _MOST_SHARED_BYTES
+            if copy.users or (fits and not copy.original_is_gone()):
+                kept, kept_bytes = kept + 1, kept_bytes + copy.size
+            else:
+                self._drop(copy)
+
+    def _drop(self, copy: _Copy) -> None:
+        """Stop sharing a copy. If it is in use, the last run to give it back removes it."""
+        if self._shared.get(copy.key) is copy:
+            del self._shared[copy.key]
+            if not copy.users:
+                copy.remove()
+
+
+class _SharedCopyChanged(Exception):
+    """A run may have read a copy that another run had changed."""
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
