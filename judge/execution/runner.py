@@ -42,7 +42,12 @@ class Runner:
         self._partner: Runner | None = None
         # Apart from `partner`, whose zygotes would look like an interactor that waits.
         self._interactors: Runner | None = None
+        self._spares: set[Runner] = set()
         self._launcher = Launcher(workspace)
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
 
     @property
     def stdout_path(self) -> Path:
@@ -134,6 +139,19 @@ class Runner:
             self._partner = self._partner or Runner(self.workspace, self._copies)
             return self._partner
 
+    @contextmanager
+    def spare(self) -> Iterator[Runner]:
+        """Lend a new runner, which can be closed without closing this one, and closes with it."""
+        with self._lock:
+            self._refuse_if_closed()
+            spare = Runner(self.workspace, self._copies)
+            self._spares.add(spare)
+        try:
+            yield spare
+        finally:
+            spare.close()
+            self._spares.discard(spare)
+
     def new_path(self) -> Path:
         """Return a name in the temporary folder that nothing has."""
         return self.workspace / f"file-{next(_FILE_NUMBERS)}"
@@ -154,7 +172,7 @@ class Runner:
             self._launcher.release()
         finally:
             self._lock.release()
-        for runner in filter(None, (self._partner, self._interactors)):
+        for runner in filter(None, (self._partner, self._interactors, *self._spares)):
             runner.close()
 
     def _dismiss(self) -> None:
