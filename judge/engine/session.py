@@ -125,6 +125,9 @@ class Session:
                 tree = tree or SourceTree(workspace, self.problem.root)
                 # In the sandbox, a link to the user's folder leads nowhere.
                 copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
+                if not are_solutions:
+                    # A checker that emptied its own source would accept every later output.
+                    copy.sources[0].chmod(copy.sources[0].stat().st_mode & 0o500)
             copies.append(copy if copy is program else copy._replace(original=program.path))
         return copies
 

@@ -49,9 +49,8 @@ class SourceTree:
         The other files of a folder stay links, unless `with_data` is set.
         """
         sources = tuple(map(self.add, program.sources))
-        for copy in (*sources, *map(self.add, local_modules(program, [], with_environment=False))):
-            # A program that overwrote its own source would change the verdicts of later runs.
-            copy.chmod(copy.stat().st_mode & 0o500)
+        for module in local_modules(program, [], with_environment=False):
+            self.add(module)
         if not program.is_folder:
             return program._replace(path=sources[0], sources=sources)
         for name in walk_files(program.path) if with_data else ():
