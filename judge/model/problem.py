@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from judge.model.checker import Checker, Exact, ProtocolProgram
 from judge.model.execution import Limits
-from judge.model.program import BuildFailure, Program
+from judge.model.program import BuildFailure, Language, Program
 from judge.model.rule import Rule
 from judge.model.verdict import Verdict
 
@@ -22,6 +22,16 @@ class Solution(NamedTuple):
     rules: tuple[Rule, ...] = ()
     # Why it cannot be judged, where that is known before any build.
     refusal: BuildFailure | None = None
+    # How PyPy runs it, where a package has that tried before the program's own language.
+    pypy: Language | None = None
+
+    @property
+    def on_pypy(self) -> "Solution | None":
+        """Return the same sources as a solution of another name, for building with `pypy`."""
+        if self.pypy is None:
+            return None
+        program = self.program._replace(name=f"{self.name} (PyPy)", language=self.pypy)
+        return self._replace(program=program, pypy=None)
 
     @property
     def expected(self) -> str:

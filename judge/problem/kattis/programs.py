@@ -16,7 +16,7 @@ from judge.problem.programs import read_program
 
 # Any other language has the same name in both tables.
 _CODES = {"python": "python3", "pypy": "python3"}
-_NAMES = {"python3": "python", "python3numpy": "python"}
+_NAMES = dict.fromkeys(("python3", "python3numpy", "cpython3"), "python")
 _NOT_SOURCES = ("", ".md", ".txt", ".yaml", ".pdf", ".tex", ".class", ".o", ".out", ".exe")
 
 
@@ -50,7 +50,7 @@ def read_package_program(
     if language is None:
         mend = f"add `{code}` under `languages` in judge.yaml"
         raise JudgeError(f"{name}: the language {code} is not built in; {mend}")
-    endings = (".py",) if code.startswith("python") else ()
+    endings = (".py",) if "python" in code else ()
     own = (root / name).suffix if (root / name).is_file() else ""
     language = language._replace(extensions=(*language.extensions, *endings, *filter(None, [own])))
     return _read(name, root, (language,), entry)

@@ -15,6 +15,7 @@ from judge.problem.kattis.demands import SUBMISSIONS_FOLDER, Demands
 from judge.problem.kattis.files import PackageFiles
 from judge.problem.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.problem.kattis.programs import format_code, is_program, read_package_program
+from judge.problem.kattis.python import missing_numpy, pypy_for
 from judge.problem.solutions import resolve_solution
 
 
@@ -76,7 +77,7 @@ class Submissions:
         rules, code, entry = self._demands.of(name)
         rules = rules or (Rule(),)
         try:
-            return self._solution(self._program(name, code, entry), rules)
+            return self._solution(self._program(name, code, entry), rules, code)
         except JudgeError as error:
             # The others can still be judged, and this one must not pass unseen.
             path = self._root / name
@@ -88,10 +89,12 @@ class Submissions:
         version = self._metadata.version
         return read_package_program(name, self._root, self._languages, version, code, entry)
 
-    def _solution(self, program: Program, rules: tuple[Rule, ...]) -> Solution:
+    def _solution(self, program: Program, rules: tuple[Rule, ...], code: str = "") -> Solution:
         fault = self._fault_in(program)
         refusal = BuildFailure(Verdict.CE, fault) if fault else None
-        return Solution(program, _must_get(rules) if rules else None, rules, refusal)
+        refusal = refusal or missing_numpy(program, (code, *self._metadata.languages))
+        pypy = None if refusal else pypy_for(program, code, self._languages)
+        return Solution(program, _must_get(rules) if rules else None, rules, refusal, pypy)
 
     def _fault_in(self, program: Program) -> str | None:
         allowed, most = self._metadata.languages, self._metadata.code_bytes
