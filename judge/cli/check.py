@@ -9,8 +9,8 @@ from judge.cli.status_line import StatusLine
 from judge.engine.session import open_session
 from judge.model.checkup import Checkup
 from judge.model.errors import JudgeError
+from judge.model.problem import FaultNote
 from judge.model.verdict import Status
-from judge.problem.cases import STRAYS_NOTE
 from judge.problem.load import load_problem
 from judge.reports.check import render, render_json, render_json_error
 from judge.workflows.check import check_problem
@@ -18,8 +18,8 @@ from judge.workflows.check import check_problem
 _FORMATS = ("table", "json")
 _DESCRIPTION = """\
 Look for faults in the problem itself: its configuration, its inputs, orphan
-and duplicate files, its own programs, and solutions that are slow or do not
-do what is expected of them."""
+and duplicate files, its checker and other programs, and solutions that are
+slow or do not do what is expected of them."""
 _EXAMPLES = """\
 examples:
   judge check                         the problem in or above this folder
@@ -58,8 +58,7 @@ def _parser() -> CommandParser:
 
 def _check(options: Namespace) -> Checkup:
     def note(message: str) -> None:
-        # Each of those files gets a finding.
-        if not message.startswith(STRAYS_NOTE):
+        if not isinstance(message, FaultNote):
             console.note(message)
 
     wanted = selection(options, unfinished=True)

@@ -17,12 +17,19 @@ Kind = Literal[
     "no_validator",
     "invalid_input",
     "broken_program",
+    "accepts_wrong",
+    "may_accept_wrong",
+    "checker_crash",
+    "reference_fails",
     "not_judged",
     "failing",
     "not_caught",
     "slow",
 ]
-_WARNINGS = ("stray_file", "duplicate", "no_validator", "slow")
+_WARNINGS = (
+    *("stray_file", "duplicate", "no_validator", "slow"),
+    *("may_accept_wrong", "checker_crash", "reference_fails"),
+)
 _FAILURES = ("failing", "not_caught")
 
 

@@ -13,6 +13,10 @@ from judge.model.verdict import Verdict
 CTD_LANGUAGE = "ctd"
 
 
+class FaultNote(str):
+    """A note about a fault of the problem, for which `judge check` has a finding instead."""
+
+
 class Solution(NamedTuple):
     program: Program
     # The verdict that some case must give it, or None where it must pass every case.

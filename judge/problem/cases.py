@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, CaseLayout
+from judge.model.problem import Case, CaseLayout, FaultNote
 from judge.model.quantities import count, some
 from judge.problem.chunks import same_bytes
 from judge.problem.folders import natural_key, unreadable_because, walk_files
 
 CASES_FOLDER = "cases"
 CASE_EXTENSIONS = (".in", ".out", ".ans")
-STRAYS_NOTE = "not part of any case (NAME.in with NAME.out)"
 # What other judges and contest archives call an answer, in a file's name or in its folder's.
 _ANSWER_WORDS = frozenset(
     {"out", "output", "outputs", "ans", "answer", "answers", "expected", "result", "results"}
@@ -64,7 +63,8 @@ def find_cases(
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
     if strays := others + files.lone_answers:
-        note(f"{STRAYS_NOTE}: {some([*map(_label, strays)])}")
+        listed = some([*map(_label, strays)])
+        note(FaultNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
     if unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
     elif not inputs:

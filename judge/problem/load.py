@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
-from judge.model.problem import Problem
+from judge.model.problem import FaultNote, Problem
 from judge.problem.cases import CASES_FOLDER, find_cases
 from judge.problem.config import CONFIG_NAME, read_config
 from judge.problem.selection import Selection
@@ -21,6 +22,11 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
         problem = load_package(root, selection, note)
     else:
         problem = _load_folder(root, selection, note)
+    if isinstance(problem.checker, Tokens):
+        from judge.problem.checking.tolerance import large_tolerances
+
+        for each in large_tolerances(problem):
+            note(FaultNote(f"warning: {each.file} {each.message}"))
     limits = problem.limits._replace(
         time_s=selection.time_s or problem.limits.time_s,
         memory_bytes=selection.memory_bytes or problem.limits.memory_bytes,

@@ -11,6 +11,7 @@ from judge.model.problem import Problem
 from judge.model.quantities import count, duration, exact_duration, some
 from judge.model.result import Result, Standing
 from judge.model.verdict import Verdict
+from judge.workflows.check_checker import check_checker
 from judge.workflows.check_files import check_files
 from judge.workflows.check_inputs import check_inputs
 from judge.workflows.check_programs import check_helpers
@@ -34,11 +35,12 @@ def check_problem(session: Session, progress: Progress) -> Checkup:
 def _sections(session: Session, progress: Progress) -> Iterator[Section]:
     problem = session.problem
     yield check_files(problem)
-    yield (inputs := check_inputs(session, progress))
+    inputs = check_inputs(session, progress)
+    yield inputs.section
     # A failure on an invalid input is not the solution's, and catches nothing.
-    invalid = {finding.file for finding in inputs.findings}
-    valid = tuple(case for case in problem.cases if case.input_label not in invalid)
-    yield from check_helpers(session, valid)
+    valid = inputs.valid_cases
+    yield from check_checker(session, valid)
+    yield from check_helpers(session, valid, inputs.working_validators)
     if not any(solution.must_get is None for solution in problem.solutions):
         message = "holds no solution that must pass, so nothing confirms the answers; add one"
         folder = "submissions/accepted" if problem.package else "solutions"

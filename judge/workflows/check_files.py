@@ -41,10 +41,15 @@ def _orphans(problem: Problem) -> Iterator[Finding]:
 
 def _twin_cases(problem: Problem) -> Iterator[Finding]:
     one_answer_only = isinstance(problem.checker, Exact) and not problem.interactor
+    # The secret case that repeats each sample of a package.
+    repeats: dict[str, Case] = {}
     for first, twin in _twins((case, case.input) for case in problem.cases):
         if _setting(first) != _setting(twin):
             continue
         if same_bytes(first.answer, twin.answer):
+            if problem.package and _is_sample(first) and not _is_sample(twin):
+                # Authors do this on purpose, so only a second repeat is a duplicate.
+                first = repeats.setdefault(first.name, twin)
             # A link puts one case into two groups on purpose.
             if not (problem.root / first.input_label).samefile(problem.root / twin.input_label):
                 message = f"is a duplicate of {first.input_label}; remove one of the cases"
@@ -53,6 +58,10 @@ def _twin_cases(problem: Problem) -> Iterator[Finding]:
             message = f"is a duplicate of {first.input_label}, yet their answers differ"
             kind: Kind = "conflict" if one_answer_only else "duplicate"
             yield Finding(kind, twin.input_label, f"{message}; remove one of the cases")
+
+
+def _is_sample(case: Case) -> bool:
+    return case.name.startswith("sample/")
 
 
 def _setting(case: Case) -> tuple[object, ...]:

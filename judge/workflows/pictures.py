@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from judge.engine.helpers import HELPER_LIMITS, call_helper
+from judge.engine.helpers import HELPER_LIMITS, HelperError, call_helper
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.evidence import Drawing, Drawings, Picture, RunKey
 from judge.model.problem import Case
+from judge.model.program import Helper
 from judge.model.quantities import MB
 from judge.model.result import Result
 from judge.model.verdict import Verdict
@@ -61,6 +62,15 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
     )
 
 
+def draw_picture(runner: Runner, visualizer: Helper, case: Case, output: Path) -> Picture:
+    """Have the visualizer draw one output. Raises HelperError if it gives no picture."""
+    call_helper(runner, visualizer, (case.input, case.answer, output), limits=_LIMITS, warm=True)
+    try:
+        return _picture(runner.stdout_path.read_bytes().strip())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise HelperError(f"{visualizer.name} did not print an SVG picture: {error}") from None
+
+
 def _calls_for_outputs(results: Sequence[Result]) -> dict[RunKey, _Call]:
     """Solutions that print the same on a case share one call."""
     distinct: dict[tuple[str, bytes], _Call] = {}
@@ -99,14 +109,10 @@ def _draw(session: Session, calls: list[_Call]) -> dict[_Call, Drawing]:
     def draw(runner: Runner, call: _Call) -> tuple[_Call, Drawing | None]:
         if time.monotonic() > deadline:
             return call, None
-        files = call.case.input, call.case.answer, call.output
         try:
-            call_helper(runner, visualizer, files, limits=_LIMITS, warm=True)
-            return call, _picture(runner.stdout_path.read_bytes().strip())
+            return call, draw_picture(runner, visualizer, call.case, call.output)
         except (JudgeError, OSError) as error:
             return call, str(error)
-        except (ElementTree.ParseError, ValueError, LookupError) as error:
-            return call, f"{visualizer.name} did not print an SVG picture: {error}"
 
     return {call: drawing for call, drawing in session.pool.map(draw, calls) if drawing}
 

@@ -1,5 +1,6 @@
 """Small Kattis packages of our own. A case holds one word, which tells a submission what to do."""
 
+import json
 import textwrap
 
 from support import Folder
@@ -49,3 +50,8 @@ class Package(Folder):
             name = row["solution"].removeprefix("submissions/")
             verdicts[name] = f"{verdicts.get(name, '')} {row['verdict']}".strip()
         return verdicts
+
+    def findings(self):
+        """Return the message of each finding of `judge check`, by its kind and file."""
+        report = json.loads(self.judge("check", "--format", "json").stdout)
+        return {(each["kind"], each["file"]): each["message"] for each in report["findings"]}

@@ -12,11 +12,6 @@ INI, RULES = "domjudge-problem.ini", "submissions/submissions.yaml"
 LIMIT = "limits: {time_limit: 20}"
 
 
-def findings(package):
-    report = json.loads(package.judge("check", "--format", "json").stdout)
-    return {(each["kind"], each["file"]): each["message"] for each in report["findings"]}
-
-
 @pytest.mark.parametrize(
     ("file", "content"),
     [
@@ -122,8 +117,8 @@ def test_numeric_constants_are_spelt_for_every_language(tmp_path):
     assert package.verdicts("c") == {"accepted/c.c": "AC"}
 
 
-RULE = "def status(word): return 42 if word == 'a' else 43"
-START = "raise SystemExit(status(input()))"
+RULE = "def status(line): return 42 if line == b'a\\n' else 43"
+START = "raise SystemExit(status(open(0, 'rb').read()))"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +143,7 @@ def test_python_folders_as_validators(tmp_path, files):
     for name, source in files.items():
         package.write(f"input_validators/v/{name}", source)
         package.write(f"output_validator/{name}", source)
-    assert list(findings(package)) == [("invalid_input", "data/secret/b.in")]
+    assert list(package.findings()) == [("invalid_input", "data/secret/b.in")]
 
 
 @needs("g++")
@@ -168,10 +163,10 @@ def test_validator_in_c_and_cpp(tmp_path):
 def test_validator_that_exits_with_zero_is_told_about_42(tmp_path):
     package = Package(tmp_path, LIMIT)
     package.write("input_validators/v.py", "print('fine')")
-    assert "must exit with 42" in findings(package)["invalid_input", "data/secret/a.in"]
+    assert "must exit with 42" in package.findings()["invalid_input", "data/secret/a.in"]
 
 
 def test_grammar_that_does_not_parse_is_not_the_fault_of_the_input(tmp_path):
     package = Package(tmp_path, LIMIT)
     package.write("input_validators/v.ctd", "INT(0, NEWLINE\n")
-    assert list(findings(package)) == [("broken_program", "input_validators/v.ctd")]
+    assert list(package.findings()) == [("broken_program", "input_validators/v.ctd")]
