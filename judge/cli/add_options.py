@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from judge.cli.options import CommandParser, whole_number
+from judge.cli.options import CommandParser, StoreOnce, whole_number
 from judge.cli.selecting import add_running_options
 
 STDIN = "-"
@@ -55,8 +55,13 @@ def _parser() -> CommandParser:
     parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="such as edge or large/1")
-    add("--input", metavar="FILE", help="the input (default: stdin)")
-    add("--answer", metavar="FILE", help="the answer, or - for stdin (default: the agreed one)")
+    add("--input", action=StoreOnce, metavar="FILE", help="the input (default: stdin)")
+    add(
+        "--answer",
+        action=StoreOnce,
+        metavar="FILE",
+        help="the answer, or - for stdin (default: the agreed one)",
+    )
     add("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help="generate the input")
     add("--force", action="store_true", help="replace NAME; keep an --answer that solutions fail")
     add("--missing", action="store_true", help="answer every input that has no answer")

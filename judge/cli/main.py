@@ -2,16 +2,20 @@
 
 import argparse
 import gc
+import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
 
 from judge import __version__
-from judge.cli.interrupts import raise_on_signals
 from judge.model.verdict import Status
 
 _COMMANDS = ("run", "init", "add", "check", "compare", "stress", "mutate")
 _OPTIONS_THAT_TAKE_NAMES = ("-C", "--case", "--html", "--input", "--answer", "--save")
+_NEEDS_UNIX = (
+    "judge needs Linux or macOS; on Windows, install WSL 2 (`wsl --install`) and run judge there"
+)
 _DESCRIPTION = """\
 Judge the solutions of a programming problem against its cases.
 
@@ -34,6 +38,12 @@ examples:
 
 
 def main() -> int:
+    if not _is_unix():
+        print(f"judge: error: {_NEEDS_UNIX}", file=sys.stderr)
+        return Status.ERROR
+    from judge.cli.interrupts import raise_on_signals
+
+    _fill_closed_streams()
     # Start-up makes many objects and no garbage. Scanning them, then and at exit, is time lost.
     gc.set_threshold(100_000)
     raise_on_signals()
@@ -50,6 +60,25 @@ def main() -> int:
         return Status.ERROR
     gc.freeze()
     return int(status)
+
+
+def _is_unix() -> bool:
+    try:
+        import_module("fcntl")
+        import_module("resource")
+    except ImportError:
+        return False
+    return hasattr(signal, "SIGHUP")
+
+
+def _fill_closed_streams() -> None:
+    """Open /dev/null for each standard stream that is closed, as by `<&-`.
+
+    Otherwise the next file or socket that the judge opens would take that stream's place.
+    """
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:

@@ -11,6 +11,25 @@ from judge.reports.text import printable
 Value = TypeVar("Value")
 
 
+class StoreOnce(argparse.Action):
+    """Refuse a second, different value, where using only the last would lose the first."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: object,
+        option_string: str | None = None,
+    ) -> None:
+        first = getattr(namespace, self.dest)
+        if first not in (None, value):
+            parser.error(
+                f"{option_string} is given twice ({first} and {value}); "
+                "run the command once for each"
+            )
+        setattr(namespace, self.dest, value)
+
+
 class CommandParser(argparse.ArgumentParser):
     def __init__(self, command: str, usage: str, description: str, examples: str) -> None:
         super().__init__(
@@ -22,7 +41,14 @@ class CommandParser(argparse.ArgumentParser):
             # An abbreviation in a script would break when a later flag shares it.
             allow_abbrev=False,
         )
-        self.add_argument("-C", dest="folder", type=Path, metavar="DIR", help="work in this folder")
+        self.add_argument(
+            "-C",
+            action=StoreOnce,
+            dest="folder",
+            type=Path,
+            metavar="DIR",
+            help="work in this folder",
+        )
 
     def parse_with_generator_arguments(self, arguments: list[str]) -> argparse.Namespace:
         """What follows `--` becomes `generator_arguments`."""

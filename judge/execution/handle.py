@@ -44,8 +44,10 @@ class Launcher:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        except OSError:
+        except OSError as error:
             self._socket.close()
+            if isinstance(error, BlockingIOError):
+                raise BlockingIOError(protocol.TOO_MANY_PROCESSES) from None
             raise
         finally:
             theirs.close()

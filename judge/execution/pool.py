@@ -13,11 +13,22 @@ from typing import Any, Self, TypeVar
 
 from judge.execution.file_copies import FileCopies
 from judge.execution.launcher.files import remove_tree
+from judge.execution.launcher.protocol import TOO_MANY_PROCESSES
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+
+
+def start_thread(target: Callable[..., None], *arguments: object) -> Thread:
+    """Start a daemon thread. Raises JudgeError if the system refuses."""
+    thread = Thread(target=target, args=arguments, daemon=True)
+    try:
+        thread.start()
+    except RuntimeError:
+        raise JudgeError(TOO_MANY_PROCESSES) from None
+    return thread
 
 
 class _Shift:
@@ -55,6 +66,8 @@ class Pool:
             for _ in range(self.size):
                 try:
                     self._runners.append(Runner(self.workspace, copies))
+                except BlockingIOError:
+                    raise JudgeError(TOO_MANY_PROCESSES) from None
                 except OSError as error:
                     reason = f"cannot start {self.size} runs at once ({error.strerror})"
                     raise JudgeError(f"{reason}; lower -j") from None
@@ -145,9 +158,7 @@ class Pool:
         shift = self._shift = _Shift()
         for runner in runners:
             earlier = [thread for own, thread in self._threads.items() if alone or own is runner]
-            thread = Thread(target=take_tasks, args=(shift, runner, earlier), daemon=True)
-            thread.start()
-            self._threads[runner] = thread
+            self._threads[runner] = start_thread(take_tasks, shift, runner, earlier)
         return shift
 
     def _remove_workspace(self) -> None:

@@ -90,9 +90,15 @@ def _create(path: str, flags: int) -> int:
 
 def remove_tree(path: str) -> None:
     """Remove a folder however deep it is, and whatever permissions a run left on it."""
-    if not _run("rm", "-rf", path):
-        _run("chmod", "-R", "u+rwx", path)
-        _run("rm", "-rf", path)
+    try:
+        if not _run("rm", "-rf", path):
+            _run("chmod", "-R", "u+rwx", path)
+            _run("rm", "-rf", path)
+    except BlockingIOError:
+        # No process can be started. This import would otherwise make every launcher larger.
+        import shutil
+
+        shutil.rmtree(path, ignore_errors=True)
 
 
 def _run(tool: str, *arguments: str) -> bool:

@@ -41,6 +41,9 @@ if TYPE_CHECKING:
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"
+TOO_MANY_PROCESSES = (
+    "the system refuses to start another process or thread; raise `ulimit -u`, or lower -j"
+)
 _HEADER_BYTES = 4
 
 

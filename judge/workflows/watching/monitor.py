@@ -7,6 +7,8 @@ from pathlib import Path
 
 import watchfiles
 
+from judge.execution.pool import start_thread
+
 # An editor saves in several steps. This much quiet ends a save.
 _QUIET_MS = 50
 _LONGEST_BURST_MS = 1000
@@ -27,8 +29,7 @@ class Monitor:
         if folders != self._folders:
             self.close()
             self._folders, self._stop = folders, threading.Event()
-            self._thread = threading.Thread(target=self._listen, daemon=True)
-            self._thread.start()
+            self._thread = start_thread(self._listen)
 
     def close(self) -> None:
         self._stop.set()
