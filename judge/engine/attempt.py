@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from judge.engine.checking import check_output
-from judge.engine.faults import other_fault, thread_fault, time_fault, with_crash_cause
+from judge.engine.faults import (
+    other_fault,
+    thread_crash,
+    thread_fault,
+    time_fault,
+    with_crash_cause,
+)
 from judge.engine.plan import PlannedRun
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.execution import DISK_FULL, Command, Execution
@@ -88,6 +94,8 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     verdict, message, difference = ruling
     if verdict is Verdict.WA and (fault := thread_fault(execution)):
         return execution, Result(run.solution, run.case, *fault, execution), None
+    if verdict is Verdict.WA:
+        message = _after_thread_crash(runner, execution, message)
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
     result = Result(run.solution, run.case, verdict, message, execution, difference, output=output)
     return execution, result, None
@@ -102,10 +110,18 @@ def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float
     result = None if overrules else _failure(run, execution)
     if not result and (overrules or execution.stopped_for != "time"):
         verdict, message, difference = ruling
+        if verdict is Verdict.WA:
+            message = _after_thread_crash(runner, execution, message)
         result = Result(run.solution, run.case, verdict, message, execution, difference)
     if result and result.verdict is not Verdict.AC:
         result = result._replace(detail=transcript)
     return execution, result, transcript
+
+
+def _after_thread_crash(runner: Runner, execution: Execution, message: str) -> str:
+    """Put the error of a thread that crashed first, since it is the likely cause of a WA."""
+    error = thread_crash(execution, runner.stderr_path)
+    return f"a thread crashed with {error}; {message}" if error else message
 
 
 def _failure(run: PlannedRun, execution: Execution) -> Result | None:

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 from pathlib import Path
 
 from judge.model.execution import Execution, Limits
@@ -22,8 +23,25 @@ _OUT_OF_MEMORY = (
     rb"|^fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)"
     rb"|^FATAL ERROR: .* out of memory|^RangeError: Array buffer allocation failed"
 )
+# A stack trace from Python, the JVM, Node.js, Go or a sanitizer.
+_STACK_TRACE = (
+    rb'(?m)^  File "[^\n]*", line \d+|^SyntaxError: |^Fatal Python error: |: can\'t open file '
+    rb'|^Exception in thread "|^\tat \S+\(.*\)$|^Error(?::| occurred) .*(?:main class|VM|Machine)'
+    rb"|^Node\.js v\d|^    at .*:\d+:\d+\)?$|^goroutine \d+ .*\]:$|^SUMMARY: \w+Sanitizer"
+)
+# How Python, the JVM and Rust report an error that ends one thread, but not the program.
+_THREAD_CRASH = (
+    rb"(?m)Exception (?:ignored )?in thread [^\n]{0,200}\n"
+    rb"Traceback \(most recent call last\):\n(?: .*\n)*+(.+)"
+    rb'|Exception in thread "[^"\n]{0,200}" ([\w.$]+(?:Error|Exception)\b.*|.+(?=\n\tat ))'
+    rb"|^thread '(?!main')[^'\n]*' (?:\(\d+\) )?(panicked at .*:\n.*|panicked at .*)"
+)
+# Python's helper process for shared memory prints this after the program has ended.
+_LEAK_WARNING = rb".*UserWarning: resource_tracker: .*\n(?: .*\n)?"
+_MISSING_MODULE = r"(?:ModuleNotFoundError|ImportError): No module named"
 _QUOTED_STDERR = 200
 _SEARCHED_BYTES = 256 * 1024
+_LONGEST_TRACEBACK_BYTES = 4 * 2**20
 _CAUSE_BYTES = 512
 
 
@@ -62,11 +80,40 @@ def other_fault(execution: Execution, limits: Limits, language: Language) -> Fau
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, last_words
-    return Verdict.RTE, ending(execution) + (f": {last_words}" if last_words else "")
+    message = ending(execution) + (f": {last_words}" if last_words else "")
+    hint = _stack_hint(execution, language) or _interpreter_hint(last_words, language)
+    return Verdict.RTE, f"{message}; {hint}" if hint else message
+
+
+def _stack_hint(execution: Execution, language: Language) -> str | None:
+    """Say that the stack was small, if the crash looks like a stack overflow."""
+    overflow = execution.signal in (signal.SIGSEGV, signal.SIGBUS)
+    overflow |= b"thread 'main'" in execution.stderr_tail and b"overflowed" in execution.stderr_tail
+    if not (overflow and execution.small_stack_bytes):
+        return None
+    # On macOS, the linker sets the size of a compiled program's stack.
+    if sys.platform == "darwin" and language.family in ("c", "rust"):
+        return None
+    return (
+        f"the stack is only {exact_size(execution.small_stack_bytes)} on this system "
+        "(see `ulimit -Hs`), which may be too small for deep recursion"
+    )
+
+
+def _interpreter_hint(last_words: str, language: Language) -> str | None:
+    """Name the interpreter that lacks a module. It may not be the user's `python3`."""
+    if language.family != "python" or not re.match(_MISSING_MODULE, last_words):
+        return None
+    interpreter = language.run[0].replace("{python}", sys.executable)
+    return (
+        f"it ran on {interpreter}. Install the module there, or name another interpreter in "
+        f'judge.yaml: `languages: {{{language.name}: {{run: "python3 {{source}}"}}}}`'
+    )
 
 
 def crash_words(stderr: bytes, language: Language) -> str:
     """Return the line that says why a program died."""
+    stderr = re.sub(_LEAK_WARNING, b"", stderr) if b"resource_tracker" in stderr else stderr
     causes = re.findall(language.crash_pattern, stderr) if language.crash_pattern else ()
     return last_line(causes[-1].replace(b"\n", b" ")[:_QUOTED_STDERR] if causes else stderr)
 
@@ -76,12 +123,34 @@ def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> 
     pattern, tail = language.crash_pattern, execution.stderr_tail
     if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
         return execution
-    with stderr.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _SEARCHED_BYTES))
-        text = file.read()
-    if causes := list(re.finditer(pattern, text)):
+    if causes := list(re.finditer(pattern, _end_of(stderr, _SEARCHED_BYTES))):
         return execution._replace(stderr_tail=causes[-1][0][:_CAUSE_BYTES] + b"\n...\n" + tail)
     return execution
+
+
+def _end_of(stderr: Path, most_bytes: int) -> bytes:
+    with stderr.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - most_bytes))
+        return file.read()
+
+
+def has_stack_trace(stderr: bytes) -> bool:
+    return re.search(_STACK_TRACE, stderr) is not None
+
+
+def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None:
+    """Return the error that ended one of the program's threads. The exit status does not show it.
+
+    With `stderr`, the whole stream's file, it is also found above a long stack trace.
+    """
+    if not execution.stderr_tail:
+        return None
+    text = _end_of(stderr, _LONGEST_TRACEBACK_BYTES) if stderr else execution.stderr_tail
+    crash = re.search(_THREAD_CRASH, text) if b"thread " in text else None
+    if not crash:
+        return None
+    error = next(filter(None, crash.groups())).replace(b"\n", b" ")
+    return last_line(error[:_QUOTED_STDERR])
 
 
 def thread_fault(execution: Execution) -> Fault | None:

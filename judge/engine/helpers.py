@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from judge.engine.faults import ending, last_line
+from judge.engine.faults import ending, last_line, thread_crash
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.errors import JudgeError
 from judge.model.execution import Execution, Limits
@@ -13,6 +13,7 @@ from judge.model.quantities import MB, exact_duration, exact_size
 
 HELPER_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=1024 * MB)
 NO_INPUT = Path(os.devnull)
+_SUCCESS_STATUSES = (0, 42)
 
 
 class HelperError(JudgeError):
@@ -42,13 +43,16 @@ def call_helper(
         ) from None
     except RunError as error:
         raise HelperError(f"{helper.name}: {error}") from None
-    if failure := helper_failure(execution, limits, statuses):
+    if failure := helper_failure(execution, limits, statuses, runner.stderr_path):
         raise HelperError(f"{helper.name} {failure}")
     return execution
 
 
 def helper_failure(
-    execution: Execution, limits: Limits, statuses: Collection[int] | None
+    execution: Execution,
+    limits: Limits,
+    statuses: Collection[int] | None,
+    stderr: Path | None = None,
 ) -> str | None:
     """Say how a helper failed, in words that follow its name."""
     if execution.stopped_for == "time":
@@ -62,4 +66,7 @@ def helper_failure(
     if execution.exit_status is None or not (statuses is None or execution.exit_status in statuses):
         words = last_line(execution.stderr_tail)
         return f"failed ({ending(execution)})" + (f": {words}" if words else "")
+    # A thread's crash leaves the exit status as it was, so a helper may seem to have succeeded.
+    if execution.exit_status in _SUCCESS_STATUSES and (error := thread_crash(execution, stderr)):
+        return f"crashed in a thread: {error}"
     return None

@@ -1,11 +1,11 @@
 """Run a solution against the interactor, and decide whose word counts. See docs/interactive.md."""
 
 import signal
-from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.checking import check_output
-from judge.engine.faults import other_fault, time_fault
+from judge.engine.faults import has_stack_trace, other_fault, time_fault
 from judge.engine.plan import PlannedRun, Referee
 from judge.engine.protocols import (
     ACCEPTING_STATUS,
@@ -14,16 +14,19 @@ from judge.engine.protocols import (
     read_ruling,
 )
 from judge.execution.runner import ChangedFile, RunError, Runner, Side
-from judge.model.checker import Exact
+from judge.model.checker import Exact, Tokens
 from judge.model.execution import Command, Exchange, Execution
+from judge.model.problem import Case
 from judge.model.quantities import clipped
-from judge.model.result import Detail, Ruling
+from judge.model.result import Detail, Ruling, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
+from judge.problem.chunks import read_chunks
 
 # The interactor's waits for the solution count towards its own limit, so it gets this many of the
 # solution's cutoffs on top.
 _WAITING_CUTOFFS = 3
-_SHOWN_LINES = 20
+# For a terminal, and for the HTML page.
+_SHOWN_LINES, _KEPT_LINES = 20, 1000
 _SHOWN_CHARACTERS = 200
 
 
@@ -54,53 +57,98 @@ def interact(
                 ACCEPTING_STATUS[protocol],
             )
             ruling = read_ruling(call, helper, theirs, limits, runner.interactor_stderr_path)
-        checked = not isinstance(referee.checker, Exact)
-        if ruling.verdict is Verdict.AC and protocol == "testlib" and checked:
-            ruling = check_output(runner, referee, run.case, written)
+        if ruling.verdict is Verdict.AC and protocol == "testlib":
+            ruling = _check_written(runner, referee, run.case, written) or ruling
     except ChangedFile as error:
         raise RunError(changed_file_message(helper, protocol, error)) from None
     finally:
         written.unlink(missing_ok=True)
 
     overrules = ruling.verdict is Verdict.JE and bool(theirs.stopped_for or not exchange.hung_up)
+    crashed_later = False
     if theirs.exit_status != ACCEPTING_STATUS[protocol] and not overrules:
         failed_unheard = exchange.solution_ended_first and not own.output_bytes
         # Without being told of the solution's end, it can have ruled only on what it was given.
         if not exchange.hung_up and not failed_unheard:
+            # The judge kills a rejected solution, perhaps in the middle of its stack trace.
+            crashed = own.exit_status != 0 and own.signal != signal.SIGKILL
+            crashed_later = crashed or (own.exit_status != 0 and has_stack_trace(own.stderr_tail))
             own = _until_rejected(own, exchange, run)
         elif ruling.verdict is Verdict.JE and _walked_out(theirs, exchange):
             ruling = Ruling(Verdict.WA, "ended while the interactor was still talking to it")
-    return Interaction(own, ruling, overrules, _transcript(exchange))
+    return Interaction(own, ruling, overrules, _transcript(exchange, crashed_later))
+
+
+def _check_written(runner: Runner, referee: Referee, case: Case, written: Path) -> Ruling | None:
+    """Check the OUTPUT file of a testlib interactor. Return None if there is nothing to check."""
+    if not isinstance(referee.checker, Exact):
+        return check_output(runner, referee, case, written)
+    # With no checker, an interactor that only passes the answers on would accept anything.
+    if not (_has_content(written) and _has_content(case.answer)):
+        return None
+    ruling = check_output(runner, Referee(Tokens()), case, written)
+    if ruling.verdict is Verdict.AC:
+        return None
+    reason = "with no `checker` in judge.yaml, the interactor's OUTPUT file must match the answer"
+    return ruling._replace(message=f"{ruling.message} ({reason})")
+
+
+def _has_content(path: Path) -> bool:
+    return any(chunk.strip() for chunk in read_chunks(path))
 
 
 def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:
-    """A crash, a loop or a hoard after its last word is the solution's answer to being cut off."""
-    language = run.solution.program.language
-    if not (time_fault(execution, run.limits) or other_fault(execution, run.limits, language)):
+    """Ignore a crash, TLE or MLE that comes after the interactor has rejected the solution.
+
+    The closed pipe caused it. A figure that is within its limit stays as it was measured.
+    """
+    limits = run.limits
+    too_slow = time_fault(execution, limits) or execution.time_s > limits.time_s
+    if not (too_slow or other_fault(execution, limits, run.solution.program.language)):
         return execution
     cpu_s, idle_s, memory_bytes = exchange.at_last_word
-    return execution._replace(
-        exit_status=0,
-        signal=None,
-        stopped_for=None,
-        cpu_s=cpu_s,
-        idle_s=idle_s,
-        memory_bytes=memory_bytes,
-        output_bytes=0,
-    )
+    if too_slow:
+        execution = execution._replace(cpu_s=cpu_s, idle_s=idle_s)
+    if execution.memory_bytes > limits.memory_bytes:
+        execution = execution._replace(memory_bytes=memory_bytes)
+    return execution._replace(exit_status=0, signal=None, stopped_for=None, output_bytes=0)
 
 
 def _walked_out(interactor: Execution, exchange: Exchange) -> bool:
     return exchange.left_unread or interactor.signal == signal.SIGPIPE
 
 
-def _transcript(exchange: Exchange) -> Detail:
-    lines = []
-    for by_solution, chunks in groupby(exchange.transcript, key=lambda chunk: chunk[0]):
-        speaker = "  solution" if by_solution else "interactor"
-        for line in b"".join(words for _, words in chunks).splitlines():
-            text = line.decode(errors="surrogateescape")
-            lines.append(f"{speaker}> {clipped(text, _SHOWN_CHARACTERS)}")
-    whole = len(lines) <= _SHOWN_LINES and exchange.chunk_count == len(exchange.transcript)
-    title = "the transcript" if whole else "the end of the transcript"
-    return Detail(title, tuple(lines[-_SHOWN_LINES:]) or ("(neither said anything)",))
+def _transcript(exchange: Exchange, crashed_later: bool) -> Detail:
+    shown, is_all_shown = _last_lines(exchange, _SHOWN_LINES)
+    lines = tuple(
+        f"{'  solution' if line.by_solution else 'interactor'}> {line.text}" for line in shown
+    )
+    kept, is_all_kept = _last_lines(exchange, _KEPT_LINES)
+    is_complete = is_all_kept and all(len(line.text) <= _SHOWN_CHARACTERS for line in kept)
+    return Detail(
+        "the transcript" if is_all_shown else "the end of the transcript",
+        lines or ("(nothing was exchanged)",),
+        Transcript(kept, is_complete, crashed_later),
+    )
+
+
+def _last_lines(exchange: Exchange, most: int) -> tuple[tuple[TranscriptLine, ...], bool]:
+    """Return the last lines of the conversation, and whether they are all of it."""
+    lines: list[tuple[bool, bytes]] = []
+    is_all = exchange.is_complete
+    for age, (by_solution, words) in enumerate(reversed(exchange.turns)):
+        if len(lines) >= most:
+            is_all = False
+            break
+        own = words.splitlines()
+        # A solution that goes on printing with no reply must not push out the real exchanges.
+        if by_solution and age == 0 and len(exchange.turns) > 1 and len(own) > most // 2:
+            own, is_all = [*own[: most // 2 - 1], b"... (more lines, with no reply)"], False
+        lines += ((by_solution, line) for line in reversed(own))
+    last = (
+        TranscriptLine(
+            by_solution, clipped(line.decode(errors="surrogateescape"), _SHOWN_CHARACTERS)
+        )
+        for by_solution, line in reversed(lines[:most])
+    )
+    return tuple(last), is_all and len(lines) <= most

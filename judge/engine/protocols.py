@@ -8,11 +8,10 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.faults import ending, last_line
+from judge.engine.faults import ending, has_stack_trace, last_line, thread_crash
 from judge.engine.helpers import helper_failure
 from judge.execution.runner import ChangedFile, Runner
 from judge.model.checker import Protocol
@@ -40,13 +39,13 @@ _ARGUMENTS = {
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
 # testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
-_PARTIAL = re.compile(rb"partially correct \(-?\d+\)")
-# Python, the JVM, Node.js, Go and sanitizers end a crash with status 1 or 2: to testlib, a WA.
-_CRASH = re.compile(
-    rb'(?m)^  File "[^\n]*", line \d+|^SyntaxError: |^Fatal Python error: |: can\'t open file '
-    rb'|^Exception in thread "|^\tat \S+\(.*\)$|^Error(?::| occurred) .*(?:main class|VM|Machine)'
-    rb"|^Node\.js v\d|^    at .*:\d+:\d+\)?$|^goroutine \d+ .*\]:$|^SUMMARY: \w+Sanitizer"
+# Its message starts with one of these. Whatever comes later may be a quote from the output.
+_OPENING_WORDS = re.compile(
+    rb"(?m)(?:^|(?=partially correct \(0\)))"
+    rb"(?:ok |wrong answer|wrong output format|unexpected eof|partially correct \((\d{1,9})\))"
 )
+# With -DTESTSYS, testlib adds this to the status of a partial score.
+_TESTSYS_BASE = 50
 _FEEDBACK_FILES = ("judgemessage.txt", "judgeerror.txt", "teammessage.txt")
 _SCORED = "gave a score, and scoring is not supported"
 # With one of these in the feedback folder, status 42 does not say that the output is right.
@@ -96,7 +95,7 @@ def read_ruling(
     stdout: Path | None = None,
 ) -> Ruling:
     """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
-    if failure := helper_failure(execution, limits, None):
+    if failure := helper_failure(execution, limits, None, stderr_path):
         return Ruling(Verdict.JE, f"{helper.name} {failure}")
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
     words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
@@ -108,14 +107,18 @@ def read_ruling(
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"
+    opening = _opening_words(stderr_path) if testlib and stderr else None
 
-    if testlib and (status == _TESTLIB_POINTS or _is_partial(stderr, stderr_path)):
+    if testlib and (status == _TESTLIB_POINTS or _is_partial(opening, status)):
         failure = _SCORED
     elif verdict is Verdict.AC and (unfinished := _unfinished(call)):
         failure = unfinished
+    elif verdict is Verdict.AC and opening and opening[0].startswith(b"wrong"):
+        # In Python, sys.exit(1) in a thread ends only that thread.
+        failure = "rejects the output in its message, but accepts it with exit status 0"
     elif testlib and status == _TESTLIB_FAILS:
         failure = "reports a fault of its own or of the case"
-    elif (verdict is None or (testlib and verdict is Verdict.WA)) and _CRASH.search(stderr):
+    elif verdict is not Verdict.AC and _crashed(call, execution):
         failure, message = f"crashed ({ending(execution)})", _crash_reason(stderr)
     elif verdict is None:
         failure = f"gave no verdict ({ending(execution)}; {_STATUSES[call.protocol]})"
@@ -136,9 +139,27 @@ def _unfinished(call: Call) -> str | None:
     return next((words for name, words in _UNFINISHED.items() if name in left), None)
 
 
-def _is_partial(tail: bytes, stderr: Path) -> bool:
-    """A long message pushes the words that open it out of the tail."""
-    return any(map(_PARTIAL.search, chain([tail], read_chunks(stderr))))
+def _opening_words(stderr: Path) -> re.Match[bytes] | None:
+    """Find where testlib's message starts. A long message pushes that out of the tail."""
+    before = b""
+    for chunk in read_chunks(stderr):
+        # From the start of the last line, so that `^` holds and no words are cut in two.
+        if found := _OPENING_WORDS.search(before + chunk):
+            return found
+        before = chunk[chunk.rfind(b"\n") + 1 :]
+    return None
+
+
+def _is_partial(opening: re.Match[bytes] | None, status: int | None) -> bool:
+    if not (opening and opening[1]):
+        return False
+    return status in (int(opening[1]) % 256, (int(opening[1]) + _TESTSYS_BASE) % 256)
+
+
+def _crashed(call: Call, execution: Execution) -> bool:
+    """Python, the JVM, Node.js, Go and sanitizers end a crash with status 1 or 2, testlib's WA."""
+    rejects = call.protocol == "kattis" and execution.exit_status in _VERDICTS["kattis"]
+    return has_stack_trace(execution.stderr_tail) and (not rejects or bool(thread_crash(execution)))
 
 
 def _head(path: Path) -> bytes:

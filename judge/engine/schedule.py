@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from judge.engine.attempt import Attempt, attempt
 from judge.engine.plan import PlannedRun
-from judge.execution.facilities import usable_cores
+from judge.execution.facilities import load_per_core, usable_cores
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.model.quantities import duration
@@ -15,6 +15,9 @@ from judge.model.verdict import Verdict
 _CLOSE = "close to the time limit"
 # Enough to keep the runners busy while the caller deals with a result.
 _AHEAD_FOR_EACH_RUNNER = 64
+_BUSY_WALL_RATIO = 1.25
+# The judge's own runs make a load of up to 1 for each core.
+_BUSY_LOAD_PER_CORE = 1.5
 
 
 def judge_runs(
@@ -45,7 +48,7 @@ def judge_runs(
         if (close and len(at_once) > 1) or (overloaded and _late_by_idling(first)):
             seen(runner, first.result, False)
             return first
-        result = _remarked(first.result, _CLOSE) if close else first.result
+        result = _with_load(_remarked(first.result, _CLOSE)) if close else first.result
         seen(runner, result, True)
         return result
 
@@ -80,8 +83,20 @@ def _settle(runner: Runner, first: Attempt) -> Result:
     if result.verdict is Verdict.AC and first.untimed and first.untimed.verdict is not Verdict.AC:
         result, remark = first.untimed, "run again alone, when it passed"
     if first.result.close_to_limit or result.close_to_limit:
-        return _remarked(result._replace(close_to_limit=True), f"{_CLOSE}, so {remark}")
+        close = result._replace(close_to_limit=True)
+        return _with_load(_remarked(close, f"{_CLOSE}, so {remark}"))
     return _remarked(result, remark)
+
+
+def _with_load(result: Result) -> Result:
+    """Say so if a close TLE was timed on a busy machine, where programs slow each other."""
+    execution = result.execution
+    if result.verdict is not Verdict.TLE or execution is None:
+        return result
+    waited_for_a_core = execution.wall_s > _BUSY_WALL_RATIO * execution.time_s
+    if not (waited_for_a_core or load_per_core() > _BUSY_LOAD_PER_CORE):
+        return result
+    return _remarked(result, "the machine was busy, so it may pass when the machine is quiet")
 
 
 def _remarked(result: Result, remark: str) -> Result:

@@ -57,6 +57,8 @@ class Execution(NamedTuple):
     disk_was_full: bool
     # Whether it came from a warm interpreter, so that its figures leave out start-up.
     forked: bool = False
+    # The size of its stack, if the system would not give it the usual one.
+    small_stack_bytes: int | None = None
 
     @property
     def time_s(self) -> float:
@@ -72,8 +74,9 @@ class Exchange(NamedTuple):
     solution_ended_first: bool
     # Whether the interactor said something that the solution never read.
     left_unread: bool
-    # The solution's CPU time, idle time and memory when it last spoke.
+    # The solution's CPU time, idle time and memory when it last spoke to the interactor.
     at_last_word: tuple[float, float, int]
-    # The last chunks, each with whether the solution said it, and how many there were in all.
-    transcript: list[tuple[bool, bytes]]
-    chunk_count: int
+    # What each side said in its last turns, with whether that was the solution.
+    turns: list[tuple[bool, bytes]]
+    # Whether `turns` holds all that was said.
+    is_complete: bool

@@ -85,6 +85,12 @@ class Result(NamedTuple):
         return self.shelved(self) if self.shelved else self
 
     @property
+    def crashed_later(self) -> bool:
+        """Whether it crashed after an interactor had rejected it."""
+        transcript = self.detail and self.detail.transcript
+        return bool(transcript and transcript.crashed_later)
+
+    @property
     def time_s(self) -> float:
         return self.execution.time_s if self.execution else 0.0
 

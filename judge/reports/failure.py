@@ -56,7 +56,8 @@ def explain(result: Result, view: View, alike: int = 0, noun: str = "more case")
         lines.append(view.paint(f"  {printable(result.detail.title)}:", DIM))
         lines += _quoted(result.detail.lines, view.width, _ROWS_FOR_A_DETAIL_LINE)
     if result.execution and result.execution.stderr_tail.strip():
-        lines.append(view.paint("  end of stderr:", DIM))
+        later = " (it crashed only after it was rejected)" if result.crashed_later else ""
+        lines.append(view.paint(f"  end of stderr{later}:", DIM))
         lines += _stderr_lines(result.execution.stderr_tail, view.width)
     # Never wrapped, so that it can be pasted.
     if command := view.rerun(result):

@@ -5,6 +5,10 @@ from support import ADD
 # Each case's input is the code that the checker runs on it.
 CHECKER = "import os, sys, time\nexec(open(sys.argv[1]).read())\n"
 
+IN_THREAD = "import threading; t = threading.Thread(target=lambda: {}); t.start(); t.join()"
+# Its traceback is far longer than the part of stderr that is kept.
+DEEP = "one = lambda: two()\ntwo = lambda: one()\n"
+
 
 def judged(problem, protocol, behaviours, settings=""):
     problem.configure(
@@ -35,6 +39,14 @@ def test_testlib(problem):
         ("sys.exit(7)", "JE", "scoring is not supported"),
         ("print('partially correct (0) x', file=sys.stderr)", "JE", "scoring is not supported"),
         ("sys.stderr.write('n=1partially correct (0) ' + 'x' * 9000)", "JE", "scoring is not"),
+        ("print('partially correct (5) x', file=sys.stderr); sys.exit(5)", "JE", "scoring is not"),
+        ("sys.exit('wrong answer found\\npartially correct (1)')", "WA", "found"),
+        ("sys.exit('expected 3, found partially correct (1)')", "WA", "found"),
+        ("sys.exit('partially correct (5)')", "WA", "partially"),
+        ("print('ok partially correct (0)', file=sys.stderr)", "AC", "ok"),
+        (IN_THREAD.format("int('x')"), "JE", "crashed in a thread: ValueError"),
+        (DEEP + IN_THREAD.format("one()"), "JE", "crashed in a thread: RecursionError"),
+        (IN_THREAD.format("sys.exit(print('wrong answer', file=sys.stderr))"), "JE", "status 0"),
     ]
     assert judged(problem, "testlib", behaviours)["status"] == 2
 
@@ -43,6 +55,8 @@ def test_kattis(problem):
     say = "open(sys.argv[3] + 'judgemessage.txt', 'a').write({}); sys.exit(43)"
     behaviours = [
         ("sys.exit(42)", "AC", ""),
+        (IN_THREAD.format("1 / 0") + "; sys.exit(42)", "JE", "crashed in a thread"),
+        (IN_THREAD.format("1 / 0") + "; sys.exit(43)", "JE", "crashed"),
         (say.format("sys.stdin.read() + open(sys.argv[2]).read()"), "WA", "output | answer"),
         (say.format("'\\x1b[2J' + 'x' * 10**6"), "WA", "xxx..."),
         ("assert not os.listdir(sys.argv[3]); sys.exit(42)", "AC", ""),

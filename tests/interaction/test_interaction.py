@@ -172,3 +172,61 @@ def test_neither_side_survives_the_judge(problem, number):
     judge.send_signal(number)
     wait_until(lambda: not any(is_alive(int(log.read_text())) for log in logs))
     assert finish(judge).returncode in (130, -9)
+
+
+def test_solution_may_ask_a_megabyte_of_questions_before_it_reads(problem):
+    set_up(problem, "for _ in range(10_000): print(input(), flush=True)\naccept()")
+    problem.solution("print(('x' * 199 + '\\n') * 10_000, end='', flush=True); open(0).read()")
+    assert verdicts(problem) == ["AC"]
+
+
+def test_transcript_leaves_out_what_came_after_the_interactor_quit(problem):
+    # It ends slowly, so that the solution has time to fill the pipe.
+    quits = "import os, time; input(); print('no', flush=True); os.close(1); time.sleep(0.2)"
+    set_up(problem, f"{quits}; reject('wrong')")
+    problem.solution("print(1, flush=True); open(0).read()\nfor _ in range(10**7): print(2)")
+    result = problem.result()
+    assert (result["verdict"], result["detail"]) == ("WA", ["  solution> 1", "interactor> no"])
+
+
+def test_transcript_keeps_what_an_interactor_read_after_it_closed_its_output(problem):
+    set_up(problem, "import os; os.close(1); input(); reject('wrong')")
+    assert problem.result("open(0).read(); print(1)")["detail"] == ["  solution> 1"]
+
+
+def test_flood_with_no_reply_does_not_push_out_the_exchanges(problem):
+    set_up(problem, "print('go', flush=True); sys.stdin.read(); reject('wrong')")
+    detail = problem.result("input(); print('1\\n' * 100_000)")["detail"]
+    assert detail[:2] == ["interactor> go", "  solution> 1"] and "no reply" in detail[-1]
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["rejected, then spins on EOF", "rejected, then hoards"])
+def test_rejected_solution_has_its_true_time_and_memory(problem, name):
+    set_up(problem, GUESSING)
+    result = problem.result(RACES[name][1])
+    assert result["verdict"] == "WA"
+    assert result["time_s"] > 0.001 and result["memory_bytes"] > 4 * 2**20
+
+
+def test_crash_after_a_rejection_is_labelled(problem):
+    set_up(problem, "import time; input(); print(-1, flush=True); sys.stdin.read(); reject('no')")
+    problem.solution("print(1, flush=True); input(); 1 / 0")
+    assert "only after it was rejected" not in problem.judge().stdout
+    marker = problem.path.parent / "crashed"
+    waits = f"while not os.path.exists({str(marker)!r}): time.sleep(0.01)"
+    set_up(problem, f"import os, time; input(); print(-1, flush=True)\n{waits}\nreject('no')")
+    problem.solution(
+        f"import atexit; atexit.register(open, {str(marker)!r}, 'w')\n"
+        "print(1, flush=True); input(); 1 / 0"
+    )
+    assert "stderr (it crashed only after it was rejected)" in problem.judge().stdout
+
+
+def test_output_file_of_a_testlib_interactor_is_checked_without_a_checker(problem):
+    set_up(problem, "open(sys.argv[2], 'w').write(input().strip('-'))", "testlib")
+    problem.case("1", "3\n", "7\n")
+    problem.case("no-answer", "3\n", "\n")
+    for name, printed in {"a": " 7", "b": "8", "c": "-"}.items():
+        problem.solution(f"print({printed!r})", name)
+    assert verdicts(problem) == ["AC", "AC", "WA", "AC", "AC", "AC"]

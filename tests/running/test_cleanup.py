@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from support import ADD, finish, is_alive, linux_only, wait_until
@@ -93,3 +94,23 @@ def test_killed_launcher_takes_its_run_along_and_is_replaced(problem):
     report = json.loads(finish(judge).stdout)
     assert [row["verdict"] for row in report["results"]] == ["JE", "AC"]
     wait_until(lambda: not any(map(is_alive, run)))
+
+
+@linux_only
+@pytest.mark.only("fresh", "fast")
+@pytest.mark.parametrize(
+    ("then", "verdict"), [("print(3)", "AC"), ("1 / 0", "RTE"), ("burn(20)", "TLE")]
+)
+def test_shared_memory_goes_with_the_run(problem, then, verdict):
+    segment = Path("/dev/shm", f"judge-test-{os.urandom(8).hex()}")
+    problem.solution(
+        "from multiprocessing.shared_memory import SharedMemory\n"
+        f"memory = SharedMemory({segment.name!r}, create=True, size=2**20)\n{then}"
+    )
+    try:
+        result = problem.result(None, "--time-limit", "0.6" if verdict == "TLE" else "20")
+        assert result["verdict"] == verdict
+        assert verdict != "RTE" or "ZeroDivisionError" in result["message"]
+        assert not segment.exists()
+    finally:
+        segment.unlink(missing_ok=True)

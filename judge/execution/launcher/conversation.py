@@ -108,6 +108,8 @@ class _Conversation(Supervisor):
         self._sleeps_on: str | None = None
         self._asleep_since = 0.0
         self._at_last_word = (0.0, 0.0, 0)
+        # Samples count CPU time in ticks of 10ms, so the first often reads 0.
+        self._first_cpu_s = 0.0
 
     def finish(self, started: Started) -> dict[str, object]:
         execution = super().finish(started)
@@ -119,26 +121,28 @@ class _Conversation(Supervisor):
         # The last words of both may still be in their pipes.
         while self._relay.has_work():
             self._wait(0)
+        transcript = self._relay.transcript()
         execution["output_bytes"] = self._files.output_bytes()
         execution["exchange"] = {
             "hung_up": self._hung_up,
             "solution_ended_first": ended_first,
             "left_unread": self._relay.left_unread(),
             "at_last_word": self._at_last_word,
-            "transcript": self._relay.transcript(),
-            "chunk_count": self._relay.chunk_count,
+            "turns": transcript.turns(),
+            "is_complete": transcript.is_complete,
         }
         return execution
 
     def _wait(self, timeout_s: float) -> bool:
-        relay, meter, events = self._relay, self._meter, self._events
+        relay, events = self._relay, self._events
         deadline = time.monotonic() + timeout_s
         while True:
             ready, signalled = events.wait(timeout_s, *relay.awaited())
             if said := relay.carry(ready):
                 # The file is what the output limit is held against.
                 os.write(self._files.streams[1], said)
-                self._at_last_word = meter.cpu_s, meter.idle_s, meter.memory_bytes
+                if relay.up.sink is not None:
+                    self._note_usage()
             if events.channel in ready:
                 self._hear_of_partners_end()
                 return signalled
@@ -146,6 +150,15 @@ class _Conversation(Supervisor):
             if signalled or timeout_s <= 0:
                 self._hang_up_if_awaited()
                 return signalled
+
+    def _note_usage(self) -> None:
+        """Record what the solution has used so far, as the last sample shows it."""
+        meter = self._meter
+        if not meter.memory_bytes and self._wait_status is None:
+            # Many conversations are over before the first regular sample.
+            meter.sample(self._leader)
+            self._first_cpu_s = (self._system.scheduled_s(self._leader) or (0.0,))[0]
+        self._at_last_word = max(meter.cpu_s, self._first_cpu_s), meter.idle_s, meter.memory_bytes
 
     def _hear_of_partners_end(self) -> None:
         accepted = receive(self._events.channel)

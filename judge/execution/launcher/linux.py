@@ -56,6 +56,9 @@ class Linux(System):
             if not _borrows_parents_memory(process.pid)
         )
 
+    def is_resource_tracker(self, pid: int) -> bool:
+        return b"\0from multiprocessing.resource_tracker import " in procfs.read(f"{pid}/cmdline")
+
     def sleeps_in(self, processes: list[Process]) -> bytes:
         tasks = (f"{each.pid}/task/{thread}" for each in processes for thread in each.threads)
         return b" ".join(procfs.read(f"{task}/wchan") for task in tasks)

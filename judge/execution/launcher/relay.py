@@ -1,11 +1,17 @@
-"""Carry words between a solution and its interactor, and keep the last of them."""
+"""Carry words between a solution and its interactor."""
 
+import fcntl
 import os
 import select
+import sys
+import termios
 
-_HELD_BYTES = 2**16
-_KEPT_CHUNKS = 200
-_KEPT_CHUNK_BYTES = 2048
+from judge.execution.launcher.transcript import Transcript
+
+# Kattis buffers this much each way, so a solution may ask many questions before it reads a reply.
+_HELD_BYTES = 2**20
+_READ_BYTES = 2**16
+_KEPT_LATE_BYTES = 2**14
 
 
 class Lane:
@@ -16,7 +22,9 @@ class Lane:
         os.set_blocking(sink, False)
         self.source: int | None = source
         self.sink: int | None = sink
-        self.held = b""
+        self.held = bytearray()
+        # What came in and was not read on the other side, counted once the sink is closed.
+        self.lost_bytes = 0
 
     @property
     def full(self) -> bool:
@@ -31,14 +39,16 @@ class Lane:
         """Return the words that came in."""
         words = b""
         if self.source is not None and self.source in ready:
-            words = os.read(self.source, _HELD_BYTES)
+            words = os.read(self.source, _READ_BYTES)
             if not words:
                 self.close_source()
             elif self.sink is not None:
                 self.held += words
+            else:
+                self.lost_bytes += len(words)
         if self.held and self.sink is not None and (words or self.sink in ready):
             try:
-                self.held = self.held[os.write(self.sink, self.held) :]
+                del self.held[: os.write(self.sink, self.held)]
             except BlockingIOError:
                 pass
             except BrokenPipeError:
@@ -53,8 +63,10 @@ class Lane:
 
     def close_sink(self) -> None:
         if self.sink is not None:
+            self.lost_bytes = len(self.held) + _bytes_in_pipe(self.sink)
             os.close(self.sink)
-        self.sink, self.held = None, b""
+        self.sink = None
+        self.held.clear()
 
 
 class Relay:
@@ -69,8 +81,9 @@ class Relay:
         self.down = Lane(from_interactor, to_solution)
         self.up = Lane(from_solution, to_interactor)
         pipes[:] = stdin, stdout
-        # Each chunk, and whether the solution said it.
-        self._chunks: list[tuple[bool, bytes]] = []
+        self._transcript = Transcript()
+        # The start and the size of what the solution said after the interactor's output had ended.
+        self._late, self._late_bytes = b"", 0
         self.chunk_count = 0
 
     def awaited(self) -> tuple[list[int], list[int]]:
@@ -88,9 +101,14 @@ class Relay:
     def carry(self, ready: list[int]) -> bytes:
         """Return what the solution said."""
         if said := self.up.carry(ready):
-            self._keep(True, said)
+            if self.down.source is not None:
+                self._transcript.add(True, said)
+            else:
+                self._late += said[: _KEPT_LATE_BYTES - len(self._late)]
+                self._late_bytes += len(said)
         if heard := self.down.carry(ready):
-            self._keep(False, heard)
+            self._transcript.add(False, heard)
+        self.chunk_count += bool(said) + bool(heard)
         if self.down.spent:
             self.down.close_sink()
         return said
@@ -100,8 +118,15 @@ class Relay:
         waiting = select.select([self._unread], (), (), 0)[0]
         return bool(self.down.held or (waiting and os.read(self._unread, 1)))
 
-    def transcript(self) -> list[tuple[bool, bytes]]:
-        return self._chunks[-_KEPT_CHUNKS:]
+    def transcript(self) -> Transcript:
+        """Return the conversation, without what the solution printed after the interactor quit.
+
+        Ask only once, after the end of both.
+        """
+        self.up.close_sink()
+        if was_read := self._late[: max(0, self._late_bytes - self.up.lost_bytes)]:
+            self._transcript.add(True, was_read)
+        return self._transcript
 
     def close(self) -> None:
         for lane in (self.down, self.up):
@@ -109,10 +134,10 @@ class Relay:
             lane.close_sink()
         os.close(self._unread)
 
-    def _keep(self, by_solution: bool, words: bytes) -> None:
-        if len(words) > _KEPT_CHUNK_BYTES:
-            words = words[: _KEPT_CHUNK_BYTES // 2] + b" ... " + words[-_KEPT_CHUNK_BYTES // 2 :]
-        self._chunks.append((by_solution, words))
-        self.chunk_count += 1
-        if len(self._chunks) > 2 * _KEPT_CHUNKS:
-            del self._chunks[:_KEPT_CHUNKS]
+
+def _bytes_in_pipe(end: int) -> int:
+    """Linux answers this at either end of a pipe: see FIONREAD in pipe(7)."""
+    try:
+        return int.from_bytes(fcntl.ioctl(end, termios.FIONREAD, bytes(4)), sys.byteorder)
+    except OSError:
+        return 0

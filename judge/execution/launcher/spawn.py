@@ -6,6 +6,7 @@ import os
 import resource
 
 from judge.execution.launcher.files import RunFiles
+from judge.execution.launcher.protocol import TOO_MANY_PROCESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,9 +78,23 @@ def spawn_with(
             arguments[0], arguments, environment, file_actions=actions, setpgroup=0
         )
     except (BlockingIOError, ChildProcessError):
-        raise OSError("the system refuses to start another process") from None
+        raise OSError(TOO_MANY_PROCESSES) from None
     except OSError as error:
         raise CannotStart(error.strerror) from None
+
+
+def small_stack_bytes(request: Request) -> int | None:
+    """Return the size of the last run's stack, if the system kept it smaller than was wanted."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    # A forked run may have an earlier limit, and then only the hard limit tells.
+    given = hard if "source" in request else soft
+    return given if 0 < given < _wanted_stack_bytes(request) else None
+
+
+def _wanted_stack_bytes(request: Request) -> int:
+    # glibc gives every thread a stack of this size too, and Linux refuses one larger than memory.
+    stack = max(_USUAL_STACK_BYTES, min(request["memory_bytes"], _MACHINE_BYTES // 2))
+    return stack - stack % 2**16
 
 
 def _set_kernel_limits(request: Request) -> None:
@@ -88,10 +103,8 @@ def _set_kernel_limits(request: Request) -> None:
     There is no RLIMIT_AS. It counts memory that is reserved and never touched, stops Java from
     starting, and turns an MLE into a crash.
     """
-    # glibc gives every thread a stack of this size too, and Linux refuses one larger than memory.
-    stack = max(_USUAL_STACK_BYTES, min(request["memory_bytes"], _MACHINE_BYTES // 2))
     for kind, wanted in (
-        (resource.RLIMIT_STACK, stack - stack % 2**16),
+        (resource.RLIMIT_STACK, _wanted_stack_bytes(request)),
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_FSIZE, request["output_bytes"] + 2**30),
     ):

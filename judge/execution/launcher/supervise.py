@@ -10,7 +10,7 @@ from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.meter import Meter
-from judge.execution.launcher.spawn import Started
+from judge.execution.launcher.spawn import Started, small_stack_bytes
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
@@ -23,6 +23,7 @@ _FIRST_SAMPLE_S = 0.025
 _STARVED_FACTOR = 100
 _STARVED_LEAST_S = 60
 _KILL_PATIENCE_S = 30
+_TRACKER_PATIENCE_S = 1
 # A program can make the sandbox's init work, by leaving it orphans.
 _MOST_FORGIVEN_S = 0.05
 
@@ -72,6 +73,7 @@ class Supervisor:
             "output_bytes": self._files.output_bytes(),
             "stderr_tail": self._files.stderr_tail(),
             "disk_was_full": self._files.disk_is_full(),
+            "small_stack_bytes": small_stack_bytes(self._request),
         }
 
     def _watch(self, started: Started) -> str | None:
@@ -142,6 +144,7 @@ class Supervisor:
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S
         pause_s = 0.0001
+        self._let_trackers_finish()
         # Where orphans go to init, their group is the only hold on them.
         kill(-self._leader)
         # A process may fork between the listing and the kill, so go round until none is left.
@@ -152,6 +155,22 @@ class Supervisor:
                 kill(process.pid)
             time.sleep(pause_s)
             pause_s = min(2 * pause_s, 0.002)
+
+    def _let_trackers_finish(self) -> None:
+        """Kill all but Python's resource trackers, and give those a moment to end by themselves.
+
+        A tracker removes a program's shared memory and semaphores from /dev/shm once the program
+        is gone. A sandbox has a /dev/shm of its own, which goes with it.
+        """
+        deadline = time.monotonic() + _TRACKER_PATIENCE_S
+        while "sandbox" not in self._request and self._reap() and time.monotonic() < deadline:
+            pids = {process.pid for process in self._system.processes(self._leader)}
+            trackers = set(filter(self._system.is_resource_tracker, pids))
+            if not trackers:
+                return
+            for pid in pids - trackers:
+                kill(pid)
+            time.sleep(0.002)
 
 
 def kill(pid: int) -> None:

@@ -51,6 +51,10 @@ class System:
         """Return the memory of several processes, with shared pages counted once."""
         return max(process.resident_bytes for process in processes)
 
+    def is_resource_tracker(self, pid: int) -> bool:
+        """Whether this is the process that Python's `multiprocessing` starts to clean up."""
+        return False
+
     def sleeps_in(self, processes: list[Process]) -> bytes:
         """Return the names of the kernel functions in which their threads sleep, if known."""
         return b""
