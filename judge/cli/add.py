@@ -3,6 +3,7 @@
 import errno
 import os
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,10 +25,11 @@ from judge.problem.case_store import (
     require_known_setting,
     unanswered_inputs,
 )
+from judge.problem.cases import unpaired_answers_advice
 from judge.problem.chunks import CHUNK_BYTES, read_chunks
 from judge.problem.load import load_problem
 from judge.reports.add import missing_conclusion, render
-from judge.workflows.add import Adder, for_adding
+from judge.workflows.add import Adder, EmptyAnswer, for_adding
 from judge.workflows.add_input import Text, generated, repaired
 
 
@@ -73,16 +75,26 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
 
 
 def _answer_missing(problem: Problem, options: Namespace) -> Status:
+    if advice := unpaired_answers_advice(problem.root, problem.layout):
+        raise JudgeError(f"no answer was made, because {advice}")
     dropped = unanswered_inputs(problem)
-    statuses = []
+    statuses: list[Status] = []
     if dropped:
         problem = _for_adding(problem, options)
         with _adding(problem, options) as (_, adder, status):
-            for number, (name, path) in enumerate(dropped.items(), start=1):
-                status.show(f"answering {number:,} of {len(dropped):,}: {name}")
+            adder.build_helpers()
+            waiting, put_off = deque(dropped), set()
+            while waiting:
+                name = waiting.popleft()
+                status.show(f"answering {len(statuses) + 1:,} of {len(dropped):,}: {name}")
                 try:
-                    addition = adder.answer(name, path)
+                    addition = adder.answer(name, dropped[name])
                 except JudgeError as error:
+                    if isinstance(error, EmptyAnswer) and waiting and name not in put_off:
+                        # An empty answer is trusted once another input has had some output.
+                        put_off.add(name)
+                        waiting.append(name)
+                        continue
                     status.clear()
                     console.report_error(error)
                     statuses.append(Status.ERROR)

@@ -46,6 +46,8 @@ class Survivor(NamedTuple):
     witness: Witness | None = None
     # Why a run of it could not be judged.
     error: str | None = None
+    # Where an input that seems to kill it was skipped: which solution could not finish that.
+    skipped_because: str | None = None
 
 
 class Tally(NamedTuple):
@@ -87,6 +89,8 @@ class Mutation(NamedTuple):
     cut_short: tuple[Mutant, ...] = ()
     # How many generated inputs were tried.
     rounds: int = 0
+    # How many inputs could not become cases, because the reference could not finish them.
+    skipped: int = 0
     halt: Halt | None = None
 
     @property
@@ -110,7 +114,7 @@ class Mutation(NamedTuple):
             return "distinguished"
         if survivor.error:
             return "unjudged"
-        return "unsearched" if self.halt else "possibly_equivalent"
+        return "unsearched" if self.halt or survivor.skipped_because else "possibly_equivalent"
 
     def in_state(self, state: State) -> list[Survivor]:
         return [each for each in self.survivors if self.state_of(each) == state]
@@ -118,7 +122,8 @@ class Mutation(NamedTuple):
     @property
     def status(self) -> Status:
         statuses = [self.halt.status if self.halt else Status.OK]
-        if self.failures or any(witness.case is None for witness in self.witnesses):
+        is_unsaved = any(witness.case is None for witness in self.witnesses)
+        if self.failures or is_unsaved or any(each.skipped_because for each in self.survivors):
             statuses.append(Status.FAILED)
         if self.in_state("unjudged") or any(each.verdict is Verdict.JE for each in self.failures):
             statuses.append(Status.ERROR)

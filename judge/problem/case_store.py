@@ -8,7 +8,7 @@ from judge.model.problem import Case, Problem
 from judge.problem.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
 from judge.problem.chunks import same_bytes
 from judge.problem.file_swap import locked_folder, swap_files
-from judge.problem.folders import is_litter
+from judge.problem.folders import is_litter, unreadable_because
 from judge.problem.kattis.files import ALLOWED_NAME
 
 # Leaves room for an extension within the usual 255 bytes.
@@ -83,6 +83,20 @@ def unanswered_inputs(problem: Problem) -> dict[str, Path]:
     folder = problem.root / problem.layout.folder
     files = problem_files(problem)
     return {name: folder / files.inputs[name][0] for name in files.unanswered}
+
+
+def answered_cases(problem: Problem) -> list[Case]:
+    """Return every case that has both its files, whichever cases were selected."""
+    folder, files = problem.root / problem.layout.folder, problem_files(problem)
+    cases = []
+    for name in filter(files.answers.__contains__, files.inputs):
+        given, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
+        if not (unreadable_because(given) or unreadable_because(answer)):
+            label = str(given.relative_to(problem.root))
+            cases.append(
+                case_to_be(problem, name, given)._replace(answer=answer, input_label=label)
+            )
+    return cases
 
 
 def require_free(problem: Problem, name: str, mend: str = "choose another name") -> None:

@@ -20,6 +20,7 @@ def render(mutation: Mutation) -> str:
         inputs=[*map(_witness, mutation.witnesses)],
         seed=mutation.seed,
         rounds=mutation.rounds,
+        skipped=mutation.skipped,
         solutions=[
             {"solution": tally.solution.name, "mutants": tally.mutants, "killed": tally.killed}
             for tally in mutation.tallies
@@ -52,7 +53,7 @@ def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
     return _mutant(survivor.mutant) | {
         "state": mutation.state_of(survivor),
         "input_index": survivor.witness.number - 1 if survivor.witness else None,
-        "message": printable(survivor.error or ""),
+        "message": printable(survivor.error or survivor.skipped_because or ""),
     }
 
 

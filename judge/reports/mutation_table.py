@@ -132,6 +132,8 @@ def _conclusion(mutation: Mutation, view: View, hints: Hints) -> Iterator[str]:
         yield view.wrap(halt.reason)
         if halt.seed is not None:
             yield f"  {view.paint('look into it:', DIM)} {hints.stress(halt.seed)}"
+    if mutation.skipped:
+        yield view.wrap(_skipped(mutation))
     if any(len(witness.confirmed_by) == 1 for witness in witnesses):
         yield view.wrap("There is no other accepted solution, so nothing confirmed the answers.")
     if witnesses and not (mutation.problem.validators or halt):
@@ -146,6 +148,17 @@ def _conclusion(mutation: Mutation, view: View, hints: Hints) -> Iterator[str]:
         # Never wrapped, so that it can be pasted.
         label = f"add {count(len(witnesses), 'case')} for them:"
         yield f"  {view.paint(label, DIM)} {hints.save}"
+
+
+def _skipped(mutation: Mutation) -> str:
+    text = f"Skipped {count(mutation.skipped, 'input')} that the reference could not finish."
+    if reasons := [each.skipped_because for each in mutation.survivors if each.skipped_because]:
+        text += (
+            f" That leaves no case for {count(len(reasons), 'wrong mutant')}: {reasons[0]}. "
+            "Raise the limits, or use `judge add NAME --seed N`, which takes the answer of the "
+            "other solutions."
+        )
+    return text
 
 
 def _summary(mutation: Mutation) -> str:

@@ -3,22 +3,31 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from judge.engine.agreement import Poll
+from judge.engine.empty_outputs import EmptyOutputs
 from judge.engine.helpers import NO_INPUT
+from judge.engine.oracle import Oracle, Vote, choose_voters, describe_unfinished, must_pass
+from judge.engine.schedule import judge_runs
 from judge.engine.session import Session
 from judge.engine.timing import TRIAL_LIMIT_S
+from judge.engine.validating import prepare_validators
+from judge.execution.runner import Runner
 from judge.model.addition import Addition, Agreement, SavedFile
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import exact_duration
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import Status
 from judge.problem.brought_text import lost_line_breaks, receive, require_storable
 from judge.problem.case_store import case_files, case_labels, case_to_be, save_answer, save_case
-from judge.problem.chunks import read_chunks, same_bytes
+from judge.problem.chunks import read_chunks
 from judge.problem.folders import unreadable_because
-from judge.workflows.add_input import Text, cleaned, repaired, require_valid
+from judge.problem.input_index import InputIndex
+from judge.workflows.add_input import Text, cleaned, on_one_runner, repaired, require_valid
 
 _HEAD_LINES, _HEAD_BYTES = 12, 4096
+
+
+class EmptyAnswer(JudgeError):
+    """Every output is empty, and nothing shows that an answer of this problem may be."""
 
 
 def for_adding(
@@ -28,12 +37,9 @@ def for_adding(
 
     Unless the solutions were `named`, the reference is asked wherever it lies.
     """
-    voters = tuple(solution for solution in problem.solutions if solution.must_get is None)
-    reference = None if named or problem.interactor else problem.reference
-    if reference and all(reference.name != voter.name for voter in voters):
-        # It is often a brute force, of which nobody asks that it keep to the limits.
-        voters += (reference._replace(must_get=Verdict.TLE),)
-    if not (voters or answer_given):
+    reference = None if named else problem.reference
+    problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
+    if not (problem.solutions or reference or answer_given):
         raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
     if problem.package and problem.package.timing:
         # A limit derived from the cases so far does not bind a new one, which would raise it.
@@ -42,13 +48,23 @@ def for_adding(
             limits=problem.limits._replace(time_s=TRIAL_LIMIT_S),
             package=problem.package._replace(timing=None),
         )
-    return problem._replace(solutions=voters)
+    return problem
 
 
 class Adder:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._inputs = {case.input_label: case.input for case in session.problem.cases}
+        problem = session.problem
+        self._oracle = Oracle(session, choose_voters(problem, problem.solutions), problem.solutions)
+        session.build(self._oracle.voters)
+        self._empty_outputs = EmptyOutputs(self._oracle)
+        self._inputs = InputIndex((case.input_label, case.input) for case in problem.cases)
+
+    def build_helpers(self) -> None:
+        """Build the validators and `tidy` now, so that a later edit does not change a long run."""
+        prepare_validators(self._session)
+        if tidy := self._session.problem.tidy:
+            self._session.helper(tidy)
 
     def add(self, name: str, given: Text, answer: Text | None, *, force: bool) -> Addition:
         """`given` is already repaired or generated."""
@@ -58,10 +74,11 @@ class Adder:
         if not (status is Status.OK or (status is Status.FAILED and force and answer)):
             return addition
         old = case_files(problem, name)
-        for path in old:
-            self._inputs.pop(str(path.relative_to(problem.root)), None)
+        replaced = {str(path.relative_to(problem.root)) for path in old}
         labels = save_case(problem, name, given.path, settled, replace=force)
-        return self._saved(addition._replace(replaced=bool(old)), labels, given.path, settled)
+        addition = self._saved(addition, labels, given.path, settled)
+        twins = tuple(label for label in addition.twins if label not in replaced)
+        return addition._replace(replaced=bool(old), twins=twins)
 
     def answer(self, name: str, dropped: Path) -> Addition:
         """Answer an input that lies among the cases, and repair it where it lies."""
@@ -76,66 +93,86 @@ class Adder:
         if addition.agreement.status is Status.OK:
             labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
             addition = self._saved(addition, labels, given.path, settled)
-        # Or the temporary folder would come to hold every case, once for each solution.
-        for path in (given.path, *(result.output for result in addition.agreement.results)):
-            if path:
-                path.unlink()
+        # Or the temporary folder would come to hold every case.
+        for path in filter(None, (given.path, settled)):
+            path.unlink()
         return addition
 
     def _settle(self, name: str, given: Text, answer: Text | None) -> tuple[Addition, Path | None]:
-        problem = self._session.problem
+        session, oracle, problem = self._session, self._oracle, self._session.problem
         case = case_to_be(problem, name, given.path)
-        require_valid(self._session, case, given)
-        label = answer.label if answer else case_labels(problem, name)[1]
-        poll = Poll(self._session, case._replace(answer_label=label))
-        settled = None
-        if answer:
-            agreement, answer = self._hold(poll, answer, given)
-            settled = answer.path
-        elif problem.interactor:
-            agreement = poll.against(NO_INPUT)
-        else:
-            agreement, settled = poll.own_answer()
-        return Addition(
+        require_valid(session, case, given)
+        case = case._replace(
+            answer=answer.path if answer else NO_INPUT,
+            answer_label=answer.label if answer else case_labels(problem, name)[1],
+        )
+        # There is one input at a time, so the voters run side by side.
+        runs = [oracle.plan(voter, case) for voter in oracle.voters]
+        results = sorted(
+            judge_runs(session.pool, runs), key=lambda each: oracle.voters.index(each.solution)
+        )
+        addition = Addition(
             name,
-            agreement,
             answer_given=answer is not None,
             interactive=problem.interactor is not None,
             validators=tuple(validator.name for validator in problem.validators),
             input_repairs=given.repairs,
-            answer_repairs=answer.repairs if answer else (),
-        ), settled
+        )
 
-    def _hold(self, poll: Poll, answer: Text, given: Text) -> tuple[Agreement, Text]:
-        problem = self._session.problem
-        agreement = poll.against(answer.path)
-        if not agreement.results or problem.interactor or problem.raw_cases:
+        def decide(runner: Runner) -> tuple[Agreement, Text | None]:
+            with Vote(oracle, runner, case, results) as vote:
+                if vote.unfinished and not vote.results:
+                    return Agreement(tuple(vote.unfinished)), answer
+                for result in vote.unfinished:
+                    session.note(f"{describe_unfinished(result)}, so it has no vote")
+                agreement, settled = (
+                    self._check_given(vote, answer, given)
+                    if answer
+                    else self._agreed(runner, vote, given)
+                )
+                vote.keep(settled.path if settled else None)
+                return agreement, settled
+
+        agreement, settled = on_one_runner(session, decide)
+        repairs = settled.repairs if settled else ()
+        addition = addition._replace(agreement=agreement, answer_repairs=repairs)
+        return addition, settled.path if settled else None
+
+    def _agreed(self, runner: Runner, vote: Vote, given: Text) -> tuple[Agreement, Text | None]:
+        """Return how the voters did against each other, and their answer if they all pass."""
+        self._empty_outputs.record(runner, vote)
+        outputs = vote.groups[0] if vote.groups else [each for each in vote.results if each.output]
+        agreement = Agreement(tuple(vote.verdicts()), outputs[0].solution if outputs else None)
+        if agreement.failures or vote.answer is None:
+            return agreement, None
+        if self._empty_outputs.is_suspicious:
+            raise EmptyAnswer(
+                f"{given.label}: every output is empty, and no case has an empty answer; check "
+                "the input, and that the solutions print to stdout. If the answer really is "
+                f"empty, give `--answer {NO_INPUT}`, or make {vote.case.answer_label} an empty file"
+            )
+        return agreement, Text(vote.answer, vote.case.answer_label)
+
+    def _check_given(self, vote: Vote, answer: Text, given: Text) -> tuple[Agreement, Text]:
+        """Judge the voters against the user's answer, and restore line breaks that it has lost."""
+        agreement = Agreement(tuple(vote.check(each, answer.path) for each in vote.results))
+        if self._session.problem.raw_cases or (agreement.passes and not given.lost_line_breaks):
             return agreement, answer
-        if agreement.passes and not given.lost_line_breaks:
+        own = Agreement(tuple(vote.verdicts()))
+        if own.failures or vote.answer is None:
             return agreement, answer
-        own, agreed = poll.own_answer()
-        if own.failures or agreed is None:
-            return agreement, answer
-        if not lost_line_breaks(answer.path, agreed, spaces_too=given.lost_line_breaks):
+        if not lost_line_breaks(answer.path, vote.answer, spaces_too=given.lost_line_breaks):
             return agreement, answer
         repairs = (*answer.repairs, "restored lost line breaks, as the solutions print them")
-        return own._replace(source=None), Text(agreed, answer.label, repairs)
+        return own, Text(vote.answer, answer.label, repairs)
 
     def _saved(
         self, addition: Addition, labels: tuple[str, str], given: Path, answer: Path | None
     ) -> Addition:
-        twins = tuple(label for label, path in self._inputs.items() if _is_twin(path, given))
-        self._inputs[labels[0]] = self._session.problem.root / labels[0]
+        twins = self._inputs.find(given)
+        self._inputs.add(labels[0], self._session.problem.root / labels[0])
         saved = _describe(labels[0], given), _describe(labels[1], answer or NO_INPUT)
         return addition._replace(saved=saved, twins=twins)
-
-
-def _is_twin(path: Path, given: Path) -> bool:
-    try:
-        return same_bytes(path, given)
-    except FileNotFoundError:
-        # Another `judge add` is replacing that case.
-        return False
 
 
 def _describe(label: str, path: Path) -> SavedFile:

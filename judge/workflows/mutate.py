@@ -15,14 +15,14 @@ from judge.model.mutation import Halt, Mutation, Progress, Survivor, Tally
 from judge.model.result import Result
 from judge.model.verdict import Status, Verdict
 from judge.problem.mutating.originals import Originals
-from judge.workflows.mutation_search import INTERRUPTED, Search, search_survivors
-from judge.workflows.run import judge_problem
-
-_NO_GENERATOR = (
-    "the problem has no generator, so no input was tried on the survivors; write a program that "
-    "takes a seed as its argument and prints one input, and name it in judge.yaml: "
-    "`generator: problem/generate.py`"
+from judge.workflows.mutation_search import (
+    INTERRUPTED,
+    Search,
+    SearchPrograms,
+    build_search_programs,
+    search_survivors,
 )
+from judge.workflows.run import judge_problem
 
 
 def mutate(
@@ -32,7 +32,10 @@ def mutate(
     mutation = Mutation(session.problem, search.seed, originals.left_out)
     variants: list[Variant] = []
     fates: dict[Variant, Fate] = {}
+    programs: SearchPrograms | Halt = INTERRUPTED
     try:
+        # Built before the long steps, during which the user may edit them.
+        programs = build_search_programs(session, search)
         if failures := _own_failures(session, show):
             return mutation._replace(failures=failures)
         stages = [Stage(session, solution) for solution in session.problem.solutions]
@@ -63,9 +66,9 @@ def mutate(
     )
     if mutation.halt or not survivors:
         return mutation
-    if session.problem.generator is None:
-        return mutation._replace(halt=Halt(Status.FAILED, _NO_GENERATOR))
-    return search_survivors(session, mutation, survivors, search, show)
+    if isinstance(programs, Halt):
+        return mutation._replace(halt=programs)
+    return search_survivors(programs, mutation, survivors, search, show)
 
 
 def _own_failures(session: Session, show: Callable[[Progress], None]) -> tuple[Result, ...]:

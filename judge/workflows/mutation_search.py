@@ -8,17 +8,21 @@ from judge.engine.mutants.answering import Disputed
 from judge.engine.mutants.covering import Cover, Trap
 from judge.engine.mutants.hunting import DEFAULT_ROUNDS, Hunt
 from judge.engine.mutants.staging import Variant
+from judge.engine.oracle import Oracle, build_voters, choose_voters, must_pass
 from judge.engine.session import Session
 from judge.engine.shrinking.inputs import InputSource
 from judge.model.errors import JudgeError
 from judge.model.mutation import Halt, Mutation, Progress, Survivor, Witness
 from judge.model.problem import Problem, Solution
-from judge.model.program import BuildFailure
-from judge.model.quantities import some
 from judge.model.verdict import Status
 from judge.problem.case_store import case_files, case_name, save_case
 
 INTERRUPTED = Halt(Status.INTERRUPTED, "interrupted")
+_NO_GENERATOR = (
+    "the problem has no generator, so no input was tried on the survivors; write a program that "
+    "takes a seed as its argument and prints one input, and name it in judge.yaml: "
+    "`generator: problem/generate.py`"
+)
 
 
 class Search(NamedTuple):
@@ -31,22 +35,43 @@ class Search(NamedTuple):
     all_solutions: Callable[[], Sequence[Solution]]
 
 
+class SearchPrograms(NamedTuple):
+    source: InputSource
+    oracle: Oracle
+
+
+def build_search_programs(session: Session, search: Search) -> SearchPrograms | Halt:
+    """Build every program that a search will run, or say why there can be no search."""
+    problem = session.problem
+    if problem.generator is None:
+        return Halt(Status.FAILED, _NO_GENERATOR)
+    try:
+        source = InputSource(session, search.generator_arguments)
+    except JudgeError as error:
+        return Halt(Status.ERROR, str(error))
+    solutions = (*problem.solutions, *search.all_solutions())
+    voters = build_voters(session, choose_voters(problem, solutions), problem.solutions)
+    built = {each.name for each in voters}
+    tested = tuple(each for each in must_pass(solutions) if each.name in built)
+    return SearchPrograms(source, Oracle(session, voters, tested))
+
+
 def search_survivors(
-    session: Session,
+    programs: SearchPrograms,
     mutation: Mutation,
     survivors: Mapping[Variant, Survivor],
     search: Search,
     show: Callable[[Progress], None],
 ) -> Mutation:
+    session, source = programs.oracle.session, programs.source
     found = dict(survivors)
     hunt = cover = halt = None
     names: list[str] = []
     try:
-        source = InputSource(session, search.generator_arguments)
         hunt = Hunt(session, source, list(survivors))
         _hunt(hunt, search, show)
         if leads := {each: hunt.leads[each] for each in survivors if each in hunt.leads}:
-            cover = Cover(session, source, _accepted(session, search))
+            cover = Cover(programs.oracle, source)
             cover.run(leads, lambda done: show(Progress("shrinking", done, len(leads))))
             for trap in cover.traps if search.save else ():
                 names.append(_save(session.problem, trap))
@@ -59,12 +84,17 @@ def search_survivors(
 
     for variant, message in list(hunt.errors.items()) if hunt else ():
         found[variant] = found[variant]._replace(error=found[variant].error or message)
+    for variant, reason in cover.skipped_mutants.items() if cover else ():
+        found[variant] = found[variant]._replace(skipped_because=reason)
     for index, trap in enumerate(cover.traps if cover else ()):
         given, name = trap.exam.case.input.read_bytes(), names[index] if names[index:] else None
         witness = Witness(index + 1, trap.seed, given, tuple(trap.exam.usage), name)
         found |= {each: Survivor(each.mutant, witness) for each in trap.victims}
     rounds = hunt.rounds if hunt else 0
-    return mutation._replace(survivors=tuple(found.values()), rounds=rounds, halt=halt)
+    skipped = len(cover.skipped_inputs) if cover else 0
+    return mutation._replace(
+        survivors=tuple(found.values()), rounds=rounds, skipped=skipped, halt=halt
+    )
 
 
 def _hunt(hunt: Hunt, search: Search, show: Callable[[Progress], None]) -> None:
@@ -77,21 +107,8 @@ def _hunt(hunt: Hunt, search: Search, show: Callable[[Progress], None]) -> None:
     hunt.run(search.seed, search.rounds, on_progress)
 
 
-def _accepted(session: Session, search: Search) -> list[Solution]:
-    problem = session.problem
-    candidates = (*problem.solutions, problem.reference, *search.all_solutions())
-    accepted = {each.name: each for each in candidates if each and each.must_get is None}
-    session.build(accepted.values())
-    builds = {name: session.build_of(solution) for name, solution in accepted.items()}
-    unbuilt = [name for name, build in builds.items() if isinstance(build, BuildFailure)]
-    if unbuilt:
-        session.note(f"not built, so confirming no answer (`judge run` says why): {some(unbuilt)}")
-    return [solution for name, solution in accepted.items() if name not in unbuilt]
-
-
 def _save(problem: Problem, trap: Trap) -> str:
     names = (case_name(problem, f"mutation/{number}") for number in count(1))
     name = next(name for name in names if not case_files(problem, name))
-    case = trap.exam.case
-    save_case(problem, name, case.input, None if problem.interactor else case.answer)
+    save_case(problem, name, trap.exam.case.input, trap.exam.case.answer)
     return name

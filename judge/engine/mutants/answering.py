@@ -1,19 +1,20 @@
-"""Turn a generated input into a case, with the answer that an original gives."""
+"""Turn a generated input into a case for the mutants, with the oracle's answer."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.engine.attempt import attempt
+from judge.engine.empty_outputs import EmptyOutputs
 from judge.engine.helpers import NO_INPUT
 from judge.engine.mutants.staging import Stage
 from judge.engine.mutants.trial import Exam
+from judge.engine.oracle import Oracle, Vote, describe_unfinished, require_judged
 from judge.engine.plan import PlannedRun
 from judge.engine.session import Session
 from judge.execution.runner import Runner
-from judge.model.errors import JudgeError
-from judge.model.problem import Case, Solution
+from judge.model.problem import Case
 from judge.model.result import Result
 from judge.model.verdict import Verdict
+from judge.problem.chunks import read_chunks
 
 _QUOTED = 200
 
@@ -26,55 +27,61 @@ class Disputed(Exception):
         self.seed = seed
 
 
-def draft_exam(
-    runner: Runner, session: Session, stages: Sequence[Stage], given: Path, seed: int | None
+class Skipped(Exception):
+    """The reference could not finish an input, so the input cannot become a case."""
+
+
+def draft_oracle(session: Session, stages: Sequence[Stage]) -> Oracle:
+    """Return an oracle that is good enough to search with: only these originals, forked."""
+    by_name = {stage.solution.name: stage for stage in stages}
+
+    def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
+        stage = by_name[run.solution.name]
+        return run._replace(build=stage.control, warm=run.warm and stage.warm)
+
+    originals = tuple(stage.solution for stage in stages)
+    return Oracle(session, originals, originals, warm=True, adjust=run_as_a_mutant)
+
+
+def make_exam(
+    runner: Runner, oracle: Oracle, given: Path, seed: int | None, empty: EmptyOutputs | None = None
 ) -> Exam:
-    """Run only these originals, warm. Good enough to search with."""
-    case = _case(session, given, seed)
-    runs = [stage.plan(stage.control, case)._replace(confirm=True) for stage in stages]
-    return _exam(runner, session, runs, seed)
-
-
-def confirmed_exam(
-    runner: Runner, session: Session, solutions: Sequence[Solution], given: Path, seed: int | None
-) -> Exam:
-    """The first solution answers. Then all of them, and it again, must pass in fresh processes."""
-    case = _case(session, given, seed)
-    again = () if session.problem.interactor else solutions[:1]
-    runs = [session.plan(each, case) for each in (*again, *solutions)]
-    return _exam(runner, session, runs, seed)
-
-
-def discard_answer(exam: Exam) -> None:
-    if exam.case.answer != NO_INPUT:
-        exam.case.answer.unlink()
+    """Answer an input that every voter passes. Raises Disputed, Skipped or JudgeError."""
+    with Vote(oracle, runner, _case(oracle.session, given, seed)) as vote:
+        if vote.is_skipped:
+            raise Skipped(describe_unfinished(vote.unfinished[0]))
+        if empty:
+            empty.record(runner, vote)
+        results = [*map(require_judged, vote.verdicts())]
+        if len(vote.majority) == 1 and not oracle.warm:
+            # With no second voter, only a second run can show that the output varies.
+            results.append(require_judged(vote.judge(vote.majority[0].solution)))
+        failure = next((each for each in results if each.verdict is not Verdict.AC), None)
+        if failure is None:
+            assert vote.answer
+            vote.keep(vote.answer)
+            usage = {each.solution.name: each.execution for each in results if each.execution}
+            return Exam(vote.case._replace(answer=vote.answer), usage)
+        if not oracle.warm:
+            raise Disputed(_describe(failure, vote), seed)
+    # A failure counts only if it also happens in fresh processes.
+    return make_exam(runner, oracle._replace(warm=False), given, seed)
 
 
 def _case(session: Session, given: Path, seed: int | None) -> Case:
-    """An edge input has no seed to find it again by, so its name quotes it."""
+    """Name an input by its seed. An edge input has none, so its name quotes it."""
     name = f"seed {seed}"
     if seed is None:
-        text = given.read_text(errors="replace")
+        text = next(read_chunks(given), b"").decode(errors="replace")
         name = f"the edge input {text[:_QUOTED]!r}" + "..." * (len(text) > _QUOTED)
     return session.problem.bare_case(name, given, NO_INPUT)
 
 
-def _exam(runner: Runner, session: Session, runs: list[PlannedRun], seed: int | None) -> Exam:
-    case, author, results = runs[0].case, None, []
-    if not session.problem.interactor:
-        first, *runs = runs
-        results.append(_passed(runner, first._replace(referee=None, keep="all"), None, seed))
-        assert results[0].output
-        case, author = case._replace(answer=results[0].output), first.solution
-    results += [_passed(runner, run._replace(case=case), author, seed) for run in runs]
-    return Exam(case, {each.solution.name: each.execution for each in results if each.execution})
-
-
-def _passed(runner: Runner, run: PlannedRun, author: Solution | None, seed: int | None) -> Result:
-    result = attempt(runner, run).result
-    if result.verdict is Verdict.AC:
-        return result
-    if result.verdict is Verdict.JE:
-        raise JudgeError(f"{run.solution.name} on {run.case.name}: {result.message}")
-    against = f" against {author.name}" if author and result.verdict is Verdict.WA else ""
-    raise Disputed(f"{run.solution.name} gets {result.verdict}{against} on {run.case.name}", seed)
+def _describe(failure: Result, vote: Vote) -> str:
+    against = ""
+    if failure.verdict is Verdict.WA and (vote.groups or failure.output):
+        source = (vote.groups[0][0] if vote.groups else failure).solution
+        own = "its own output, stored as an answer,"
+        against = f" against {own if source == failure.solution else source.name}"
+    name = failure.solution.name
+    return f"{name} gets {failure.verdict}{against} on {vote.case.name}: {failure.message}"

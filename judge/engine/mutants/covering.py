@@ -1,22 +1,22 @@
 """Reduce the inputs that a hunt found to a few small ones that kill the same mutants."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.mutants.answering import Disputed, confirmed_exam, discard_answer, draft_exam
+from judge.engine.mutants.answering import Disputed, Skipped, draft_oracle, make_exam
 from judge.engine.mutants.hunting import Lead
 from judge.engine.mutants.staging import Variant
 from judge.engine.mutants.trial import Exam, Suspicion, Unjudged, fails, try_quickly
-from judge.engine.session import Session
+from judge.engine.oracle import Oracle
 from judge.engine.shrinking.inputs import InputSource
 from judge.engine.shrinking.search import Budget
 from judge.engine.shrinking.shrink import shrink
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
-from judge.model.problem import Solution
+from judge.problem.chunks import digest
 
 _BUDGET = Budget(tries=600, seconds=20)
 # Most tries go into polishing an input that is short already, so that ends sooner.
@@ -36,45 +36,76 @@ class Trap(NamedTuple):
 class Cover:
     """What it has found stays readable after an error or an interrupt."""
 
-    def __init__(self, session: Session, source: InputSource, accepted: Sequence[Solution]) -> None:
-        self._session, self._source, self._accepted = session, source, accepted
+    def __init__(self, oracle: Oracle, source: InputSource) -> None:
+        self._oracle, self._session, self._source = oracle, oracle.session, source
         self.traps: list[Trap] = []
+        # Why each input was skipped, by its digest, so that none is waited for twice.
+        self.skipped_inputs: dict[bytes, str] = {}
+        # The same reasons, by the mutant that the input would have killed.
+        self.skipped_mutants: dict[Variant, str] = {}
+        self._has_stopped = False
 
     def run(self, leads: Mapping[Variant, Lead], on_progress: Callable[[int], None]) -> None:
         """`leads` are in the order of the source. Raises Disputed or JudgeError."""
         # An input for a mutant that was hard to catch often catches the easy ones too.
         waiting = sorted(leads, key=lambda variant: -leads[variant].turn)
-        while waiting:
-            on_progress(len(leads) - len(waiting))
-            target = waiting[0]
-            lead = leads[target]
-            peers = [each for each in waiting if each.stage is target.stage]
-            guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MOST_GUARDS)
-            (exam,) = self._session.pool.map(self._shrunk, [(lead, guards or [target])])
-            victims = self._victims(exam, waiting)
-            if target not in victims:
-                (exam,) = self._session.pool.map(self._as_found, [(lead, target)])
-                victims = self._victims(exam, waiting)
-            if victims:
-                self.traps.append(Trap(lead.own_seed, exam, victims))
-            # One that fails only warm, or only now and then, stays a survivor with no input.
-            waiting = [each for each in waiting[1:] if each not in victims]
-        self._drop_needless()
+        try:
+            while waiting:
+                on_progress(len(leads) - len(waiting))
+                target, victims = waiting[0], []
+                try:
+                    victims = self._add_trap(leads[target], [*waiting, *self.skipped_mutants])
+                except Skipped as reason:
+                    self.skipped_mutants[target] = str(reason)
+                for each in victims:
+                    self.skipped_mutants.pop(each, None)
+                # One that fails only warm, or only now and then, stays a survivor with no input.
+                waiting = [each for each in waiting[1:] if each not in victims]
+            self._drop_needless()
+        finally:
+            # After an interrupt, a runner's thread may still be shrinking.
+            self._has_stopped = True
+
+    def _add_trap(self, lead: Lead, suspects: list[Variant]) -> list[Variant]:
+        """Make a small input for the first suspect, and return all the suspects that it kills."""
+        pool, target = self._session.pool, suspects[0]
+        peers = [
+            each
+            for each in suspects
+            if each.stage is target.stage and each not in self.skipped_mutants
+        ]
+        guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MOST_GUARDS) or [target]
+        try:
+            (exam,) = pool.map(self._shrunk, [(lead, guards)])
+        except Skipped:
+            if guards == [target]:
+                raise
+            # An input for one mutant may be small enough for the reference.
+            (exam,) = pool.map(self._shrunk, [(lead, [target])])
+        victims = self._victims(exam, suspects)
+        if target not in victims:
+            (exam,) = pool.map(self._as_found, [lead])
+            victims = self._victims(exam, suspects)
+        if victims:
+            self.traps.append(Trap(lead.own_seed, exam, victims))
+        return victims
 
     def _shrunk(self, runner: Runner, task: tuple[Lead, list[Variant]]) -> Exam:
         lead, guards = task
-        stages = [guards[0].stage]
+        draft = draft_oracle(self._session, [guards[0].stage])
         # Waiting for these at every step would take long, so they need only outgrow a first try.
         slow = {each for each in guards if _try_steadily(runner, each, lead.exam) == "unclear"}
         size, tries = lead.exam.case.input.stat().st_size, count(1)
         budget = _BUDGET._replace(
-            called_off=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
+            called_off=lambda: (
+                self._has_stopped or (next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES)
+            )
         )
 
         def all_fail(runner: Runner, given: Path) -> bool:
             nonlocal size
             try:
-                exam = draft_exam(runner, self._session, stages, given, lead.own_seed)
+                exam = make_exam(runner, draft, given, lead.own_seed)
             except (Disputed, JudgeError):
                 return False
             try:
@@ -90,25 +121,27 @@ class Cover:
                 size = given.stat().st_size
                 return True
             finally:
-                discard_answer(exam)
+                exam.case.answer.unlink()
 
-        first = guards[0]
         small = runner.new_path()
         usual = self._source.generate(runner, lead.seed) if lead.edge else lead.exam.case.input
         shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, budget, lead.edge)
         small.write_bytes(shrunk.text)
         with suppress(Disputed):
-            return self._confirmed(runner, small, lead.own_seed, first)
-        return self._as_found(runner, (lead, first))
+            return self._confirmed(runner, small, lead.own_seed)
+        return self._as_found(runner, lead)
 
-    def _as_found(self, runner: Runner, task: tuple[Lead, Variant]) -> Exam:
-        lead, target = task
-        return self._confirmed(runner, lead.exam.case.input, lead.own_seed, target)
+    def _as_found(self, runner: Runner, lead: Lead) -> Exam:
+        return self._confirmed(runner, lead.exam.case.input, lead.own_seed)
 
-    def _confirmed(self, runner: Runner, given: Path, seed: int | None, target: Variant) -> Exam:
-        author = self._session.problem.reference or target.stage.solution
-        solutions = sorted(self._accepted, key=lambda each: each.name != author.name)
-        return confirmed_exam(runner, self._session, solutions, given, seed)
+    def _confirmed(self, runner: Runner, given: Path, seed: int | None) -> Exam:
+        key = digest(given)
+        if key not in self.skipped_inputs:
+            try:
+                return make_exam(runner, self._oracle, given, seed)
+            except Skipped as reason:
+                self.skipped_inputs[key] = str(reason)
+        raise Skipped(self.skipped_inputs[key])
 
     def _victims(
         self,

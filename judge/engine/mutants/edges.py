@@ -1,8 +1,8 @@
 """Steer a generator to the ends of its ranges, where off-by-one bugs show and seeds seldom go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from pathlib import Path
 
 from judge.engine.shrinking.inputs import InputSource
@@ -14,13 +14,19 @@ _ENDS = (2**128, -(2**128))
 
 
 def edge_inputs(
-    runner: Runner, source: InputSource, seed: int, given: Path, tries: int
+    runner: Runner,
+    source: InputSource,
+    seed: int,
+    given: Path,
+    tries: int,
+    is_late: Callable[[], bool],
 ) -> list[Trace]:
     """Vary `given`, which `seed` makes. There are none unless it draws from Python's `random`."""
     with closing(Replayer(runner, source, seed)) as replayer:
         usual = replayer.record(given.read_bytes())
         scripts = islice(_scripts(usual.draws), tries) if usual else ()
-        traces = (replayer.replay(draws, fill_seed) for draws, fill_seed in scripts)
+        in_time = takewhile(lambda _: not is_late(), scripts)
+        traces = (replayer.replay(draws, fill_seed) for draws, fill_seed in in_time)
         distinct = {trace.text: trace for trace in traces if trace}
     return sorted(distinct.values(), key=lambda trace: len(trace.text))
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from judge.engine.oracle import build_voters, choose_voters, must_pass
 from judge.engine.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, Solution
-from judge.model.program import BuildFailure
 from judge.model.verdict import Verdict
 
 
@@ -20,17 +20,13 @@ def choose_lineup(
     problem: Problem, named: bool, all_solutions: Callable[[], tuple[Solution, ...]]
 ) -> Lineup:
     """A must-fail solution is tested only when `named`, and has a vote only if it is just slow."""
-    judged = problem.solutions if named else _must_pass(problem.solutions)
-    if problem.reference:
-        panel: tuple[Solution, ...] = (problem.reference,)
-    elif problem.interactor:
-        panel = ()
+    judged = problem.solutions if named else must_pass(problem.solutions)
+    if problem.reference or problem.interactor:
+        # Either one decides alone, so no other vote could change the answer.
+        panel = choose_voters(problem, ())
     else:
-        panel = _must_pass(judged)
-        if named and len(panel) < 2:
-            panel = tuple(
-                {each.name: each for each in (*_must_pass(all_solutions()), *panel)}.values()
-            )
+        others = all_solutions() if named and len(must_pass(judged)) < 2 else ()
+        panel = choose_voters(problem, (*others, *judged))
         # Or a brute force would be blamed for each bug of the only solution that must pass.
         panel += tuple(each for each in judged if each.must_get in (Verdict.TLE, Verdict.MLE))
     lineup = Lineup(judged, panel)
@@ -39,22 +35,11 @@ def choose_lineup(
 
 
 def build_lineup(session: Session, lineup: Lineup) -> Lineup:
-    """A voter that was not asked for and does not build loses its vote."""
-    session.build((*lineup.panel, *lineup.judged))
-    panel = []
-    for voter in lineup.panel:
-        optional = voter not in lineup.judged and not session.problem.reference
-        if optional and isinstance(session.build_of(voter), BuildFailure):
-            session.note(f"{voter.name} does not build, so it has no vote")
-        else:
-            panel.append(voter)
-    lineup = lineup._replace(panel=tuple(panel))
+    """Build the solutions. Only a voter that the user did not ask for may fail to build."""
+    required = (*lineup.judged, *choose_voters(session.problem, ()))
+    lineup = lineup._replace(panel=build_voters(session, lineup.panel, required))
     _require_opposition(session.problem, lineup)
     return lineup
-
-
-def _must_pass(solutions: tuple[Solution, ...]) -> tuple[Solution, ...]:
-    return tuple(each for each in solutions if each.must_get is None)
 
 
 def _require_opposition(problem: Problem, lineup: Lineup) -> None:
