@@ -6,6 +6,12 @@ import signal
 import pytest
 from support import ADD, BURN, ROOT, Folder, finish, needs, wait_until
 
+from judge.engine.session import open_session
+from judge.problem.load import Selection, load_problem
+from judge.reports.comparison import markdown, table
+from judge.reports.view import View
+from judge.workflows.comparison.compare import compare_variants
+
 
 def compare(problem, *arguments):
     done = problem.judge("compare", "--format", "json", *arguments)
@@ -88,6 +94,18 @@ def test_one_variant_on_one_case_in_markdown(problem):
     assert "1 of 2 cases" in done.stdout
     assert "**Only a\\|b was timed" in done.stdout
     assert "| a\\|b " in done.stdout
+
+
+def test_time_that_is_all_start_up_is_explained(problem):
+    problem.solution(ADD)
+    with open_session(load_problem(Selection(problem.path), print), 1, print) as session:
+        comparison = compare_variants(session, 0.001, print, print)
+    (start_up,), (variant,) = comparison.start_ups, comparison.variants
+    comparison = comparison._replace(start_ups=(start_up._replace(sample=variant.total),))
+    for report in (table, markdown):
+        text = " ".join(report.render(comparison, View(str)).split())
+        assert "median without" in text and text.count("too small to measure") == 2
+        assert "The ratio compares the medians" in text
 
 
 def test_growth_of_a_linear_program(problem):

@@ -13,6 +13,12 @@ from judge.reports.view import short_names
 
 _MOST_CASE_ROWS = 12
 _SIZE_BANDS = 6
+_WITHOUT_START_UP = "median without start-up"
+_TOO_SMALL = "too small to measure"
+_TOO_SMALL_NOTE = (
+    f'"{_TOO_SMALL}": these runs cannot tell the variant from an empty program. '
+    "The ratio compares the medians, which include start-up."
+)
 
 
 class Section(NamedTuple):
@@ -35,7 +41,7 @@ def sections(comparison: Comparison, verbose: bool) -> Iterator[Section]:
 
 
 def _ranking(comparison: Comparison, names: list[str]) -> Section:
-    table = [["variant", "median", "spread", f"ratio ({CONFIDENCE:.0%} CI)", "less start-up"]]
+    table = [["variant", "median", "spread", f"ratio ({CONFIDENCE:.0%} CI)", _WITHOUT_START_UP]]
     for name, variant in zip(names, comparison.variants, strict=True):
         table.append(
             [
@@ -43,21 +49,22 @@ def _ranking(comparison: Comparison, names: list[str]) -> Section:
                 fine_duration(variant.total.median_s),
                 wording.spread_text(variant.total),
                 wording.ratio_text(variant.ratio) if len(names) > 1 else "-",
-                _less_start_up(comparison, variant),
+                _without_start_up(comparison, variant),
             ]
         )
     title = f"CPU time over {count(len(comparison.cases), 'case')}"
-    return Section(title, table, [wording.method(comparison)])
+    notes = [_TOO_SMALL_NOTE] * any(row[-1] == _TOO_SMALL for row in table)
+    return Section(title, table, [wording.method(comparison), *notes])
 
 
-def _less_start_up(comparison: Comparison, variant: Variant) -> str:
+def _without_start_up(comparison: Comparison, variant: Variant) -> str:
     start_up = comparison.start_up(variant)
     if start_up is None:
         return "-"
     runs = len(comparison.cases)
     rest_s = variant.total.median_s - start_up.median_s * runs
     noise_s = math.hypot(variant.total.error_s, start_up.error_s * runs)
-    return fine_duration(rest_s) if rest_s > 2 * noise_s else "lost in noise"
+    return fine_duration(rest_s) if rest_s > 2 * noise_s else _TOO_SMALL
 
 
 def _costs(comparison: Comparison, names: list[str]) -> Section:
