@@ -4,7 +4,7 @@ from argparse import Namespace
 from importlib import import_module
 
 from judge.cli import console
-from judge.cli.html_page import HtmlPage, add_html_option
+from judge.cli.html_page import HtmlPage, PageCommandParser, add_html_option
 from judge.cli.interrupts import Grace
 from judge.cli.options import CommandParser, explained
 from judge.cli.selecting import add_running_options, selection, view
@@ -45,11 +45,13 @@ exit status:
 def main(arguments: list[str]) -> Status:
     options = _parser().parse_intermixed_args(arguments)
     report = import_module(f"judge.reports.comparison.{options.format}")
+    page = HtmlPage(options, "compare")
     try:
-        comparison = _compare(options)
+        comparison = _compare(options, page)
         console.write(report.render(comparison, view(options)))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         status, message = console.report_ending(error)
+        page.write_failure(error, message)
         if options.format == "json":
             console.write(report.render_error(status, message))
         return status
@@ -57,7 +59,7 @@ def main(arguments: list[str]) -> Status:
 
 
 def _parser() -> CommandParser:
-    parser = CommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    parser = PageCommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, jobs=False)
     add = parser.add_argument
     budget_help = f"about how long timing may take (default: {_BUDGET_S:g}s)"
@@ -70,8 +72,8 @@ def _parser() -> CommandParser:
     return parser
 
 
-def _compare(options: Namespace) -> Comparison:
-    page = HtmlPage(options)
+def _compare(options: Namespace, page: HtmlPage) -> Comparison:
+    page.begin()
     problem = load_problem(selection(options), console.note)
     if not options.solutions:
         problem = without_must_fail(problem)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+import argparse
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from judge.cli.options import CommandParser
 from judge.model.checker import Exact
+from judge.model.errors import JudgeError
 from judge.model.verdict import Status
 
 if TYPE_CHECKING:
+    from judge.cli.page_file import PageFile
     from judge.engine.plan import Keep
     from judge.engine.session import Session
     from judge.model.comparison import Comparison
@@ -20,21 +24,65 @@ if TYPE_CHECKING:
     from judge.reports.view import View
 
 
-def add_html_option(parser: CommandParser) -> None:
+def add_html_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page to this file")
 
 
-class HtmlPage:
-    """Make it before judging, for it refuses a FILE that cannot be written."""
+class PageCommandParser(CommandParser):
+    """Parses a command that has --html, and shows a mistake in its options on the page too."""
 
-    def __init__(self, options: Namespace) -> None:
-        self._file = None
-        if options.html is not None:
-            from judge.cli.page_file import PageFile
+    _arguments: Sequence[str] = ()
+
+    def parse_intermixed_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._arguments = args
+        return super().parse_intermixed_args(args, namespace)
+
+    def error(self, message: str) -> NoReturn:
+        # Parsing may have stopped before it reached the options that name the page.
+        finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        finder.add_argument("-C", dest="folder", type=Path)
+        add_html_option(finder)
+        with suppress(argparse.ArgumentError):
+            options, _ = finder.parse_known_args(self._arguments)
+            page = HtmlPage(options, self.prog.removeprefix("judge "))
+            page.write_failure(JudgeError(message), message)
+        super().error(message)
+
+
+class HtmlPage:
+    """The page of one judging. Without --html, its methods do nothing.
+
+    `begin` replaces the previous results with a notice. So they never pass for the results of this
+    judging, even if the judge is killed.
+    """
+
+    def __init__(self, options: argparse.Namespace, command: str) -> None:
+        self._path = None if options.html is None else (options.folder or Path()) / options.html
+        self._command = command
+        self._file: PageFile | None = None
+        self._has_results = False
+
+    def begin(self) -> None:
+        """Say on the page that judging has started. Refuse a FILE that cannot be written."""
+        if self._path:
+            from judge.reports.html.notice_page import render_started
             from judge.workflows.evidence import OutputShelf
 
-            self._file = PageFile((options.folder or Path()) / options.html)
             self._shelf = OutputShelf()
+            self._write_notice(self._path, render_started(self._command))
+
+    def write_failure(self, error: BaseException, message: str = "") -> None:
+        """Show the error or the interrupt on the page, unless it already has the results."""
+        if self._path and not self._has_results:
+            from judge.reports.html.notice_page import render_error, render_interrupted
+
+            if isinstance(error, KeyboardInterrupt):
+                notice = render_interrupted(self._command)
+            else:
+                notice = render_error(self._command, message, getattr(error, "__notes__", ()))
+            # The first error is the one to report, and it may be about this very file.
+            with suppress(JudgeError):
+                self._write_notice(self._path, notice)
 
     def keep(self, problem: Problem) -> Keep:
         """Say which outputs the page needs. One that passes an exact check is the answer."""
@@ -54,6 +102,7 @@ class HtmlPage:
 
             evidence, judgement = _gather(session, judgement)
             self._file.replace(render(judgement, evidence, view))
+            self._has_results = True
         return judgement
 
     def write_comparison(self, session: Session, comparison: Comparison, view: View) -> Comparison:
@@ -64,7 +113,14 @@ class HtmlPage:
             evidence, judgement = _gather(session, comparison.judgement)
             comparison = comparison._replace(judgement=judgement)
             self._file.replace(render(comparison, evidence, view))
+            self._has_results = True
         return comparison
+
+    def _write_notice(self, path: Path, notice: str) -> None:
+        from judge.cli.page_file import PageFile
+
+        self._file = self._file or PageFile(path)
+        self._file.replace_own_page(notice)
 
 
 def _gather(session: Session, judgement: Judgement) -> tuple[Evidence, Judgement]:

@@ -37,8 +37,9 @@ def judge_and_report(
     judge: Callable[..., Judgement] = judge_problem,
 ) -> Status:
     """Begin `grace` once there is something to report, so that no report is cut short."""
+    page = HtmlPage(options, "run")
     try:
-        judgement = _judge(options, load, grace, judge)
+        judgement = _judge(options, page, load, grace, judge)
         if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
             console.note(FAST)
         elif options.fast and not judgement.fast and judgement.results:
@@ -46,22 +47,31 @@ def judge_and_report(
         console.write_all(_report(options.format).render(judgement, view(options)))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         grace.begin()
-        return report_failure(options, error)
+        return report_failure(options, page, error)
     return judgement.status
 
 
-def report_failure(options: Namespace, error: JudgeError | OSError | KeyboardInterrupt) -> Status:
+def report_failure(
+    options: Namespace, page: HtmlPage, error: JudgeError | OSError | KeyboardInterrupt
+) -> Status:
     """Say why there is no judgement."""
     status, message = console.report_ending(error)
-    if options.format in _FORMATS_FOR_PROGRAMS:
-        console.write(_report(options.format).render_error(status, message))
+    page.write_failure(error, message)
+    if options.format == "json":
+        console.write(_report("json").render_error(status, message))
+    elif options.format == "junit":
+        console.write(_report("junit").render_error(status, message))
     return status
 
 
 def _judge(
-    options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
+    options: Namespace,
+    page: HtmlPage,
+    load: Callable[[], Problem],
+    grace: Grace,
+    judge: Callable[..., Judgement],
 ) -> Judgement:
-    page = HtmlPage(options)
+    page.begin()
     problem = load()
     counter = RunCounter(problem.run_count)
     jobs = min(options.jobs or usable_cores(), problem.run_count)
@@ -82,7 +92,8 @@ def _judge(
                 judgement = judge(session, on_result, keep=page.keep(problem), **manner)
                 judgement = page.write_run(session, judgement, view(options))
                 grace.begin()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        page.write_failure(interrupt)
         judgement = judgement or conclude(problem, (), interrupted=True)
         return judgement._replace(status=Status.INTERRUPTED, first_failure=options.first_failure)
     return judgement

@@ -1,4 +1,4 @@
-"""The file that --html names: checked before the judging, and replaced in one step after it."""
+"""The file that --html names: checked before the judging, and always replaced in one step."""
 
 import os
 import shutil
@@ -10,6 +10,8 @@ from judge.model.errors import JudgeError
 
 _EXTENSIONS = (".html", ".htm")
 _OPENING = b"<!doctype html>"
+# The footer of every page that any version of the judge writes.
+_SIGNATURE = b"<p>Made by judge "
 
 
 class PageFile:
@@ -27,6 +29,27 @@ class PageFile:
             with suppress(FileNotFoundError):
                 shutil.copymode(self._path, draft)
             draft.replace(self._path)
+
+    def replace_own_page(self, page: str) -> None:
+        """Write a page without results, unless that would replace a file of the user's own.
+
+        A command that is refused, such as one typed in the wrong folder, must not cost a file.
+        """
+        if not self._is_users_own():
+            try:
+                self.replace(page)
+            except JudgeError:
+                # On a full disk, no page is better than one with old results.
+                with suppress(OSError):
+                    self._path.unlink()
+                raise
+
+    def _is_users_own(self) -> bool:
+        try:
+            content = self._path.read_bytes()
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError)
+        return bool(content) and not (content.startswith(_OPENING) and _SIGNATURE in content)
 
     def _check_existing(self, path: Path) -> None:
         if not path.is_file():

@@ -18,12 +18,13 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def watch(options: Namespace) -> Status:
+    page = HtmlPage(options, "run")
     try:
-        # No save would mend a FILE that cannot be written.
-        HtmlPage(options)
+        # A FILE that cannot be written ends the command here, because no save would fix it.
+        page.begin()
         watcher = Watcher(selection(options))
     except (JudgeError, OSError, KeyboardInterrupt) as error:
-        return report_failure(options, error)
+        return report_failure(options, page, error)
     with watcher:
         while True:
             # An old report must not stay on the screen as if it still held.

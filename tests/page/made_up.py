@@ -7,7 +7,7 @@ from judge.model.evidence import Drawings
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
-from judge.model.result import Difference, Excerpt, Result
+from judge.model.result import Detail, Difference, Excerpt, Result, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
 from judge.reports.html.run_page import render
 from judge.reports.view import View
@@ -17,16 +17,10 @@ from judge.workflows.evidence import gather_evidence, most_telling_first
 def large_page(folder, solution_count, case_count):
     """Every seventh run fails, each with evidence of its own."""
     rng = random.Random(1)
-    cases = []
-    for number in range(case_count):
-        (path := folder / f"{number}.in").write_text(f"{number} <&>\n" * (60 + number))
-        cases.append(Case(f"case-{number}", path, path, path.name, path.name))
-    names = [f"student-{number}.py" for number in range(solution_count)]
-    solutions = [Solution(Program(name, folder / name, None, ()), None) for name in names]
-    problem = Problem("Large", folder, Limits(), tuple(solutions), tuple(cases))
+    problem = _problem(folder, solution_count, case_count)
     results = []
-    for row, solution in enumerate(solutions):
-        for column, case in enumerate(cases):
+    for row, solution in enumerate(problem.solutions):
+        for column, case in enumerate(problem.cases):
             cpu_s = rng.uniform(0.01, 0.02) * (1 + row % 5 * column / 100)
             execution = Execution(0, None, None, cpu_s, 0, cpu_s, 2**23, 1, b"", False)
             result = Result(solution, case, Verdict.AC, "", execution)
@@ -36,8 +30,34 @@ def large_page(folder, solution_count, case_count):
                 difference = Difference(1, 1, *sides)
                 result = Result(solution, case, Verdict.WA, "wrong", execution, difference)
             results.append(result)
+    return _page(problem, results)
+
+
+def interactive_page(folder, case_count, line_count):
+    """One solution fails every case, each time after a different interaction."""
+    rng = random.Random(1)
+    problem = _problem(folder, 1, case_count)
+    results = []
+    for case in problem.cases:
+        lines = [TranscriptLine(n % 2 == 1, rng.randbytes(25).hex()) for n in range(line_count)]
+        detail = Detail("the transcript", (), Transcript(tuple(lines), is_complete=True))
+        results.append(Result(problem.solutions[0], case, Verdict.WA, "wrong", detail=detail))
+    return _page(problem, results)
+
+
+def _problem(folder, solution_count, case_count):
+    cases = []
+    for number in range(case_count):
+        (path := folder / f"{number}.in").write_text(f"{number} <&>\n" * (60 + number))
+        cases.append(Case(f"case-{number}", path, path, path.name, path.name))
+    names = [f"student-{number}.py" for number in range(solution_count)]
+    solutions = [Solution(Program(name, folder / name, None, ()), None) for name in names]
+    return Problem("Large", folder, Limits(), tuple(solutions), tuple(cases))
+
+
+def _page(problem, results):
     evidence = gather_evidence(problem, most_telling_first(results), Drawings({}, {}))
     view = View(lambda result: f"judge run {result.solution.name} --case {result.case.name}")
     judgement = conclude(problem, results, interrupted=False)
-    (page := folder / "page.html").write_text(render(judgement, evidence, view))
+    (page := problem.root / "page.html").write_text(render(judgement, evidence, view))
     return page

@@ -2,30 +2,24 @@
 
 import base64
 import re
-import shutil
 
 import pytest
+from browsers import started_chromium
 from made_up import large_page
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
 from judge.reports.html import explorer
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
 PACKAGE = "problem_format_version: 2025-09\nname: Sum\nlimits: {time_limit: 20}\n"
 REJECTING = "import sys; open(sys.argv[3] + 'judgemessage.txt', 'w').write('too <large>'); exit(43)"
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split())
+    with started_chromium() as chromium:
+        yield chromium
 
 
 @pytest.fixture

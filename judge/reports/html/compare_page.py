@@ -28,6 +28,7 @@ def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
     series = [_series(comparison, *each) for each in enumerate(names[: plots.MOST_SERIES])]
     return fill(
         "compare.html",
+        has_grid=True,
         **shared,
         conclusion=wording.conclusion(comparison),
         remarks=wording.failing(comparison) + wording.remarks(comparison),

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from datetime import datetime
 from pathlib import Path
 
 import jinja2
@@ -13,10 +14,12 @@ from judge.reports.text import printable
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("page.css", "explorer.css", "plots.css")
-_SCRIPTS = ("elements.js", "panel.js", "grid.js", "theme.js")
+# The scripts are joined into one module, in this order.
+_SCRIPTS = ("elements.js", "choices.js", "theme.js")
+_GRID_SCRIPTS = ("data.js", "command.js", "panel.js", "filters.js", "grid.js", "controls.js")
 
 
-def fill(template: str, **values: object) -> str:
+def fill(template: str, *, has_grid: bool, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
         autoescape=True,
@@ -27,12 +30,13 @@ def fill(template: str, **values: object) -> str:
     )
     environment.filters.update(duration=quantities.duration, limit=quantities.exact_duration)
     environment.filters.update(percent="{:.1%}".format)
-    style, script = _joined(_STYLES), _joined(_SCRIPTS)
+    style, script = _joined(_STYLES), _joined(_SCRIPTS + _GRID_SCRIPTS * has_grid)
     # Were any text to get past the escaping, it could still neither run nor fetch.
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
+    values |= {"has_grid": has_grid, "made": datetime.now().astimezone()}
     return environment.get_template(template).render(
         values, style=style, script=script, policy=Markup(policy), version=__version__
     )

@@ -1,16 +1,18 @@
 """Raw evidence as printable, bounded JSON values, in the shapes that static/panel.js shows."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from itertools import zip_longest
+from pathlib import Path
 
 from judge.model.evidence import Drawing, Opening
 from judge.model.quantities import count
-from judge.model.result import Difference, Excerpt
+from judge.model.result import Difference, Excerpt, Transcript
 from judge.reports.diff import visible
-from judge.reports.text import ELLIPSIS, printable
+from judge.reports.text import ELLIPSIS, clip_middle, printable
 
-_MESSAGE_CHARACTERS, _LINE_CHARACTERS, _LEAD_CHARACTERS, _DIFF_CHARACTERS = 1000, 300, 40, 100
+_MESSAGE_CHARACTERS, _LINE_CHARACTERS, _LEAD_CHARACTERS, _DIFF_CHARACTERS = 1000, 400, 40, 100
 _STDERR_LINES = 30
 
 
@@ -18,12 +20,29 @@ def message(text: str) -> str:
     return printable(_clip(text, _MESSAGE_CHARACTERS))
 
 
-def lines(raw: Iterable[str]) -> str:
-    return "\n".join(printable(_clip(line.expandtabs(4), _LINE_CHARACTERS)) for line in raw)
+def with_short_paths(text: str, root: Path) -> str:
+    """Make each path into the problem folder start at that folder."""
+    return re.sub(rf"(?<![\w.~-]){re.escape(str(root))}/(?=\S)", "", text)
 
 
-def stderr(tail: bytes) -> str:
-    return lines(tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:])
+def lines(raw: Iterable[str], root: Path) -> str:
+    """Join the lines of a compiler's output or of stderr."""
+    shortened = (with_short_paths(line, root).expandtabs(4) for line in raw)
+    # A long line keeps its end, where a traceback has the file's name and the line's number.
+    return "\n".join(clip_middle(printable(line), _LINE_CHARACTERS) for line in shortened)
+
+
+def stderr(tail: bytes, root: Path) -> str:
+    return lines(tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:], root)
+
+
+def transcript(whole: Transcript, most_lines: int | None = None) -> dict[str, object]:
+    """Return the lines of an interaction, or only its last `most_lines`."""
+    shown = whole.lines[-most_lines:] if most_lines else whole.lines
+    return {
+        "lines": [[int(line.by_solution), printable(line.text.expandtabs(4))] for line in shown],
+        "complete": whole.is_complete and len(shown) == len(whole.lines),
+    }
 
 
 def opening(file: Opening) -> list[str]:

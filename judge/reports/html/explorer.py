@@ -4,19 +4,22 @@ import base64
 import json
 import zlib
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
-from judge.model.evidence import Drawing, Evidence, RunKey
-from judge.model.problem import Solution
+from judge.model.evidence import Drawing, Evidence, Opening
+from judge.model.problem import Case, Solution
 from judge.model.quantities import count, duration, size
-from judge.model.result import Judgement, Result
+from judge.model.result import Judgement, Result, Standing, Transcript
 from judge.model.verdict import Verdict
 from judge.reports.html import excerpts
 from judge.reports.text import printable
 from judge.reports.view import View, short_names
 
 # Bytes before compression.
-_ALLOWANCES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000}
+_ALLOWANCES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
+# What is kept of a transcript that does not fit.
+_SHORT_TRANSCRIPT_LINES = 20
 # In the place of a part's number.
 _ABSENT, _LEFT_OUT = 0, -1
 
@@ -54,15 +57,31 @@ class _Parts:
     def picture(self, drawing: Drawing | None) -> int:
         return self.add(excerpts.picture(drawing), "picture") if drawing else _ABSENT
 
+    def transcript(self, transcript: Transcript | None) -> int:
+        if transcript is None:
+            return _ABSENT
+        # A short one uses the room for details, so that long ones cannot push it out.
+        if len(transcript.lines) > _SHORT_TRANSCRIPT_LINES:
+            number = self.add(excerpts.transcript(transcript), "transcript")
+            if number != _LEFT_OUT:
+                return number
+        return self.add(excerpts.transcript(transcript, _SHORT_TRANSCRIPT_LINES), "run")
+
 
 def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
     parts = _Parts()
     results = {(each.solution.name, each.case.name): each for each in judgement.results}
     in_order = dict.fromkeys([*evidence.failures, *results])
-    runs = {key: _run(parts, key, results[key], evidence, view) for key in in_order}
-    names = [case.name for case in judgement.problem.cases]
+    standings = {each.solution.name: each for each in judgement.standings}
+    root = judgement.problem.root
+    runs = {
+        key: _run(parts, results[key].whole(), standings[key[0]], root, evidence, view)
+        for key in in_order
+    }
+    by_name = {case.name: case for case in judgement.problem.cases}
+    names = list(by_name)
     failing_first = dict.fromkeys([*(case for _, case in evidence.failures), *names])
-    cases = {name: _case(parts, name, evidence) for name in failing_first}
+    cases = {name: _case(parts, by_name[name], evidence) for name in failing_first}
     short = short_names(judgement)
     solutions = [each.solution for each in judgement.standings]
     data = {
@@ -89,60 +108,72 @@ def _duty(solution: Solution) -> str:
     return "may fail" if solution.must_get is Verdict.AC else f"must {solution.expected}"
 
 
-def _kind(result: Result) -> str:
-    """Return the style of a run's cell."""
+def _kind(result: Result, standing: Standing) -> str:
+    """Return the style of a run's cell, which also tells the page what to show first."""
     solution, verdict = result.solution, result.verdict
     if verdict in (Verdict.AC, Verdict.JE):
         return "passed" if verdict is Verdict.AC else "unjudged"
     expected = verdict is solution.must_get
     if solution.rules and verdict is not Verdict.CE:
         expected = not any(rule.forbids(result.case.name, verdict) for rule in solution.rules)
-    return "expected" if expected else "failed"
+    if expected:
+        return "expected"
+    # A solution that got the verdict it must get may fail other cases in other ways.
+    return "allowed" if standing.as_expected else "failed"
 
 
-def _run(parts: _Parts, key: RunKey, result: Result, evidence: Evidence, view: View) -> list[int]:
-    """Return the parts for verdict, time, memory, evidence and picture, less absent last ones."""
+def _run(
+    parts: _Parts, result: Result, standing: Standing, root: Path, evidence: Evidence, view: View
+) -> list[int]:
+    """Return the parts that `runAt` in static/data.js names, without absent ones at the end."""
+    key = result.solution.name, result.case.name
     time = memory = ""
     if execution := result.execution:
         time = ">" * (execution.stopped_for == "time") + duration(result.time_s)
         time, memory = time + "!" * result.close_to_limit, size(result.memory_bytes)
+    details = parts.add(_details(result, root, evidence.outputs.get(key), view), "run")
+    transcript = result.detail.transcript if result.detail and details != _LEFT_OUT else None
     numbers = [
-        *map(parts.add, ([result.verdict, _kind(result)], time, memory)),
-        parts.add(_evidence(key, result.whole(), evidence, view), "run"),
+        *map(parts.add, ([result.verdict, _kind(result, standing)], time, memory)),
+        details,
         parts.picture(evidence.drawings.of_outputs.get(key)),
+        parts.transcript(transcript),
     ]
     while numbers[-1] == _ABSENT:
         numbers.pop()
     return numbers
 
 
-def _evidence(key: RunKey, result: Result, evidence: Evidence, view: View) -> dict[str, object]:
-    detail, output = result.detail, evidence.outputs.get(key)
-    found = {
-        "message": excerpts.message(result.message),
+def _details(result: Result, root: Path, output: Opening | None, view: View) -> dict[str, object]:
+    found: dict[str, object] = {
+        "message": excerpts.message(excerpts.with_short_paths(result.message, root)),
         "diff": result.difference and excerpts.diff(result.difference),
-        "detail": detail and [printable(detail.title), excerpts.lines(detail.lines)],
-        "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail),
+        "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail, root),
         "output": output and excerpts.opening(output),
         "rerun": result.verdict is not Verdict.AC and printable(view.rerun(result)),
     }
+    if (detail := result.detail) and detail.transcript:
+        found["crashedLater"] = detail.transcript.crashed_later
+    elif detail:
+        found["detail"] = [printable(detail.title), excerpts.lines(detail.lines, root)]
     return {name: value for name, value in found.items() if value}
 
 
-def _case(parts: _Parts, name: str, evidence: Evidence) -> list[object]:
-    """Return its name, and the parts for its files and its picture."""
-    files = (evidence.inputs.get(name), evidence.answers.get(name))
-    return [
-        printable(name),
-        parts.add([file and excerpts.opening(file) for file in files], "case"),
-        parts.picture(evidence.drawings.of_answers.get(name)),
-    ]
+def _case(parts: _Parts, case: Case, evidence: Evidence) -> dict[str, object]:
+    files = (evidence.inputs.get(case.name), evidence.answers.get(case.name))
+    return {
+        "name": printable(case.name),
+        "paths": [printable(case.input_label), printable(case.answer_label)],
+        "files": parts.add([file and excerpts.opening(file) for file in files], "case"),
+        "picture": parts.picture(evidence.drawings.of_answers.get(case.name)),
+    }
 
 
 def _omissions(left_out: Counter[str], evidence: Evidence) -> list[str]:
     amounts = (
         ("the details of ", left_out["run"], "run"),
         ("the input and answer of ", left_out["case"], "case"),
+        ("the earlier lines of ", left_out["transcript"], "transcript"),
         ("", left_out["picture"] + evidence.drawings.left_out, "picture"),
     )
     return [words + count(number, noun) for words, number, noun in amounts if number]

@@ -19,6 +19,8 @@ class SolutionRow(NamedTuple):
     as_expected: bool | None
     outcome: str
     reason: str
+    # The position of the case that `reason` is about.
+    case_number: int
     totals: Totals
     passed_share: float
 
@@ -34,6 +36,7 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
     series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
     return fill(
         "run.html",
+        has_grid=True,
         **shared_values(judgement, evidence, view),
         conclusion=conclusion(judgement),
         remarks=list(filter(None, [close_calls(judgement, names), *remarks(judgement)])),
@@ -47,26 +50,52 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
 def shared_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[str, object]:
     """Return what every page shows: the heading, the verdict grid and a row for each solution."""
     name, names = judgement.problem.name, short_names(judgement)
+    numbers = {case.name: number for number, case in enumerate(judgement.problem.cases)}
     return {
         "name": name,
         "scope": heading(judgement).removeprefix(f"{name}: "),
         "status": judgement.status.name.lower(),
         "time_limit_s": judgement.problem.limits.time_s,
         "explorer": explorer(judgement, evidence, view),
-        "solutions": [_row(each, names[each.solution.name]) for each in judgement.standings],
+        "solutions": [
+            _row(each, names[each.solution.name], numbers) for each in judgement.standings
+        ],
     }
 
 
-def _row(standing: Standing, name: str) -> SolutionRow:
+def _row(standing: Standing, name: str, case_numbers: dict[str, int]) -> SolutionRow:
     outcome, reason = "passed" if standing.as_expected else "unfinished", ""
-    if standing.solution.must_get:
+    if standing.has_own_terms:
         outcome, reason = must_fail_outcome(standing)
     elif failures := standing.failures:
         outcome = "failed" if standing.as_expected is False else "not judged"
         reason = f"{failures[0].verdict} on {failures[0].case.name}"
         reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
     share = len(standing.with_verdict(Verdict.AC)) / max(1, len(standing.results))
-    return SolutionRow(name, standing.as_expected, outcome, reason, totals(standing), share)
+    named = _named_run(standing)
+    number = case_numbers[named.case.name] if named else 0
+    return SolutionRow(name, standing.as_expected, outcome, reason, number, totals(standing), share)
+
+
+def _named_run(standing: Standing) -> Result | None:
+    """Return the run that a solution's outcome names, or else its first failure."""
+    solution, failures = standing.solution, standing.failures
+    if rules := solution.rules:
+        named = [
+            run
+            for rule in rules
+            for run in standing.results
+            if rule.forbids(run.case.name, run.verdict)
+        ]
+        if standing.as_expected:
+            named = [
+                run
+                for run in failures
+                if any(rule.is_met_by(run.case.name, run.verdict) for rule in rules)
+            ]
+    else:
+        named = standing.with_verdict(solution.must_get)
+    return next(iter(named or failures or standing.results), None)
 
 
 def _timed(standing: Standing) -> list[Result]:

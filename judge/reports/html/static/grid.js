@@ -5,68 +5,75 @@ const MOST_NAMED_COLUMNS = 14;
 const FEW_SOLUTIONS = 3;
 const MOST_CELLS = 3000;
 const MOST_ROWS = 100;
+// The classes of the grid, from the widest to the narrowest. The first that fits is used.
+const LAYOUTS = ["roomy", "tight", "dense"];
 const grid = byId("grid");
 const scroller = byId("grid-scroller");
 
 const solutionLines = data.solutions.map(({ short, name, duty }, solution) => ({
   label: short, name, duty, place: { solution },
 }));
-const caseLines = data.cases.map(([name], kase) => ({ label: name, name, place: { kase } }));
+const caseLines = data.cases.map(({ name }, kase) => ({ label: name, name, place: { kase } }));
 // A class has a row for each solution; a few solutions stand side by side.
 const bySolution = solutionLines.length > MOST_NAMED_COLUMNS;
+const [allRows, allColumns] = bySolution ? [solutionLines, caseLines] : [caseLines, solutionLines];
 
+let filter = null;
 let rows = [];
 let columns = [];
+// The positions of the failures that match the filter, the unexpected ones first.
+let failures = [];
 let pageSize = 1;
 let drawnPage = null;
 let at = { row: 0, column: 0 };
 
 const placeOf = (row, column) => ({ ...row.place, ...column.place });
 const placeAt = ({ row, column }) => placeOf(rows[row], columns[column]);
-const kindAt = (place) => runAt(place)?.kind ?? "absent";
-const isFailure = (place) => !["passed", "absent"].includes(kindAt(place));
 const cellAt = ({ row, column }) => grid.tBodies[0].rows[row % pageSize]?.cells[column + 1];
 
-function applyFilters() {
-  const before = rows.length && placeAt(at);
-  const wanted = byId("filter").value.trim().toLowerCase();
-  const both = bySolution ? [solutionLines, caseLines] : [caseLines, solutionLines];
-  const matches = both.map((lines) => lines.filter(({ name }) => name.toLowerCase().includes(wanted)));
-  // A filter that names only cases leaves all the solutions, and the other way round.
-  [rows, columns] = matches.map((found, side) => (found.length || !matches[1 - side].length ? found : both[side]));
-  if (byId("only-failures").checked) {
-    rows = rows.filter((row) => columns.some((column) => isFailure(placeOf(row, column))));
-    columns = columns.filter((column) => rows.some((row) => isFailure(placeOf(row, column))));
-  }
+// Draw the runs that match. Select the run at `wanted` if it is one, and else the first failure.
+function applyFilters(wanted) {
+  filter = currentFilter();
+  rows = matchingLines(allRows, (row) => allColumns.map((column) => placeOf(row, column)), filter);
+  columns = matchingLines(allColumns, (column) => rows.map((row) => placeOf(row, column)), filter);
+  const matching = rows
+    .flatMap((_, row) => columns.map((_, column) => ({ row, column })))
+    .filter((position) => filter.matches(placeAt(position)));
+  failures = matching
+    .map((position) => ({ ...position, rank: rankAt(placeAt(position)) }))
+    .filter(({ rank }) => rank < Infinity)
+    .sort((a, b) => a.rank - b.rank);
   pageSize = Math.max(5, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / columns.length)));
   drawnPage = null;
-  if (rows.length) select((before && positionOf(before)) || { row: 0, column: 0 });
+  if (rows.length) select((wanted && filter.matches(wanted) && positionOf(wanted)) || failures[0] || matching[0]);
   else drawPage(0);
-  byId("next-failure").disabled = !firstWhere(isFailure);
 }
 
 function positionOf(place) {
   const holds = (line) => Object.entries(line.place).every(([side, index]) => place[side] === index);
-  const position = { row: rows.findIndex(holds), column: columns.findIndex(holds) };
-  return Math.min(position.row, position.column) < 0 ? null : position;
+  return { row: rows.findIndex(holds), column: columns.findIndex(holds) };
+}
+
+// Return the failure after the selected run (step 1) or before it (step -1), if there is any.
+function neighbouringFailure(step) {
+  const distance = ({ row, column }) => row - at.row || column - at.column;
+  const index = failures.findIndex((each) => distance(each) === 0);
+  if (index >= 0) return failures.at((index + step) % failures.length);
+  const mostImportant = failures.filter(({ rank }) => rank === failures[0].rank);
+  if (step < 0) mostImportant.reverse();
+  return mostImportant.find((each) => distance(each) * step > 0) ?? mostImportant[0];
 }
 
 function drawPage(page) {
-  const dense = columns.length > MOST_NAMED_COLUMNS;
   const first = page * pageSize;
   const shown = rows.slice(first, first + pageSize);
   const corner = element("th", { scope: "col" }, bySolution ? "solution" : "case");
-  const head = element("tr", {}, corner, ...columns.map((line) => columnHead(line, dense)));
+  const head = element("tr", {}, corner, ...columns.map((line) => heading(line, "col")));
   const body = shown.map((row) =>
-    element(
-      "tr",
-      {},
-      element("th", { scope: "row", title: row.name }, row.label, row.duty && element("small", {}, ` ${row.duty}`)),
-      ...columns.map((column) => cell(runAt(placeOf(row, column)), dense)),
-    ),
+    element("tr", {}, heading(row, "row"), ...columns.map((column) => cell(placeOf(row, column)))),
   );
-  grid.className = dense ? "dense" : "";
   grid.replaceChildren(element("thead", {}, shown.length && head), element("tbody", {}, ...body));
+  fitColumns();
   const paged = rows.length > pageSize;
   const [from, to, all] = [first + 1, first + shown.length, rows.length].map((each) => each.toLocaleString("en"));
   const range = `${bySolution ? "Solutions" : "Cases"} ${from}–${to} of ${all}`;
@@ -76,16 +83,31 @@ function drawPage(page) {
   drawnPage = page;
 }
 
-function columnHead({ label, name, duty }, dense) {
-  const words = dense ? [label] : label.split(/(?<=[_/-])/).flatMap((word) => [word, element("wbr", {})]);
-  return element("th", { scope: "col", title: name }, element("span", {}, ...words), duty && element("small", {}, duty));
+function fitColumns() {
+  for (const layout of columns.length > 2 * MOST_NAMED_COLUMNS ? LAYOUTS.slice(-1) : LAYOUTS) {
+    grid.className = layout;
+    if (scroller.scrollWidth <= scroller.clientWidth) return;
+  }
 }
 
-function cell(run, dense) {
-  if (!run) return element("td", { "aria-label": "not run" }, "–");
-  // A failure that is expected is in brackets, so that the tint is not all that tells it apart.
-  const words = { passed: dense ? "✓" : `✓ ${run.time}`, expected: `(${run.verdict})` };
-  return element("td", { class: run.kind }, words[run.kind] ?? run.verdict);
+// A name is never cut. It may wrap after punctuation, and inside a very long word.
+function heading({ label, name, duty }, scope) {
+  const words = label.split(/(?<=[_/-])/).flatMap((word) => word.match(/.{1,12}(?:.{1,2}$)?/gu));
+  const text = element("span", {}, ...words.flatMap((word) => [word, element("wbr", {})]));
+  return element("th", { scope, title: name }, element("div", {}, text, duty && element("small", {}, ` ${duty}`)));
+}
+
+function cell(place) {
+  const run = runAt(place);
+  const made = run ? element("td", { class: run.kind }, ...cellText(run)) : element("td", { "aria-label": "not run" }, "–");
+  made.classList.toggle("unmatched", !filter.isNamed(place));
+  return made;
+}
+
+function cellText({ kind, verdict, time }) {
+  if (kind === "passed") return [element("span", { class: "tick" }, "✓"), element("span", { class: "time" }, ` ${time}`)];
+  // A failure that is no surprise is in brackets, so that the tint is not all that tells it apart.
+  return [FAILURE_RANKS[kind] ? `(${verdict})` : verdict];
 }
 
 function select({ row, column }, focus = false) {
@@ -113,63 +135,3 @@ function bringIntoView(chosen) {
   scroller.scrollTop += shift(box.top - corner.bottom, box.bottom - top - scroller.clientHeight);
   scroller.scrollLeft += shift(box.left - corner.right, box.right - left - scroller.clientWidth);
 }
-
-function nextWhere(test, step = 1, from = at.row * columns.length + at.column) {
-  const size = rows.length * columns.length;
-  for (let distance = 1; distance <= size; distance++) {
-    const index = (from + step * distance + size) % size;
-    const position = { row: Math.floor(index / columns.length), column: index % columns.length };
-    if (test(placeAt(position))) return position;
-  }
-  return null;
-}
-
-const firstWhere = (test) => nextWhere(test, 1, -1);
-
-const MOVES = {
-  ArrowUp: () => ({ ...at, row: at.row - 1 }),
-  ArrowDown: () => ({ ...at, row: at.row + 1 }),
-  ArrowLeft: () => ({ ...at, column: at.column - 1 }),
-  ArrowRight: () => ({ ...at, column: at.column + 1 }),
-  PageUp: () => ({ ...at, row: at.row - 20 }),
-  PageDown: () => ({ ...at, row: at.row + 20 }),
-  Home: (far) => ({ row: far ? 0 : at.row, column: 0 }),
-  End: (far) => ({ row: far ? Infinity : at.row, column: Infinity }),
-  n: () => nextWhere(isFailure),
-  p: () => nextWhere(isFailure, -1),
-};
-
-grid.addEventListener("keydown", (event) => {
-  const move = MOVES[event.key] ?? MOVES[event.key.toLowerCase()];
-  const far = event.ctrlKey && ["Home", "End"].includes(event.key);
-  if ((event.ctrlKey && !far) || event.metaKey || event.altKey) return;
-  if (event.key === "Enter" || event.key === " ") panel.focus();
-  else if (move) select(move(far) ?? at, true);
-  else return;
-  event.preventDefault();
-});
-grid.addEventListener("click", ({ target }) => {
-  if (target.tagName !== "TD") return;
-  select({ row: drawnPage * pageSize + target.parentNode.sectionRowIndex, column: target.cellIndex - 1 }, true);
-  if (panel.offsetTop > byId("verdicts").offsetTop) panel.scrollIntoView();
-});
-panel.addEventListener("keydown", ({ key }) => key === "Escape" && rows.length && select(at, true));
-byId("filter").addEventListener("input", applyFilters);
-byId("only-failures").addEventListener("change", applyFilters);
-byId("next-failure").addEventListener("click", () => select(nextWhere(isFailure)));
-byId("previous-page").addEventListener("click", () => select({ ...at, row: (drawnPage - 1) * pageSize }));
-byId("next-page").addEventListener("click", () => select({ ...at, row: (drawnPage + 1) * pageSize }));
-for (const link of document.querySelectorAll("a[data-solution]")) {
-  link.addEventListener("click", () => {
-    const isOwn = (place) => place.solution === Number(link.dataset.solution);
-    byId("filter").value = "";
-    byId("only-failures").checked = false;
-    applyFilters();
-    select(firstWhere((place) => isOwn(place) && isFailure(place)) ?? firstWhere(isOwn));
-  });
-}
-
-byId("explorer").classList.toggle("few", solutionLines.length <= FEW_SOLUTIONS);
-byId("explorer").hidden = false;
-applyFilters();
-select(firstWhere((place) => ["failed", "unjudged"].includes(kindAt(place))) ?? firstWhere(isFailure) ?? at);

@@ -10,74 +10,95 @@ const VERDICT_NAMES = {
   CE: "Compile error",
   JE: "Could not be judged",
 };
+const KIND_REMARKS = { expected: ", as expected", allowed: ", which this solution is allowed to get" };
+const CRASHED_LATER =
+  "The solution crashed only after the interactor had rejected it. The crash did not cause the verdict.";
 const panel = byId("panel");
-// The reader's choice to open or close a section holds from run to run.
-const isOpen = {};
 
 function showRun(place) {
   const run = runAt(place);
-  const [caseName, filesNumber, pictureNumber] = data.cases[place.kase];
+  const kase = data.cases[place.kase];
   const { name, short } = data.solutions[place.solution];
-  const files = part(filesNumber);
+  const files = part(kase.files);
   const evidence = (run?.evidence !== LEFT_OUT && run?.evidence) || {};
-  const asExpected = run?.kind === "expected" ? ", as expected" : "";
-  const facts = run ? [VERDICT_NAMES[run.verdict] + asExpected, run.time, run.memory] : ["Not run"];
+  const verdict = run && VERDICT_NAMES[run.verdict] + (KIND_REMARKS[run.kind] ?? "");
+  const facts = run ? [verdict, run.time, run.memory] : ["Not run"];
   // Where a checker gives no diff, the two files are all that there is to compare.
-  const toCompare = run?.verdict === "WA" && !evidence.diff && !evidence.detail;
-  const stderr = evidence.stderr && textSection("End of stderr", [evidence.stderr]);
+  const toCompare = run?.verdict === "WA" && !evidence.diff && !evidence.detail && !run.transcript;
   const badge = run && element("b", { class: run.kind }, run.verdict);
   const sections = [
     element(
       "header",
       {},
-      element("h2", {}, badge, ` ${short} on ${caseName}`),
+      element("h2", {}, badge, ` ${short} on ${kase.name}`),
       remark([...facts, name].filter(Boolean).join(" · ")),
     ),
     evidence.message && element("p", {}, evidence.message),
+    evidence.rerun && commandBox(evidence.rerun),
     run?.evidence === LEFT_OUT && leftOut("This run's details were"),
     evidence.diff && diffSection(evidence.diff),
     evidence.detail && detailSection(...evidence.detail),
-    stderr,
-    pictureSection(run, part(pictureNumber)),
-    files === LEFT_OUT && leftOut("The input and the answer were"),
-    files[0] && textSection("Input", files[0]),
-    evidence.output && textSection("Output", evidence.output, toCompare),
-    files[1] && textSection("Answer", files[1], toCompare),
-    evidence.rerun && commandSection(evidence.rerun),
+    run?.transcript && transcriptSection(run.transcript),
+    evidence.stderr && stderrSection(evidence),
+    pictureSection(run, part(kase.picture)),
+    fileSection("Input", kase.paths[0], files === LEFT_OUT ? files : files[0]),
+    evidence.output && section("Output", evidence.output[1], textBox("Output", evidence.output[0]), toCompare),
+    fileSection("Answer", kase.paths[1], files === LEFT_OUT ? files : files[1], toCompare),
   ];
-  panel.replaceChildren(...sections.filter(Boolean));
+  // The focused element is about to be removed, and the keys must go on working.
+  if (byId("details").contains(document.activeElement)) panel.focus({ preventScroll: true });
+  byId("details").replaceChildren(...sections.filter(Boolean));
   panel.scrollTop = 0;
-  // The last lines name the error.
-  if (stderr) stderr.lastChild.scrollTop = stderr.lastChild.scrollHeight;
+  for (const box of panel.querySelectorAll(".from-end")) box.scrollTop = box.scrollHeight;
 }
 
 const remark = (words) => element("p", { class: "quiet" }, words);
-const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 const leftOut = (subject) => remark(`${subject} left out of this page. Judge this run alone to see more.`);
+const scrollable = (title, style) => ({ class: style, tabindex: 0, role: "group", "aria-label": title });
+const textBox = (title, text, style = "") => element("pre", scrollable(title, style), text);
 
+// The reader's choice to open or close a section holds from run to run.
 function section(title, aside, body, open = true) {
   const summary = element("summary", {}, title, aside && element("span", { class: "quiet" }, ` ${aside}`));
-  const details = element("details", {}, summary, body);
-  details.open = isOpen[title] ?? open;
-  summary.addEventListener("click", () => (isOpen[title] = !details.open));
+  const details = element("details", {}, summary, ...[body].flat());
+  details.open = choices.sections?.[title] ?? open;
+  summary.addEventListener("click", () => remember({ sections: { ...choices.sections, [title]: !details.open } }));
   return details;
 }
 
-function textSection(title, [text, aside], open) {
-  return section(title, aside, element("pre", { tabindex: 0, role: "group", "aria-label": title }, text), open);
+// The path is always given, because the part of the file that matters may not be on the page.
+function fileSection(title, path, opening, open) {
+  const where = element("p", { class: "path" }, element("code", {}, path));
+  if (opening === LEFT_OUT) return section(title, "", [where, leftOut("Its text was")], open);
+  if (!opening) return section(title, "", [where, remark("The file could not be read.")], open);
+  const [text, amount] = opening;
+  return section(title, amount, [where, textBox(title, text)], open);
 }
 
-// The compiler's words or a transcript: the part that matters may be at either end.
+// It is shown whole, because the part of a compiler's output that matters may be at either end.
 function detailSection(title, text) {
-  const made = textSection(capitalised(title), [text]);
-  made.lastChild.className = "whole";
-  return made;
+  return section(capitalised(title), "", textBox(capitalised(title), text, "wrapped whole"));
 }
 
-// A line may break between words, and not after the dashes of an option.
-function commandSection(command) {
-  const words = command.split(/(?<= )/).map((word) => element("span", {}, word));
-  return section("Run it again", "", element("pre", { class: "command" }, ...words));
+function stderrSection({ stderr, crashedLater }) {
+  const box = textBox("End of stderr", stderr, "wrapped from-end");
+  if (!crashedLater) return section("End of stderr", "", box);
+  return section("A later crash", "after the rejection; not its cause", [remark(CRASHED_LATER), box], false);
+}
+
+function transcriptSection(transcript) {
+  if (transcript === LEFT_OUT) return leftOut("The transcript was");
+  const { lines, complete } = transcript;
+  if (!lines.length) return remark("Neither the solution nor the interactor printed anything.");
+  const rows = lines.map(([bySolution, text]) => {
+    const speaker = bySolution ? "solution" : "interactor";
+    return element("tr", { class: speaker }, element("th", { scope: "row" }, speaker), element("td", {}, text));
+  });
+  const table = element("table", {}, element("tbody", {}, ...rows));
+  const box = element("div", scrollable("The transcript", "transcript from-end"), table);
+  const amount = `${lines.length.toLocaleString("en")} ${lines.length === 1 ? "line" : "lines"}`;
+  const aside = complete ? `complete, ${amount}` : `the last ${amount}; long lines are shortened`;
+  return section("The transcript", aside, box);
 }
 
 function diffSection({ line, rows }) {

@@ -15,8 +15,10 @@ function labelThemeButton() {
 
 themeButton.addEventListener("click", () => {
   settings.theme = otherTheme();
+  remember({ theme: settings.theme });
   labelThemeButton();
 });
+if (choices.theme) settings.theme = choices.theme;
 darkSystem.addEventListener("change", labelThemeButton);
 labelThemeButton();
 themeButton.hidden = false;
