@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from judge.cli import console
@@ -60,7 +61,7 @@ def report_failure(
     if options.format == "json":
         console.write(_report("json").render_error(status, message))
     elif options.format == "junit":
-        console.write(_report("junit").render_error(status, message))
+        console.write(_report("junit").render_error(message, options.folder or Path()))
     return status
 
 

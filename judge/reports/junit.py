@@ -1,7 +1,9 @@
 """The report as JUnit XML: a suite for each solution, a test for each thing expected of it."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.model.result import Judgement, Result, Standing
@@ -22,16 +24,44 @@ def render(judgement: Judgement, view: View) -> Iterator[str]:
     return _document(judgement.problem.name, outline, in_full)
 
 
-def render_error(status: Status, message: str) -> str:
-    suites = [_error_suite(message)]
+def render_error(message: str, folder: Path) -> str:
+    """Report that the problem in `folder` could not be judged."""
+    suites = [_in_package(_error_suite(message), _package_name(folder))]
     return "".join(_document("judge", suites, suites))
 
 
 def _suites(judgement: Judgement, explained: Explain) -> Iterator[Element]:
+    package = _package_name(judgement.problem.root, judgement.problem.name)
     for standing in judgement.standings:
-        yield _suite(judgement, standing, explained)
+        yield _in_package(_suite(judgement, standing, explained), package)
     if judgement.status is Status.INTERRUPTED:
-        yield _error_suite(summary.conclusion(judgement))
+        yield _in_package(_error_suite(summary.conclusion(judgement)), package)
+
+
+def _package_name(folder: Path, name: str = "") -> str:
+    """Name a problem so that it differs from the others in its repository, in every checkout."""
+    try:
+        folder = Path(os.path.realpath(folder))
+    except OSError:
+        # The current folder has been deleted.
+        return name or str(folder)
+    checkout = next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
+    if checkout == folder:
+        return name or folder.name
+    path = str(folder.relative_to(checkout or folder.parent))
+    return path if name in ("", folder.name) else f"{name} ({path})"
+
+
+def _in_package(suite: Element, package: str) -> Element:
+    """Give the suite's tests the class name `package.suite`, and return the suite.
+
+    Jenkins splits a class name at its last dot, so the suite's part must have none. GitLab tells
+    tests apart by suite, class name and name, and ignores the name of the whole document.
+    """
+    class_name = f"{printable(package)}.{suite.attrib['name'].replace('.', '_')}"
+    for test in suite.iter("testcase"):
+        test.set("classname", class_name)
+    return suite
 
 
 def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Element:
@@ -92,13 +122,7 @@ def _error_suite(message: str) -> Element:
 
 
 def _test(suite: Element, name: str, time_s: float) -> Element:
-    return SubElement(
-        suite,
-        "testcase",
-        classname=suite.attrib["name"],
-        name=printable(name),
-        time=f"{time_s:.3f}",
-    )
+    return SubElement(suite, "testcase", name=printable(name), time=f"{time_s:.3f}")
 
 
 def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from support import ADD
+from support import ADD, Folder
 
 NASTY = "<b>&amp;|*x*_`[l](u)\\"
 
@@ -51,6 +51,39 @@ def test_junit_has_a_test_for_each_expectation(mixed):
     assert [suite.get("failures") for suite in root] == ["2", "0", "0", "1"]
     assert [test.get("name") for test in root[0]] == ["1", NASTY]
     assert "]]><script>\\x1b\\x00\\xff" in root[0].find("testcase/failure").text
+
+
+def junit_tests(folder):
+    """Return what identifies each test to GitLab: its suite's name, its class name and its name."""
+    root = ElementTree.fromstring(folder.judge("--format", "junit").stdout)
+    return [
+        (suite.get("name"), test.get("classname"), test.get("name"))
+        for suite in root
+        for test in suite.iter("testcase")
+    ]
+
+
+def test_junit_class_is_the_solution_and_its_package_is_the_problem(problem):
+    problem.solution(ADD, "fast.v2")
+    ((_, class_name, _),) = junit_tests(problem)
+    # Jenkins splits it at the last dot.
+    assert class_name.rsplit(".", 1) == ["problem", "solutions/fast_v2_py"]
+
+
+@pytest.mark.parametrize("setting", ["time_limit: 20s", "name: Sum", "mistyped: 1"])
+def test_junit_tells_apart_two_problems_of_the_same_name(tmp_path, setting):
+    def tests_of(path):
+        (tmp_path / path.split("/")[0] / ".git").mkdir(parents=True, exist_ok=True)
+        folder = Folder(tmp_path / path)
+        folder.configure(setting)
+        folder.case("1", "1 2\n", "3\n")
+        folder.solution(ADD)
+        return junit_tests(folder)
+
+    first, second = tests_of("checkout/day1/a"), tests_of("checkout/day2/a")
+    assert len({*first, *second}) == 2
+    # CI follows a test from one pipeline to the next, wherever the repository is checked out.
+    assert tests_of("elsewhere/day1/a") == first
 
 
 def test_markdown_keeps_users_text_as_text(mixed):
