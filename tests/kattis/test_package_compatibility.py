@@ -158,6 +158,8 @@ def test_validator_in_c_and_cpp(tmp_path):
     assert list(package.verdicts().values()) == ["AC", "WA"]
     package.write("output_validator/rule.c", "int status(int new) { return 42 + (new == 'a'); }")
     assert list(package.verdicts().values()) == ["WA", "AC"]
+    package.write("output_validator/rule.c", "int status(int new) { return old; }")
+    assert "empty program" not in package.refusal()
 
 
 def test_validator_that_exits_with_zero_is_told_about_42(tmp_path):

@@ -90,6 +90,8 @@ def read_c_with_cpp(name: str, folder: Path, languages: tuple[Language, ...]) ->
     language = cpp._replace(
         extensions=cpp.extensions + files[c_files[0]].extensions,
         build=(*cpp.build[:end], *as_c, *cpp.build[end:]),
+        # This command cannot build the empty program, so that must not be blamed on the toolchain.
+        install="",
     )
     return Program(name, folder, language, tuple(folder / file for file in cpp_files))
 
