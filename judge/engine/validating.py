@@ -83,7 +83,7 @@ def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Executio
     # This is how a failed assert ends in C and C++.
     if execution.signal == signal.SIGABRT and not execution.stopped_for:
         return execution
-    if failure := helper_failure(execution, limits, None):
+    if failure := helper_failure(execution, limits, None, runner.stderr_path):
         raise HelperError(f"{helper.name} {failure}")
     if execution.exit_status == 1 and re.search(_OWN_BUG, execution.stderr_tail):
         raise HelperError(f"{helper.name} is broken: {last_line(execution.stderr_tail)}")

@@ -28,7 +28,7 @@ _CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
 _UNUSED_CHECKER = {
     "kattis": "a kattis interactor gives the verdict itself; remove the checker",
     "testlib": "`exact` does not check what an interactor writes; write tokens, or remove the "
-    "checker to let the interactor alone decide",
+    "checker",
 }
 
 

@@ -138,3 +138,13 @@ def test_check_and_stress_agree_on_seeding(problem, generator, is_faulty):
     problem.solution("print(eval(input().replace(' ', '+')))", "other")
     stress = problem.judge("stress", "--seed", "1", "--rounds", "2")
     assert findings(problem)[0] == stress.returncode == 2 * is_faulty
+
+
+def test_validator_whose_thread_fails_does_not_pass_the_input(problem):
+    problem.configure("time_limit: 20s", "validator: valid.py")
+    source = "import threading\ndef main(): assert input() != '1 2', 'x' * 99_999\n"
+    problem.write("valid.py", source + "threading.Thread(target=main).start()")
+    problem.solution(ADD)
+    status, found = findings(problem)
+    assert status == 2
+    assert "crashed in a thread" in found["broken_program", "valid.py"]
