@@ -197,7 +197,9 @@ def test_kernel_that_lacks_a_system_call_still_judges(problem, call):
 @linux_only
 def test_python_that_lacks_memfd_names_still_seals_the_input(problem):
     like_conda = (
-        "import fcntl, os, runpy; del os.memfd_create, os.MFD_CLOEXEC, fcntl.F_ADD_SEALS;"
+        "import fcntl, os, runpy\n"
+        "for name in ('memfd_create', 'MFD_CLOEXEC', 'F_ADD_SEALS'):\n"
+        "    vars(os).pop(name, None), vars(fcntl).pop(name, None)\n"
         "runpy.run_module('judge')"
     )
     source = "import os; print(3 if 'memfd' in os.readlink('/proc/self/fd/0') else 0)"

@@ -13,7 +13,8 @@ _OWN_FRAMES = 2
 # Beyond this, taking the interpreter down is a small share of the run, and may be a costly one.
 _BRIEF_S = 0.02
 _SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
-_MAIN_NAMES = ("__annotations__",) * hasattr(sys.modules["__main__"], "__annotations__")
+# A script starts with `__annotations__` before Python 3.14, and with `__cached__` before 3.15.
+_HAS_ANNOTATIONS, _HAS_CACHED = sys.version_info < (3, 14), sys.version_info < (3, 15)
 # Not the streams themselves: a real exit flushes them last of all, once nothing holds them.
 _STREAM_IDS = id(sys.stdout), id(sys.stderr)
 _FIRST_LIMIT = sys.getrecursionlimit()
@@ -29,11 +30,11 @@ class Script:
         # With CRLF, `compile` would let a file end in a backslash.
         self._code = compile(source.replace(b"\r\n", b"\n"), path, "exec", dont_inherit=True)
         self._names: dict[str, object] = {
-            **{name: {} for name in _MAIN_NAMES},
+            **({"__annotations__": {}} if _HAS_ANNOTATIONS else {}),
             "__loader__": _SourceFileLoader("__main__", path),
             "__builtins__": builtins,
             "__file__": path,
-            "__cached__": None,
+            **({"__cached__": None} if _HAS_CACHED else {}),
         }
         self._folder = [] if sys.flags.safe_path else [os.path.dirname(os.path.realpath(path))]
         # A new thread has none of our frames under it, and must not get their depth as a gift.
