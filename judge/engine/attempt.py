@@ -51,12 +51,21 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
 
 def _needs_confirming(result: Result, run: PlannedRun) -> bool:
     if not (result.execution and result.execution.forked):
-        return False
+        # A warm run starts on CPython, also where it turns out that it cannot be forked.
+        return run.warm and run.pypy is not None and result.verdict is not Verdict.AC
     near_memory_limit = result.memory_bytes + _START_UP_BYTES > run.limits.memory_bytes
     return result.verdict is not Verdict.AC or result.close_to_limit or near_memory_limit
 
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
+    if run.warm or not run.pypy or run.pypy.instead_of != run.build:
+        return _attempt_build(runner, run)
+    from judge.engine.pypy import attempt_with_pypy
+
+    return attempt_with_pypy(run, run.pypy.build, lambda each: _attempt_build(runner, each))
+
+
+def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     if isinstance(run.build, BuildFailure):
         return _not_built(run, run.build)
     cutoff_s = CUTOFF * run.limits.time_s

@@ -19,6 +19,13 @@ class Referee(NamedTuple):
     interactor: tuple[Helper, ProtocolProgram] | None = None
 
 
+class PyPyBuild(NamedTuple):
+    """A solution's build for PyPy. A run of another build, such as a mutant, does not use it."""
+
+    instead_of: Build
+    build: Build
+
+
 class PlannedRun(NamedTuple):
     solution: Solution
     case: Case
@@ -31,3 +38,4 @@ class PlannedRun(NamedTuple):
     keep: Keep = "none"
     # Whether a warm run that fails is tried again in a fresh process, whose result then stands.
     confirm: bool = True
+    pypy: PyPyBuild | None = None

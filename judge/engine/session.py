@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.engine.building import as_helper, build_programs
-from judge.engine.plan import Keep, PlannedRun, Referee
+from judge.engine.plan import Keep, PlannedRun, PyPyBuild, Referee
 from judge.engine.source_copy import SourceTree
 from judge.engine.staging import among_files
 from judge.execution.facilities import shortfalls, usable_cores
@@ -82,7 +82,10 @@ class Session:
         build = self.build_of(solution)
         if isinstance(build, Command) and (case.arguments or case.files):
             build = among_files(build.followed_by(*case.arguments), case.files)
-        return PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
+        run = PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
+        if on_pypy := solution.on_pypy:
+            return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
+        return run
 
     def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. Not for an interactive problem."""
@@ -95,7 +98,8 @@ class Session:
         return self._known.get((run.solution.name, run.case))
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
-        new = {each.name: each for each in solutions if each.name not in self._builds}
+        forms = (form for each in solutions for form in (each, each.on_pypy) if form)
+        new = {each.name: each for each in forms if each.name not in self._builds}
         self._builds |= {name: why for name, each in new.items() if (why := self._refusal(each))}
         wanted = (each.program for name, each in new.items() if name not in self._builds)
         programs = self._copies_of(wanted, are_solutions=True)

@@ -75,7 +75,7 @@ class Result(NamedTuple):
     output: Path | None = None
     # Longer evidence, raw: the compiler's words, or the end of an interaction.
     detail: Detail | None = None
-    # Whether it got this AC in a fresh process after a WA in a forked one.
+    # Whether it got this AC in a fresh process after a WA in a forked one, or on PyPy.
     varies: bool = False
     # Set where `difference`, `detail` and stderr were moved to disk; it brings them back.
     shelved: Callable[["Result"], "Result"] | None = None

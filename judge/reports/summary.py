@@ -56,7 +56,8 @@ def remarks(judgement: Judgement) -> list[str]:
         lines.append(FAST)
     varying = (each for each in judgement.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
-        lines.append(f"Output varies: WA when forked, then AC in a fresh process: {some(runs)}")
+        order = "WA when forked or on PyPy, then AC in a fresh CPython process"
+        lines.append(f"Output varies: {order}: {some(runs)}")
     not_run = sum(map(judgement.not_run, judgement.standings))
     if not_run and judgement.first_failure and judgement.status is not Status.INTERRUPTED:
         lines.append(f"--first-failure left out {count(not_run, 'run')}")

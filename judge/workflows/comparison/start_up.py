@@ -10,7 +10,7 @@ from judge.engine.plan import PlannedRun
 from judge.engine.session import Session
 from judge.model.comparison import Sample, StartUp
 from judge.model.problem import Solution
-from judge.model.program import Language, Program
+from judge.model.program import Program
 from judge.model.verdict import Verdict
 
 
@@ -22,8 +22,8 @@ class StartUpTimer:
 
     def prepare(self, solutions: Iterable[Solution]) -> None:
         """Build the empty programs, and warm them up."""
-        languages = {each.program.language.name: each.program.language for each in solutions}
-        empties = [empty for each in languages.values() if (empty := self._write_empty(each))]
+        by_language = {each.program.language.name: each for each in solutions}
+        empties = [empty for each in by_language.values() if (empty := self._write_empty(each))]
         self._session.build(empties)
         case = self._session.problem.bare_case("start-up", NO_INPUT, NO_INPUT)
         for empty in empties:
@@ -49,9 +49,10 @@ class StartUpTimer:
     def start_ups(self) -> list[StartUp]:
         return [StartUp(name, Sample(tuple(cpu_s))) for name, cpu_s in self._cpu_s.items() if cpu_s]
 
-    def _write_empty(self, language: Language) -> Solution | None:
+    def _write_empty(self, solution: Solution) -> Solution | None:
+        language = solution.program.language
         if language.empty_program is None:
             return None
         path = Path(mkdtemp(dir=self._session.pool.workspace), f"empty{language.extensions[0]}")
         path.write_text(f"{language.empty_program}\n")
-        return Solution(Program(str(path), path, language, (path,)), None)
+        return Solution(Program(str(path), path, language, (path,)), None, pypy=solution.pypy)
