@@ -1,7 +1,7 @@
 """judge run"""
 
 from judge.cli import console
-from judge.cli.html_page import add_html_option
+from judge.cli.html_page import PageCommandParser, add_html_option
 from judge.cli.interrupts import Grace
 from judge.cli.judging import judge_and_report
 from judge.cli.options import CommandParser
@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> Status:
 
 
 def _parser() -> CommandParser:
-    parser = CommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser)
     add = parser.add_argument
     add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))

@@ -51,7 +51,7 @@ def test_checker_that_does_not_compile_is_shown_with_the_compilers_output(proble
     assert "error: first\n&lt;second&gt;" in page.read_text()
 
 
-@pytest.mark.parametrize("command", ["compare"])
+@pytest.mark.parametrize("command", ["run", "compare"])
 def test_mistake_in_the_options_is_shown(problem, page, command):
     assert problem.judge(command, "--time-limit", "soon", *HTML).returncode == 2
     assert conclusion(page).startswith("ERROR") and "soon" in page.read_text()
