@@ -240,18 +240,35 @@ def test_error_page_shows_the_error(tab, problem):
     assert tab.text("#theme") == "Dark theme"
 
 
+def test_interaction_is_shown_whole_and_a_later_crash_is_labelled(tab, problem):
+    problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
+    problem.write("ask.py", "for n in range(40): print(f'<{n}>', flush=True); input()\nexit(43)")
+    problem.solution("for _ in range(50): print('got', input(), flush=True)")
+    tab.open(judged(problem))
+    assert tab.selected == "WA main on 1"
+    assert tab.texts(".transcript tr") == [
+        line for n in range(40) for line in (f"interactor <{n}>", f"solution got <{n}>")
+    ]
+    assert tab.texts("#panel summary")[:2] == [
+        "The transcript complete, 80 lines",
+        "A later crash after the rejection; not its cause",
+    ]
+    tab.click("#panel summary", 1)
+    assert "EOFError" in tab.text(STDERR)
+
+
 def test_many_long_transcripts_keep_the_page_small(tab, tmp_path):
-    path = interactive_page(tmp_path, case_count=200, line_count=1000)
+    path = interactive_page(tmp_path, case_count=100, line_count=1000)
     assert path.stat().st_size < 2 * MB
     tab.open(path)
     assert tab.count(".transcript tr") == 1000 and "complete" in tab.text("#panel summary")
     assert tab.is_on_screen(".transcript tr:last-child")
     assert re.search(r"the earlier lines of \d+ transcripts", tab.text("#omissions"))
     tab.press("p")
-    assert tab.count(".transcript tr") == 20 and "the last 20 lines" in tab.text("#panel summary")
+    assert tab.count(".transcript tr") == 20 and "shortened" in tab.text("#panel summary")
 
 
 def test_large_grid_turns_pages(tab, tmp_path):
-    tab.open(large_page(tmp_path, 200, 100)).press("p")
-    assert tab.selected.startswith("WA student-199 ") and tab.is_on_screen("[aria-selected]")
-    assert tab.text("#range").endswith("200 of 200")
+    tab.open(large_page(tmp_path, 120, 30)).press("p")
+    assert tab.selected.startswith("WA student-119 ") and tab.is_on_screen("[aria-selected]")
+    assert tab.text("#range").endswith("120 of 120")

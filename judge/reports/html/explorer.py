@@ -151,10 +151,9 @@ def _details(result: Result, root: Path, output: Opening | None, view: View) -> 
         "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail, root),
         "output": output and excerpts.opening(output),
         "rerun": result.verdict is not Verdict.AC and printable(view.rerun(result)),
+        "crashedLater": result.crashed_later,
     }
-    if (detail := result.detail) and detail.transcript:
-        found["crashedLater"] = detail.transcript.crashed_later
-    elif detail:
+    if (detail := result.detail) and not detail.transcript:
         found["detail"] = [printable(detail.title), excerpts.lines(detail.lines, root)]
     return {name: value for name, value in found.items() if value}
 

@@ -97,7 +97,7 @@ function transcriptSection(transcript) {
   const table = element("table", {}, element("tbody", {}, ...rows));
   const box = element("div", scrollable("The transcript", "transcript from-end"), table);
   const amount = `${lines.length.toLocaleString("en")} ${lines.length === 1 ? "line" : "lines"}`;
-  const aside = complete ? `complete, ${amount}` : `the last ${amount}; long lines are shortened`;
+  const aside = complete ? `complete, ${amount}` : `shortened, ${amount} shown`;
   return section("The transcript", aside, box);
 }
 
