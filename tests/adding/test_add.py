@@ -227,3 +227,37 @@ def test_a_reference_that_need_not_pass_has_a_say_where_it_keeps_to_the_limits(p
     done = add(problem, "0 50000000\n", "x")
     assert (done.returncode, stored(problem)["x.out"]) == (0, b"50000000\n")
     assert "gets MLE" in done.stderr and "nothing confirmed it" in words(done.stdout)
+
+
+def test_missing_makes_no_answer_while_one_lies_in_another_folder(problem):
+    problem.solution("print(999)")
+    problem.write("cases/in/000.in", "1 2\n")
+    problem.write("cases/out/000.out", "3\n")
+    before = stored(problem)
+    done = problem.judge("add", "--missing")
+    assert (done.returncode, stored(problem)) == (2, before)
+    assert "cases/out/000.out may be the missing answer" in done.stderr
+
+
+def test_missing_finds_duplicates_among_old_and_new_inputs(problem):
+    problem.solution(ADD)
+    for name, given in {"a": "2 2\n", "b": "1 2\n", "c": "2 2\n"}.items():
+        problem.write(f"cases/{name}.in", given)
+    reports = problem.judge("add", "--missing").stdout.split("Added")[1:]
+    twins = [report.partition("same input as")[2].split()[:1] for report in reports]
+    assert twins == [[], ["cases/1.in"], ["cases/a.in"]]
+
+
+def test_missing_runs_the_programs_as_they_were_at_the_start(problem):
+    problem.configure(
+        "time_limit: 20s", "tidy: tidy.py", "validator: valid.py", "reference: brute.py"
+    )
+    programs = [problem.write(name, ADD) for name in ("valid.py", "brute.py")]
+    programs.append(problem.solution(ADD))
+    # It runs first, and stands for a user who saves half-made edits.
+    edits = "".join(f"open({str(path)!r}, 'w').write('1 / 0')\n" for path in programs)
+    problem.write("tidy.py", edits + ECHO)
+    problem.write("cases/a.in", "2 2\n")
+    done = problem.judge("add", "--missing")
+    assert (done.returncode, stored(problem)["a.out"]) == (0, b"4\n")
+    assert {path.read_text() for path in programs} == {"1 / 0"}

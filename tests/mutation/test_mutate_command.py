@@ -227,3 +227,18 @@ def test_interrupt_reports_what_was_judged_and_leaves_nothing(problem, tmp_path)
     report = json.loads(done.stdout)
     assert (done.returncode, report["status"], report["error"]) == (130, 130, "interrupted")
     assert not list(problem.temporary.iterdir())
+
+
+def test_every_program_runs_as_it_was_at_the_start(larger):
+    larger.configure(*(larger.path / "judge.yaml").read_text().splitlines(), "reference: brute.py")
+    larger.write("brute.py", LARGER)
+    larger.solution(LARGER, "other")
+    names = ("brute.py", "generate.py", "validate.py", "solutions/main.py", "solutions/other.py")
+    # The first run of the original stands for a user who saves half-made edits.
+    edits = "".join(f"open({str(larger.path / name)!r}, 'w').write('1 / 0')\n" for name in names)
+    larger.write("solutions/edits/__init__.py", edits)
+    larger.solution("import edits\nprint(max(map(int, input().split()[False:])))")
+    report = mutate(larger, "main", "--save", "--rounds", 8, "-j", 1)
+    assert (report["status"], len(report["inputs"][0]["confirmed_by"])) == (0, 3)
+    assert files(larger.path / "cases/mutation") == {"1.in": "2 1\n", "1.out": "2\n"}
+    assert {(larger.path / name).read_text() for name in names} == {"1 / 0"}
