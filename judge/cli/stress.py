@@ -13,6 +13,7 @@ from judge.cli.selecting import (
 )
 from judge.cli.shell import judge_command, option, path_argument
 from judge.cli.status_line import StatusLine
+from judge.engine.generating import require_generator
 from judge.engine.session import open_session
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
@@ -80,9 +81,11 @@ def _stress(options: Namespace) -> StressOutcome:
     problem = load_problem(wanted, console.note)
 
     def all_solutions() -> tuple[Solution, ...]:
-        return load_problem(wanted._replace(solutions=()), lambda _: None).solutions
+        everything = wanted._replace(solutions=(), solutions_optional=True)
+        return load_problem(everything, lambda _: None).solutions
 
     lineup = choose_lineup(problem, bool(options.solutions), all_solutions)
+    require_generator(problem)
     save_as = None
     if options.save is not None:
         save_as = case_name(problem, options.save)

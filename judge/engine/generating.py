@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.helpers import call_helper
+from judge.engine.helpers import HELPER_LIMITS, call_helper
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
-from judge.model.program import Helper
+from judge.model.execution import Limits
+from judge.model.problem import Problem
+from judge.model.program import Helper, Program
 from judge.problem.saved_text import clean_file
 
 # The order of a set of strings would otherwise change from run to run, whatever the seed.
@@ -22,23 +24,37 @@ class Generator(NamedTuple):
     raw: bool = False
 
 
-def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
-    """Build it, on the session's own thread."""
-    problem = session.problem
+def require_generator(problem: Problem) -> Program:
+    """Return the generator. Ask before opening a session, which may time a whole package."""
     if problem.generator is None:
         raise JudgeError(
             "the problem has no generator; write a program that takes a seed as its first "
             "argument and prints one input, and name it in judge.yaml: "
             "`generator: problem/generate.py`"
         )
-    name, command = session.helper(problem.generator)
+    return problem.generator
+
+
+def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
+    """Build it, on the session's own thread."""
+    problem = session.problem
+    name, command = session.helper(require_generator(problem))
     command = command._replace(environment=(*command.environment, _FIXED_HASHES))
     return Generator(Helper(name, command), tuple(arguments), problem.raw_cases)
 
 
-def generate_input(runner: Runner, generator: Generator, seed: int, *, warm: bool = False) -> Path:
+def generate_input(
+    runner: Runner,
+    generator: Generator,
+    seed: int,
+    *,
+    warm: bool = False,
+    limits: Limits = HELPER_LIMITS,
+) -> Path:
     """Return a new temporary file, which the caller may remove. Raises HelperError."""
-    call_helper(runner, generator.helper, (str(seed), *generator.arguments), warm=warm)
+    call_helper(
+        runner, generator.helper, (str(seed), *generator.arguments), limits=limits, warm=warm
+    )
     return keep_generated(runner, generator)
 
 

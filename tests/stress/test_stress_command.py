@@ -1,6 +1,7 @@
 """Rounds, who is held against whom, whose fault it is, and --save."""
 
 import shlex
+import shutil
 import signal
 import subprocess
 
@@ -75,6 +76,24 @@ def test_a_saved_answer_that_nothing_confirmed_is_pointed_out(problem):
 
 def test_one_solution_alone_is_refused(problem):
     assert "no second solution" in problem.error()
+
+
+def test_one_solution_outside_an_empty_solutions_folder_lacks_a_second(problem):
+    problem.settings()
+    shutil.rmtree(problem.path / "solutions")
+    problem.write("sol.py", ADD)
+    assert "no second solution" in problem.error("sol.py")
+
+
+def test_a_package_is_not_timed_before_it_is_found_to_have_no_generator(problem):
+    (problem.path / "judge.yaml").unlink()
+    problem.write("problem.yaml", "name: Sum\n")
+    problem.write("data/secret/1.in", "1 2\n")
+    problem.write("data/secret/1.ans", "3\n")
+    problem.write("submissions/accepted/one.py", ADD)
+    problem.write("submissions/accepted/two.py", ADD)
+    assert "no generator" in problem.error()
+    assert "timing" not in problem.last.stderr
 
 
 def test_the_reference_is_held_to_its_answer_as_a_case_file_would_give_it(problem):
