@@ -2,19 +2,30 @@
 
 import json
 import shutil
+import sys
 import textwrap
 from pathlib import Path
 
-from support import ADD, Folder
+from support import ADD, JUDGE, Folder
 
 PROBLEMS = Path(__file__).with_name("problems")
 PAIR = "print(random.randint(0, 99), random.randint(0, 99))"
 READ = "a, b = map(int, input().split())\n"
 # With PAIR, seed 2 is the first to give a small `a`.
 WRONG_FOR_SMALL_A = READ + "print(a + b + (3 <= a < 10))"
+_WITH_OTHER_LIMITS = """\
+import functools, sys
+from judge.cli.main import main
+from judge.workflows.stress import reduce
+reduce.Budget = functools.partial(reduce.Budget, **{budget})
+reduce._GRACE_S = {grace_s} or reduce._GRACE_S
+sys.exit(main())
+"""
 
 
 class Stressed(Folder):
+    command = JUDGE
+
     def __init__(self, tmp_path):
         super().__init__(tmp_path / "problem")
         self.settings("reference: solutions/right.py")
@@ -32,8 +43,15 @@ class Stressed(Folder):
         shutil.rmtree(self.path)
         shutil.copytree(PROBLEMS / name, self.path)
 
+    def limit_shrinking(self, grace_s=None, **budget):
+        """Run the real command, but with limits for which it has no option."""
+        script = _WITH_OTHER_LIMITS.format(budget=budget, grace_s=grace_s)
+        self.command = [sys.executable, "-c", script]
+
     def stress(self, *arguments):
-        self.last = self.judge("stress", "--format", "json", "-j", "1", *arguments)
+        self.last = self.judge(
+            "stress", "--format", "json", "-j", "1", *arguments, command=self.command
+        )
         report = json.loads(self.last.stdout)
         assert (report["status"], report["ok"]) == (self.last.returncode, not self.last.returncode)
         assert not list(self.temporary.iterdir())

@@ -1,17 +1,11 @@
 """A failure comes down to the smallest input that is valid and fails in the same way."""
 
-import json
 import re
 import shutil
-from functools import partial
 
 import pytest
 from stressing import PROBLEMS, READ, Stressed
 from support import ROOT
-
-from judge.cli import stress
-from judge.engine.shrinking.search import Budget
-from judge.workflows.stress import reduce
 
 SMALLEST = {
     "array": r"1\n2\n(-?\d+) \1\n",
@@ -39,17 +33,13 @@ def test_fun_house_comes_down_to_one_empty_room(problem, solution, room):
 
 
 @pytest.mark.parametrize("kind", SMALLEST)
-def test_the_generator_s_draws_keep_an_input_consistent_with_no_validator(
-    problem, kind, monkeypatch, capsys
-):
+def test_the_generator_s_draws_keep_an_input_consistent_with_no_validator(problem, kind):
     problem.copy(kind)
     problem.settings("reference: solutions/right.py")
     # The rest of the usual budget goes on showing that nothing smaller fails.
-    monkeypatch.setattr(reduce, "Budget", partial(Budget, tries=120))
-    assert stress.main(["-C", str(problem.path), "-j", "1", "--format", "json"]) == 1
-    printed = capsys.readouterr()
-    assert re.fullmatch(SMALLEST[kind], json.loads(printed.out)["failure"]["input"])
-    assert "shrinking stopped at its limit" in printed.err
+    problem.limit_shrinking(tries=120)
+    assert re.fullmatch(SMALLEST[kind], problem.failure()["input"])
+    assert "shrinking stopped at its limit" in problem.last.stderr
 
 
 @pytest.mark.parametrize("kind", SMALLEST)

@@ -12,7 +12,6 @@ This runs on the problem's interpreter, which may be an older one, and imports n
 
 from __future__ import annotations
 
-import functools
 import os
 import random
 import sys
@@ -29,6 +28,8 @@ _WRAPPER_LINES = 5
 # Endless zeros would hang a generator that draws until it has distinct values.
 _ZEROS_A_SITE = 3
 _TRUE = {name: getattr(random.Random, name) for name in dir(random.Random)}
+# Whether each function is long, by id, since hashing code is slow. Holding the code keeps its id.
+_SEEN_CODE: dict[int, tuple[Any, bool]] = {}
 
 
 class Tape:
@@ -47,7 +48,8 @@ class Tape:
         if self.inside:
             return truly()
         if len(self.log) >= 2 * self.most:
-            os._exit(1)
+            # The missing log tells the judge. After another status it would try a second time.
+            os._exit(0)
         site = _site() * 2 + fraction
         origin = min(max(self.simplest(count), 0), count - 1) if self.simplest else 0
         self.inside = True
@@ -107,14 +109,17 @@ def _site() -> int:
     for _ in range(_DEEPEST):
         if frame is None or frame.f_code is main.__code__:
             break
-        lines.setdefault(id(frame.f_code), frame.f_lineno or 0)
-        if _is_long(frame.f_code):
+        code = frame.f_code
+        key = id(code)
+        lines.setdefault(key, frame.f_lineno or 0)
+        if key not in _SEEN_CODE:
+            _SEEN_CODE[key] = code, _is_long(code)
+        if _SEEN_CODE[key][1]:
             break
         frame = frame.f_back
     return hash(tuple(lines.values())) % 2**31
 
 
-@functools.lru_cache(None)
 def _is_long(code: Any) -> bool:
     if code.co_name[0] == "<" or code.co_filename in (main.__code__.co_filename, random.__file__):
         return False

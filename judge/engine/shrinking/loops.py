@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from judge.engine.shrinking.budget import Deadline
 from judge.engine.shrinking.replay import Draw
 
 
@@ -19,14 +20,16 @@ def spans_from(starts: Sequence[int], stop: int) -> list[range]:
     return [range(*ends) for ends in pairwise((*starts, stop))]
 
 
-def counted_loops(draws: Sequence[Draw], count: int, fewer: Sequence[Draw]) -> list[list[range]]:
+def counted_loops(
+    draws: Sequence[Draw], count: int, fewer: Sequence[Draw], deadline: Deadline
+) -> list[list[range]]:
     """Return the items of each loop that lost its last one when `draws[count]` was lowered by 1.
 
     `fewer` are the draws that were made then.
     """
     loops = []
     earliest = count + 1
-    for last in _dropped(draws, fewer):
+    for last in deadline.each(_dropped(draws, fewer)):
         site = draws[last.start].site
         stride = Counter(draws[index].site for index in last)[site]
         earlier = [index for index in range(earliest, last.start) if draws[index].site == site]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from judge.engine.generating import keep_generated
 from judge.engine.helpers import HELPER_LIMITS, call_helper
+from judge.engine.shrinking.arguments import SizeArguments
 from judge.engine.shrinking.inputs import InputSource
+from judge.engine.shrinking.runs import MANY
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 
@@ -17,6 +19,8 @@ _IMPORT = r"(?m)^(?:import|from) .*"
 # Room for a replay to draw again after a collision, but not for ever.
 _SPARE_DRAWS = 1000
 _LEAST_TIME_S = 0.5
+# The site of a first draw that stands for the generator's size arguments. No true site is negative.
+_SIZE_SITE = -2
 
 
 class Draw(NamedTuple):
@@ -35,7 +39,12 @@ class Trace(NamedTuple):
 
 
 class Replayer:
-    def __init__(self, runner: Runner, source: InputSource, seed: int) -> None:
+    """With `sizes`, a trace starts with a draw for them, to be lowered like any other count."""
+
+    def __init__(
+        self, runner: Runner, source: InputSource, seed: int, sizes: SizeArguments | None = None
+    ) -> None:
+        self._sizes = sizes
         self._runner = runner
         self._generator = source.generator
         self._seed = seed
@@ -56,31 +65,53 @@ class Replayer:
         self._driver_path.write_bytes(_driver_for(Path(script)))
         driven = (*interpreter, str(self._driver_path))
         self._driver = helper._replace(command=helper.command._replace(arguments=driven))
-        trace = self._run("-")
+        trace = self._run("-", self._generator.arguments)
         if not (trace and trace.draws and trace.text == expected):
             return None
-        self._most_draws = 2 * len(trace.draws) + _SPARE_DRAWS
+        if self._sizes:
+            size = Draw(_SIZE_SITE, self._sizes.given - self._sizes.least)
+            trace = trace._replace(draws=(size, *trace.draws))
+        self.limit_draws(len(trace.draws))
         # Draws that it would never have made may send a generator into an endless loop.
         self._limits = HELPER_LIMITS._replace(
             time_s=_LEAST_TIME_S + 5 * self._took_s, output_bytes=2 * len(expected) + 2**20
         )
-        return trace if self.replay(trace.draws) == trace else None
+        # A long trace is not replayed as a test. That is slow, and each candidate is judged anyway.
+        return trace if len(trace.draws) > MANY or self.replay(trace.draws) == trace else None
+
+    def limit_draws(self, usual: int) -> None:
+        """Give up on any later replay that makes many more than `usual` draws."""
+        self._most_draws = 2 * usual + _SPARE_DRAWS
+
+    def lowers_arguments(self, draws: Sequence[Draw]) -> bool:
+        return self._split(draws)[1] != self._generator.arguments
 
     def replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
         """Return None where the generator fails. Missing draws are simple ones, for seed 0."""
+        size, arguments = self._split(draws)
+        pairs = ((fill_seed, self._most_draws), *draws[len(size) :])
         script = self._runner.new_path()
-        words = (f"{site:x} {value:x}" for site, value in ((fill_seed, self._most_draws), *draws))
-        script.write_text(" ".join(words))
+        script.write_text(" ".join(f"{site:x} {value:x}" for site, value in pairs))
         try:
-            return self._run(script)
+            trace = self._run(script, arguments)
         finally:
             script.unlink()
+        return trace._replace(draws=size + trace.draws) if trace else None
 
-    def _run(self, script: Path | str) -> Trace | None:
+    def _split(self, draws: Sequence[Draw]) -> tuple[tuple[Draw, ...], tuple[str, ...]]:
+        """Return the draw for the size arguments, if there is one, and the arguments to pass."""
+        sizes = self._sizes
+        if not (sizes and draws and draws[0].site == _SIZE_SITE):
+            return (), self._generator.arguments
+        value = min(max(draws[0].value, 0), sizes.given - sizes.least)
+        return (Draw(_SIZE_SITE, value),), sizes.scaled_to(sizes.least + value)
+
+    def _run(self, script: Path | str, arguments: Sequence[str]) -> Trace | None:
         runner, generator = self._runner, self._generator
         log = runner.new_path()
-        own = (generator.helper.command.arguments[-1], str(self._seed), *generator.arguments)
+        own = (generator.helper.command.arguments[-1], str(self._seed), *arguments)
         try:
+            # The driver writes the log, and a program may write only to a path given as a str.
             self._took_s = call_helper(
                 runner, self._driver, (script, str(log), *own), limits=self._limits, warm=True
             ).time_s

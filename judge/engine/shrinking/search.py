@@ -1,66 +1,49 @@
-"""What all ways of shrinking share: the smallest failing input so far, and the budget."""
+"""What all ways of shrinking share: the smallest failing input so far, and lowering numbers."""
 
 import hashlib
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from judge.engine.helpers import HelperError
+from judge.engine.shrinking.budget import Budget as Budget
+from judge.engine.shrinking.budget import Deadline
 from judge.engine.shrinking.inputs import InputSource
 from judge.execution.runner import Runner
 
 StillFails = Callable[[Runner, Path], bool]
 
-
-class Budget(NamedTuple):
-    """Only `seconds` makes the result depend on the machine."""
-
-    tries: int = 3000
-    seconds: float = 60
-    # Asked before each try, to let the caller end the search.
-    called_off: Callable[[], bool] = lambda: False
-
-
-class Spent(Exception):
-    """Ends the search from however deep in a pass."""
+LARGE_BYTES = 4096
 
 
 class Search:
     def __init__(
-        self,
-        runner: Runner,
-        source: InputSource,
-        start: bytes,
-        still_fails: StillFails,
-        budget: Budget,
+        self, deadline: Deadline, source: InputSource, start: bytes, still_fails: StillFails
     ) -> None:
-        self.runner = runner
+        self.deadline = deadline
         self.source = source
         self.best = start
+        self._runner = deadline.runner
         self._still_fails = still_fails
-        self._tries_left = budget.tries
-        self._called_off = budget.called_off
-        self._deadline = time.monotonic() + budget.seconds
         self._tested = {_digest(start)}
 
-    def spend(self) -> None:
-        self._tries_left -= 1
-        if self._tries_left < 0 or time.monotonic() > self._deadline or self._called_off():
-            raise Spent
+    @property
+    def is_large(self) -> bool:
+        """Whether the best input is still too long for changes to one item at a time."""
+        return len(self.best) > LARGE_BYTES
 
     def is_new(self, text: bytes) -> bool:
         return _digest(text) not in self._tested
 
     def offer(self, text: bytes) -> bool:
         """Take `text` as the best if it is valid and fails. The caller holds it to be simpler."""
+        self.deadline.check()
         if not self.is_new(text):
             return text == self.best
         self._tested.add(_digest(text))
-        given = self.runner.new_path()
+        given = self._runner.new_path()
         given.write_bytes(text)
         try:
-            if not (self._is_valid(given) and self._still_fails(self.runner, given)):
+            if not (self._is_valid(given) and self._still_fails(self._runner, given)):
                 return False
         finally:
             given.unlink()
@@ -69,21 +52,17 @@ class Search:
 
     def _is_valid(self, given: Path) -> bool:
         try:
-            return self.source.rejection(self.runner, given) is None
+            return self.source.rejection(self._runner, given) is None
         except HelperError:
             # A validator may well crash on a mangled input.
             return False
 
 
-def runs_of(count: int) -> Iterator[range]:
-    """Cover `count` items with ever shorter runs, down to single ones, each time from the end.
-
-    Going backwards keeps the runs that are still to come in place when one is deleted.
-    """
-    length = count
-    while length:
-        yield from (range(max(0, stop - length), stop) for stop in range(count, 0, -length))
-        length = (length + 1) // 2 if length > 1 else 0
+def ranks_of(numbers: Iterable[int], first: int, deadline: Deadline) -> dict[int, int]:
+    """Map each number to the rank of its size, counted from `first`, with the number's sign."""
+    sizes = sorted({abs(number) for number in deadline.each(numbers)})
+    ranks = {size: rank for rank, size in enumerate(deadline.each(sizes), first)}
+    return ranks | {-size: -rank for size, rank in deadline.each(ranks.items()) if size}
 
 
 def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 64) -> None:

@@ -1,0 +1,4 @@
+// Wrong: never finds a repeat.
+#include <cstdio>
+
+int main() { std::puts("no"); }

@@ -1,0 +1,132 @@
+"""A failure on a large input comes down to a small one. The benchmark times larger ones."""
+
+import re
+
+import pytest
+from stressing import Stressed
+from support import needs
+
+from judge.engine.shrinking.arguments import SizeArguments
+
+# These programs read a count, and then that many numbers.
+NUMBERS = "n, *numbers = map(int, open(0).read().split())\n"
+COUNTED = NUMBERS + "assert n == len(numbers) > 0"
+REPEAT = """\
+import re
+text = open(0).read()
+header, _, rest = text.partition("\\n")
+items = rest.splitlines() if " " in header else rest.split()
+repeat = len(set(items)) < len(items) or bool(re.search(r"([a-z])\\1{3}", header))
+"""
+
+
+@pytest.fixture
+def problem(tmp_path):
+    return Stressed(tmp_path)
+
+
+@pytest.fixture
+def sums(problem):
+    """A solution that is wrong where a number is a multiple of 1,000."""
+    problem.solution(NUMBERS + "print(sum(numbers))", "right")
+    problem.solution(NUMBERS + "print(sum(x for x in numbers if x % 1000))")
+    problem.write("validate.py", COUNTED)
+    return problem
+
+
+def large(problem, generator, *settings):
+    """Use the benchmark's generators and validator, with solutions that need no compiling."""
+    problem.copy("large")
+    problem.configure(f"generator: {generator}", "reference: solutions/right.py", *settings)
+    problem.solution(REPEAT + "print(repeat)", "right")
+    problem.solution("print(False)")
+
+
+@pytest.mark.parametrize(("layout", "size"), [("line", 20000), ("edges", 6000), ("string", 5000)])
+def test_the_draws_of_thousands_of_items_come_down_to_a_few(problem, layout, size):
+    large(problem, "generate.py", "time_limit: 20s")
+    problem.limit_shrinking(tries=250)
+    assert len(problem.failure("--", layout, size)["input"]) < 40
+
+
+@needs("g++")
+@pytest.mark.parametrize("layout", ["line", "column", "edges", "string"])
+def test_the_text_of_20000_items_comes_down_to_a_few(problem, layout):
+    large(problem, "generate.cpp", "validator: validate.py", "time_limit: 20s")
+    problem.limit_shrinking(tries=200)
+    assert len(problem.failure("--", layout, "20k")["input"]) < 40
+
+
+def test_a_hang_on_a_large_input_is_shrunk(problem):
+    problem.settings("reference: solutions/right.py", "validator: validate.py")
+    problem.write("validate.py", "assert input()")
+    problem.generator("print('a' * 150000 + '!' + 'a' * (50000 + seed))")
+    problem.solution("print(0)", "right")
+    problem.solution("import time; time.sleep(5 * ('!' in input())); print(0)")
+    failure = problem.failure("--time-limit", "0.3")
+    assert (failure["verdict"], failure["input"]) == ("TLE", "!\n")
+
+
+def test_a_slowly_growing_time_is_shrunk_to_a_step_that_is_still_too_slow(sums):
+    sums.generator("n = int(sys.argv[2]); print(n); print(*[seed] * n)")
+    sums.solution(NUMBERS + "import time; time.sleep(n / 2000); print(sum(numbers))")
+    sums.limit_shrinking(tries=10)
+    failure = sums.failure("--time-limit", "0.3", "--", "8000")
+    assert failure["verdict"] == "TLE"
+    assert 600 < int(failure["input"].split()[0]) <= 2000
+
+
+@pytest.mark.parametrize("count", ["random.randint(1, 20000)", "3000"], ids=["drawn", "fixed"])
+def test_a_large_count_is_lowered_in_the_draws_or_else_in_the_text(sums, count):
+    sums.settings("reference: solutions/right.py", "validator: validate.py")
+    sums.generator(f"n = {count}\nprint(n)\nprint(*(random.randint(1, 9999) for _ in range(n)))")
+    sums.limit_shrinking(tries=100)
+    assert re.fullmatch(r"1\n\d000\n", sums.failure()["input"])
+
+
+def test_an_array_is_cut_although_a_query_points_into_it(problem):
+    read = "(n, q), a, *queries = (list(map(int, line.split())) for line in open(0))\n"
+    problem.settings("reference: solutions/right.py", "validator: validate.py")
+    problem.write(
+        "validate.py",
+        read + "assert n == len(a) and q == len(queries) > 0\n"
+        "assert all(1 <= i <= j <= n for i, j in queries)",
+    )
+    problem.generator("print(5000, 1); print(*range(seed, 5000 + seed)); print(4998, 4999)")
+    problem.solution(read + "print(77 in a)", "right")
+    problem.solution("print(False)")
+    assert problem.failure()["input"] == "1 1\n77\n1 1\n"
+
+
+def test_sizes_among_the_arguments_are_halved_for_any_generator_with_a_warning(sums):
+    sums.generator("n = int(sys.argv[2][3:]); print(n); print(*[seed * 1000] * n)")
+    sums.limit_shrinking(tries=20)
+    assert sums.failure("--", "-n=5000")["input"] == "2\n1000 1000\n"
+    assert "smaller sizes than you gave it" in sums.last.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "header", "smallest"),
+    [
+        ("tree 1000 2000", "1000 2000", "tree 2 2"),
+        ("1000 50", "1000 50", "50 50"),
+        ("1000 1000000000", "1000", "2 1000000000"),
+        ("1000 500", "1000", "2 500"),
+        ("--length=1000", "abc", "--length=2"),
+        ("3 5-8", "3", "3 5-8"),
+    ],
+)
+def test_only_sizes_are_lowered_and_they_stay_in_order(arguments, header, smallest):
+    sizes = SizeArguments(arguments.split(), f"{header}\n".encode() + b"x\n" * 5000)
+    assert " ".join(sizes.scaled_to(sizes.least)) == smallest
+    assert " ".join(sizes.scaled_to(sizes.given)) == arguments
+
+
+def test_a_generator_of_one_large_size_is_not_asked_for_many_more_seeds(sums, tmp_path):
+    calls = tmp_path / "calls"
+    sums.settings("reference: solutions/right.py", "validator: validate.py")
+    sums.generator(
+        f"open({str(calls)!r}, 'a').write('.')\nprint(3000); print(*range(seed, 3000 + seed))"
+    )
+    assert re.fullmatch(r"1\n\d000\n", sums.failure()["input"])
+    assert len(calls.read_text()) < 20
