@@ -64,6 +64,8 @@ class StressOutcome(NamedTuple):
     failure: StressFailure | None
     # The seeds of the rounds that failed once, and not when they were run again.
     unconfirmed: tuple[int, ...]
+    # The seeds of the rounds that had no answer, as the reference did not finish.
+    skipped: tuple[int, ...]
     status: Status
 
 

@@ -134,6 +134,8 @@ def _summary(outcome: StressOutcome, view: View) -> str:
             words += f"; saved as {' and '.join(failure.saved)}"
         elif failure.finding.answer and failure.finding.result.verdict is not Verdict.CE:
             words += "; `--save NAME` keeps the input as a case"
+    if outcome.skipped:
+        words += f"; {count(len(outcome.skipped), 'input')} skipped, with no answer to compare with"
     word, colour = {Status.OK: ("OK", GREEN), Status.INTERRUPTED: ("INTERRUPTED", YELLOW)}.get(
         outcome.status, ("FAILED", RED)
     )

@@ -15,6 +15,7 @@ def render(outcome: StressOutcome) -> str:
         elapsed_s=round(outcome.elapsed_s, 6),
         failure=_failure(outcome.failure) if outcome.failure else None,
         unconfirmed=outcome.unconfirmed,
+        skipped=outcome.skipped,
     )
 
 

@@ -74,6 +74,15 @@ def test_a_saved_answer_that_nothing_confirmed_is_pointed_out(problem):
     assert "from solutions/right.py alone; nothing confirmed it, so check cases/crash.out" in said
 
 
+def test_inputs_that_the_reference_cannot_finish_are_counted(problem):
+    problem.generator("print(seed, 0)")
+    problem.solution(READ + "if a == 2: print(b'x' * 300 * 2**20 == b'')\nprint(a)", "right")
+    problem.solution(ADD)
+    assert problem.stress("main", "--rounds", "3")["skipped"] == [2]
+    said = " ".join(problem.judge("stress", "main", "--rounds", "3").stdout.split())
+    assert "1 input skipped" in said
+
+
 def test_one_solution_alone_is_refused(problem):
     assert "no second solution" in problem.error()
 

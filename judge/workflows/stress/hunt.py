@@ -66,6 +66,7 @@ def hunt(
         progress.elapsed_s,
         failure,
         tuple(rounds.unconfirmed),
+        tuple(rounds.skipped),
         status,
     )
 
