@@ -23,6 +23,7 @@ class Language(NamedTuple):
     # Empty where the sources are run as they are.
     build: tuple[str, ...] = ()
     optional_flags: tuple[str, ...] = ()
+    newer_standard: str = ""
     family: str = ""
     headers: tuple[str, ...] = ()
     runtime_mb: int = 48

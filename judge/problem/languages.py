@@ -81,7 +81,9 @@ def _changed(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
         if _names(language.run, _SOURCES) and "build" not in words:
             language = _as_interpreted(language, is_whole="extensions" in words)
     if "build" in words:
-        language = language._replace(build=words["build"], optional_flags=(), customised=True)
+        language = language._replace(
+            build=words["build"], optional_flags=(), newer_standard="", customised=True
+        )
     return language
 
 

@@ -2,7 +2,8 @@
 # `extensions`, `build`, `run` and their placeholders, which judge.yaml may set too. The rest:
 #
 #   optional_flags        added to `build` where the compiler can build the empty program with them
-#   family                the rules in judge/engine/building/ for naming sources and finding imports
+#   newer_standard        tried first, in place of the option of the same name in `build`
+#   family                the rules in judge/engine/building/ for naming and copying sources
 #   headers               endings of files that are included, and so are no solutions
 #   runtime_mb            what the runtime holds besides its heap, and {heap_mb} leaves room for
 #   environment           set for builds and runs; an empty value blanks the caller's variable
@@ -48,7 +49,11 @@ pypy:
 
 cpp:
   extensions: [.cpp, .cc, .cxx, .c++, .C]
-  build: g++ -x c++ -std=gnu++20 -O2 -pipe -pthread -DONLINE_JUDGE -o {binary} {sources}
+  # On Arm, a char is unsigned by default, and so is never equal to EOF.
+  build: >-
+    g++ -x c++ -std=gnu++20 -O2 -pipe -pthread -fsigned-char -DONLINE_JUDGE -o {binary} {sources}
+  # C++23, under the name that older compilers know too.
+  newer_standard: -std=gnu++2b
   # A static program starts sooner. Before glibc 2.34, its threads need all of libpthread.
   optional_flags: &static -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive
   run: "{binary}"
@@ -59,7 +64,8 @@ cpp:
 
 c:
   extensions: [.c]
-  build: gcc -x c -std=gnu17 -O2 -pipe -pthread -DONLINE_JUDGE -o {binary} {sources} -lm
+  build: >-
+    gcc -x c -std=gnu17 -O2 -pipe -pthread -fsigned-char -DONLINE_JUDGE -o {binary} {sources} -lm
   optional_flags: *static
   run: "{binary}"
   family: c
@@ -73,9 +79,11 @@ java:
     javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m
     -encoding UTF-8 -proc:none -nowarn -cp {build} -d {build} {sources}
   # Garbage counts as resident memory, so the heap passes {heap_mb} only while live data needs it
-  # to. A small young generation leaves room for one large array.
+  # to. A small young generation leaves room for one large array. With reserved stack pages,
+  # the JVM examines every frame before it throws StackOverflowError, which takes seconds.
   run: &jvm_run >-
-    java -XX:+IgnoreUnrecognizedVMOptions -Xms{heap_mb}m -Xmx{memory_mb}m -Xss{stack_kb}k
+    java -XX:+IgnoreUnrecognizedVMOptions -Xms{heap_mb}m -Xmx{memory_mb}m -Xss{runtime_stack_kb}k
+    -XX:StackReservedPages=0
     -XX:+UseSerialGC -XX:NewRatio=9 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20
     -XX:-ShrinkHeapInSteps -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20
     -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true
@@ -110,7 +118,9 @@ kotlin:
 
 rust:
   extensions: [.rs]
-  build: rustc --edition 2021 -O -A warnings --crate-name main -o {binary} {source}
+  build: >-
+    rustc --edition=2021 -O -A warnings --cfg ONLINE_JUDGE --crate-name main -o {binary} {source}
+  newer_standard: --edition=2024
   optional_flags: -C strip=debuginfo
   run: "{binary}"
   family: rust
@@ -148,7 +158,7 @@ go:
 
 javascript:
   extensions: [.js, .mjs, .cjs]
-  run: node --max-heap-size={heap_mb} --stack-size={stack_kb} {source}
+  run: node --max-heap-size={heap_mb} --stack-size={runtime_stack_kb} {source}
   environment:
     NODE_OPTIONS: ""
     # It colours the numbers that console.log prints.

@@ -9,6 +9,7 @@ from sums import c_printing, put_on_path, verdicts, write_solutions
 from support import finish, needs, wait_until
 
 from judge.engine.building import cache
+from judge.engine.building.dependencies import Dependencies
 
 pytestmark = needs("gcc")
 GCC = shutil.which("gcc")
@@ -26,6 +27,7 @@ def compiles(problem, tmp_path):
         problem,
         "gcc",
         f'[ "$1" = --version ] && exec cat {tmp_path}/version\n'
+        f'case "$*" in *" -###"|*" -M "*) exec {GCC} "$@";; esac\n'
         f'echo >> {log}; . {tmp_path}/hook; exec {GCC} "$@"',
     )
     problem.environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
@@ -153,12 +155,13 @@ def test_entries_used_longest_ago_make_room(tmp_path, monkeypatch):
     built.mkdir()
     (built / "main").write_bytes(bytes(10_000))
     entries, store = tmp_path / "judge/builds", cache.Cache()
+    nothing = Dependencies({}, {}, {}, {}, is_reliable=True)
     for age, key in enumerate("ab"):
-        store.store(key, built)
+        store.store(key, nothing, built)
         os.utime(entries / key, (age, age))
-    assert store.restore("a", tmp_path / "copy")
-    store.store("c", built)
+    assert store.restore("a", tmp_path, tmp_path / "copy")
+    store.store("c", nothing, built)
     assert sorted(os.listdir(entries)) == ["a", "c"]
 
     entries.chmod(0o777)
-    assert not store.restore("a", tmp_path / "planted")
+    assert not store.restore("a", tmp_path, tmp_path / "planted")

@@ -44,14 +44,10 @@ def build_programs(
 
 
 def watched_files(problem: Problem, program: Program) -> list[Path]:
-    """Return the program's own files, and the headers and modules that its build pulls in."""
-    from judge.engine.building.inputs import TooLarge, read_inputs
+    """Return the program's own files, and all that its latest build in this process used."""
+    from judge.engine.building.watching import files_to_watch
 
-    try:
-        inputs = read_inputs(Job(program, problem, problem.limits.memory_bytes, False))
-    except (TooLarge, OSError):
-        return list(program.sources)
-    return [*(program.folder / name for name in inputs.own), *inputs.others]
+    return files_to_watch(Job(program, problem, problem.limits.memory_bytes, False))
 
 
 def as_helper(program: Program, build: Build) -> Helper:

@@ -7,28 +7,28 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from judge.engine.building.cache import Cache, cache_key
-from judge.engine.building.commands import (
-    BINARY_NAME,
-    Job,
-    fill,
-    is_tool,
-    missing,
-    placeholders,
-    run_command,
-)
-from judge.engine.building.inputs import Inputs, TooLarge, read_inputs
+from judge.engine.building.commands import Job, fill, is_tool, missing, placeholders, run_command
+from judge.engine.building.dependencies import Dependencies
+from judge.engine.building.inputs import OwnFiles, TooLarge, read_own_files
 from judge.engine.building.toolchains import identity, real_program
+from judge.engine.building.watching import remember
 from judge.execution.runner import RunError, Runner
 from judge.model.execution import Command
 from judge.model.program import Build, BuildFailure, Program
 from judge.model.verdict import Verdict
 
+if TYPE_CHECKING:
+    from judge.engine.building.compiling import Compilation
+
 Answer = TypeVar("Answer")
 _NOEXEC = "the temporary folder is mounted noexec; set TMPDIR to one that allows programs"
+_BUILD_LINK = ".build"
+_LINK_THEN_RUN = ("/bin/sh", "-c", f'ln -s "$0" {_BUILD_LINK} && exec "$@"')
 
 
 class Builder:
@@ -56,14 +56,8 @@ class Builder:
         compiler = _compiler(job).arguments[0]
         if is_tool(language.build) and not (os.sep in compiler and os.path.isfile(compiler)):
             return missing(compiler, language, "build")
-        inputs = read_inputs(job)
-        flagged = [_with_optional_flags(job)] if language.optional_flags else []
-        for variant in (*flagged, job):
-            if cached := self._cached(runner, variant, inputs):
-                return cached
-        if flagged and not self._trial(runner, flagged[0]):
-            job = flagged[0]
-        output = self._compile(runner, job, inputs)
+        output, dependencies = self._restore_or_compile(runner, job)
+        remember(job, dependencies)
         if isinstance(output, Path) or output.verdict is Verdict.JE:
             return output
         # A user's command may need more than the empty program has, such as a grader's functions.
@@ -74,54 +68,68 @@ class Builder:
 
     def _trial(self, runner: Runner, job: Job) -> BuildFailure | None:
         """Build the empty program, which tells a broken toolchain from a broken source."""
-        language = job.program.language
+        language = job.program.language._replace(optional_flags=(), newer_standard="")
 
         def build_empty() -> BuildFailure | None:
             path = _new_folder(runner) / f"empty{language.extensions[0]}"
             path.write_text(f"{language.empty_program}\n")
             trial = job._replace(program=Program(path.name, path, language, (path,)))
-            inputs = read_inputs(trial)
-            output = self._cached(runner, trial, inputs) or self._compile(runner, trial, inputs)
+            output, _ = self._restore_or_compile(runner, trial)
             return output if isinstance(output, BuildFailure) else None
 
         return self._once(("trial", language, job.confined), build_empty)
 
-    def _key(self, runner: Runner, job: Job, inputs: Inputs) -> str | None:
-        """Return None for a build that may depend on what no key can hold."""
-        language = job.program.language
-        if not (inputs.complete and is_tool(language.build)):
-            return None
-        question = ("identity", language.name, language.build[0])
-        toolchain = self._once(question, lambda: identity(runner, _compiler(job), language))
-        return cache_key(job, inputs, toolchain)
-
-    def _cached(self, runner: Runner, job: Job, inputs: Inputs) -> Path | None:
-        key, output = self._key(runner, job, inputs), runner.new_path()
-        return output if key and self._cache.restore(key, output) else None
-
-    def _compile(self, runner: Runner, job: Job, inputs: Inputs) -> Path | BuildFailure:
-        from judge.engine.building.compiling import compile_command, run_compiler
-
-        language = job.program.language
-        output = _new_folder(runner) / "build"
-        output.mkdir()
-        command, staged = compile_command(job, inputs, output)
-        if job.confined:
-            # Not their parent: a build could then swap its output for a link that runs follow.
-            writes = (staged.copy, output)
-            command = self._confined(runner, job, command, language.build, writes=writes)
-        elif not self._cache.is_writable():
-            # go refuses to build with no cache of its own.
-            spare = ("XDG_CACHE_HOME", str(runner.workspace / "cache"))
-            command = command._replace(environment=(*command.environment, spare))
-        if failure := run_compiler(runner, job, command, staged):
-            return failure
-        if "{binary}" in language.run and not (output / BINARY_NAME).is_file():
-            return BuildFailure(Verdict.CE, "the compiler made no program")
+    def _restore_or_compile(
+        self, runner: Runner, job: Job
+    ) -> tuple[Path | BuildFailure, Dependencies]:
+        program = job.program
+        own = read_own_files(program)
+        key, output = self._key(runner, job, own), runner.new_path()
+        if key and (dependencies := self._cache.restore(key, program.folder, output)):
+            return output, dependencies
+        compilation = self._compile(runner, job, own)
+        result, dependencies = compilation.result, compilation.dependencies()
         # A file that was edited meanwhile may have gone in as it was before, or after.
-        if (key := self._key(runner, job, inputs)) and read_inputs(job) == inputs:
-            self._cache.store(key, output)
-        return output
+        if key and isinstance(result, Path) and read_own_files(program) == own:
+            self._cache.store(key, dependencies, result)
+        return result, dependencies
+
+    def _key(self, runner: Runner, job: Job, own: OwnFiles) -> str | None:
+        """Return None where the build command is itself a file of the program."""
+        language = job.program.language
+        if not is_tool(language.build):
+            return None
+        question = ("identity", language.name, language.build)
+        toolchain = self._once(question, lambda: identity(runner, _compiler(job), language))
+        return cache_key(job, own, toolchain)
+
+    def _compile(self, runner: Runner, job: Job, own: OwnFiles) -> "Compilation":
+        from judge.engine.building.compiling import Compilation
+        from judge.engine.building.fallbacks import compile_with_fallbacks
+
+        def builds_empty_program(variant: Job) -> bool:
+            return self._trial(runner, variant) is None
+
+        def compile_once(variant: Job) -> Compilation:
+            return Compilation(runner, variant, own, partial(self._prepared, runner, variant))
+
+        language = job.program.language
+        flagged = job.with_language(build=language.build + language.optional_flags)
+        if language.optional_flags and builds_empty_program(flagged):
+            job = flagged
+        return compile_with_fallbacks(job, own, compile_once, builds_empty_program)
+
+    def _prepared(
+        self, runner: Runner, job: Job, command: Command, writes: tuple[Path, ...]
+    ) -> Command:
+        """Adapt a compiler's command to the sandbox, or to a home folder that is read-only."""
+        if job.confined:
+            return self._confined(runner, job, command, job.program.language.build, writes=writes)
+        if self._cache.is_writable():
+            return command
+        # go refuses to build with no cache of its own.
+        spare = ("XDG_CACHE_HOME", str(runner.workspace / "cache"))
+        return command._replace(environment=(*command.environment, spare))
 
     def _runnable(self, runner: Runner, job: Job, output: Path | None) -> Build:
         program, run = job.program, job.program.language.run
@@ -130,13 +138,21 @@ class Builder:
             from judge.engine.building.jvm import main_class
 
             start = main_class(program, output)
-        command = start if isinstance(start, BuildFailure) else run_command(job, output, start)
+        if isinstance(start, BuildFailure):
+            return start
+        # A class path cannot hold a path with a colon, so it gets a link in the scratch folder.
+        needs_link = os.pathsep in str(output) and _starts_jvm(job)
+        command = run_command(job, Path(_BUILD_LINK) if needs_link else output, start)
         if isinstance(command, BuildFailure):
             return command
         if output and not is_tool(run) and os.statvfs(output).f_flag & getattr(os, "ST_NOEXEC", 0):
             return BuildFailure(Verdict.JE, _NOEXEC)
         own = (program.path, output) if output else (program.path,)
-        return self._confined(runner, job, command, run, own=own) if job.confined else command
+        if job.confined:
+            command = self._confined(runner, job, command, run, own=own)
+        if needs_link:
+            return command._replace(arguments=(*_LINK_THEN_RUN, str(output), *command.arguments))
+        return command
 
     def _confined(
         self,
@@ -170,10 +186,8 @@ def _compiler(job: Job) -> Command:
     return fill(program.language.build[:1], job, values, program.sources)
 
 
-def _with_optional_flags(job: Job) -> Job:
-    language = job.program.language
-    language = language._replace(build=language.build + language.optional_flags, optional_flags=())
-    return job._replace(program=job.program._replace(language=language))
+def _starts_jvm(job: Job) -> bool:
+    return os.path.basename(job.program.language.run[0]) in ("java", "kotlin", "scala")
 
 
 def _new_folder(runner: Runner) -> Path:

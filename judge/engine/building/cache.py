@@ -1,5 +1,8 @@
 """Built programs, kept between calls in the user's cache folder.
 
+The key covers what is known before a build: the program's files, the command and the compiler.
+The entry lists what else the build turned out to depend on, and is used only while that holds.
+
 An entry is one file under a checksum, and runs use a copy of what it holds. So it needs no locks:
 an entry that is half written, written twice at once or evicted meanwhile is merely a miss.
 """
@@ -12,27 +15,28 @@ from hashlib import blake2b
 from pathlib import Path
 
 from judge.engine.building.commands import Job, fill, placeholders
-from judge.engine.building.inputs import Inputs
+from judge.engine.building.dependencies import Checker, Dependencies
+from judge.engine.building.inputs import OwnFiles
 from judge.model.quantities import MB
 
 # Raise it when the same inputs would give another build, or an entry is laid out anew.
-_FORMAT = 1
+_FORMAT = 2
 MOST_BYTES = 512 * MB
 _MOST_ENTRY_BYTES = 64 * MB
 _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 4096
 
 
-def cache_key(job: Job, inputs: Inputs, toolchain: object) -> str:
-    """A program that is built from a copy has the same key wherever it lies."""
+def cache_key(job: Job, own: OwnFiles, toolchain: object) -> str:
+    """Return the key of a build, which is the same wherever the program lies."""
     program, language = job.program, job.program.language
-    command = fill(language.build, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
+    words = (*language.build, *language.optional_flags, language.newer_standard)
+    command = fill(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
     sources = [str(source.relative_to(program.folder)) for source in program.sources]
-    place = program.folder if inputs.reaches_outside else None
     variables = [pair for pair in language.environment if pair[1]]
     settings = command.arguments, variables, language.family, toolchain, job.confined
-    digest = blake2b(ascii((_FORMAT, settings, place, sources)).encode(), digest_size=20)
-    for name, file in (*inputs.own.items(), *inputs.others.items()):
+    digest = blake2b(ascii((_FORMAT, settings, sources)).encode(), digest_size=20)
+    for name, file in own.items():
         digest.update(ascii((name, len(file.content))).encode())
         digest.update(file.content)
     return digest.hexdigest()
@@ -47,6 +51,7 @@ def _cache_home() -> str:
 class Cache:
     def __init__(self) -> None:
         self._folder = Path(_cache_home(), "judge", "builds")
+        self._checker = Checker()
 
     def is_writable(self) -> bool:
         if not self._folder.is_absolute():
@@ -55,27 +60,33 @@ class Cache:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return os.access(self._folder, os.W_OK) and self._is_private()
 
-    def restore(self, key: str, output: Path) -> bool:
-        """Make the folder `output` from the entry, if there is one."""
+    def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
+        """Make the folder `output` from the entry, if it is valid for the program in `folder`."""
         try:
             entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
         except OSError:
-            return False
+            return None
         payload = entry[_CHECKSUM_BYTES:]
         if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
-            return False
+            return None
+        recorded, files = marshal.loads(payload)
+        dependencies = Dependencies(**recorded)
+        if not self._checker.are_unchanged(dependencies, folder):
+            return None
         output.mkdir()
-        for name, mode, content in marshal.loads(payload):
+        for name, mode, content in files:
             path = output / os.fsdecode(name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             path.chmod(mode)
         with suppress(OSError):
             os.utime(self._folder / key)
-        return True
+        return dependencies
 
-    def store(self, key: str, output: Path) -> None:
+    def store(self, key: str, dependencies: Dependencies, output: Path) -> None:
         """Keep the files in `output`, unless they are too large or the cache is unwritable."""
+        if not dependencies.is_reliable:
+            return
         with suppress(OSError):
             paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
             plain = all(path.is_file() and not path.is_symlink() for path in paths)
@@ -86,7 +97,7 @@ class Cache:
                 for path in paths
             ]
             if self.is_writable():
-                payload = marshal.dumps(files)
+                payload = marshal.dumps((dependencies._asdict(), files))
                 (self._folder / key).write_bytes(_checksum(key, payload) + payload)
                 self._evict()
 

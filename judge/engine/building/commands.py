@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.model.execution import Command
 from judge.model.problem import Problem
@@ -18,6 +18,9 @@ BINARY_NAME = "main"
 _LEAST_HEAP_MB = 16
 # The JVM refuses a larger stack.
 _MOST_STACK_BYTES = 1024 * MB
+# Room for a million large frames. The JVM, Node and Go take seconds to overflow a stack of 1GB,
+# so that endless recursion would get TLE.
+MOST_RUNTIME_STACK_BYTES = 256 * MB
 
 
 class Job(NamedTuple):
@@ -27,6 +30,11 @@ class Job(NamedTuple):
     problem: Problem
     memory_bytes: int
     confined: bool
+
+    def with_language(self, **changes: Any) -> "Job":
+        """Return the same job with some fields of its language changed."""
+        language = self.program.language._replace(**changes)
+        return self._replace(program=self.program._replace(language=language))
 
 
 def run_command(job: Job, output: Path | None = None, main_class: str = "") -> Build:
@@ -57,6 +65,7 @@ def placeholders(
         "memory_mb": memory_mb,
         "heap_mb": min(heap_mb, half_machine_mb),
         "stack_kb": stack_bytes // 1024,
+        "runtime_stack_kb": min(stack_bytes, MOST_RUNTIME_STACK_BYTES) // 1024,
         "stack_bytes": stack_bytes,
     }
     if output:

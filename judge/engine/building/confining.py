@@ -89,7 +89,8 @@ def _toolchain(program: Path, job: Job) -> Iterator[Path]:
 
 def _holds_no_secrets(path: Path, job: Job) -> bool:
     home = Path(os.path.expanduser("~"))
-    secrets = (home / ".local" / "share", job.program.path.parent, *_private_folders(job.problem))
+    beside_program = (job.program.original or job.program.path).parent
+    secrets = (home / ".local" / "share", beside_program, *_private_folders(job.problem))
     real = Path(os.path.realpath(path))
     return not any(Path(os.path.realpath(each)).is_relative_to(real) for each in (home, *secrets))
 

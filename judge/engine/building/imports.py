@@ -1,44 +1,61 @@
-"""List the files that a source may pull in, without asking its compiler.
+"""Find the names of headers and modules in source text.
 
-The lists err on the long side, as they take no notice of comments or conditions, and they hold
-every place where a name is looked for. So a header that newly shadows another changes them too.
+Comments and conditions are ignored, so the lists may be too long. The text never decides which
+files a build read: it only shows where else the compiler looked, and what to watch before a build.
 """
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-_C_INCLUDE = (
-    rb"(?:(?:#|%:|\*/)[ \t]*(?:include|include_next|import|embed)\b"
-    rb"|__has_(?:include|include_next|embed)[ \t]*\(|\.incbin\b)"
-    rb'[ \t]*(?:"([^"\n\0]{1,1024})"|<([^>\n\0]{1,1024})>)?'
+_C_NAME = rb'(?:\s|/\*.*?\*/)*(?:"([^"\n\0]{1,1024})"|<([^>\n\0]{1,1024})>)?'
+# Separate patterns that each start with a fixed text are much faster than one with alternatives.
+_C_LOOKUPS = (
+    rb"#[ \t]*(include_next|include|import|embed)\b" + _C_NAME,
+    rb"%:[ \t]*(include_next|include|import|embed)\b" + _C_NAME,
+    rb"\*/[ \t]*(include_next|include|import|embed)\b" + _C_NAME,
+    rb"__(?<!define __)(has_include_next|has_include|has_embed)(?:__)?[ \t]*\(" + _C_NAME,
 )
-_RUST_MODULE = rb"\bmod\s+(?:r#)?([\w\x80-\xff]+|[$/])"
+_RUST_MODULE = rb"\bmod\s+(?:r#)?([\w\x80-\xff]+)"
 _RUST_FILE = (
     rb"(?:(?:#\s*\[|,)\s*path\s*=|\b(?:include(?:_str|_bytes)?)\s*!\s*[(\[{])"
-    rb'\s*(?:"([^"\\\0]{1,1024})")?|\b(?:option_)?env\s*!'
+    rb'\s*"([^"\\\0]{1,1024})"'
 )
 
 
-class Untraceable(Exception):
-    """What the source pulls in cannot be told from its text, as with `#include MACRO`."""
+class Include(NamedTuple):
+    # Such as `include`, `include_next` or `has_include`.
+    directive: str
+    # Empty where a macro gives the name.
+    name: str
+    is_quoted: bool
+
+
+def c_includes(text: bytes) -> set[Include]:
+    spliced = text.replace(b"\\\r\n", b"").replace(b"\\\n", b"")
+    return {
+        Include(directive.decode(), os.fsdecode(quoted or angled), bool(quoted))
+        for pattern in _C_LOOKUPS
+        for directive, quoted, angled in re.findall(pattern, spliced)
+    }
+
+
+def uses_assembler_files(text: bytes) -> bool:
+    """Tell whether inline assembly reads a file, which no compiler reports."""
+    return b".incbin" in text or bool(re.search(rb'\.include\s*\\?"', text))
 
 
 def c_imports(path: Path, text: bytes, search: Sequence[Path]) -> Iterator[Path]:
-    spliced = text.replace(b"\\\r\n", b"").replace(b"\\\n", b"")
-    for quoted, angled in dict.fromkeys(re.findall(_C_INCLUDE, spliced)):
-        if not (quoted or angled):
-            raise Untraceable
-        for folder in (path.parent, *search) if quoted else search:
-            yield folder / os.fsdecode(quoted or angled)
+    for include in sorted(c_includes(text)):
+        folders = (path.parent, *search) if include.is_quoted else search
+        yield from (folder / include.name for folder in folders if include.name)
 
 
 def rust_imports(path: Path, text: bytes, search: Sequence[Path]) -> Iterator[Path]:
     modules = set(map(os.fsdecode, re.findall(_RUST_MODULE, text)))
     files = set(map(os.fsdecode, re.findall(_RUST_FILE, text)))
-    if modules & {"$", "/"} or "" in files:
-        raise Untraceable
     # A module inside `mod a { }` or inside a.rs is looked for in a/.
     folders = [path.parent, path.with_suffix("")]
     seen = set()

@@ -14,6 +14,7 @@ _ASKING_LIMITS = Limits(time_s=30, memory_bytes=2048 * MB, output_bytes=MB)
 _VARIABLES = (
     *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"),
     *("GCC_EXEC_PREFIX", "SDKROOT", "JAVA_HOME", "CLASSPATH", "GOROOT", "GOAMD64", "GOEXPERIMENT"),
+    *("GOPATH", "GO111MODULE", "GOFLAGS", "CGO_ENABLED"),
 )
 
 
@@ -22,9 +23,9 @@ def identity(runner: Runner, compiler: Command, language: Language) -> object:
     program = compiler.arguments[0]
     home = Path(os.path.realpath(program)).parent.parent
     marks = [str(home / name) for name in language.version_files if (home / name).is_file()]
-    version = (
-        b"" if marks or not _may_be_shim(program) else _ask(runner, compiler, language.version)
-    )
+    # In `rustc +nightly`, the first argument chooses the compiler.
+    question = (*(word for word in language.build[1:2] if word[:1] == "+"), *language.version)
+    version = b"" if marks or not _may_be_shim(program) else _ask(runner, compiler, question)
     # `ccache g++` and `env A=1 g++` name the compiler later.
     later = [shutil.which(word) for word in language.build[1:] if word[:1].isalpha()]
     files = [_fingerprint(each) for each in (program, *marks, *later) if each]

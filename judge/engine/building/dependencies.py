@@ -1,0 +1,196 @@
+"""Record the state of everything that a build depended on, and check later that it is unchanged.
+
+This is the one place that decides whether a cached build is still valid. A build depends on the
+files that the compiler read, and also on those that it looked for and did not find.
+"""
+
+import os
+import stat
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.model.quantities import MB
+
+# A larger file, such as a precompiled header, is not read: any write to it counts as a change.
+_MOST_HASHED_BYTES = 4 * MB
+_MOST_PATHS = 50_000
+# File times come from a clock that may lag by 10ms, and some file systems round them to 2s.
+_CLOCK_LAG_S = 0.012
+_ROUNDING_NS = 2 * 10**9
+
+# For a file, numbers that every write changes. The other kinds of path have fixed ones.
+Stamp = tuple[int, ...]
+_MISSING: Stamp = ()
+FOLDER: Stamp = (0,)
+# A device, a pipe, a file in /proc, or a path that cannot be examined.
+_UNRELIABLE: Stamp = (1,)
+
+
+class Report(NamedTuple):
+    """What a compiler used for one build."""
+
+    # The files that it read, and the places where it looked for one.
+    paths: Collection[str] = ()
+    # Folders in which any new file may change the build.
+    folders: Collection[str] = ()
+    # The names of environment variables.
+    variables: Collection[str] = ()
+    # False if it may have used more.
+    is_complete: bool = True
+
+
+class Dependencies(NamedTuple):
+    """The state of what a Report names. A relative path starts at the program's folder."""
+
+    # Each path's stamp, and the digest of its content if it is a small file.
+    paths: dict[str, tuple[Stamp, bytes]]
+    # For each folder, its stamp and the names that were looked for in vain. A C++ build has
+    # thousands of these, and while the stamp stays the same they need no check of their own.
+    absent: dict[str, tuple[Stamp, list[str]]]
+    folders: dict[str, list[str]]
+    variables: dict[str, str | None]
+    # False if these may not be all, or if one changed during the build.
+    is_reliable: bool
+
+
+def mark_start() -> int:
+    """Return a time that separates earlier writes to files from all later ones."""
+    now_ns = time.time_ns()
+    time.sleep(_CLOCK_LAG_S)
+    return now_ns
+
+
+def record(report: Report, folder: Path, started_ns: int) -> Dependencies:
+    """Record the present state of a build's dependencies. `started_ns` is from `mark_start`."""
+    if len(report.paths) > _MOST_PATHS:
+        return Dependencies({}, {}, {}, {}, is_reliable=False)
+    paths: dict[str, tuple[Stamp, bytes]] = {}
+    absent: dict[str, tuple[Stamp, list[str]]] = {}
+    for path in _shortened(report.paths, folder):
+        full = os.path.join(folder, path)
+        stamp = _stamp(full)
+        # The file that a link leads to can appear with no change to the link's folder.
+        if stamp != _MISSING or os.path.islink(full):
+            paths[path] = stamp, _digest(full, stamp)
+            continue
+        parent, name = os.path.split(path)
+        if parent not in absent:
+            absent[parent] = _folder_stamp(os.path.join(folder, parent)), []
+        absent[parent][1].append(name)
+    folders = {each: _names_in(os.path.join(folder, each)) for each in report.folders}
+    variables = {name: os.environ.get(name) for name in report.variables}
+    # This comes last, so that it also covers the time that the lines above took.
+    files = [path for path, (stamp, _) in paths.items() if stamp != FOLDER]
+    # A deleted file leaves its mark only on its folder.
+    examined = {*files, *map(os.path.dirname, files), *absent, *folders}
+    is_reliable = (
+        report.is_complete
+        and all(stamp != _UNRELIABLE for stamp, _ in paths.values())
+        and not _changed_since(started_ns, {os.path.join(folder, each) for each in examined})
+    )
+    return Dependencies(paths, absent, folders, variables, is_reliable)
+
+
+class Checker:
+    """Checks the dependencies of many builds, and looks at each shared file only once."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[str, Stamp] = {}
+
+    def are_unchanged(self, dependencies: Dependencies, folder: Path) -> bool:
+        start = os.path.join(folder, "")
+        for path, (old_stamp, old_digest) in dependencies.paths.items():
+            full = path if path.startswith(os.sep) else start + path
+            if (stamp := self._stamps.get(full)) is None:
+                stamp = self._stamps[full] = _stamp(full)
+            if stamp != old_stamp and not (old_digest and old_digest == _digest(full, stamp)):
+                return False
+        for parent, (old_stamp, names) in dependencies.absent.items():
+            full = os.path.join(start, parent)
+            if _folder_stamp(full) != old_stamp and any(
+                _stamp(os.path.join(full, name)) != _MISSING for name in names
+            ):
+                return False
+        return (
+            dependencies.is_reliable
+            and all(os.environ.get(name) == old for name, old in dependencies.variables.items())
+            and all(
+                _names_in(os.path.join(start, path)) == old
+                for path, old in dependencies.folders.items()
+            )
+        )
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return _MISSING
+    except OSError:
+        return _UNRELIABLE
+    if stat.S_ISDIR(status.st_mode):
+        return FOLDER
+    if not stat.S_ISREG(status.st_mode) or path.startswith(("/proc/", "/sys/")):
+        return _UNRELIABLE
+    return _stamp_of(status)
+
+
+def _folder_stamp(folder: str) -> Stamp:
+    """Return numbers that change whenever a name is added to the folder or removed from it."""
+    try:
+        return _stamp_of(os.stat(folder))
+    except OSError:
+        return _MISSING
+
+
+def _stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _digest(path: str, stamp: Stamp) -> bytes:
+    """Return the digest of a small file, and nothing for any other path."""
+    if stamp in (_MISSING, FOLDER, _UNRELIABLE) or stamp[0] > _MOST_HASHED_BYTES:
+        return b""
+    try:
+        # A file of the kernel's claims to be empty, and reading it may block.
+        return blake2b(Path(path).read_bytes() if stamp[0] else b"", digest_size=16).digest()
+    except OSError:
+        return b""
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except OSError:
+        return []
+
+
+def _shortened(paths: Collection[str], start: Path) -> set[str]:
+    """Cut each path after its first missing folder, if any. One check then covers all below it."""
+    is_missing = cache(lambda path: _stamp(os.path.join(start, path)) == _MISSING)
+
+    def shorten(path: str) -> str:
+        parent = os.path.dirname(path)
+        while parent != path and is_missing(parent):
+            path, parent = parent, os.path.dirname(parent)
+        return path
+
+    return set(map(shorten, paths))
+
+
+def _changed_since(started_ns: int, paths: set[str]) -> bool:
+    """Tell whether any of the paths was written to, or redirected by a link on its way."""
+    parents = map(Path, set(map(os.path.dirname, paths)))
+    above = {str(each) for parent in parents for each in (parent, *parent.parents)}
+    for path in (*paths, *filter(os.path.islink, above)):
+        with suppress(OSError):
+            for status in (os.lstat(path), os.stat(path)):
+                is_rounded = status.st_ctime_ns % 10**9 == 0
+                if status.st_ctime_ns + is_rounded * _ROUNDING_NS > started_ns:
+                    return True
+    return False

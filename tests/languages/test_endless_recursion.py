@@ -1,0 +1,52 @@
+"""Endless recursion overflows the stack soon, and deep recursion does not."""
+
+import pytest
+from sums import java_main, write_solutions
+from support import MB, needs
+
+# All recurse a million times with several variables in each frame, or for ever on the input `e`.
+JAVA = f"""class Main {{
+    static long depth(long n, long a, long b) {{
+        long c = a + b, d = a ^ b;
+        return n == 0 ? 0 : depth(n - 1, c, d) + (c == d ? 1 : 2);
+    }}
+    {java_main("depth(read(), 1, 2); System.out.println(3);")}
+    static int read() {{
+        return new java.util.Scanner(System.in).next().equals("e") ? -1 : 1000000;
+    }}
+}}"""
+JAVASCRIPT = """
+function depth(n, a, b) {
+    let sum = 0
+    if (n) for (const next of [a]) sum += depth(n - 1, b, next)
+    return sum
+}
+depth(require("fs").readFileSync(0, "utf8")[0] == "e" ? -1 : 1000000, 1, 2)
+console.log(3)"""
+GO = """package main
+import "fmt"
+func depth(n, a, b int) int { if n == 0 { return a }; return depth(n-1, a+b, a) + b }
+func main() {
+    n := -1
+    fmt.Scan(&n)
+    depth(n*1000000, 1, 2)
+    fmt.Println(3)
+}"""
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "words"),
+    [
+        pytest.param("a.java", JAVA, "StackOverflowError", marks=needs("javac"), id="java"),
+        pytest.param("a.js", JAVASCRIPT, "Maximum call stack", marks=needs("node"), id="node"),
+        pytest.param("a.go", GO, "stack overflow", marks=needs("go"), id="go"),
+    ],
+)
+def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source, words):
+    problem.case("2", "e\n", "3\n")
+    write_solutions(problem, {name: source})
+    deep, endless = problem.report("--memory-limit", "2048MB")["results"]
+    assert (deep["verdict"], endless["verdict"]) == ("AC", "RTE")
+    assert words in endless["message"]
+    # The time to overflow grows with the stack, whose size does not depend on the machine's load.
+    assert endless["memory_bytes"] < 800 * MB
