@@ -13,6 +13,7 @@ from judge.cli.add_options import STDIN, read_options
 from judge.cli.add_paste import read_pastes
 from judge.cli.selecting import selection, view
 from judge.cli.status_line import StatusLine
+from judge.engine.generating import require_generator
 from judge.engine.session import Session, open_session
 from judge.model.addition import Addition
 from judge.model.errors import JudgeError
@@ -50,6 +51,8 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
     if not options.force:
         require_free(problem, name, "choose another name, or replace the case with --force")
     require_known_setting(problem, name)
+    if options.input is None:
+        require_generator(problem)
     problem = _for_adding(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
     if len(on_stdin) > 1 and not os.isatty(0):

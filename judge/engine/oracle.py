@@ -39,14 +39,13 @@ def build_voters(
 ) -> tuple[Solution, ...]:
     """Build the voters, and leave out any that does not build and is not `required`."""
     session.build((*voters, *required))
-    left_out = [
-        each
-        for each in voters
-        if each not in required and isinstance(session.build_of(each), BuildFailure)
-    ]
-    for each in left_out:
-        session.note(f"{each.name} does not build, so it has no vote; `judge run` says why")
-    return tuple(each for each in voters if each not in left_out)
+    usable = []
+    for voter in voters:
+        if voter in required or not isinstance(session.build_of(voter), BuildFailure):
+            usable.append(voter)
+        else:
+            session.note(f"{voter.name} does not build, so it has no vote; `judge run` says why")
+    return tuple(usable)
 
 
 class Oracle(NamedTuple):
@@ -110,11 +109,8 @@ class Vote:
             results = [self._run(oracle.plan(voter, case)) for voter in oracle.voters]
         self._files.update(each.output for each in results if each.output)
         # Running out of time or memory is no failure for these. They just have no vote.
-        self.unfinished = [
-            each
-            for each in results
-            if each.verdict in (Verdict.TLE, Verdict.MLE) and oracle.may_be_slow(each.solution)
-        ]
+        late = (each for each in results if each.verdict in (Verdict.TLE, Verdict.MLE))
+        self.unfinished = [each for each in late if oracle.may_be_slow(each.solution)]
         self.results = [each for each in results if each not in self.unfinished]
 
     def __enter__(self) -> Self:
@@ -157,7 +153,8 @@ class Vote:
             else:
                 groups.append([vote])
         groups.sort(key=lambda group: (not is_reference(group[0].solution), -len(group)))
-        better = next((each for each in groups[1:] if self._beats(each[0], groups[0][0])), None)
+        rivals = groups[1:] if self._has_checker_program else []
+        better = next((each for each in rivals if self._beats(each[0], groups[0][0])), None)
         return sorted(groups, key=lambda group: group is not better)
 
     @cached_property
@@ -168,6 +165,12 @@ class Vote:
         if passed and self._oracle.is_reference(votes[0].solution):
             return passed
         return passed if 2 * len(passed) > len(votes) else []
+
+    @property
+    def source(self) -> Solution | None:
+        """The voter whose output is expected. If all outputs fail, it is the first with one."""
+        votes = self.groups[0] if self.groups else self.results
+        return next((each.solution for each in votes if each.output), None)
 
     @property
     def answer(self) -> Path | None:
@@ -205,10 +208,8 @@ class Vote:
             self._rulings[output, answer] = check_output(
                 self._runner, oracle.session.referee, case, output, warm=oracle.warm
             )
-        ruling = self._rulings[output, answer]
-        return result._replace(
-            verdict=ruling.verdict, message=ruling.message, difference=ruling.difference
-        )
+        verdict, message, difference = self._rulings[output, answer]
+        return result._replace(verdict=verdict, message=message, difference=difference)
 
     def _check_alone(self, result: Result) -> Result:
         """Judge an output as a later run would be judged, if that output became the answer."""
@@ -231,11 +232,8 @@ class Vote:
 
     def _beats(self, one: Result, other: Result) -> bool:
         """Tell whether a checker program finds one output better than the other."""
-        return (
-            self._has_checker_program
-            and self._compare(one, other).verdict is not Verdict.WA
-            and self._compare(other, one).verdict is Verdict.WA
-        )
+        is_accepted = self._compare(one, other).verdict is not Verdict.WA
+        return is_accepted and self._compare(other, one).verdict is Verdict.WA
 
     def _normalize(self, result: Result) -> Path:
         """Return an output as later runs would read it from a case file."""

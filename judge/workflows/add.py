@@ -111,38 +111,36 @@ class Adder:
         results = sorted(
             judge_runs(session.pool, runs), key=lambda each: oracle.voters.index(each.solution)
         )
-        addition = Addition(
-            name,
-            answer_given=answer is not None,
-            interactive=problem.interactor is not None,
-            validators=tuple(validator.name for validator in problem.validators),
-            input_repairs=given.repairs,
-        )
 
         def decide(runner: Runner) -> tuple[Agreement, Text | None]:
             with Vote(oracle, runner, case, results) as vote:
-                if vote.unfinished and not vote.results:
-                    return Agreement(tuple(vote.unfinished)), answer
-                for result in vote.unfinished:
-                    session.note(f"{describe_unfinished(result)}, so it has no vote")
-                agreement, settled = (
-                    self._check_given(vote, answer, given)
-                    if answer
-                    else self._agreed(runner, vote, given)
-                )
+                agreement, settled = self._decide(runner, vote, given, answer)
                 vote.keep(settled.path if settled else None)
                 return agreement, settled
 
         agreement, settled = on_one_runner(session, decide)
-        repairs = settled.repairs if settled else ()
-        addition = addition._replace(agreement=agreement, answer_repairs=repairs)
-        return addition, settled.path if settled else None
+        return Addition(
+            name,
+            agreement,
+            answer_given=answer is not None,
+            interactive=problem.interactor is not None,
+            validators=tuple(validator.name for validator in problem.validators),
+            input_repairs=given.repairs,
+            answer_repairs=settled.repairs if settled else (),
+        ), settled.path if settled else None
 
-    def _agreed(self, runner: Runner, vote: Vote, given: Text) -> tuple[Agreement, Text | None]:
-        """Return how the voters did against each other, and their answer if they all pass."""
+    def _decide(
+        self, runner: Runner, vote: Vote, given: Text, answer: Text | None
+    ) -> tuple[Agreement, Text | None]:
+        """Return how the voters did, and the answer: the user's, or their own if they all pass."""
+        if vote.unfinished and not vote.results:
+            return Agreement(tuple(vote.unfinished)), answer
+        for result in vote.unfinished:
+            self._session.note(f"{describe_unfinished(result)}, so it has no vote")
+        if answer:
+            return self._check_given(vote, answer, given)
         self._empty_outputs.record(runner, vote)
-        outputs = vote.groups[0] if vote.groups else [each for each in vote.results if each.output]
-        agreement = Agreement(tuple(vote.verdicts()), outputs[0].solution if outputs else None)
+        agreement = Agreement(tuple(vote.verdicts()), vote.source)
         if agreement.failures or vote.answer is None:
             return agreement, None
         if self._empty_outputs.is_suspicious:

@@ -79,9 +79,8 @@ def _case(session: Session, given: Path, seed: int | None) -> Case:
 
 def _describe(failure: Result, vote: Vote) -> str:
     against = ""
-    if failure.verdict is Verdict.WA and (vote.groups or failure.output):
-        source = (vote.groups[0][0] if vote.groups else failure).solution
-        own = "its own output, stored as an answer,"
-        against = f" against {own if source == failure.solution else source.name}"
+    if failure.verdict is Verdict.WA and vote.source:
+        is_own = vote.source == failure.solution
+        against = f" against {'its own output as a case file' if is_own else vote.source.name}"
     name = failure.solution.name
     return f"{name} gets {failure.verdict}{against} on {vote.case.name}: {failure.message}"

@@ -11,8 +11,8 @@ from judge.engine.mutants.hunting import Lead
 from judge.engine.mutants.staging import Variant
 from judge.engine.mutants.trial import Exam, Suspicion, Unjudged, fails, try_quickly
 from judge.engine.oracle import Oracle
+from judge.engine.shrinking.budget import Budget
 from judge.engine.shrinking.inputs import InputSource
-from judge.engine.shrinking.search import Budget
 from judge.engine.shrinking.shrink import shrink
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
@@ -43,28 +43,23 @@ class Cover:
         self.skipped_inputs: dict[bytes, str] = {}
         # The same reasons, by the mutant that the input would have killed.
         self.skipped_mutants: dict[Variant, str] = {}
-        self._has_stopped = False
 
     def run(self, leads: Mapping[Variant, Lead], on_progress: Callable[[int], None]) -> None:
         """`leads` are in the order of the source. Raises Disputed or JudgeError."""
         # An input for a mutant that was hard to catch often catches the easy ones too.
         waiting = sorted(leads, key=lambda variant: -leads[variant].turn)
-        try:
-            while waiting:
-                on_progress(len(leads) - len(waiting))
-                target, victims = waiting[0], []
-                try:
-                    victims = self._add_trap(leads[target], [*waiting, *self.skipped_mutants])
-                except Skipped as reason:
-                    self.skipped_mutants[target] = str(reason)
-                for each in victims:
-                    self.skipped_mutants.pop(each, None)
-                # One that fails only warm, or only now and then, stays a survivor with no input.
-                waiting = [each for each in waiting[1:] if each not in victims]
-            self._drop_needless()
-        finally:
-            # After an interrupt, a runner's thread may still be shrinking.
-            self._has_stopped = True
+        while waiting:
+            on_progress(len(leads) - len(waiting))
+            target, victims = waiting[0], []
+            try:
+                victims = self._add_trap(leads[target], [*waiting, *self.skipped_mutants])
+            except Skipped as reason:
+                self.skipped_mutants[target] = str(reason)
+            for each in victims:
+                self.skipped_mutants.pop(each, None)
+            # One that fails only warm, or only now and then, stays a survivor with no input.
+            waiting = [each for each in waiting[1:] if each not in victims]
+        self._drop_needless()
 
     def _add_trap(self, lead: Lead, suspects: list[Variant]) -> list[Variant]:
         """Make a small input for the first suspect, and return all the suspects that it kills."""
@@ -97,9 +92,7 @@ class Cover:
         slow = {each for each in guards if _try_steadily(runner, each, lead.exam) == "unclear"}
         size, tries = lead.exam.case.input.stat().st_size, count(1)
         budget = _BUDGET._replace(
-            called_off=lambda: (
-                self._has_stopped or (next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES)
-            )
+            called_off=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
         )
 
         def all_fail(runner: Runner, given: Path) -> bool:
@@ -119,7 +112,8 @@ class Cover:
                         guards.insert(0, guards.pop(guards.index(guard)))
                         return False
                 size = given.stat().st_size
-                return True
+                # A run that the deadline cut off shows nothing.
+                return not runner.closed
             finally:
                 exam.case.answer.unlink()
 

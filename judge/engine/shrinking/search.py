@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge.engine.helpers import HelperError
-from judge.engine.shrinking.budget import Budget as Budget
 from judge.engine.shrinking.budget import Deadline
 from judge.engine.shrinking.inputs import InputSource
 from judge.execution.runner import Runner
