@@ -110,20 +110,26 @@ class Checker:
                 stamp = self._stamps[full] = _stamp(full)
             if stamp != old_stamp and not (old_digest and old_digest == _digest(full, stamp)):
                 return False
-        for parent, (old_stamp, names) in dependencies.absent.items():
-            full = os.path.join(start, parent)
-            if _folder_stamp(full) != old_stamp and any(
-                _stamp(os.path.join(full, name)) != _MISSING for name in names
-            ):
-                return False
         return (
             dependencies.is_reliable
+            and not new_paths(dependencies, folder)
             and all(os.environ.get(name) == old for name, old in dependencies.variables.items())
             and all(
                 _names_in(os.path.join(start, path)) == old
                 for path, old in dependencies.folders.items()
             )
         )
+
+
+def new_paths(dependencies: Dependencies, folder: Path) -> list[str]:
+    """Return the paths that the build looked for in vain, and that exist now."""
+    found: list[str] = []
+    for parent, (old_stamp, names) in dependencies.absent.items():
+        full = os.path.join(folder, parent)
+        if _folder_stamp(full) != old_stamp:
+            paths = (os.path.join(full, name) for name in names)
+            found += (path for path in paths if _stamp(path) != _MISSING)
+    return found
 
 
 def _stamp(path: str) -> Stamp:

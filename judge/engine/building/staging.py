@@ -1,6 +1,7 @@
 """Copy a program to where it is compiled, so that no compiler is given the user's own files."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +50,9 @@ def stage(job: Job, own: OwnFiles, output: Path, compiler: str | None) -> Staged
     staged = _copy_sources(job, own, output, compiler)
     language = job.program.language
     if language.family != "go" or language.customised:
+        return staged
+    # In another package, the added source would only confuse the compiler's error.
+    if not any(re.search(rb"\bpackage\s+main\b", file.content) for file in own.values()):
         return staged
     name = os.path.join(os.path.dirname(staged.sources[0]), _GO_STACK_FILE)
     # It may be a link to a user's file of that name.

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from judge.engine.building.commands import Job
-from judge.engine.building.dependencies import FOLDER, Dependencies
+from judge.engine.building.dependencies import FOLDER, Dependencies, new_paths
 from judge.engine.building.imports import SCANNERS
 from judge.engine.building.inputs import Reader, TooLarge, named_paths, read_own_files
 from judge.problem.folders import walk_files
@@ -39,12 +39,14 @@ def files_to_watch(job: Job) -> list[Path]:
 def _recorded_files(dependencies: Dependencies, start: Path) -> Iterator[Path]:
     paths = (name for name, (stamp, _) in dependencies.paths.items() if stamp != FOLDER)
     yield from (start / name for name in sorted(paths))
+    # One absent file is enough to have its folder watched. The others count once they exist.
     for parent, (_, names) in sorted(dependencies.absent.items()):
-        for path in (start / parent / name for name in sorted(names)):
-            yield path
-            # A missing folder stands for all the files that were looked for in it.
-            if os.path.isdir(path):
-                yield from (path / each for each in islice(walk_files(path), _MOST_FILES))
+        yield start / parent / min(names)
+    for path in map(Path, sorted(new_paths(dependencies, start))):
+        yield path
+        # A missing folder stands for all the files that were looked for in it.
+        if path.is_dir():
+            yield from (path / each for each in islice(walk_files(path), _MOST_FILES))
     for folder in (start / name for name in sorted(dependencies.folders)):
         yield from sorted(each for each in folder.glob("[!.]*") if each.is_file())
 
