@@ -35,6 +35,16 @@ def test_toolchain_that_cannot_link_statically_still_builds(problem):
     assert problem.result()["verdict"] == "AC"
 
 
+@needs("go")
+def test_go_source_in_another_package_is_ce(problem):
+    problem.write("solutions/main.go", "package sum\nfunc main() {}")
+    result = problem.result()
+    assert (result["verdict"], result["message"]) == (
+        "CE",
+        "a Go program must be in `package main`",
+    )
+
+
 @needs("gcc")
 def test_ce_shows_the_first_errors_in_every_row(problem):
     problem.case("2", "2 2\n", "4\n")

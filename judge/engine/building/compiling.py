@@ -96,6 +96,10 @@ class Compilation:
         is_needed = "{binary}" in self.job.program.language.run
         if is_needed and not (call.output / BINARY_NAME).is_file():
             return execution, BuildFailure(Verdict.CE, "the compiler made no program")
+        # For a package other than `main`, go writes a library there.
+        is_go_binary = compiler and compiler.kind == "go" and call.makes_executable
+        if is_go_binary and not (call.output / BINARY_NAME).stat().st_mode & 0o100:
+            return execution, BuildFailure(Verdict.CE, "a Go program must be in `package main`")
         return execution, call.output
 
     def _failure(self, execution: Execution, messages: bytes) -> BuildFailure:
