@@ -96,6 +96,25 @@ def test_header_of_a_solution_outside_the_folder(problem):
         assert watch.next() == ["x.c 1 WA"]
 
 
+@needs("gcc")
+def test_files_that_only_the_compiler_knows_of(problem):
+    build = "gcc -I{problem}/first -I{problem}/include -include k.h -o {binary} {sources}"
+    problem.configure("time_limit: 20s", f"languages: {{c: {{build: '{build}'}}}}")
+    problem.write("include/k.h", "#error not yet\n")
+    runs = problem.path.parent / "runs"
+    count = f'fputc(120, fopen("{runs}", "a"));'
+    source = f'#include <stdio.h>\nint main() {{ {count} printf("%d\\n", K); }}\n'
+    problem.write("solutions/x.c", source)
+    with watching(problem) as watch:
+        assert watch.next() == ["x.c 1 CE"]
+        save(problem, "include/k.h", "#define K 3\n")
+        assert watch.next() == ["x.c 1 AC"]
+        # Learning which headers the build read did not repeat the run.
+        assert runs.read_text() == "x"
+        save(problem, "first/k.h", "#define K 4\n")
+        assert watch.next() == ["x.c 1 WA"]
+
+
 def test_edit_during_a_run_cuts_it_short(problem):
     started = problem.path.parent / "started"
     problem.configure("time_limit: 200s")

@@ -42,6 +42,25 @@ class Snapshot(NamedTuple):
     uses: dict[str, list[Path]]
     # Where a change may come from.
     folders: dict[Path, Stamp]
+    taken_ns: int
+
+    def with_dependencies(self) -> "Snapshot":
+        """Return this snapshot with the files that the builds since it have turned out to use.
+
+        Learning of a file is not a change to it, so this causes no new round.
+        """
+        if not isinstance(self.problem, Problem):
+            return self
+        try:
+            uses = _uses(self.problem, _folders_in(self.root))
+            paths = [*sorted(self.root.glob("*.yaml")), *_paths(self.problem, uses)]
+        except OSError:
+            return self
+        files = {path: self.files.get(path) or self._first_state(path) for path in paths}
+        # A file that is no longer used stays if it has changed, so that the change is noticed.
+        dropped = {path: state for path, state in self.files.items() if path not in files}
+        files |= {path: state for path, state in dropped.items() if state.stamp != _stamp(path)}
+        return self._replace(files=files, uses=uses, folders=_parents(files) | self.folders)
 
     def changed_since(self, earlier: "Snapshot") -> list[Path]:
         """List the files that were added, removed or given other content."""
@@ -67,12 +86,19 @@ class Snapshot(NamedTuple):
     def has_new_names(self) -> bool:
         return any(stamp != _stamp(folder) for folder, stamp in self.folders.items())
 
+    def _first_state(self, path: Path) -> State:
+        state = _state(path, None)
+        # The build may have read it before that write.
+        is_newer = bool(state.stamp) and state.stamp[0] > self.taken_ns
+        return State((), b"unknown", aged=False) if is_newer else state
+
     def _digests(self) -> dict[Path, bytes]:
         return {path: state.digest for path, state in self.files.items()}
 
 
 def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) -> Snapshot:
     """`earlier` saves reading the files that have not been written since."""
+    taken_ns = time.time_ns()
     known = earlier.files if earlier else {}
     folders = _folders_in(root)
     listed = {folder: _stamp(folder) for folder in folders}
@@ -82,18 +108,31 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
     problem: Problem | JudgeError | OSError
     try:
         problem = load_problem(selection, notes.append)
-        for program in programs_of(problem):
-            uses[program.name] = watched_files(problem, program) + local_modules(program, folders)
-        cases = (path for case in _cases_of(problem) for path in case_files(case))
-        paths = [*(path for own in uses.values() for path in own), *cases, *included_files(problem)]
+        uses = _uses(problem, folders)
+        paths = _paths(problem, uses)
     except (JudgeError, OSError) as error:
         # The mend may be in any file that mattered before.
         problem, paths = error, list(known)
     files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
+    return Snapshot(root, problem, tuple(notes), files, uses, _parents(files) | listed, taken_ns)
+
+
+def _uses(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
+    return {
+        program.name: watched_files(problem, program) + local_modules(program, folders)
+        for program in programs_of(problem)
+    }
+
+
+def _paths(problem: Problem, uses: dict[str, list[Path]]) -> list[Path]:
+    used = (path for own in uses.values() for path in own)
+    cases = (path for case in _cases_of(problem) for path in case_files(case))
+    return list(dict.fromkeys([*used, *cases, *included_files(problem)]))
+
+
+def _parents(files: dict[Path, State]) -> dict[Path, Stamp]:
     links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
-    parents = {path.parent for path in (*files, *links)}
-    outside = {folder: _stamp(folder) for folder in parents}
-    return Snapshot(root, problem, tuple(notes), files, uses, outside | listed)
+    return {folder: _stamp(folder) for folder in {path.parent for path in (*files, *links)}}
 
 
 def programs_of(problem: Problem) -> list[Program]:

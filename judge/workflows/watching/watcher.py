@@ -14,7 +14,7 @@ from judge.workflows.run import judge_problem
 from judge.workflows.watching.grounds import grounds_of
 from judge.workflows.watching.memory import Memory
 from judge.workflows.watching.monitor import Monitor
-from judge.workflows.watching.snapshot import take_snapshot
+from judge.workflows.watching.snapshot import Snapshot, take_snapshot
 
 
 class Outdated(Exception):
@@ -56,7 +56,7 @@ class Watcher:
         self, session: Session, on_result: Callable[[Result], None], **manner: Any
     ) -> Judgement:
         """Work as `judge_problem` does, but raise Outdated rather than give a stale verdict."""
-        before, time_s = self._snapshot, session.problem.limits.time_s
+        before, time_s = self._learn_dependencies(), session.problem.limits.time_s
         ledger, findings = self._memory.recall(
             session.problem, grounds_of(before, time_s), on_result
         )
@@ -82,6 +82,8 @@ class Watcher:
             return judgement
         # A validator that is still under way must not add to them after the look.
         findings = dict(findings)
+        # The validators are built only when a run fails.
+        before = self._learn_dependencies()
         self._look()
         written = self._snapshot.written_since(before)
         self._memory.store(session, grounds_of(before, time_s, written), ledger, findings)
@@ -91,13 +93,18 @@ class Watcher:
 
     def wait(self) -> None:
         """Return once the problem is no longer as it was judged."""
-        judged = self._snapshot
+        judged = self._learn_dependencies()
         self.changed, self.new_runs = [], 0
         while self._snapshot.means_same_as(judged):
             self._monitor.follow(frozenset(self._snapshot.folders))
             self._stirred.wait()
             self._stirred.clear()
             self._look()
+
+    def _learn_dependencies(self) -> Snapshot:
+        self._snapshot = self._snapshot.with_dependencies()
+        self._monitor.follow(frozenset(self._snapshot.folders))
+        return self._snapshot
 
     def _look(self) -> None:
         before = self._snapshot
