@@ -39,6 +39,10 @@ _THREAD_CRASH = (
 # Python's helper process for shared memory prints this after the program has ended.
 _LEAK_WARNING = rb".*UserWarning: resource_tracker: .*\n(?: .*\n)?"
 _MISSING_MODULE = r"(?:ModuleNotFoundError|ImportError): No module named"
+_STACK_OVERFLOW = (
+    rb'(?m)^Exception in thread "main" java\.lang\.StackOverflowError'
+    rb"|^RangeError: Maximum call stack size exceeded|^fatal error: stack overflow"
+)
 _QUOTED_STDERR = 200
 _SEARCHED_BYTES = 256 * 1024
 _LONGEST_TRACEBACK_BYTES = 4 * 2**20
@@ -46,9 +50,12 @@ _CAUSE_BYTES = 512
 
 
 def time_fault(execution: Execution, limits: Limits) -> Fault | None:
-    """Return the TLE, unless the judge stopped the run for another limit."""
+    """Return the TLE, unless the run was stopped for another limit or its stack overflowed."""
     stopped = execution.stopped_for == "time"
     if not stopped and (execution.stopped_for or execution.time_s <= limits.time_s):
+        return None
+    # Filling and unwinding a large stack takes time, but the recursion is the fault to fix.
+    if not stopped and execution.exit_status and re.search(_STACK_OVERFLOW, execution.stderr_tail):
         return None
     message = (
         f"{'stopped after' if stopped else 'took'} {duration(execution.time_s)}; "

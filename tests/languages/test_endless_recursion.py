@@ -50,3 +50,9 @@ def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source,
     assert words in endless["message"]
     # The time to overflow grows with the stack, whose size does not depend on the machine's load.
     assert endless["memory_bytes"] < 800 * MB
+
+
+def test_stack_overflow_just_after_the_time_limit_is_rte(problem):
+    # It imitates the JVM, whose own time is too uneven to land between the limit and the cutoff.
+    words = 'Exception in thread "main" java.lang.StackOverflowError'
+    assert problem.result(f"burn(1.05); exit({words!r})", "--time-limit=1")["verdict"] == "RTE"
