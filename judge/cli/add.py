@@ -17,6 +17,7 @@ from judge.engine.generating import require_generator
 from judge.engine.session import Session, open_session
 from judge.model.addition import Addition
 from judge.model.errors import JudgeError
+from judge.model.execution import DISK_FULL
 from judge.model.problem import Problem
 from judge.model.verdict import Status
 from judge.problem.brought_text import receive, require_storable
@@ -123,7 +124,7 @@ def _adding(problem: Problem, options: Namespace) -> Iterator[tuple[Session, Add
         # Saving a case has words of its own for this, and nothing else is written elsewhere.
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise JudgeError("the temporary folder's disk is full; free space or set TMPDIR") from None
+        raise JudgeError(DISK_FULL) from None
 
 
 def _find(problem: Problem, options: Namespace, flag: str, wanted: str | None) -> Path | None:

@@ -14,13 +14,12 @@ from judge.engine.building.staging import stage
 from judge.engine.faults import ending
 from judge.engine.helpers import NO_INPUT, helper_failure
 from judge.execution.runner import Runner
-from judge.model.execution import Command, Execution, Limits
+from judge.model.execution import DISK_FULL, Command, Execution, Limits
 from judge.model.program import BuildFailure
 from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
-_DISK_FULL = "the temporary folder's disk is full; free space or set TMPDIR"
 # The paths are arguments, so the shell reads nothing into them.
 _START_IN = 'cd "$0" && exec "$@" 2>&1'
 _START_IN_WITH_STDOUT_APART = 'cd "$0" && exec 2>&1 >"$1" && shift && exec "$@"'
@@ -104,7 +103,7 @@ class Compilation:
 
     def _failure(self, execution: Execution, messages: bytes) -> BuildFailure:
         if execution.disk_was_full:
-            return BuildFailure(Verdict.JE, _DISK_FULL)
+            return BuildFailure(Verdict.JE, DISK_FULL)
         renamed = self._call.staged.renamed | {f"{self.job.problem.root}{os.sep}": ""}
         shown = first_errors(messages, renamed)
         if execution.stopped_for:
