@@ -68,9 +68,9 @@ def test_a_hang_on_a_large_input_is_shrunk(problem):
 
 
 def test_a_slowly_growing_time_is_shrunk_to_a_step_that_is_still_too_slow(sums):
-    sums.generator("n = int(sys.argv[2]); print(n); print(*[seed] * n)")
+    sums.generator("n = int(sys.argv[2]); print(n); print(*random.choices(range(10), k=n))")
     sums.solution(NUMBERS + "import time; time.sleep(n / 2000); print(sum(numbers))")
-    sums.limit_shrinking(tries=10)
+    sums.limit_shrinking(tries=18)
     failure = sums.failure("--time-limit", "0.3", "--", "8000")
     assert failure["verdict"] == "TLE"
     assert 600 < int(failure["input"].split()[0]) <= 2000
@@ -82,6 +82,28 @@ def test_a_large_count_is_lowered_in_the_draws_or_else_in_the_text(sums, count):
     sums.generator(f"n = {count}\nprint(n)\nprint(*(random.randint(1, 9999) for _ in range(n)))")
     sums.limit_shrinking(tries=100)
     assert re.fullmatch(r"1\n\d000\n", sums.failure()["input"])
+
+
+def test_a_fixed_large_count_with_no_validator_gets_advice(sums):
+    sums.generator("print(3000); print(*(random.randint(1000, 9999) for _ in range(3000)))")
+    assert sums.failure()["input"].startswith("3000\n")
+    assert "still large; with a `validator`" in sums.last.stderr
+
+
+def test_a_shuffled_tree_comes_down_through_its_size_argument(problem):
+    problem.generator("""\
+        n = int(sys.argv[2])
+        names = list(range(n))
+        random.shuffle(names)
+        for v in range(1, n):
+            print(names[v], names[random.randrange(v)])
+    """)
+    problem.solution(
+        "ends = open(0).read().split(); print(max(map(ends.count, ends[:99])) > 4)", "right"
+    )
+    problem.solution("print(False)")
+    problem.limit_shrinking(tries=20)
+    assert problem.failure("--", "20000")["input"].count("\n") < 100
 
 
 def test_an_array_is_cut_although_a_query_points_into_it(problem):

@@ -82,10 +82,18 @@ class ChoiceShrinker:
             while number < len(places := self._places(site)) <= _FEW and self._is_size(site):
                 # Closing in on a large count takes a long replay for each of its bits.
                 if self._is_large:
+                    self._try_small_counts(places[number])
+                if self._is_large:
                     self._delete_counted(places[number])
                 self._lower_together([places[number]])
                 self._delete_counted(places[number])
                 number += 1
+
+    def _try_small_counts(self, count: int) -> None:
+        """Try 1, 2, 4 and so on. Many failures show early, and these replays are short."""
+        draw, value = self._draws[count], 1
+        while not draw.is_fraction and 4 * value <= draw.value and not self._set([count], value):
+            value *= 2
 
     def _delete_counted(self, count: int) -> None:
         run = None

@@ -23,6 +23,8 @@ from judge.workflows.stress.rounds import Caught
 _HURRIED_SHARE, _LEAST_HURRIED_S = 0.05, 0.05
 # Just reading a large input takes time, so the share grows to the whole limit at this size.
 _UNHURRIED_BYTES = 4 * MB
+# A cut of a large input by this factor is not hurried, as it leaves no steps to fall back on.
+_LEAP_RATIO = 3
 # Of the steps on the way down, those that differ this much in size are kept to fall back on.
 _STEP_RATIO = 0.8
 # A TLE that stays large is one of slow growth, and the hurried limit has already taken it below
@@ -32,6 +34,7 @@ _PATIENCE_WITH_LARGE_TLE = 40
 _CONFIRMING_RUNS, _LEAST_CONFIRMING_SHARE, _MOST_CONFIRMING_SHARE = 6, 0.1, 0.75
 # After an interrupt, the smallest input so far has this long to be confirmed.
 _GRACE_S = 1.0
+_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, lines and numbers can be cut from it too"
 
 
 class Reducer:
@@ -140,11 +143,10 @@ class Reducer:
                 "the generator made this input with smaller sizes than you gave it after `--`; "
                 "check that the input is valid, or name a `validator` in judge.yaml"
             )
-        elif not shrunk.by_choices:
-            notes.append(
-                "only other seeds were tried for a smaller input; with a `validator` in "
-                "judge.yaml, lines and numbers can be cut from it too"
-            )
+        elif not (shrunk.by_choices or shrunk.out_of_budget):
+            notes.append(f"only other seeds were tried for a smaller input; {_ADD_A_VALIDATOR}")
+        elif len(shrunk.text) > LARGE_BYTES and shrunk.by_choices:
+            notes.append(f"the input is still large; {_ADD_A_VALIDATOR}")
         return notes
 
     def _fails(self, runner: Runner, given: Path) -> bool:
@@ -168,7 +170,11 @@ class Reducer:
         if not self._too_slow:
             return self._jury
         limit_s = self._jury.session.problem.limits.time_s
-        share = max(_HURRIED_SHARE, given.stat().st_size / _UNHURRIED_BYTES)
+        size = given.stat().st_size
+        before = len(self._steps[-1]) if self._steps else self._first.input.stat().st_size
+        if before > max(LARGE_BYTES, _LEAP_RATIO * size):
+            return self._jury
+        share = max(_HURRIED_SHARE, size / _UNHURRIED_BYTES)
         hurried_s = min(limit_s, max(_LEAST_HURRIED_S, share * limit_s))
         return self._jury._replace(hurried=(self._too_slow, hurried_s))
 
