@@ -41,7 +41,7 @@ _LEAK_WARNING = rb".*UserWarning: resource_tracker: .*\n(?: .*\n)?"
 _MISSING_MODULE = r"(?:ModuleNotFoundError|ImportError): No module named"
 _STACK_OVERFLOW = (
     rb'(?m)^Exception in thread "main" java\.lang\.StackOverflowError'
-    rb"|^RangeError: Maximum call stack size exceeded|^fatal error: stack overflow"
+    rb"|^RangeError: Maximum call stack size exceeded"
 )
 _QUOTED_STDERR = 200
 _SEARCHED_BYTES = 256 * 1024

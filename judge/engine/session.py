@@ -126,7 +126,7 @@ class Session:
         for program in programs:
             copy = self._staged(program, are_solutions)
             if not (copy.language.build or copy.path.is_relative_to(workspace)):
-                tree = tree or SourceTree(workspace, self.problem.root)
+                tree = tree or SourceTree(workspace)
                 # In the sandbox, a link to the user's folder leads nowhere.
                 copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
                 if not are_solutions:

@@ -6,14 +6,14 @@ A copy also keeps a long command on the sources as they were when it started.
 import os
 import shutil
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import gettempdir, mkdtemp
 
 from judge.model.program import SOURCE_COPY_PREFIX, Program
 from judge.problem.folders import walk_files
 from judge.problem.modules import local_modules
 
-# Outside the problem, a folder with more entries than this, such as /tmp, gets no links.
-_MOST_LINKS = 500
+# The system's temporary folder gets no links if it has more entries than this.
+_MOST_TEMPORARY_LINKS = 500
 
 
 class SourceTree:
@@ -23,9 +23,9 @@ class SourceTree:
     relative path such as `../lib/io.h` leads to the same content as it does from the original.
     """
 
-    def __init__(self, workspace: Path, problem_root: Path) -> None:
+    def __init__(self, workspace: Path) -> None:
         self.base = Path(mkdtemp(prefix=SOURCE_COPY_PREFIX, dir=workspace))
-        self._problem_root = problem_root
+        self._temporary = Path(gettempdir()).resolve()
         self._folders: set[Path] = set()
         self._copied: set[Path] = set()
 
@@ -86,8 +86,7 @@ class SourceTree:
             names = os.listdir(folder)
         except PermissionError:
             return []
-        is_needed = len(names) <= _MOST_LINKS or folder.is_relative_to(self._problem_root)
-        return names if is_needed else []
+        return [] if len(names) > _MOST_TEMPORARY_LINKS and folder == self._temporary else names
 
 
 def _in_real_folder(path: Path) -> Path:

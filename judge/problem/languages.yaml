@@ -2,7 +2,7 @@
 # `extensions`, `build`, `run` and their placeholders, which judge.yaml may set too. The rest:
 #
 #   optional_flags        added to `build` where the compiler can build the empty program with them
-#   newer_standard        tried first, in place of the option of the same name in `build`
+#   newer_standard        tried after a failure, in place of the option of that name in `build`
 #   family                the rules in judge/engine/building/ for naming and copying sources
 #   headers               endings of files that are included, and so are no solutions
 #   runtime_mb            what the runtime holds besides its heap, and {heap_mb} leaves room for

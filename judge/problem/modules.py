@@ -39,7 +39,7 @@ def local_modules(
     for path in found:
         text = _read(path)
         if is_python and _MOVES_SEARCH.search(text):
-            search |= dict.fromkeys([*folders, *filter(os.path.isdir, _named(path, text))])
+            search |= dict.fromkeys([*folders, *filter(os.path.isdir, _named(path, text, 4))])
         for module in _imported(path, text, list(search)) if is_python else _required(path, text):
             is_new = os.path.isfile(module) and os.path.realpath(module) not in seen
             if is_new and len(found) < _MOST_MODULES:
@@ -75,10 +75,10 @@ def _required(path: Path, text: str) -> Iterator[Path]:
             yield from (path.parent / (name + ending) for ending in _REQUIRED_AS)
 
 
-def _named(path: Path, text: str) -> Iterator[Path]:
-    """Read each string as a path from the file's folder, and from the one above."""
+def _named(path: Path, text: str, levels: int = 2) -> Iterator[Path]:
+    """Read each string as a path from the file's folder, and from the nearest ones above."""
     for name in dict.fromkeys(_QUOTED.findall(text)):
-        yield from (folder / name for folder in path.parents[:2])
+        yield from (folder / name for folder in path.parents[:levels])
 
 
 def _read(path: Path) -> str:

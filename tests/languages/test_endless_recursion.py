@@ -4,7 +4,7 @@ import pytest
 from sums import java_main, write_solutions
 from support import MB, needs
 
-# All recurse a million times with several variables in each frame, or for ever on the input `e`.
+# Both recurse a million times with several variables in each frame, or for ever on the input `e`.
 JAVA = f"""class Main {{
     static long depth(long n, long a, long b) {{
         long c = a + b, d = a ^ b;
@@ -23,15 +23,6 @@ function depth(n, a, b) {
 }
 depth(require("fs").readFileSync(0, "utf8")[0] == "e" ? -1 : 1000000, 1, 2)
 console.log(3)"""
-GO = """package main
-import "fmt"
-func depth(n, a, b int) int { if n == 0 { return a }; return depth(n-1, a+b, a) + b }
-func main() {
-    n := -1
-    fmt.Scan(&n)
-    depth(n*1000000, 1, 2)
-    fmt.Println(3)
-}"""
 
 
 @pytest.mark.parametrize(
@@ -39,7 +30,6 @@ func main() {
     [
         pytest.param("a.java", JAVA, "StackOverflowError", marks=needs("javac"), id="java"),
         pytest.param("a.js", JAVASCRIPT, "Maximum call stack", marks=needs("node"), id="node"),
-        pytest.param("a.go", GO, "stack overflow", marks=needs("go"), id="go"),
     ],
 )
 def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source, words):

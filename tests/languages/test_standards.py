@@ -46,13 +46,12 @@ def test_cpp_23_and_20(problem):
 
 
 @needs("g++")
-def test_usual_compile_error_takes_one_compilation(problem, tmp_path):
-    log = f'case "$*" in *" -###"|*" -M "*) ;; *) echo "$@" >> {tmp_path}/log;; esac'
-    put_on_path(problem, "g++", f'{log}; exec {GXX} "$@"')
-    write_solutions(problem, {"a.cpp": "int main() { return b; }", "b.cpp": "int main() { 1 }"})
-    assert verdicts(problem) == {"a.cpp": "CE", "b.cpp": "CE"}
-    calls = (tmp_path / "log").read_text()
-    assert (calls.count(" a.cpp"), calls.count(" b.cpp")) == (1, 1)
+def test_macro_that_clashes_with_a_cpp_23_header_still_builds(problem):
+    source = (
+        '#define unreachable() 0\n#include <utility>\n#include <cstdio>\nint main() { puts("3"); }'
+    )
+    write_solutions(problem, {"a.cpp": source})
+    assert verdicts(problem) == {"a.cpp": "AC"}
 
 
 @needs("g++")

@@ -117,7 +117,7 @@ class Builder:
         flagged = job.with_language(build=language.build + language.optional_flags)
         if language.optional_flags and builds_empty_program(flagged):
             job = flagged
-        return compile_with_fallbacks(job, own, compile_once, builds_empty_program)
+        return compile_with_fallbacks(job, compile_once, builds_empty_program)
 
     def _prepared(
         self, runner: Runner, job: Job, command: Command, writes: tuple[Path, ...]

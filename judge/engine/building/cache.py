@@ -15,7 +15,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from judge.engine.building.commands import Job, fill, placeholders
-from judge.engine.building.dependencies import Checker, Dependencies
+from judge.engine.building.dependencies import ChangeDetector, Dependencies
 from judge.engine.building.inputs import OwnFiles
 from judge.model.quantities import MB
 
@@ -51,7 +51,7 @@ def _cache_home() -> str:
 class Cache:
     def __init__(self) -> None:
         self._folder = Path(_cache_home(), "judge", "builds")
-        self._checker = Checker()
+        self._changes = ChangeDetector()
 
     def is_writable(self) -> bool:
         if not self._folder.is_absolute():
@@ -71,7 +71,7 @@ class Cache:
             return None
         recorded, files = marshal.loads(payload)
         dependencies = Dependencies(**recorded)
-        if not self._checker.are_unchanged(dependencies, folder):
+        if not self._changes.are_unchanged(dependencies, folder):
             return None
         output.mkdir()
         for name, mode, content in files:

@@ -49,7 +49,7 @@ class Dependencies(NamedTuple):
 
     # Each path's stamp, and the digest of its content if it is a small file.
     paths: dict[str, tuple[Stamp, bytes]]
-    # For each folder, its stamp and the names that were looked for in vain. A C++ build has
+    # For each folder, its stamp and the names that the build did not find there. A C++ build has
     # thousands of these, and while the stamp stays the same they need no check of their own.
     absent: dict[str, tuple[Stamp, list[str]]]
     folders: dict[str, list[str]]
@@ -96,7 +96,7 @@ def record(report: Report, folder: Path, started_ns: int) -> Dependencies:
     return Dependencies(paths, absent, folders, variables, is_reliable)
 
 
-class Checker:
+class ChangeDetector:
     """Checks the dependencies of many builds, and looks at each shared file only once."""
 
     def __init__(self) -> None:
@@ -122,7 +122,7 @@ class Checker:
 
 
 def new_paths(dependencies: Dependencies, folder: Path) -> list[str]:
-    """Return the paths that the build looked for in vain, and that exist now."""
+    """Return the paths that the build looked for and did not find, but that exist now."""
     found: list[str] = []
     for parent, (old_stamp, names) in dependencies.absent.items():
         full = os.path.join(folder, parent)

@@ -1,22 +1,13 @@
 """Copy a program to where it is compiled, so that no compiler is given the user's own files."""
 
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.building.commands import MOST_RUNTIME_STACK_BYTES, Job
+from judge.engine.building.commands import Job
 from judge.engine.building.inputs import OwnFiles
 from judge.engine.building.jvm import java_file_name
 from judge.engine.source_copy import SourceTree
-
-# Go has no option or variable for its stack limit, so the program gets a source that sets it.
-_GO_STACK_FILE = "judge-stack-limit.go"
-_GO_STACK_SOURCE = f"""\
-package main
-import judge_debug_ "runtime/debug"
-var _ = judge_debug_.SetMaxStack({MOST_RUNTIME_STACK_BYTES})
-"""
 
 
 class Staged(NamedTuple):
@@ -47,21 +38,6 @@ class Staged(NamedTuple):
 
 def stage(job: Job, own: OwnFiles, output: Path, compiler: str | None) -> Staged:
     """Lay out the sources beside `output`. `compiler` is its kind, if the judge knows it."""
-    staged = _copy_sources(job, own, output, compiler)
-    language = job.program.language
-    if language.family != "go" or language.customised:
-        return staged
-    # In another package, the added source would only confuse the compiler's error.
-    if not any(re.search(rb"\bpackage\s+main\b", file.content) for file in own.values()):
-        return staged
-    name = os.path.join(os.path.dirname(staged.sources[0]), _GO_STACK_FILE)
-    # It may be a link to a user's file of that name.
-    (staged.folder / name).unlink(missing_ok=True)
-    (staged.folder / name).write_text(_GO_STACK_SOURCE)
-    return staged._replace(sources=[*staged.sources, name])
-
-
-def _copy_sources(job: Job, own: OwnFiles, output: Path, compiler: str | None) -> Staged:
     program = job.program
     family = program.language.family
     copy = output if family == "scripts" else output.parent / "source"
@@ -81,16 +57,33 @@ def _copy_sources(job: Job, own: OwnFiles, output: Path, compiler: str | None) -
 def _stage_in_tree(job: Job, own: OwnFiles, area: Path) -> Staged:
     """Copy the program's files to a place from which `../lib/io.h` leads to the user's file."""
     program = job.program
-    # An #include may lead anywhere, so even a large folder outside the problem gets its links.
-    # Around a copy in the temporary folder, nothing is of use.
-    is_temporary = program.folder.is_relative_to(area.parent)
-    linked_in_full = program.folder if is_temporary else Path(os.sep)
-    tree = SourceTree(area.resolve(), linked_in_full.resolve())
+    tree = SourceTree(area.resolve())
     folder = tree.add_folder(program.folder)
     places = {name: os.path.relpath(tree.add(program.folder / name), folder) for name in own}
+    for path in _possible_outputs(job):
+        tree.add(path)
     sources = [_as_argument(places.get(name, name)) for name in _compiled_names(job)]
     renamed = {str(tree.base): "", f"{job.problem.root.resolve()}{os.sep}": ""}
     return Staged(folder, folder, sources, renamed, tree.base)
+
+
+def _possible_outputs(job: Job) -> list[Path]:
+    """Return the user's files that the user's own build command may write, as `-MF a.d` does.
+
+    These are the files beside the source that it names, or that are named after the source. They
+    must be copies, because the compiler would write through a link.
+    """
+    program = job.program
+    if not program.language.customised:
+        return []
+    command = " ".join(program.language.build)
+    stems = tuple(f"{source.stem}." for source in program.sources)
+    paths = (
+        each
+        for each in program.folder.iterdir()
+        if each.name.startswith(stems) or each.name in command
+    )
+    return [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
 
 
 def _stage_alone(job: Job, own: OwnFiles, folder: Path) -> Staged:

@@ -103,7 +103,7 @@ def _places(
     found = set(map(identity, read))
     # The folder of the including file matters only to a quoted name.
     for start, include in {
-        (folder * each.is_quoted, each) for folder, each in lookups if each.name
+        (folder if each.is_quoted else "", each) for folder, each in lookups if each.name
     }:
         folders = [start, *search.quoted] if include.is_quoted else search.angled
         places = [os.path.join(folder, include.name) for folder in folders]

@@ -31,7 +31,7 @@ def report(call: Call) -> Report:
     is_complete = not (
         len(files) >= _MOST_FOLDERS
         or any(word.startswith(_UNREPORTED_OPTIONS) for word in arguments)
-        or any(_leads_further(jar, runs_processors) for jar in jars)
+        or any(_may_load_other_files(jar, runs_processors) for jar in jars)
         or any(runs_processors and os.path.exists(f"{e}/{_PROCESSOR_LIST}") for e in entries)
     )
     return Report(paths, list(files), is_complete=is_complete)
@@ -41,7 +41,7 @@ def _is_temporary(path: str, call: Call) -> bool:
     return path.startswith(f"{call.output.parent}{os.sep}")
 
 
-def _leads_further(jar: str, runs_processors: bool) -> bool:
+def _may_load_other_files(jar: str, runs_processors: bool) -> bool:
     """Tell whether a jar adds others to the class path, or brings an annotation processor."""
     from zipfile import BadZipFile, ZipFile
 
