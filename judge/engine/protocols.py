@@ -39,10 +39,11 @@ _ARGUMENTS = {
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
 # testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
-# Its message starts with one of these. Whatever comes later may be a quote from the output.
-_OPENING_WORDS = re.compile(
+# Its message starts with one of these. The rest of that line may be a quote from the output.
+_VERDICT_WORDS = re.compile(
     rb"(?m)(?:^|(?=partially correct \(0\)))"
-    rb"(?:ok |wrong answer|wrong output format|unexpected eof|partially correct \((\d{1,9})\))"
+    rb"(?:(?P<accepts>ok )|(?P<rejects>wrong answer|wrong output format|unexpected eof)"
+    rb"|partially correct \((?P<score>\d{1,9})\)).*"
 )
 # With -DTESTSYS, testlib adds this to the status of a partial score.
 _TESTSYS_BASE = 50
@@ -107,13 +108,13 @@ def read_ruling(
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"
-    opening = _opening_words(stderr_path) if testlib and stderr else None
+    said = _verdict_in_words(stderr_path, status) if testlib and stderr else None
 
-    if testlib and (status == _TESTLIB_POINTS or _is_partial(opening, status)):
+    if testlib and (status == _TESTLIB_POINTS or said == "partial"):
         failure = _SCORED
     elif verdict is Verdict.AC and (unfinished := _unfinished(call)):
         failure = unfinished
-    elif verdict is Verdict.AC and opening and opening[0].startswith(b"wrong"):
+    elif verdict is Verdict.AC and said == "rejects":
         # In Python, sys.exit(1) in a thread ends only that thread.
         failure = "rejects the output in its message, but accepts it with exit status 0"
     elif testlib and status == _TESTLIB_FAILS:
@@ -139,21 +140,27 @@ def _unfinished(call: Call) -> str | None:
     return next((words for name, words in _UNFINISHED.items() if name in left), None)
 
 
-def _opening_words(stderr: Path) -> re.Match[bytes] | None:
-    """Find where testlib's message starts. A long message pushes that out of the tail."""
-    before = b""
+def _verdict_in_words(stderr: Path, status: int | None) -> str | None:
+    """Return what testlib's message says: `accepts`, `rejects`, `partial` or None.
+
+    It reads all of stderr, because a long message pushes its first words out of the tail.
+    """
+    said, last_line_so_far = None, b""
     for chunk in read_chunks(stderr):
-        # From the start of the last line, so that `^` holds and no words are cut in two.
-        if found := _OPENING_WORDS.search(before + chunk):
-            return found
-        before = chunk[chunk.rfind(b"\n") + 1 :]
-    return None
+        for words in _VERDICT_WORDS.finditer(last_line_so_far + chunk):
+            if not words["score"]:
+                said = "accepts" if words["accepts"] else "rejects"
+            # After a rejection, a later line is part of its message.
+            elif status in _score_statuses(int(words["score"])) and not (
+                said == "rejects" and status
+            ):
+                return "partial"
+        last_line_so_far = chunk[chunk.rfind(b"\n") + 1 :]
+    return said
 
 
-def _is_partial(opening: re.Match[bytes] | None, status: int | None) -> bool:
-    if not (opening and opening[1]):
-        return False
-    return status in (int(opening[1]) % 256, (int(opening[1]) + _TESTSYS_BASE) % 256)
+def _score_statuses(score: int) -> tuple[int, int]:
+    return score % 256, (score + _TESTSYS_BASE) % 256
 
 
 def _crashed(call: Call, execution: Execution) -> bool:

@@ -42,6 +42,8 @@ def test_testlib(problem):
         ("print('partially correct (5) x', file=sys.stderr); sys.exit(5)", "JE", "scoring is not"),
         ("sys.exit('wrong answer found\\npartially correct (1)')", "WA", "found"),
         ("sys.exit('expected 3, found partially correct (1)')", "WA", "found"),
+        ("print('ok format\\npartially correct (0)', file=sys.stderr)", "JE", "scoring is not"),
+        ("print('wrong answer? no\\nok fine', file=sys.stderr)", "AC", "ok fine"),
         ("sys.exit('partially correct (5)')", "WA", "partially"),
         ("print('ok partially correct (0)', file=sys.stderr)", "AC", "ok"),
         (IN_THREAD.format("int('x')"), "JE", "crashed in a thread: ValueError"),
