@@ -14,7 +14,7 @@ import stat
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -28,8 +28,8 @@ Outcome = TypeVar("Outcome")
 _SMALL_BYTES = MB
 # A sealed copy is held in memory, so a larger file is copied to the temporary folder.
 _MOST_SEALED_BYTES = 256 * MB
-# Past these, the shared copies that were used longest ago are dropped. The last one always stays.
-_MOST_SHARED, _MOST_SHARED_BYTES = 32, 1024 * MB
+# Limits on the shared copies that no run is using, in memory and on disk. The newest of each stays.
+_MOST_IDLE, _MOST_IDLE_IN_MEMORY, _MOST_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
 _LONG_AGO_S = 10**9
 _OLD_TIMES = itertools.count(step=2)
 
@@ -64,7 +64,7 @@ class _Copy:
         self.users = 0
         self.is_shared = False
         self._workspace = workspace
-        self._may_seal = is_stdin and self.size <= _MOST_SEALED_BYTES
+        self.in_memory = is_stdin and self.size <= _MOST_SEALED_BYTES
         # /dev/null needs no protection.
         self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
         self._sealed: int | None = None
@@ -84,7 +84,7 @@ class _Copy:
             return self._path
 
     def _write(self) -> str:
-        if self._may_seal and (sealed := sealed_copy(self._source, self.size)) is not None:
+        if self.in_memory and (sealed := sealed_copy(self._source, self.size)) is not None:
             self._sealed = sealed
             return f"/proc/{os.getpid()}/fd/{sealed}"
         # It keeps its name, which a checker may print or use.
@@ -116,6 +116,7 @@ class FileCopies:
         self._lock = threading.Lock()
         # The one that was used longest ago comes first.
         self._shared: dict[object, _Copy] = {}
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
 
     def run_with(
         self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome]
@@ -135,12 +136,12 @@ class FileCopies:
         self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome], share: bool
     ) -> Outcome:
         copies: list[_Copy] = []
-        try:
+        with ExitStack() as cleanup:
             try:
-                for index, original in enumerate((stdin, *dict.fromkeys(arguments))):
+                for index, original in enumerate((stdin, *self._with_companions(arguments))):
                     copies.append(self._take(original, index == 0, share))
-                paths = {str(copy.original): copy.path() for copy in copies[1:]}
-                given = Given(copies[0].path(), paths)
+                    cleanup.callback(self._give_back, copies[-1])
+                given = Given(copies[0].path(), self._side_by_side(copies[1:], cleanup))
             except OSError as error:
                 is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
                 raise RunError(DISK_FULL if is_full else f"cannot copy a file: {error}") from None
@@ -148,9 +149,38 @@ class FileCopies:
                 return run(given)
             finally:
                 self._check(copies)
-        finally:
-            for copy in copies:
-                self._give_back(copy)
+
+    def _with_companions(self, arguments: Sequence[Path]) -> list[Path]:
+        """Add the other files of the same case, such as 1.hint for 1.in, for a checker."""
+        files = list(arguments)
+        for path in arguments:
+            if path.suffix and not path.is_relative_to(self._workspace):
+                same_stem = self._files_by_stem(path.parent).get(path.stem, ())
+                files += (each for each in same_stem if each.is_file() and os.access(each, os.R_OK))
+        return list(dict.fromkeys(files))
+
+    def _files_by_stem(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._listings:
+            by_stem: dict[str, list[Path]] = {}
+            for path in folder.iterdir():
+                by_stem.setdefault(path.stem, []).append(path)
+            self._listings[folder] = by_stem
+        return self._listings[folder]
+
+    def _side_by_side(self, copies: list[_Copy], cleanup: ExitStack) -> dict[str, str]:
+        """Return a path for each original. Files from one folder of the user's share a folder."""
+        paths: dict[str, str] = {}
+        folders: dict[Path, str] = {}
+        for copy in copies:
+            original, path = copy.original, copy.path()
+            if original.parent in self._listings:
+                if original.parent not in folders:
+                    folders[original.parent] = tempfile.mkdtemp(prefix="case-", dir=self._workspace)
+                    cleanup.callback(shutil.rmtree, folders[original.parent], ignore_errors=True)
+                path = os.path.join(folders[original.parent], original.name)
+                os.symlink(copy.path(), path)
+            paths[str(original)] = path
+        return paths
 
     def _check(self, copies: list[_Copy]) -> None:
         changed = [copy for copy in copies if copy.was_changed()]
@@ -172,7 +202,7 @@ class FileCopies:
             copy.is_shared = True
             copy.users += 1
             if copy is new:
-                self._drop_old()
+                self._drop_old(copy.in_memory)
             else:
                 new.remove()
             return copy
@@ -186,11 +216,16 @@ class FileCopies:
             if not copy.users and self._shared.get(copy.key) is not copy:
                 copy.remove()
 
-    def _drop_old(self) -> None:
+    def _drop_old(self, in_memory: bool) -> None:
+        """Drop the idle copies of one kind that were used longest ago."""
+        idle = [
+            each for each in self._shared.values() if each.in_memory == in_memory and not each.users
+        ]
+        most_bytes = _MOST_IDLE_IN_MEMORY if in_memory else _MOST_IDLE_ON_DISK
         kept = kept_bytes = 0
-        for copy in list(self._shared.values())[::-1]:
-            fits = kept < _MOST_SHARED and kept_bytes + copy.size <= _MOST_SHARED_BYTES
-            if copy.users or (fits and not copy.original_is_gone()):
+        for copy in reversed(idle):
+            fits = not kept or (kept < _MOST_IDLE and kept_bytes + copy.size <= most_bytes)
+            if fits and not copy.original_is_gone():
                 kept, kept_bytes = kept + 1, kept_bytes + copy.size
             else:
                 self._drop(copy)

@@ -121,6 +121,28 @@ def test_checker_may_open_its_files_for_writing_and_sees_their_names(problem):
 
 
 @fresh_only
+def test_checker_finds_copies_of_the_cases_other_files(problem):
+    problem.configure("time_limit: 20s", "checker: {program: h.py, protocol: testlib}")
+    problem.write("cases/1.hint", "a hint")
+    hint = "sys.argv[1].removesuffix('.in') + '.hint'"
+    problem.write("h.py", f"import sys; print(open({hint}).read())")
+    assert problem.result(ADD)["message"] == "a hint"
+    problem.write("h.py", f"import sys; open({hint}, 'w')")
+    assert verdicts(problem) == ["JE"]
+
+
+@needs("gcc")
+@fresh_only
+def test_build_command_that_writes_beside_the_source_changes_no_file(problem):
+    build = "gcc -MD -MF a.d -Wl,-Map=build.map -o {binary} {source}"
+    problem.configure("time_limit: 20s", f"languages: {{c: {{build: '{build}'}}}}")
+    problem.write("solutions/a.c", '#include <stdio.h>\nint main() { puts("3"); }')
+    problem.write("solutions/a.d", "mine")
+    problem.write("solutions/build.map", "mine")
+    assert verdicts(problem) == ["AC"]
+
+
+@fresh_only
 def test_validator_and_visualizer_change_nothing(problem):
     problem.case("1", LARGE, "3\n")
     problem.configure("time_limit: 20s", "validator: h.py", "visualizer: h.py")
@@ -149,6 +171,8 @@ def test_copy_finds_the_files_around_its_original(problem):
     (problem.path.parent / "shared").mkdir()
     (problem.path.parent / "shared/one.py").write_text("one = 1")
     problem.write("two.txt", "2")
+    for number in range(600):
+        (problem.path.parent / f"other-{number}").touch()
     problem.solution(
         """
         import pathlib, sys

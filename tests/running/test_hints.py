@@ -70,13 +70,13 @@ def test_wa_after_a_crash_in_a_thread_starts_with_the_error(problem, name, sourc
 
 @linux_only
 def test_close_tle_on_a_busy_machine_says_so(problem):
-    problem.solution("burn(0.24); print(3)")
+    problem.solution("burn(0.5); print(3)")
     one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     spin = "import time\nwhile time.process_time() < 20: pass"
     # In a session of its own, as runs are, or the scheduler might not share the core evenly.
     with subprocess.Popen([*one_core, sys.executable, "-c", spin], start_new_session=True) as rival:
         try:
-            result = problem.result(None, "--time-limit", "0.23", command=[*one_core, *JUDGE])
+            result = problem.result(None, "--time-limit", "0.49", command=[*one_core, *JUDGE])
         finally:
             rival.kill()
     assert result["verdict"] == "TLE"
