@@ -59,5 +59,4 @@ def _is_required(result: Result) -> bool:
 
 
 def _with_remark(attempt: Attempt, remark: str) -> Attempt:
-    message = f"{attempt.result.message}; {remark}" if attempt.result.message else remark
-    return attempt._replace(result=attempt.result._replace(message=message))
+    return attempt._replace(result=attempt.result.with_remark(remark))

@@ -48,7 +48,7 @@ def judge_runs(
         if (close and len(at_once) > 1) or (overloaded and _late_by_idling(first)):
             seen(runner, first.result, False)
             return first
-        result = _with_load(_remarked(first.result, _CLOSE)) if close else first.result
+        result = _with_load(first.result.with_remark(_CLOSE)) if close else first.result
         seen(runner, result, True)
         return result
 
@@ -84,8 +84,8 @@ def _settle(runner: Runner, first: Attempt) -> Result:
         result, remark = first.untimed, "run again alone, when it passed"
     if first.result.close_to_limit or result.close_to_limit:
         close = result._replace(close_to_limit=True)
-        return _with_load(_remarked(close, f"{_CLOSE}, so {remark}"))
-    return _remarked(result, remark)
+        return _with_load(close.with_remark(f"{_CLOSE}, so {remark}"))
+    return result.with_remark(remark)
 
 
 def _with_load(result: Result) -> Result:
@@ -96,8 +96,4 @@ def _with_load(result: Result) -> Result:
     waited_for_a_core = execution.wall_s > _BUSY_WALL_RATIO * execution.time_s
     if not (waited_for_a_core or load_per_core() > _BUSY_LOAD_PER_CORE):
         return result
-    return _remarked(result, "the machine was busy, so it may pass when the machine is quiet")
-
-
-def _remarked(result: Result, remark: str) -> Result:
-    return result._replace(message=f"{result.message}; {remark}" if result.message else remark)
+    return result.with_remark("the machine was busy, so it may pass when the machine is quiet")

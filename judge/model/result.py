@@ -84,6 +84,10 @@ class Result(NamedTuple):
         """Return the result with all its evidence."""
         return self.shelved(self) if self.shelved else self
 
+    def with_remark(self, remark: str) -> "Result":
+        """Return the result with a remark added to its message."""
+        return self._replace(message=f"{self.message}; {remark}" if self.message else remark)
+
     @property
     def crashed_later(self) -> bool:
         """Whether it crashed after an interactor had rejected it."""

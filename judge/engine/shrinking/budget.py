@@ -4,9 +4,10 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
+from threading import Event
 from typing import NamedTuple, TypeVar
 
+from judge.execution.pool import start_thread
 from judge.execution.runner import Runner
 
 Item = TypeVar("Item")
@@ -93,8 +94,7 @@ def enforce(budget: Budget, runner: Runner) -> Iterator[Deadline]:
     """Start the budget's clock. `runner` itself is still usable after the deadline."""
     with runner.spare() as spare:
         deadline, finished = Deadline(spare, budget), Event()
-        watcher = Thread(target=deadline._watch, args=(finished,), daemon=True)
-        watcher.start()
+        watcher = start_thread(deadline._watch, finished)
         try:
             yield deadline
         finally:
