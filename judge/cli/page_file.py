@@ -47,9 +47,14 @@ class PageFile:
     def _is_users_own(self) -> bool:
         try:
             content = self._path.read_bytes()
-        except OSError as error:
-            return not isinstance(error, FileNotFoundError)
-        return bool(content) and not (content.startswith(_OPENING) and _SIGNATURE in content)
+        except FileNotFoundError:
+            content = b""
+        except OSError:
+            return True
+        if not content:
+            # It may be an empty answer, or a source that the user meant as an argument.
+            return self._path.suffix.lower() not in _EXTENSIONS
+        return not (content.startswith(_OPENING) and _SIGNATURE in content)
 
     def _check_existing(self, path: Path) -> None:
         if not path.is_file():

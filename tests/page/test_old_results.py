@@ -111,3 +111,10 @@ def test_refused_command_leaves_the_users_own_page_alone(problem):
     assert "no solutions" in problem.refusal(*HTML)
     assert problem.judge("compare", "--mistyped", *HTML).returncode == 2
     assert statement.read_text() == "<!doctype html><p>The statement"
+
+
+def test_refused_command_writes_no_page_into_an_empty_answer_or_a_new_source(problem):
+    answer = problem.write("cases/2.out", "")
+    for target in ("cases/2.out", "solutions/new.cpp"):
+        assert problem.judge("run", "--html", target, "--typo").returncode == 2
+    assert answer.read_bytes() == b"" and not (problem.path / "solutions/new.cpp").exists()
