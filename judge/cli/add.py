@@ -27,9 +27,9 @@ from judge.problem.case_store import (
     require_known_setting,
     unanswered_inputs,
 )
-from judge.problem.cases import unpaired_answers_advice
 from judge.problem.chunks import CHUNK_BYTES, read_chunks
 from judge.problem.load import load_problem
+from judge.problem.unpaired_answers import unpaired_answers_advice
 from judge.reports.add import missing_conclusion, render
 from judge.workflows.add import Adder, EmptyAnswer, for_adding
 from judge.workflows.add_input import Text, generated, repaired
@@ -79,7 +79,7 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
 
 
 def _answer_missing(problem: Problem, options: Namespace) -> Status:
-    if advice := unpaired_answers_advice(problem.root, problem.layout):
+    if advice := unpaired_answers_advice(problem.root, problem.layout, by_name=True):
         raise JudgeError(f"no answer was made, because {advice}")
     dropped = unanswered_inputs(problem)
     statuses: list[Status] = []

@@ -1,7 +1,6 @@
 """Find the cases: NAME.in with NAME.out or NAME.ans, anywhere under cases/."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,12 +14,6 @@ from judge.problem.folders import natural_key, unreadable_because, walk_files
 
 CASES_FOLDER = "cases"
 CASE_EXTENSIONS = (".in", ".out", ".ans")
-# What other judges and contest archives call an answer, in a file's name or in its folder's.
-_ANSWER_WORDS = frozenset(
-    {"out", "output", "outputs", "ans", "answer", "answers", "expected", "result", "results"}
-)
-_ANSWER_EXTENSIONS = (".a", ".ok", ".ou", ".sol", ".exp", ".res", ".cor")
-_PLAIN_EXTENSIONS = ("", ".txt", ".dat")
 
 
 class CaseFiles(NamedTuple):
@@ -72,6 +65,8 @@ def find_cases(
 
     names = sorted(selected_names(list(inputs), patterns), key=natural_key)
     if unanswered := [_label(inputs[name][0]) for name in names if name not in answers]:
+        from judge.problem.unpaired_answers import unpaired_answers_advice
+
         advice = unpaired_answers_advice(root, CaseLayout()) or (
             "put NAME.out beside each NAME.in, or run `judge add --missing`"
         )
@@ -83,72 +78,6 @@ def find_cases(
         given, answer = _one_of(folder, inputs[name]), _one_of(folder, answers[name])
         cases.append(Case(name, folder / given, folder / answer, _label(given), _label(answer)))
     return tuple(cases), len(inputs) - len(cases)
-
-
-def unpaired_answers_advice(root: Path, layout: CaseLayout) -> str | None:
-    """Name the files that look like answers but belong to no case, and say what to do with them.
-
-    While there are any, nobody should make answers from a solution's output: a wrong solution
-    would then pass, although the right answers were there.
-    """
-    files = list_case_files(root / layout.folder)
-    # A package reads only .ans. Its NAME.out is an output to show in the statement.
-    read = (".out", ".ans") if layout.answer_extension == ".out" else (layout.answer_extension,)
-    answers = [file for found in files.answers.values() for file in found]
-    paired = files.inputs.keys() & {_stem(file) for file in answers if file.lower().endswith(read)}
-    waiting = files.inputs.keys() - paired
-    unpaired = [
-        f"{layout.folder}/{file}"
-        for file in (*answers, *files.others)
-        if _looks_like_answer(file, waiting) and not _belongs_to(file, paired)
-    ]
-    unpaired += _answers_beside_cases(root, waiting)
-    if not (waiting and unpaired):
-        return None
-    return (
-        f"{some(sorted(unpaired, key=natural_key))} may be the missing "
-        f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its NAME.in as "
-        f"NAME{layout.answer_extension}, and move away any file that is not an answer"
-    )
-
-
-def _looks_like_answer(file: str, inputs: set[str]) -> bool:
-    stem, extension = os.path.splitext(file)
-    extension = extension.lower()
-    if extension in _ANSWER_EXTENSIONS or extension[1:] in _ANSWER_WORDS:
-        return True
-    is_plain = extension in _PLAIN_EXTENSIONS or extension[1:2].isdigit()
-    words = map(str.lower, re.findall(r"[A-Z]?[a-z]+|[A-Z]+", stem))
-    return is_plain and (stem in inputs or not _ANSWER_WORDS.isdisjoint(words))
-
-
-def _belongs_to(file: str, cases: set[str]) -> bool:
-    """Tell whether the path is a case's name with more after a dot, as `1.files/out.txt` is."""
-    return any(file[: dot.start()] in cases for dot in re.finditer(r"\.", file))
-
-
-def _answers_beside_cases(root: Path, inputs: set[str]) -> list[str]:
-    """Return the files in a folder such as output/ that have the name or number of an input.
-
-    The other files there say nothing, because an IDE may use out/ for its builds.
-    """
-
-    def key(name: str) -> tuple[int, ...] | str:
-        return tuple(map(int, re.findall("[0-9]+", name))) or name
-
-    keys = {key(os.path.basename(name)) for name in inputs}
-    folders = [name for name in os.listdir(root) if name.lower() in _ANSWER_WORDS]
-    return [
-        file
-        for folder in folders
-        if (root / folder).is_dir()
-        for file in walk_files(root / folder, f"{folder}/")
-        if key(Path(file).stem) in keys and _looks_like_answer(file, inputs)
-    ]
-
-
-def _stem(file: str) -> str:
-    return os.path.splitext(file)[0]
 
 
 def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:

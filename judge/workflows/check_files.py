@@ -8,8 +8,8 @@ from judge.model.checker import Exact
 from judge.model.checkup import Finding, Kind, Section
 from judge.model.problem import Case, Problem
 from judge.problem.case_store import problem_files
-from judge.problem.cases import unpaired_answers_advice
 from judge.problem.chunks import digest, same_bytes
+from judge.problem.unpaired_answers import unpaired_answers_advice
 
 Item = TypeVar("Item")
 

@@ -4,7 +4,7 @@ import pytest
 from support import Folder
 
 from judge.model.problem import CaseLayout
-from judge.problem.cases import unpaired_answers_advice
+from judge.problem.unpaired_answers import unpaired_answers_advice
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
@@ -28,12 +28,25 @@ def test_answers_in_another_folder_are_named(problem, command):
         *("cases/2.a", "cases/2.OK", "cases/2.txt", "cases/2", "cases/2.in.out", "cases/02.ans"),
         *("cases/ans2.txt", "cases/2.out.txt", "cases/output.2", "cases/expectedOutput2.txt"),
         *("cases/output/2.txt", "cases/2.answer", "output/output02.txt", "Answers/2.out"),
+        *("2.out", "tests/2.out", "outs/2.ans", "expected_output/2.txt", "cases/2.sol.txt"),
+        *("cases/sol2.txt", "cases/2_sol.txt", "cases/2.o", "cases/2.std", "cases/output.txt"),
     ],
 )
 def test_usual_names_of_answers(problem, file):
     problem.write("cases/2.in", "2 2\n")
     problem.write(file, "4\n")
-    assert unpaired_answers_advice(problem.path, CaseLayout()).startswith(f"{file} may be")
+    for by_name in (False, True):
+        advice = unpaired_answers_advice(problem.path, CaseLayout(), by_name=by_name)
+        assert advice.startswith(f"{file} may be")
+
+
+def test_leftover_answer_of_another_name_does_not_stop_add(problem):
+    problem.solution("print(4)")
+    problem.write("cases/a.in", "2 2\n")
+    problem.write("cases/old.out", "5\n")
+    problem.write("a.out", "a program").chmod(0o755)
+    assert "--missing" not in problem.refusal()
+    assert problem.judge("add", "--missing").returncode == 0
 
 
 def test_other_files_are_not_taken_for_answers(problem):
