@@ -9,7 +9,7 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Case, Solution
 from judge.model.quantities import some
 from judge.problem.case_store import answered_cases
-from judge.problem.chunks import read_chunks
+from judge.problem.chunks import is_blank
 
 
 class EmptyOutputs:
@@ -24,7 +24,7 @@ class EmptyOutputs:
         """Raise JudgeError if an empty answer comes from voters that never print anything."""
         if self._saw_output or not vote.majority:
             return
-        if vote.answer and vote.answer.stat().st_size:
+        if vote.answer and not is_blank(vote.answer):
             self._saw_output = True
             return
         self._saw_empty = True
@@ -56,19 +56,15 @@ class EmptyOutputs:
 
     @cached_property
     def _has_empty_case(self) -> bool:
-        return any(map(_has_empty_answer, self._cases))
+        return any(is_blank(case.answer) for case in self._cases)
 
     @cached_property
     def _smallest_with_answer(self) -> Case | None:
         by_size = sorted(self._cases, key=lambda case: case.input.stat().st_size)
-        return next((case for case in by_size if not _has_empty_answer(case)), None)
+        return next((case for case in by_size if not is_blank(case.answer)), None)
 
     def _prints_nothing(self, runner: Runner, solution: Solution, case: Case) -> bool:
         if solution.name not in self._silent:
             output = attempt(runner, self._oracle.plan(solution, case)).result.output
-            self._silent[solution.name] = output is not None and not output.stat().st_size
+            self._silent[solution.name] = output is not None and is_blank(output)
         return self._silent[solution.name]
-
-
-def _has_empty_answer(case: Case) -> bool:
-    return all(chunk.isspace() for chunk in read_chunks(case.answer))

@@ -20,7 +20,7 @@ from judge.model.problem import Case
 from judge.model.quantities import clipped
 from judge.model.result import Detail, Ruling, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
-from judge.problem.chunks import read_chunks
+from judge.problem.chunks import is_blank
 
 # The interactor's waits for the solution count towards its own limit, so it gets this many of the
 # solution's cutoffs on top.
@@ -84,17 +84,13 @@ def _check_written(runner: Runner, referee: Referee, case: Case, written: Path) 
     if not isinstance(referee.checker, Exact):
         return check_output(runner, referee, case, written)
     # With no checker, an interactor that only passes the answers on would accept anything.
-    if not (_has_content(written) and _has_content(case.answer)):
+    if is_blank(written) or is_blank(case.answer):
         return None
     ruling = check_output(runner, Referee(Tokens()), case, written)
     if ruling.verdict is Verdict.AC:
         return None
     reason = "with no `checker` in judge.yaml, the interactor's OUTPUT file must match the answer"
     return ruling._replace(message=f"{ruling.message} ({reason})")
-
-
-def _has_content(path: Path) -> bool:
-    return any(chunk.strip() for chunk in read_chunks(path))
 
 
 def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:

@@ -37,7 +37,11 @@ def choose_voters(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solu
 def build_voters(
     session: Session, voters: Sequence[Solution], required: Sequence[Solution]
 ) -> tuple[Solution, ...]:
-    """Build the voters, and leave out any that does not build and is not `required`."""
+    """Build the voters, and leave out any that fails to build but need not be asked.
+
+    The reference and the `required` solutions must be asked.
+    """
+    required = (*required, *choose_voters(session.problem, ()))
     session.build((*voters, *required))
     usable = []
     for voter in voters:
@@ -141,7 +145,8 @@ class Vote:
     def groups(self) -> list[list[Result]]:
         """The other voters, grouped by equal outputs. The first group's is the expected output.
 
-        That is the reference's group, or else the largest.
+        That is the reference's group, or else the largest, unless a checker program finds another
+        group's output better.
         """
         failed = {each.solution.name for each in self.failures}
         votes = [each for each in self.results if each.output and each.solution.name not in failed]
@@ -153,9 +158,15 @@ class Vote:
             else:
                 groups.append([vote])
         groups.sort(key=lambda group: (not is_reference(group[0].solution), -len(group)))
-        rivals = groups[1:] if self._has_checker_program else []
-        better = next((each for each in rivals if self._beats(each[0], groups[0][0])), None)
-        return sorted(groups, key=lambda group: group is not better)
+        if not self._has_checker_program:
+            return groups
+        unbeaten = (
+            group
+            for group in groups
+            if not any(self._beats(other[0], group[0]) for other in groups if other is not group)
+        )
+        best = next(unbeaten, None)
+        return sorted(groups, key=lambda group: group is not best)
 
     @cached_property
     def majority(self) -> list[Result]:

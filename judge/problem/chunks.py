@@ -24,6 +24,11 @@ def same_bytes(left: Path, right: Path) -> bool:
     return first_mismatch(read_chunks(left), read_chunks(right)) is None
 
 
+def is_blank(path: Path) -> bool:
+    """Tell whether a file is empty, or holds only whitespace."""
+    return all(chunk.isspace() for chunk in read_chunks(path))
+
+
 def digest(path: Path) -> bytes:
     # Loading OpenSSL takes milliseconds that `judge run` need not spend.
     import hashlib

@@ -37,7 +37,7 @@ def for_adding(
 
     Unless the solutions were `named`, the reference is asked wherever it lies.
     """
-    reference = None if named else problem.reference
+    reference = None if named or problem.interactor else problem.reference
     problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
     if not (problem.solutions or reference or answer_given):
         raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
@@ -145,9 +145,10 @@ class Adder:
             return agreement, None
         if self._empty_outputs.is_suspicious:
             raise EmptyAnswer(
-                f"{given.label}: every output is empty, and no case has an empty answer; check "
-                "the input, and that the solutions print to stdout. If the answer really is "
-                f"empty, give `--answer {NO_INPUT}`, or make {vote.case.answer_label} an empty file"
+                f"{given.label}: the answer of every solution is empty, and no case has an empty "
+                "answer; check the input, and that the solutions print to stdout. If the answer "
+                f"really is empty, give `--answer {NO_INPUT}`, or make {vote.case.answer_label} an "
+                "empty file"
             )
         return agreement, Text(vote.answer, vote.case.answer_label)
 

@@ -100,7 +100,7 @@ def _try(runner: Runner, session: Session, wrong: _WrongOutput, cases: Sequence[
 
 
 def _findings(checker: ProtocolProgram, outcomes: Sequence[_Outcome]) -> Iterator[Finding]:
-    """Report the outputs together that fared the same, since they share a cause."""
+    """Give one finding for all outputs with the same result, since they share a cause."""
     name, status = checker.program.name, ACCEPTING_STATUS[checker.protocol]
     always = [each for each in outcomes if each.accepted and not each.rejected]
     if always:

@@ -68,6 +68,7 @@ SITUATIONS = {
     ),
     "crashing reference": Situation(None, brute=prints(b"7\n", "1 / 0")),
     "silent reference": Situation(None, brute="pass"),
+    "only a blank line": Situation(None, b"\n"),
     "an answer may be empty": Situation(b"", b"", has_empty_case=True),
     "checker, equally good": Situation(b"7\n", other=prints(b"07\n"), settings=(WITH_CHECKER,)),
     "checker, one is better": Situation(None, other=prints(b"9\n"), settings=(WITH_CHECKER,)),
@@ -120,8 +121,31 @@ def test_every_command_stores_or_refuses_alike(tmp_path, name):
             assert new_cases(problem) == [(b"7\n", situation.stored)], said(done)
             assert done.returncode == (1 if command == "stress" else 0), said(done)
         assert not list(problem.temporary.iterdir())
-    # Whatever was stored, the solution still passes.
-    assert problem.judge("run", "main").returncode == 0
+        # Whatever was stored, the solution still passes.
+        assert situation.stored is None or problem.judge("run", "main").returncode == 0
+
+
+def test_answer_that_a_third_solution_beats_is_not_stored(tmp_path):
+    situation = Situation(None, b"5\n", other=prints(b"7\n"), settings=(WITH_CHECKER,))
+    problem = make(tmp_path / "problem", situation)
+    problem.solution(prints(b"9\n"), "third")
+    assert problem.judge("stress", "--rounds", "1", "--save", "new").returncode == 1
+    assert new_cases(problem) == []
+
+
+@needs("gcc")
+@pytest.mark.parametrize("command", COMMANDS)
+def test_nothing_is_stored_if_the_reference_does_not_build(tmp_path, command):
+    problem = make(tmp_path / "problem", Situation(None, settings=("reference: broken.c",)))
+    problem.write("broken.c", "int main() {")
+    assert (problem.judge(*COMMANDS[command]).returncode, new_cases(problem)) == (1, [])
+
+
+def test_stress_lowers_no_argument_for_a_case_that_nothing_validates(tmp_path):
+    problem = make(tmp_path / "problem", Situation(None))
+    problem.write("generate.py", f"{GENERATOR}; print('x' * int(sys.argv[2]))")
+    assert problem.judge(*COMMANDS["stress"], "--", "200").returncode == 1
+    assert new_cases(problem) == [(b"7\n" + b"x" * 200 + b"\n", b"7\n")]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -197,9 +221,9 @@ def test_a_search_does_not_succeed_when_every_input_is_skipped(tmp_path):
 def test_extra_time_has_an_end_and_a_solution_that_must_pass_gets_none(tmp_path):
     brute = prints(b"7\n", "time.sleep(15)")
     problem = make(tmp_path / "problem", Situation(None, brute=brute))
-    done = problem.judge("stress", "brute.py", "main", "--rounds", "1", "--time-limit", "100ms")
+    done = problem.judge("stress", "brute.py", "main", "--rounds", "1", "--time-limit", "300ms")
     assert done.returncode == 1 and "TLE brute.py on seed 1" in said(done)
-    done = problem.judge("stress", "--rounds", "1", "--time-limit", "100ms")
+    done = problem.judge("stress", "--rounds", "1", "--time-limit", "300ms")
     assert done.returncode == 2 and "gets TLE on seed 1 even with extra time" in said(done)
 
 

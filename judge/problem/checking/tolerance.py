@@ -25,8 +25,9 @@ class LargeTolerance(NamedTuple):
         effect = "0 passes for every number" if self.is_relative else "numbers may be that far off"
         places = tolerance if tolerance <= _MOST_PLACES else math.log10(tolerance)
         places = round(places) if 1 < places <= _MOST_PLACES else 6
+        verb = "has" if self.file == "judge.yaml" else "is checked with"
         return (
-            f"has a float tolerance of {tolerance:.15g}, so {effect}; "
+            f"{verb} a float tolerance of {tolerance:.15g}, so {effect}; "
             f"for {places} decimal places, write 1e-{places}"
         )
 

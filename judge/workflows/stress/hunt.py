@@ -43,7 +43,7 @@ def hunt(
 
     failure = None
     if caught:
-        reducer = Reducer(jury, source, caught)
+        reducer = Reducer(jury, source, caught, will_save=bool(request.save_as))
         if caught.finding.result.verdict is not Verdict.CE:
             reducer.run(lambda size: on_progress(progress._replace(shrunk_bytes=size)))
         status = Status.INTERRUPTED if reducer.interrupted else Status.FAILED
@@ -53,6 +53,7 @@ def hunt(
         )
         if request.save_as and not reducer.interrupted:
             try:
+                rounds.require_trusted(best.finding)
                 failure = _saved(session, request.save_as, best, failure)
             except JudgeError as error:
                 # The report still has to show the input, or it would be lost.

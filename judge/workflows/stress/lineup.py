@@ -1,4 +1,4 @@
-"""Decide which solutions are tested, and whose outputs they are held against."""
+"""Decide which solutions are tested, and whose outputs they are compared with."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -36,8 +36,7 @@ def choose_lineup(
 
 def build_lineup(session: Session, lineup: Lineup) -> Lineup:
     """Build the solutions. Only a voter that the user did not ask for may fail to build."""
-    required = (*lineup.judged, *choose_voters(session.problem, ()))
-    lineup = lineup._replace(panel=build_voters(session, lineup.panel, required))
+    lineup = lineup._replace(panel=build_voters(session, lineup.panel, lineup.judged))
     _require_opposition(session.problem, lineup)
     return lineup
 
@@ -50,4 +49,4 @@ def _require_opposition(problem: Problem, lineup: Lineup) -> None:
     if len(names) < 2 and not problem.interactor:
         mend = "add a brute force, or name one that is too slow to pass as judge.yaml's `reference`"
         mend = "name another solution" if problem.reference else mend
-        raise JudgeError(f"there is no second solution to hold against {min(names)}; {mend}")
+        raise JudgeError(f"there is no second solution to compare with {min(names)}; {mend}")

@@ -43,8 +43,10 @@ class Reducer:
     `best` has always failed in fresh processes, under the true limits.
     """
 
-    def __init__(self, jury: Jury, source: InputSource, caught: Caught) -> None:
+    def __init__(self, jury: Jury, source: InputSource, caught: Caught, *, will_save: bool) -> None:
         self.best = self._first = caught
+        # Smaller sizes may make an invalid input, which must not be saved unchecked.
+        self._lower_arguments = bool(source.validators) or not will_save
         self._source = source
         self._steps: list[bytes] = []
         self._stop, self._finished = Event(), Event()
@@ -102,7 +104,7 @@ class Reducer:
                 caught.input,
                 self._fails,
                 budget,
-                lower_arguments=True,
+                lower_arguments=self._lower_arguments,
             )
             confirming = Budget(seconds=self._seconds_left())
             with suppress(OutOfBudget), enforce(confirming, runner) as deadline:
@@ -151,7 +153,7 @@ class Reducer:
 
     def _fails(self, runner: Runner, given: Path) -> bool:
         started = time.monotonic()
-        finding = self._like_the_first(self._quick_jury(given), runner, given)
+        finding = self._like_the_first(self._with_short_limit(given), runner, given)
         discard(finding)
         if finding:
             self._step_s = time.monotonic() - started
@@ -165,7 +167,7 @@ class Reducer:
                 self._on_size(len(steps[-1]))
         return finding is not None
 
-    def _quick_jury(self, given: Path) -> Jury:
+    def _with_short_limit(self, given: Path) -> Jury:
         """Return the jury for a step on the way down, which does not wait long for a TLE."""
         if not self._too_slow:
             return self._jury

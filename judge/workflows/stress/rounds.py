@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.empty_outputs import EmptyOutputs
+from judge.engine.helpers import NO_INPUT
 from judge.engine.oracle import describe_unfinished
 from judge.engine.shrinking.inputs import InputSource
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.quantities import count
 from judge.model.stress import Finding, StressProgress
+from judge.problem.chunks import is_blank
 from judge.workflows.stress.jury import Jury
 
 DEFAULT_ROUNDS, DEFAULT_SECONDS = 1000, 20
@@ -83,6 +85,14 @@ class Rounds:
             )
         self._empty_outputs.require_output()
         return None
+
+    def require_trusted(self, finding: Finding) -> None:
+        """Raise JudgeError if the answer is empty, and nothing shows that an answer may be."""
+        if finding.answer and self._empty_outputs.is_suspicious and is_blank(finding.answer):
+            raise JudgeError(
+                "nothing was saved, because the answer is empty; if that is right, add the input "
+                f"with `judge add NAME --answer {NO_INPUT}`"
+            )
 
     def _numbers(self, start: int) -> Iterator[int]:
         for number in range(start, self._most):
