@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from judge.engine.building.commands import MOST_RUNTIME_STACK_BYTES
 from judge.engine.checking import check_output
 from judge.engine.faults import (
     other_fault,
+    overflowed_its_stack,
     thread_crash,
     thread_fault,
     time_fault,
@@ -24,6 +26,8 @@ CLOSE_FROM = 0.8
 CUTOFF = 1.5
 # A forked program may read this much smaller than a fresh one, whose start-up touches more pages.
 _START_UP_BYTES = 8 * MB
+# The JVM needs 1s to 2s to fill a stack of 256MB and to unwind it.
+_OVERFLOW_S = 4
 _COMPILER_LINES = 30
 _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdict.AC)}
 
@@ -92,6 +96,9 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
 
 def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
     execution = runner.execute(command, run.case.input, run.limits, cutoff_s, warm=run.warm)
+    if _may_be_overflowing(run, execution, cutoff_s):
+        longer = runner.execute(command, run.case.input, run.limits, _OVERFLOW_S)
+        execution = longer if overflowed_its_stack(longer) else execution
     execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
     if failure := _failure(run, execution):
         return execution, failure, None
@@ -108,6 +115,16 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
     result = Result(run.solution, run.case, verdict, message, execution, difference, output=output)
     return execution, result, None
+
+
+def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
+    """Tell whether a run was stopped for time while it may have been unwinding a full stack."""
+    if execution.stopped_for != "time" or cutoff_s >= _OVERFLOW_S:
+        return False
+    has_capped_stack = any(
+        "{runtime_stack_kb}" in word for word in run.solution.program.language.run
+    )
+    return has_capped_stack and execution.memory_bytes >= MOST_RUNTIME_STACK_BYTES
 
 
 def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:

@@ -55,7 +55,7 @@ def time_fault(execution: Execution, limits: Limits) -> Fault | None:
     if not stopped and (execution.stopped_for or execution.time_s <= limits.time_s):
         return None
     # Filling and unwinding a large stack takes time, but the recursion is the fault to fix.
-    if not stopped and execution.exit_status and re.search(_STACK_OVERFLOW, execution.stderr_tail):
+    if overflowed_its_stack(execution):
         return None
     message = (
         f"{'stopped after' if stopped else 'took'} {duration(execution.time_s)}; "
@@ -64,6 +64,12 @@ def time_fault(execution: Execution, limits: Limits) -> Fault | None:
     if execution.idle_s > 0.2 * execution.time_s or execution.cpu_s < 0.8 * limits.time_s:
         message += f"; it was idle (sleeping or blocked) for {duration(execution.idle_s)}"
     return Verdict.TLE, message
+
+
+def overflowed_its_stack(execution: Execution) -> bool:
+    """Tell whether a JVM or Node program ended by itself with a stack overflow."""
+    crashed = execution.exit_status and not execution.stopped_for
+    return bool(crashed and re.search(_STACK_OVERFLOW, execution.stderr_tail))
 
 
 def other_fault(execution: Execution, limits: Limits, language: Language) -> Fault | None:

@@ -42,7 +42,10 @@ def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source,
     assert endless["memory_bytes"] < 800 * MB
 
 
-def test_stack_overflow_just_after_the_time_limit_is_rte(problem):
-    # It imitates the JVM, whose own time is too uneven to land between the limit and the cutoff.
+@pytest.mark.parametrize(("ending", "verdict"), [("exit(WORDS)", "RTE"), ("print(3)", "TLE")])
+def test_run_with_a_full_stack_gets_time_to_show_its_overflow(problem, ending, verdict):
+    # It imitates the JVM, whose own time is too uneven to land reliably after the cutoff.
     words = 'Exception in thread "main" java.lang.StackOverflowError'
-    assert problem.result(f"burn(1.05); exit({words!r})", "--time-limit=1")["verdict"] == "RTE"
+    problem.configure("languages: {python: {run: '{python} {source} {runtime_stack_kb}'}}")
+    problem.solution(f"stack = b'x' * (260 << 20); burn(1.6); WORDS = {words!r}; {ending}")
+    assert problem.result(None, "--memory-limit=1024MB")["verdict"] == verdict

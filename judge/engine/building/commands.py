@@ -20,7 +20,7 @@ _LEAST_HEAP_MB = 16
 _MOST_STACK_BYTES = 1024 * MB
 # Room for a million large frames. The JVM and Node take seconds to overflow a stack of 1GB,
 # so that endless recursion would get TLE.
-_MOST_RUNTIME_STACK_BYTES = 256 * MB
+MOST_RUNTIME_STACK_BYTES = 256 * MB
 
 
 class Job(NamedTuple):
@@ -65,7 +65,7 @@ def placeholders(
         "memory_mb": memory_mb,
         "heap_mb": min(heap_mb, half_machine_mb),
         "stack_kb": stack_bytes // 1024,
-        "runtime_stack_kb": min(stack_bytes, _MOST_RUNTIME_STACK_BYTES) // 1024,
+        "runtime_stack_kb": min(stack_bytes, MOST_RUNTIME_STACK_BYTES) // 1024,
         "stack_bytes": stack_bytes,
     }
     if output:
