@@ -28,6 +28,10 @@ _WAITING_CUTOFFS = 3
 # For a terminal, and for the HTML page.
 _SHOWN_LINES, _KEPT_LINES = 20, 1000
 _SHOWN_CHARACTERS = 200
+_NO_CHECKER = (
+    "with no `checker` in judge.yaml, the interactor's OUTPUT file must match the answer "
+    "(if that file is only a log, make the interactor write the log to stderr)"
+)
 
 
 class Interaction(NamedTuple):
@@ -84,13 +88,13 @@ def _check_written(runner: Runner, referee: Referee, case: Case, written: Path) 
     if not isinstance(referee.checker, Exact):
         return check_output(runner, referee, case, written)
     # With no checker, an interactor that only passes the answers on would accept anything.
-    if is_blank(written) or is_blank(case.answer):
+    # An empty OUTPUT file means that the interactor decides alone, unless the solution was silent.
+    if is_blank(case.answer) or (is_blank(written) and not is_blank(runner.stdout_path)):
         return None
     ruling = check_output(runner, Referee(Tokens()), case, written)
     if ruling.verdict is Verdict.AC:
         return None
-    reason = "with no `checker` in judge.yaml, the interactor's OUTPUT file must match the answer"
-    return ruling._replace(message=f"{ruling.message} ({reason})")
+    return ruling._replace(message=f"{ruling.message}; {_NO_CHECKER}")
 
 
 def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:

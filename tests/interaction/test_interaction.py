@@ -227,6 +227,6 @@ def test_output_file_of_a_testlib_interactor_is_checked_without_a_checker(proble
     set_up(problem, "open(sys.argv[2], 'w').write(input().strip('-'))", "testlib")
     problem.case("1", "3\n", "7\n")
     problem.case("no-answer", "3\n", "\n")
-    for name, printed in {"a": " 7", "b": "8", "c": "-"}.items():
+    for name, printed in {"a": " 7", "b": "8", "c": "-", "d": ""}.items():
         problem.solution(f"print({printed!r})", name)
-    assert verdicts(problem) == ["AC", "AC", "WA", "AC", "AC", "AC"]
+    assert verdicts(problem) == ["AC", "AC", "WA", "AC", "AC", "AC", "WA", "AC"]
