@@ -150,7 +150,7 @@ def test_python_folders_as_validators(tmp_path, files):
 def test_validator_in_c_and_cpp(tmp_path):
     package = Package(tmp_path, FINAL)
     package.submit("wrong_answer/no.py", WRONG)
-    main = '#include <cstdio>\n#include "inline.c"\nextern "C" int status(int);\n'
+    main = '#include <cstdio>\n#include "inline.c"\nextern "C" int status(int); '
     package.write("output_validator/v.cpp", main + "int main() { return status(next()); }")
     package.write("output_validator/inline.c", "int next() { return getchar(); }")
     # `new` is a name only in C.

@@ -29,7 +29,7 @@ if os.path.isfile(init):
     spec.loader.exec_module(package)
 runpy.run_module(spec.name + "." + file.rpartition(".")[0], run_name="__main__", alter_sys=True)
 """
-_C_MAIN = re.compile(rb"(?m)^[\w \t]*\bmain\s*\(")
+_C_MAIN = re.compile(rb"(?m)(?:^|[;}])[\w \t]*\bmain\s*\(")
 _C_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]+)"')
 
 
