@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -56,6 +57,8 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
         require_generator(problem)
     problem = _for_adding(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
+    if on_stdin and sys.stdin is None:
+        raise JudgeError(f"stdin is closed; give the {on_stdin[0]} with --{on_stdin[0]} FILE")
     if len(on_stdin) > 1 and not os.isatty(0):
         raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
     answer_file = _find(problem, options, "--answer", options.answer)

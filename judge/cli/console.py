@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from judge.model.errors import JudgeError
+from judge.model.problem import WarningNote
 from judge.model.verdict import Status
 from judge.reports.text import printable
 
@@ -41,7 +42,7 @@ def reader_has_left() -> bool:
 
 
 def note(message: str) -> None:
-    _tell(f"note: {message}")
+    _tell(f"{'warning' if isinstance(message, WarningNote) else 'note'}: {message}")
 
 
 def report_error(error: JudgeError | OSError) -> str:

@@ -36,6 +36,8 @@ class StatusLine:
         self.clear()
         console.note(message)
         self._draw()
+        # A note often starts a new stage, whose first state must show at once.
+        self._drawn_at = 0.0
 
     def clear(self) -> None:
         if self._drawn_width:

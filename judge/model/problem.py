@@ -17,6 +17,10 @@ class FaultNote(str):
     """A note about a fault of the problem, for which `judge check` has a finding instead."""
 
 
+class WarningNote(FaultNote):
+    """A note about a fault that may let a wrong solution pass."""
+
+
 class Solution(NamedTuple):
     program: Program
     # The verdict that some case must give it, or None where it must pass every case.

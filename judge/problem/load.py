@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
-from judge.model.problem import FaultNote, Problem
+from judge.model.problem import Problem, WarningNote
 from judge.problem.cases import CASES_FOLDER, find_cases
 from judge.problem.config import CONFIG_NAME, read_config
 from judge.problem.selection import Selection
@@ -26,7 +26,7 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
         from judge.problem.checking.tolerance import large_tolerances
 
         for each in large_tolerances(problem):
-            note(FaultNote(f"warning: {each.file} {each.message}"))
+            note(WarningNote(f"{each.file} {each.message}"))
     limits = problem.limits._replace(
         time_s=selection.time_s or problem.limits.time_s,
         memory_bytes=selection.memory_bytes or problem.limits.memory_bytes,

@@ -27,7 +27,7 @@ def closing(streams):
 def test_add_with_stdin_closed_is_an_error(problem):
     problem.solution(ADD)
     done = problem.judge("add", "x", command=closing("<&-"))
-    assert done.returncode == 2 and "input is empty" in done.stderr
+    assert done.returncode == 2 and "stdin is closed" in done.stderr
     assert not (problem.path / "cases/x.in").exists()
 
 

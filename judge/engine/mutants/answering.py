@@ -63,7 +63,8 @@ def make_exam(
             usage = {each.solution.name: each.execution for each in results if each.execution}
             return Exam(vote.case._replace(answer=vote.answer), usage)
         if not oracle.warm:
-            raise Disputed(_describe(failure, vote), seed)
+            # `judge stress` cannot show more about a solution that only disagrees with itself.
+            raise Disputed(_describe(failure, vote), None if _is_own(failure, vote) else seed)
     # A failure counts only if it also happens in fresh processes.
     return make_exam(runner, oracle._replace(warm=False), given, seed)
 
@@ -77,10 +78,17 @@ def _case(session: Session, given: Path, seed: int | None) -> Case:
     return session.problem.bare_case(name, given, NO_INPUT)
 
 
+def _is_own(failure: Result, vote: Vote) -> bool:
+    """Tell whether a solution gets WA against the answer that its own output would become."""
+    return failure.verdict is Verdict.WA and vote.source == failure.solution
+
+
 def _describe(failure: Result, vote: Vote) -> str:
-    against = ""
-    if failure.verdict is Verdict.WA and vote.source:
-        is_own = vote.source == failure.solution
-        against = f" against {'its own output as a case file' if is_own else vote.source.name}"
-    name = failure.solution.name
-    return f"{name} gets {failure.verdict}{against} on {vote.case.name}: {failure.message}"
+    name, verdict, case = failure.solution.name, failure.verdict, vote.case.name
+    if _is_own(failure, vote):
+        return (
+            f"{name} would get WA on {case} if its own output were saved as the answer: "
+            f"{failure.message}"
+        )
+    against = f" against {vote.source.name}" if verdict is Verdict.WA and vote.source else ""
+    return f"{name} gets {verdict}{against} on {case}: {failure.message}"

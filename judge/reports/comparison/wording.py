@@ -53,7 +53,9 @@ def growth_text(growth: Growth | str) -> str:
 
 def method(comparison: Comparison) -> str:
     ending = {
-        "clear": "the answer was clear" if len(comparison.variants) > 1 else "that is enough",
+        "clear": "more rounds would not change the result"
+        if len(comparison.variants) > 1
+        else "that is enough",
         "budget": f"the budget is {exact_duration(comparison.budget_s)}",
         "interrupted": "then interrupted",
         "untimed": "no variant is left",
