@@ -14,6 +14,7 @@ _IMPORT = re.compile(
     r"""|\b(?:import_module|__import__|run_module)\(\s*["']([\w.]+)"""
 )
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n\0]{1,250})["'`])""")
+_QUOTED_SCRIPT = re.compile(r"""\.py["'`]""")
 _MOVES_SEARCH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bfrom sys import\b.*\bpath\b")
 _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs")
 _REQUIRED_AS = ("", *_SCRIPT_ENDINGS, ".json", "/index.js")
@@ -57,7 +58,8 @@ def _imported(path: Path, text: str, search: list[Path]) -> Iterator[Path]:
             for folder in starts:
                 yield from _on_the_way(folder, parts)
     # For exec() and runpy.
-    yield from (each for each in _named(path, text) if each.suffix == ".py")
+    if _QUOTED_SCRIPT.search(text):
+        yield from (each for each in _named(path, text) if each.suffix == ".py")
 
 
 def _on_the_way(folder: Path, parts: list[str]) -> Iterator[Path]:
