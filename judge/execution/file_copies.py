@@ -15,11 +15,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from judge.execution.facilities import system_name
 from judge.execution.handle import RunError
-from judge.execution.sealed_files import sealed_copy
+from judge.execution.launcher.sealed_files import sealed_copy
 from judge.model.execution import DISK_FULL
 from judge.model.quantities import MB
 
@@ -44,6 +46,8 @@ class Given(NamedTuple):
     stdin: str
     # By the path of the original.
     arguments: dict[str, str]
+    # If set, `stdin` is still the original, and the launcher must seal a copy of it.
+    seal_stdin: bool = False
 
 
 class _Copy:
@@ -64,7 +68,7 @@ class _Copy:
         self.users = 0
         self.is_shared = False
         self._workspace = workspace
-        self.in_memory = is_stdin and self.size <= _MOST_SEALED_BYTES
+        self.in_memory = is_stdin and self.size <= _MOST_SEALED_BYTES and _can_seal()
         # /dev/null needs no protection.
         self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
         self._sealed: int | None = None
@@ -122,6 +126,9 @@ class FileCopies:
         self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome]
     ) -> Outcome:
         """Call `run` with copies of the files. Raises ChangedFile if it changes an argument."""
+        if not arguments and _can_seal() and _is_small_file(stdin):
+            # The usual run. Launchers can copy in parallel, and the judge's threads cannot.
+            return run(Given(str(stdin), {}, seal_stdin=True))
         with suppress(_SharedCopyChanged):
             return self._run(stdin, arguments, run, share=True)
         # Any run that shared the copy may have changed it, so this one is repeated on its own.
@@ -240,6 +247,26 @@ class FileCopies:
 
 class _SharedCopyChanged(Exception):
     """A run may have read a copy that another run had changed."""
+
+
+@cache
+def _can_seal() -> bool:
+    """Try to seal one byte. A sealed copy is opened through /proc, so that is needed too."""
+    if system_name() != "linux":
+        return False
+    with open(__file__, "rb") as file:
+        copy = sealed_copy(file.fileno(), 1)
+    if copy is not None:
+        os.close(copy)
+    return copy is not None
+
+
+def _is_small_file(path: Path) -> bool:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_size <= _SMALL_BYTES
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

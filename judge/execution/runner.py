@@ -215,6 +215,8 @@ class Runner:
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         }
+        if given.seal_stdin:
+            request["seal_stdin"] = True
         if command.confinement:
             from judge.execution.sandbox import confine
 

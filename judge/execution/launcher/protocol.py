@@ -24,6 +24,8 @@ if TYPE_CHECKING:
         arguments: list[bytes]
         environment: dict[bytes, bytes]
         stdin: bytes
+        # `stdin` is the original, and the program must get a sealed copy of it.
+        seal_stdin: NotRequired[bool]
         time_s: float
         # The run goes on past its limit until this much time, to learn how near it came.
         cutoff_s: float

@@ -7,6 +7,7 @@ import os
 from judge.execution.launcher.events import Dismissed, Events
 from judge.execution.launcher.files import RunFiles, remove_tree
 from judge.execution.launcher.protocol import receive, send
+from judge.execution.launcher.sealed_files import open_sealed_copy
 from judge.execution.launcher.spawn import CannotStart, Started, spawn
 from judge.execution.launcher.supervise import Supervisor
 from judge.execution.launcher.system import System
@@ -78,7 +79,13 @@ class _Runs:
             from judge.execution.launcher.sandboxed import starter
 
             start = starter(system)
-        files.open(os.open(request["stdin"], os.O_RDONLY))
+        stdin = request["stdin"]
+        if "seal_stdin" in request:
+            files.open(open_sealed_copy(stdin))
+            # A forked run opens it by its path.
+            request["stdin"] = b"/proc/%d/fd/%d" % (os.getpid(), files.streams[0])
+        else:
+            files.open(os.open(stdin, os.O_RDONLY))
         if "partner" in request:
             from judge.execution.launcher.conversation import converse
 

@@ -144,11 +144,13 @@ class Supervisor:
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S
         pause_s = 0.0001
-        self._let_trackers_finish()
+        any_left = self._reap()
+        if any_left:
+            self._let_trackers_finish()
         # Where orphans go to init, their group is the only hold on them.
         kill(-self._leader)
         # A process may fork between the listing and the kill, so go round until none is left.
-        while self._reap():
+        while any_left and self._reap():
             if time.monotonic() > deadline:
                 raise OSError("a process of the run cannot be killed")
             for process in self._system.processes(self._leader):
