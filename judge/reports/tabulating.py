@@ -1,10 +1,13 @@
-"""Import tabulate without the search for its own version, which takes most of that import."""
+"""Import tabulate without its two slow parts: the search for its own version, and wcwidth."""
 
 import sys
 from importlib import import_module
 from types import ModuleType
 
 _METADATA = "importlib.metadata"
+
+# tabulate imports it wherever it is installed. The tables line up without it.
+sys.modules.setdefault("wcwidth", None)  # type: ignore[arg-type]
 
 if _METADATA not in sys.modules:
     sys.modules[_METADATA] = _stand_in = ModuleType(_METADATA)
