@@ -56,7 +56,7 @@ def remarks(judgement: Judgement) -> list[str]:
         lines.append(FAST)
     varying = (each for each in judgement.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
-        order = "WA on the first try (forked, or on PyPy), then AC in a fresh CPython process"
+        order = "WA when forked or on PyPy, then AC in a fresh CPython process"
         lines.append(f"Output varies: {order}: {some(runs)}")
     not_run = sum(map(judgement.not_run, judgement.standings))
     if not_run and judgement.first_failure and judgement.status is not Status.INTERRUPTED:
