@@ -32,6 +32,8 @@ _SMALL_BYTES = MB
 _MOST_SEALED_BYTES = 256 * MB
 # Limits on the shared copies that no run is using, in memory and on disk. The newest of each stays.
 _MOST_IDLE, _MOST_IDLE_IN_MEMORY, _MOST_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
+# A large temporary file gets a time in 1970 that no other has, so any later write changes its time.
+# The times are 2s apart, because some file systems round them to that.
 _LONG_AGO_S = 10**9
 _OLD_TIMES = itertools.count(step=2)
 
@@ -54,7 +56,7 @@ class _Copy:
     """One copy of one file. It is written when the first run needs it."""
 
     def __init__(self, original: Path, workspace: Path, is_stdin: bool) -> None:
-        # While this is open, no later file can get the original's inode number, and so its key.
+        # Keep it open, so that a later file cannot reuse its inode number and match `key`.
         self._source = os.open(original, os.O_RDONLY | os.O_NONBLOCK)
         status = os.fstat(self._source)
         is_recent = status.st_mtime > _LONG_AGO_S
