@@ -27,7 +27,7 @@ def open_session(
         note(shortfall)
     with Pool(jobs or usable_cores()) as pool:
         if problem.sandbox:
-            from judge.execution.sandbox import prove_sandbox
+            from judge.execution.sandbox_check import prove_sandbox
 
             prove_sandbox(pool)
         if not problem.raw_cases:

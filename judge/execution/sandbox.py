@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from judge.execution.facilities import system_name, usable_cores
-from judge.execution.handle import RunError, StartError
-from judge.execution.pool import Pool
-from judge.execution.runner import Runner
+from judge.execution.handle import StartError
 from judge.execution.seccomp import MACHINES, seccomp_filter
 from judge.model.errors import JudgeError
 from judge.model.execution import Command, Confinement, Limits
@@ -27,12 +25,6 @@ _ENVIRONMENT = {
     "LC_CTYPE": "C.UTF-8",
     **dict.fromkeys(("HOME", "TMPDIR"), _SCRATCH),
 }
-_PROOF_S = 30
-_MOST_TOLL_S = 0.005
-_MEND = (
-    "install bubblewrap 0.7 or later, and allow it unprivileged user namespaces "
-    "(see docs/sandbox.md)"
-)
 _NOBODY = 65534
 # From this kernel on, RLIMIT_NPROC is counted within a user namespace.
 _LEAST_KERNEL = (5, 14)
@@ -64,29 +56,12 @@ def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[byt
     return [os.fsencode(word) for word in words], host.settings | {"writes": writes}
 
 
-def prove_sandbox(pool: Pool) -> None:
-    """Refuse at the start, rather than give every run a JE, and measure the toll."""
-    settings = _host().settings
-    settings["toll_s"] = 0.0
-
-    def least_cpu_s(runner: Runner, confinement: Confinement | None) -> float:
-        command = Command(("/bin/sh", "-c", ":"), confinement=confinement)
-        limits = Limits(time_s=_PROOF_S)
-        runs = [runner.execute(command, Path(os.devnull), limits, _PROOF_S) for _ in range(3)]
-        if runs[0].exit_status != 0:
-            words = runs[0].stderr_tail.decode(errors="replace").strip()
-            raise RunError(words or "a shell cannot run in it")
-        return min(run.cpu_s for run in runs)
-
-    try:
-        inside_s, outside_s = pool.map(least_cpu_s, [Confinement(), None], alone=True)
-    except RunError as error:
-        reason = str(error).removeprefix("the sandbox could not be set up: ")
-        raise _refusal(reason, _MEND) from None
-    settings["toll_s"] = min(max(0.0, inside_s - outside_s), _MOST_TOLL_S)
+def set_toll(cpu_s: float) -> None:
+    """Set how much CPU time to subtract from each later run, as the cost of entering a sandbox."""
+    _host().settings["toll_s"] = cpu_s
 
 
-def _refusal(reason: str, mend: str) -> JudgeError:
+def refusal(reason: str, mend: str) -> JudgeError:
     return JudgeError(f"the sandbox cannot be had, so nothing was run: {reason}; {mend}")
 
 
@@ -95,7 +70,7 @@ def _host() -> _Host:
     _, _, release, _, machine = os.uname()
     kernel = tuple(map(int, re.findall(r"\d+", release)[:2]))
     if system_name() != "linux" or kernel < _LEAST_KERNEL or machine not in MACHINES:
-        raise _refusal(
+        raise refusal(
             "it needs Linux 5.14 or later, with /proc, on x86-64 or AArch64",
             "install bubblewrap in a virtual machine of that kind, and judge there",
         )
@@ -146,14 +121,14 @@ def _host() -> _Host:
 def _tool(name: str, package: str, path: str | None = None) -> str:
     if found := shutil.which(name, path=path):
         return os.path.abspath(found)
-    raise _refusal(f"`{name}` is missing", f"install {package} (on Debian: apt install {package})")
+    raise refusal(f"`{name}` is missing", f"install {package} (on Debian: apt install {package})")
 
 
 def _known_ids(name: str) -> list[range]:
     try:
         rows = [line.split() for line in Path("/proc/self", name).read_text().splitlines()]
     except FileNotFoundError:
-        raise _refusal("this kernel has no user namespaces", "install one that has") from None
+        raise refusal("this kernel has no user namespaces", "install one that has") from None
     return [range(int(first), int(first) + int(count)) for first, _, count in rows]
 
 

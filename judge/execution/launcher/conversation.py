@@ -21,7 +21,7 @@ from judge.execution.launcher.system import Process, System
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
-    from judge.execution.launcher.serve import Start
+    from judge.execution.launcher.spawn import Start
 
 # How long an interactor must have slept to count as waiting for the solution, by where it sleeps.
 _PATIENCE_S = {"pipe": 0.0, "unknown": 0.1, "timer": 2.0}

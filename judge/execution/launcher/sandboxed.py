@@ -12,7 +12,7 @@ from judge.execution.launcher.system import System
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
-    from judge.execution.launcher.serve import Start
+    from judge.execution.launcher.spawn import Start
 
 # Every pipe and socket holds kernel memory that no process is charged for.
 _MOST_DESCRIPTORS = 512

@@ -8,18 +8,15 @@ from judge.execution.launcher.events import Dismissed, Events
 from judge.execution.launcher.files import RunFiles, remove_tree
 from judge.execution.launcher.protocol import receive, send
 from judge.execution.launcher.sealed_files import open_sealed_copy
-from judge.execution.launcher.spawn import CannotStart, Started, spawn
+from judge.execution.launcher.spawn import CannotStart, spawn
 from judge.execution.launcher.supervise import Supervisor
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from judge.execution.launcher.forking import Zygotes
     from judge.execution.launcher.protocol import Request
-
-    Start = Callable[[Request, RunFiles], Started]
+    from judge.execution.launcher.spawn import Start
 
 
 def serve(folder: str, channel_name: str, system_name: str) -> None:

@@ -10,7 +10,11 @@ from judge.execution.launcher.protocol import TOO_MANY_PROCESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from judge.execution.launcher.protocol import Request
+
+    Start = Callable[[Request, RunFiles], "Started"]
 
 _USUAL_STACK_BYTES = 8 * 2**20
 _MACHINE_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

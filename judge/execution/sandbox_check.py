@@ -1,0 +1,41 @@
+"""Check that the sandbox works on this machine, before any solution runs in it."""
+
+import os
+from pathlib import Path
+
+from judge.execution.handle import RunError
+from judge.execution.pool import Pool
+from judge.execution.runner import Runner
+from judge.execution.sandbox import refusal, set_toll
+from judge.model.execution import Command, Confinement, Limits
+
+_TIME_LIMIT_S = 30
+_MAX_TOLL_S = 0.005
+_FIX = (
+    "install bubblewrap 0.7 or later, and allow it unprivileged user namespaces "
+    "(see docs/sandbox.md)"
+)
+
+
+def prove_sandbox(pool: Pool) -> None:
+    """Run a shell in the sandbox, and measure how much CPU time the sandbox adds to a run.
+
+    Raises JudgeError if that fails: one error at the start is better than a JE for every run.
+    """
+    set_toll(0.0)
+    try:
+        inside_s, outside_s = pool.map(_shell_cpu_s, [Confinement(), None], alone=True)
+    except RunError as error:
+        raise refusal(str(error).removeprefix("the sandbox could not be set up: "), _FIX) from None
+    set_toll(min(max(0.0, inside_s - outside_s), _MAX_TOLL_S))
+
+
+def _shell_cpu_s(runner: Runner, confinement: Confinement | None) -> float:
+    """Return the lowest CPU time of three runs of a shell that does nothing."""
+    command = Command(("/bin/sh", "-c", ":"), confinement=confinement)
+    limits = Limits(time_s=_TIME_LIMIT_S)
+    runs = [runner.execute(command, Path(os.devnull), limits, _TIME_LIMIT_S) for _ in range(3)]
+    if runs[0].exit_status != 0:
+        message = runs[0].stderr_tail.decode(errors="replace").strip()
+        raise RunError(message or "a shell cannot run in it")
+    return min(run.cpu_s for run in runs)
