@@ -26,6 +26,14 @@ class StartError(RunError):
     """The command's program could not be started."""
 
 
+class SandboxError(RunError):
+    """The sandbox for a run could not be set up."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"the sandbox could not be set up: {reason}")
+        self.reason = reason
+
+
 class Launcher:
     def __init__(self, workspace: Path) -> None:
         folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
@@ -75,6 +83,8 @@ class Launcher:
             raise RunError("the judge's launcher process was killed during the run") from None
         if "start_error" in reply:
             raise StartError(reply["start_error"])
+        if "sandbox_error" in reply:
+            raise SandboxError(reply["sandbox_error"])
         if "error" in reply:
             raise RunError(reply["error"])
         return reply

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judge.execution.handle import RunError
+from judge.execution.handle import RunError, SandboxError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.execution.sandbox import refusal, set_toll
@@ -25,8 +25,10 @@ def prove_sandbox(pool: Pool) -> None:
     set_toll(0.0)
     try:
         inside_s, outside_s = pool.map(_shell_cpu_s, [Confinement(), None], alone=True)
+    except SandboxError as error:
+        raise refusal(error.reason, _FIX) from None
     except RunError as error:
-        raise refusal(str(error).removeprefix("the sandbox could not be set up: "), _FIX) from None
+        raise refusal(str(error), _FIX) from None
     set_toll(min(max(0.0, inside_s - outside_s), _MAX_TOLL_S))
 
 

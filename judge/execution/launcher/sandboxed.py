@@ -6,7 +6,7 @@ import os
 import resource
 
 from judge.execution.launcher.files import RunFiles
-from judge.execution.launcher.spawn import Started, spawn_with
+from judge.execution.launcher.spawn import SandboxFailed, Started, spawn_with
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
@@ -71,7 +71,7 @@ class _Sandboxed(Started):
         try:
             self._set_up(init)
         except OSError as error:
-            raise OSError(f"the sandbox could not be set up: {error}") from None
+            raise SandboxFailed(str(error)) from None
         os.write(self._gate, b"go")
 
     def check(self) -> None:
@@ -88,7 +88,7 @@ class _Sandboxed(Started):
         # It is reported only for a program that began, so one cannot pass for the other.
         if b'"exit-code"' not in os.read(self._status, 4096):
             words = self._files.stderr_tail().decode(errors="replace").strip().rpartition("\n")[2]
-            raise OSError(f"the sandbox could not be set up: {words}")
+            raise SandboxFailed(words)
         signalled = _SIGNALLED < leaders_code <= _SIGNALLED + _LAST_SIGNAL
         return _SIGNALLED - leaders_code if signalled else leaders_code
 

@@ -8,7 +8,7 @@ from judge.execution.launcher.events import Dismissed, Events
 from judge.execution.launcher.files import RunFiles, remove_tree
 from judge.execution.launcher.protocol import receive, send
 from judge.execution.launcher.sealed_files import open_sealed_copy
-from judge.execution.launcher.spawn import CannotStart, spawn
+from judge.execution.launcher.spawn import CannotStart, SandboxFailed, spawn
 from judge.execution.launcher.supervise import Supervisor
 from judge.execution.launcher.system import System
 
@@ -56,6 +56,8 @@ class _Runs:
             return self._run(request)
         except CannotStart as error:
             return {"start_error": str(error)}
+        except SandboxFailed as error:
+            return {"sandbox_error": str(error)}
         except OSError as error:
             return {"error": str(error)}
         finally:

@@ -25,6 +25,10 @@ class CannotStart(Exception):
     """exec failed. This travels apart from an exit status, which would blame the program."""
 
 
+class SandboxFailed(OSError):
+    """The sandbox could not be set up. The message is only the reason."""
+
+
 class Started:
     """A program that has just been started. Its leader heads a new process group."""
 
