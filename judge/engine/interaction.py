@@ -48,7 +48,8 @@ def interact(
     runner: Runner, run: PlannedRun, command: Command, referee: Referee, cutoff_s: float
 ) -> Interaction:
     assert referee.interactor
-    helper, (_, protocol, limits) = referee.interactor
+    helper, settings = referee.interactor
+    protocol, limits = settings.protocol, settings.limits
     written = runner.new_path()
     written.touch()
     try:
@@ -106,11 +107,11 @@ def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -
     too_slow = time_fault(execution, limits) or execution.time_s > limits.time_s
     if not (too_slow or other_fault(execution, limits, run.solution.program.language)):
         return execution
-    cpu_s, idle_s, memory_bytes = exchange.at_last_word
+    usage = exchange.usage_at_last_output
     if too_slow:
-        execution = execution._replace(cpu_s=cpu_s, idle_s=idle_s)
+        execution = execution._replace(cpu_s=usage.cpu_s, idle_s=usage.idle_s)
     if execution.memory_bytes > limits.memory_bytes:
-        execution = execution._replace(memory_bytes=memory_bytes)
+        execution = execution._replace(memory_bytes=usage.memory_bytes)
     return execution._replace(exit_status=0, signal=None, stopped_for=None, output_bytes=0)
 
 

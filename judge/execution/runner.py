@@ -17,7 +17,7 @@ from judge.execution.handle import Launcher
 from judge.execution.handle import RunError as RunError
 from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
-from judge.model.execution import Command, Exchange, Execution, Limits
+from judge.model.execution import Command, Exchange, Execution, Limits, Usage
 from judge.model.program import SOURCE_COPY_PREFIX
 
 _FILE_NUMBERS = itertools.count()
@@ -128,7 +128,9 @@ class Runner:
             finally:
                 own.send(accepted)
                 reply = own.receive()
-        exchange = Exchange(**reply.pop("exchange"))
+        fields = reply.pop("exchange")
+        fields["usage_at_last_output"] = Usage(**fields["usage_at_last_output"])
+        exchange = Exchange(**fields)
         return self._execution(reply), theirs, exchange
 
     @property
@@ -202,7 +204,7 @@ class Runner:
         return Execution(**reply)
 
     def _request(self, side: Side, given: Given) -> protocol.Request:
-        command, limits, cutoff_s = side
+        command, limits = side.command, side.limits
         if command.read_files:
             arguments = tuple(given.arguments.get(word, word) for word in command.arguments)
             command = command._replace(arguments=arguments)
@@ -211,7 +213,7 @@ class Runner:
             "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
             "stdin": os.fsencode(given.stdin),
             "time_s": limits.time_s,
-            "cutoff_s": cutoff_s,
+            "cutoff_s": side.cutoff_s,
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         }

@@ -66,6 +66,14 @@ class Execution(NamedTuple):
         return self.cpu_s + self.idle_s
 
 
+class Usage(NamedTuple):
+    """The time and memory that a program has used so far."""
+
+    cpu_s: float = 0.0
+    idle_s: float = 0.0
+    memory_bytes: int = 0
+
+
 class Exchange(NamedTuple):
     """What passed between a solution and its interactor."""
 
@@ -74,8 +82,8 @@ class Exchange(NamedTuple):
     solution_ended_first: bool
     # Whether the interactor said something that the solution never read.
     left_unread: bool
-    # The solution's CPU time, idle time and memory when it last spoke to the interactor.
-    at_last_word: tuple[float, float, int]
+    # What the solution had used when it last wrote to the interactor.
+    usage_at_last_output: Usage
     # What each side said in its last turns, with whether that was the solution.
     turns: list[tuple[bool, bytes]]
     # Whether `turns` holds all that was said.

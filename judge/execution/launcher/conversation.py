@@ -107,7 +107,7 @@ class _Conversation(Supervisor):
         self._hung_up = False
         self._sleeps_on: str | None = None
         self._asleep_since = 0.0
-        self._at_last_word = (0.0, 0.0, 0)
+        self._usage_at_last_output: dict[str, float] = {}
         # Samples count CPU time in ticks of 10ms, so the first often reads 0.
         self._first_cpu_s = 0.0
 
@@ -127,7 +127,7 @@ class _Conversation(Supervisor):
             "hung_up": self._hung_up,
             "solution_ended_first": ended_first,
             "left_unread": self._relay.left_unread(),
-            "at_last_word": self._at_last_word,
+            "usage_at_last_output": self._usage_at_last_output,
             "turns": transcript.turns(),
             "is_complete": transcript.is_complete,
         }
@@ -158,7 +158,11 @@ class _Conversation(Supervisor):
             # Many conversations are over before the first regular sample.
             meter.sample(self._leader)
             self._first_cpu_s = (self._system.scheduled_s(self._leader) or (0.0,))[0]
-        self._at_last_word = max(meter.cpu_s, self._first_cpu_s), meter.idle_s, meter.memory_bytes
+        self._usage_at_last_output = {
+            "cpu_s": max(meter.cpu_s, self._first_cpu_s),
+            "idle_s": meter.idle_s,
+            "memory_bytes": meter.memory_bytes,
+        }
 
     def _hear_of_partners_end(self) -> None:
         accepted = receive(self._events.channel)
