@@ -8,7 +8,7 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from judge import __version__
+from judge import __version__, log
 from judge.model.verdict import Status
 
 _COMMANDS = ("run", "init", "add", "check", "compare", "stress", "mutate")
@@ -48,6 +48,10 @@ def main() -> int:
     gc.set_threshold(100_000)
     raise_on_signals()
     try:
+        if note := log.setting_note():
+            from judge.cli import console
+
+            console.note(note)
         command, arguments = _split(sys.argv[1:])
         # Only the chosen command is imported, so that each starts quickly.
         status: Status = import_module(f"judge.cli.{command}").main(arguments)

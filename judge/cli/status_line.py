@@ -4,6 +4,7 @@ import sys
 import time
 from typing import Self
 
+from judge import log
 from judge.cli import console
 from judge.reports.text import head, printable, width_of
 
@@ -14,7 +15,8 @@ class StatusLine:
     """A context manager, which leaves the line empty."""
 
     def __init__(self) -> None:
-        self._on_terminal = console.is_terminal(sys.stderr)
+        # The debug log writes whole lines from many threads, which would break up this one.
+        self._is_drawn = console.is_terminal(sys.stderr) and not log.ENABLED
         # A line that wrapped could not be drawn over.
         self._room = console.width() - 1
         self._text = ""
@@ -46,7 +48,7 @@ class StatusLine:
             self._drawn_width = 0
 
     def _draw(self) -> None:
-        if self._on_terminal and self._text:
+        if self._is_drawn and self._text:
             line = head(printable(self._text), self._room)
             width = width_of(line)
             self._write("\r" + line + " " * (self._drawn_width - width))

@@ -14,11 +14,12 @@ import stat
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from judge import log
 from judge.execution.facilities import system_name
 from judge.execution.handle import RunError
 from judge.execution.launcher.sealed_files import sealed_copy
@@ -131,7 +132,7 @@ class FileCopies:
         if not arguments and _can_seal() and _is_small_file(stdin):
             # The usual run. Launchers can copy in parallel, and the judge's threads cannot.
             return run(Given(str(stdin), {}, seal_stdin=True))
-        with suppress(_SharedCopyChanged):
+        with log.ignoring("a shared copy of a file was changed", _SharedCopyChanged):
             return self._run(stdin, arguments, run, share=True)
         # Any run that shared the copy may have changed it, so this one is repeated on its own.
         return self._run(stdin, arguments, run, share=False)
@@ -260,6 +261,8 @@ def _can_seal() -> bool:
         copy = sealed_copy(file.fileno(), 1)
     if copy is not None:
         os.close(copy)
+    else:
+        log.debug("this system cannot seal a file in memory, so inputs are copied to the disk")
     return copy is not None
 
 

@@ -1,5 +1,6 @@
 """Several runners and the temporary folder that they share."""
 
+import os
 import shutil
 import tempfile
 from collections import deque
@@ -11,6 +12,7 @@ from queue import SimpleQueue
 from threading import Condition, Thread
 from typing import Any, Self, TypeVar
 
+from judge import log
 from judge.execution.file_copies import FileCopies
 from judge.execution.launcher.files import remove_tree
 from judge.execution.launcher.protocol import TOO_MANY_PROCESSES
@@ -165,5 +167,8 @@ class Pool:
         # shutil is quicker than starting `rm`, but gives up on what a cut-off run may have left.
         try:
             shutil.rmtree(self.workspace)
-        except (OSError, RecursionError):
+        except (OSError, RecursionError) as error:
+            log.ignored("the temporary folder needs `rm -rf`", error)
             remove_tree(str(self.workspace))
+            if os.path.exists(self.workspace):
+                log.debug(f"could not remove {self.workspace}")

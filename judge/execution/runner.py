@@ -9,8 +9,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from judge import log
 from judge.execution.file_copies import ChangedFile as ChangedFile
 from judge.execution.file_copies import FileCopies, Given
 from judge.execution.handle import Launcher
@@ -19,6 +20,9 @@ from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
 from judge.model.execution import Command, Exchange, Execution, Limits, Usage
 from judge.model.program import SOURCE_COPY_PREFIX
+
+if TYPE_CHECKING:
+    from judge.execution.command_log import CommandLog
 
 _FILE_NUMBERS = itertools.count()
 
@@ -73,10 +77,10 @@ class Runner:
         """
         side = Side(command, limits, cutoff_s)
         return self._copies.run_with(
-            stdin, command.read_files, lambda given: self._execute(side, given, warm)
+            stdin, command.read_files, lambda given: self._execute(side, stdin, given, warm)
         )
 
-    def _execute(self, side: Side, given: Given, warm: bool) -> Execution:
+    def _execute(self, side: Side, stdin: Path, given: Given, warm: bool) -> Execution:
         request = self._request(side, given)
         if warm:
             from judge.execution.warming import warm_source
@@ -84,8 +88,9 @@ class Runner:
             if found := warm_source(side.command):
                 request["source"], request["imports"] = found
         with self._turn() as launcher:
+            entry = self._log_start(side.command, request, stdin)
             launcher.send(request)
-            return self._execution(launcher.receive())
+            return self._execution(_receive(launcher, entry), entry)
 
     def converse(
         self, solution: Side, interactor: Side, accepting_status: int
@@ -107,6 +112,8 @@ class Runner:
         with self._turn():
             self._interactors = self._interactors or Runner(self.workspace, self._copies)
         with self._turn() as own, self._interactors._turn() as other:
+            own_entry = self._log_start(solution.command, requests[0], None)
+            other_entry = self._log_start(interactor.command, requests[1], None)
             to_solution, to_interactor = os.pipe(), os.pipe()
             try:
                 other.send(requests[1] | {"piped": True}, (to_interactor[0], to_solution[1]))
@@ -119,7 +126,7 @@ class Runner:
                     os.close(end)
             accepted = False
             try:
-                theirs = self._execution(other.receive())
+                theirs = self._execution(_receive(other, other_entry), other_entry)
                 accepted = theirs.exit_status == accepting_status
             except StartError as error:
                 raise RunError(
@@ -127,11 +134,11 @@ class Runner:
                 ) from None
             finally:
                 own.send(accepted)
-                reply = own.receive()
+                reply = _receive(own, own_entry)
         fields = reply.pop("exchange")
         fields["usage_at_last_output"] = Usage(**fields["usage_at_last_output"])
         exchange = Exchange(**fields)
-        return self._execution(reply), theirs, exchange
+        return self._execution(reply, own_entry), theirs, exchange
 
     @property
     def partner(self) -> Runner:
@@ -195,13 +202,33 @@ class Runner:
         if self._closed:
             raise RunError("the judge is stopping")
 
-    def _execution(self, reply: dict[str, Any]) -> Execution:
+    def _execution(self, reply: dict[str, Any], entry: CommandLog | None) -> Execution:
         """Read a launcher's reply. A traceback then names the user's files, not their copies."""
         if SOURCE_COPY_PREFIX.encode() in reply["stderr_tail"]:
-            folders = (re.escape(str(each)) for each in (self.workspace.resolve(), self.workspace))
-            copies = os.fsencode(rf"(?:{'|'.join(folders)})/{SOURCE_COPY_PREFIX}\w+")
+            copies = os.fsencode(self._source_copies_pattern())
             reply["stderr_tail"] = re.sub(copies, b"", reply["stderr_tail"])
-        return Execution(**reply)
+        execution = Execution(**reply)
+        if entry:
+            entry.ended(execution)
+        return execution
+
+    def _source_copies_pattern(self) -> str:
+        """Return a regular expression for what precedes the original path in a source's copy."""
+        folders = (re.escape(str(each)) for each in (self.workspace.resolve(), self.workspace))
+        return rf"(?:{'|'.join(folders)})/{SOURCE_COPY_PREFIX}\w+"
+
+    def _log_start(
+        self, command: Command, request: protocol.Request, stdin: Path | None
+    ) -> CommandLog | None:
+        if not log.ENABLED:
+            return None
+        from judge.execution.command_log import CommandLog
+
+        entry = CommandLog()
+        entry.started(command, stdin, self._source_copies_pattern())
+        if "sandbox" in request:
+            entry.sandboxed(request["arguments"])
+        return entry
 
     def _request(self, side: Side, given: Given) -> protocol.Request:
         command, limits = side.command, side.limits
@@ -224,3 +251,17 @@ class Runner:
 
             request["arguments"], request["sandbox"] = confine(command, limits, self.workspace)
         return request
+
+
+def _receive(launcher: Launcher, entry: CommandLog | None) -> dict[str, Any]:
+    """Return the launcher's reply, and log what went wrong in the launcher."""
+    try:
+        reply = launcher.receive()
+    except RunError as error:
+        if entry:
+            entry.write(f"failed: {type(error).__name__}: {error}")
+        raise
+    fork_error = reply.pop("fork_error", None)
+    if fork_error and entry:
+        entry.write(f"could not be forked: {fork_error}")
+    return reply

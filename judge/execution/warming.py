@@ -5,6 +5,7 @@ import re
 import sys
 from functools import lru_cache
 
+from judge import log
 from judge.model.execution import Command
 
 # Compiling a larger file takes time and memory that a verdict should count.
@@ -34,7 +35,8 @@ def warm_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
         shadowed = _shadows_a_module(folder, os.stat(folder).st_mtime_ns)
         # `python FILE` is stricter about a file's encoding than `compile` is.
         imports = _imports(source)
-    except (OSError, UnicodeDecodeError):
+    except (OSError, UnicodeDecodeError) as error:
+        log.ignored(f"cannot fork {path}", error)
         return None
     if len(source) > _MOST_SOURCE_BYTES:
         return None

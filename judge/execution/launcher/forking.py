@@ -69,8 +69,8 @@ class Zygotes:
         self._events = events
         self._zygotes: dict[tuple[object, ...], _Zygote] = {}
 
-    def run(self, request: Request) -> dict[str, object] | None:
-        """Return the fields of an Execution, or None where the program must start afresh."""
+    def run(self, request: Request) -> dict[str, object] | str:
+        """Return the fields of an Execution, or the reason why the program cannot be forked."""
         files = self._files
         key, zygote = self._zygote_for(request)
         stdin = request["stdin"]
@@ -83,9 +83,9 @@ class Zygotes:
             )
             while not supervisor.wait_for_reply(None):
                 pass
-            if not (leader := _reply(zygote)):
-                return None
-            return supervisor.finish(Started(leader)) | {"forked": True}
+            if isinstance(reply := _reply(zygote), str):
+                return reply
+            return supervisor.finish(Started(reply)) | {"forked": True}
         except BaseException:
             # It may be dead or out of step, or have forked a child that is yet to give its pid.
             self._end(key)

@@ -89,14 +89,16 @@ class _Runs:
             from judge.execution.launcher.conversation import converse
 
             return converse(request, files, system, events, start)
+        for_log: dict[str, object] = {}
         if "source" in request:
             if not self._zygotes:
                 from judge.execution.launcher.forking import Zygotes
 
                 self._zygotes = Zygotes(files, system, events)
-            if execution := self._zygotes.run(request):
-                return execution
-        return Supervisor(request, files, system, events).finish(start(request, files))
+            if not isinstance(outcome := self._zygotes.run(request), str):
+                return outcome
+            for_log["fork_error"] = outcome
+        return Supervisor(request, files, system, events).finish(start(request, files)) | for_log
 
 
 def _system(name: str) -> System:

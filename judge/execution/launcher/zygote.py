@@ -19,8 +19,8 @@ _STREAM_MODES = (os.O_RDONLY, os.O_RDWR, os.O_RDWR | os.O_APPEND)
 def serve(modules: set[str], requests: int, replies: int) -> Script:
     """Return in each child, with what it is to run. It finds only `modules` imported.
 
-    A request is answered with None, for a program that cannot be forked; or with the child's pid,
-    and then its wait status, CPU time and `ru_maxrss`.
+    A request is answered with an error message, for a program that cannot be forked; or with the
+    child's pid, and then its wait status, CPU time and `ru_maxrss`.
     """
     sys.path_importer_cache.pop(sys.path.pop(), None)
     # os.wait4 imports `resource` on every call.
@@ -36,9 +36,9 @@ def serve(modules: set[str], requests: int, replies: int) -> Script:
                 # A collection in the child would write to every page that holds an object.
                 gc.freeze()
                 pid = os.fork()
-            except Exception:
+            except Exception as error:
                 # A fresh Python reports a syntax error best, and a spawn the want of processes.
-                send(replies, None)
+                send(replies, f"{type(error).__name__}: {error}")
                 continue
             if not pid:
                 break
