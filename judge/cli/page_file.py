@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from judge import log
 from judge.model.errors import JudgeError
 
 _EXTENSIONS = (".html", ".htm")
@@ -40,7 +41,7 @@ class PageFile:
                 self.replace(page)
             except JudgeError:
                 # On a full disk, no page is better than one with old results.
-                with suppress(OSError):
+                with log.ignoring("cannot remove the old page", OSError):
                     self._path.unlink()
                 raise
 
@@ -49,7 +50,8 @@ class PageFile:
             content = self._path.read_bytes()
         except FileNotFoundError:
             content = b""
-        except OSError:
+        except OSError as error:
+            log.ignored(f"cannot read {self._path}, so it is kept", error)
             return True
         if not content:
             # It may be an empty answer, or a source that the user meant as an argument.
@@ -83,5 +85,5 @@ class PageFile:
         except OSError as error:
             raise JudgeError(f"{self._label}: cannot write there: {error.strerror}") from None
         finally:
-            with suppress(OSError):
-                draft.unlink()
+            with log.ignoring(f"cannot remove {draft}", OSError):
+                draft.unlink(missing_ok=True)

@@ -7,9 +7,10 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from judge import log
 from judge.problem.chunks import read_chunks
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -21,7 +22,7 @@ def locked_folder(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         # NFS locks only what is open for writing, which a folder cannot be.
-        with suppress(OSError):
+        with log.ignoring(f"cannot lock {folder}", OSError):
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:

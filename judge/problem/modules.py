@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from judge import log
 from judge.model.program import Program
 
 _MOST_BYTES = 2**20
@@ -87,5 +88,6 @@ def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return file.read(_MOST_BYTES).decode(errors="replace")
-    except OSError:
+    except OSError as error:
+        log.ignored(f"cannot read {path} to find its imports", error)
         return ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from judge import log
 from judge.model.evidence import Drawings, Evidence, Opening
 from judge.model.problem import Problem
 from judge.model.quantities import MB
@@ -76,6 +77,7 @@ def _openings(paths: dict[Key, Path]) -> dict[Key, Opening]:
             with path.open("rb") as file:
                 start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else share)
                 openings[key] = Opening(start, os.fstat(file.fileno()).st_size)
-        except OSError:
+        except OSError as error:
+            log.ignored(f"cannot read {path} for the page", error)
             continue
     return openings

@@ -5,6 +5,7 @@ import tempfile
 import threading
 from typing import IO
 
+from judge import log
 from judge.model.problem import Case, Solution
 from judge.model.result import Result
 
@@ -44,8 +45,9 @@ class Ledger:
             start = self._file.tell()
             if self._file.write(record) < len(record):
                 return result
-        except OSError:
+        except OSError as error:
             # On a full disk, memory is the lesser loss.
+            log.ignored("cannot spill a result to disk", error)
             return result
         return result._replace(
             execution=execution and execution._replace(stderr_tail=b""),

@@ -14,6 +14,7 @@ from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
+from judge import log
 from judge.engine.building.commands import Job, fill, placeholders
 from judge.engine.building.dependencies import ChangeDetector, Dependencies
 from judge.engine.building.inputs import OwnFiles
@@ -56,18 +57,25 @@ class Cache:
     def is_writable(self) -> bool:
         if not self._folder.is_absolute():
             return False
-        with suppress(OSError):
+        with log.ignoring("cannot create the build cache's folder", OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return os.access(self._folder, os.W_OK) and self._is_private()
+        if os.access(self._folder, os.W_OK) and self._is_private():
+            return True
+        log.debug(f"builds are not cached: {self._folder} is not writable, or not private")
+        return False
 
     def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
         """Make the folder `output` from the entry, if it is valid for the program in `folder`."""
         try:
             entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
-        except OSError:
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            log.ignored("cannot read the build cache", error)
             return None
         payload = entry[_CHECKSUM_BYTES:]
         if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
+            log.debug(f"ignoring {self._folder / key}: it is damaged, or its folder is not private")
             return None
         recorded, files = marshal.loads(payload)
         dependencies = Dependencies(**recorded)
@@ -79,7 +87,7 @@ class Cache:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             path.chmod(mode)
-        with suppress(OSError):
+        with log.ignoring("cannot mark a cached build as used", OSError):
             os.utime(self._folder / key)
         return dependencies
 
@@ -87,7 +95,7 @@ class Cache:
         """Keep the files in `output`, unless they are too large or the cache is unwritable."""
         if not dependencies.is_reliable:
             return
-        with suppress(OSError):
+        with log.ignoring("cannot write to the build cache", OSError):
             paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
             plain = all(path.is_file() and not path.is_symlink() for path in paths)
             if not plain or sum(path.stat().st_size for path in paths) > _MOST_ENTRY_BYTES:

@@ -14,6 +14,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import log
 from judge.model.quantities import MB
 
 # A larger file, such as a precompiled header, is not read: any write to it counts as a change.
@@ -137,7 +138,8 @@ def _stamp(path: str) -> Stamp:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         return _MISSING
-    except OSError:
+    except OSError as error:
+        log.ignored("cannot check a file that a build depends on", error)
         return _UNRELIABLE
     if stat.S_ISDIR(status.st_mode):
         return FOLDER
@@ -165,14 +167,16 @@ def _digest(path: str, stamp: Stamp) -> bytes:
     try:
         # A file of the kernel's claims to be empty, and reading it may block.
         return blake2b(Path(path).read_bytes() if stamp[0] else b"", digest_size=16).digest()
-    except OSError:
+    except OSError as error:
+        log.ignored("cannot read a file that a build depends on", error)
         return b""
 
 
 def _names_in(folder: str) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    except OSError:
+    except OSError as error:
+        log.ignored("cannot list a folder that a build depends on", error)
         return []
 
 

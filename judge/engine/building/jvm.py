@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 
+from judge import log
 from judge.model.program import BuildFailure, Program
 from judge.model.quantities import some
 from judge.model.verdict import Verdict
@@ -98,7 +99,8 @@ def _main_rank(content: bytes) -> int:
             if name == b"main" and descriptor in (_TAKES_ARGUMENTS, _TAKES_NOTHING):
                 usual = descriptor == _TAKES_ARGUMENTS and flags & _PUBLIC_STATIC == _PUBLIC_STATIC
                 rank = max(rank, 2 if usual else int(not flags & _PRIVATE))
-    except (struct.error, LookupError):
+    except (struct.error, LookupError) as error:
+        log.ignored("cannot look for `main` in a class file", error)
         return 0
     return rank
 

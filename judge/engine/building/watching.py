@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from judge import log
 from judge.engine.building.commands import Job
 from judge.engine.building.dependencies import FOLDER, Dependencies, new_paths
 from judge.engine.building.imports import SCANNERS
@@ -26,7 +26,7 @@ def files_to_watch(job: Job) -> list[Path]:
     """Return the program's files and the dependencies of its latest build, existing or not."""
     program = job.program
     found = dict.fromkeys(program.sources)
-    with suppress(TooLarge, OSError):
+    with log.ignoring(f"cannot list all the files of {program.name}", TooLarge, OSError):
         found |= dict.fromkeys(program.folder / name for name in read_own_files(program))
         latest = _LATEST.get((job.problem.root, program.name))
         if latest:

@@ -1,11 +1,11 @@
 """Reduce the inputs that a hunt found to a few small ones that kill the same mutants."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.mutants.answering import Disputed, Skipped, draft_oracle, make_exam
 from judge.engine.mutants.hunting import Lead
 from judge.engine.mutants.staging import Variant
@@ -99,7 +99,8 @@ class Cover:
             nonlocal size
             try:
                 exam = make_exam(runner, draft, given, lead.own_seed)
-            except (Disputed, JudgeError):
+            except (Disputed, JudgeError) as error:
+                log.ignored("shrinking: a smaller input has no trusted answer", error)
                 return False
             try:
                 for guard in guards:
@@ -121,7 +122,7 @@ class Cover:
         usual = self._source.generate(runner, lead.seed) if lead.edge else lead.exam.case.input
         shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, budget, lead.edge)
         small.write_bytes(shrunk.text)
-        with suppress(Disputed):
+        with log.ignoring("the shrunk input has no trusted answer", Disputed):
             return self._confirmed(runner, small, lead.own_seed)
         return self._as_found(runner, lead)
 
@@ -146,7 +147,8 @@ class Cover:
         def if_failing(runner: Runner, variant: Variant) -> Variant | None:
             try:
                 return variant if test(runner, variant, exam) else None
-            except Unjudged:
+            except Unjudged as error:
+                log.ignored("a mutant could not be judged on a killing input", error)
                 return None
 
         failing = set(self._session.pool.map(if_failing, suspects))

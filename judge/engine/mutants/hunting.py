@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.empty_outputs import EmptyOutputs
 from judge.engine.mutants.answering import Disputed, draft_oracle, make_exam
 from judge.engine.mutants.edges import edge_inputs
@@ -88,6 +89,7 @@ class Hunt:
             self._source.require_valid(runner, given, seed)
             exam = make_exam(runner, self._oracle, given, seed, self._empty_outputs)
         except (Disputed, JudgeError) as fault:
+            log.ignored(f"seed {seed} failed in the search", fault)
             return seed, fault
         return seed, Lead(seed, seed, exam)
 
@@ -108,6 +110,7 @@ class Hunt:
                     exam = make_exam(runner, self._oracle, given, None, self._empty_outputs)
                     leads.append(Lead(turn, seed, exam, edge))
             except (Disputed, JudgeError) as fault:
+                log.ignored("an edge input is left out of the search", fault)
                 disputes.append(fault)
         if disputes:
             self._session.note(f"left out of the search: {disputes[0]}")
@@ -136,6 +139,7 @@ class Hunt:
                     self.leads[variant] = lead
                     return
             except Unjudged as error:
+                log.ignored(f"a mutant could not be judged on seed {lead.seed}", error)
                 self.errors.setdefault(variant, str(error))
 
 

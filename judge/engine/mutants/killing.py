@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.mutants.staging import Variant
 from judge.engine.mutants.trial import Exam, Suspicion, Unjudged, confirm, try_quickly
 from judge.execution.pool import Pool
@@ -45,6 +46,7 @@ def judge_mutants(pool: Pool, variants: Iterable[Variant], exams: Sequence[Exam]
                 if (outcome := confirm(runner, variant, exam, suspicion)) != "passes":
                     return Fate(variant, killed=True, cut_short=outcome == "cut_short")
             except Unjudged as error:
+                log.ignored("a mutant could not be judged on a case", error)
                 errors.append(str(error))
         return Fate(variant, killed=False, error=min(errors, default=None))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from judge import log
 from judge.engine.plan import PlannedRun
 from judge.engine.session import Session
 from judge.model.errors import JudgeError
@@ -100,7 +101,8 @@ class Variant:
         with _PARSING:
             try:
                 text = with_watched_loops(self._source.edited(self._edit), whole_program=whole)
-            except RecursionError:
+            except RecursionError as error:
+                log.ignored("cannot watch the loops of a mutant", error)
                 return None
             if text is None:
                 return None

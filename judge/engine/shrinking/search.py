@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from judge import log
 from judge.engine.helpers import HelperError
 from judge.engine.shrinking.budget import Deadline
 from judge.engine.shrinking.inputs import InputSource
@@ -52,8 +53,9 @@ class Search:
     def _is_valid(self, given: Path) -> bool:
         try:
             return self.source.rejection(self._runner, given) is None
-        except HelperError:
+        except HelperError as error:
             # A validator may well crash on a mangled input.
+            log.ignored("shrinking: the validator failed, so the input counts as invalid", error)
             return False
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
+from judge import log
 from judge.engine.attempt import CUTOFF
 from judge.engine.shrinking.budget import Budget, Deadline, OutOfBudget, enforce
 from judge.engine.shrinking.inputs import InputSource
@@ -206,7 +207,8 @@ class Reducer:
     def _like_the_first(self, jury: Jury, runner: Runner, given: Path) -> Finding | None:
         try:
             finding = jury.examine(runner, given, self._first.seed)
-        except JudgeError:
+        except JudgeError as error:
+            log.ignored("shrinking: a smaller input could not be judged", error)
             return None
         # A case that is only just too slow would pass on another day.
         doubtful = finding and self._too_slow and finding.result.close_to_limit

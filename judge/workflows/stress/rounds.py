@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.empty_outputs import EmptyOutputs
 from judge.engine.helpers import NO_INPUT
 from judge.engine.oracle import describe_unfinished
@@ -119,6 +120,7 @@ class Rounds:
                 if finding := self._jury.find_failure(vote):
                     self._troubles[number] = finding
         except JudgeError as error:
+            log.ignored(f"stress: seed {seed} could not be judged", error)
             self._troubles[number] = error
         finally:
             if given:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import watchfiles
 
+from judge import log
 from judge.execution.pool import start_thread
 
 # An editor saves in several steps. This much quiet ends a save.
@@ -54,6 +55,7 @@ class Monitor:
                 ignore_permission_denied=True,
             ):
                 self._on_stir(bool(events))
-        except (OSError, RuntimeError):
+        except (OSError, RuntimeError) as error:
+            log.ignored("cannot get file events, so the files are polled", error)
             while not self._stop.wait(_LOOK_ANYWAY_MS / 1000):
                 self._on_stir(False)

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
+from judge import log
 from judge.engine.building.compilers.c_headers import header_report, read_search_path
 from judge.engine.building.compilers.call import Call
 from judge.engine.building.dependencies import Report
@@ -37,7 +38,8 @@ def report(call: Call) -> Report:
         words = [
             word for step in re.findall(r"(?m)^ .*", steps.stderr) for word in shlex.split(step)
         ]
-    except ValueError:
+    except ValueError as error:
+        log.ignored("cannot parse the compiler's output for `-###`", error)
         words = []
     answer = call.ask([*_without_dependency_options(call.without_output()), *_HEADER_QUESTION])
     listed = set(_prerequisites(answer.stdout))

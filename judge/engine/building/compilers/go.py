@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from judge import log
 from judge.engine.building.compilers.call import Call
 from judge.engine.building.dependencies import Report
 
@@ -27,7 +28,8 @@ def report(call: Call) -> Report:
     answer = call.ask([*arguments[:at], "list", "-e", "-deps", "-json", *arguments[at + 1 :]])
     try:
         packages = [each for each in _json_objects(answer.stdout) if "Dir" in each]
-    except ValueError:
+    except ValueError as error:
+        log.ignored("cannot parse the output of `go list`", error)
         packages = []
     is_complete = answer.succeeded and bool(packages)
     is_complete &= not any(re.match(_UNREPORTED_OPTIONS, word) for word in arguments)

@@ -3,6 +3,7 @@
 import os
 from itertools import islice
 
+from judge import log
 from judge.engine.building.compilers.call import Call
 from judge.engine.building.dependencies import Report
 from judge.engine.building.inputs import absolute_paths_in
@@ -49,6 +50,7 @@ def _may_load_other_files(jar: str, runs_processors: bool) -> bool:
         with ZipFile(jar) as archive:
             names = archive.namelist()
             manifest = archive.read(_MANIFEST) if _MANIFEST in names else b""
-    except BadZipFile:
+    except BadZipFile as error:
+        log.ignored(f"cannot read {jar}", error)
         return True
     return b"class-path:" in manifest.lower() or (runs_processors and _PROCESSOR_LIST in names)
