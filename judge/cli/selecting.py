@@ -36,13 +36,13 @@ def add_running_options(
 
 def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
     return Selection(
-        options.folder,
-        tuple(options.solutions),
-        tuple(options.case or ()),
-        options.time_limit,
-        options.memory_limit,
-        options.sandbox,
-        unfinished,
+        folder=options.folder,
+        solutions=tuple(options.solutions),
+        case_patterns=tuple(options.case or ()),
+        time_s=options.time_limit,
+        memory_bytes=options.memory_limit,
+        sandbox=options.sandbox,
+        unfinished=unfinished,
     )
 
 

@@ -219,8 +219,10 @@ class Vote:
             self._rulings[output, answer] = check_output(
                 self._runner, oracle.session.referee, case, output, warm=oracle.warm
             )
-        verdict, message, difference = self._rulings[output, answer]
-        return result._replace(verdict=verdict, message=message, difference=difference)
+        checked = self._rulings[output, answer]
+        return result._replace(
+            verdict=checked.verdict, message=checked.message, difference=checked.difference
+        )
 
     def _check_alone(self, result: Result) -> Result:
         """Judge an output as a later run would be judged, if that output became the answer."""

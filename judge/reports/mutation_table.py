@@ -117,10 +117,12 @@ def _tallies(mutation: Mutation, view: View) -> str:
     room = max(12, view.width - sum(len(header) + 4 for header in headers))
     rows = [
         [
-            clip_middle(printable(solution.name), room),
-            *(f"{n:,}" for n in (mutants, killed, *(numbers[solution.name, s] for s in states))),
+            clip_middle(printable(tally.solution.name), room),
+            f"{tally.mutants:,}",
+            f"{tally.killed:,}",
+            *(f"{numbers[tally.solution.name, state]:,}" for state in states),
         ]
-        for solution, mutants, killed in mutation.tallies
+        for tally in mutation.tallies
     ]
     aligned = ("left", *["right"] * len(headers))
     return tabulate(rows, ["solution", *headers], disable_numparse=True, colalign=aligned)

@@ -39,5 +39,5 @@ def _scripts(usual: Sequence[Draw]) -> Iterator[tuple[Sequence[Draw], int]]:
     for moved in (set(sites), *({site} for site in sites if len(sites) > 1)):
         for end in _ENDS:
             yield (), next(small)
-            yield [Draw(site, end if site in moved else value) for site, value in usual], 0
+            yield [draw._replace(value=end) if draw.site in moved else draw for draw in usual], 0
     yield from (((), fill_seed) for fill_seed in small)

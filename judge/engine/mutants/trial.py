@@ -51,7 +51,8 @@ def try_quickly(runner: Runner, variant: Variant, exam: Exam, *, watch: bool = T
         if _is_endless(runner, variant, run):
             return "loops"
         watch = False
-    _, result, untimed = attempt(runner, run)
+    attempted = attempt(runner, run)
+    result, untimed = attempted.result, attempted.untimed
     if result.verdict is Verdict.JE:
         return "unclear"
     if result.verdict is Verdict.OLE and _must_equal_answer(run):
@@ -76,7 +77,8 @@ def confirm(runner: Runner, variant: Variant, exam: Exam, suspicion: Suspicion) 
     if suspicion == "loops" and _is_endless(runner, variant, run):
         return "fails"
 
-    _, result, untimed = attempt(runner, run)
+    attempted = attempt(runner, run)
+    result, untimed = attempted.result, attempted.untimed
     if result.verdict is Verdict.JE:
         raise Unjudged(f"on {exam.case.name}: {result.message}")
     # Time counts only where it was stopped: one that is a little late may pass on a quiet machine.

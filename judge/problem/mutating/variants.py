@@ -27,7 +27,17 @@ def describe(solution: Solution, file: str, source: Source, edit: Edit) -> Mutan
     before, after = source.text[: edit.start], source.text[edit.end :]
     lead, trail = before.rpartition("\n")[2], after.partition("\n")[0]
     line, old = before.count("\n") + 1, source.text[edit.start : edit.end]
-    return Mutant(solution, file, edit.kind, line, len(lead) + 1, lead, old, edit.new, trail)
+    return Mutant(
+        solution=solution,
+        file=file,
+        kind=edit.kind,
+        line=line,
+        column=len(lead) + 1,
+        lead=lead,
+        old=old,
+        new=edit.new,
+        trail=trail,
+    )
 
 
 def _fingerprint(text: str) -> bytes | None:

@@ -5,7 +5,7 @@ from judge.reports.progress import bar
 
 
 def timing_line(progress: Progress, budget_s: float) -> str:
-    rounds, elapsed_s = progress
+    rounds, elapsed_s = progress.rounds, progress.elapsed_s
     if elapsed_s > budget_s and rounds < 1:
         return f"timing {bar(rounds)} ending the first round, {elapsed_s:.0f}s"
     spent = f"{elapsed_s:.1f}s of {budget_s:g}s"

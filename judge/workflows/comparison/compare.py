@@ -47,5 +47,14 @@ def compare_variants(
     results = [*checked.results, *late_failures]
     judgement = conclude(session.problem, results, interrupted=ending == "interrupted")
     judgement = judgement._replace(first_failure=True)
-    untimed = Comparison(judgement, (), None, (), (), ending, rounds.elapsed_s, budget_s)
+    untimed = Comparison(
+        judgement=judgement,
+        variants=(),
+        fastest=None,
+        cases=(),
+        start_ups=(),
+        ending=ending,
+        elapsed_s=rounds.elapsed_s,
+        budget_s=budget_s,
+    )
     return with_figures(untimed, rounds.passing, rounds.start_up.start_ups)

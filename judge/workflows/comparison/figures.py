@@ -75,12 +75,12 @@ def _variant(
         for case, rounds in zip(cases, record.cpu_s, strict=True)
     ]
     return Variant(
-        record.solution,
-        Sample(totals(record.cpu_s)),
-        ratio,
-        record.memory_bytes,
-        record.slowest_s,
-        statistics.median(totals(record.idle_s)),
-        sum(path.stat().st_size for path in program.sources),
-        fit_growth(points, next(own, None)),
+        solution=record.solution,
+        total=Sample(totals(record.cpu_s)),
+        ratio=ratio,
+        memory_bytes=record.memory_bytes,
+        slowest_s=record.slowest_s,
+        idle_s=statistics.median(totals(record.idle_s)),
+        source_bytes=sum(path.stat().st_size for path in program.sources),
+        growth=fit_growth(points, next(own, None)),
     )

@@ -53,7 +53,15 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
     slope, intercept = statistics.linear_regression(xs, ys)
     residue = sum((y - intercept - slope * x) ** 2 for x, y in zip(xs, ys, strict=True))
     error = math.sqrt(residue / (len(xs) - 2) / (len(xs) * statistics.pvariance(xs)))
-    return Growth(slope, error, math.exp(intercept), fixed_s, min(work)[0], max(work)[0], len(work))
+    return Growth(
+        exponent=slope,
+        standard_error=error,
+        scale_s=math.exp(intercept),
+        fixed_s=fixed_s,
+        from_bytes=min(work)[0],
+        to_bytes=max(work)[0],
+        case_count=len(work),
+    )
 
 
 def _misfit(fit: Growth, points: Sequence[Point]) -> float:

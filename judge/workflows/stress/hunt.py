@@ -60,15 +60,16 @@ def hunt(
                 session.note(str(error))
                 status = Status.ERROR
     return StressOutcome(
-        session.problem,
-        *jury.lineup,
-        request.first_seed,
-        progress.rounds,
-        progress.elapsed_s,
-        failure,
-        tuple(rounds.unconfirmed),
-        tuple(rounds.skipped),
-        status,
+        problem=session.problem,
+        judged=jury.lineup.judged,
+        panel=jury.lineup.panel,
+        first_seed=request.first_seed,
+        rounds=progress.rounds,
+        elapsed_s=progress.elapsed_s,
+        failure=failure,
+        unconfirmed=tuple(rounds.unconfirmed),
+        skipped=tuple(rounds.skipped),
+        status=status,
     )
 
 
