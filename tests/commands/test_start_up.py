@@ -12,7 +12,12 @@ OTHER_FEATURES = re.compile(
 )
 
 
-def test_plain_run_imports_no_other_feature(problem):
+def test_plain_run_imports_no_other_feature(problem, tmp_path):
+    # tabulate imports wcwidth if it can. judge does not depend on wcwidth, but a test tool does,
+    # so this makes the imports the same as in a user's installation.
+    (tmp_path / "without").mkdir()
+    (tmp_path / "without/wcwidth.py").write_text("raise ImportError")
+    problem.environment["PYTHONPATH"] = str(tmp_path / "without")
     problem.solution(ADD)
     done = problem.judge(command=[sys.executable, "-X", "importtime", "-m", "judge"])
     imported = re.findall(r"^import time:.*\| +(\S+)$", done.stderr, re.M)
