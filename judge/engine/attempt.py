@@ -4,15 +4,10 @@ from typing import NamedTuple
 
 from judge.engine.building.commands import MOST_RUNTIME_STACK_BYTES
 from judge.engine.checking import check_output
-from judge.engine.faults import (
-    other_fault,
-    overflowed_its_stack,
-    thread_crash,
-    thread_fault,
-    time_fault,
-    with_crash_cause,
-)
+from judge.engine.faults import other_fault, thread_fault, time_fault
 from judge.engine.plan import PlannedRun
+from judge.execution.confirming import run_and_confirm
+from judge.execution.endings import overflowed_its_stack, thread_crash, with_crash_cause
 from judge.execution.runner import RunError, Runner, StartError
 from judge.model.execution import DISK_FULL, Command, Execution
 from judge.model.program import BuildFailure
@@ -43,20 +38,21 @@ class Attempt(NamedTuple):
 
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:
-    first = _attempt_once(runner, run)
-    if not (run.confirm and _needs_confirming(first.result, run)):
-        return first
-    fresh = _attempt_once(runner, run._replace(warm=False))
-    if fresh.result.verdict is Verdict.AC and first.result.verdict is Verdict.WA:
+    first, final = run_and_confirm(
+        lambda forked: _attempt_once(runner, run._replace(warm=forked)),
+        lambda first: run.confirm and _needs_confirming(first.result, run),
+        forked=run.warm,
+    )
+    if final.result.verdict is Verdict.AC and first.result.verdict is Verdict.WA:
         remark = "passed in a fresh process after a WA in a forked one: its output varies"
-        return fresh._replace(result=fresh.result._replace(message=remark, varies=True))
-    return fresh
+        return final._replace(result=final.result._replace(message=remark, varies=True))
+    return final
 
 
 def _needs_confirming(result: Result, run: PlannedRun) -> bool:
     if not (result.execution and result.execution.forked):
         # A warm run starts on CPython, also where it turns out that it cannot be forked.
-        return run.warm and run.pypy is not None and result.verdict is not Verdict.AC
+        return run.pypy is not None and result.verdict is not Verdict.AC
     near_memory_limit = result.memory_bytes + _START_UP_BYTES > run.limits.memory_bytes
     return result.verdict is not Verdict.AC or result.close_to_limit or near_memory_limit
 

@@ -4,15 +4,24 @@ Each checker is imported when it is first needed, as most problems use only the 
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
-from judge.engine.plan import Referee
-from judge.execution.runner import ChangedFile, RunError, Runner, StartError
-from judge.model.checker import ProtocolProgram, Tokens
+from judge.engine.helpers import NO_INPUT, HelperError, execute_helper
+from judge.execution.runner import ChangedFile, Runner
+from judge.model.checker import Checker, ProtocolProgram, Tokens
 from judge.model.problem import Case
 from judge.model.program import Helper
 from judge.model.result import Difference, Ruling
 from judge.model.verdict import Verdict
 from judge.problem.checking.exact import check_exact
+
+
+class Referee(NamedTuple):
+    """What decides on an output, with its programs built."""
+
+    checker: Checker
+    checker_program: Helper | None = None
+    interactor: tuple[Helper, ProtocolProgram] | None = None
 
 
 def check_output(
@@ -40,20 +49,15 @@ def _check_tokens(rules: Tokens, case: Case, output: Path) -> tuple[str, Differe
 def _ask(
     runner: Runner, checker: ProtocolProgram, helper: Helper, case: Case, output: Path, warm: bool
 ) -> Ruling:
-    from judge.engine.helpers import NO_INPUT
     from judge.engine.protocols import changed_file_message, protocol_call, read_ruling
 
     stdin = output if checker.protocol == "kattis" else NO_INPUT
     limits = checker.limits
     with protocol_call(runner, checker.protocol, case, output) as call:
-        command = helper.command.followed_by(*call.arguments)
         try:
-            execution = runner.execute(command, stdin, limits, limits.time_s, warm=warm)
-        except StartError as error:
-            program = command.arguments[0]
-            return Ruling(Verdict.JE, f"{helper.name}: cannot start `{program}` ({error})")
-        except ChangedFile as error:
-            return Ruling(Verdict.JE, changed_file_message(helper, checker.protocol, error))
-        except RunError as error:
-            return Ruling(Verdict.JE, f"{helper.name}: {error}")
+            execution = execute_helper(runner, helper, call.arguments, stdin, limits, warm=warm)
+        except HelperError as error:
+            if isinstance(cause := error.__cause__, ChangedFile):
+                return Ruling(Verdict.JE, changed_file_message(helper, checker.protocol, cause))
+            return Ruling(Verdict.JE, str(error))
         return read_ruling(call, helper, execution, limits, runner.stderr_path, runner.stdout_path)

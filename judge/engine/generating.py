@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.helpers import HELPER_LIMITS, call_helper
+from judge.engine.helpers import HELPER_LIMITS, HelperError, call_helper
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
@@ -22,6 +22,28 @@ class Generator(NamedTuple):
     # They follow the seed.
     arguments: tuple[str, ...] = ()
     raw: bool = False
+
+
+class Generated(NamedTuple):
+    # A new temporary file, which the caller may remove.
+    path: Path
+    time_s: float
+
+
+class GeneratorError(HelperError):
+    """The generator failed, printed an invalid input or ignored its seed."""
+
+    def __init__(self, generator: Generator, reason: str, seed: int | None = None) -> None:
+        """`seed` is None if the error is not about one seed."""
+        super().__init__(generator.helper.name, reason)
+        self.seed = seed
+
+    def __str__(self) -> str:
+        place = "" if self.seed is None else f"on seed {self.seed}, "
+        return f"{place}the generator {super().__str__()}"
+
+    def reason_for(self, program: str) -> str:
+        return super().reason_for(program) + ("" if self.seed is None else f" (seed {self.seed})")
 
 
 def require_generator(problem: Problem) -> Program:
@@ -50,18 +72,14 @@ def generate_input(
     *,
     warm: bool = False,
     limits: Limits = HELPER_LIMITS,
-) -> Path:
-    """Return a new temporary file, which the caller may remove. Raises HelperError."""
-    call_helper(
-        runner, generator.helper, (str(seed), *generator.arguments), limits=limits, warm=warm
-    )
-    return keep_generated(runner, generator)
-
-
-def keep_generated(runner: Runner, generator: Generator) -> Path:
-    """Keep what the generator has just printed, cleaned as a case file would be."""
-    if not generator.raw:
-        copy = runner.new_path()
-        if clean_file(runner.stdout_path, copy, f"the output of {generator.helper.name}"):
-            return copy
-    return runner.keep_stdout()
+) -> Generated:
+    """Run the generator, and normalize its output like a case file. Raises GeneratorError."""
+    helper, arguments = generator.helper, (str(seed), *generator.arguments)
+    try:
+        time_s = call_helper(runner, helper, arguments, limits=limits, warm=warm).time_s
+    except HelperError as error:
+        raise GeneratorError(generator, error.reason, seed) from None
+    copy = runner.new_path()
+    if not generator.raw and clean_file(runner.stdout_path, copy, f"the output of {helper.name}"):
+        return Generated(copy, time_s)
+    return Generated(runner.keep_stdout(), time_s)

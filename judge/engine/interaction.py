@@ -4,15 +4,16 @@ import signal
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.checking import check_output
-from judge.engine.faults import has_stack_trace, other_fault, time_fault
-from judge.engine.plan import PlannedRun, Referee
+from judge.engine.checking import Referee, check_output
+from judge.engine.faults import other_fault, time_fault
+from judge.engine.plan import PlannedRun
 from judge.engine.protocols import (
     ACCEPTING_STATUS,
     changed_file_message,
     protocol_call,
     read_ruling,
 )
+from judge.execution.endings import has_stack_trace
 from judge.execution.runner import ChangedFile, RunError, Runner, Side
 from judge.model.checker import Exact, Tokens
 from judge.model.execution import Command, Exchange, Execution

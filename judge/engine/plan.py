@@ -2,21 +2,13 @@
 
 from typing import Literal, NamedTuple
 
-from judge.model.checker import Checker, ProtocolProgram
+from judge.engine.checking import Referee
 from judge.model.execution import Limits
 from judge.model.problem import Case, Solution
-from judge.model.program import Build, Helper
+from judge.model.program import Build
 
 # Which outputs go into `Result.output`: none, those that get WA, or those that get AC too.
 Keep = Literal["none", "wrong", "all"]
-
-
-class Referee(NamedTuple):
-    """What decides on an output, with its programs built."""
-
-    checker: Checker
-    checker_program: Helper | None = None
-    interactor: tuple[Helper, ProtocolProgram] | None = None
 
 
 class PyPyBuild(NamedTuple):

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.faults import ending, has_stack_trace, last_line, thread_crash
 from judge.engine.helpers import helper_failure
+from judge.execution.endings import ending, has_stack_trace, last_line, thread_crash
 from judge.execution.runner import ChangedFile, Runner
 from judge.model.checker import Protocol
 from judge.model.execution import Execution, Limits
@@ -96,7 +96,7 @@ def read_ruling(
     stdout: Path | None = None,
 ) -> Ruling:
     """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
-    if failure := helper_failure(execution, limits, None, stderr_path):
+    if failure := helper_failure(execution, limits, stderr_path):
         return Ruling(Verdict.JE, f"{helper.name} {failure}")
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
     words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()

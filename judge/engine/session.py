@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.engine.building import as_helper, build_programs
-from judge.engine.plan import Keep, PlannedRun, PyPyBuild, Referee
+from judge.engine.checking import Referee
+from judge.engine.plan import Keep, PlannedRun, PyPyBuild
 from judge.engine.source_copy import SourceTree
 from judge.engine.staging import among_files
 from judge.execution.facilities import shortfalls, usable_cores

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from judge.engine.faults import ending, last_line
 from judge.engine.helpers import HelperError, call_helper
+from judge.execution.endings import ending, last_line
 from judge.execution.runner import Runner
 from judge.model.program import Helper
 from judge.problem.chunks import same_bytes
@@ -13,14 +13,14 @@ _MOST_REPAIRS, _LONGEST_REPAIR = 10, 200
 
 def tidy_input(runner: Runner, tidy: Helper, given: Path) -> tuple[Path, list[str]]:
     """Return the repaired input and the repairs, which are the program's lines on stderr."""
-    execution = call_helper(runner, tidy, stdin=given, statuses=None)
+    execution = call_helper(runner, tidy, stdin=given, any_status=True)
     said = execution.stderr_tail.decode(errors="surrogateescape")
     if execution.exit_status:
         reason = last_line(execution.stderr_tail) or f"{ending(execution)}, with no reason given"
-        raise HelperError(f"{tidy.name} cannot repair it: {reason}")
+        raise HelperError(tidy.name, f"cannot repair it: {reason}")
     if same_bytes(given, runner.stdout_path):
         return given, []
     if not execution.output_bytes:
-        raise HelperError(f"{tidy.name} printed nothing; it must print the repaired input")
+        raise HelperError(tidy.name, "printed nothing; it must print the repaired input")
     repairs = [line.strip()[:_LONGEST_REPAIR] for line in said.splitlines() if line.strip()]
     return runner.keep_stdout(), repairs[:_MOST_REPAIRS] or [f"changed by {tidy.name}"]

@@ -5,11 +5,12 @@ import signal
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.engine.faults import ending, last_line
-from judge.engine.helpers import HELPER_LIMITS, HelperError, helper_failure
+from judge.engine.helpers import HELPER_LIMITS, HelperError, execute_helper, helper_failure
 from judge.engine.session import Session
 from judge.engine.staging import among_files
-from judge.execution.runner import RunError, Runner
+from judge.execution.confirming import run_and_confirm
+from judge.execution.endings import ending, last_line
+from judge.execution.runner import Runner
 from judge.model.execution import Execution
 from judge.model.problem import CTD_LANGUAGE, Case
 from judge.model.program import Helper, Program
@@ -64,29 +65,32 @@ def validate_case(
         execution = _execute(runner, validator.helper, case, warm)
         name, status = validator.helper.name, execution.exit_status
         if status in validator.broken_statuses:
-            raise HelperError(f"{name} is broken: {_words(runner, execution)}")
+            raise HelperError(name, f"is broken: {_words(runner, execution)}")
         if status not in validator.valid_statuses:
             words = _words(runner, execution)
             return Rejection(name, f"{words}; {_ZERO_IS_INVALID}" if status == 0 else words)
     return None
 
 
+def confirmed_rejection(
+    runner: Runner, validators: Sequence[Validator], case: Case
+) -> Rejection | None:
+    """Validate the case's input in forked runs, and confirm a rejection in fresh processes."""
+    _, last = run_and_confirm(lambda warm: validate_case(runner, validators, case, warm=warm), bool)
+    return last
+
+
 def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Execution:
-    limits = HELPER_LIMITS
-    command = helper.command.followed_by(*case.arguments_for(helper.name), *case.arguments)
-    command = among_files(command, case.files)
-    try:
-        execution = runner.execute(command, case.input, limits, limits.time_s, warm=warm)
-    except RunError as error:
-        program = helper.command.arguments[0]
-        raise HelperError(f"{helper.name}: cannot run `{program}` ({error})") from None
+    helper = helper._replace(command=among_files(helper.command, case.files))
+    arguments = (*case.arguments_for(helper.name), *case.arguments)
+    execution = execute_helper(runner, helper, arguments, case.input, warm=warm)
     # This is how a failed assert ends in C and C++.
     if execution.signal == signal.SIGABRT and not execution.stopped_for:
         return execution
-    if failure := helper_failure(execution, limits, None, runner.stderr_path):
-        raise HelperError(f"{helper.name} {failure}")
+    if failure := helper_failure(execution, HELPER_LIMITS, runner.stderr_path):
+        raise HelperError(helper.name, failure)
     if execution.exit_status == 1 and re.search(_OWN_BUG, execution.stderr_tail):
-        raise HelperError(f"{helper.name} is broken: {last_line(execution.stderr_tail)}")
+        raise HelperError(helper.name, f"is broken: {last_line(execution.stderr_tail)}")
     return execution
 
 

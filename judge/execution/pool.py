@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Condition, Thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, TypeVarTuple
 
 from judge import log
 from judge.execution.file_copies import FileCopies
@@ -21,6 +21,7 @@ from judge.model.errors import JudgeError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+Arguments = TypeVarTuple("Arguments")
 
 
 def start_thread(target: Callable[..., None], *arguments: object) -> Thread:
@@ -138,6 +139,11 @@ class Pool:
         finally:
             if shift:
                 shift.end()
+
+    def call(self, work: Callable[[Runner, *Arguments], Outcome], *args: *Arguments) -> Outcome:
+        """Call `work(runner, *args)` on one runner, and return its outcome."""
+        (outcome,) = self.map(lambda runner, _: work(runner, *args), [None])
+        return outcome
 
     def abort(self, error: Exception) -> None:
         """From any thread: make the map under way raise `error` at once, and every later one."""

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from judge.model.errors import JudgeError
+from judge.model.errors import JudgeError, ProgramError
 from judge.model.program import Language, Program
 from judge.model.quantities import some
 from judge.problem.folders import natural_key, unreadable_because, walk_files
@@ -25,13 +25,13 @@ def read_program(
     path = Path(os.path.normpath(root / name))
     if path.is_dir():
         if root.resolve().is_relative_to(path.resolve()):
-            raise JudgeError(f"{name}: holds the whole problem; name one program")
+            raise ProgramError(name, "holds the whole problem; name one program")
         return _read_folder(name, path, languages, entry)
     if reason := unreadable_because(path):
-        raise JudgeError(f"{name}: {reason}")
+        raise ProgramError(name, reason)
     language = language_of(path, languages)
     if language is None:
-        raise JudgeError(f"{name}: no language has this extension {_known(languages)}")
+        raise ProgramError(name, f"no language has this extension {_known(languages)}")
     return Program(name, path, language, (path,), "" if entry == path.name else entry)
 
 
@@ -43,7 +43,7 @@ def has_main(files: list[str], languages: tuple[Language, ...]) -> bool:
 def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: str) -> Program:
     files = sorted(islice(walk_files(path), _MOST_FILES + 1), key=natural_key)
     if len(files) > _MOST_FILES:
-        raise JudgeError(f"{name}: holds over {_MOST_FILES:,} files; keep only one program in it")
+        raise ProgramError(name, f"holds over {_MOST_FILES:,} files; keep only one program in it")
     scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
     # With a main file beside it, `run` may as well be a binary that was left there.
     if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):
@@ -54,7 +54,7 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
     starts = [each for each in starts if each in sources] or sources
     if len(starts) > 1 and language.family not in _SELF_STARTING:
         main = "main" + language.extensions[0]
-        raise JudgeError(f"{name}: could start in {some(starts)}; call one of them {main}")
+        raise ProgramError(name, f"could start in {some(starts)}; call one of them {main}")
     sources = sorted(sources, key=lambda each: each != starts[0])
     for source in sources:
         if reason := unreadable_because(path / source):
@@ -82,10 +82,10 @@ def _language_of_most(name: str, files: list[str], languages: tuple[Language, ..
     found = (language_of(Path(each), languages) for each in files)
     ranking = Counter(language for language in found if language).most_common(2)
     if not ranking:
-        raise JudgeError(f"{name}: no file in this folder has a language {_known(languages)}")
+        raise ProgramError(name, f"no file in this folder has a language {_known(languages)}")
     if len(ranking) == 2 and ranking[0][1] == ranking[1][1]:
         both = " or ".join(language.name for language, _ in ranking)
-        raise JudgeError(f"{name}: could be in {both}; call just one of its sources `main`")
+        raise ProgramError(name, f"could be in {both}; call just one of its sources `main`")
     return ranking[0][0]
 
 

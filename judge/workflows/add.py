@@ -21,7 +21,7 @@ from judge.problem.case_store import case_files, case_labels, case_to_be, save_a
 from judge.problem.chunks import read_chunks
 from judge.problem.folders import unreadable_because
 from judge.problem.input_index import InputIndex
-from judge.workflows.add_input import Text, cleaned, on_one_runner, repaired, require_valid
+from judge.workflows.add_input import Text, cleaned, repaired, require_valid
 
 _HEAD_LINES, _HEAD_BYTES = 12, 4096
 
@@ -118,7 +118,7 @@ class Adder:
                 vote.keep(settled.path if settled else None)
                 return agreement, settled
 
-        agreement, settled = on_one_runner(session, decide)
+        agreement, settled = session.pool.call(decide)
         return Addition(
             name,
             agreement,

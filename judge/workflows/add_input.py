@@ -1,22 +1,20 @@
 """Make what a user brought into a clean, valid input, or refuse it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from judge.engine.generating import generate_input, prepare_generator
 from judge.engine.helpers import HelperError
 from judge.engine.session import Session
 from judge.engine.tidying import tidy_input
 from judge.engine.validating import prepare_validators, validate_case
-from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.problem.brought_text import clean_brought, line_count, require_storable
 
-Outcome = TypeVar("Outcome")
 _QUOTED_BYTES = 80
 
 
@@ -30,15 +28,10 @@ class Text(NamedTuple):
     lost_line_breaks: bool = False
 
 
-def on_one_runner(session: Session, work: Callable[[Runner], Outcome]) -> Outcome:
-    (outcome,) = session.pool.map(lambda runner, _: work(runner), [None])
-    return outcome
-
-
 def generated(session: Session, seed: int, arguments: Sequence[str]) -> Text:
     """It is never tidied: a generator that needs that has a bug."""
     generator = prepare_generator(session, arguments)
-    path = on_one_runner(session, lambda runner: generate_input(runner, generator, seed))
+    path = session.pool.call(generate_input, generator, seed).path
     label = f"the output of `{' '.join((generator.helper.name, str(seed), *arguments))}`"
     require_storable(path.stat().st_size, label)
     return Text(path, label)
@@ -57,7 +50,7 @@ def repaired(session: Session, text: Text) -> Text:
         return text
     tidy = session.helper(session.problem.tidy)
     try:
-        path, repairs = on_one_runner(session, lambda runner: tidy_input(runner, tidy, text.path))
+        path, repairs = session.pool.call(tidy_input, tidy, text.path)
     except HelperError as error:
         raise JudgeError(f"{text.label}: {error}") from None
     # One more line may be a closing one that was missing.
@@ -66,8 +59,7 @@ def repaired(session: Session, text: Text) -> Text:
 
 
 def require_valid(session: Session, case: Case, text: Text) -> None:
-    validators = prepare_validators(session)
-    rejection = on_one_runner(session, lambda runner: validate_case(runner, validators, case))
+    rejection = session.pool.call(validate_case, prepare_validators(session), case)
     if rejection is None:
         return
     message = f"{text.label} is invalid: {rejection}"

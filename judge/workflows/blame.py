@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
-from judge.model.problem import Case
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
@@ -38,9 +37,12 @@ class Blame:
             if self._validators is None or not self._is_owed(result):
                 return
             self._taken.add(result.case.name)
-        name = result.case.name
+        from judge.engine.validating import confirmed_rejection
+
+        name, label = result.case.name, result.case.input_label
         try:
-            self._findings[name] = self._validate(runner, self._validators, result.case)
+            rejection = confirmed_rejection(runner, self._validators, result.case)
+            self._findings[name] = rejection and f"{label} is not a valid input, says {rejection}"
         except JudgeError as error:
             self._breakdowns[name] = str(error)
 
@@ -81,14 +83,3 @@ class Blame:
     def _is_owed(self, result: Result) -> bool:
         given_up = len(self._breakdowns) >= _MOST_BREAKDOWNS
         return self._is_suspect(result) and result.case.name not in self._taken and not given_up
-
-    def _validate(
-        self, runner: Runner, validators: tuple[Validator, ...], case: Case
-    ) -> str | None:
-        from judge.engine.validating import validate_case
-
-        if not validate_case(runner, validators, case, warm=True):
-            return None
-        # As with a solution, only a fresh process may fail.
-        rejection = validate_case(runner, validators, case)
-        return rejection and f"{case.input_label} is not a valid input, says {rejection}"

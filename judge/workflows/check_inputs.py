@@ -5,12 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from judge.engine.session import Session
-from judge.engine.validating import Rejection, Validator, prepare_validator, validate_case
+from judge.engine.validating import Validator, confirmed_rejection, prepare_validator
 from judge.execution.runner import Runner
 from judge.model.checkup import Finding, Section
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
-from judge.model.program import Program
 from judge.model.quantities import count, some
 from judge.problem.case_store import case_to_be, unanswered_inputs
 from judge.problem.folders import natural_key, unreadable_because
@@ -30,10 +29,9 @@ class CheckedInputs(NamedTuple):
 
 
 class _Rejected(NamedTuple):
-    label: str
-    rejection: Rejection
+    finding: Finding
     # Whether the clean copy, which solutions get, is valid.
-    only_as_saved: bool = False
+    only_as_saved: bool
 
 
 def check_inputs(session: Session, progress: Callable[[str, int, int], None]) -> CheckedInputs:
@@ -56,12 +54,13 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
             outcomes = session.pool.map(partial(_examine, problem, validator), left)
             for done, rejected in enumerate(outcomes, start=1):
                 if rejected:
-                    findings[rejected.label] = _invalid_input(rejected)
-                    invalid.update([] if rejected.only_as_saved else [rejected.label])
+                    findings[rejected.finding.file] = rejected.finding
+                    invalid.update([] if rejected.only_as_saved else [rejected.finding.file])
                 progress("validating", done, len(left))
             working.append(validator)
         except JudgeError as error:
-            findings[program.name] = broken_program(program, str(error))
+            reason = error.reason_for(program.name)
+            findings[program.name] = Finding("broken_program", program.name, reason)
     in_order = sorted(findings.values(), key=lambda finding: natural_key(finding.file))
     names = some([validator.name for validator in problem.validators])
     return CheckedInputs(
@@ -71,29 +70,17 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     )
 
 
-def broken_program(program: Program, message: str) -> Finding:
-    """Return the finding for a message, which need not repeat the program's name."""
-    return Finding("broken_program", program.name, message.removeprefix(program.name).lstrip(": "))
-
-
 def _examine(
     problem: Problem, validator: Validator, runner: Runner, case: Case
 ) -> _Rejected | None:
-    def rejection_of(given: Case) -> Rejection | None:
-        # What is reported comes from a fresh process.
-        forked = validate_case(runner, [validator], given, warm=True)
-        return forked and validate_case(runner, [validator], given)
-
+    rejection_of = partial(confirmed_rejection, runner, [validator])
     # A package goes to judges that do not clean its files, so the real bytes must be valid.
     saved = case._replace(input=problem.root / case.input_label) if problem.package else case
     if not (rejection := rejection_of(saved)):
         return None
-    return _Rejected(case.input_label, rejection, saved != case and not rejection_of(case))
-
-
-def _invalid_input(rejected: _Rejected) -> Finding:
-    advice = f"; {_ONLY_AS_SAVED}" if rejected.only_as_saved else ""
-    return Finding("invalid_input", rejected.label, f"is invalid: {rejected.rejection}{advice}")
+    only_as_saved = saved != case and not rejection_of(case)
+    message = f"is invalid: {rejection}" + (f"; {_ONLY_AS_SAVED}" if only_as_saved else "")
+    return _Rejected(Finding("invalid_input", case.input_label, message), only_as_saved)
 
 
 def _unanswered(session: Session) -> Sequence[Case]:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import partial
 
 from judge.engine.attempt import attempt
-from judge.engine.generating import generate_input
+from judge.engine.generating import GeneratorError
 from judge.engine.helpers import NO_INPUT, HelperError
 from judge.engine.session import Session
-from judge.engine.shrinking.inputs import InputSource, SeedingFault
+from judge.engine.shrinking.inputs import InputSource, ValidatorError
 from judge.engine.tidying import tidy_input
 from judge.engine.validating import Validator
 from judge.execution.runner import Runner
@@ -17,8 +17,6 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.program import Program
 from judge.model.verdict import Verdict
-from judge.workflows.add_input import on_one_runner
-from judge.workflows.check_inputs import broken_program
 from judge.workflows.pictures import draw_picture
 
 # The seeds whose inputs are validated.
@@ -34,18 +32,14 @@ def check_helpers(
     problem = session.problem
     smallest = min(valid_cases, key=lambda case: case.input.stat().st_size, default=None)
     reference = problem.reference
-    unjudged = reference and all(reference.name != each.name for each in problem.solutions)
+    is_judged = reference and any(reference.name == each.name for each in problem.solutions)
+    unjudged = reference.program if reference and not is_judged else None
     try_generator = partial(_try_generator, validators)
     trials: tuple[tuple[str, Program | None, Trial, str], ...] = (
         ("generator", problem.generator, try_generator, "repeats itself for a seed, and varies"),
         ("tidy", problem.tidy, _try_tidy, "runs"),
         ("visualizer", problem.visualizer, _try_visualizer, "runs"),
-        (
-            "reference",
-            reference.program if reference and unjudged else None,
-            _try_reference,
-            "runs",
-        ),
+        ("reference", unjudged, _try_reference, "runs"),
     )
     for topic, program, trial, all_well in trials:
         if program is None:
@@ -53,54 +47,43 @@ def check_helpers(
         try:
             finding = trial(session, program, smallest)
         except JudgeError as error:
-            finding = broken_program(program, str(error))
+            finding = Finding("broken_program", program.name, error.reason_for(program.name))
         yield Section(topic, f"{program.name} {all_well}", (finding,) if finding else ())
 
 
 def _try_generator(
     validators: Sequence[Validator], session: Session, program: Program, _: Case | None
-) -> Finding | None:
+) -> None:
     source = InputSource(session, validators=validators)
 
-    def fault_on(runner: Runner, seed: int) -> tuple[int, str | None]:
+    def try_seed(runner: Runner, seed: int) -> tuple[int, GeneratorError | None]:
         try:
-            path = generate_input(runner, source.generator, seed, warm=True)
-        except HelperError as error:
-            return seed, f"{error} (seed {seed})"
-        # A validator that breaks says nothing about the generator.
-        with suppress(HelperError):
-            if rejection := source.rejection(runner, path):
-                return seed, f"prints an invalid input for seed {seed}: {rejection}"
+            # A validator that breaks says nothing about the generator.
+            with suppress(ValidatorError):
+                source.require_valid(runner, source.generate(runner, seed), seed)
+        except GeneratorError as error:
+            return seed, error
         return seed, None
 
-    for _seed, fault in sorted(session.pool.map(fault_on, _SEEDS)):
-        if fault:
-            return broken_program(program, fault)
-    try:
-        on_one_runner(session, lambda runner: source.check_seeding(runner, _SEEDS[0]))
-    except SeedingFault as error:
-        what = (
-            "the same input for all seeds" if error.repeats else "two different inputs for one seed"
-        )
-        return broken_program(program, f"prints {what}; seed it from its first argument")
-    return None
+    for _seed, failure in sorted(session.pool.map(try_seed, _SEEDS)):
+        if failure:
+            raise failure
+    session.pool.call(source.check_seeding, _SEEDS[0])
 
 
-def _try_tidy(session: Session, program: Program, case: Case | None) -> Finding | None:
+def _try_tidy(session: Session, program: Program, case: Case | None) -> None:
     tidy = session.helper(program)
     if case:
         try:
-            on_one_runner(session, lambda runner: tidy_input(runner, tidy, case.input))
+            session.pool.call(tidy_input, tidy, case.input)
         except HelperError as error:
-            return broken_program(program, f"{error} (given {case.input_label})")
-    return None
+            raise HelperError(tidy.name, f"{error.reason} (given {case.input_label})") from None
 
 
-def _try_visualizer(session: Session, program: Program, case: Case | None) -> Finding | None:
+def _try_visualizer(session: Session, program: Program, case: Case | None) -> None:
     visualizer = session.helper(program)
     if case:
-        on_one_runner(session, lambda runner: draw_picture(runner, visualizer, case, case.answer))
-    return None
+        session.pool.call(draw_picture, visualizer, case, case.answer)
 
 
 def _try_reference(session: Session, program: Program, case: Case | None) -> Finding | None:
@@ -112,9 +95,9 @@ def _try_reference(session: Session, program: Program, case: Case | None) -> Fin
         run = session.plan(reference, case)
     else:
         run = session.plan_answer(reference, session.problem.bare_case("", NO_INPUT, NO_INPUT))
-    result = on_one_runner(session, lambda runner: attempt(runner, run)).result
+    result = session.pool.call(attempt, run).result
     if result.verdict is Verdict.CE:
-        return broken_program(program, f"does not build: {result.message}")
+        return Finding("broken_program", program.name, f"does not build: {result.message}")
     if result.verdict is Verdict.JE:
         return Finding("not_judged", program.name, f"gets JE: {result.message}")
     # A brute force need not keep to the limits, and may be written for small inputs only.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 
 from judge.engine.attempt import attempt
@@ -9,6 +10,7 @@ from judge.engine.mutants.killing import Fate, judge_mutants
 from judge.engine.mutants.staging import Stage, Variant
 from judge.engine.mutants.trial import Exam
 from judge.engine.session import Session
+from judge.execution.confirming import run_and_confirm
 from judge.model.errors import JudgeError
 from judge.model.execution import Execution
 from judge.model.mutation import Halt, Mutation, Progress, Survivor, Tally
@@ -85,15 +87,19 @@ def _own_failures(session: Session, show: Callable[[Progress], None]) -> tuple[R
 def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
     """Run unchanged copies as the mutants will be run."""
     usage: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
+
+    def run_copy(stage: Stage, forked: bool) -> list[Result]:
+        # If the copy passes only in fresh processes, its mutants are run that way too.
+        stage.warm = forked
+        runs = [stage.plan(stage.control, case) for case in session.problem.cases]
+        return [each.untimed or each.result for each in session.pool.map(attempt, runs)]
+
+    def failures_in(results: list[Result]) -> list[Result]:
+        return [result for result in results if result.verdict is not Verdict.AC]
+
     for stage in stages:
-        for warm in (True, False):
-            stage.warm = warm
-            runs = [stage.plan(stage.control, case) for case in session.problem.cases]
-            results = [each.untimed or each.result for each in session.pool.map(attempt, runs)]
-            failures = [result for result in results if result.verdict is not Verdict.AC]
-            if not failures:
-                break
-        else:
+        _, results = run_and_confirm(partial(run_copy, stage), failures_in)
+        if failures := failures_in(results):
             first = min(failures, key=lambda result: result.case.name)
             raise JudgeError(
                 f"{stage.solution.name} passes {first.case.name}, but an unchanged copy of it gets "

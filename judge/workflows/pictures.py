@@ -68,7 +68,7 @@ def draw_picture(runner: Runner, visualizer: Helper, case: Case, output: Path) -
     try:
         return _picture(runner.stdout_path.read_bytes().strip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise HelperError(f"{visualizer.name} did not print an SVG picture: {error}") from None
+        raise HelperError(visualizer.name, f"did not print an SVG picture: {error}") from None
 
 
 def _calls_for_outputs(results: Sequence[Result]) -> dict[RunKey, _Call]:

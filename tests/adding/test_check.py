@@ -78,8 +78,8 @@ def test_slow_solution_is_a_warning_unless_strict(problem):
 @pytest.mark.parametrize(
     ("generator", "fault"),
     [
-        ("import os; print(os.urandom(8).hex(), 1)", "two different inputs for one seed"),
-        ("print(-1, 1)", "an invalid input for seed 1"),
+        ("import os; print(os.urandom(8).hex(), 1)", "ignores its seed: seed 1 gave two different"),
+        ("print(-1, 1)", "printed an invalid input, says valid.py"),
     ],
 )
 def test_faulty_generator_is_named(problem, generator, fault):
@@ -88,7 +88,8 @@ def test_faulty_generator_is_named(problem, generator, fault):
     problem.write("make.py", generator)
     problem.solution(ADD)
     done = problem.judge("check")
-    assert done.returncode == 2 and f"make.py prints {fault}" in " ".join(done.stdout.split())
+    assert done.returncode == 2 and f"make.py {fault}" in " ".join(done.stdout.split())
+    assert "seed 1" in " ".join(done.stdout.split())
 
 
 def test_problem_with_nothing_in_it_says_what_to_add(problem):

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from judge.engine.building.commands import Job, run_command
-from judge.engine.helpers import HELPER_LIMITS
+from judge.engine.helpers import HELPER_LIMITS, HelperError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
-from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.program import Build, BuildFailure, Helper, Program
 
@@ -54,7 +53,7 @@ def as_helper(program: Program, build: Build) -> Helper:
     """Nothing can be judged without a helper, so its failure to build is an error."""
     if not isinstance(build, BuildFailure):
         return Helper(program.name, build)
-    error = JudgeError(f"{program.name} does not build: {build.message}")
+    error = HelperError(program.name, f"does not build: {build.message}")
     for line in build.compiler_output.decode(errors="surrogateescape").splitlines()[:_HELPER_LINES]:
         error.add_note(line)
     raise error

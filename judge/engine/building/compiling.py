@@ -11,8 +11,8 @@ from judge.engine.building.compilers.call import Answer, Call
 from judge.engine.building.dependencies import Dependencies, Report, mark_start, record
 from judge.engine.building.inputs import OwnFiles, Reader, TooLarge
 from judge.engine.building.staging import stage
-from judge.engine.faults import ending
 from judge.engine.helpers import NO_INPUT, helper_failure
+from judge.execution.endings import ending
 from judge.execution.runner import Runner
 from judge.model.execution import DISK_FULL, Command, Execution, Limits
 from judge.model.program import BuildFailure
@@ -107,7 +107,7 @@ class Compilation:
         renamed = self._call.staged.renamed | {f"{self.job.problem.root}{os.sep}": ""}
         shown = first_errors(messages, renamed)
         if execution.stopped_for:
-            message = f"the compiler {helper_failure(execution, self._limits, None)}"
+            message = f"the compiler {helper_failure(execution, self._limits)}"
         else:
             message = headline(shown) or f"the compiler failed ({ending(execution)})"
         return BuildFailure(Verdict.CE, message, shown)

@@ -10,6 +10,7 @@ from judge.engine.mutants.trial import Exam
 from judge.engine.oracle import Oracle, Vote, describe_unfinished, require_judged
 from judge.engine.plan import PlannedRun
 from judge.engine.session import Session
+from judge.execution.confirming import run_and_confirm
 from judge.execution.runner import Runner
 from judge.model.problem import Case
 from judge.model.result import Result
@@ -47,6 +48,21 @@ def make_exam(
     runner: Runner, oracle: Oracle, given: Path, seed: int | None, empty: EmptyOutputs | None = None
 ) -> Exam:
     """Answer an input that every voter passes. Raises Disputed, Skipped or JudgeError."""
+
+    def answer(forked: bool) -> Exam | Disputed:
+        # An input is recorded only once, on the first try.
+        record = empty if forked == oracle.warm else None
+        return _answer(runner, oracle._replace(warm=forked), given, seed, record)
+
+    _, final = run_and_confirm(answer, lambda each: isinstance(each, Disputed), forked=oracle.warm)
+    if isinstance(final, Disputed):
+        raise final
+    return final
+
+
+def _answer(
+    runner: Runner, oracle: Oracle, given: Path, seed: int | None, empty: EmptyOutputs | None
+) -> Exam | Disputed:
     with Vote(oracle, runner, _case(oracle.session, given, seed)) as vote:
         if vote.is_skipped:
             raise Skipped(describe_unfinished(vote.unfinished[0]))
@@ -62,11 +78,8 @@ def make_exam(
             vote.keep(vote.answer)
             usage = {each.solution.name: each.execution for each in results if each.execution}
             return Exam(vote.case._replace(answer=vote.answer), usage)
-        if not oracle.warm:
-            # `judge stress` cannot show more about a solution that only disagrees with itself.
-            raise Disputed(_describe(failure, vote), None if _is_own(failure, vote) else seed)
-    # A failure counts only if it also happens in fresh processes.
-    return make_exam(runner, oracle._replace(warm=False), given, seed)
+        # `judge stress` cannot show more about a solution that only disagrees with itself.
+        return Disputed(_describe(failure, vote), None if _is_own(failure, vote) else seed)
 
 
 def _case(session: Session, given: Path, seed: int | None) -> Case:

@@ -69,7 +69,7 @@ class Regenerator:
             made = generate_input(deadline.runner, generator, seed, warm=True, limits=self._limits)
         except JudgeError:
             return None
-        with made.open("rb") as file:
+        with made.path.open("rb") as file:
             text = file.read(len(self._search.best))
-        made.unlink()
+        made.path.unlink()
         return text

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.engine.generating import keep_generated
-from judge.engine.helpers import HELPER_LIMITS, call_helper
+from judge.engine.generating import generate_input
+from judge.engine.helpers import HELPER_LIMITS
 from judge.engine.shrinking.arguments import SizeArguments
 from judge.engine.shrinking.inputs import InputSource
 from judge.engine.shrinking.runs import MANY
@@ -63,8 +63,7 @@ class Replayer:
         if not (interpreter and script.endswith(".py") and Path(script).is_file()):
             return None
         self._driver_path.write_bytes(_driver_for(Path(script)))
-        driven = (*interpreter, str(self._driver_path))
-        self._driver = helper._replace(command=helper.command._replace(arguments=driven))
+        self._driver = helper.command._replace(arguments=(*interpreter, str(self._driver_path)))
         trace = self._run("-", self._generator.arguments)
         if not (trace and trace.draws and trace.text == expected):
             return None
@@ -107,22 +106,21 @@ class Replayer:
         return (Draw(_SIZE_SITE, value),), sizes.scaled_to(sizes.least + value)
 
     def _run(self, script: Path | str, arguments: Sequence[str]) -> Trace | None:
-        runner, generator = self._runner, self._generator
-        log = runner.new_path()
-        own = (generator.helper.command.arguments[-1], str(self._seed), *arguments)
+        helper, log = self._generator.helper, self._runner.new_path()
+        # The driver writes the log, and a program may write only to a path given as a str.
+        command = self._driver.followed_by(script, str(log), helper.command.arguments[-1])
+        driven = self._generator._replace(
+            helper=helper._replace(command=command), arguments=tuple(arguments)
+        )
         try:
-            # The driver writes the log, and a program may write only to a path given as a str.
-            self._took_s = call_helper(
-                runner, self._driver, (script, str(log), *own), limits=self._limits, warm=True
-            ).time_s
+            made = generate_input(self._runner, driven, self._seed, warm=True, limits=self._limits)
+            self._took_s, text = made.time_s, made.path.read_bytes()
+            made.path.unlink()
             numbers = [int(word, 16) for word in log.read_text().split()]
-            printed = keep_generated(runner, generator)
         except (JudgeError, FileNotFoundError):
             return None
         finally:
             log.unlink(missing_ok=True)
-        text = printed.read_bytes()
-        printed.unlink()
         return Trace(text, tuple(map(Draw, numbers[::2], numbers[1::2])))
 
 

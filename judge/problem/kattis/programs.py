@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from judge.model.errors import JudgeError
+from judge.model.errors import ProgramError
 from judge.model.program import Language, Program
 from judge.problem.kattis.folder_programs import (
     python_entry,
@@ -49,7 +49,7 @@ def read_package_program(
     language = by_name.get(code) or by_name.get(_NAMES.get(code, ""))
     if language is None:
         mend = f"add `{code}` under `languages` in judge.yaml"
-        raise JudgeError(f"{name}: the language {code} is not built in; {mend}")
+        raise ProgramError(name, f"the language {code} is not built in; {mend}")
     endings = (".py",) if "python" in code else ()
     own = (root / name).suffix if (root / name).is_file() else ""
     language = language._replace(extensions=(*language.extensions, *endings, *filter(None, [own])))

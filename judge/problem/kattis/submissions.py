@@ -82,7 +82,7 @@ class Submissions:
             # The others can still be judged, and this one must not pass unseen.
             path = self._root / name
             unread = Program(name, path, Language("unknown", (), ()), (path,))
-            refusal = BuildFailure(Verdict.JE, str(error).removeprefix(f"{name}: "))
+            refusal = BuildFailure(Verdict.JE, error.reason_for(name))
             return Solution(unread, _must_get(rules), rules, refusal)
 
     def _program(self, name: str, code: str = "", entry: str = "") -> Program:

@@ -44,7 +44,7 @@ def find_input_validators(
         try:
             programs.append(read_package_program(name, files.root, languages, version))
         except JudgeError as error:
-            reason = "VIVA" if name.endswith(".viva") else str(error).removeprefix(f"{name}: ")
+            reason = "VIVA" if name.endswith(".viva") else error.reason_for(name)
             not_run.append(f"{name} ({reason})")
     return InputValidators(names, tuple(programs), not_run)
 

@@ -1,0 +1,95 @@
+"""Describe how a process ended, from its exit status and its stderr. This gives no verdict."""
+
+import os
+import re
+import signal
+from pathlib import Path
+
+from judge.model.execution import Execution
+from judge.model.program import Language
+
+# A stack trace from Python, the JVM, Node.js, Go or a sanitizer.
+_STACK_TRACE = (
+    rb'(?m)^  File "[^\n]*", line \d+|^SyntaxError: |^Fatal Python error: |: can\'t open file '
+    rb'|^Exception in thread "|^\tat \S+\(.*\)$|^Error(?::| occurred) .*(?:main class|VM|Machine)'
+    rb"|^Node\.js v\d|^    at .*:\d+:\d+\)?$|^goroutine \d+ .*\]:$|^SUMMARY: \w+Sanitizer"
+)
+# How Python, the JVM and Rust report an error that ends one thread, but not the program.
+_THREAD_CRASH = (
+    rb"(?m)Exception (?:ignored )?in thread [^\n]{0,200}\n"
+    rb"Traceback \(most recent call last\):\n(?: .*\n)*+(.+)"
+    rb'|Exception in thread "[^"\n]{0,200}" ([\w.$]+(?:Error|Exception)\b.*|.+(?=\n\tat ))'
+    rb"|^thread '(?!main')[^'\n]*' (?:\(\d+\) )?(panicked at .*:\n.*|panicked at .*)"
+)
+# Python's helper process for shared memory prints this after the program has ended.
+_LEAK_WARNING = rb".*UserWarning: resource_tracker: .*\n(?: .*\n)?"
+_STACK_OVERFLOW = (
+    rb'(?m)^Exception in thread "main" java\.lang\.StackOverflowError'
+    rb"|^RangeError: Maximum call stack size exceeded"
+)
+_QUOTED_STDERR = 200
+_SEARCHED_BYTES = 256 * 1024
+_LONGEST_TRACEBACK_BYTES = 4 * 2**20
+_CAUSE_BYTES = 512
+
+
+def ending(execution: Execution) -> str:
+    if execution.signal is None:
+        return f"exit status {execution.exit_status}"
+    try:
+        return f"killed by {signal.Signals(execution.signal).name}"
+    except ValueError:
+        return f"killed by signal {execution.signal}"
+
+
+def last_line(stderr: bytes) -> str:
+    line = stderr.strip().rpartition(b"\n")[2].decode(errors="surrogateescape")
+    return line if len(line) <= _QUOTED_STDERR else "..." + line[-_QUOTED_STDERR:]
+
+
+def overflowed_its_stack(execution: Execution) -> bool:
+    """Tell whether a JVM or Node program ended by itself with a stack overflow."""
+    crashed = execution.exit_status and not execution.stopped_for
+    return bool(crashed and re.search(_STACK_OVERFLOW, execution.stderr_tail))
+
+
+def crash_words(stderr: bytes, language: Language) -> str:
+    """Return the line that says why a program died."""
+    stderr = re.sub(_LEAK_WARNING, b"", stderr) if b"resource_tracker" in stderr else stderr
+    causes = re.findall(language.crash_pattern, stderr) if language.crash_pattern else ()
+    return last_line(causes[-1].replace(b"\n", b" ")[:_QUOTED_STDERR] if causes else stderr)
+
+
+def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> Execution:
+    """Bring back the cause of a crash, where a dump of stacks pushed it out of the tail."""
+    pattern, tail = language.crash_pattern, execution.stderr_tail
+    if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
+        return execution
+    if causes := list(re.finditer(pattern, _end_of(stderr, _SEARCHED_BYTES))):
+        return execution._replace(stderr_tail=causes[-1][0][:_CAUSE_BYTES] + b"\n...\n" + tail)
+    return execution
+
+
+def _end_of(stderr: Path, most_bytes: int) -> bytes:
+    with stderr.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - most_bytes))
+        return file.read()
+
+
+def has_stack_trace(stderr: bytes) -> bool:
+    return re.search(_STACK_TRACE, stderr) is not None
+
+
+def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None:
+    """Return the error that ended one of the program's threads. The exit status does not show it.
+
+    With `stderr`, the whole stream's file, it is also found above a long stack trace.
+    """
+    if not execution.stderr_tail:
+        return None
+    text = _end_of(stderr, _LONGEST_TRACEBACK_BYTES) if stderr else execution.stderr_tail
+    crash = re.search(_THREAD_CRASH, text) if b"thread " in text else None
+    if not crash:
+        return None
+    error = next(filter(None, crash.groups())).replace(b"\n", b" ")
+    return last_line(error[:_QUOTED_STDERR])
