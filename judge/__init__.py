@@ -1,3 +1,6 @@
-"""A local judge for competitive programming. Only the command is public: see docs/interface.md."""
+"""A local judge for competitive programming.
+
+Only the command is public: see docs/reference/commands.md.
+"""
 
 __version__ = "0.1.0"

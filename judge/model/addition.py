@@ -1,4 +1,4 @@
-"""What came of adding one case. See docs/adding-cases.md."""
+"""What came of adding one case. See docs/reference/add.md."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What `judge check` found in a problem. See docs/adding-cases.md."""
+"""What `judge check` found in a problem. See docs/reference/check.md."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""What timing the variants of a solution found. See docs/comparing.md."""
+"""What timing the variants of a solution found. See docs/reference/compare.md."""
 
 import math
 import statistics

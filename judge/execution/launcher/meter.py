@@ -1,4 +1,7 @@
-"""Add up a run's time and peak memory over all its processes. See docs/verdicts.md."""
+"""Add up a run's time and peak memory over all its processes.
+
+docs/internals/measuring.md explains the method.
+"""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Bound the ratio of two variants' times. docs/comparing.md gives the method in words."""
+"""Bound the ratio of two variants' times. docs/internals/statistics.md gives the method."""
 
 import math
 import statistics
