@@ -1,4 +1,4 @@
-"""Any way to write a number will do."""
+"""The float checker also accepts scientific notation, such as 3.1415927e+00."""
 
 import math
 
