@@ -82,7 +82,7 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
 
 
 def _answer_missing(problem: Problem, options: Namespace) -> Status:
-    if advice := unpaired_answers_advice(problem.root, problem.layout, by_name=True):
+    if advice := unpaired_answers_advice(problem, by_name=True):
         raise JudgeError(f"no answer was made, because {advice}")
     dropped = unanswered_inputs(problem)
     statuses: list[Status] = []

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 from judge.engine.building import as_helper, build_programs
 from judge.engine.checking import Referee
@@ -50,7 +49,7 @@ class Session:
         self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
         self._known: dict[tuple[str, Case], Result] = {}
-        timing = problem.package.timing if problem.package else None
+        timing = problem.timing
         referees = (problem.checker, problem.interactor)
         self._build(
             (*problem.solutions, *(timing.solutions if timing else ())),
@@ -68,7 +67,7 @@ class Session:
         return self._builds[solution.name]
 
     def as_built(self, solution: Solution) -> Program:
-        """Return the program that is run. It is a copy, to which a package may have added files."""
+        """Return the program that is run: a copy, to which the format may have added files."""
         return self._programs.get(solution.name, solution.program)
 
     def helper(self, program: Program) -> Helper:
@@ -125,7 +124,9 @@ class Session:
         """Copy the programs that run from their sources. A build makes its own copy."""
         workspace, tree, copies = self.pool.workspace, None, []
         for program in programs:
-            copy = self._staged(program, are_solutions)
+            copy = self.problem.format.prepare_program(
+                program, workspace, is_solution=are_solutions
+            )
             if not (copy.language.build or copy.path.is_relative_to(workspace)):
                 tree = tree or SourceTree(workspace)
                 # In the sandbox, a link to the user's folder leads nowhere.
@@ -136,22 +137,10 @@ class Session:
             copies.append(copy if copy is program else copy._replace(original=program.path))
         return copies
 
-    def _staged(self, program: Program, is_solution: bool) -> Program:
-        if not self.problem.package:
-            return program
-        from judge.problem.kattis.staging import staged
-
-        return staged(program, self.problem.package, self.pool.workspace, is_solution=is_solution)
-
     def _with_its_data(self, program: Program, build: Build) -> Build:
-        if not (self.problem.package and isinstance(build, Command)):
+        if not isinstance(build, Command):
             return build
-        from judge.problem.kattis.staging import holds_data
-
-        if program.language.family == "scripts":
-            # With all that its `build` script made.
-            return among_files(build, Path(build.arguments[0]).parent)
-        return among_files(build, program.path if holds_data(program) else None)
+        return among_files(build, self.problem.format.data_folder(program, build))
 
     def _referee(self) -> Referee:
         checker, interactor = self.problem.checker, self.problem.interactor

@@ -50,7 +50,7 @@ def prepare_validators(session: Session) -> tuple[Validator, ...]:
 def prepare_validator(session: Session, program: Program) -> Validator:
     """Build one validator, on the session's own thread."""
     broken_statuses = (_BAD_GRAMMAR,) if program.language.name == CTD_LANGUAGE else ()
-    valid_statuses = session.problem.valid_statuses(program)
+    valid_statuses = session.problem.format.valid_statuses(program)
     return Validator(session.helper(program), valid_statuses, broken_statuses)
 
 

@@ -1,10 +1,11 @@
-"""A problem, apart from the layout that it was read from."""
+"""A problem, apart from the format that it was read from."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.checker import Checker, Exact, ProtocolProgram
 from judge.model.execution import Limits
+from judge.model.format import Format
 from judge.model.program import BuildFailure, Language, Program
 from judge.model.rule import Rule
 from judge.model.verdict import Verdict
@@ -79,18 +80,31 @@ class Case(NamedTuple):
         return dict(self.validator_arguments).get(validator, ())
 
 
-class CaseLayout(NamedTuple):
-    """Where a problem keeps its cases, and how a new one is named."""
+class CaseGroup(NamedTuple):
+    """A folder of cases. The group `a/b` is inside the group `a`, and holds the case `a/b/1`."""
 
-    # From the problem folder. Case names start here.
-    folder: str = "cases"
-    answer_extension: str = ".out"
-    # Goes before the name of a new case that is in no subfolder.
-    default_group: str = ""
-    # A pattern for the new cases of each subfolder: it has the subfolder's name and arguments.
-    groups: tuple[Case, ...] = ()
-    # The cases, answered or not, that have arguments or files of their own.
-    special: tuple[Case, ...] = ()
+    name: str
+    # The values that its cases get for the `Case` fields of the same names. They already include
+    # what the group inherits from the groups around it.
+    checker_arguments: tuple[str, ...] = ()
+    validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    arguments: tuple[str, ...] = ()
+    awaited_messages: tuple[str, ...] = ()
+
+    def apply_to(self, case: Case) -> Case:
+        """Return the case with this group's settings."""
+        return case._replace(
+            checker_arguments=self.checker_arguments,
+            validator_arguments=self.validator_arguments,
+            arguments=self.arguments,
+            awaited_messages=self.awaited_messages,
+        )
+
+
+def group_names(name: str) -> list[str]:
+    """Return the names of the groups around a case or a group, the outermost first."""
+    parts = name.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
 class Timing(NamedTuple):
@@ -103,31 +117,23 @@ class Timing(NamedTuple):
     cases: tuple[Case, ...] = ()
 
 
-class Package(NamedTuple):
-    """What a Kattis package needs done before anything is judged."""
-
-    # None where a time limit is given.
-    timing: Timing | None = None
-    constants: tuple[tuple[str, str], ...] = ()
-    # The folder of files to add to a solution, by the name of its language, or `default`.
-    includes: tuple[tuple[str, Path], ...] = ()
-    # The names of its own input validators, to which only status 42 says valid.
-    validators: tuple[str, ...] = ()
-    # The least time and memory that a build must be given.
-    build_limits: Limits = Limits()
-
-
 class Problem(NamedTuple):
     """The part of a problem that is to be judged."""
 
     name: str
     root: Path
+    format: Format
     limits: Limits
     solutions: tuple[Solution, ...] = ()
     cases: tuple[Case, ...] = ()
     cases_left_out: int = 0
     raw_cases: bool = False
-    layout: CaseLayout = CaseLayout()
+    # All the groups, whichever cases were selected.
+    groups: tuple[CaseGroup, ...] = ()
+    # The name of the group that gets a new case if the case's name gives no group.
+    default_group: str = ""
+    # The cases, answered or not, that have arguments or files apart from their group's.
+    special_cases: tuple[Case, ...] = ()
     checker: Checker = Exact()
     interactor: ProtocolProgram | None = None
     validators: tuple[Program, ...] = ()
@@ -137,7 +143,8 @@ class Problem(NamedTuple):
     # Need not be among `solutions`.
     reference: Solution | None = None
     sandbox: bool = False
-    package: Package | None = None
+    # How to derive the time limit before judging. None if `limits` already has the time limit.
+    timing: Timing | None = None
 
     @property
     def run_count(self) -> int:
@@ -145,13 +152,9 @@ class Problem(NamedTuple):
 
     def bare_case(self, name: str, given: Path, answer: Path) -> Case:
         """Return a case that is none of the problem's own, such as a generated one."""
-        groups = [group for group in self.layout.groups if name.startswith(f"{group.name}/")]
-        groups = groups or [g for g in self.layout.groups if g.name == self.layout.default_group]
-        if not groups:
-            return Case(name, given, answer, name, name)
-        return max(groups, key=lambda group: len(group.name))._replace(
-            name=name, input=given, answer=answer, input_label=name, answer_label=name
-        )
-
-    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
-        return (42,) if self.package and validator.name in self.package.validators else (0, 42)
+        case = Case(name, given, answer, name, name)
+        groups = {group.name: group for group in self.groups}
+        for group_name in (*reversed(group_names(name)), self.default_group):
+            if group_name in groups:
+                return groups[group_name].apply_to(case)
+        return case

@@ -9,11 +9,9 @@ from judge.problem.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
 from judge.problem.chunks import same_bytes
 from judge.problem.file_swap import locked_folder, swap_files
 from judge.problem.folders import is_litter, unreadable_because
-from judge.problem.kattis.files import ALLOWED_NAME
 
 # Leaves room for an extension within the usual 255 bytes.
 _LONGEST_PART, _LONGEST_NAME = 200, 600
-_PACKAGE_GROUPS = ("sample/", "secret/")
 
 
 class NameTaken(JudgeError):
@@ -22,21 +20,19 @@ class NameTaken(JudgeError):
 
 def case_name(problem: Problem, wanted: str) -> str:
     """Return the name under which a user's `wanted` is saved. It may be `cases/NAME.in`."""
-    layout = problem.layout
-    name = wanted.removeprefix("./").removeprefix(f"{layout.folder}/")
+    cases_folder = problem.format.cases_folder
+    name = wanted.removeprefix("./").removeprefix(f"{cases_folder}/")
     stem, extension = os.path.splitext(name)
     name = stem if extension.lower() in CASE_EXTENSIONS else name
-    folder = problem.root / layout.folder
-    if flaw := _flaw(name, layout.folder):
+    folder = problem.root / cases_folder
+    if flaw := _flaw(name, cases_folder):
         raise JudgeError(f"`{wanted[:_LONGEST_PART]}` cannot name a case: {flaw}")
-    if problem.package and not name.startswith(_PACKAGE_GROUPS):
-        name = f"secret/{name}" if "/" in name else f"{layout.default_group}/{name}"
-    if problem.package and not _is_in_judged_group(name):
-        rule = "a package's names have only letters, digits, `_`, `.` and `-`"
-        reason = "a NAME.files/ folder holds none" if ".files/" in name else rule
-        raise JudgeError(f"`{wanted}` cannot name a case: {reason}")
+    try:
+        name = problem.format.new_case_name(name, problem.default_group)
+    except ValueError as reason:
+        raise JudgeError(f"`{wanted}` cannot name a case: {reason}") from None
     if not Path(os.path.realpath((folder / name).parent)).is_relative_to(os.path.realpath(folder)):
-        raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {layout.folder}/")
+        raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {cases_folder}/")
     for parent in (folder / name).parents:
         if os.path.lexists(parent) and not parent.is_dir():
             raise JudgeError(f"{os.path.relpath(parent, problem.root)} is not a folder")
@@ -45,13 +41,13 @@ def case_name(problem: Problem, wanted: str) -> str:
 
 def case_labels(problem: Problem, name: str) -> tuple[str, str]:
     """Return the paths, from the problem folder, of a new case's input and answer."""
-    stem = f"{problem.layout.folder}/{name}"
-    return f"{stem}.in", stem + problem.layout.answer_extension
+    stem = f"{problem.format.cases_folder}/{name}"
+    return f"{stem}.in", stem + problem.format.answer_extensions[0]
 
 
 def case_files(problem: Problem, name: str) -> list[Path]:
     """Return the inputs and answers that have this name, whatever their extension's spelling."""
-    stem = problem.root / problem.layout.folder / name
+    stem = problem.root / problem.format.cases_folder / name
     found = []
     for file in sorted(os.listdir(stem.parent)) if stem.parent.is_dir() else ():
         other, extension = os.path.splitext(file)
@@ -63,31 +59,19 @@ def case_files(problem: Problem, name: str) -> list[Path]:
 
 def problem_files(problem: Problem) -> CaseFiles:
     """List the files that are, or seem meant to be, parts of cases."""
-    files = list_case_files(problem.root / problem.layout.folder)
-    if not problem.package:
-        return files
-
-    def judged(side: dict[str, list[str]], extension: str) -> dict[str, list[str]]:
-        return {
-            name: [name + extension]
-            for name, found in side.items()
-            if name + extension in found and _is_in_judged_group(name)
-        }
-
-    # A package keeps pictures, hints and outputs to display beside its cases.
-    return CaseFiles(judged(files.inputs, ".in"), judged(files.answers, ".ans"), [])
+    return list_case_files(problem.root / problem.format.cases_folder, problem.format.is_case_file)
 
 
 def unanswered_inputs(problem: Problem) -> dict[str, Path]:
     """Return, by case name, the inputs that have no answer beside them."""
-    folder = problem.root / problem.layout.folder
+    folder = problem.root / problem.format.cases_folder
     files = problem_files(problem)
     return {name: folder / files.inputs[name][0] for name in files.unanswered}
 
 
 def answered_cases(problem: Problem) -> list[Case]:
     """Return every case that has both its files, whichever cases were selected."""
-    folder, files = problem.root / problem.layout.folder, problem_files(problem)
+    folder, files = problem.root / problem.format.cases_folder, problem_files(problem)
     cases = []
     for name in filter(files.answers.__contains__, files.inputs):
         given, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
@@ -105,10 +89,13 @@ def require_free(problem: Problem, name: str, mend: str = "choose another name")
 
 
 def require_known_setting(problem: Problem, name: str) -> None:
-    """A package's NAME.yaml and NAME.files/ bear on the answer, but are read only with NAME.in."""
-    stem = f"{problem.layout.folder}/{name}"
-    if problem.package and not (problem.root / f"{stem}.in").exists():
-        for label in (f"{stem}.yaml", f"{stem}.files"):
+    """Refuse a new case if settings for its name exist, such as NAME.yaml, but NAME.in does not.
+
+    The settings would change the answer, but they are read only together with NAME.in.
+    """
+    stem = f"{problem.format.cases_folder}/{name}"
+    if not (problem.root / f"{stem}.in").exists():
+        for label in (stem + ending for ending in problem.format.case_settings_extensions):
             if (problem.root / label).exists():
                 mend = f"put the input in {stem}.in, and run `judge add --missing`"
                 raise JudgeError(f"{label} would belong to that case; {mend}")
@@ -117,7 +104,7 @@ def require_known_setting(problem: Problem, name: str) -> None:
 def case_to_be(problem: Problem, name: str, given: Path) -> Case:
     """Return the case `name` as it will be run once it has this input, with no answer yet."""
     case = problem.bare_case(name, given, Path(os.devnull))
-    for own in problem.layout.special:
+    for own in problem.special_cases:
         if own.name == name:
             return own._replace(input=given, answer=case.answer, input_label=name)
     return case
@@ -173,13 +160,8 @@ def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | N
     try:
         swap_files(old, new)
     except OSError as error:
-        where = f"{problem.layout.folder}/{name}"
+        where = f"{problem.format.cases_folder}/{name}"
         raise JudgeError(f"cannot save {where}: {error.strerror}; nothing was changed") from None
-
-
-def _is_in_judged_group(name: str) -> bool:
-    is_well_named = all(map(ALLOWED_NAME.fullmatch, name.split("/")))
-    return is_well_named and name.startswith(_PACKAGE_GROUPS) and ".files/" not in name
 
 
 def _flaw(name: str, folder: str) -> str | None:

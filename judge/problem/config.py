@@ -7,9 +7,8 @@ import yaml
 
 from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
-from judge.model.execution import Limits
 from judge.model.problem import Problem, Solution
-from judge.model.program import Language, Program
+from judge.model.program import Program
 from judge.problem.languages import BUILT_IN, read_languages
 from judge.problem.programs import read_program
 from judge.problem.units import parse_duration, parse_size, parse_tolerance
@@ -30,12 +29,6 @@ _UNUSED_CHECKER = {
     "testlib": "`exact` does not check what an interactor writes; write tokens, or remove the "
     "checker",
 }
-
-
-def read_config(root: Path) -> tuple[Problem, tuple[Language, ...]]:
-    """Return the problem, still without solutions and cases, and its language table."""
-    config = Config(root)
-    return config.applied_to(Problem(root.name, root, Limits())), config.languages
 
 
 class Config:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.model.problem import CaseLayout
+from judge.model.problem import Problem
 from judge.model.quantities import some
 from judge.problem.cases import list_case_files
 from judge.problem.folders import is_litter, natural_key, walk_files
@@ -25,34 +25,34 @@ _NEVER_ANSWERS = (
 _Key = tuple[int, ...] | str
 
 
-def unpaired_answers_advice(root: Path, layout: CaseLayout, *, by_name: bool = False) -> str | None:
+def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str | None:
     """Name the files that look like answers but belong to no case, and say what to do with them.
 
     While there are any, nobody should make answers from a solution's output: a wrong solution
     would then pass, although the right answers were there. `by_name` leaves out a file whose name
     fits no input that lacks an answer, such as a forgotten old.out.
     """
-    files = list_case_files(root / layout.folder)
-    # A package reads only .ans. Its NAME.out is an output to show in the statement.
-    read = (".out", ".ans") if layout.answer_extension == ".out" else (layout.answer_extension,)
+    # A format may not read NAME.out as an answer. In some, it is an output for the statement.
+    folder, read = problem.format.cases_folder, problem.format.answer_extensions
+    files = list_case_files(problem.root / folder)
     answers = [file for found in files.answers.values() for file in found]
     paired = files.inputs.keys() & {_stem(file) for file in answers if file.lower().endswith(read)}
     waiting = files.inputs.keys() - paired
     keys = {_key(os.path.basename(name)) for name in waiting}
     unpaired = [
-        f"{layout.folder}/{file}"
+        f"{folder}/{file}"
         for file in (*answers, *files.others)
         if not _belongs_to(file, paired)
         and (_is_named_after(file, keys) or _looks_like_answer(file, waiting))
         and (_is_named_after(file, keys) or not by_name or _is_only_called_answer(file))
     ]
-    unpaired += _answers_beside_cases(root, layout, keys) if waiting else []
+    unpaired += _answers_beside_cases(problem.root, folder, keys) if waiting else []
     if not (waiting and unpaired):
         return None
     return (
         f"{some(sorted(unpaired, key=natural_key))} may be the missing "
         f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its NAME.in as "
-        f"NAME{layout.answer_extension}, and move away any file that is not an answer"
+        f"NAME{read[0]}, and move away any file that is not an answer"
     )
 
 
@@ -92,14 +92,14 @@ def _belongs_to(file: str, cases: set[str]) -> bool:
     return any(file[: dot.start()] in cases for dot in re.finditer(r"\.", file))
 
 
-def _answers_beside_cases(root: Path, layout: CaseLayout, keys: set[_Key]) -> Iterator[str]:
+def _answers_beside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> Iterator[str]:
     """Yield the likely answers outside the cases' folder that have the name or number of an input.
 
     The other files there say nothing, because an IDE may use out/ for its builds.
     """
     for name in os.listdir(root):
         path = root / name
-        if name == layout.folder or is_litter(name) or not os.access(path, os.R_OK):
+        if name == cases_folder or is_litter(name) or not os.access(path, os.R_OK):
             continue
         if not path.is_dir():
             found = filter(_has_answer_extension, [name])

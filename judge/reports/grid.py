@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.model.problem import Case
+from judge.model.problem import Case, group_names
 from judge.model.quantities import count, duration, size
 from judge.model.result import Result, Standing
 from judge.model.verdict import Verdict
 
 _MOST_ROWS = 50
 _MOST_FAILING_ROWS = 20
-_MOST_FOLDERS = 20
+_MAX_GROUPS = 20
 TOTALS_HEADER = ("solution", "passed", "total", "slowest case", "peak memory")
 
 
@@ -35,7 +35,7 @@ class Totals(NamedTuple):
 
 
 def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: bool) -> list[Row]:
-    """Give a row per case; with many cases, one per early failure and per folder of the rest."""
+    """Give a row per case; with many cases, one per early failure and per group of the rest."""
     columns = [{result.case.name: result for result in each.results} for each in standings]
     names = [case.name for case in cases if any(case.name in column for column in columns)]
 
@@ -54,8 +54,8 @@ def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: boo
     rows = [row(name, [name]) for name in names if name in listed]
     if rest := [name for name in names if name in failing and name not in listed]:
         rows.append(row(f"({len(rest):,} more that fail)", rest))
-    for folder, inside in _by_folder([name for name in names if name not in failing]).items():
-        label = f"{folder}({count(len(inside), 'case')})" if len(inside) > 1 else inside[0]
+    for group, inside in _by_group([name for name in names if name not in failing]).items():
+        label = f"{group}({count(len(inside), 'case')})" if len(inside) > 1 else inside[0]
         rows.append(row(label, inside))
     return rows
 
@@ -76,16 +76,16 @@ def totals(standing: Standing) -> Totals:
     )
 
 
-def _by_folder(names: list[str]) -> dict[str, list[str]]:
-    """Group by the deepest level of folders that gives few enough rows."""
-    depth = max((name.count("/") for name in names), default=0)
+def _by_group(names: list[str]) -> dict[str, list[str]]:
+    """Sort case names by the label of their group, at the deepest level with few enough groups."""
+    paths = {name: group_names(name) for name in names}
+    depth = max(map(len, paths.values()), default=0)
     while True:
-        folders: dict[str, list[str]] = {}
-        for name in names:
-            folder = "/".join(name.split("/")[:-1][:depth])
-            folders.setdefault(f"{folder}/ " if folder else "", []).append(name)
-        if len(folders) <= _MOST_FOLDERS:
-            return folders
+        groups: dict[str, list[str]] = {}
+        for name, path in paths.items():
+            groups.setdefault(f"{path[:depth][-1]}/ " if path and depth else "", []).append(name)
+        if len(groups) <= _MAX_GROUPS:
+            return groups
         depth -= 1
 
 

@@ -41,13 +41,11 @@ def for_adding(
     problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
     if not (problem.solutions or reference or answer_given):
         raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
-    if problem.package and problem.package.timing:
+    if problem.timing:
         # A limit derived from the cases so far does not bind a new one, which would raise it.
         note(f"the package sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
-        problem = problem._replace(
-            limits=problem.limits._replace(time_s=TRIAL_LIMIT_S),
-            package=problem.package._replace(timing=None),
-        )
+        limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
+        problem = problem._replace(limits=limits, timing=None)
     return problem
 
 

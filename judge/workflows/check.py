@@ -43,7 +43,7 @@ def _sections(session: Session, progress: Progress) -> Iterator[Section]:
     yield from check_helpers(session, valid, inputs.working_validators)
     if not any(solution.must_get is None for solution in problem.solutions):
         message = "holds no solution that must pass, so nothing confirms the answers; add one"
-        folder = "submissions/accepted" if problem.package else "solutions"
+        folder = problem.format.accepted_folder
         yield Section("solutions", "", (Finding("no_solutions", folder, message),))
     if valid:
         yield from _judge(session, problem._replace(cases=valid), progress)

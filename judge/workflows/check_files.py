@@ -20,10 +20,10 @@ def check_files(problem: Problem) -> Section:
 
 
 def _orphans(problem: Problem) -> Iterator[Finding]:
-    files, folder = problem_files(problem), problem.layout.folder
+    files, folder = problem_files(problem), problem.format.cases_folder
     if not files.inputs:
         yield Finding("no_cases", folder, "holds no case; add one with `judge add NAME`")
-    advice = unpaired_answers_advice(problem.root, problem.layout)
+    advice = unpaired_answers_advice(problem)
     for name in files.unanswered:
         message = f"has no answer; {advice or '`judge add --missing` gives it one'}"
         yield Finding("no_answer", f"{folder}/{files.inputs[name][0]}", message)
@@ -41,13 +41,13 @@ def _orphans(problem: Problem) -> Iterator[Finding]:
 
 def _twin_cases(problem: Problem) -> Iterator[Finding]:
     one_answer_only = isinstance(problem.checker, Exact) and not problem.interactor
-    # The secret case that repeats each sample of a package.
+    # The secret case that repeats each sample.
     repeats: dict[str, Case] = {}
     for first, twin in _twins((case, case.input) for case in problem.cases):
         if _setting(first) != _setting(twin):
             continue
         if same_bytes(first.answer, twin.answer):
-            if problem.package and _is_sample(first) and not _is_sample(twin):
+            if problem.format.is_sample(first.name) and not problem.format.is_sample(twin.name):
                 # Authors do this on purpose, so only a second repeat is a duplicate.
                 first = repeats.setdefault(first.name, twin)
             # A link puts one case into two groups on purpose.
@@ -58,10 +58,6 @@ def _twin_cases(problem: Problem) -> Iterator[Finding]:
             message = f"is a duplicate of {first.input_label}, yet their answers differ"
             kind: Kind = "conflict" if one_answer_only else "duplicate"
             yield Finding(kind, twin.input_label, f"{message}; remove one of the cases")
-
-
-def _is_sample(case: Case) -> bool:
-    return case.name.startswith("sample/")
 
 
 def _setting(case: Case) -> tuple[object, ...]:

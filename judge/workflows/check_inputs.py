@@ -38,7 +38,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     """Run one validator after another, so that a broken one does not keep the rest from running."""
     problem = session.problem
     if not problem.validators:
-        place = "input_validators" if problem.package else "judge.yaml"
+        place = problem.format.validators_location
         message = "has no validator, so nothing has checked the inputs"
         section = Section("inputs", "", (Finding("no_validator", place, message),))
         return CheckedInputs(section, problem.cases)
@@ -74,8 +74,9 @@ def _examine(
     problem: Problem, validator: Validator, runner: Runner, case: Case
 ) -> _Rejected | None:
     rejection_of = partial(confirmed_rejection, runner, [validator])
-    # A package goes to judges that do not clean its files, so the real bytes must be valid.
-    saved = case._replace(input=problem.root / case.input_label) if problem.package else case
+    saved = case
+    if problem.format.validates_saved_inputs:
+        saved = case._replace(input=problem.root / case.input_label)
     if not (rejection := rejection_of(saved)):
         return None
     only_as_saved = saved != case and not rejection_of(case)

@@ -66,7 +66,7 @@ class _Judging:
 
     def finish(self, on_result: Callable[[Result], None], fast: bool, keep: Keep) -> None:
         session, solutions = self._session, self._session.problem.solutions
-        if session.problem.package:
+        if session.problem.timing:
             self._take_timed_runs(on_result, fast, keep)
         known = (self._ledger.get(each, case) for case in self._cases for each in solutions)
         self._blame.see_to(list(filter(None, known)))

@@ -9,17 +9,19 @@ import pytest
 
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
-from judge.model.problem import CaseLayout, Package, Problem
+from judge.model.problem import Problem
 from judge.problem.brought_text import LARGEST_FILE, clean_brought, lost_line_breaks, receive
 from judge.problem.case_store import case_name, free_name, save_case, unanswered_inputs
 from judge.problem.chunks import CHUNK_BYTES
+from judge.problem.load import Selection, load_problem
+from judge.problem.native import NativeFormat
 
 TEXT = "λ 1\n22\n"
 
 
 @pytest.fixture
 def loaded(problem):
-    return Problem("p", problem.path, Limits())
+    return Problem("p", problem.path, NativeFormat(), Limits())
 
 
 def contents(problem):
@@ -42,12 +44,14 @@ def test_names_are_taken_by_any_of_their_files(problem, loaded):
     assert case_name(loaded, "./cases/v1.5 é.in") == "v1.5 é"
 
 
-def test_package_keeps_new_cases_in_its_judged_groups(problem, loaded):
-    package = loaded._replace(layout=CaseLayout("data", ".ans", "secret"), package=Package())
+def test_package_keeps_new_cases_in_its_judged_groups(problem):
+    root = problem.write("package/problem.yaml", "name: p\n").parent
+    (root / "data").mkdir()
+    package = load_problem(Selection(root, unfinished=True, solutions_optional=True), print)
     names = [case_name(package, name) for name in ("a", "sample/a", "invalid_input/a")]
     assert names == ["secret/a", "sample/a", "secret/invalid_input/a"]
     for name in ("sample/a.in", "sample/a.out", "invalid_input/b.in", "secret/c.files/d.in"):
-        problem.write(f"data/{name}", "")
+        problem.write(f"package/data/{name}", "")
     assert list(unanswered_inputs(package)) == ["sample/a"]
 
 

@@ -93,7 +93,7 @@ def test_which_submissions_bound_the_time_limit(tmp_path):
         package.submit(f"{folder}/x.py", ECHO)
 
     def folders():
-        timing = package.load(solutions=("echo",)).package.timing
+        timing = package.load(solutions=("echo",)).timing
         return [each.name.split("/")[1] for each in timing.solutions]
 
     assert folders() == ["accepted"]

@@ -7,7 +7,9 @@ from support import ADD, MB
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
+from judge.problem.kattis.format import KattisFormat
 from judge.problem.load import Selection, load_problem
+from judge.problem.native import NativeFormat
 
 DRAFT = "problem_format_version: 2023-07-draft"
 
@@ -42,9 +44,9 @@ def test_legacy_package(tmp_path):
     ]
     assert (problem.name, problem.checker) == ("Echo", Tokens(ignore_case=True))
     assert problem.limits._replace(time_s=1) == Limits(1, 64 * MB, 8 * MB)
-    assert problem.package.timing[:2] == (5, 1)
+    assert problem.timing[:2] == (5, 1)
     assert problem.cases[-2].arguments_for("input_validators/v.py") == ("n=5",)
-    assert problem.valid_statuses(problem.validators[0]) == (42,)
+    assert problem.format.valid_statuses(problem.validators[0]) == (42,)
     new = problem.bare_case("round 1", package.path, package.path)
     assert " ".join(new.checker_arguments) == loose
     for words in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
@@ -68,9 +70,9 @@ def test_2025_package(tmp_path):
         "secret/g2/b": "case_sensitive",
         "secret/g2/c": "float_tolerance 1e-3",
     }
-    assert (problem.name, problem.limits.time_s, problem.package.timing) == ("Echo", 2.5, None)
-    assert problem.package.build_limits.time_s == 300
-    assert problem.layout.default_group == "secret/g2"
+    assert (problem.name, problem.limits.time_s, problem.timing) == ("Echo", 2.5, None)
+    assert problem.format.build_limits.time_s == 300
+    assert problem.default_group == "secret/g2"
     assert package.notes == ["not supported, so not run: data/invalid_input/"]
 
 
@@ -80,7 +82,7 @@ def test_draft_takes_the_names_of_either_version(tmp_path):
     package.write("output_validators/talk.py", "")
     problem = package.load()
     assert problem.interactor.program.name == "output_validators/talk.py"
-    assert (arguments(problem), problem.package.timing.factor) == ({"secret/a": "a b"}, 2)
+    assert (arguments(problem), problem.timing.factor) == ({"secret/a": "a b"}, 2)
 
 
 def test_judge_yaml_adds_to_a_package(tmp_path):
@@ -89,17 +91,17 @@ def test_judge_yaml_adds_to_a_package(tmp_path):
     package.configure("generator: generators/g.py", "time_limit: 3", "checker: tokens")
     problem = package.load()
     assert (problem.generator.name, problem.limits.time_s) == ("generators/g.py", 3)
-    assert (problem.package.timing, arguments(problem)) == (None, {"secret/a": ""})
+    assert (problem.timing, arguments(problem)) == (None, {"secret/a": ""})
 
 
 def test_which_folders_are_packages(tmp_path, problem):
     package = Package(tmp_path)
     (package.path / "problem.yaml").unlink()
-    assert package.load().package
+    assert isinstance(package.load().format, KattisFormat)
     problem.solution(ADD)
     problem.write("problem.yaml", "type: scoring")
     problem.write("data/secret/1.in", "")
-    assert load_problem(Selection(problem.path), print).package is None
+    assert load_problem(Selection(problem.path), print).format == NativeFormat()
 
 
 RULES = "submissions/submissions.yaml"

@@ -9,6 +9,7 @@ from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
 from judge.model.result import Detail, Difference, Excerpt, Result, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
+from judge.problem.native import NativeFormat
 from judge.reports.html.run_page import render
 from judge.reports.view import View
 from judge.workflows.evidence import gather_evidence, most_telling_first
@@ -52,7 +53,7 @@ def _problem(folder, solution_count, case_count):
         cases.append(Case(f"case-{number}", path, path, path.name, path.name))
     names = [f"student-{number}.py" for number in range(solution_count)]
     solutions = [Solution(Program(name, folder / name, None, ()), None) for name in names]
-    return Problem("Large", folder, Limits(), tuple(solutions), tuple(cases))
+    return Problem("Large", folder, NativeFormat(), Limits(), tuple(solutions), tuple(cases))
 
 
 def _page(problem, results):

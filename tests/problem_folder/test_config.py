@@ -7,11 +7,15 @@ from support import ADD, MB
 
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
-from judge.problem.config import read_config
+from judge.problem.load import Selection, load_problem
 
 BOMB = "a: &a [x, x]\n" + "".join(
     f"{'b' * n}: &{'a' * (n + 1)} [{', '.join(['*' + 'a' * n] * 9)}]\n" for n in range(1, 30)
 )
+
+
+def limits_of(root):
+    return load_problem(Selection(root, unfinished=True, solutions_optional=True), print).limits
 
 
 @pytest.mark.parametrize(
@@ -37,7 +41,7 @@ BOMB = "a: &a [x, x]\n" + "".join(
 )
 def test_read_as_meant(problem, content, limits):
     problem.write("judge.yaml", content)
-    assert read_config(problem.path)[0].limits == limits
+    assert limits_of(problem.path) == limits
 
 
 def test_limits_reach_the_run_and_flags_override_them(problem):
@@ -137,7 +141,7 @@ def test_any_text_is_read_or_refused_with_a_line(tmp_path_factory, text):
     root = tmp_path_factory.getbasetemp()
     (root / "judge.yaml").write_text(text)
     try:
-        assert read_config(root)[0].limits.time_s > 0
+        assert limits_of(root).time_s > 0
     except JudgeError as error:
         assert 1 <= int(str(error).split(":")[1]) <= len(text.splitlines()) + 1
     finally:

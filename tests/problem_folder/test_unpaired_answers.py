@@ -3,8 +3,12 @@
 import pytest
 from support import Folder
 
-from judge.model.problem import CaseLayout
+from judge.problem.load import Selection, load_problem
 from judge.problem.unpaired_answers import unpaired_answers_advice
+
+
+def loaded(problem):
+    return load_problem(Selection(problem.path, unfinished=True, solutions_optional=True), print)
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
@@ -36,7 +40,7 @@ def test_usual_names_of_answers(problem, file):
     problem.write("cases/2.in", "2 2\n")
     problem.write(file, "4\n")
     for by_name in (False, True):
-        advice = unpaired_answers_advice(problem.path, CaseLayout(), by_name=by_name)
+        advice = unpaired_answers_advice(loaded(problem), by_name=by_name)
         assert advice.startswith(f"{file} may be")
 
 
@@ -55,7 +59,7 @@ def test_other_files_are_not_taken_for_answers(problem):
         problem.write(f"cases/{name}", "")
     for name in ("out/production/Main2.class", "out/log.txt", "output/1.txt", "results"):
         problem.write(name, "")
-    assert unpaired_answers_advice(problem.path, CaseLayout()) is None
+    assert unpaired_answers_advice(loaded(problem)) is None
 
 
 def test_package_with_out_in_place_of_ans(tmp_path):

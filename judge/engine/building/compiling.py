@@ -154,7 +154,7 @@ class Compilation:
 
 
 def _limits_for(job: Job) -> Limits:
-    asked = job.problem.package.build_limits if job.problem.package else BUILD_LIMITS
+    asked = job.problem.format.build_limits
     return BUILD_LIMITS._replace(
         time_s=max(BUILD_LIMITS.time_s, asked.time_s),
         memory_bytes=max(BUILD_LIMITS.memory_bytes, asked.memory_bytes),

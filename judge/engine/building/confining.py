@@ -97,5 +97,5 @@ def _holds_no_secrets(path: Path, job: Job) -> bool:
 
 def _private_folders(problem: Problem) -> tuple[Path, Path]:
     """Return those of the cases and of the solutions."""
-    solutions = "submissions" if problem.package else "solutions"
-    return problem.root / problem.layout.folder, problem.root / solutions
+    root = problem.root
+    return root / problem.format.cases_folder, root / problem.format.solutions_folder

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import yaml
 
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
+from judge.model.problem import CaseGroup
 from judge.problem.checking.flags import with_flags
 from judge.problem.kattis.files import PackageFiles, values_of, with_constants, words_of
 from judge.problem.kattis.metadata import METADATA_NAME, Metadata, Version
@@ -29,16 +29,9 @@ _KEYS = {Version.LEGACY: _LEGACY_KEYS, Version.FINAL: _FINAL_KEYS}
 _GRADING = {"custom", "always_accept", "accept_if_any_accepted", "ignore_sample"}
 
 
-class Settings(NamedTuple):
-    """A file changes only those that it names; the rest come from the folders above."""
-
-    arguments: tuple[str, ...] = ()
-    checker_arguments: tuple[str, ...] = ()
-    # By the names of the validators' programs.
-    validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
-
-
 class SettingsReader:
+    """Reads a settings file into a copy of a group. What the file does not set is inherited."""
+
     def __init__(
         self, files: PackageFiles, metadata: Metadata, validators: Sequence[str], check_flags: bool
     ) -> None:
@@ -48,11 +41,11 @@ class SettingsReader:
         self._validators = validators
         self._check_flags = check_flags
         try:
-            self.defaults = Settings(checker_arguments=self._checker_arguments(()))
+            self.defaults = CaseGroup("", checker_arguments=self._checker_arguments(()))
         except ValueError as error:
             raise JudgeError(f"{METADATA_NAME}: validator_flags: {error}") from None
 
-    def of_folder(self, folder: str, inherited: Settings) -> Settings:
+    def of_folder(self, folder: str, inherited: CaseGroup) -> CaseGroup:
         version = self._metadata.version
         unread = {Version.LEGACY: _FINAL_NAME, Version.FINAL: _LEGACY_NAME}.get(version)
         for name in GROUP_FILES:
@@ -69,7 +62,7 @@ class SettingsReader:
                 )
         return inherited
 
-    def of_file(self, label: str, settings: Settings) -> Settings:
+    def of_file(self, label: str, settings: CaseGroup) -> CaseGroup:
         constants = dict(self._metadata.constants)
         source = self._files.read_yaml(label, lambda text: with_constants(text, constants))
         known = _KEYS.get(self._metadata.version, _FINAL_KEYS + _LEGACY_KEYS)
@@ -81,8 +74,8 @@ class SettingsReader:
         return settings
 
     def _with_setting(
-        self, settings: Settings, source: YamlSource, key: str, node: yaml.Node
-    ) -> Settings:
+        self, settings: CaseGroup, source: YamlSource, key: str, node: yaml.Node
+    ) -> CaseGroup:
         match key:
             case "args":
                 return settings._replace(arguments=words_of(source, node, key))

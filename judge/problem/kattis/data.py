@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, CaseLayout
+from judge.model.problem import Case, CaseGroup
 from judge.model.quantities import count, some
 from judge.problem.cases import selected_names
 from judge.problem.folders import unreadable_because
-from judge.problem.kattis.case_settings import GROUP_FILES, Settings, SettingsReader
+from judge.problem.kattis.case_settings import GROUP_FILES, SettingsReader
 from judge.problem.kattis.files import PackageFiles
 from judge.problem.kattis.metadata import Version
 
@@ -23,12 +22,12 @@ class Data:
         self._files = files
         self._version = version
         self._reader = reader
-        self._groups: list[Case] = []
-        self._special: list[Case] = []
         self._strays: list[str] = []
         self._unanswered: set[str] = set()
         # With those that have no answer.
         self.cases: list[Case] = []
+        self.groups: list[CaseGroup] = []
+        self.special_cases: list[Case] = []
         self.other_folders: list[str] = []
         settings = reader.of_folder(DATA_FOLDER, reader.defaults)
         for entry in files.entries(DATA_FOLDER):
@@ -39,19 +38,18 @@ class Data:
             elif entry.endswith(".in"):
                 self._strays.append(entry)
         if not files.exists(_JUDGED[1]):
-            self._groups.append(self._case(_JUDGED[1], settings))
+            self.groups.append(settings._replace(name=_SECRET))
 
     @property
     def answered(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if case.name not in self._unanswered)
 
     @property
-    def layout(self) -> CaseLayout:
+    def default_group(self) -> str:
         """Where all secret cases are in subfolders, the last is as a rule the least restricted."""
         folders = [os.path.dirname(case.name) for case in self.cases]
         secret = [folder for folder in folders if folder.split("/")[0] == _SECRET]
-        default = secret[-1] if secret and _SECRET not in secret else _SECRET
-        return CaseLayout(DATA_FOLDER, ".ans", default, tuple(self._groups), tuple(self._special))
+        return secret[-1] if secret and _SECRET not in secret else _SECRET
 
     def select(
         self, patterns: Sequence[str], note: Callable[[str], None], *, unfinished: bool
@@ -74,14 +72,14 @@ class Data:
             )
         return selected, len(cases) - len(selected)
 
-    def _read_group(self, folder: str, inherited: Settings, above: tuple[str, ...]) -> None:
+    def _read_group(self, folder: str, inherited: CaseGroup, above: tuple[str, ...]) -> None:
         real = os.path.realpath(self._files.root / folder)
         if real in above:
             return
         if not self._files.is_folder(folder):
             raise JudgeError(f"{folder}: is not a folder; make it one")
         settings = self._reader.of_folder(folder, inherited)
-        self._groups.append(self._case(folder, settings))
+        self.groups.append(settings._replace(name=folder.removeprefix(f"{DATA_FOLDER}/")))
         entries = self._files.entries(folder)
         listed = set(entries)
         # By name: `a` comes before `a-b`, though `a-b.in` comes before `a.in`.
@@ -98,32 +96,21 @@ class Data:
             elif extension.lower() == ".in" or (extension == ".ans" and f"{stem}.in" not in listed):
                 self._strays.append(entry)
 
-    def _read_case(self, stem: str, settings: Settings, listed: set[str]) -> None:
+    def _read_case(self, stem: str, settings: CaseGroup, listed: set[str]) -> None:
         own = f"{stem}.yaml"
         has_extras = self._version is not Version.LEGACY
         if has_extras and own in listed and os.path.basename(own) not in GROUP_FILES:
             settings = self._reader.of_file(own, settings)
-        case = self._case(stem, settings)
+        root, name = self._files.root, stem.removeprefix(f"{DATA_FOLDER}/")
+        given, answer = f"{stem}.in", f"{stem}.ans"
+        case = settings.apply_to(Case(name, root / given, root / answer, given, answer))
         if has_extras and f"{stem}.files" in listed:
-            case = case._replace(files=self._files.root / f"{stem}.files")
+            case = case._replace(files=root / f"{stem}.files")
         if has_extras and listed.intersection((own, f"{stem}.files")):
-            self._special.append(case)
-        for label in listed.intersection((case.input_label, case.answer_label)):
-            if reason := unreadable_because(self._files.root / label):
+            self.special_cases.append(case)
+        for label in listed.intersection((given, answer)):
+            if reason := unreadable_because(root / label):
                 raise JudgeError(f"{label}: {reason}")
-        if case.answer_label not in listed:
+        if answer not in listed:
             self._unanswered.add(case.name)
         self.cases.append(case)
-
-    def _case(self, stem: str, settings: Settings) -> Case:
-        given, answer = f"{stem}.in", f"{stem}.ans"
-        return Case(
-            stem.removeprefix(f"{DATA_FOLDER}/"),
-            Path(self._files.root, given),
-            Path(self._files.root, answer),
-            given,
-            answer,
-            checker_arguments=settings.checker_arguments,
-            validator_arguments=settings.validator_arguments,
-            arguments=settings.arguments,
-        )

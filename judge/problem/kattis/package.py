@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, Package, Problem, Solution, Timing
+from judge.model.problem import Case, CaseGroup, Problem, Solution, Timing
 from judge.model.quantities import some
 from judge.problem.config import Config
 from judge.problem.kattis.case_settings import SettingsReader
@@ -13,10 +14,13 @@ from judge.problem.kattis.data import Data
 from judge.problem.kattis.demands import SUBMISSIONS_FOLDER, Demands
 from judge.problem.kattis.domjudge import with_domjudge_time_limit
 from judge.problem.kattis.files import PackageFiles
+from judge.problem.kattis.format import KattisFormat
 from judge.problem.kattis.metadata import read_metadata
 from judge.problem.kattis.submissions import Submissions
 from judge.problem.kattis.validators import find_input_validators, find_output_validator
 from judge.problem.selection import Selection
+
+CaseOrGroup = TypeVar("CaseOrGroup", Case, CaseGroup)
 
 
 def load_package(root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
@@ -32,6 +36,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         Problem(
             metadata.name,
             root,
+            KattisFormat(files, metadata, validators.by_the_format),
             metadata.limits,
             checker=checker,
             interactor=interactor,
@@ -46,7 +51,6 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     names = [case.name for case in data.cases]
     demands = Demands(files, metadata.version, names, has_messages=custom)
     submissions = Submissions(files, metadata, demands, config.languages)
-    includes = [(Path(name).name, root / name) for name in files.entries("include")]
 
     if not_run := validators.not_run + data.other_folders:
         note(f"not supported, so not run: {some(not_run, 10)}")
@@ -60,10 +64,10 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
 
     messages = {rule.message for each in submissions.all.values() for rule in each.rules} - {""}
 
-    def fit(case: Case) -> Case:
+    def fit(each: CaseOrGroup) -> CaseOrGroup:
         # The flags were not meant for a checker that judge.yaml puts in their validator's place.
-        arguments = case.checker_arguments if custom or by_default else ()
-        return case._replace(checker_arguments=arguments, awaited_messages=tuple(sorted(messages)))
+        arguments = each.checker_arguments if custom or by_default else ()
+        return each._replace(checker_arguments=arguments, awaited_messages=tuple(sorted(messages)))
 
     timing = None if is_time_given else metadata.timing
     if timing:
@@ -74,16 +78,10 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         reference=reference and submissions.all.get(reference.name, reference),
         cases=tuple(map(fit, cases)),
         cases_left_out=left_out,
-        layout=data.layout._replace(
-            groups=tuple(map(fit, data.layout.groups)), special=tuple(map(fit, data.layout.special))
-        ),
-        package=Package(
-            timing,
-            metadata.constants,
-            tuple(includes),
-            validators.by_the_format,
-            metadata.build_limits,
-        ),
+        groups=tuple(map(fit, data.groups)),
+        default_group=data.default_group,
+        special_cases=tuple(map(fit, data.special_cases)),
+        timing=timing,
     )
 
 

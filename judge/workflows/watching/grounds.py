@@ -45,7 +45,7 @@ def grounds_of(snapshot: Snapshot, time_s: float, doubtful: Container[Path] = ()
         [*map(of_program, referees_of(problem))],
         contents(included_files(problem)),
     )
-    timing = problem.package and problem.package.timing
+    timing = problem.timing
     return Grounds(
         setting=(shared, time_s),
         solutions={each.name: of_solution(each) for each in problem.solutions},
@@ -68,7 +68,11 @@ def _without_parts(problem: Problem) -> str:
         generator=None,
         visualizer=None,
         reference=None,
-        package=problem.package and problem.package._replace(timing=None, validators=()),
+        timing=None,
+        # Each case already has the settings that it gets from these.
+        groups=(),
+        default_group="",
+        special_cases=(),
     )
     # As text, since any two named tuples with no fields are equal.
     return repr(rest)

@@ -28,10 +28,10 @@ class Memory:
 
     def with_known_limit(self, problem: Problem, now: Grounds) -> Problem:
         """Spare a package the runs that derive its time limit, where they would be the same."""
-        if not (problem.package and now.timing and now.timing == self._grounds.timing):
+        if not (now.timing and now.timing == self._grounds.timing):
             return problem
         limits = problem.limits._replace(time_s=self._time_s)
-        return problem._replace(limits=limits, package=problem.package._replace(timing=None))
+        return problem._replace(limits=limits, timing=None)
 
     def recall(
         self, problem: Problem, now: Grounds, on_result: Callable[[Result], None]

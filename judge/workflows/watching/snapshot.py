@@ -136,7 +136,7 @@ def _parents(files: dict[Path, State]) -> dict[Path, Stamp]:
 
 
 def programs_of(problem: Problem) -> list[Program]:
-    timing = problem.package and problem.package.timing
+    timing = problem.timing
     solutions = (*problem.solutions, *(timing.solutions if timing else ()))
     helpers = (*referees_of(problem), *problem.validators, problem.visualizer)
     programs = (*(each.program for each in solutions), *filter(None, helpers))
@@ -153,12 +153,11 @@ def case_files(case: Case) -> list[Path]:
 
 
 def included_files(problem: Problem) -> list[Path]:
-    includes = problem.package.includes if problem.package else ()
-    return list(_files_in(folder for _, folder in includes))
+    return list(_files_in(problem.format.included_folders()))
 
 
 def _cases_of(problem: Problem) -> tuple[Case, ...]:
-    timing = problem.package and problem.package.timing
+    timing = problem.timing
     return (*problem.cases, *(timing.cases if timing else ()))
 
 

@@ -1,0 +1,67 @@
+"""What the rest of the judge needs to know about the format that a problem is stored in."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from judge.model.execution import Command, Limits
+from judge.model.program import Program
+
+
+class Format:
+    """The rules of one problem format, with the settings that only this format has.
+
+    A format sets the names below, and overrides a method where its rule is not the usual one.
+    An instance holds only plain data that never changes, so that it can be part of a fingerprint.
+    """
+
+    # These paths start at the problem folder. Case names start at `cases_folder`.
+    cases_folder: ClassVar[str]
+    solutions_folder: ClassVar[str]
+    # Where messages tell the user to put a solution that must pass, and a validator.
+    accepted_folder: ClassVar[str]
+    validators_location: ClassVar[str]
+    # The extensions of answer files. A new answer gets the first one.
+    answer_extensions: ClassVar[tuple[str, ...]]
+    # The extensions of the files and folders beside NAME.in that change how that case is run.
+    case_settings_extensions: ClassVar[tuple[str, ...]] = ()
+    # Whether an input must be valid as it is saved, and not only after it is normalized.
+    validates_saved_inputs: ClassVar[bool] = False
+    # The least time and memory that a build must be given.
+    build_limits: Limits = Limits()
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{tuple(vars(self).values())}"
+
+    def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
+        """Return the program to build: `program` itself, or a changed copy in `workspace`."""
+        return program
+
+    def included_folders(self) -> tuple[Path, ...]:
+        """Return the folders whose files `prepare_program` may add. Results depend on them."""
+        return ()
+
+    def data_folder(self, program: Program, command: Command) -> Path | None:
+        """Return the folder whose files a built program must find in its working folder."""
+        return None
+
+    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
+        """Return the exit statuses with which this validator accepts an input."""
+        return (0, 42)
+
+    def is_case_file(self, path: str) -> bool:
+        """Tell whether a file, given by its path from `cases_folder`, should belong to a case."""
+        return True
+
+    def is_sample(self, case_name: str) -> bool:
+        """Tell whether the case is a sample, which one other case may repeat on purpose."""
+        return False
+
+    def new_case_name(self, name: str, default_group: str) -> str:
+        """Return the full name of a new case. Raise ValueError if the format forbids the name."""
+        return name
