@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.building.commands import MOST_RUNTIME_STACK_BYTES
 from judge.engine.checking import check_output
 from judge.engine.faults import other_fault, thread_fault, time_fault
@@ -59,10 +60,15 @@ def _needs_confirming(result: Result, run: PlannedRun) -> bool:
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
     if run.warm or not run.pypy or run.pypy.instead_of != run.build:
-        return _attempt_build(runner, run)
-    from judge.engine.pypy import attempt_with_pypy
+        made = _attempt_build(runner, run)
+    else:
+        from judge.engine.pypy import attempt_with_pypy
 
-    return attempt_with_pypy(run, run.pypy.build, lambda each: _attempt_build(runner, each))
+        made = attempt_with_pypy(run, run.pypy.build, lambda each: _attempt_build(runner, each))
+    # Many callers never report a JE: they try again, or go on with another input.
+    if made.result.verdict is Verdict.JE:
+        log.debug(f"JE for {run.solution.name} on {run.case.name}: {made.result.message}")
+    return made
 
 
 def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
@@ -103,13 +109,15 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     ruling = Ruling(Verdict.AC)
     if run.referee:
         ruling = check_output(runner, run.referee, run.case, runner.stdout_path, warm=run.warm)
-    verdict, message, difference = ruling
+    verdict, message = ruling.verdict, ruling.message
     if verdict is Verdict.WA and (fault := thread_fault(execution)):
         return execution, Result(run.solution, run.case, *fault, execution), None
     if verdict is Verdict.WA:
         message = _after_thread_crash(runner, execution, message)
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
-    result = Result(run.solution, run.case, verdict, message, execution, difference, output=output)
+    result = Result(
+        run.solution, run.case, verdict, message, execution, ruling.difference, output=output
+    )
     return execution, result, None
 
 
@@ -127,14 +135,16 @@ def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float
     from judge.engine.interaction import interact
 
     assert run.referee
-    execution, ruling, overrules, transcript = interact(runner, run, command, run.referee, cutoff_s)
-    execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
-    result = None if overrules else _failure(run, execution)
-    if not result and (overrules or execution.stopped_for != "time"):
-        verdict, message, difference = ruling
+    interaction = interact(runner, run, command, run.referee, cutoff_s)
+    ruling, transcript = interaction.ruling, interaction.transcript
+    language = run.solution.program.language
+    execution = with_crash_cause(interaction.execution, language, runner.stderr_path)
+    result = None if interaction.overrules else _failure(run, execution)
+    if not result and (interaction.overrules or execution.stopped_for != "time"):
+        verdict, message = ruling.verdict, ruling.message
         if verdict is Verdict.WA:
             message = _after_thread_crash(runner, execution, message)
-        result = Result(run.solution, run.case, verdict, message, execution, difference)
+        result = Result(run.solution, run.case, verdict, message, execution, ruling.difference)
     if result and result.verdict is not Verdict.AC:
         result = result._replace(detail=transcript)
     return execution, result, transcript

@@ -60,9 +60,9 @@ def require_generator(problem: Problem) -> Program:
 def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
     """Build it, on the session's own thread."""
     problem = session.problem
-    name, command = session.helper(require_generator(problem))
-    command = command._replace(environment=(*command.environment, _FIXED_HASHES))
-    return Generator(Helper(name, command), tuple(arguments), problem.raw_cases)
+    helper = session.helper(require_generator(problem))
+    command = helper.command._replace(environment=(*helper.command.environment, _FIXED_HASHES))
+    return Generator(helper._replace(command=command), tuple(arguments), problem.raw_cases)
 
 
 def generate_input(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING
 
+from judge import log
 from judge.engine.session import Session
 from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
@@ -44,6 +45,7 @@ class Blame:
             rejection = confirmed_rejection(runner, self._validators, result.case)
             self._findings[name] = rejection and f"{label} is not a valid input, says {rejection}"
         except JudgeError as error:
+            log.ignored(f"cannot validate the case {name}", error)
             self._breakdowns[name] = str(error)
 
     def see_to(self, results: list[Result]) -> None:

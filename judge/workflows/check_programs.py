@@ -1,9 +1,9 @@
 """Try the problem's own programs: generator, tidy, visualizer and reference."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
+from judge import log
 from judge.engine.attempt import attempt
 from judge.engine.generating import GeneratorError
 from judge.engine.helpers import NO_INPUT, HelperError
@@ -59,7 +59,7 @@ def _try_generator(
     def try_seed(runner: Runner, seed: int) -> tuple[int, GeneratorError | None]:
         try:
             # A validator that breaks says nothing about the generator.
-            with suppress(ValidatorError):
+            with log.ignoring(f"the validator failed on seed {seed}", ValidatorError):
                 source.require_valid(runner, source.generate(runner, seed), seed)
         except GeneratorError as error:
             return seed, error

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from judge import log
 from judge.engine.helpers import HELPER_LIMITS, HelperError, call_helper
 from judge.engine.session import Session
 from judge.execution.runner import Runner
@@ -112,6 +113,7 @@ def _draw(session: Session, calls: list[_Call]) -> dict[_Call, Drawing]:
         try:
             return call, draw_picture(runner, visualizer, call.case, call.output)
         except (JudgeError, OSError) as error:
+            log.ignored(f"no picture for the case {call.case.name}", error)
             return call, str(error)
 
     return {call: drawing for call, drawing in session.pool.map(draw, calls) if drawing}

@@ -2,6 +2,7 @@
 
 import time
 
+from judge import log
 from judge.engine.generating import generate_input
 from judge.engine.helpers import HELPER_LIMITS
 from judge.engine.shrinking.arguments import SizeArguments
@@ -67,7 +68,8 @@ class Regenerator:
         generator = self._generator._replace(arguments=arguments)
         try:
             made = generate_input(deadline.runner, generator, seed, warm=True, limits=self._limits)
-        except JudgeError:
+        except JudgeError as error:
+            log.ignored(f"shrinking: the generator failed on seed {seed}", error)
             return None
         with made.path.open("rb") as file:
             text = file.read(len(self._search.best))

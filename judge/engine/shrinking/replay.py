@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.generating import generate_input
 from judge.engine.helpers import HELPER_LIMITS
 from judge.engine.shrinking.arguments import SizeArguments
@@ -106,9 +107,9 @@ class Replayer:
         return (Draw(_SIZE_SITE, value),), sizes.scaled_to(sizes.least + value)
 
     def _run(self, script: Path | str, arguments: Sequence[str]) -> Trace | None:
-        helper, log = self._generator.helper, self._runner.new_path()
-        # The driver writes the log, and a program may write only to a path given as a str.
-        command = self._driver.followed_by(script, str(log), helper.command.arguments[-1])
+        helper, record = self._generator.helper, self._runner.new_path()
+        # The driver writes the record, and a program may write only to a path given as a str.
+        command = self._driver.followed_by(script, str(record), helper.command.arguments[-1])
         driven = self._generator._replace(
             helper=helper._replace(command=command), arguments=tuple(arguments)
         )
@@ -116,11 +117,12 @@ class Replayer:
             made = generate_input(self._runner, driven, self._seed, warm=True, limits=self._limits)
             self._took_s, text = made.time_s, made.path.read_bytes()
             made.path.unlink()
-            numbers = [int(word, 16) for word in log.read_text().split()]
-        except (JudgeError, FileNotFoundError):
+            numbers = [int(word, 16) for word in record.read_text().split()]
+        except (JudgeError, FileNotFoundError) as error:
+            log.ignored("shrinking: the generator failed on changed random choices", error)
             return None
         finally:
-            log.unlink(missing_ok=True)
+            record.unlink(missing_ok=True)
         return Trace(text, tuple(map(Draw, numbers[::2], numbers[1::2])))
 
 
