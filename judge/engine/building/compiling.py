@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from judge import log
 from judge.engine.building.commands import BINARY_NAME, Job, fill, placeholders
 from judge.engine.building.compiler_errors import first_errors, headline
 from judge.engine.building.compilers import compiler_of
@@ -55,7 +56,13 @@ class Compilation:
         self._command = prepare(command._replace(environment=environment), writes)
         is_executable = language.run[0] == "{binary}"
         self._call = Call(
-            self._command.arguments, own, staged, output, reports, is_executable, self._ask
+            arguments=self._command.arguments,
+            own=own,
+            staged=staged,
+            output=output,
+            reports=reports,
+            makes_executable=is_executable,
+            ask=self._ask,
         )
         self._execution, self.result = self._compile()
 
@@ -73,7 +80,8 @@ class Compilation:
         if self._compiler and not self._execution.stopped_for:
             try:
                 report = self._compiler.report(self._call)
-            except (TooLarge, OSError):
+            except (TooLarge, OSError) as error:
+                log.ignored("cannot list the files that the compiler read", error)
                 report = Report(is_complete=False)
         report = report._replace(
             paths=self._users_paths(report.paths),
