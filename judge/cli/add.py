@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.cli import console
-from judge.cli.add_options import STDIN, read_options
+from judge.cli.add_options import STDIN
+from judge.cli.add_options import parse as parse  # `main` looks for it in this module.
 from judge.cli.add_paste import read_pastes
 from judge.cli.selecting import selection, view
 from judge.cli.status_line import StatusLine
@@ -36,15 +37,10 @@ from judge.workflows.add import Adder, EmptyAnswer, for_adding
 from judge.workflows.add_input import Text, generated, repaired
 
 
-def main(arguments: list[str]) -> Status:
-    options = read_options(arguments)
-    try:
-        wanted = selection(options, unfinished=True)._replace(solutions_optional=True)
-        problem = load_problem(wanted, console.note)
-        return (_answer_missing if options.missing else _add_one)(problem, options)
-    except (JudgeError, OSError) as error:
-        console.report_error(error)
-        return Status.ERROR
+def run(options: Namespace) -> Status:
+    wanted = selection(options, unfinished=True)._replace(solutions_optional=True)
+    problem = load_problem(wanted, console.note)
+    return (_answer_missing if options.missing else _add_one)(problem, options)
 
 
 def _add_one(problem: Problem, options: Namespace) -> Status:

@@ -26,7 +26,7 @@ exit status:
   130  interrupted"""
 
 
-def read_options(arguments: list[str]) -> Namespace:
+def parse(arguments: list[str]) -> Namespace:
     parser = _parser()
     options = parser.parse_with_generator_arguments(arguments)
     rest = options.generator_arguments

@@ -7,15 +7,12 @@ from judge.cli.options import CommandParser
 from judge.cli.selecting import add_running_options, selection, view
 from judge.cli.status_line import StatusLine
 from judge.engine.session import open_session
-from judge.model.checkup import Checkup
-from judge.model.errors import JudgeError
 from judge.model.problem import FaultNote
 from judge.model.verdict import Status
 from judge.problem.load import load_problem
-from judge.reports.check import render, render_json, render_json_error
+from judge.reports.check import render, render_json
 from judge.workflows.check import check_problem
 
-_FORMATS = ("table", "json")
 _DESCRIPTION = """\
 Look for faults in the problem itself: its configuration, its inputs, orphan
 and duplicate files, its checker and other programs, and solutions that are
@@ -32,31 +29,17 @@ exit status:
   130  interrupted"""
 
 
-def main(arguments: list[str]) -> Status:
-    options = _parser().parse_args(arguments)
-    as_json = options.format == "json"
-    try:
-        checkup = _check(options)._replace(strict=options.strict)
-        console.write(render_json(checkup) if as_json else render(checkup, view(options)))
-    except (JudgeError, OSError, KeyboardInterrupt) as error:
-        status, message = console.report_ending(error)
-        if as_json:
-            console.write(render_json_error(status, message))
-        return status
-    return checkup.status
-
-
-def _parser() -> CommandParser:
+def parse(arguments: list[str]) -> Namespace:
     parser = CommandParser("check", "[OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, solutions=False, cases=False)
     add = parser.add_argument
     add("--strict", action="store_true", help="fail on a warning too")
-    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    parser.add_format_option(empty_json={"findings": []})
     add("-v", "--verbose", action="store_true", help="show every finding")
-    return parser
+    return parser.parse_args(arguments)
 
 
-def _check(options: Namespace) -> Checkup:
+def run(options: Namespace) -> Status:
     def note(message: str) -> None:
         if not isinstance(message, FaultNote):
             console.note(message)
@@ -64,6 +47,9 @@ def _check(options: Namespace) -> Checkup:
     wanted = selection(options, unfinished=True)
     problem = load_problem(wanted._replace(solutions_optional=True, with_refused=True), note)
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        return check_problem(
+        checkup = check_problem(
             session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")
-        )
+        )._replace(strict=options.strict)
+    as_json = options.format == "json"
+    console.write(render_json(checkup) if as_json else render(checkup, view(options)))
+    return checkup.status

@@ -1,27 +1,26 @@
 """judge compare"""
 
 from argparse import Namespace
-from importlib import import_module
+from collections.abc import Callable
 
 from judge.cli import console
-from judge.cli.html_page import HtmlPage, PageCommandParser, add_html_option
+from judge.cli.html_page import HtmlPage, PageCommandParser, add_html_option, collect_evidence
 from judge.cli.interrupts import Grace
-from judge.cli.options import CommandParser, explained
+from judge.cli.options import explained
 from judge.cli.selecting import add_running_options, selection, view
 from judge.cli.status_line import StatusLine
 from judge.engine.session import open_session
 from judge.execution.facilities import usable_cores
 from judge.model.comparison import Comparison, Progress
-from judge.model.errors import JudgeError
 from judge.model.result import Result
 from judge.model.verdict import Status
 from judge.problem.load import load_problem
 from judge.problem.units import parse_duration
 from judge.reports.comparison.progress import timing_line
 from judge.reports.progress import RunCounter
+from judge.reports.view import View
 from judge.workflows.comparison.compare import compare_variants, without_must_fail
 
-_FORMATS = ("table", "json", "markdown")
 _BUDGET_S = 10.0
 _DESCRIPTION = """\
 Measure which solution is fastest, by how much, on which cases, and whether that
@@ -42,23 +41,7 @@ exit status:
   130  interrupted"""
 
 
-def main(arguments: list[str]) -> Status:
-    options = _parser().parse_intermixed_args(arguments)
-    report = import_module(f"judge.reports.comparison.{options.format}")
-    page = HtmlPage(options, "compare")
-    try:
-        comparison = _compare(options, page)
-        console.write(report.render(comparison, view(options)))
-    except (JudgeError, OSError, KeyboardInterrupt) as error:
-        status, message = console.report_ending(error)
-        page.write_failure(error, message)
-        if options.format == "json":
-            console.write(report.render_error(status, message))
-        return status
-    return comparison.judgement.status
-
-
-def _parser() -> CommandParser:
+def parse(arguments: list[str]) -> Namespace:
     parser = PageCommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, jobs=False)
     add = parser.add_argument
@@ -66,13 +49,17 @@ def _parser() -> CommandParser:
     add(
         "--budget", type=explained(parse_duration), default=_BUDGET_S, metavar="T", help=budget_help
     )
-    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
+    parser.add_format_option(
+        "markdown", empty_json={"fastest": None, "solutions": [], "cases": [], "failures": []}
+    )
     add_html_option(parser)
     add("-v", "--verbose", action="store_true", help="show every case and every failure")
-    return parser
+    return parser.parse_with_page(arguments)
 
 
-def _compare(options: Namespace, page: HtmlPage) -> Comparison:
+def run(options: Namespace) -> Status:
+    render = _import_report(options.format)
+    page: HtmlPage = options.page
     page.begin()
     problem = load_problem(selection(options), console.note)
     if not options.solutions:
@@ -94,7 +81,24 @@ def _compare(options: Namespace, page: HtmlPage) -> Comparison:
             comparison = compare_variants(
                 session, options.budget, on_result, on_progress, keep=keep
             )
-            comparison = page.write_comparison(session, comparison, view(options))
+            if options.html:
+                from judge.reports.html import compare_page
+
+                evidence, judgement = collect_evidence(session, comparison.judgement)
+                comparison = comparison._replace(judgement=judgement)
+                page.write_results(compare_page.render(comparison, evidence, view(options)))
             # Only the report is left, and it must not be cut short.
             Grace().begin()
-    return comparison
+    console.write(render(comparison, view(options)))
+    return comparison.judgement.status
+
+
+def _import_report(name: str) -> Callable[[Comparison, View], str]:
+    """Return the function that renders the format `name`, without importing the other formats."""
+    if name == "json":
+        from judge.reports.comparison.json import render
+    elif name == "markdown":
+        from judge.reports.comparison.markdown import render
+    else:
+        from judge.reports.comparison.table import render
+    return render

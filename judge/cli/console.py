@@ -9,7 +9,6 @@ from typing import TextIO
 
 from judge.model.errors import JudgeError
 from judge.model.problem import WarningNote
-from judge.model.verdict import Status
 from judge.reports.text import printable
 
 _NARROWEST = 40
@@ -54,13 +53,6 @@ def report_error(error: JudgeError | OSError) -> str:
     for line in getattr(error, "__notes__", ()):
         _tell(line.expandtabs(4), "  | ")
     return message
-
-
-def report_ending(error: JudgeError | OSError | KeyboardInterrupt) -> tuple[Status, str]:
-    """Return the status and the words of a command that has no report. An error is printed."""
-    if isinstance(error, KeyboardInterrupt):
-        return Status.INTERRUPTED, "interrupted"
-    return Status.ERROR, report_error(error)
 
 
 def is_terminal(stream: TextIO | None) -> bool:

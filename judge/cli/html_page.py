@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from judge.cli.options import CommandParser
 from judge.model.checker import Exact
@@ -17,11 +17,9 @@ if TYPE_CHECKING:
     from judge.cli.page_file import PageFile
     from judge.engine.plan import Keep
     from judge.engine.session import Session
-    from judge.model.comparison import Comparison
     from judge.model.evidence import Evidence
     from judge.model.problem import Problem
     from judge.model.result import Judgement, Result
-    from judge.reports.view import View
 
 
 def add_html_option(parser: argparse.ArgumentParser) -> None:
@@ -33,9 +31,12 @@ class PageCommandParser(CommandParser):
 
     _arguments: Sequence[str] = ()
 
-    def parse_intermixed_args(self, args: Any = None, namespace: Any = None) -> Any:
-        self._arguments = args
-        return super().parse_intermixed_args(args, namespace)
+    def parse_with_page(self, arguments: list[str]) -> argparse.Namespace:
+        """Parse the arguments, and add the command's `HtmlPage` to the options as `page`."""
+        self._arguments = arguments
+        options = self.parse_intermixed_args(arguments)
+        options.page = HtmlPage(options, self.prog)
+        return options
 
     def error(self, message: str) -> NoReturn:
         # Parsing may have stopped before it reached the options that name the page.
@@ -44,21 +45,20 @@ class PageCommandParser(CommandParser):
         add_html_option(finder)
         with suppress(argparse.ArgumentError):
             options, _ = finder.parse_known_args(self._arguments)
-            page = HtmlPage(options, self.prog.removeprefix("judge "))
-            page.write_failure(JudgeError(message), message)
+            HtmlPage(options, self.prog).write_failure(JudgeError(message), message)
         super().error(message)
 
 
 class HtmlPage:
-    """The page of one judging. Without --html, its methods do nothing.
+    """The page of the latest judging. Without --html, its methods do nothing.
 
     `begin` replaces the previous results with a notice. So they never pass for the results of this
     judging, even if the judge is killed.
     """
 
-    def __init__(self, options: argparse.Namespace, command: str) -> None:
+    def __init__(self, options: argparse.Namespace, prog: str) -> None:
         self._path = None if options.html is None else (options.folder or Path()) / options.html
-        self._command = command
+        self._command = prog.removeprefix("judge ")
         self._file: PageFile | None = None
         self._has_results = False
 
@@ -68,7 +68,8 @@ class HtmlPage:
             from judge.reports.html.notice_page import render_started
             from judge.workflows.evidence import OutputShelf
 
-            self._shelf = OutputShelf()
+            # With --watch, each judging starts afresh and checks FILE again.
+            self._shelf, self._file, self._has_results = OutputShelf(), None, False
             self._write_notice(self._path, render_started(self._command))
 
     def write_failure(self, error: BaseException, message: str = "") -> None:
@@ -95,26 +96,11 @@ class HtmlPage:
         if self._file:
             self._shelf.add(result)
 
-    def write_run(self, session: Session, judgement: Judgement, view: View) -> Judgement:
-        """Return the judgement, marked as interrupted if that happened meanwhile."""
+    def write_results(self, page: str) -> None:
+        """Replace the notice with the page of results that the command has rendered."""
         if self._file:
-            from judge.reports.html.run_page import render
-
-            evidence, judgement = _gather(session, judgement)
-            self._file.replace(render(judgement, evidence, view))
+            self._file.replace(page)
             self._has_results = True
-        return judgement
-
-    def write_comparison(self, session: Session, comparison: Comparison, view: View) -> Comparison:
-        """Return the comparison, marked as interrupted if that happened meanwhile."""
-        if self._file:
-            from judge.reports.html.compare_page import render
-
-            evidence, judgement = _gather(session, comparison.judgement)
-            comparison = comparison._replace(judgement=judgement)
-            self._file.replace(render(comparison, evidence, view))
-            self._has_results = True
-        return comparison
 
     def _write_notice(self, path: Path, notice: str) -> None:
         from judge.cli.page_file import PageFile
@@ -123,7 +109,11 @@ class HtmlPage:
         self._file.replace_own_page(notice)
 
 
-def _gather(session: Session, judgement: Judgement) -> tuple[Evidence, Judgement]:
+def collect_evidence(session: Session, judgement: Judgement) -> tuple[Evidence, Judgement]:
+    """Read the files and draw the pictures that a page shows, while the session still has them.
+
+    The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
+    """
     from judge.model.evidence import Drawings
     from judge.workflows.evidence import gather_evidence, most_telling_first
     from judge.workflows.pictures import draw_pictures

@@ -1,5 +1,6 @@
 """judge init"""
 
+from argparse import Namespace
 from pathlib import Path
 
 from judge.cli import console
@@ -17,23 +18,22 @@ examples:
   judge init .         use this folder"""
 
 
-def main(arguments: list[str]) -> Status:
+def parse(arguments: list[str]) -> Namespace:
     parser = CommandParser("init", "DIR", _DESCRIPTION, _EXAMPLES)
     parser.add_argument("target", type=Path, metavar="DIR", help="the new problem's folder")
-    options = parser.parse_args(arguments)
+    return parser.parse_args(arguments)
+
+
+def run(options: Namespace) -> Status:
+    if options.folder and not options.folder.is_dir():
+        raise JudgeError(f"-C {options.folder}: no such folder")
     folder = (options.folder or Path()) / options.target
-    try:
-        if options.folder and not options.folder.is_dir():
-            raise JudgeError(f"-C {options.folder}: no such folder")
-        files = create_problem(folder)
-        where = path_argument(str(folder))
-        lines = [
-            f"Made a problem in {printable(where)}:",
-            *(f"  {name}" for name in files),
-            f"Judge it with: {judge_command(['-C', where])}",
-        ]
-        console.write("\n".join(lines) + "\n")
-    except (JudgeError, OSError) as error:
-        console.report_error(error)
-        return Status.ERROR
+    files = create_problem(folder)
+    where = path_argument(str(folder))
+    lines = [
+        f"Made a problem in {printable(where)}:",
+        *(f"  {name}" for name in files),
+        f"Judge it with: {judge_command(['-C', where])}",
+    ]
+    console.write("\n".join(lines) + "\n")
     return Status.OK

@@ -1,26 +1,23 @@
 """One judging for `judge run`, from reading the problem to a report, however it ends."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
-from importlib import import_module
-from pathlib import Path
-from types import ModuleType
 
 from judge.cli import console
-from judge.cli.html_page import HtmlPage
+from judge.cli.html_page import HtmlPage, collect_evidence
 from judge.cli.interrupts import Grace
 from judge.cli.selecting import view
 from judge.cli.status_line import StatusLine
 from judge.engine.expectations import conclude
 from judge.engine.session import open_session
 from judge.execution.facilities import usable_cores
-from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.result import Judgement, Result
 from judge.model.verdict import Status
 from judge.reports.progress import RunCounter
 from judge.reports.summary import FAST
+from judge.reports.view import View
 from judge.workflows.run import judge_problem
 
 # These need a well-formed document even where nothing was judged.
@@ -38,40 +35,22 @@ def judge_and_report(
     judge: Callable[..., Judgement] = judge_problem,
 ) -> Status:
     """Begin `grace` once there is something to report, so that no report is cut short."""
-    page = HtmlPage(options, "run")
     try:
-        judgement = _judge(options, page, load, grace, judge)
-        if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
-            console.note(FAST)
-        elif options.fast and not judgement.fast and judgement.results:
-            console.note(_NOT_FAST)
-        console.write_all(_report(options.format).render(judgement, view(options)))
-    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        judgement = _judge(options, load, grace, judge)
+    finally:
         grace.begin()
-        return report_failure(options, page, error)
+    if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
+        console.note(FAST)
+    elif options.fast and not judgement.fast and judgement.results:
+        console.note(_NOT_FAST)
+    console.write_all(_import_report(options.format)(judgement, view(options)))
     return judgement.status
 
 
-def report_failure(
-    options: Namespace, page: HtmlPage, error: JudgeError | OSError | KeyboardInterrupt
-) -> Status:
-    """Say why there is no judgement."""
-    status, message = console.report_ending(error)
-    page.write_failure(error, message)
-    if options.format == "json":
-        console.write(_report("json").render_error(status, message))
-    elif options.format == "junit":
-        console.write(_report("junit").render_error(message, options.folder or Path()))
-    return status
-
-
 def _judge(
-    options: Namespace,
-    page: HtmlPage,
-    load: Callable[[], Problem],
-    grace: Grace,
-    judge: Callable[..., Judgement],
+    options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
 ) -> Judgement:
+    page: HtmlPage = options.page
     page.begin()
     problem = load()
     counter = RunCounter(problem.run_count)
@@ -83,7 +62,7 @@ def _judge(
         counter.add(result)
         status.show(str(counter))
         # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
-        _report(options.format)
+        _import_report(options.format)
 
     judgement = None
     try:
@@ -91,7 +70,11 @@ def _judge(
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
                 judgement = judge(session, on_result, keep=page.keep(problem), **manner)
-                judgement = page.write_run(session, judgement, view(options))
+                if options.html:
+                    from judge.reports.html.run_page import render
+
+                    evidence, judgement = collect_evidence(session, judgement)
+                    page.write_results(render(judgement, evidence, view(options)))
                 grace.begin()
     except KeyboardInterrupt as interrupt:
         page.write_failure(interrupt)
@@ -101,5 +84,14 @@ def _judge(
 
 
 @cache
-def _report(name: str) -> ModuleType:
-    return import_module(f"judge.reports.{name}")
+def _import_report(name: str) -> Callable[[Judgement, View], Iterator[str]]:
+    """Return the function that renders the format `name`, without importing the other formats."""
+    if name == "json":
+        from judge.reports.json import render
+    elif name == "junit":
+        from judge.reports.junit import render
+    elif name == "markdown":
+        from judge.reports.markdown import render
+    else:
+        from judge.reports.table import render
+    return render

@@ -6,35 +6,52 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from judge import __version__, log
 from judge.model.verdict import Status
 
-_COMMANDS = ("run", "init", "add", "check", "compare", "stress", "mutate")
-_OPTIONS_THAT_TAKE_NAMES = ("-C", "--case", "--html", "--input", "--answer", "--save")
+
+class Command(NamedTuple):
+    """An entry in the command table.
+
+    The command's module has `parse(arguments) -> Namespace` and `run(options) -> Status`.
+    """
+
+    summary: str
+    # Lines for `judge --help`.
+    examples: tuple[str, ...] = ()
+    # Its own options whose value could be mistaken for a command, as in `--save check`.
+    name_options: tuple[str, ...] = ()
+
+
+_COMMANDS = {
+    "run": Command(
+        "judge solutions and print their verdicts (the default)",
+        examples=(
+            "judge                          judge the problem in or above this folder",
+            "judge -C ../other              judge another problem",
+            "judge run fast --case sample   one solution on one case",
+        ),
+    ),
+    "init": Command(
+        "make a new problem folder", examples=("judge init two-sum             start a problem",)
+    ),
+    "add": Command(
+        "add a case, answered by the solutions' agreement", name_options=("--input", "--answer")
+    ),
+    "check": Command("look for faults in the problem itself"),
+    "compare": Command("measure which solution is fastest, and whether that is just noise"),
+    "stress": Command(
+        "search generated inputs for a failure, and shrink it", name_options=("--save",)
+    ),
+    "mutate": Command("find the small bugs that the cases would let through"),
+}
+_DEFAULT_COMMAND = "run"
+_NAME_OPTIONS = {"-C", "--case", "--html"}.union(*(c.name_options for c in _COMMANDS.values()))
 _NEEDS_UNIX = (
     "judge needs Linux or macOS; on Windows, install WSL 2 (`wsl --install`) and run judge there"
 )
-_DESCRIPTION = """\
-Judge the solutions of a programming problem against its cases.
-
-commands:
-  run       judge solutions and print their verdicts (the default)
-  init      make a new problem folder
-  add       add a case, answered by the solutions' agreement
-  check     look for faults in the problem itself
-  compare   measure which solution is fastest, and whether that is just noise
-  stress    search generated inputs for a failure, and shrink it
-  mutate    find the small bugs that the cases would let through"""
-_EXAMPLES = """\
-examples:
-  judge                          judge the problem in or above this folder
-  judge -C ../other              judge another problem
-  judge run fast --case sample   one solution on one case
-  judge init two-sum             start a problem
-
-`judge COMMAND --help` gives a command's options."""
 
 
 def main() -> int:
@@ -52,9 +69,12 @@ def main() -> int:
             from judge.cli import console
 
             console.note(note)
-        command, arguments = _split(sys.argv[1:])
+        name, arguments = _split(sys.argv[1:])
+        from judge.cli.wrapper import run_command
+
         # Only the chosen command is imported, so that each starts quickly.
-        status: Status = import_module(f"judge.cli.{command}").main(arguments)
+        command = import_module(f"judge.cli.{name}")
+        status = run_command(command.run, command.parse(arguments))
     except KeyboardInterrupt:
         return Status.INTERRUPTED
     except Exception:
@@ -89,7 +109,7 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
     """Return the command and its arguments. Options may stand before the command."""
     only_folder_so_far = True
     for index, word in enumerate(arguments):
-        if word.startswith("-C") or (index and arguments[index - 1] in _OPTIONS_THAT_TAKE_NAMES):
+        if word.startswith("-C") or (index and arguments[index - 1] in _NAME_OPTIONS):
             continue
         if index == 0 and word == "help" and arguments[1:] and arguments[1] in _COMMANDS:
             return arguments[1], ["--help"]
@@ -98,16 +118,21 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
         if only_folder_so_far and (word in ("-h", "--help", "--version") or word[:1] != "-"):
             _explain_commands(word)
         only_folder_so_far = False
-    return "run", arguments
+    if _DEFAULT_COMMAND not in _COMMANDS:
+        _explain_commands("--help")
+    return _DEFAULT_COMMAND, arguments
 
 
 def _explain_commands(word: str) -> NoReturn:
     """Answer --help and --version, or refuse an unknown command."""
+    commands = "".join(f"\n  {name:<9} {each.summary}" for name, each in _COMMANDS.items())
+    examples = "".join(f"\n  {line}" for each in _COMMANDS.values() for line in each.examples)
     parser = argparse.ArgumentParser(
         prog="judge",
         usage="judge [-C DIR] [COMMAND] [OPTION...]",
-        description=_DESCRIPTION,
-        epilog=_EXAMPLES,
+        description="Judge the solutions of a programming problem against its cases.\n\n"
+        f"commands:{commands}",
+        epilog=f"examples:{examples}\n\n`judge COMMAND --help` gives a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("-C", metavar="DIR", help="work in this folder")

@@ -11,7 +11,6 @@ from judge.cli.status_line import StatusLine
 from judge.engine.mutants.hunting import DEFAULT_ROUNDS
 from judge.engine.session import open_session
 from judge.model.errors import JudgeError
-from judge.model.mutation import Mutation
 from judge.model.problem import Solution
 from judge.model.verdict import Status
 from judge.problem.load import load_problem
@@ -40,23 +39,7 @@ exit status:
   130  interrupted"""
 
 
-def main(arguments: list[str]) -> Status:
-    options = _parser().parse_with_generator_arguments(arguments)
-    try:
-        mutation = _mutate(options)
-        if options.format == "json":
-            console.write(mutation_json.render(mutation))
-        else:
-            console.write(mutation_table.render(mutation, view(options), _hints(options)))
-    except (JudgeError, OSError, KeyboardInterrupt) as error:
-        status, message = console.report_ending(error)
-        if options.format == "json":
-            console.write(mutation_json.render_error(status, message))
-        return status
-    return mutation.status
-
-
-def _parser() -> CommandParser:
+def parse(arguments: list[str]) -> Namespace:
     parser = CommandParser("mutate", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("--save", action="store_true", help="add a few small cases that kill the survivors")
@@ -64,13 +47,13 @@ def _parser() -> CommandParser:
     add("--rounds", type=whole_number(1, 10**9), metavar="N", help=rounds)
     seed = "the first input's seed (default: 1)"
     add("--seed", type=whole_number(0, 10**18), default=1, metavar="N", help=seed)
-    add("--format", choices=("table", "json"), metavar="F", help="table or json")
+    parser.add_format_option(empty_json={"mutants": 0, "killed": 0, "survivors": [], "saved": []})
     add("-v", "--verbose", action="store_true", help="show every survivor and whole inputs")
     add_running_options(parser)
-    return parser
+    return parser.parse_with_generator_arguments(arguments)
 
 
-def _mutate(options: Namespace) -> Mutation:
+def run(options: Namespace) -> Status:
     problem = load_problem(selection(options), console.note)
     originals = choose_originals(problem.solutions, named=bool(options.solutions))
 
@@ -88,9 +71,14 @@ def _mutate(options: Namespace) -> Mutation:
     )
     mutated = problem._replace(solutions=originals.chosen)
     with StatusLine() as status, open_session(mutated, options.jobs, status.note) as session:
-        return mutate(
+        mutation = mutate(
             session, originals, search, lambda now: status.show(mutation_table.progress(now))
         )
+    if options.format == "json":
+        console.write(mutation_json.render(mutation))
+    else:
+        console.write(mutation_table.render(mutation, view(options), _hints(options)))
+    return mutation.status
 
 
 def _hints(options: Namespace) -> mutation_table.Hints:

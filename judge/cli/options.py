@@ -31,6 +31,15 @@ class StoreOnce(argparse.Action):
 
 
 class CommandParser(argparse.ArgumentParser):
+    """Parses the arguments of one command.
+
+    The parsed options also tell `run_command` how to report an error:
+    - `page` is the command's `HtmlPage`, if it has --html.
+    - `empty_json` has the command's own fields of the JSON error document, with empty values.
+    - `error_reports` maps any other format that needs a document after an error to a function,
+      which makes that document from the options and the message.
+    """
+
     def __init__(self, command: str, usage: str, description: str, examples: str) -> None:
         super().__init__(
             prog=f"judge {command}",
@@ -41,6 +50,7 @@ class CommandParser(argparse.ArgumentParser):
             # An abbreviation in a script would break when a later flag shares it.
             allow_abbrev=False,
         )
+        self.set_defaults(format="table", page=None, error_reports={})
         self.add_argument(
             "-C",
             action=StoreOnce,
@@ -49,6 +59,12 @@ class CommandParser(argparse.ArgumentParser):
             metavar="DIR",
             help="work in this folder",
         )
+
+    def add_format_option(self, *formats: str, empty_json: dict[str, object]) -> None:
+        """Add --format, whose choices are table, json and any other `formats`."""
+        choices = ("table", "json", *formats)
+        self.add_argument("--format", choices=choices, metavar="F", help=", ".join(choices))
+        self.set_defaults(empty_json=empty_json)
 
     def parse_with_generator_arguments(self, arguments: list[str]) -> argparse.Namespace:
         """What follows `--` becomes `generator_arguments`."""

@@ -1,15 +1,16 @@
 """judge run"""
 
+from argparse import Namespace
+from pathlib import Path
+
 from judge.cli import console
 from judge.cli.html_page import PageCommandParser, add_html_option
 from judge.cli.interrupts import Grace
 from judge.cli.judging import judge_and_report
-from judge.cli.options import CommandParser
 from judge.cli.selecting import add_running_options, selection
 from judge.model.verdict import Status
 from judge.problem.load import load_problem
 
-_FORMATS = ("table", "json", "markdown", "junit")
 _DESCRIPTION = "Run each solution on each case, and compare its output with the answer."
 _EXAMPLES = """\
 examples:
@@ -28,8 +29,21 @@ exit status:
   130  interrupted"""
 
 
-def main(arguments: list[str]) -> Status:
-    options = _parser().parse_intermixed_args(arguments)
+def parse(arguments: list[str]) -> Namespace:
+    parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add_running_options(parser)
+    add = parser.add_argument
+    parser.add_format_option("markdown", "junit", empty_json={"solutions": [], "results": []})
+    parser.set_defaults(error_reports={"junit": _junit_error})
+    add_html_option(parser)
+    add("--watch", action="store_true", help="on each save, judge again what it affects")
+    add("--fast", action="store_true", help="skip Python's start-up; the times leave it out too")
+    add("--first-failure", action="store_true", help="stop each solution at its first failing case")
+    add("-v", "--verbose", action="store_true", help="show every case and every failure")
+    return parser.parse_with_page(arguments)
+
+
+def run(options: Namespace) -> Status:
     if options.watch:
         from judge.cli.watch import watch
 
@@ -39,14 +53,7 @@ def main(arguments: list[str]) -> Status:
     )
 
 
-def _parser() -> CommandParser:
-    parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
-    add_running_options(parser)
-    add = parser.add_argument
-    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
-    add_html_option(parser)
-    add("--watch", action="store_true", help="on each save, judge again what it affects")
-    add("--fast", action="store_true", help="skip Python's start-up; the times leave it out too")
-    add("--first-failure", action="store_true", help="stop each solution at its first failing case")
-    add("-v", "--verbose", action="store_true", help="show every case and every failure")
-    return parser
+def _junit_error(options: Namespace, message: str) -> str:
+    from judge.reports.junit import render_error
+
+    return render_error(message, options.folder or Path())

@@ -19,7 +19,7 @@ def add_running_options(
     parser: CommandParser, *, solutions: bool = True, cases: bool = True, jobs: bool = True
 ) -> None:
     add = parser.add_argument
-    parser.set_defaults(case=None, jobs=None, verbose=False, format="table")
+    parser.set_defaults(case=None, jobs=None, verbose=False)
     if solutions:
         add("solutions", nargs="*", metavar="SOLUTION", help="a path or a bare name (default: all)")
     else:

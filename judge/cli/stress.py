@@ -15,7 +15,6 @@ from judge.cli.shell import judge_command, option, path_argument
 from judge.cli.status_line import StatusLine
 from judge.engine.generating import require_generator
 from judge.engine.session import open_session
-from judge.model.errors import JudgeError
 from judge.model.problem import Solution
 from judge.model.stress import StressOutcome
 from judge.model.verdict import Status
@@ -27,7 +26,6 @@ from judge.workflows.stress.hunt import StressRequest, hunt
 from judge.workflows.stress.lineup import choose_lineup
 from judge.workflows.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
 
-_FORMATS = ("table", "json")
 _LARGEST_SEED = 2**63 - 1
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
@@ -47,21 +45,7 @@ exit status:
   130  interrupted"""
 
 
-def main(arguments: list[str]) -> Status:
-    options = _parser().parse_with_generator_arguments(arguments)
-    as_json = options.format == "json"
-    try:
-        outcome = _stress(options)
-        console.write(stress_json.render(outcome) if as_json else _table(options, outcome))
-    except (JudgeError, OSError, KeyboardInterrupt) as error:
-        status, message = console.report_ending(error)
-        if as_json:
-            console.write(stress_json.render_error(status, message))
-        return status
-    return outcome.status
-
-
-def _parser() -> CommandParser:
+def parse(arguments: list[str]) -> Namespace:
     parser = CommandParser("stress", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     how_many = (
@@ -72,11 +56,11 @@ def _parser() -> CommandParser:
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
     add("--save", metavar="NAME", help="store the shrunk input and its answer as a case")
     add_running_options(parser, cases=False)
-    add("--format", choices=_FORMATS, default="table", metavar="F", help=", ".join(_FORMATS))
-    return parser
+    parser.add_format_option(empty_json={"rounds": 0, "failure": None})
+    return parser.parse_with_generator_arguments(arguments)
 
 
-def _stress(options: Namespace) -> StressOutcome:
+def run(options: Namespace) -> Status:
     wanted = selection(options, unfinished=True)
     problem = load_problem(wanted, console.note)
 
@@ -95,7 +79,10 @@ def _stress(options: Namespace) -> StressOutcome:
     )
     problem = problem._replace(solutions=lineup.judged, cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        return hunt(session, request, lambda progress: status.show(report.progress(progress)))
+        outcome = hunt(session, request, lambda progress: status.show(report.progress(progress)))
+    as_json = options.format == "json"
+    console.write(stress_json.render(outcome) if as_json else _table(options, outcome))
+    return outcome.status
 
 
 def _table(options: Namespace, outcome: StressOutcome) -> str:

@@ -45,10 +45,6 @@ def render_json(checkup: Checkup) -> str:
     return document(checkup.status, problem=checkup.problem.name, findings=findings)
 
 
-def render_json_error(status: Status, message: str) -> str:
-    return document(status, error=printable(message), findings=[])
-
-
 def _rows(section: Section, view: View) -> Iterator[str]:
     def row(mark: str, colour: str, text: str) -> str:
         line = view.wrap(text, f"{mark:<{_MARK_WIDTH}}{section.topic:<{_TOPIC_WIDTH}}", _INDENT)

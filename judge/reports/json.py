@@ -1,7 +1,7 @@
 """The report for scripts. Fields may be added, never changed: see docs/interface.md."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Status, Verdict
@@ -34,8 +34,9 @@ def render(judgement: Judgement, view: View) -> Iterator[str]:
     yield "]}\n"
 
 
-def render_error(status: Status, message: str) -> str:
-    return document(status, error=printable(message), solutions=[], results=[])
+def error_document(status: Status, message: str, empty_fields: Mapping[str, object]) -> str:
+    """Return the document of a command that an error or an interrupt left without results."""
+    return document(status, error=printable(message), **empty_fields)
 
 
 def document(status: Status, **fields: object) -> str:

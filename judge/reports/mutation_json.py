@@ -1,7 +1,6 @@
 """What mutation testing found, for scripts. Fields may be added, never changed."""
 
 from judge.model.mutation import Mutant, Mutation, Survivor, Witness
-from judge.model.verdict import Status
 from judge.reports.json import document, run_row
 from judge.reports.text import printable
 
@@ -31,10 +30,6 @@ def render(mutation: Mutation) -> str:
         ],
         failures=[*map(run_row, mutation.failures)],
     )
-
-
-def render_error(status: Status, message: str) -> str:
-    return document(status, error=printable(message), mutants=0, killed=0, survivors=[], saved=[])
 
 
 def _mutant(mutant: Mutant) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """`judge stress` for scripts. Fields may be added, never changed: see docs/stress-testing.md."""
 
 from judge.model.stress import StressFailure, StressOutcome
-from judge.model.verdict import Status
 from judge.reports.json import document
 from judge.reports.text import printable
 
@@ -17,10 +16,6 @@ def render(outcome: StressOutcome) -> str:
         unconfirmed=outcome.unconfirmed,
         skipped=outcome.skipped,
     )
-
-
-def render_error(status: Status, message: str) -> str:
-    return document(status, error=printable(message), rounds=0, failure=None)
 
 
 def _failure(failure: StressFailure) -> dict[str, object]:

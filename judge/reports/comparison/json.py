@@ -2,9 +2,7 @@
 
 from judge.model.comparison import CONFIDENCE, CaseTiming, Comparison, Growth, Ratio, Variant
 from judge.model.problem import Solution
-from judge.model.verdict import Status
 from judge.reports.json import document, run_row
-from judge.reports.text import printable
 from judge.reports.view import View
 
 Fields = dict[str, object]
@@ -31,11 +29,6 @@ def render(comparison: Comparison, view: View) -> str:
         cases=[_case(each, comparison) for each in comparison.cases],
         failures=[run_row(result) for each in comparison.failing for result in each.failures],
     )
-
-
-def render_error(status: Status, message: str) -> str:
-    error = printable(message)
-    return document(status, error=error, fastest=None, solutions=[], cases=[], failures=[])
 
 
 def _variant(variant: Variant, comparison: Comparison) -> Fields:

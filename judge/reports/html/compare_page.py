@@ -1,13 +1,14 @@
 """The page of `judge compare`."""
 
+from pathlib import Path
+
 from judge.model.comparison import CONFIDENCE, Comparison, Growth
 from judge.model.evidence import Evidence
 from judge.model.verdict import Status
 from judge.reports.comparison import wording
 from judge.reports.comparison.sections import sections
 from judge.reports.html import plots
-from judge.reports.html.document import fill
-from judge.reports.html.run_page import shared_values
+from judge.reports.html.document import fill, results_values
 from judge.reports.view import View, short_names
 
 # Past this, the table by case holds only the most telling cases, as in a terminal.
@@ -20,15 +21,15 @@ def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
     short = short_names(judgement)
     names = [short[each.solution.name] for each in variants]
     every_case = view.verbose or len(comparison.cases) * (len(variants) + 2) <= _MOST_CELLS
-    shared = shared_values(judgement, evidence, view)
+    shared = results_values(judgement, evidence, view)
     if variants and judgement.status is not Status.INTERRUPTED:
         # The conclusion is about speed; failing variants have lines of their own.
         shared["status"] = "ok" if comparison.fastest else "level"
     totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
     series = [_series(comparison, *each) for each in enumerate(names[: plots.MOST_SERIES])]
     return fill(
-        "compare.html",
-        has_grid=True,
+        Path(__file__).parent,
+        "compare",
         **shared,
         conclusion=wording.conclusion(comparison),
         remarks=wording.failing(comparison) + wording.remarks(comparison),

@@ -10,7 +10,12 @@ from markupsafe import Markup
 
 from judge import __version__
 from judge.model import quantities
+from judge.model.evidence import Evidence
+from judge.model.result import Judgement
+from judge.reports.html.explorer import explorer
+from judge.reports.summary import heading
 from judge.reports.text import printable
+from judge.reports.view import View
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("page.css", "explorer.css", "plots.css")
@@ -19,9 +24,27 @@ _SCRIPTS = ("elements.js", "choices.js", "theme.js")
 _GRID_SCRIPTS = ("data.js", "command.js", "panel.js", "filters.js", "grid.js", "controls.js")
 
 
-def fill(template: str, *, has_grid: bool, **values: object) -> str:
+def results_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[str, object]:
+    """Return the values that every page of results needs: its heading and its verdict grid."""
+    name = judgement.problem.name
+    return {
+        "name": name,
+        "scope": heading(judgement).removeprefix(f"{name}: "),
+        "status": judgement.status.name.lower(),
+        "time_limit_s": judgement.problem.limits.time_s,
+        "explorer": explorer(judgement, evidence, view),
+    }
+
+
+def fill(folder: Path, page: str, /, **values: object) -> str:
+    """Return the page that the template `folder/templates/PAGE.html` makes from `values`.
+
+    The template can use the shared templates. If `folder/static/` has PAGE.css or PAGE.js, they
+    are added after the shared styles and scripts.
+    """
+    has_grid = "explorer" in values
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+        loader=jinja2.FileSystemLoader([folder / "templates", _FOLDER / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
@@ -30,14 +53,15 @@ def fill(template: str, *, has_grid: bool, **values: object) -> str:
     )
     environment.filters.update(duration=quantities.duration, limit=quantities.exact_duration)
     environment.filters.update(percent="{:.1%}".format)
-    style, script = _joined(_STYLES), _joined(_SCRIPTS + _GRID_SCRIPTS * has_grid)
+    style = _joined(_STYLES, folder / "static" / f"{page}.css")
+    script = _joined(_SCRIPTS + _GRID_SCRIPTS * has_grid, folder / "static" / f"{page}.js")
     # Were any text to get past the escaping, it could still neither run nor fetch.
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     values |= {"has_grid": has_grid, "made": datetime.now().astimezone()}
-    return environment.get_template(template).render(
+    return environment.get_template(f"{page}.html").render(
         values, style=style, script=script, policy=Markup(policy), version=__version__
     )
 
@@ -46,8 +70,9 @@ def _shown(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _joined(names: tuple[str, ...]) -> Markup:
-    return Markup("\n".join((_FOLDER / "static" / name).read_text("utf-8") for name in names))
+def _joined(shared_names: tuple[str, ...], own_file: Path) -> Markup:
+    files = [_FOLDER / "static" / name for name in shared_names] + [own_file] * own_file.exists()
+    return Markup("\n".join(file.read_text("utf-8") for file in files))
 
 
 def _hash(text: str) -> str:

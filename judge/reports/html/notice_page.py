@@ -1,6 +1,7 @@
 """The pages that have no results: judging has started, failed or was interrupted."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from judge.reports.html.document import fill
 
@@ -26,8 +27,8 @@ def _render(
     command: str, status: str, conclusion: str, explanation: str, details: Sequence[str] = ()
 ) -> str:
     return fill(
-        "notice.html",
-        has_grid=False,
+        Path(__file__).parent,
+        "notice",
         name="No results yet" if status == "started" else "No results",
         command=command,
         status=status,

@@ -1,5 +1,6 @@
 """The page of `judge run`."""
 
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -8,9 +9,8 @@ from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Verdict
 from judge.reports.grid import Totals, totals
 from judge.reports.html import plots
-from judge.reports.html.document import fill
-from judge.reports.html.explorer import explorer
-from judge.reports.summary import close_calls, conclusion, heading, must_fail_outcome, remarks
+from judge.reports.html.document import fill, results_values
+from judge.reports.summary import close_calls, conclusion, must_fail_outcome, remarks
 from judge.reports.view import View, short_names
 
 
@@ -27,6 +27,7 @@ class SolutionRow(NamedTuple):
 
 def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
     names = short_names(judgement)
+    numbers = {case.name: number for number, case in enumerate(judgement.problem.cases)}
     ran = [each for each in judgement.standings if _timed(each)]
     # A class has too many for one plot; those that passed the most cases say the most.
     plotted = [each for each in ran if view.in_full(each)] or ran
@@ -35,9 +36,10 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
     times.sort(key=lambda each: median(each[1]))
     series = [_series(each, names, evidence) for each in plotted[: plots.MOST_SERIES]]
     return fill(
-        "run.html",
-        has_grid=True,
-        **shared_values(judgement, evidence, view),
+        Path(__file__).parent,
+        "run",
+        **results_values(judgement, evidence, view),
+        solutions=[_row(each, names[each.solution.name], numbers) for each in judgement.standings],
         conclusion=conclusion(judgement),
         remarks=list(filter(None, [close_calls(judgement, names), *remarks(judgement)])),
         strips=plots.strips(times),
@@ -45,22 +47,6 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
         plottable=len(plotted),
         fast=judgement.fast,
     )
-
-
-def shared_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[str, object]:
-    """Return what every page shows: the heading, the verdict grid and a row for each solution."""
-    name, names = judgement.problem.name, short_names(judgement)
-    numbers = {case.name: number for number, case in enumerate(judgement.problem.cases)}
-    return {
-        "name": name,
-        "scope": heading(judgement).removeprefix(f"{name}: "),
-        "status": judgement.status.name.lower(),
-        "time_limit_s": judgement.problem.limits.time_s,
-        "explorer": explorer(judgement, evidence, view),
-        "solutions": [
-            _row(each, names[each.solution.name], numbers) for each in judgement.standings
-        ],
-    }
 
 
 def _row(standing: Standing, name: str, case_numbers: dict[str, int]) -> SolutionRow:

@@ -1,0 +1,31 @@
+"""The wrapper that runs a command and prints its errors."""
+
+from argparse import Namespace
+from collections.abc import Callable
+
+from judge.cli import console
+from judge.model.errors import JudgeError
+from judge.model.verdict import Status
+
+
+def run_command(run: Callable[[Namespace], Status], options: Namespace) -> Status:
+    """Call `run` and return its status. If an error or an interrupt ends it, report that.
+
+    The report goes to each place where the user expects results. The command's parser says which
+    places these are: see `CommandParser`.
+    """
+    try:
+        return run(options)
+    except (JudgeError, OSError, KeyboardInterrupt) as error:
+        status, message = Status.INTERRUPTED, "interrupted"
+        if not isinstance(error, KeyboardInterrupt):
+            status, message = Status.ERROR, console.report_error(error)
+        if options.page:
+            options.page.write_failure(error, message)
+        if options.format == "json":
+            from judge.reports.json import error_document
+
+            console.write(error_document(status, message, options.empty_json))
+        elif render := options.error_reports.get(options.format):
+            console.write(render(options, message))
+        return status
