@@ -1,4 +1,7 @@
-"""Run a solution against the interactor, and decide whose word counts. See docs/interactive.md."""
+"""Run a solution against the interactor, and decide whose word counts.
+
+docs/reference/checkers.md states the rules.
+"""
 
 import signal
 from pathlib import Path

@@ -1,6 +1,6 @@
 """Get a trusted answer for a new input, by a vote of the solutions.
 
-`add`, `stress` and `mutate` all use this. docs/adding-cases.md states the rules for users.
+`add`, `stress` and `mutate` all use this. docs/internals/trusted-answers.md states the rules.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Wrap a command in bubblewrap. docs/sandbox.md says what that protects."""
+"""Wrap a command in bubblewrap. docs/reference/sandbox.md says what that protects."""
 
 import os
 import re

@@ -1,5 +1,6 @@
-# The built-in languages. The first to claim an extension has it. docs/languages.md explains
-# `extensions`, `build`, `run` and their placeholders, which judge.yaml may set too. The rest:
+# The built-in languages. The first to claim an extension has it.
+# docs/reference/languages.md explains `extensions`, `build`, `run` and their placeholders, which
+# judge.yaml may set too. The rest:
 #
 #   optional_flags        added to `build` where the compiler can build the empty program with them
 #   newer_standard        tried after a failure, in place of the option of that name in `build`

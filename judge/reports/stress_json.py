@@ -1,4 +1,4 @@
-"""`judge stress` for scripts. Fields may be added, never changed: see docs/stress-testing.md."""
+"""`judge stress` for scripts. Fields may be added, never changed: see docs/reference/json.md."""
 
 from judge.model.stress import StressFailure, StressOutcome
 from judge.reports.json import document

@@ -1,4 +1,4 @@
-"""Turn programs into commands, compiling those that need it. See docs/languages.md."""
+"""Turn programs into commands, compiling those that need it. See docs/reference/languages.md."""
 
 from collections.abc import Sequence
 from pathlib import Path

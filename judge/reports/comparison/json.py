@@ -1,4 +1,4 @@
-"""The comparison for scripts. Fields may be added, never changed: see docs/comparing.md."""
+"""The comparison for scripts. Fields may be added, never changed: see docs/reference/json.md."""
 
 from judge.model.comparison import CONFIDENCE, CaseTiming, Comparison, Growth, Ratio, Variant
 from judge.model.problem import Solution

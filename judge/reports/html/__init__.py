@@ -1,1 +1,1 @@
-"""One self-contained page for `run` or `compare`. See docs/html-report.md."""
+"""One self-contained page for `run` or `compare`. See docs/reference/reports.md."""
