@@ -1,4 +1,4 @@
-"""The report for scripts. Fields may be added, never changed: see docs/interface.md."""
+"""The report for scripts. Fields may be added, never changed: see docs/reference/json.md."""
 
 import json
 from collections.abc import Iterator, Mapping
