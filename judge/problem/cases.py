@@ -10,6 +10,7 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import some
 from judge.problem.folders import natural_key, walk_files
 
+# In every format, a path that selects a case may start with this folder.
 CASES_FOLDER = "cases"
 CASE_EXTENSIONS = (".in", ".out", ".ans")
 

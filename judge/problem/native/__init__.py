@@ -9,8 +9,9 @@ from judge.model.problem import Problem
 from judge.problem.cases import CASES_FOLDER
 from judge.problem.config import CONFIG_NAME, Config
 from judge.problem.native.cases import with_cases
+from judge.problem.native.solutions import find_solutions
 from judge.problem.selection import Selection
-from judge.problem.solutions import SOLUTIONS_FOLDER, find_solutions
+from judge.problem.solutions import SOLUTIONS_FOLDER
 
 DESCRIPTION = f"has {CONFIG_NAME}, or {SOLUTIONS_FOLDER}/ and {CASES_FOLDER}/"
 
