@@ -26,12 +26,11 @@ def judge_runs(
     *,
     wanted: Callable[[PlannedRun], bool] = lambda run: True,
     seen: Callable[[Runner, Result, bool], None] = lambda runner, result, final: None,
-    known: Callable[[PlannedRun], Result | None] = lambda run: None,
 ) -> Iterator[Result]:
     """Yield one final result for each run, in no fixed order.
 
     The runners' threads ask whether a run is still `wanted` as its turn comes, and tell `seen`
-    each result at once, with whether it is final. A run whose result is `known` is not repeated.
+    each result at once, with whether it is final.
     """
     later = iter(runs)
     at_once = list(islice(later, pool.size))
@@ -40,9 +39,6 @@ def judge_runs(
     def try_first(runner: Runner, run: PlannedRun) -> Result | Attempt | None:
         if not wanted(run):
             return None
-        if result := known(run):
-            seen(runner, result, True)
-            return result
         first = attempt(runner, run)
         close = first.result.close_to_limit
         if (close and len(at_once) > 1) or (overloaded and _late_by_idling(first)):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from judge.engine.building import as_helper, build_programs
 from judge.engine.checking import Referee
 from judge.engine.plan import Keep, PlannedRun, PyPyBuild
+from judge.engine.result_store import ResultStore, RunMode
 from judge.engine.source_copy import SourceTree
 from judge.engine.staging import among_files
 from judge.execution.facilities import shortfalls, usable_cores
@@ -14,7 +15,6 @@ from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, Timing
 from judge.model.program import Build, BuildFailure, Helper, Program
-from judge.model.result import Result
 from judge.problem.saved_text import clean_cases
 
 
@@ -45,10 +45,10 @@ class Session:
         self.problem = problem
         self.pool = pool
         self.note = note
+        self.results = ResultStore()
         self._builds: dict[str, Build] = {}
         self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
-        self._known: dict[tuple[str, Case], Result] = {}
         timing = problem.timing
         referees = (problem.checker, problem.interactor)
         self._build(
@@ -90,12 +90,6 @@ class Session:
     def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. Not for an interactive problem."""
         return self.plan(solution, case, warm=warm, keep="all")._replace(referee=None)
-
-    def known_result(self, run: PlannedRun) -> Result | None:
-        """Return the run's result, where deriving the time limit has already found it."""
-        if not self._known or run.warm or run.keep != "none":
-            return None
-        return self._known.get((run.solution.name, run.case))
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
         forms = (form for each in solutions for form in (each, each.on_pypy) if form)
@@ -155,4 +149,5 @@ class Session:
 
         limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)
         self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
-        self._known = {(result.solution.name, result.case): result for result in results}
+        for result in results:
+            self.results.add(result, RunMode())

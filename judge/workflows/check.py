@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from judge.engine.expectations import conclude
+from judge.engine.result_store import RunMode
 from judge.engine.schedule import judge_runs
 from judge.engine.session import Session
 from judge.model.checkup import Checkup, Finding, Section
@@ -50,11 +51,13 @@ def _sections(session: Session, progress: Progress) -> Iterator[Section]:
 
 
 def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[Section]:
-    runs = [session.plan(each, case) for case in problem.cases for each in problem.solutions]
-    results = []
-    for result in judge_runs(session.pool, runs, known=session.known_result):
+    stored, mode = session.results, RunMode()
+    results = [result.whole() for result in stored.get_all(problem, mode)]
+    pairs = ((each, case) for case in problem.cases for each in problem.solutions)
+    runs = [session.plan(each, case) for each, case in pairs if not stored.get(each, case, mode)]
+    for result in judge_runs(session.pool, runs):
         results.append(result)
-        progress("judging", len(results), len(runs))
+        progress("judging", len(results), problem.run_count)
     standings = conclude(problem, results, interrupted=False).standings
     must_pass = [standing for standing in standings if standing.solution.must_get is None]
     must_fail = [standing for standing in standings if standing.solution.must_get]

@@ -6,7 +6,7 @@ import signal
 import threading
 from contextlib import contextmanager
 
-from support import ADD, needs, wait_until
+from support import ADD, Folder, needs, wait_until
 
 from judge.model.program import Language, Program
 from judge.problem.modules import local_modules
@@ -84,6 +84,38 @@ def test_checker_and_validator_changes(problem):
         save(problem, "valid.py", "exit(0)")
         assert watch.next() == ["main.py 1 WA"]
         assert "WA" in (problem.path / "page.html").read_text()
+
+
+def test_derived_time_limit_is_kept_until_a_timed_run_changes(tmp_path):
+    package, runs = Folder(tmp_path / "package"), tmp_path / "runs"
+    package.write("problem.yaml", "name: Add\n")
+    package.write("data/secret/1.in", "1 2\n")
+    package.write("data/secret/1.ans", "3\n")
+    package.write("submissions/accepted/a.py", f"open('{runs}', 'a').write('x'); print(3)")
+    package.write("submissions/wrong_answer/b.py", "print(4)")
+    with watching(package) as watch:
+        assert watch.next() == ["a.py secret/1 AC", "b.py secret/1 WA"]
+        assert runs.read_text() == "x"
+        save(package, "submissions/wrong_answer/b.py", "print(5)")
+        assert watch.next() == ["b.py secret/1 WA"]
+        assert runs.read_text() == "x"
+        save(package, "data/secret/1.in", "2 1\n")
+        assert watch.next() == ["a.py secret/1 AC", "b.py secret/1 WA"]
+        assert runs.read_text() == "xx"
+
+
+def test_outputs_are_kept_only_while_their_results_are(problem):
+    def kept_outputs():
+        paths = [path for path in problem.temporary.glob("judge-*/*") if path.is_file()]
+        return sorted(path.read_text() for path in paths)
+
+    problem.solution("print(4)", "a")
+    problem.solution("print(5)", "b")
+    with watching(problem, "--html", "page.html") as watch:
+        assert watch.next() == ["a.py 1 WA", "b.py 1 WA"]
+        save(problem, "solutions/b.py", "print(6)")
+        assert watch.next() == ["b.py 1 WA"]
+        assert kept_outputs() == ["4\n", "6\n"]
 
 
 @needs("gcc")

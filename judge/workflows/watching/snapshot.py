@@ -3,17 +3,15 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.engine.building import watched_files
-from judge.model.checker import ProtocolProgram
+from judge.engine.fingerprint import files_of, fingerprint, programs_of
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, Problem
-from judge.model.program import Program
+from judge.model.problem import Problem
 from judge.problem.chunks import digest
-from judge.problem.folders import is_litter, walk_files
+from judge.problem.folders import is_litter
 from judge.problem.load import Selection, load_problem
 from judge.problem.modules import local_modules
 
@@ -53,7 +51,7 @@ class Snapshot(NamedTuple):
             return self
         try:
             uses = _uses(self.problem, _folders_in(self.root))
-            paths = [*sorted(self.root.glob("*.yaml")), *_paths(self.problem, uses)]
+            paths = [*sorted(self.root.glob("*.yaml")), *files_of(self.problem, uses)]
         except OSError:
             return self
         files = {path: self.files.get(path) or self._first_state(path) for path in paths}
@@ -76,9 +74,7 @@ class Snapshot(NamedTuple):
         }
 
     def means_same_as(self, other: "Snapshot") -> bool:
-        # Compared as text, since any two named tuples with no fields are equal.
-        same_words = repr((self.problem, self.notes)) == repr((other.problem, other.notes))
-        return same_words and not self.changed_since(other)
+        return not self.changed_since(other) and self._loaded() == other._loaded()
 
     def is_outdated(self) -> bool:
         return any(state.stamp != _stamp(path) for path, state in self.files.items())
@@ -91,6 +87,11 @@ class Snapshot(NamedTuple):
         # The build may have read it before that write.
         is_newer = bool(state.stamp) and state.stamp[0] > self.taken_ns
         return State((), b"unknown", aged=False) if is_newer else state
+
+    def _loaded(self) -> str:
+        """Return a fingerprint of what loading gave: the problem or the error, and the notes."""
+        problem = self.problem
+        return fingerprint(problem if isinstance(problem, Problem) else str(problem), self.notes)
 
     def _digests(self) -> dict[Path, bytes]:
         return {path: state.digest for path, state in self.files.items()}
@@ -109,7 +110,7 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
     try:
         problem = load_problem(selection, notes.append)
         uses = _uses(problem, folders)
-        paths = _paths(problem, uses)
+        paths = files_of(problem, uses)
     except (JudgeError, OSError) as error:
         # The mend may be in any file that mattered before.
         problem, paths = error, list(known)
@@ -124,45 +125,9 @@ def _uses(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
     }
 
 
-def _paths(problem: Problem, uses: dict[str, list[Path]]) -> list[Path]:
-    used = (path for own in uses.values() for path in own)
-    cases = (path for case in _cases_of(problem) for path in case_files(case))
-    return list(dict.fromkeys([*used, *cases, *included_files(problem)]))
-
-
 def _parents(files: dict[Path, State]) -> dict[Path, Stamp]:
     links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
     return {folder: _stamp(folder) for folder in {path.parent for path in (*files, *links)}}
-
-
-def programs_of(problem: Problem) -> list[Program]:
-    timing = problem.timing
-    solutions = (*problem.solutions, *(timing.solutions if timing else ()))
-    helpers = (*referees_of(problem), *problem.validators, problem.visualizer)
-    programs = (*(each.program for each in solutions), *filter(None, helpers))
-    return list({each.name: each for each in programs}.values())
-
-
-def referees_of(problem: Problem) -> list[Program]:
-    deciders = problem.checker, problem.interactor
-    return [each.program for each in deciders if isinstance(each, ProtocolProgram)]
-
-
-def case_files(case: Case) -> list[Path]:
-    return [case.input, case.answer, *_files_in(filter(None, [case.files]))]
-
-
-def included_files(problem: Problem) -> list[Path]:
-    return list(_files_in(problem.format.included_folders()))
-
-
-def _cases_of(problem: Problem) -> tuple[Case, ...]:
-    timing = problem.timing
-    return (*problem.cases, *(timing.cases if timing else ()))
-
-
-def _files_in(folders: Iterable[Path]) -> Iterator[Path]:
-    return (folder / name for folder in folders for name in sorted(walk_files(folder)))
 
 
 def _folders_in(root: Path) -> list[Path]:

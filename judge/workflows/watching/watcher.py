@@ -1,18 +1,22 @@
 """Judge one state of a problem after another, keeping the verdicts that still stand."""
 
+import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
+from judge.engine.fingerprint import Fingerprints, fingerprint_problem
+from judge.engine.result_store import ResultStore, RunMode
 from judge.engine.session import Session
 from judge.execution.pool import Pool
 from judge.model.problem import Problem
 from judge.model.result import Judgement, Result
 from judge.model.verdict import Status
 from judge.problem.load import Selection, find_root
+from judge.workflows.blame import Findings
 from judge.workflows.run import judge_problem
-from judge.workflows.watching.grounds import grounds_of
-from judge.workflows.watching.memory import Memory
 from judge.workflows.watching.monitor import Monitor
 from judge.workflows.watching.snapshot import Snapshot, take_snapshot
 
@@ -30,7 +34,11 @@ class Watcher:
         self._stirred = threading.Event()
         self._monitor = Monitor(self._on_stir)
         self._pool: Pool | None = None
-        self._memory = Memory()
+        # What the last round found. All three are indexed by fingerprints.
+        self._results = ResultStore()
+        self._findings: Findings = {}
+        self._time_limits: dict[str, float] = {}
+        self._outputs: tempfile.TemporaryDirectory[str] | None = None
         # Since the last round that was seen through.
         self.changed: list[str] = []
         self.new_runs = 0
@@ -40,7 +48,8 @@ class Watcher:
 
     def __exit__(self, *_: object) -> None:
         self._monitor.close()
-        self._memory.close()
+        if self._outputs:
+            self._outputs.cleanup()
 
     def load(self, note: Callable[[str], None]) -> Problem:
         snapshot = self._snapshot
@@ -50,28 +59,29 @@ class Watcher:
         problem = snapshot.problem
         if not isinstance(problem, Problem):
             raise problem
-        return self._memory.with_known_limit(problem, grounds_of(snapshot, 0))
+        # Do not derive the time limit again if the timed runs would be the same.
+        time_s = problem.timing and self._time_limits.get(_fingerprints(snapshot, 0).time_limit)
+        if time_s:
+            return problem._replace(limits=problem.limits._replace(time_s=time_s), timing=None)
+        return problem
 
     def judge(
-        self, session: Session, on_result: Callable[[Result], None], **manner: Any
+        self, session: Session, on_result: Callable[[Result], None], **options: Any
     ) -> Judgement:
         """Work as `judge_problem` does, but raise Outdated rather than give a stale verdict."""
         before, time_s = self._learn_dependencies(), session.problem.limits.time_s
-        ledger, findings = self._memory.recall(
-            session.problem, grounds_of(before, time_s), on_result
+        mode, fingerprints = (
+            RunMode(options["fast"], options["keep"]),
+            _fingerprints(before, time_s),
         )
-
-        def on_new_result(result: Result) -> None:
-            self.new_runs += 1
-            on_result(result)
-
+        reused = session.results.reuse(self._results, fingerprints, session.problem, mode)
+        keys, known = fingerprints.validations, self._findings
+        findings = {name: known[key] for name, key in keys.items() if key in known}
         self._pool = session.pool
         try:
             # It may have changed during the builds.
             self._on_stir(True)
-            judgement = judge_problem(
-                session, on_new_result, ledger=ledger, findings=findings, **manner
-            )
+            judgement = judge_problem(session, on_result, findings=findings, **options)
         except Outdated:
             judgement = None
         finally:
@@ -86,7 +96,15 @@ class Watcher:
         before = self._learn_dependencies()
         self._look()
         written = self._snapshot.written_since(before)
-        self._memory.store(session, grounds_of(before, time_s, written), ledger, findings)
+        results = session.results.get_all(session.problem, mode)
+        self.new_runs += len(results) - reused
+        # A run may have seen a `written` file in any state, so its result must never match again.
+        fingerprints = _fingerprints(before, time_s, doubtful=written)
+        self._results = ResultStore(fingerprints)
+        for result in self._keep_outputs(results, session.pool.workspace):
+            self._results.add(result, mode)
+        self._findings = {fingerprints.validations[name]: why for name, why in findings.items()}
+        self._time_limits = {fingerprints.time_limit: time_s}
         if not judgement or written or not self._snapshot.means_same_as(before):
             raise Outdated
         return judgement
@@ -100,6 +118,20 @@ class Watcher:
             self._stirred.wait()
             self._stirred.clear()
             self._look()
+
+    def _keep_outputs(self, results: list[Result], workspace: Path) -> Iterator[Result]:
+        """Give the results' outputs paths that outlast the session, and delete older outputs."""
+        if self._outputs:
+            for path in {*Path(self._outputs.name).glob("*")} - {each.output for each in results}:
+                path.unlink(missing_ok=True)
+        for result in results:
+            if result.output and result.output.is_relative_to(workspace):
+                self._outputs = self._outputs or tempfile.TemporaryDirectory(prefix="judge-")
+                kept = Path(self._outputs.name, f"{workspace.name}-{result.output.name}")
+                with suppress(OSError):
+                    kept.hardlink_to(result.output)
+                result = result._replace(output=kept)
+            yield result
 
     def _learn_dependencies(self) -> Snapshot:
         self._snapshot = self._snapshot.with_dependencies()
@@ -120,3 +152,10 @@ class Watcher:
             self._stirred.set()
         if pool and outdated:
             pool.abort(Outdated())
+
+
+def _fingerprints(taken: Snapshot, time_s: float, doubtful: Container[Path] = ()) -> Fingerprints:
+    """Fingerprint the snapshot's problem. Anything that uses a `doubtful` file matches nothing."""
+    assert isinstance(taken.problem, Problem)
+    digests = {path: state.digest for path, state in taken.files.items() if path not in doubtful}
+    return fingerprint_problem(taken.problem, time_s, taken.uses, digests)
