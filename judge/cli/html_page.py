@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from judge.cli.interrupts import Grace
 from judge.cli.options import CommandParser
 from judge.model.checker import Exact
 from judge.model.errors import JudgeError
@@ -99,8 +100,14 @@ class HtmlPage:
     def write_results(self, page: str) -> None:
         """Replace the notice with the page of results that the command has rendered."""
         if self._file:
-            self._file.replace(page)
-            self._has_results = True
+            # An interrupt between these two steps would replace the new results with a notice.
+            grace = Grace()
+            grace.begin()
+            try:
+                self._file.replace(page)
+                self._has_results = True
+            finally:
+                grace.end()
 
     def _write_notice(self, path: Path, notice: str) -> None:
         from judge.cli.page_file import PageFile
