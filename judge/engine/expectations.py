@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from judge.model.expectation import BASIC_VERDICTS, Rule
 from judge.model.problem import Problem, Solution
 from judge.model.result import Judgement, Result, Standing
-from judge.model.rule import FORMAT_VERDICTS, Rule
 from judge.model.verdict import Status, Verdict
 
 
@@ -14,7 +14,7 @@ def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) 
     for solution in problem.solutions:
         keys = ((solution.name, case.name) for case in problem.cases)
         own = tuple(by_run[key] for key in keys if key in by_run)
-        standings.append(Standing(solution, own, _as_expected(problem, solution, own)))
+        standings.append(_evaluate(problem, solution, own))
 
     if interrupted:
         status = Status.INTERRUPTED
@@ -29,52 +29,76 @@ def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) 
 
 def decides(result: Result) -> bool:
     """Tell whether this result settles how its solution did, whatever the other cases give."""
-    solution, verdict = result.solution, result.verdict
-    if verdict in (Verdict.CE, Verdict.JE):
-        return verdict is Verdict.CE
-    if not solution.rules:
-        return verdict is solution.must_get if solution.must_get else verdict is not Verdict.AC
-    if any(rule.forbids(result.case.name, verdict) for rule in solution.rules):
+    expectation, verdict = result.solution.expectation, result.verdict
+    if verdict is Verdict.CE or expectation.forbids(result.case.name, verdict):
         return True
-    nothing_forbidden = all(rule.permitted == FORMAT_VERDICTS for rule in solution.rules)
-    demanding = any(rule.required or rule.message for rule in solution.rules)
-    return nothing_forbidden and demanding and not _unmet(solution, (result,))
+    rules = expectation.rules
+    can_be_broken = any(rule.permitted not in ((), BASIC_VERDICTS) for rule in rules)
+    requires_something = any(rule.required or rule.message for rule in rules)
+    return not can_be_broken and requires_something and not _unmet_rules(rules, (result,))
 
 
-def _as_expected(problem: Problem, solution: Solution, results: tuple[Result, ...]) -> bool | None:
-    verdicts = {result.verdict for result in results}
-    finished = len(results) == len(problem.cases) and Verdict.JE not in verdicts
-    if solution.rules and Verdict.CE not in verdicts:
-        return _by_rules(problem, solution, results, finished)
-    if solution.must_get is None:
-        if verdicts - {Verdict.AC, Verdict.JE}:
-            return False
-        return True if finished else None
-    if solution.must_get in verdicts and not solution.rules:
-        return True
-    # A case that did not run may be the one that catches it, unless it cannot run at all.
-    if Verdict.CE in verdicts or (finished and not problem.cases_left_out):
-        return False
-    return None
+def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...]) -> Standing:
+    """Compare a solution's results with its expectation, and record all that reports need."""
+    expectation = solution.expectation
+    failures = [each for each in results if each.verdict is not Verdict.AC]
+    forbidden = tuple(each for each in results if expectation.forbids(each.case.name, each.verdict))
+    unmet = _unmet_rules(expectation.rules, results)
+    as_expected = False if forbidden else _meets_requirements(problem, solution, results, unmet)
+    broken_rule, deciding = _first_broken_rule(expectation.rules, forbidden)
+    if as_expected:
+        deciding = [each for each in failures if expectation.requires(each.case.name, each.verdict)]
+    expected = (each for each in failures if expectation.expects(each.case.name, each.verdict))
+    return Standing(
+        solution,
+        results,
+        as_expected=as_expected,
+        forbidden=forbidden,
+        expected_failures=frozenset(each.case.name for each in expected),
+        broken_rule=broken_rule,
+        unmet_rule=unmet[0] if unmet else None,
+        deciding_results=tuple(deciding),
+    )
 
 
-def _by_rules(
-    problem: Problem, solution: Solution, results: tuple[Result, ...], finished: bool
+def _meets_requirements(
+    problem: Problem, solution: Solution, results: tuple[Result, ...], unmet: list[Rule]
 ) -> bool | None:
-    rules = solution.rules
-    if any(rule.forbids(each.case.name, each.verdict) for rule in rules for each in results):
-        return False
-    if unmet := _unmet(solution, results):
-        ran = {result.case.name for result in results}
-        all_ran = (r.cases <= ran if r.scope else not problem.cases_left_out for r in unmet)
-        return False if finished and any(all_ran) else None
-    return True if finished or any(map(decides, results)) else None
+    """Tell whether results that break no rule are as expected, or None if they cannot tell."""
+    verdicts = {result.verdict for result in results}
+    if Verdict.CE in verdicts:
+        # The cases that did not run cannot help. Only an exact expectation ignores other verdicts.
+        return solution.expectation.is_exact and not unmet
+    finished = len(results) == len(problem.cases) and Verdict.JE not in verdicts
+    if not unmet:
+        return True if finished or any(map(decides, results)) else None
+    # A case that did not run may be the one that gives what a rule requires.
+    ran = {result.case.name for result in results}
+    all_ran = (rule.cases <= ran if rule.scope else not problem.cases_left_out for rule in unmet)
+    return False if finished and any(all_ran) else None
 
 
-def _unmet(solution: Solution, results: tuple[Result, ...]) -> list[Rule]:
-    def is_met(rule: Rule) -> bool:
-        got = (rule.is_met_by(each.case.name, each.verdict) for each in results)
-        said = (rule.is_said_in(each.case.name, each.verdict, each.message) for each in results)
-        return (not rule.required or any(got)) and (not rule.message or any(said))
+def _first_broken_rule(
+    rules: tuple[Rule, ...], results: tuple[Result, ...]
+) -> tuple[Rule | None, list[Result]]:
+    """Return the first rule that is broken, and the results that break it."""
+    for rule in rules:
+        if breaking := [each for each in results if rule.forbids(each.case.name, each.verdict)]:
+            return rule, breaking
+    return None, []
 
-    return [rule for rule in solution.rules if not is_met(rule)]
+
+def _unmet_rules(rules: tuple[Rule, ...], results: tuple[Result, ...]) -> list[Rule]:
+    """Return the rules that still require a verdict or a message, without the parts already met."""
+    unmet = []
+    for rule in rules:
+        if rule.required and any(rule.requires(each.case.name, each.verdict) for each in results):
+            rule = rule._replace(required=())
+        # Only with AC and WA does the message come from the checker.
+        checked = (each for each in results if each.verdict in (Verdict.AC, Verdict.WA))
+        messages = (each.message for each in checked if rule.covers(each.case.name))
+        if rule.message and any(rule.message in message for message in messages):
+            rule = rule._replace(message="")
+        if rule.required or rule.message:
+            unmet.append(rule)
+    return unmet

@@ -25,7 +25,7 @@ _SLOW_FACTOR, _LONGEST_SLOW_S = 10, 40
 
 
 def must_pass(solutions: Iterable[Solution]) -> tuple[Solution, ...]:
-    return tuple(each for each in solutions if each.must_get is None)
+    return tuple(each for each in solutions if each.expectation.must_pass)
 
 
 def choose_voters(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solution, ...]:
@@ -73,7 +73,7 @@ class Oracle(NamedTuple):
         if own is None or self.session.problem.interactor:
             return own is None
         # A brute-force reference is still only the reference when the user names it.
-        return own.must_get is not None and self.is_reference(own)
+        return not own.expectation.must_pass and self.is_reference(own)
 
     def plan(self, solution: Solution, case: Case, *, checked: bool = False) -> PlannedRun:
         """Plan a run whose output is kept, or else is `checked` against the case's answer."""

@@ -28,7 +28,7 @@ def attempt_with_pypy(
     verdict = first.result.verdict
     if verdict is Verdict.AC:
         # This may be why a submission that must fail is not caught.
-        return _with_remark(first, "ran on PyPy") if run.solution.must_get else first
+        return first if run.solution.expectation.must_pass else _with_remark(first, "ran on PyPy")
     # An expected crash proves nothing, because PyPy may only have lacked a module.
     if verdict in (Verdict.WA, Verdict.TLE) and _is_expected(first.result):
         return _with_remark(first, "ran on PyPy")
@@ -50,12 +50,11 @@ def attempt_with_pypy(
 
 def _is_expected(result: Result) -> bool:
     """Tell whether the submission's rules allow this failure."""
-    rules = result.solution.rules
-    return bool(rules) and not any(rule.forbids(result.case.name, result.verdict) for rule in rules)
+    return result.solution.expectation.expects(result.case.name, result.verdict)
 
 
 def _is_required(result: Result) -> bool:
-    return any(rule.is_met_by(result.case.name, result.verdict) for rule in result.solution.rules)
+    return result.solution.expectation.requires(result.case.name, result.verdict)
 
 
 def _with_remark(attempt: Attempt, remark: str) -> Attempt:

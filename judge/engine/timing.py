@@ -35,7 +35,7 @@ def derive_time_limit(
         plan(solution, case)._replace(limits=limits)
         for case in _all_cases(problem, timing, pool)
         for solution in timing.solutions
-        if any(rule.bounds_time_limit and rule.covers(case.name) for rule in solution.rules)
+        if any(r.bounds_time_limit and r.covers(case.name) for r in solution.expectation.rules)
     ]
     if not runs:
         raise JudgeError(f"no accepted submission to derive a time limit from; add one, or {_MEND}")

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from judge.model.checker import Checker, Exact, ProtocolProgram
 from judge.model.execution import Limits
+from judge.model.expectation import MUST_PASS, Expectation
 from judge.model.format import Format
 from judge.model.program import BuildFailure, Language, Program
-from judge.model.rule import Rule
-from judge.model.verdict import Verdict
 
 # The language of a package's input validators that are Checktestdata grammars.
 CTD_LANGUAGE = "ctd"
@@ -24,11 +23,7 @@ class WarningNote(FaultNote):
 
 class Solution(NamedTuple):
     program: Program
-    # The verdict that some case must give it, or None where it must pass every case.
-    must_get: Verdict | None
-    # Where a package gives these, they decide, and `must_get` is only the first that they require,
-    # or AC if they merely permit failures.
-    rules: tuple[Rule, ...] = ()
+    expectation: Expectation = MUST_PASS
     # Why it cannot be judged, where that is known before any build.
     refusal: BuildFailure | None = None
     # How PyPy runs it, where a package has that tried before the program's own language.
@@ -41,14 +36,6 @@ class Solution(NamedTuple):
             return None
         program = self.program._replace(name=f"{self.name} (PyPy)", language=self.pypy)
         return self._replace(program=program, pypy=None)
-
-    @property
-    def expected(self) -> str:
-        """`AC`, the verdicts of which it must get one (`WA`, `TLE/RTE`), or `any`."""
-        if self.must_get is Verdict.AC:
-            return "any"
-        required = (rule.required for rule in self.rules if self.must_get in rule.required)
-        return "/".join(next(required, (self.must_get or Verdict.AC,)))
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.model.execution import Execution
+from judge.model.expectation import Rule
 from judge.model.problem import Case, Problem, Solution
 from judge.model.verdict import Status, Verdict
 
@@ -104,14 +105,25 @@ class Result(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """One solution's results, in the order of the cases."""
+    """One solution's results, in the order of the cases, and how they meet its expectation."""
 
     solution: Solution
     results: tuple[Result, ...]
     # Whether it did what was expected of it; None where the cases that ran cannot tell.
     as_expected: bool | None
+    # The results that break a rule.
+    forbidden: tuple[Result, ...]
+    # The names of the cases that it failed in a way that its rules permit or require.
+    expected_failures: frozenset[str]
+    # The first rule that a result breaks.
+    broken_rule: Rule | None
+    # The first rule that requires something that no result gave, with only that part left in it.
+    unmet_rule: Rule | None
+    # The results that explain `as_expected`: if it is true, the failures that the rules require,
+    # and otherwise the results that break `broken_rule`.
+    deciding_results: tuple[Result, ...]
 
-    def with_verdict(self, verdict: Verdict | None) -> list[Result]:
+    def with_verdict(self, verdict: Verdict) -> list[Result]:
         return [result for result in self.results if result.verdict is verdict]
 
     @property
@@ -119,19 +131,10 @@ class Standing(NamedTuple):
         return [result for result in self.results if result.verdict is not Verdict.AC]
 
     @property
-    def forbidden(self) -> list[Result]:
-        """The results that break a rule of a Kattis package."""
-        rules = self.solution.rules
-        return [
-            result
-            for result in self.results
-            if any(rule.forbids(result.case.name, result.verdict) for rule in rules)
-        ]
-
-    @property
     def has_own_terms(self) -> bool:
         """Whether its verdicts alone do not say how it did: it may fail, or broke another rule."""
-        return bool(self.solution.must_get) or (self.as_expected is False and not self.failures)
+        must_pass = self.solution.expectation.must_pass
+        return not must_pass or (self.as_expected is False and not self.failures)
 
     @property
     def total_time_s(self) -> float:

@@ -86,7 +86,7 @@ class Config:
             case "visualizer":
                 return problem._replace(visualizer=self._program(value, name))
             case "reference":
-                return problem._replace(reference=Solution(self._program(value, name), None))
+                return problem._replace(reference=Solution(self._program(value, name)))
             case "time_limit":
                 limits = limits._replace(time_s=parse_duration(source.text(value, name)))
             case "memory_limit":

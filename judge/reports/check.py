@@ -8,7 +8,7 @@ from judge.model.quantities import count, exact_duration, exact_size
 from judge.model.verdict import Status
 from judge.reports.failure import explain
 from judge.reports.json import document
-from judge.reports.rules import rules_outcome
+from judge.reports.summary import must_fail_outcome
 from judge.reports.text import printable
 from judge.reports.view import GREEN, RED, YELLOW, View
 
@@ -66,7 +66,7 @@ def _rows(section: Section, view: View) -> Iterator[str]:
 def _message(finding: Finding) -> str:
     if finding.standing is None:
         return finding.message
-    return f"{finding.message}: {rules_outcome(finding.standing)[1]}"
+    return f"{finding.message}: {must_fail_outcome(finding.standing)[1]}"
 
 
 def _severity(finding: Finding) -> str:

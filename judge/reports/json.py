@@ -48,7 +48,7 @@ def _solution(judgement: Judgement, standing: Standing) -> dict[str, object]:
     evidence = must_fail_outcome(standing)[1] if standing.has_own_terms else ""
     return {
         "solution": standing.solution.name,
-        "expected": standing.solution.expected,
+        "expected": standing.solution.expectation.label,
         "as_expected": standing.as_expected,
         "not_run": judgement.not_run(standing),
         "message": printable(evidence),

@@ -84,12 +84,8 @@ def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Elem
 
 
 def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> None:
-    solution = standing.solution
-    name = (
-        "meets its rules"
-        if solution.must_get in (None, Verdict.AC)
-        else f"must get {solution.expected}"
-    )
+    expectation = standing.solution.expectation
+    name = f"must get {expectation.label}" if expectation.must_fail else "meets its rules"
     test = _test(suite, name, standing.total_time_s)
     word, evidence = summary.must_fail_outcome(standing)
     if standing.as_expected:

@@ -17,7 +17,7 @@ class RunCounter:
 
     def add(self, result: Result) -> None:
         self._done += 1
-        self._failed += result.verdict is not Verdict.AC and result.solution.must_get is None
+        self._failed += result.verdict is not Verdict.AC and result.solution.expectation.must_pass
 
     def __str__(self) -> str:
         failed = f", {self._failed:,} failed" if self._failed else ""

@@ -1,11 +1,12 @@
 """The sentences that every format shares. They hold raw names: escape them before showing."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+from judge.model.expectation import Rule
 from judge.model.quantities import count, duration, exact_duration, exact_size, some
-from judge.model.result import Judgement, Standing
+from judge.model.result import Judgement, Result, Standing
 from judge.model.verdict import Status, Verdict
-from judge.reports.rules import rules_outcome
 
 FAST = "--fast: the times leave out Python's start-up"
 
@@ -20,24 +21,53 @@ def heading(judgement: Judgement) -> str:
 
 
 def must_fail_title(standings: list[Standing]) -> str:
-    all_must = all(each.solution.must_get not in (None, Verdict.AC) for each in standings)
+    all_must = all(each.solution.expectation.must_fail for each in standings)
     return "Must fail" if all_must else "Must fail, or held to other rules"
 
 
 def must_fail_outcome(standing: Standing) -> tuple[str, str]:
-    """Return a word for how a must-fail solution did, and the evidence."""
-    if standing.solution.rules:
-        return rules_outcome(standing)
-    wanted = standing.solution.must_get
-    tally = Counter(result.verdict for result in standing.failures if result.verdict is not wanted)
-    others = ", ".join(f"{verdict} on {count(number, 'case')}" for verdict, number in tally.items())
-    if caught := standing.with_verdict(wanted):
-        cases = some([result.case.name for result in caught], 1)
-        return "caught", f"{wanted} on {cases}" + (f"; also {others}" if others else "")
-    instead = f"; it gets {others}" if others else ""
-    if standing.as_expected is None:
-        return "unknown", f"no {wanted} on the cases that were judged{instead}"
-    return "NOT CAUGHT", f"no case gives {wanted}{instead or '; add one that does'}"
+    """Return a word for how a solution met its expectation, and the reason for that word."""
+    deciding = standing.deciding_results
+    if rule := standing.broken_rule:
+        only = f"only {' or '.join(rule.permitted)} is permitted{_scope(rule)}"
+        return "NOT AS EXPECTED", f"{_first_verdict(deciding)}, but {only}"
+    if rule := standing.unmet_rule:
+        return _unmet_outcome(standing, rule)
+    if deciding:
+        others = [each for each in standing.failures if each.verdict is not deciding[0].verdict]
+        also = f"; also {_count_verdicts(others)}" if others else ""
+        return "caught", _first_verdict(deciding) + also
+    failures = _count_verdicts(standing.failures)
+    if standing.as_expected:
+        return "permitted", failures or "AC on every case"
+    return "unknown" if standing.as_expected is None else "NOT AS EXPECTED", failures or "not done"
+
+
+def _unmet_outcome(standing: Standing, rule: Rule) -> tuple[str, str]:
+    missing = (" or ".join(rule.required) or f'the message "{rule.message}"') + _scope(rule)
+    instead = f"; it gets {_count_verdicts(standing.failures)}" if standing.failures else ""
+    if standing.as_expected is False:
+        advice = "; add one that does" if rule.exact else ""
+        return "NOT CAUGHT", f"no case gives {missing}{instead or advice}"
+    if rule.exact:
+        return "unknown", f"no {missing} on the cases that were judged{instead}"
+    return "unknown", f"no case that was judged gives {missing}{instead}"
+
+
+def _first_verdict(results: Sequence[Result]) -> str:
+    """Name the verdict of the first result, and the cases that got that verdict."""
+    verdict = results[0].verdict
+    names = [result.case.name for result in results if result.verdict is verdict]
+    return f"{verdict} on {some(names, 1)}"
+
+
+def _count_verdicts(results: Sequence[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    return ", ".join(f"{verdict} on {count(number, 'case')}" for verdict, number in counts.items())
+
+
+def _scope(rule: Rule) -> str:
+    return f" in {rule.scope}" if rule.scope else ""
 
 
 def close_calls(judgement: Judgement, names: dict[str, str]) -> str | None:
@@ -76,20 +106,13 @@ def conclusion(judgement: Judgement) -> str:
 
 def _tally(judgement: Judgement) -> str:
     parts = []
-    must_pass = [each for each in judgement.standings if each.solution.must_get is None]
-    others = [each for each in judgement.standings if each.solution.must_get]
+    must_pass = [each for each in judgement.standings if each.solution.expectation.must_pass]
+    must_fail = [each for each in judgement.standings if each.solution.expectation.must_fail]
+    may_fail = [each for each in judgement.standings if each.solution.expectation.may_fail]
     for group, noun, outcome in (
         (must_pass, "solution", "passed"),
-        (
-            [each for each in others if each.solution.must_get is not Verdict.AC],
-            "must-fail solution",
-            "caught",
-        ),
-        (
-            [each for each in others if each.solution.must_get is Verdict.AC],
-            "other solution",
-            "as permitted",
-        ),
+        (must_fail, "must-fail solution", "caught"),
+        (may_fail, "other solution", "as permitted"),
     ):
         if group:
             good = sum(each.as_expected is True for each in group)

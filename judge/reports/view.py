@@ -43,7 +43,7 @@ class View(NamedTuple):
         return "\n".join(lines)
 
     def in_full(self, standing: Standing) -> bool:
-        return self.expand_must_fail or standing.solution.must_get is None
+        return self.expand_must_fail or standing.solution.expectation.must_pass
 
     def grid_columns(self, judgement: Judgement) -> list[Standing]:
         return [each for each in judgement.standings if self.in_full(each) and each.results]

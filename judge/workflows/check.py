@@ -42,7 +42,7 @@ def _sections(session: Session, progress: Progress) -> Iterator[Section]:
     valid = inputs.valid_cases
     yield from check_checker(session, valid)
     yield from check_helpers(session, valid, inputs.working_validators)
-    if not any(solution.must_get is None for solution in problem.solutions):
+    if not any(solution.expectation.must_pass for solution in problem.solutions):
         message = "holds no solution that must pass, so nothing confirms the answers; add one"
         folder = problem.format.accepted_folder
         yield Section("solutions", "", (Finding("no_solutions", folder, message),))
@@ -59,8 +59,8 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[S
         results.append(result)
         progress("judging", len(results), problem.run_count)
     standings = conclude(problem, results, interrupted=False).standings
-    must_pass = [standing for standing in standings if standing.solution.must_get is None]
-    must_fail = [standing for standing in standings if standing.solution.must_get]
+    must_pass = [standing for standing in standings if standing.solution.expectation.must_pass]
+    must_fail = [standing for standing in standings if not standing.solution.expectation.must_pass]
 
     for topic, group, all_well in (
         ("solutions", must_pass, f"{count(len(must_pass), 'solution')} passed every case"),
@@ -83,27 +83,22 @@ def _surprise(standing: Standing) -> Finding | None:
         return Finding("not_judged", solution.name, f"gets {_tally(errors)}: {errors[0].message}")
     if standing.as_expected is not False:
         return None
-    if solution.must_get is None and failures:
+    if solution.expectation.must_pass and failures:
         return Finding(
             "failing", solution.name, f"must pass, but gets {_tally(failures)}", failures[0]
         )
-    if solution.rules:
-        return _broken_rule(standing)
+    if standing.forbidden:
+        first = standing.forbidden[0]
+        evidence = None if first.verdict is Verdict.AC else first
+        return Finding("failing", solution.name, "breaks a rule of the package", evidence, standing)
+    if not solution.expectation.is_exact:
+        return Finding("not_caught", solution.name, "is not caught", None, standing)
+    wanted = solution.expectation.label
     if not failures:
-        message = f"is not caught: no case gives it {solution.expected}; add one that does"
+        message = f"is not caught: no case gives it {wanted}; add one that does"
         return Finding("not_caught", solution.name, message)
-    message = f"is not caught as expected ({solution.expected}): it gets {_tally(failures)}"
-    others = (result for result in failures if result.verdict is not solution.must_get)
-    return Finding("not_caught", solution.name, message, next(others, None))
-
-
-def _broken_rule(standing: Standing) -> Finding:
-    name, rules = standing.solution.name, standing.solution.rules
-    for result in standing.results:
-        if any(rule.forbids(result.case.name, result.verdict) for rule in rules):
-            evidence = None if result.verdict is Verdict.AC else result
-            return Finding("failing", name, "breaks a rule of the package", evidence, standing)
-    return Finding("not_caught", name, "is not caught", None, standing)
+    message = f"is not caught as expected ({wanted}): it gets {_tally(failures)}"
+    return Finding("not_caught", solution.name, message, failures[0])
 
 
 def _tally(results: list[Result]) -> str:

@@ -50,7 +50,7 @@ def most_telling_first(results: Iterable[Result]) -> list[Result]:
     def rank(result: Result) -> tuple[bool, int, bool]:
         kind = result.solution.name, result.verdict
         seen[kind] += 1
-        return result.verdict is Verdict.AC, seen[kind], result.solution.must_get is not None
+        return result.verdict is Verdict.AC, seen[kind], not result.solution.expectation.must_pass
 
     return sorted(results, key=rank)
 

@@ -88,7 +88,7 @@ def test_merge_keys(tmp_path):
     )
     problem = package.load()
     assert (problem.limits.memory_bytes, problem.limits.output_bytes) == (1024 * MB, 2 * MB)
-    assert problem.solutions[1].rules[-1][:2] == (("AC", "WA"), ("WA",))
+    assert problem.solutions[1].expectation.rules[-1][:2] == (("AC", "WA"), ("WA",))
 
 
 def test_merges_that_repeat_are_read_once(tmp_path):

@@ -6,7 +6,7 @@ from packages import ECHO, FINAL, Package
 from judge.engine.expectations import conclude, decides
 from judge.model.result import Result
 from judge.model.verdict import Verdict
-from judge.reports.rules import rules_outcome
+from judge.reports.summary import must_fail_outcome
 
 CASES = ("secret/easy/1", "secret/hard/1")
 RULES = """\
@@ -74,7 +74,7 @@ def test_submissions_yaml(tmp_path, folder, verdicts, as_expected, evidence):
     package.write("submissions/submissions.yaml", RULES)
     found = standing(package, folder, verdicts)
     assert found.as_expected is as_expected
-    assert evidence in rules_outcome(found)[1]
+    assert evidence in must_fail_outcome(found)[1]
 
 
 def test_only_some_cases_ran(tmp_path):

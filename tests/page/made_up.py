@@ -52,7 +52,7 @@ def _problem(folder, solution_count, case_count):
         (path := folder / f"{number}.in").write_text(f"{number} <&>\n" * (60 + number))
         cases.append(Case(f"case-{number}", path, path, path.name, path.name))
     names = [f"student-{number}.py" for number in range(solution_count)]
-    solutions = [Solution(Program(name, folder / name, None, ()), None) for name in names]
+    solutions = [Solution(Program(name, folder / name, None, ())) for name in names]
     return Problem("Large", folder, NativeFormat(), Limits(), tuple(solutions), tuple(cases))
 
 

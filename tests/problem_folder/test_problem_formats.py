@@ -35,7 +35,7 @@ def load(root, selection, note):
     for path in sorted(root.glob("tests/all/*.in")):
         name, answer = f"all/{path.stem}", path.with_suffix(".ans")
         cases.append(group.apply_to(Case(name, path, answer, path.name, answer.name)))
-    solution = Solution(read_program("code/main.py", root, BUILT_IN), None)
+    solution = Solution(read_program("code/main.py", root, BUILT_IN))
     limits = Limits(time_s=20)
     return Problem("Toy", root, ToyFormat(), limits, (solution,), tuple(cases), groups=(group,))
 """

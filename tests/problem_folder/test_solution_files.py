@@ -88,6 +88,8 @@ def test_unknown_or_ambiguous_name_is_refused(problem):
         ("wrong_answer/x", "1 / 0", 1, "NOT CAUGHT x: no case gives WA; it gets RTE on 1 case"),
         ("run_time_error/x", "1 / 0", 0, "caught x: RTE on 1"),
         ("run_time_error/x", "1 /", 1, "NOT CAUGHT x: no case gives RTE; it gets CE"),
+        ("run_time_error/x", "[0] * 10**15", 1, "NOT CAUGHT x: no case gives RTE; it gets MLE"),
+        ("memory_limit_exceeded/x", "1 / 0", 1, "NOT CAUGHT x: no case gives MLE; it gets RTE"),
         ("memory_limit_exceeded/x", "[0] * 10**15", 0, "caught x: MLE on 1"),
         ("time_limit_exceeded/x", ADD, 1, "NOT CAUGHT x: no case gives TLE"),
     ],

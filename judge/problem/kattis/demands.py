@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import yaml
 
+from judge.model.expectation import BASIC_VERDICTS, Rule
 from judge.model.quantities import some
-from judge.model.rule import FORMAT_VERDICTS, Rule
 from judge.model.verdict import Verdict
 from judge.problem.kattis.files import PackageFiles, values_of, words_of
 from judge.problem.kattis.globs import parse_glob
@@ -15,7 +15,7 @@ from judge.problem.yaml_source import YamlSource
 
 SUBMISSIONS_FOLDER = "submissions"
 _FILE = f"{SUBMISSIONS_FOLDER}/submissions.yaml"
-AC, WA, TLE, RTE = FORMAT_VERDICTS
+AC, WA, TLE, RTE = BASIC_VERDICTS
 _LEGACY_FOLDERS = {
     "accepted": Rule((AC,), bounds_time_limit=True),
     "wrong_answer": Rule((AC, WA), (WA,)),
@@ -129,7 +129,7 @@ def _changed(rule: Rule, source: YamlSource, given: dict[str, yaml.Node]) -> Rul
         rule = rule._replace(permitted=_verdicts(source, given["permitted"], "permitted"))
     if "required" in given:
         required = _verdicts(source, given["required"], "required")
-        rule = rule._replace(required=() if required == FORMAT_VERDICTS else required)
+        rule = rule._replace(required=() if required == BASIC_VERDICTS else required)
     if "message" in given:
         rule = rule._replace(message=source.text(given["message"], "message"))
     used = True
@@ -141,7 +141,7 @@ def _changed(rule: Rule, source: YamlSource, given: dict[str, yaml.Node]) -> Rul
                 rule = rule._replace(required=(TLE,))
             case _:
                 used = source.boolean(node, "use_for_time_limit")
-    if not set(rule.permitted).intersection(rule.required or FORMAT_VERDICTS):
+    if not set(rule.permitted).intersection(rule.required or BASIC_VERDICTS):
         message = "no verdict that this requires is permitted; correct `permitted` or `required`"
         raise source.error(next(iter(given.values())), message)
     return rule._replace(bounds_time_limit=used and TLE not in rule.permitted)
@@ -149,6 +149,6 @@ def _changed(rule: Rule, source: YamlSource, given: dict[str, yaml.Node]) -> Rul
 
 def _verdicts(source: YamlSource, node: yaml.Node, key: str) -> tuple[Verdict, ...]:
     words = words_of(source, node, key)
-    if not words or not set(words) <= set(FORMAT_VERDICTS):
-        raise source.error(node, f"{key}: write a list of some of [{', '.join(FORMAT_VERDICTS)}]")
-    return tuple(verdict for verdict in FORMAT_VERDICTS if verdict in words)
+    if not words or not set(words) <= set(BASIC_VERDICTS):
+        raise source.error(node, f"{key}: write a list of some of [{', '.join(BASIC_VERDICTS)}]")
+    return tuple(verdict for verdict in BASIC_VERDICTS if verdict in words)

@@ -62,7 +62,8 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     solutions = _selected(submissions, selection, root, note)
     cases, left_out = data.select(selection.case_patterns, note, unfinished=selection.unfinished)
 
-    messages = {rule.message for each in submissions.all.values() for rule in each.rules} - {""}
+    rules = (rule for each in submissions.all.values() for rule in each.expectation.rules)
+    messages = {rule.message for rule in rules if rule.message}
 
     def fit(each: CaseOrGroup) -> CaseOrGroup:
         # The flags were not meant for a checker that judge.yaml puts in their validator's place.
@@ -100,5 +101,7 @@ def _selected(
 
 
 def _with_runs(timing: Timing, submissions: Submissions, cases: tuple[Case, ...]) -> Timing:
-    bounding = (s for s in submissions.all.values() if any(r.bounds_time_limit for r in s.rules))
+    bounding = (
+        s for s in submissions.all.values() if any(r.bounds_time_limit for r in s.expectation.rules)
+    )
     return timing._replace(solutions=tuple(bounding), cases=cases)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from judge.model.errors import JudgeError
+from judge.model.expectation import MUST_PASS, Expectation, Rule
 from judge.model.problem import Solution
 from judge.model.program import BuildFailure, Language, Program
 from judge.model.quantities import exact_size, some
-from judge.model.rule import Rule
 from judge.model.verdict import Verdict
 from judge.problem.folders import walk_files
 from judge.problem.kattis.demands import SUBMISSIONS_FOLDER, Demands
@@ -17,6 +17,8 @@ from judge.problem.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.problem.kattis.programs import format_code, is_program, read_package_program
 from judge.problem.kattis.python import missing_numpy, pypy_for
 from judge.problem.solutions import resolve_solution
+
+_ANY_VERDICT = Expectation((Rule(),))
 
 
 class Submissions:
@@ -43,8 +45,8 @@ class Submissions:
                 for name in files.enabled_entries(folder):
                     found = is_program(self._root / name, languages)
                     (names if found else self._passed_over).append(name)
-        found_in_order = sorted(map(self._read, names), key=lambda each: each.must_get is not None)
-        self.all = {solution.name: solution for solution in found_in_order}
+        in_order = sorted(map(self._read, names), key=lambda each: not each.expectation.must_pass)
+        self.all = {solution.name: solution for solution in in_order}
 
     def select(
         self, wanted: Sequence[str], bases: Sequence[Path], note: Callable[[str], None]
@@ -59,7 +61,7 @@ class Submissions:
             n for each in wanted for n in resolve_solution(each, self._root, bases, known, known)
         )
         return tuple(
-            self.all.get(name) or self._solution(self._program(name), ())
+            self.all.get(name) or self._solution(self._program(name), MUST_PASS)
             for name in dict.fromkeys(names)
         )
 
@@ -70,31 +72,31 @@ class Submissions:
                 f"not judged: {some(self._passed_over, 10)}; submissions are programs in {folders}"
             )
         self._demands.account_for(list(self.all), note)
-        if free := [name for name, each in self.all.items() if each.rules == (Rule(),)]:
+        if free := [name for name, each in self.all.items() if each.expectation == _ANY_VERDICT]:
             note(f"neither its folder nor submissions.yaml demands anything of {some(free)}")
 
     def _read(self, name: str) -> Solution:
         rules, code, entry = self._demands.of(name)
-        rules = rules or (Rule(),)
+        expectation = Expectation(rules) if rules else _ANY_VERDICT
         try:
-            return self._solution(self._program(name, code, entry), rules, code)
+            return self._solution(self._program(name, code, entry), expectation, code)
         except JudgeError as error:
             # The others can still be judged, and this one must not pass unseen.
             path = self._root / name
             unread = Program(name, path, Language("unknown", (), ()), (path,))
             refusal = BuildFailure(Verdict.JE, error.reason_for(name))
-            return Solution(unread, _must_get(rules), rules, refusal)
+            return Solution(unread, expectation, refusal)
 
     def _program(self, name: str, code: str = "", entry: str = "") -> Program:
         version = self._metadata.version
         return read_package_program(name, self._root, self._languages, version, code, entry)
 
-    def _solution(self, program: Program, rules: tuple[Rule, ...], code: str = "") -> Solution:
+    def _solution(self, program: Program, expectation: Expectation, code: str = "") -> Solution:
         fault = self._fault_in(program)
         refusal = BuildFailure(Verdict.CE, fault) if fault else None
         refusal = refusal or missing_numpy(program, (code, *self._metadata.languages))
         pypy = None if refusal else pypy_for(program, code, self._languages)
-        return Solution(program, _must_get(rules) if rules else None, rules, refusal, pypy)
+        return Solution(program, expectation, refusal, pypy)
 
     def _fault_in(self, program: Program) -> str | None:
         allowed, most = self._metadata.languages, self._metadata.code_bytes
@@ -106,10 +108,3 @@ class Submissions:
             if sum(os.path.getsize(program.path / file) for file in inside) > most:
                 return f"its code is over the limit of {exact_size(most)} in {METADATA_NAME}"
         return None
-
-
-def _must_get(rules: tuple[Rule, ...]) -> Verdict | None:
-    if any(rule.permitted == (Verdict.AC,) and not rule.scope for rule in rules):
-        return None
-    failures = (rule.required[0] for rule in rules if rule.required)
-    return next((each for each in failures if each is not Verdict.AC), Verdict.AC)

@@ -17,7 +17,8 @@ class Originals(NamedTuple):
 
 def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals:
     """Must-fail solutions are passed over in silence, unless the user `named` them."""
-    obstacles = [(each, _obstacle(each)) for each in solutions if each.must_get is None or named]
+    candidates = (each for each in solutions if named or each.expectation.must_pass)
+    obstacles = [(each, _obstacle(each)) for each in candidates]
     chosen = tuple(solution for solution, obstacle in obstacles if obstacle is None)
     left_out = tuple((solution, obstacle) for solution, obstacle in obstacles if obstacle)
     if not chosen:
@@ -31,7 +32,7 @@ def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals
 
 def _obstacle(solution: Solution) -> str | None:
     language = solution.program.language
-    if solution.must_get:
+    if not solution.expectation.must_pass:
         return "not meant to pass every case"
     if solution.refusal and solution.path.suffix == ".py":
         return solution.refusal.message

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from judge.model.errors import JudgeError
+from judge.model.expectation import MUST_PASS, must_get
 from judge.model.problem import Solution
 from judge.model.program import Language
 from judge.model.quantities import some
@@ -135,4 +136,6 @@ def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], 
 
 
 def read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
-    return Solution(read_program(name, root, languages), MUST_GET.get(os.path.dirname(name)))
+    verdict = MUST_GET.get(os.path.dirname(name))
+    expectation = must_get(verdict) if verdict else MUST_PASS
+    return Solution(read_program(name, root, languages), expectation)

@@ -112,7 +112,8 @@ def remarks(comparison: Comparison) -> list[str]:
     """Say what would mislead a reader who took the figures as they stand."""
     names = short_names(comparison.judgement)
     lines = [
-        f"{names[each.solution.name]} must get {each.solution.expected}, but passes every case."
+        f"{names[each.solution.name]} must get {each.solution.expectation.label}, "
+        "but passes every case."
         for each in comparison.judgement.standings
         if each.as_expected is False and not each.failures
     ]

@@ -103,20 +103,17 @@ def _json(value: object) -> bytes:
 
 
 def _duty(solution: Solution) -> str:
-    if solution.must_get is None:
+    expectation = solution.expectation
+    if expectation.must_pass:
         return ""
-    return "may fail" if solution.must_get is Verdict.AC else f"must {solution.expected}"
+    return "may fail" if expectation.may_fail else f"must {expectation.label}"
 
 
 def _kind(result: Result, standing: Standing) -> str:
     """Return the style of a run's cell, which also tells the page what to show first."""
-    solution, verdict = result.solution, result.verdict
-    if verdict in (Verdict.AC, Verdict.JE):
-        return "passed" if verdict is Verdict.AC else "unjudged"
-    expected = verdict is solution.must_get
-    if solution.rules and verdict is not Verdict.CE:
-        expected = not any(rule.forbids(result.case.name, verdict) for rule in solution.rules)
-    if expected:
+    if result.verdict in (Verdict.AC, Verdict.JE):
+        return "passed" if result.verdict is Verdict.AC else "unjudged"
+    if result.case.name in standing.expected_failures:
         return "expected"
     # A solution that got the verdict it must get may fail other cases in other ways.
     return "allowed" if standing.as_expected else "failed"

@@ -1,5 +1,6 @@
 """The page of `judge run`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -51,37 +52,17 @@ def render(judgement: Judgement, evidence: Evidence, view: View) -> str:
 
 def _row(standing: Standing, name: str, case_numbers: dict[str, int]) -> SolutionRow:
     outcome, reason = "passed" if standing.as_expected else "unfinished", ""
+    named: Sequence[Result] = standing.failures or standing.results
     if standing.has_own_terms:
         outcome, reason = must_fail_outcome(standing)
+        named = standing.deciding_results or named
     elif failures := standing.failures:
         outcome = "failed" if standing.as_expected is False else "not judged"
         reason = f"{failures[0].verdict} on {failures[0].case.name}"
         reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
     share = len(standing.with_verdict(Verdict.AC)) / max(1, len(standing.results))
-    named = _named_run(standing)
-    number = case_numbers[named.case.name] if named else 0
+    number = case_numbers[named[0].case.name] if named else 0
     return SolutionRow(name, standing.as_expected, outcome, reason, number, totals(standing), share)
-
-
-def _named_run(standing: Standing) -> Result | None:
-    """Return the run that a solution's outcome names, or else its first failure."""
-    solution, failures = standing.solution, standing.failures
-    if rules := solution.rules:
-        named = [
-            run
-            for rule in rules
-            for run in standing.results
-            if rule.forbids(run.case.name, run.verdict)
-        ]
-        if standing.as_expected:
-            named = [
-                run
-                for run in failures
-                if any(rule.is_met_by(run.case.name, run.verdict) for rule in rules)
-            ]
-    else:
-        named = standing.with_verdict(solution.must_get)
-    return next(iter(named or failures or standing.results), None)
 
 
 def _timed(standing: Standing) -> list[Result]:

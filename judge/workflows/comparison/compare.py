@@ -16,7 +16,7 @@ from judge.workflows.run import judge_problem
 
 
 def without_must_fail(problem: Problem) -> Problem:
-    solutions = tuple(each for each in problem.solutions if each.must_get is None)
+    solutions = tuple(each for each in problem.solutions if each.expectation.must_pass)
     if not solutions:
         raise JudgeError("every solution is one that must fail; name the ones to compare")
     return problem._replace(solutions=solutions)

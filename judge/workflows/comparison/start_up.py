@@ -55,4 +55,4 @@ class StartUpTimer:
             return None
         path = Path(mkdtemp(dir=self._session.pool.workspace), f"empty{language.extensions[0]}")
         path.write_text(f"{language.empty_program}\n")
-        return Solution(Program(str(path), path, language, (path,)), None, pypy=solution.pypy)
+        return Solution(Program(str(path), path, language, (path,)), pypy=solution.pypy)

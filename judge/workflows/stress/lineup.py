@@ -28,7 +28,8 @@ def choose_lineup(
         others = all_solutions() if named and len(must_pass(judged)) < 2 else ()
         panel = choose_voters(problem, (*others, *judged))
         # Or a brute force would be blamed for each bug of the only solution that must pass.
-        panel += tuple(each for each in judged if each.must_get in (Verdict.TLE, Verdict.MLE))
+        over_limit = (Verdict.TLE, Verdict.MLE)
+        panel += tuple(each for each in judged if each.expectation.required_failure in over_limit)
     lineup = Lineup(judged, panel)
     _require_opposition(problem, lineup)
     return lineup

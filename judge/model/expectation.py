@@ -1,0 +1,107 @@
+"""What is expected of a solution: the verdicts that it may get, and those that it must get."""
+
+from typing import NamedTuple
+
+from judge.model.verdict import Verdict
+
+BASIC_VERDICTS = (Verdict.AC, Verdict.WA, Verdict.TLE, Verdict.RTE)
+# Kattis packages have only the basic verdicts. There, using too much memory is a crash, and the
+# format does not say what too much output is.
+_COUNTS_AS = {Verdict.MLE: (Verdict.RTE,), Verdict.OLE: (Verdict.WA, Verdict.RTE)}
+
+
+class Rule(NamedTuple):
+    """One condition on the results of a solution, for all cases or for some of them."""
+
+    # Every case must get one of these. If this is empty, no verdict breaks the rule.
+    permitted: tuple[Verdict, ...] = BASIC_VERDICTS
+    # At least one case must get one of these, unless this is empty.
+    required: tuple[Verdict, ...] = ()
+    # The checker's message must contain this text on at least one case, unless it is empty.
+    message: str = ""
+    # For a rule on only some cases: the pattern as the user wrote it, and the names that match.
+    scope: str = ""
+    cases: frozenset[str] = frozenset()
+    # Whether the runs that this rule covers are used to derive the time limit.
+    bounds_time_limit: bool = False
+    # Whether MLE and OLE are verdicts of their own, instead of counting as basic verdicts.
+    exact: bool = False
+
+    def covers(self, case: str) -> bool:
+        return not self.scope or case in self.cases
+
+    def forbids(self, case: str, verdict: Verdict) -> bool:
+        """Tell whether this verdict breaks the rule. JE never does: it is not the solution's."""
+        applies = bool(self.permitted) and verdict is not Verdict.JE and self.covers(case)
+        return applies and not self._is_among(verdict, self.permitted)
+
+    def requires(self, case: str, verdict: Verdict) -> bool:
+        """Tell whether this is one of the verdicts that the rule requires."""
+        return self.covers(case) and self._is_among(verdict, self.required)
+
+    def _is_among(self, verdict: Verdict, verdicts: tuple[Verdict, ...]) -> bool:
+        if self.exact or verdict not in _COUNTS_AS:
+            return verdict in verdicts
+        return any(each in verdicts for each in _COUNTS_AS[verdict])
+
+
+class Expectation(NamedTuple):
+    """The rules that a solution must meet.
+
+    Exactly one of `must_pass`, `must_fail` and `may_fail` is true.
+    """
+
+    rules: tuple[Rule, ...]
+
+    @property
+    def must_pass(self) -> bool:
+        """Whether every case must get AC."""
+        return any(rule.permitted == (Verdict.AC,) and not rule.scope for rule in self.rules)
+
+    @property
+    def must_fail(self) -> bool:
+        """Whether at least one case must get a verdict other than AC."""
+        return self.required_failure is not None
+
+    @property
+    def may_fail(self) -> bool:
+        """Whether failures are permitted, but none is required."""
+        return not (self.must_pass or self.must_fail)
+
+    @property
+    def required_failure(self) -> Verdict | None:
+        """The verdict that a must-fail solution must get, or the first if there are several."""
+        verdicts = (rule.required[0] for rule in self.rules if rule.required)
+        return None if self.must_pass else next((v for v in verdicts if v is not Verdict.AC), None)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it only requires one exact verdict, as the result of `must_get` does."""
+        return all(rule.exact for rule in self.rules)
+
+    @property
+    def label(self) -> str:
+        """`AC`, the verdicts of which the solution must get one (`WA`, `TLE/RTE`), or `any`."""
+        if failure := self.required_failure:
+            return "/".join(next(rule.required for rule in self.rules if failure in rule.required))
+        return "AC" if self.must_pass else "any"
+
+    def forbids(self, case: str, verdict: Verdict) -> bool:
+        return any(rule.forbids(case, verdict) for rule in self.rules)
+
+    def requires(self, case: str, verdict: Verdict) -> bool:
+        return any(rule.requires(case, verdict) for rule in self.rules)
+
+    def expects(self, case: str, verdict: Verdict) -> bool:
+        """Tell whether the rules permit or require this verdict, and do not just ignore it."""
+        if self.is_exact:
+            return self.requires(case, verdict)
+        return verdict not in (Verdict.CE, Verdict.JE) and not self.forbids(case, verdict)
+
+
+MUST_PASS = Expectation((Rule(permitted=(Verdict.AC,)),))
+
+
+def must_get(verdict: Verdict) -> Expectation:
+    """Expect exactly this verdict on at least one case. The other cases may get any verdict."""
+    return Expectation((Rule(permitted=(), required=(verdict,), exact=True),))
