@@ -8,6 +8,7 @@ import threading
 from itertools import product
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from judge import log
 from judge.engine.plan import Keep
 from judge.model.problem import Case, Problem, Solution
 from judge.model.result import Result
@@ -99,8 +100,9 @@ class ResultStore:
             start = self._file.tell()
             if self._file.write(record) < len(record):
                 return result
-        except OSError:
+        except OSError as error:
             # If the disk is full, using more memory is better than losing the evidence.
+            log.ignored("cannot spill a result to disk", error)
             return result
         return result._replace(
             execution=execution and execution._replace(stderr_tail=b""),

@@ -4,17 +4,16 @@ import itertools
 import os
 import re
 import shlex
-import signal
 from collections.abc import Iterable
 from pathlib import Path
 
 from judge import log
+from judge.execution.endings import ending
 from judge.model.execution import Command, Execution
 from judge.model.quantities import MB
 
 _RUN_NUMBERS = itertools.count(1)
 _MAX_STDERR_BYTES = 500
-_SIGNAL_NAMES = {each.value: each.name for each in signal.Signals}
 
 
 class CommandLog:
@@ -45,14 +44,10 @@ class CommandLog:
         self.write("in the sandbox: " + " ".join(_quote(os.fsdecode(each)) for each in arguments))
 
     def ended(self, execution: Execution) -> None:
-        if execution.stopped_for:
-            ending = f"stopped at the {execution.stopped_for} limit"
-        elif execution.signal:
-            ending = f"killed by signal {_SIGNAL_NAMES.get(execution.signal, execution.signal)}"
-        else:
-            ending = f"exit status {execution.exit_status}"
+        limit = execution.stopped_for
+        how = f"stopped at the {limit} limit" if limit else ending(execution)
         self.write(
-            f"{ending} ({'forked' if execution.forked else 'fresh process'}, "
+            f"{how} ({'forked' if execution.forked else 'fresh process'}, "
             f"{execution.cpu_s:.3f}s CPU, {execution.idle_s:.3f}s idle, "
             f"{execution.memory_bytes / MB:.1f}MB)"
         )

@@ -40,7 +40,7 @@ def test_log_says_how_each_run_started_and_ended(problem):
     problem.solution("print(", "broken")
     log = debug(problem, "run", "--fast").stderr
     assert "exit status 0 (forked, " in log
-    assert "killed by signal SIGABRT (fresh process, " in log
+    assert "killed by SIGABRT (fresh process, " in log
     assert "could not be forked: SyntaxError" in log
 
 

@@ -75,8 +75,11 @@ def _case(timing: CaseTiming, comparison: Comparison) -> Fields:
 
 
 def _ratio(ratio: Ratio | None) -> Fields:
-    value, interval = ratio or (1.0, (1.0, 1.0))
-    return {"ratio": _rounded(value), "ratio_interval": interval and list(map(_rounded, interval))}
+    ratio = ratio or Ratio(value=1.0, interval=(1.0, 1.0))
+    return {
+        "ratio": _rounded(ratio.value),
+        "ratio_interval": ratio.interval and list(map(_rounded, ratio.interval)),
+    }
 
 
 def _growth(growth: Growth | str) -> Fields | None:

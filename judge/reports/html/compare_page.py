@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from judge.model.comparison import CONFIDENCE, Comparison, Growth
+from judge.model.comparison import CONFIDENCE, Comparison, Growth, Ratio
 from judge.model.evidence import Evidence
 from judge.model.verdict import Status
 from judge.reports.comparison import wording
@@ -47,9 +47,9 @@ def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
         return None
     spans = []
     for variant in comparison.variants:
-        value, interval = variant.ratio or (1.0, None)
-        low, high = interval or (value, value)
-        spans.append((low, value, high))
+        ratio = variant.ratio or Ratio(value=1.0, interval=None)
+        low, high = ratio.interval or (ratio.value, ratio.value)
+        spans.append((low, ratio.value, high))
     axis = plots.ratio_axis(value for span in spans for value in span)
     rows = [
         plots.Strip(name, wording.ratio_text(variant.ratio), [*map(axis.place, span)], [])

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from judge import log
 from judge.engine.building import watched_files
 from judge.engine.fingerprint import files_of, fingerprint, programs_of
 from judge.model.errors import JudgeError
@@ -52,7 +53,8 @@ class Snapshot(NamedTuple):
         try:
             uses = _uses(self.problem, _folders_in(self.root))
             paths = [*sorted(self.root.glob("*.yaml")), *files_of(self.problem, uses)]
-        except OSError:
+        except OSError as error:
+            log.ignored("cannot update the list of watched files", error)
             return self
         files = {path: self.files.get(path) or self._first_state(path) for path in paths}
         # A file that is no longer used stays if it has changed, so that the change is noticed.
@@ -115,7 +117,15 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
         # The mend may be in any file that mattered before.
         problem, paths = error, list(known)
     files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
-    return Snapshot(root, problem, tuple(notes), files, uses, _parents(files) | listed, taken_ns)
+    return Snapshot(
+        root=root,
+        problem=problem,
+        notes=tuple(notes),
+        files=files,
+        uses=uses,
+        folders=_parents(files) | listed,
+        taken_ns=taken_ns,
+    )
 
 
 def _uses(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
@@ -137,7 +147,8 @@ def _folders_in(root: Path) -> list[Path]:
         try:
             with os.scandir(folder) as entries:
                 names = [each.name for each in entries if each.is_dir(follow_symlinks=False)]
-        except OSError:
+        except OSError as error:
+            log.ignored(f"cannot list the watched folder {folder}", error)
             continue
         inner = (folder / name for name in sorted(names) if not is_litter(name))
         folders += (each for each in inner if not os.path.exists(each / "pyvenv.cfg"))
@@ -162,5 +173,6 @@ def _state(path: Path, known: State | None) -> State:
     aged = abs(time.time_ns() - stamp[0]) > _TICK_NS
     try:
         return State(stamp, digest(path), aged)
-    except OSError:
+    except OSError as error:
+        log.ignored(f"cannot read the watched file {path}", error)
         return State(stamp, b"", aged)

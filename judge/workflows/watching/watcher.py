@@ -3,10 +3,10 @@
 import tempfile
 import threading
 from collections.abc import Callable, Container, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+from judge import log
 from judge.engine.fingerprint import Fingerprints, fingerprint_problem
 from judge.engine.result_store import ResultStore, RunMode
 from judge.engine.session import Session
@@ -128,7 +128,7 @@ class Watcher:
             if result.output and result.output.is_relative_to(workspace):
                 self._outputs = self._outputs or tempfile.TemporaryDirectory(prefix="judge-")
                 kept = Path(self._outputs.name, f"{workspace.name}-{result.output.name}")
-                with suppress(OSError):
+                with log.ignoring("cannot keep an output for the next round", OSError):
                     kept.hardlink_to(result.output)
                 result = result._replace(output=kept)
             yield result
