@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from judge import log
 from judge.cli.interrupts import Grace
 from judge.cli.options import CommandParser
 from judge.model.checker import Exact
@@ -83,7 +84,7 @@ class HtmlPage:
             else:
                 notice = render_error(self._command, message, getattr(error, "__notes__", ()))
             # The first error is the one to report, and it may be about this very file.
-            with suppress(JudgeError):
+            with log.ignoring("cannot write the error to the page", JudgeError):
                 self._write_notice(self._path, notice)
 
     def keep(self, problem: Problem) -> Keep:

@@ -113,8 +113,10 @@ class Demands:
                 rules.append(rule)
             elif rule.required or rule.message:
                 self._unchecked_scopes.add(f"`{scope}`")
-        texts = (source.text(given[k], k) if k in given else "" for k in ("language", "entrypoint"))
-        return Demand(tuple(rules), *texts)
+        texts = {k: source.text(given[k], k) for k in ("language", "entrypoint") if k in given}
+        return Demand(
+            tuple(rules), language=texts.get("language", ""), entry=texts.get("entrypoint", "")
+        )
 
     def _is_in_empty_group(self, scope: str) -> bool:
         """Tell a pattern for samples or secret cases, where there are none, from a mistyped one."""

@@ -76,7 +76,8 @@ class Submissions:
             note(f"neither its folder nor submissions.yaml demands anything of {some(free)}")
 
     def _read(self, name: str) -> Solution:
-        rules, code, entry = self._demands.of(name)
+        demand = self._demands.of(name)
+        rules, code, entry = demand.rules, demand.language, demand.entry
         expectation = Expectation(rules) if rules else _ANY_VERDICT
         try:
             return self._solution(self._program(name, code, entry), expectation, code)

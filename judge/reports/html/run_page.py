@@ -62,7 +62,15 @@ def _row(standing: Standing, name: str, case_numbers: dict[str, int]) -> Solutio
         reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
     share = len(standing.with_verdict(Verdict.AC)) / max(1, len(standing.results))
     number = case_numbers[named[0].case.name] if named else 0
-    return SolutionRow(name, standing.as_expected, outcome, reason, number, totals(standing), share)
+    return SolutionRow(
+        name=name,
+        as_expected=standing.as_expected,
+        outcome=outcome,
+        reason=reason,
+        case_number=number,
+        totals=totals(standing),
+        passed_share=share,
+    )
 
 
 def _timed(standing: Standing) -> list[Result]:
