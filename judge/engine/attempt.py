@@ -1,12 +1,10 @@
 """Run one solution on one case, once."""
 
-from typing import NamedTuple
-
 from judge import log
 from judge.engine.building.commands import MOST_RUNTIME_STACK_BYTES
 from judge.engine.checking import check_output
 from judge.engine.faults import other_fault, thread_fault, time_fault
-from judge.engine.plan import PlannedRun
+from judge.engine.plan import Attempt, PlannedRun
 from judge.execution.confirming import run_and_confirm
 from judge.execution.endings import overflowed_its_stack, thread_crash, with_crash_cause
 from judge.execution.runner import RunError, Runner, StartError
@@ -29,13 +27,6 @@ _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdic
 
 # How the program ended, its result with time to spare where that showed, and more evidence.
 _Judged = tuple[Execution, Result | None, Detail | None]
-
-
-class Attempt(NamedTuple):
-    run: PlannedRun
-    result: Result
-    # What it would have got with time to spare; None where it was stopped before that showed.
-    untimed: Result | None
 
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:

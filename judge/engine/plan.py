@@ -6,6 +6,7 @@ from judge.engine.checking import Referee
 from judge.model.execution import Limits
 from judge.model.problem import Case, Solution
 from judge.model.program import Build
+from judge.model.result import Result
 
 # Which outputs go into `Result.output`: none, those that get WA, or those that get AC too.
 Keep = Literal["none", "wrong", "all"]
@@ -31,3 +32,10 @@ class PlannedRun(NamedTuple):
     # Whether a warm run that fails is tried again in a fresh process, whose result then stands.
     confirm: bool = True
     pypy: PyPyBuild | None = None
+
+
+class Attempt(NamedTuple):
+    run: PlannedRun
+    result: Result
+    # What it would have got with time to spare; None where it was stopped before that showed.
+    untimed: Result | None

@@ -6,8 +6,7 @@ repeated on CPython, and a submission that CPython can run never fails because P
 
 from collections.abc import Callable
 
-from judge.engine.attempt import Attempt
-from judge.engine.plan import PlannedRun
+from judge.engine.plan import Attempt, PlannedRun
 from judge.model.program import Build, BuildFailure
 from judge.model.result import Result
 from judge.model.verdict import Verdict

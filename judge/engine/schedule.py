@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from judge.engine.attempt import Attempt, attempt
-from judge.engine.plan import PlannedRun
+from judge.engine.attempt import attempt
+from judge.engine.plan import Attempt, PlannedRun
 from judge.execution.facilities import load_per_core, usable_cores
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
