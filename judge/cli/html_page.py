@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from judge import log
-from judge.cli.interrupts import Grace
-from judge.cli.options import CommandParser
+from judge.cli.parser import CommandParser
+from judge.cli.signals import Grace
 from judge.model.checker import Exact
 from judge.model.errors import JudgeError
 from judge.model.verdict import Status
 
 if TYPE_CHECKING:
-    from judge.cli.page_file import PageFile
-    from judge.engine.plan import Keep
-    from judge.engine.session import Session
+    from judge.judging.plan import Keep
+    from judge.judging.session import Session
     from judge.model.evidence import Evidence
     from judge.model.problem import Problem
     from judge.model.result import Judgement, Result
+    from judge.output.html.page_file import PageFile
 
 
 def add_html_option(parser: argparse.ArgumentParser) -> None:
@@ -67,8 +67,8 @@ class HtmlPage:
     def begin(self) -> None:
         """Say on the page that judging has started. Refuse a FILE that cannot be written."""
         if self._path:
-            from judge.reports.html.notice_page import render_started
-            from judge.workflows.evidence import OutputShelf
+            from judge.output.html.gather import OutputShelf
+            from judge.output.html.notice_page import render_started
 
             # With --watch, each judging starts afresh and checks FILE again.
             self._shelf, self._file, self._has_results = OutputShelf(), None, False
@@ -77,7 +77,7 @@ class HtmlPage:
     def write_failure(self, error: BaseException, message: str = "") -> None:
         """Show the error or the interrupt on the page, unless it already has the results."""
         if self._path and not self._has_results:
-            from judge.reports.html.notice_page import render_error, render_interrupted
+            from judge.output.html.notice_page import render_error, render_interrupted
 
             if isinstance(error, KeyboardInterrupt):
                 notice = render_interrupted(self._command)
@@ -111,7 +111,7 @@ class HtmlPage:
                 grace.end()
 
     def _write_notice(self, path: Path, notice: str) -> None:
-        from judge.cli.page_file import PageFile
+        from judge.output.html.page_file import PageFile
 
         self._file = self._file or PageFile(path)
         self._file.replace_own_page(notice)
@@ -123,8 +123,8 @@ def collect_evidence(session: Session, judgement: Judgement) -> tuple[Evidence, 
     The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
     """
     from judge.model.evidence import Drawings
-    from judge.workflows.evidence import gather_evidence, most_telling_first
-    from judge.workflows.pictures import draw_pictures
+    from judge.output.html.gather import gather_evidence, most_telling_first
+    from judge.testgen.visualizer import draw_pictures
 
     results = most_telling_first(judgement.results)
     drawings = Drawings({}, {})

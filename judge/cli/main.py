@@ -58,7 +58,7 @@ def main() -> int:
     if not _is_unix():
         print(f"judge: error: {_NEEDS_UNIX}", file=sys.stderr)
         return Status.ERROR
-    from judge.cli.interrupts import raise_on_signals
+    from judge.cli.signals import raise_on_signals
 
     _fill_closed_streams()
     # Start-up makes many objects and no garbage. Scanning them, then and at exit, is time lost.
@@ -66,14 +66,14 @@ def main() -> int:
     raise_on_signals()
     try:
         if note := log.setting_note():
-            from judge.cli import console
+            from judge.output import console
 
             console.note(note)
         name, arguments = _split(sys.argv[1:])
         from judge.cli.wrapper import run_command
 
         # Only the chosen command is imported, so that each starts quickly.
-        command = import_module(f"judge.cli.{name}")
+        command = import_module(f"judge.commands.{name}.main")
         status = run_command(command.run, command.parse(arguments))
     except KeyboardInterrupt:
         return Status.INTERRUPTED

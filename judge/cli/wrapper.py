@@ -3,9 +3,9 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from judge.cli import console
 from judge.model.errors import JudgeError
 from judge.model.verdict import Status
+from judge.output import console
 
 
 def run_command(run: Callable[[Namespace], Status], options: Namespace) -> Status:
@@ -23,7 +23,7 @@ def run_command(run: Callable[[Namespace], Status], options: Namespace) -> Statu
         if options.page:
             options.page.write_failure(error, message)
         if options.format == "json":
-            from judge.reports.json import error_document
+            from judge.output.json import error_document
 
             console.write(error_document(status, message, options.empty_json))
         elif render := options.error_reports.get(options.format):

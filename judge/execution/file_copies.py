@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from judge import log
-from judge.execution.facilities import system_name
-from judge.execution.handle import RunError
+from judge.execution.capabilities import system_name
 from judge.execution.launcher.sealed_files import sealed_copy
+from judge.execution.launcher_client import RunError
 from judge.model.execution import DISK_FULL
 from judge.model.quantities import MB
 

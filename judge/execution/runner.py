@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from judge import log
 from judge.execution.file_copies import ChangedFile as ChangedFile
 from judge.execution.file_copies import FileCopies, Given
-from judge.execution.handle import Launcher
-from judge.execution.handle import RunError as RunError
-from judge.execution.handle import StartError as StartError
 from judge.execution.launcher import protocol
+from judge.execution.launcher_client import Launcher
+from judge.execution.launcher_client import RunError as RunError
+from judge.execution.launcher_client import StartError as StartError
 from judge.model.execution import Command, Exchange, Execution, Limits, Usage
 from judge.model.program import SOURCE_COPY_PREFIX
 
@@ -83,7 +83,7 @@ class Runner:
     def _execute(self, side: Side, stdin: Path, given: Given, warm: bool) -> Execution:
         request = self._request(side, given)
         if warm:
-            from judge.execution.warming import warm_source
+            from judge.execution.forkable import warm_source
 
             if found := warm_source(side.command):
                 request["source"], request["imports"] = found

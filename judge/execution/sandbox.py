@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from judge.execution.facilities import system_name, usable_cores
-from judge.execution.handle import StartError
+from judge.execution.capabilities import system_name, usable_cores
+from judge.execution.launcher_client import StartError
 from judge.execution.seccomp import MACHINES, seccomp_filter
 from judge.model.errors import JudgeError
 from judge.model.execution import Command, Confinement, Limits

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judge.execution.handle import RunError, SandboxError
+from judge.execution.launcher_client import RunError, SandboxError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.execution.sandbox import refusal, set_toll

@@ -11,7 +11,7 @@ SOURCE_COPY_PREFIX = "sources-"
 
 
 class Language(NamedTuple):
-    """A row of the language table. judge/problem/languages.yaml explains the fields."""
+    """A row of the language table. judge/languages/languages.yaml explains the fields."""
 
     name: str
     extensions: tuple[str, ...]

@@ -7,14 +7,14 @@ import threading
 
 import pytest
 
+from judge.files.chunks import CHUNK_BYTES
+from judge.files.new_text import LARGEST_FILE, clean_brought, lost_line_breaks, receive
+from judge.formats.case_store import case_name, free_name, save_case, unanswered_inputs
+from judge.formats.load import Selection, load_problem
+from judge.formats.native import NativeFormat
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 from judge.model.problem import Problem
-from judge.problem.brought_text import LARGEST_FILE, clean_brought, lost_line_breaks, receive
-from judge.problem.case_store import case_name, free_name, save_case, unanswered_inputs
-from judge.problem.chunks import CHUNK_BYTES
-from judge.problem.load import Selection, load_problem
-from judge.problem.native import NativeFormat
 
 TEXT = "λ 1\n22\n"
 

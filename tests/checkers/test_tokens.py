@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import MB
 
+from judge.checkers import token_reader
+from judge.checkers.flags import with_flags
+from judge.checkers.tokens import check_tokens
+from judge.files import chunks
 from judge.model.checker import Tokens
-from judge.problem import chunks
-from judge.problem.checking import words
-from judge.problem.checking.flags import with_flags
-from judge.problem.checking.tokens import check_tokens
 
 FLOAT = Tokens(1e-6, 1e-6)
 NUMBER = re.compile(rb"[-+]?(\d*\.\d+|\d+\.?)([eE][-+]?\d+)?")
@@ -104,7 +104,7 @@ def test_where_chunks_end_changes_nothing(check, answer, edits, extra, rules):
         output = output.replace(old, new) if old else extra + output
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chunks, "CHUNK_BYTES", 5)
-        patch.setattr(words, "CHUNK_BYTES", 5)
+        patch.setattr(token_reader, "CHUNK_BYTES", 5)
         wrong = check(answer, output, rules)
     assert (wrong is None) == plainly_right(answer, output, rules)
 

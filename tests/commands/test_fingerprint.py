@@ -5,13 +5,13 @@ from typing import NamedTuple
 import pytest
 from support import ADD
 
-from judge.engine.fingerprint import fingerprint, fingerprint_problem
-from judge.engine.result_store import ResultStore, RunMode
+from judge.formats.load import Selection, load_problem
+from judge.judging.fingerprint import fingerprint, fingerprint_problem
+from judge.judging.result_store import ResultStore, RunMode
 from judge.model.checker import Exact
 from judge.model.problem import Problem
 from judge.model.result import Result
 from judge.model.verdict import Verdict
-from judge.problem.load import Selection, load_problem
 
 
 @pytest.fixture

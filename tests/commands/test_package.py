@@ -1,6 +1,5 @@
-"""The built wheel, and the shape of the package."""
+"""The built wheel."""
 
-import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +9,6 @@ import markupsafe
 import tabulate
 import yaml
 from support import ROOT
-
-LAYERS = ["model", "execution", "problem", "engine", "workflows", "reports", "cli"]
 
 
 def test_wheel_works_away_from_the_checkout(problem, tmp_path):
@@ -35,15 +32,3 @@ def test_wheel_works_away_from_the_checkout(problem, tmp_path):
     # The page's templates, styles and scripts are not Python files.
     assert problem.judge("-C", "fresh", "--html", "page.html", command=command).returncode == 0
     assert "function showRun" in (problem.path / "fresh/page.html").read_text()
-
-
-def test_imports_go_down_only():
-    upward = []
-    for height, layer in enumerate(LAYERS):
-        unknown = {"reports": LAYERS[1:5], "problem": ["execution"]}.get(layer, [])
-        forbidden = tuple(f"judge.{name}" for name in (*LAYERS[height + 1 :], *unknown))
-        for path in (ROOT / "judge" / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text())):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith(forbidden):
-                    upward.append((path.name, node.module))
-    assert upward == []

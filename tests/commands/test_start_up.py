@@ -7,8 +7,8 @@ from support import ADD
 
 OTHER_FEATURES = re.compile(
     r"(jinja2|watchfiles|hashlib|pickle|xml|statistics|json|email)\b"
-    r"|judge\.(engine\.(validating|protocols|shrinking|building\.builder)|problem\.kattis"
-    r"|reports\.(html|comparison)|workflows\.(add|check|comparison|stress|watching))"
+    r"|judge\.(judging\.validators|checkers\.protocols|testgen|languages\.building\.builder"
+    r"|formats\.kattis|output\.html|commands\.(?!run\b)|commands\.run\.watch)"
 )
 
 
@@ -21,5 +21,5 @@ def test_plain_run_imports_no_other_feature(problem, tmp_path):
     problem.solution(ADD)
     done = problem.judge(command=[sys.executable, "-X", "importtime", "-m", "judge"])
     imported = re.findall(r"^import time:.*\| +(\S+)$", done.stderr, re.M)
-    assert done.returncode == 0 and "judge.workflows.run" in imported
+    assert done.returncode == 0 and "judge.judging.judge_problem" in imported
     assert [name for name in imported if OTHER_FEATURES.match(name)] == []

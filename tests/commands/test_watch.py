@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from support import ADD, Folder, needs, wait_until
 
+from judge.languages.local_modules import local_modules
 from judge.model.program import Language, Program
-from judge.problem.modules import local_modules
 
 
 class Watching:

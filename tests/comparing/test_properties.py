@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from judge.checkers.exact import check_exact
+from judge.files.chunks import CHUNK_BYTES, first_mismatch
+from judge.files.normalize import clean_cases
 from judge.model.problem import Case
-from judge.problem.checking.exact import check_exact
-from judge.problem.chunks import CHUNK_BYTES, first_mismatch
-from judge.problem.saved_text import clean_cases
 
 texts = st.text("aAλμ \t\r\n", max_size=12)
 cuts = st.lists(st.integers(0, 24), max_size=5)

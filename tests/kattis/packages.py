@@ -5,7 +5,7 @@ import textwrap
 
 from support import Folder
 
-from judge.problem.load import Selection, load_problem
+from judge.formats.load import Selection, load_problem
 
 FINAL = "problem_format_version: 2025-09"
 ECHO = "print(input())\n"

@@ -3,10 +3,10 @@
 import pytest
 from packages import ECHO, FINAL, Package
 
-from judge.engine.expectations import conclude, decides
+from judge.judging.expectations import conclude, decides
 from judge.model.result import Result
 from judge.model.verdict import Verdict
-from judge.reports.summary import must_fail_outcome
+from judge.output.summary import must_fail_outcome
 
 CASES = ("secret/easy/1", "secret/hard/1")
 RULES = """\

@@ -4,12 +4,12 @@ import pytest
 from packages import ECHO, FINAL, Package
 from support import ADD, MB
 
+from judge.formats.kattis.format import KattisFormat
+from judge.formats.load import Selection, load_problem
+from judge.formats.native import NativeFormat
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
-from judge.problem.kattis.format import KattisFormat
-from judge.problem.load import Selection, load_problem
-from judge.problem.native import NativeFormat
 
 DRAFT = "problem_format_version: 2023-07-draft"
 

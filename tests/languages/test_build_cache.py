@@ -8,8 +8,8 @@ import pytest
 from sums import c_printing, put_on_path, verdicts, write_solutions
 from support import finish, needs, wait_until
 
-from judge.engine.building import cache
-from judge.engine.building.dependencies import Dependencies
+from judge.languages.building import cache
+from judge.languages.building.dependencies import Dependencies
 
 pytestmark = needs("gcc")
 GCC = shutil.which("gcc")

@@ -4,7 +4,7 @@ import pytest
 from sums import C, c_printing, put_on_path, results, verdicts, write_solutions
 from support import ADD, needs
 
-from judge.problem.languages import BUILT_IN
+from judge.languages.table import BUILT_IN
 
 
 def test_missing_toolchain_is_je_and_spares_the_others(problem):

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from judge.problem.mutating.endless import WATCH_SETUP, with_watched_loops
-from judge.problem.mutating.loop_watch import PROOF
+from judge.commands.mutate.edits.endless_loops import WATCH_SETUP, with_watched_loops
+from judge.commands.mutate.edits.loop_watch import PROOF
 
 ENDLESS = {
     "stuck": "i = 0\nwhile i < 5: pass",

@@ -3,8 +3,8 @@
 import pytest
 from support import ROOT
 
-from judge.problem.mutating.source import Source
-from judge.problem.mutating.variants import describe, distinct_edits
+from judge.commands.mutate.edits.distinct import describe, distinct_edits
+from judge.commands.mutate.edits.source import Source
 
 
 def mutants_of(text):

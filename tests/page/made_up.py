@@ -2,17 +2,17 @@
 
 import random
 
-from judge.engine.expectations import conclude
+from judge.commands.run.page import render
+from judge.formats.native import NativeFormat
+from judge.judging.expectations import conclude
 from judge.model.evidence import Drawings
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
 from judge.model.result import Detail, Difference, Excerpt, Result, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
-from judge.problem.native import NativeFormat
-from judge.reports.html.run_page import render
-from judge.reports.view import View
-from judge.workflows.evidence import gather_evidence, most_telling_first
+from judge.output.html.gather import gather_evidence, most_telling_first
+from judge.output.view import View
 
 
 def large_page(folder, solution_count, case_count):

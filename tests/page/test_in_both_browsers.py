@@ -9,7 +9,7 @@ from browsers import ChromiumTab, FirefoxTab, started_chromium, started_firefox
 from made_up import interactive_page, large_page
 from support import ADD, MB, ROOT, Folder, needs, wait_until
 
-from judge.reports.html.notice_page import render_started
+from judge.output.html.notice_page import render_started
 
 LONG_CASE = "secret/random_large_values_with_many_duplicates_0"
 LONG_SOLUTION = "segmenttreewithlazypropagationandfastinput_v"

@@ -9,7 +9,7 @@ from made_up import large_page
 from playwright.sync_api import expect
 from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
-from judge.reports.html import explorer
+from judge.output.html import explorer
 
 PACKAGE = "problem_format_version: 2025-09\nname: Sum\nlimits: {time_limit: 20}\n"
 REJECTING = "import sys; open(sys.argv[3] + 'judgemessage.txt', 'w').write('too <large>'); exit(43)"

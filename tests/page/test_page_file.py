@@ -8,8 +8,8 @@ import sys
 import pytest
 from support import ADD, finish, wait_until
 
-from judge.cli.page_file import PageFile
 from judge.model.errors import JudgeError
+from judge.output.html.page_file import PageFile
 
 
 def test_unwritable_file_is_refused_before_any_run(problem, tmp_path):
@@ -53,7 +53,7 @@ def test_page_is_replaced_in_one_step_through_a_link(tmp_path):
 def test_nothing_for_a_page_is_imported_without_the_option(problem):
     problem.solution(ADD)
     imports = problem.judge(command=[sys.executable, "-X", "importtime", "-m", "judge"]).stderr
-    assert "judge.engine.session" in imports
+    assert "judge.judging.session" in imports
     assert "jinja2" not in imports and "pictures" not in imports
 
 

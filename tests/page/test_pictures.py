@@ -2,11 +2,12 @@
 
 from support import ADD
 
-from judge.engine.session import open_session
+from judge.formats.load import Selection, load_problem
+from judge.judging.judge_problem import judge_problem
+from judge.judging.session import open_session
 from judge.model.evidence import Picture
-from judge.problem.load import Selection, load_problem
-from judge.workflows import evidence, pictures
-from judge.workflows.run import judge_problem
+from judge.output.html import gather
+from judge.testgen import visualizer
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}/>'
 # The input is what the visualizer is to do.
@@ -21,12 +22,12 @@ def drawings(problem, visualizer, on_result=lambda result: None):
     loaded = load_problem(Selection(problem.path), notes.append)
     with open_session(loaded, 2, notes.append) as session:
         results = judge_problem(session, on_result, keep="wrong").results
-        return pictures.draw_pictures(session, evidence.most_telling_first(results)), notes
+        return visualizer.draw_pictures(session, gather.most_telling_first(results)), notes
 
 
 def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
-    monkeypatch.setattr(pictures, "_LIMITS", pictures._LIMITS._replace(time_s=1))
-    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    monkeypatch.setattr(visualizer, "_LIMITS", visualizer._LIMITS._replace(time_s=1))
+    monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     faults = {
         "1": ("1 / 0", "ZeroDivisionError"),
         "hangs": ("import time; time.sleep(20)", "did not end within 1s"),
@@ -55,8 +56,8 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
 
 
 def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_CALLS", 2)
-    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    monkeypatch.setattr(visualizer, "MOST_CALLS", 2)
+    monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     problem.case("2", "2 2\n", "4\n")
     for name, source in {"a": "print(0)", "b": "print(0)", "c": "print(3)", "d": ADD}.items():
         problem.solution(source, name)
@@ -71,10 +72,10 @@ def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypa
 
 
 def test_outputs_past_the_bound_are_deleted_and_not_drawn(problem, monkeypatch):
-    monkeypatch.setitem(evidence._SHELF_BYTES, "wrong", 150_000)
-    monkeypatch.setattr(pictures, "_BUDGET_S", 120)
+    monkeypatch.setitem(gather._SHELF_BYTES, "wrong", 150_000)
+    monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     for name in "23":
         problem.case(name, "1 2\n", "3\n")
     problem.solution("print('7' * 100_000)")
-    drawn, notes = drawings(problem, ECHOING, evidence.OutputShelf().add)
+    drawn, notes = drawings(problem, ECHOING, gather.OutputShelf().add)
     assert (len(drawn.of_outputs), drawn.left_out, notes) == (2, 1, [])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import linux_only
 
-from judge.reports.html import plots
+from judge.output.html import plots
 
 
 def labels(axis):

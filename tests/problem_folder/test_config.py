@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ADD, MB
 
+from judge.formats.load import Selection, load_problem
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
-from judge.problem.load import Selection, load_problem
 
 BOMB = "a: &a [x, x]\n" + "".join(
     f"{'b' * n}: &{'a' * (n + 1)} [{', '.join(['*' + 'a' * n] * 9)}]\n" for n in range(1, 30)

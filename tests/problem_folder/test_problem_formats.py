@@ -5,15 +5,15 @@ import shutil
 
 from support import ADD, ROOT, Folder
 
+from judge.formats.load import Selection, load_problem
 from judge.model.problem import CaseGroup
-from judge.problem.load import Selection, load_problem
 
 TOY_FORMAT = """
 from judge.model.execution import Limits
 from judge.model.format import Format
 from judge.model.problem import Case, CaseGroup, Problem, Solution
-from judge.problem.languages import BUILT_IN
-from judge.problem.programs import read_program
+from judge.languages.table import BUILT_IN
+from judge.languages.programs import read_program
 
 DESCRIPTION = "has a file called toy"
 

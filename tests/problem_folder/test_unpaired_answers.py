@@ -3,8 +3,8 @@
 import pytest
 from support import Folder
 
-from judge.problem.load import Selection, load_problem
-from judge.problem.unpaired_answers import unpaired_answers_advice
+from judge.formats.load import Selection, load_problem
+from judge.formats.unpaired_answers import unpaired_answers_advice
 
 
 def loaded(problem):

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from support import ADD, finish
 
-from judge.reports.text import width_of
+from judge.output.text import width_of
 
 
 def use_shell(problem):

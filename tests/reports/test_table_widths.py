@@ -6,8 +6,8 @@ import sys
 import pytest
 
 DRAW = """\
-from judge.reports.markdown import markdown_table
-from judge.reports.table import plain_table
+from judge.output.markdown import markdown_table
+from judge.output.table import plain_table
 for table in (plain_table, markdown_table):
     print(ascii(table(["case", "verdict"], [["\\u4f8b\\u984c" * 3, "AC"], ["q\\u0301" * 7, "WA"]])))
 """

@@ -16,7 +16,7 @@ WRONG_FOR_SMALL_A = READ + "print(a + b + (3 <= a < 10))"
 _WITH_OTHER_LIMITS = """\
 import functools, sys
 from judge.cli.main import main
-from judge.workflows.stress import reduce
+from judge.commands.stress import reduce
 reduce.Budget = functools.partial(reduce.Budget, **{budget})
 reduce._GRACE_S = {grace_s} or reduce._GRACE_S
 sys.exit(main())

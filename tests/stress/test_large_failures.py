@@ -6,7 +6,7 @@ import pytest
 from stressing import Stressed
 from support import needs
 
-from judge.engine.shrinking.arguments import SizeArguments
+from judge.testgen.shrinking.arguments import SizeArguments
 
 # These programs read a count, and then that many numbers.
 NUMBERS = "n, *numbers = map(int, open(0).read().split())\n"

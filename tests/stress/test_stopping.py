@@ -9,8 +9,8 @@ import pytest
 from stressing import READ, Stressed
 from support import finish, is_alive, wait_until
 
-from judge.engine.shrinking.budget import Budget, OutOfBudget, enforce
 from judge.execution.pool import Pool
+from judge.testgen.shrinking.budget import Budget, OutOfBudget, enforce
 
 # Each program that stalls would do so for this long, so a judge that ends sooner did not wait.
 STALL_S = 40

@@ -6,11 +6,11 @@ import signal
 import pytest
 from support import ADD, BURN, ROOT, Folder, finish, needs, wait_until
 
-from judge.engine.session import open_session
-from judge.problem.load import Selection, load_problem
-from judge.reports.comparison import markdown, table
-from judge.reports.view import View
-from judge.workflows.comparison.compare import compare_variants
+from judge.commands.compare.compare import compare_variants
+from judge.commands.compare.report import markdown, table
+from judge.formats.load import Selection, load_problem
+from judge.judging.session import open_session
+from judge.output.view import View
 
 
 def compare(problem, *arguments):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from judge.workflows.comparison.growth import fit_growth
+from judge.commands.compare.growth import fit_growth
 
 START_UP_S = 0.012
 WIDE = [10, 1000, 30_000, 100_000, 200_000, 500_000, 1_000_000]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pytest
 
-from judge.workflows.comparison.ranking import Ranking, is_clear, orders, rank, rank_each_case
-from judge.workflows.comparison.thresholds import t_for_every_look, t_for_one_look
+from judge.commands.compare.ranking import Ranking, is_clear, orders, rank, rank_each_case
+from judge.commands.compare.thresholds import t_for_every_look, t_for_one_look
 
 
 class Finish(NamedTuple):

@@ -14,7 +14,7 @@ from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from judge.execution.launcher.forking import Zygotes
+    from judge.execution.launcher.fork_client import Zygotes
     from judge.execution.launcher.protocol import Request
     from judge.execution.launcher.spawn import Start
 
@@ -71,7 +71,7 @@ class _Runs:
         files, system, events = self._files, self._system, self._events
         start: Start = spawn
         if "piped" in request:
-            from judge.execution.launcher.passing import receive_pipes
+            from judge.execution.launcher.fd_passing import receive_pipes
 
             files.pipes = receive_pipes(events.channel)
         if "sandbox" in request:
@@ -86,13 +86,13 @@ class _Runs:
         else:
             files.open(os.open(stdin, os.O_RDONLY))
         if "partner" in request:
-            from judge.execution.launcher.conversation import converse
+            from judge.execution.launcher.interaction import converse
 
             return converse(request, files, system, events, start)
         for_log: dict[str, object] = {}
         if "source" in request:
             if not self._zygotes:
-                from judge.execution.launcher.forking import Zygotes
+                from judge.execution.launcher.fork_client import Zygotes
 
                 self._zygotes = Zygotes(files, system, events)
             if not isinstance(outcome := self._zygotes.run(request), str):

@@ -1,0 +1,102 @@
+"""Find out whether two files differ only in ways that are hard to see. Never changes a verdict."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from judge.files.chunks import CHUNK_BYTES, first_mismatch, read_chunks
+from judge.files.normalize import without_crlf
+
+Filter = Callable[[Iterable[bytes]], Iterator[bytes]]
+_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
+
+
+def cosmetic_differences(answer: Path, output: Path, start: int) -> list[str]:
+    """Name the fewest kinds of difference that explain all from offset `start`, a line's start."""
+
+    def equal_through(filters: Iterable[Filter]) -> bool:
+        expected, actual = read_chunks(answer, start), read_chunks(output, start)
+        for each in filters:
+            expected, actual = each(expected), each(actual)
+        return first_mismatch(expected, actual) is None
+
+    # A really wrong output fails this at its first wrong word, and is read no further.
+    if not equal_through((_without_bom, _lower_case, _words)):
+        return []
+    for name, single in _KINDS.items():
+        if equal_through([single]):
+            return [name]
+    needed = dict(_KINDS)
+    if not equal_through(needed.values()):
+        spacing = ["the spacing between words"]
+        return spacing if equal_through((_without_bom, _words)) else [*spacing, "letter case"]
+    for name in _KINDS:
+        if equal_through(each for other, each in needed.items() if other != name):
+            del needed[name]
+    return list(needed)
+
+
+def _without_bom(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = iter(chunks)
+    yield next(rest, b"").removeprefix(codecs.BOM_UTF8)
+    yield from rest
+
+
+def _without_trailing_spaces(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    held = b""
+    for chunk in chunks:
+        chunk = held + chunk
+        body = chunk.rstrip(b" \t")
+        # Spaces at a chunk's end may be trailing; an endless run of them must not pile up.
+        held = chunk[len(body) :][:CHUNK_BYTES]
+        body = body.replace(b" \n", b"\n")
+        if b" \n" in body or b"\t\n" in body:
+            body = b"\n".join([line.rstrip(b" \t") for line in body.split(b"\n")])
+        yield body
+
+
+def _with_last_newline(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    last = b"\n"
+    for chunk in chunks:
+        last = chunk[-1:] or last
+        yield chunk
+    if last != b"\n":
+        yield b"\n"
+
+
+def _without_blank_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    return squeezed(chunks, b"\n")
+
+
+def _words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    return squeezed((chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" ")
+
+
+def squeezed(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
+    """Drop each separator that opens the stream or follows another."""
+    last = separator
+    for chunk in chunks:
+        while separator * 2 in chunk:
+            chunk = chunk.replace(separator * 2, separator)
+        if last == separator:
+            chunk = chunk.removeprefix(separator)
+        last = chunk[-1:] or last
+        yield chunk
+
+
+def _lower_case(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+    for chunk in chunks:
+        yield decoder.decode(chunk).casefold().encode(errors="surrogateescape")
+    yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
+
+
+# In the order in which they must be applied.
+_KINDS: dict[str, Filter] = {
+    "a byte order mark": _without_bom,
+    "CRLF line ends": without_crlf,
+    "trailing spaces": _without_trailing_spaces,
+    "a missing last newline": _with_last_newline,
+    "blank lines": _without_blank_lines,
+    "letter case": _lower_case,
+}

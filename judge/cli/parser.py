@@ -1,0 +1,99 @@
+"""What the commands' parsers share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from judge.model.verdict import Status
+from judge.output.text import printable
+
+Value = TypeVar("Value")
+
+
+class StoreOnce(argparse.Action):
+    """Refuse a second, different value, where using only the last would lose the first."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: object,
+        option_string: str | None = None,
+    ) -> None:
+        first = getattr(namespace, self.dest)
+        if first not in (None, value):
+            parser.error(
+                f"{option_string} is given twice ({first} and {value}); "
+                "run the command once for each"
+            )
+        setattr(namespace, self.dest, value)
+
+
+class CommandParser(argparse.ArgumentParser):
+    """Parses the arguments of one command.
+
+    The parsed options also tell `run_command` how to report an error:
+    - `page` is the command's `HtmlPage`, if it has --html.
+    - `empty_json` has the command's own fields of the JSON error document, with empty values.
+    - `error_reports` maps any other format that needs a document after an error to a function,
+      which makes that document from the options and the message.
+    """
+
+    def __init__(self, command: str, usage: str, description: str, examples: str) -> None:
+        super().__init__(
+            prog=f"judge {command}",
+            usage=f"judge {command} {usage}",
+            description=description,
+            epilog=examples,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            # An abbreviation in a script would break when a later flag shares it.
+            allow_abbrev=False,
+        )
+        self.set_defaults(format="table", page=None, error_reports={})
+        self.add_argument(
+            "-C",
+            action=StoreOnce,
+            dest="folder",
+            type=Path,
+            metavar="DIR",
+            help="work in this folder",
+        )
+
+    def add_format_option(self, *formats: str, empty_json: dict[str, object]) -> None:
+        """Add --format, whose choices are table, json and any other `formats`."""
+        choices = ("table", "json", *formats)
+        self.add_argument("--format", choices=choices, metavar="F", help=", ".join(choices))
+        self.set_defaults(empty_json=empty_json)
+
+    def parse_with_generator_arguments(self, arguments: list[str]) -> argparse.Namespace:
+        """What follows `--` becomes `generator_arguments`."""
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        options = self.parse_intermixed_args(arguments[:end])
+        options.generator_arguments = tuple(arguments[end + 1 :])
+        return options
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(Status.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n")
+
+
+def explained(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """Let a parser's own words through; argparse replaces those of a ValueError."""
+
+    def convert(text: str) -> Value:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        # int() refuses thousands of digits with words of its own.
+        if not (text.isdecimal() and len(text) < 30 and least <= int(text) <= most):
+            raise ValueError(f"`{text}` is not a whole number from {least} to {most}")
+        return int(text)
+
+    return explained(parse)

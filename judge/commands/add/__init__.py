@@ -1,0 +1,1 @@
+"""`judge add`: add a case to the problem."""

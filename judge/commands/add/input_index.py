@@ -1,0 +1,32 @@
+"""Find the cases that have a given input, without comparing it with every case."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from judge.files.chunks import digest
+
+
+class InputIndex:
+    """Input files by their content. A file is read once, and only if another has its size.
+
+    A file that has gone is ignored, as another `judge add` may be replacing that case.
+    """
+
+    def __init__(self, inputs: Iterable[tuple[str, Path]]) -> None:
+        self._unread: dict[int, list[tuple[str, Path]]] = defaultdict(list)
+        self._labels: dict[bytes, list[str]] = defaultdict(list)
+        for label, path in inputs:
+            self.add(label, path)
+
+    def add(self, label: str, path: Path) -> None:
+        with suppress(FileNotFoundError):
+            self._unread[path.stat().st_size].append((label, path))
+
+    def find(self, given: Path) -> tuple[str, ...]:
+        """Return the labels of the inputs that have the same bytes as `given`."""
+        for label, path in self._unread.pop(given.stat().st_size, ()):
+            with suppress(FileNotFoundError):
+                self._labels[digest(path)].append(label)
+        return tuple(self._labels.get(digest(given), ()))

@@ -1,0 +1,71 @@
+"""The arguments of `judge add`."""
+
+from argparse import Namespace
+
+from judge.cli.parser import CommandParser, StoreOnce, whole_number
+from judge.cli.shared_options import add_running_options
+
+STDIN = "-"
+_USAGE = "NAME [OPTION...] [-- ARG...]\n       judge add --missing [OPTION...]"
+_DESCRIPTION = """\
+Add a case. Its input is repaired and validated, and its answer is stored only
+if every solution that must pass agrees with it."""
+_EXAMPLES = """\
+examples:
+  judge add edge                        paste the input, then press Ctrl-D
+  judge add edge --input edge.txt       from a file; a pipe works too
+  judge add big --seed 7 -- --rooms 50  from `GENERATOR 7 --rooms 50`
+  judge add bug --input a --answer b --force
+                                        keep an answer that a solution fails
+  judge add --missing                   answer each NAME.in that lies alone
+
+exit status:
+  0    the case was stored
+  1    a solution failed or disagreed, so nothing was stored
+  2    the call, the name, the input or the problem is at fault
+  130  interrupted"""
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = _parser()
+    options = parser.parse_with_generator_arguments(arguments)
+    rest = options.generator_arguments
+    if options.name is None and rest:
+        # `make case` puts `-- NAME` last, after any generator arguments.
+        is_last = rest[-2:-1] == ("--",)
+        options.name, rest = (rest[-1], rest[:-2]) if is_last else (rest[0], rest[1:])
+    options.generator_arguments = rest
+
+    if options.missing:
+        others = options.name, options.input, options.answer, options.seed
+        if options.force or any(each is not None for each in others):
+            parser.error("--missing takes no NAME, --input, --answer, --seed or --force")
+    elif options.name is None:
+        parser.error("give the case a name: `judge add NAME`, or `make case NAME=...`")
+    if options.seed is not None and options.input is not None:
+        parser.error("--seed and --input each give the input; use one")
+    if rest and options.seed is None:
+        parser.error("what follows `--` goes to the generator, which needs --seed")
+    if options.seed is None and options.input is None and not options.missing:
+        options.input = STDIN
+    return options
+
+
+def _parser() -> CommandParser:
+    parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    add("name", nargs="?", metavar="NAME", help="such as edge or large/1")
+    add("--input", action=StoreOnce, metavar="FILE", help="the input (default: stdin)")
+    add(
+        "--answer",
+        action=StoreOnce,
+        metavar="FILE",
+        help="the answer, or - for stdin (default: the agreed one)",
+    )
+    add("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help="generate the input")
+    add("--force", action="store_true", help="replace NAME; keep an --answer that solutions fail")
+    add("--missing", action="store_true", help="answer every input that has no answer")
+    only = "ask only these solutions; may be repeated"
+    add("--solution", action="append", dest="solutions", metavar="S", help=only)
+    add_running_options(parser, solutions=False, cases=False)
+    return parser

@@ -1,0 +1,125 @@
+"""Say what `judge add` stored and on what grounds, or why it stored nothing."""
+
+from collections.abc import Iterator, Sequence
+
+from judge.commands.add.result import Addition, SavedFile
+from judge.model.quantities import MB, count, size, some
+from judge.model.result import Result
+from judge.model.verdict import Status, Verdict
+from judge.output.failure import explain
+from judge.output.text import ELLIPSIS, clip_end, printable
+from judge.output.view import GREEN, RED, View
+
+_FULLY_EXPLAINED = 5
+_INDENT = " " * 12
+
+
+def render(addition: Addition, view: View) -> str:
+    failures = addition.agreement.failures
+    blocks = [explain(result, view) for result in failures[:_FULLY_EXPLAINED]]
+    lines = [_title(addition, view)]
+    lines += [view.wrap(text, f"  {label:<10}", _INDENT) for label, text in _rows(addition)]
+    if addition.saved and _is_unconfirmed(addition) and not addition.answer_given:
+        lines += _quoted(addition.saved[1], view)
+    if addition.twins:
+        warning = f"a duplicate: the same input as {some([*addition.twins])}"
+        lines.append(view.wrap(warning, f"  {'warning':<10}", _INDENT))
+    return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
+
+
+def missing_conclusion(statuses: Sequence[Status]) -> str:
+    if not statuses:
+        return "Every input has an answer.\n"
+    word = {Status.OK: "OK", Status.FAILED: "FAILED"}.get(max(statuses), "ERROR")
+    return f"{word}: answered {statuses.count(Status.OK):,} of {count(len(statuses), 'input')}\n"
+
+
+def _title(addition: Addition, view: View) -> str:
+    if addition.saved is None:
+        return f"{view.paint('Not added:', RED)} {printable(addition.name)}"
+    word = "Replaced" if addition.replaced else "Added"
+    files = " and ".join(f"{file.label} ({_size(file)})" for file in addition.saved)
+    return view.paint(word, GREEN) + view.wrap(f"{word} {files}").removeprefix(word)
+
+
+def _rows(addition: Addition) -> Iterator[tuple[str, str]]:
+    for part, repairs in (("input", addition.input_repairs), ("answer", addition.answer_repairs)):
+        if repairs:
+            yield "repaired", f"the {part}: {'; '.join(repairs)}"
+    if addition.validators:
+        yield "input", f"valid, says {some([*addition.validators])}"
+    else:
+        yield "input", "not validated: the problem has no validator"
+    if addition.agreement.failures:
+        yield from _disagreement(addition)
+    else:
+        yield "answer", _grounds(addition)
+
+
+def _grounds(addition: Addition) -> str:
+    passes = addition.agreement.passes
+    who = f"{count(len(passes), 'solution')}: {_names(passes)}"
+    if not passes:
+        return "as given; nothing confirmed it, as there is no solution that must pass"
+    if addition.interactive:
+        return f"{'as given' if addition.answer_given else 'empty'}; the interactor accepts {who}"
+    if addition.answer_given:
+        return f"as given, and confirmed by {who}"
+    if _is_unconfirmed(addition):
+        return f"from {_names(passes)} alone; nothing confirmed it, so check it:"
+    return f"agreed by {who}"
+
+
+def _disagreement(addition: Addition) -> Iterator[tuple[str, str]]:
+    agreement = addition.agreement
+    if agreement.source and any(result.verdict is Verdict.WA for result in agreement.failures):
+        yield "answer", f"not agreed; the output of {agreement.source.name} stands for it above"
+    if agreement.passes:
+        yield "pass", _names(agreement.passes)
+    yield "fail", some([f"{r.solution.name} ({r.verdict})" for r in agreement.failures], 20)
+    yield "next", _mend(addition)
+
+
+def _mend(addition: Addition) -> str:
+    agreement = addition.agreement
+    if addition.interactive and not (addition.answer_given or agreement.passes):
+        return (
+            "no solution passes, so check the input; the answer was empty, so if the interactor "
+            "or checker reads one, give it with --answer"
+        )
+    if addition.saved:
+        return "the answer was stored by --force; `judge run` fails until the solutions are mended"
+    if agreement.status is Status.ERROR:
+        return "mend the cause of the JE, or name the solutions that can run with --solution"
+    if addition.answer_given:
+        return (
+            "if the answer is wrong, mend it, or leave out --answer for the solutions' own; "
+            "if it is right, --force stores it"
+        )
+    if any(r.solution == agreement.source and r.verdict is Verdict.WA for r in agreement.failures):
+        return (
+            f"{_names([r for r in agreement.failures if r.solution == agreement.source])} fails "
+            "against its own output: the checker rejects it, or it is not clean text with LF "
+            "and a last newline, as a stored answer is; `checker: tokens` ignores spacing"
+        )
+    first = "" if agreement.passes else "no solution passes, so check the input; then "
+    return f"{first}mend the solutions, or record the bug with --answer FILE --force"
+
+
+def _is_unconfirmed(addition: Addition) -> bool:
+    return len(addition.agreement.results) == 1 and not addition.interactive
+
+
+def _names(results: Sequence[Result]) -> str:
+    return some([result.solution.name for result in results], 5)
+
+
+def _size(file: SavedFile) -> str:
+    return size(file.byte_count) if file.byte_count >= MB else count(file.byte_count, "byte")
+
+
+def _quoted(file: SavedFile, view: View) -> list[str]:
+    lines = [*file.head, *[ELLIPSIS] * (not file.head_is_all)]
+    room = view.width - len(_INDENT) - 2
+    quoted = [f"{_INDENT}| {clip_end(printable(line), room)}" for line in lines]
+    return quoted or [f"{_INDENT}(it is empty)"]

@@ -1,0 +1,1 @@
+"""`judge check`: look for mistakes in the problem itself."""

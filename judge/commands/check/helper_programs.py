@@ -1,0 +1,107 @@
+"""Try the problem's own programs: generator, tidy, visualizer and reference."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from judge import log
+from judge.commands.check.result import Finding, Section
+from judge.execution.helper_programs import NO_INPUT, HelperError
+from judge.execution.runner import Runner
+from judge.judging.attempt import attempt
+from judge.judging.session import Session
+from judge.judging.validators import Validator
+from judge.model.errors import JudgeError
+from judge.model.problem import Case
+from judge.model.program import Program
+from judge.model.verdict import Verdict
+from judge.testgen.generator import GeneratorError
+from judge.testgen.input_source import InputSource, ValidatorError
+from judge.testgen.tidy import tidy_input
+from judge.testgen.visualizer import draw_picture
+
+# The seeds whose inputs are validated.
+_SEEDS = range(1, 9)
+# Tries a program, on a case if there is one. It may raise JudgeError for a broken program.
+Trial = Callable[[Session, Program, Case | None], Finding | None]
+
+
+def check_helpers(
+    session: Session, valid_cases: Sequence[Case], validators: Sequence[Validator]
+) -> Iterator[Section]:
+    """`validators` leaves out the broken ones, which have a finding of their own."""
+    problem = session.problem
+    smallest = min(valid_cases, key=lambda case: case.input.stat().st_size, default=None)
+    reference = problem.reference
+    is_judged = reference and any(reference.name == each.name for each in problem.solutions)
+    unjudged = reference.program if reference and not is_judged else None
+    try_generator = partial(_try_generator, validators)
+    trials: tuple[tuple[str, Program | None, Trial, str], ...] = (
+        ("generator", problem.generator, try_generator, "repeats itself for a seed, and varies"),
+        ("tidy", problem.tidy, _try_tidy, "runs"),
+        ("visualizer", problem.visualizer, _try_visualizer, "runs"),
+        ("reference", unjudged, _try_reference, "runs"),
+    )
+    for topic, program, trial, all_well in trials:
+        if program is None:
+            continue
+        try:
+            finding = trial(session, program, smallest)
+        except JudgeError as error:
+            finding = Finding("broken_program", program.name, error.reason_for(program.name))
+        yield Section(topic, f"{program.name} {all_well}", (finding,) if finding else ())
+
+
+def _try_generator(
+    validators: Sequence[Validator], session: Session, program: Program, _: Case | None
+) -> None:
+    source = InputSource(session, validators=validators)
+
+    def try_seed(runner: Runner, seed: int) -> tuple[int, GeneratorError | None]:
+        try:
+            # A validator that breaks says nothing about the generator.
+            with log.ignoring(f"the validator failed on seed {seed}", ValidatorError):
+                source.require_valid(runner, source.generate(runner, seed), seed)
+        except GeneratorError as error:
+            return seed, error
+        return seed, None
+
+    for _seed, failure in sorted(session.pool.map(try_seed, _SEEDS)):
+        if failure:
+            raise failure
+    session.pool.call(source.check_seeding, _SEEDS[0])
+
+
+def _try_tidy(session: Session, program: Program, case: Case | None) -> None:
+    tidy = session.helper(program)
+    if case:
+        try:
+            session.pool.call(tidy_input, tidy, case.input)
+        except HelperError as error:
+            raise HelperError(tidy.name, f"{error.reason} (given {case.input_label})") from None
+
+
+def _try_visualizer(session: Session, program: Program, case: Case | None) -> None:
+    visualizer = session.helper(program)
+    if case:
+        session.pool.call(draw_picture, visualizer, case, case.answer)
+
+
+def _try_reference(session: Session, program: Program, case: Case | None) -> Finding | None:
+    """Run it once, since an interpreted program shows a syntax error only when it starts."""
+    reference = session.problem.reference
+    assert reference
+    session.build([reference])
+    if case:
+        run = session.plan(reference, case)
+    else:
+        run = session.plan_answer(reference, session.problem.bare_case("", NO_INPUT, NO_INPUT))
+    result = session.pool.call(attempt, run).result
+    if result.verdict is Verdict.CE:
+        return Finding("broken_program", program.name, f"does not build: {result.message}")
+    if result.verdict is Verdict.JE:
+        return Finding("not_judged", program.name, f"gets JE: {result.message}")
+    # A brute force need not keep to the limits, and may be written for small inputs only.
+    if case and result.verdict in (Verdict.WA, Verdict.RTE):
+        message = f"gets {result.verdict} on the smallest case, {case.name}: {result.message}"
+        return Finding("reference_fails", program.name, message)
+    return None

@@ -1,0 +1,55 @@
+"""judge check"""
+
+from argparse import Namespace
+
+from judge.cli.parser import CommandParser
+from judge.cli.shared_options import add_running_options, selection, view
+from judge.commands.check.problem import check_problem
+from judge.commands.check.report import render, render_json
+from judge.formats.load import load_problem
+from judge.judging.session import open_session
+from judge.model.problem import FaultNote
+from judge.model.verdict import Status
+from judge.output import console
+from judge.output.status_line import StatusLine
+
+_DESCRIPTION = """\
+Look for faults in the problem itself: its configuration, its inputs, orphan
+and duplicate files, its checker and other programs, and solutions that are
+slow or do not do what is expected of them."""
+_EXAMPLES = """\
+examples:
+  judge check                         the problem in or above this folder
+  judge check --strict --format json  for CI
+
+exit status:
+  0    no fault, or only warnings
+  1    a solution fails or is not caught; with --strict, a warning
+  2    the call, judge.yaml, a case or a helper program is at fault
+  130  interrupted"""
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = CommandParser("check", "[OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add_running_options(parser, solutions=False, cases=False)
+    add = parser.add_argument
+    add("--strict", action="store_true", help="fail on a warning too")
+    parser.add_format_option(empty_json={"findings": []})
+    add("-v", "--verbose", action="store_true", help="show every finding")
+    return parser.parse_args(arguments)
+
+
+def run(options: Namespace) -> Status:
+    def note(message: str) -> None:
+        if not isinstance(message, FaultNote):
+            console.note(message)
+
+    wanted = selection(options, unfinished=True)
+    problem = load_problem(wanted._replace(solutions_optional=True, with_refused=True), note)
+    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
+        checkup = check_problem(
+            session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")
+        )._replace(strict=options.strict)
+    as_json = options.format == "json"
+    console.write(render_json(checkup) if as_json else render(checkup, view(options)))
+    return checkup.status

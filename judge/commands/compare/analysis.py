@@ -1,0 +1,86 @@
+"""Turn the variants' recorded runs into the figures of a Comparison."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+
+from judge.commands.compare.growth import fit_growth
+from judge.commands.compare.ranking import Ranking, rank, rank_each_case
+from judge.commands.compare.ratios import totals
+from judge.commands.compare.result import CaseTiming, Comparison, Ratio, Sample, StartUp, Variant
+from judge.commands.compare.rounds import Record
+from judge.model.problem import Solution
+
+
+def with_figures(
+    comparison: Comparison, records: Sequence[Record], start_ups: Sequence[StartUp]
+) -> Comparison:
+    records = _in_step(records)
+    if not records:
+        return comparison
+    records.sort(key=lambda record: statistics.median(totals(record.cpu_s)))
+    times = [record.cpu_s for record in records]
+    budget_spent = comparison.ending == "budget"
+    all_cases = comparison.judgement.problem.cases
+
+    def fastest(ranking: Ranking) -> Solution | None:
+        return None if ranking.fastest is None else records[ranking.fastest].solution
+
+    cases = tuple(
+        CaseTiming(
+            all_cases[index],
+            all_cases[index].input.stat().st_size,
+            tuple(Sample(tuple(each[index])) for each in times),
+            ranking.ratios,
+            fastest(ranking),
+        )
+        for index, ranking in enumerate(rank_each_case(times, budget_spent=budget_spent))
+    )
+    languages = {record.solution.program.language.name for record in records}
+    start_ups = tuple(each for each in start_ups if each.language in languages)
+    overall = rank(times, budget_spent=budget_spent)
+    return comparison._replace(
+        variants=tuple(
+            _variant(record, ratio, cases, start_ups)
+            for record, ratio in zip(records, overall.ratios, strict=True)
+        ),
+        # The cases that an interrupt left out might have turned it round.
+        fastest=fastest(overall) if len(cases) == len(all_cases) else None,
+        cases=cases,
+        start_ups=start_ups,
+    )
+
+
+def _in_step(records: Sequence[Record]) -> list[Record]:
+    """Keep the whole rounds; without one, the cases that every variant has run."""
+    by_case = zip(*(record.cpu_s for record in records), strict=True)
+    counts = [count for runs in by_case if (count := min(map(len, runs)))]
+    if not counts:
+        return []
+    rounds = min(counts)
+
+    def cut(times: list[list[float]]) -> list[list[float]]:
+        return [on_case[:rounds] for on_case in times[: len(counts)]]
+
+    return [replace(each, cpu_s=cut(each.cpu_s), idle_s=cut(each.idle_s)) for each in records]
+
+
+def _variant(
+    record: Record, ratio: Ratio | None, cases: Sequence[CaseTiming], start_ups: Sequence[StartUp]
+) -> Variant:
+    program = record.solution.program
+    own = (each.sample.median_s for each in start_ups if each.language == program.language.name)
+    points = [
+        (case.input_bytes, statistics.median(rounds))
+        for case, rounds in zip(cases, record.cpu_s, strict=True)
+    ]
+    return Variant(
+        solution=record.solution,
+        total=Sample(totals(record.cpu_s)),
+        ratio=ratio,
+        memory_bytes=record.memory_bytes,
+        slowest_s=record.slowest_s,
+        idle_s=statistics.median(totals(record.idle_s)),
+        source_bytes=sum(path.stat().st_size for path in program.sources),
+        growth=fit_growth(points, next(own, None)),
+    )

@@ -1,0 +1,71 @@
+"""The page of `judge compare`."""
+
+from pathlib import Path
+
+from judge.commands.compare.report import wording
+from judge.commands.compare.report.sections import sections
+from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio
+from judge.model.evidence import Evidence
+from judge.model.verdict import Status
+from judge.output.html import plots
+from judge.output.html.document import fill, results_values
+from judge.output.view import View, short_names
+
+# Past this, the table by case holds only the most telling cases, as in a terminal.
+_MOST_CELLS = 3000
+_CURVE_STEPS = 24
+
+
+def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
+    judgement, variants = comparison.judgement, comparison.variants
+    short = short_names(judgement)
+    names = [short[each.solution.name] for each in variants]
+    every_case = view.verbose or len(comparison.cases) * (len(variants) + 2) <= _MOST_CELLS
+    shared = results_values(judgement, evidence, view)
+    if variants and judgement.status is not Status.INTERRUPTED:
+        # The conclusion is about speed; failing variants have lines of their own.
+        shared["status"] = "ok" if comparison.fastest else "level"
+    totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
+    series = [_series(comparison, *each) for each in enumerate(names[: plots.MOST_SERIES])]
+    return fill(
+        Path(__file__).parent,
+        "compare",
+        **shared,
+        conclusion=wording.conclusion(comparison),
+        remarks=wording.failing(comparison) + wording.remarks(comparison),
+        sections=list(sections(comparison, every_case)),
+        confidence=f"{CONFIDENCE:.0%}",
+        ratios=_ratios(comparison, names),
+        strips=plots.strips(totals),
+        scatter=plots.scatter(series),
+        plottable=len(variants),
+    )
+
+
+def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
+    if len(names) < 2:
+        return None
+    spans = []
+    for variant in comparison.variants:
+        ratio = variant.ratio or Ratio(value=1.0, interval=None)
+        low, high = ratio.interval or (ratio.value, ratio.value)
+        spans.append((low, ratio.value, high))
+    axis = plots.ratio_axis(value for span in spans for value in span)
+    rows = [
+        plots.Strip(name, wording.ratio_text(variant.ratio), [*map(axis.place, span)], [])
+        for name, variant, span in zip(names, comparison.variants, spans, strict=True)
+    ]
+    return plots.Strips(axis, rows, thinned=False)
+
+
+def _series(comparison: Comparison, rank: int, name: str) -> plots.Series:
+    points = [(each.input_bytes, each.samples[rank].median_s) for each in comparison.cases]
+    series = plots.Series(name, points, cases=[each.case.name for each in comparison.cases])
+    growth = comparison.variants[rank].growth
+    if not isinstance(growth, Growth):
+        return series
+    least = max(1, growth.from_bytes)
+    steps = range(_CURVE_STEPS + 1)
+    sizes = (least * (growth.to_bytes / least) ** (step / _CURVE_STEPS) for step in steps)
+    curve = [(size, growth.fixed_s + growth.scale_s * size**growth.exponent) for size in sizes]
+    return series._replace(curve=curve, remark=f"size^{growth.exponent:.2f}")

@@ -1,0 +1,65 @@
+"""The comparison for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from judge.commands.compare.report import wording
+from judge.commands.compare.report.sections import Section, sections
+from judge.commands.compare.result import Comparison
+from judge.output import summary
+from judge.output.failure import failure_blocks
+from judge.output.table import plain_table
+from judge.output.text import fold, printable, width_of
+from judge.output.view import BOLD, GREEN, RED, YELLOW, View
+
+_NAME_WIDTH = 16
+# tabulate puts two spaces between columns, and makes each two wider than its header.
+_GAP = _HEADER_PADDING = 2
+
+
+def render(comparison: Comparison, view: View) -> str:
+    blocks = [view.paint(view.wrap(summary.heading(comparison.judgement)), BOLD)]
+    blocks += (_section(each, view) for each in sections(comparison, view.verbose))
+    blocks += failure_blocks(comparison.judgement, view)
+    closing = [
+        *(view.paint(view.wrap(line), RED) for line in wording.failing(comparison)),
+        view.paint(
+            view.wrap(wording.conclusion(comparison)), GREEN if comparison.fastest else BOLD
+        ),
+        *(view.paint(view.wrap(line), YELLOW) for line in wording.remarks(comparison)),
+    ]
+    return "\n\n".join([*blocks, "\n".join(closing)]) + "\n"
+
+
+def _section(section: Section, view: View) -> str:
+    tables = ["\n\n".join(_fitted(section.table, view.width))] if section.table else []
+    return "\n".join([view.paint(section.title, BOLD), *tables, *map(view.wrap, section.lines)])
+
+
+def _fitted(table: Sequence[Sequence[str]], width: int) -> Iterator[str]:
+    """Yield the table, cut into as many as the width asks for. Each repeats the rows' names."""
+    names, *columns = ([printable(text) for text in column] for column in zip(*table, strict=True))
+    columns = [[_folded(header, _NAME_WIDTH), *cells] for header, *cells in columns]
+    left_over = width - sum(_GAP + _width(column) for column in columns)
+    name_width = left_over if left_over >= _NAME_WIDTH // 2 else width * 3 // 8
+    names = [_folded(name, name_width) for name in names]
+
+    bands: list[list[list[str]]] = []
+    left = 0
+    for column in columns:
+        if _GAP + _width(column) > left:
+            bands.append([names])
+            left = width - _width(names)
+        bands[-1].append(column)
+        left -= _GAP + _width(column)
+    for band in bands:
+        header, *body = map(list, zip(*band, strict=True))
+        yield plain_table(header, body)
+
+
+def _folded(name: str, width: int) -> str:
+    return "\n".join(fold(name, width))
+
+
+def _width(column: list[str]) -> int:
+    header, *cells = (max(map(width_of, text.split("\n"))) for text in column)
+    return max(header + _HEADER_PADDING, *cells)

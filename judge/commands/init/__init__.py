@@ -1,0 +1,1 @@
+"""`judge init`: create a new problem folder."""

@@ -1,0 +1,39 @@
+"""judge init"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from judge.cli.parser import CommandParser
+from judge.cli.shell import judge_command, path_argument
+from judge.commands.init.create import create_problem
+from judge.model.errors import JudgeError
+from judge.model.verdict import Status
+from judge.output import console
+from judge.output.text import printable
+
+_DESCRIPTION = "Make a small working problem to edit into your own. Replaces no file."
+_EXAMPLES = """\
+examples:
+  judge init two-sum   make the folder two-sum/
+  judge init .         use this folder"""
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = CommandParser("init", "DIR", _DESCRIPTION, _EXAMPLES)
+    parser.add_argument("target", type=Path, metavar="DIR", help="the new problem's folder")
+    return parser.parse_args(arguments)
+
+
+def run(options: Namespace) -> Status:
+    if options.folder and not options.folder.is_dir():
+        raise JudgeError(f"-C {options.folder}: no such folder")
+    folder = (options.folder or Path()) / options.target
+    files = create_problem(folder)
+    where = path_argument(str(folder))
+    lines = [
+        f"Made a problem in {printable(where)}:",
+        *(f"  {name}" for name in files),
+        f"Judge it with: {judge_command(['-C', where])}",
+    ]
+    console.write("\n".join(lines) + "\n")
+    return Status.OK

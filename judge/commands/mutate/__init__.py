@@ -1,0 +1,1 @@
+"""`judge mutate`: find small bugs that the cases would not catch."""

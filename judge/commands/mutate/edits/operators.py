@@ -1,0 +1,122 @@
+"""The slips that can be made at one node: in an operator, a constant, a sign or a statement."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from judge.commands.mutate.edits.source import Edit, Source
+from judge.commands.mutate.result import Kind
+
+_OPERATORS: dict[type[ast.AST], tuple[str, ...]] = {
+    ast.Add: ("-",),
+    ast.Sub: ("+",),
+    ast.Mult: ("+", "//"),
+    ast.Div: ("//", "*"),
+    ast.FloorDiv: ("/", "%", "*"),
+    ast.Mod: ("//",),
+    ast.Pow: ("*",),
+    ast.LShift: (">>",),
+    ast.RShift: ("<<",),
+    ast.BitAnd: ("|",),
+    ast.BitOr: ("&", "^"),
+    ast.BitXor: ("|", "&"),
+    ast.And: ("or",),
+    ast.Or: ("and",),
+}
+# The first of each is the opposite; the others move a boundary.
+_COMPARISONS: dict[type[ast.AST], tuple[str, ...]] = {
+    ast.Lt: (">", "<="),
+    ast.LtE: (">=", "<"),
+    ast.Gt: ("<", ">="),
+    ast.GtE: ("<=", ">"),
+    ast.Eq: ("!=", "<=", ">="),
+    ast.NotEq: ("==", "<", ">"),
+    ast.In: ("not in",),
+    ast.NotIn: ("in",),
+    ast.Is: ("is not",),
+    ast.IsNot: ("is",),
+}
+# Between two operands there are only brackets, comments, white space and the operator.
+_BETWEEN = re.compile(r"(?:[\s()\\]|#.*)*+(not\s+in|is\s+not|[a-z]+|[^\s\w()\\#]+)")
+_FORGETTABLE_CALLS = ("abs", "sorted", "reversed", "set", "round")
+_DROPPABLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Delete, ast.Raise)
+# From here on a number is likely a bound, which is mistyped by a digit rather than by one.
+_BOUND_FROM = 1000
+
+
+def slips_at(source: Source, node: ast.AST) -> Iterator[Edit]:
+    match node:
+        case ast.BinOp(left, operator, right):
+            yield from _between(source, left, right, _OPERATORS.get(type(operator), ()), "operator")
+            yield source.replace(node, _operand(source, left), "operator")
+        case ast.AugAssign(target, operator, value):
+            others = [f"{other}=" for other in (*_OPERATORS.get(type(operator), ()), "")]
+            yield from _between(source, target, value, others, "operator")
+        case ast.BoolOp(operator, values):
+            for left, right in pairwise(values):
+                yield from _between(source, left, right, _OPERATORS[type(operator)], "operator")
+            joint = " and " if isinstance(operator, ast.And) else " or "
+            for dropped in values:
+                kept = (_operand(source, each) for each in values if each is not dropped)
+                yield source.replace(node, joint.join(kept), "operator")
+        case ast.Compare(first, operators, rest):
+            for comparison, (left, right) in zip(operators, pairwise([first, *rest]), strict=True):
+                choices = _COMPARISONS[type(comparison)]
+                # Nobody orders text by mistake.
+                if isinstance(comparison, ast.Eq | ast.NotEq) and any(map(is_text, (left, right))):
+                    choices = choices[:1]
+                yield from _between(source, left, right, choices, "comparison")
+        case ast.UnaryOp(ast.USub() | ast.Invert() | ast.Not(), operand):
+            yield source.replace(node, _operand(source, operand), "sign")
+        case ast.Call(ast.Name(name), [argument]) if name in _FORGETTABLE_CALLS:
+            kind: Kind = "sign" if name == "abs" else "operator"
+            yield source.replace(node, _operand(source, argument), kind)
+        case ast.Constant(value):
+            yield from (source.replace(node, other, "constant") for other in _near(value))
+        case ast.Break() | ast.Continue():
+            other = "continue" if isinstance(node, ast.Break) else "break"
+            yield from (source.replace(node, new, "statement") for new in (other, "pass"))
+        case ast.If(ast.Compare(ast.Name("__name__"))):
+            pass
+        case ast.If(test) | ast.IfExp(test):
+            yield from (source.replace(test, new, "comparison") for new in ("True", "False"))
+    if isinstance(node, _DROPPABLE):
+        yield source.replace(node, "pass", "statement")
+
+
+def is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+
+
+def _between(
+    source: Source, left: ast.expr, right: ast.expr, operators: Sequence[str], kind: Kind
+) -> Iterator[Edit]:
+    if found := _BETWEEN.match(source.text, source.span(left)[1], source.span(right)[0]):
+        yield from (Edit(*found.span(1), operator, kind) for operator in operators)
+
+
+def _operand(source: Source, node: ast.expr) -> str:
+    """Return its text, in the brackets that it had, so that it can stand for the whole."""
+    start, end = source.span(node)
+    text = source.text[start:end]
+    opened = source.text[:start].rstrip().endswith("(")
+    closed = source.text[end:].lstrip().startswith(")")
+    loose = isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.NamedExpr)
+    return f"({text})" if (loose and opened and closed) or "\n" in text else text
+
+
+def _near(value: object) -> list[str]:
+    match value:
+        case bool():
+            return [str(not value)]
+        case int() if value.bit_length() < 1000:
+            shorter = [value // 10] if value >= _BOUND_FROM else []
+            return [str(other) for other in (value + 1, value - 1, *shorter)]
+        case float() if value < float("inf"):
+            return [repr(other) for other in (value + 1, value / 10)]
+        case str():
+            return ['""' if value else '" "']
+        case bytes():
+            return ['b""' if value else 'b" "']
+    return []

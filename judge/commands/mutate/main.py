@@ -1,0 +1,94 @@
+"""judge mutate"""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from judge.cli.parser import CommandParser, whole_number
+from judge.cli.shared_options import add_running_options, same_setting, selection, view
+from judge.cli.shell import judge_command, option, path_argument
+from judge.commands.mutate.mutate import mutate
+from judge.commands.mutate.originals import choose_originals
+from judge.commands.mutate.report import json, table
+from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS
+from judge.commands.mutate.search.survivors import Search
+from judge.formats.load import load_problem
+from judge.judging.session import open_session
+from judge.model.errors import JudgeError
+from judge.model.problem import Solution
+from judge.model.verdict import Status
+from judge.output import console
+from judge.output.status_line import StatusLine
+
+_USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
+_DESCRIPTION = """\
+Find the small bugs that the cases would let through. Makes faulty variants
+(mutants) of the accepted Python solutions and judges them. For each one that
+survives, searches the generator's inputs for one that kills it."""
+_EXAMPLES = """\
+examples:
+  judge mutate                  every accepted Python solution
+  judge mutate fast --save      one, and add the cases that are missing
+  judge mutate --rounds 5000    search harder
+  judge mutate -- --size 20     search with `generator SEED --size 20`
+
+exit status:
+  0    every mutant is killed or possibly equivalent, after --save if given
+  1    a case is missing, survivors could not be searched for want of a
+       generator, or an accepted solution fails
+  2    the call or the problem is at fault, or there is nothing to mutate
+  130  interrupted"""
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = CommandParser("mutate", _USAGE, _DESCRIPTION, _EXAMPLES)
+    add = parser.add_argument
+    add("--save", action="store_true", help="add a few small cases that kill the survivors")
+    rounds = f"generated inputs to try (default: up to {DEFAULT_ROUNDS})"
+    add("--rounds", type=whole_number(1, 10**9), metavar="N", help=rounds)
+    seed = "the first input's seed (default: 1)"
+    add("--seed", type=whole_number(0, 10**18), default=1, metavar="N", help=seed)
+    parser.add_format_option(empty_json={"mutants": 0, "killed": 0, "survivors": [], "saved": []})
+    add("-v", "--verbose", action="store_true", help="show every survivor and whole inputs")
+    add_running_options(parser)
+    return parser.parse_with_generator_arguments(arguments)
+
+
+def run(options: Namespace) -> Status:
+    problem = load_problem(selection(options), console.note)
+    originals = choose_originals(problem.solutions, named=bool(options.solutions))
+
+    def all_solutions() -> Sequence[Solution]:
+        if not options.solutions:
+            return problem.solutions
+        try:
+            return load_problem(selection(options)._replace(solutions=()), lambda _: None).solutions
+        except JudgeError as error:
+            status.note(f"no other solution confirms the answers: {error}")
+            return ()
+
+    search = Search(
+        options.seed, options.rounds, options.generator_arguments, options.save, all_solutions
+    )
+    mutated = problem._replace(solutions=originals.chosen)
+    with StatusLine() as status, open_session(mutated, options.jobs, status.note) as session:
+        mutation = mutate(session, originals, search, lambda now: status.show(table.progress(now)))
+    if options.format == "json":
+        console.write(json.render(mutation))
+    else:
+        console.write(table.render(mutation, view(options), _hints(options)))
+    return mutation.status
+
+
+def _hints(options: Namespace) -> table.Hints:
+    words = ["mutate", *map(path_argument, options.solutions), "--save"]
+    for pattern in options.case or ():
+        words += option("--case", pattern)
+    words += ["--seed", str(options.seed)] * (options.seed != 1)
+    words += ["--rounds", str(options.rounds)] * bool(options.rounds)
+    setting = same_setting(options)
+    if options.generator_arguments:
+        setting += ["--", *options.generator_arguments]
+    return table.Hints(
+        judge_command(words + setting),
+        lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),
+    )

@@ -1,0 +1,1 @@
+"""`judge run`: judge the solutions on the cases, and print their verdicts."""

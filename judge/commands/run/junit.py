@@ -1,0 +1,148 @@
+"""The report as JUnit XML: a suite for each solution, a test for each thing expected of it."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from judge.model.result import Judgement, Result, Standing
+from judge.model.verdict import Status, Verdict
+from judge.output import summary
+from judge.output.failure import explain
+from judge.output.text import printable
+from judge.output.view import View
+
+Explain = Callable[[Result], str]
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(judgement: Judgement, view: View) -> Iterator[str]:
+    # The totals come first, and a class's suites are too large to hold: make them twice.
+    outline = _suites(judgement, lambda result: "")
+    in_full = _suites(judgement, lambda result: explain(result, view))
+    return _document(judgement.problem.name, outline, in_full)
+
+
+def render_error(message: str, folder: Path) -> str:
+    """Report that the problem in `folder` could not be judged."""
+    suites = [_in_package(_error_suite(message), _package_name(folder))]
+    return "".join(_document("judge", suites, suites))
+
+
+def _suites(judgement: Judgement, explained: Explain) -> Iterator[Element]:
+    package = _package_name(judgement.problem.root, judgement.problem.name)
+    for standing in judgement.standings:
+        yield _in_package(_suite(judgement, standing, explained), package)
+    if judgement.status is Status.INTERRUPTED:
+        yield _in_package(_error_suite(summary.conclusion(judgement)), package)
+
+
+def _package_name(folder: Path, name: str = "") -> str:
+    """Name a problem so that it differs from the others in its repository, in every checkout."""
+    try:
+        folder = Path(os.path.realpath(folder))
+    except OSError:
+        # The current folder has been deleted.
+        return name or str(folder)
+    checkout = next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
+    if checkout == folder:
+        return name or folder.name
+    path = str(folder.relative_to(checkout or folder.parent))
+    return path if name in ("", folder.name) else f"{name} ({path})"
+
+
+def _in_package(suite: Element, package: str) -> Element:
+    """Give the suite's tests the class name `package.suite`, and return the suite.
+
+    Jenkins splits a class name at its last dot, so the suite's part must have none. GitLab tells
+    tests apart by suite, class name and name, and ignores the name of the whole document.
+    """
+    class_name = f"{printable(package)}.{suite.attrib['name'].replace('.', '_')}"
+    for test in suite.iter("testcase"):
+        test.set("classname", class_name)
+    return suite
+
+
+def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Element:
+    suite = Element("testsuite", name=printable(standing.solution.name))
+    if judgement.fast:
+        SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
+    if standing.has_own_terms:
+        _add_must_fail(suite, standing, explained)
+        return suite
+    results = {result.case.name: result for result in standing.results}
+    first_ce = next(iter(standing.with_verdict(Verdict.CE)), None)
+    reason = "interrupted" if judgement.status is Status.INTERRUPTED else "after its first failure"
+    for case in judgement.problem.cases:
+        if result := results.get(case.name):
+            is_repeat = result.verdict is Verdict.CE and result is not first_ce
+            _add_run(suite, result, None if is_repeat else explained)
+        else:
+            SubElement(_test(suite, case.name, 0), "skipped", message=f"not run: {reason}")
+    return suite
+
+
+def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> None:
+    expectation = standing.solution.expectation
+    name = f"must get {expectation.label}" if expectation.must_fail else "meets its rules"
+    test = _test(suite, name, standing.total_time_s)
+    word, evidence = summary.must_fail_outcome(standing)
+    if standing.as_expected:
+        SubElement(test, "system-out").text = printable(evidence)
+    elif standing.as_expected is None:
+        SubElement(test, "skipped", message=printable(evidence))
+    else:
+        failure = SubElement(test, "failure", type=word, message=printable(evidence))
+        failure.text = "".join(map(explained, (standing.forbidden or standing.failures)[:1]))
+    for result in standing.with_verdict(Verdict.JE):
+        _add_run(suite, result, explained)
+
+
+def _add_run(suite: Element, result: Result, explained: Explain | None) -> None:
+    test = _test(suite, result.case.name, result.time_s)
+    if result.verdict is not Verdict.AC:
+        tag = "error" if result.verdict is Verdict.JE else "failure"
+        message = printable(f"{result.verdict}: {result.message}")
+        fault = SubElement(test, tag, type=result.verdict, message=message)
+        fault.text = explained(result) if explained else None
+    elif result.message:
+        SubElement(test, "system-out").text = printable(result.message)
+
+
+def _error_suite(message: str) -> Element:
+    """Keep a CI page from showing green where judging did not finish."""
+    suite = Element("testsuite", name="judge")
+    SubElement(_test(suite, "judging", 0), "error", type="JE", message=printable(message))
+    return suite
+
+
+def _test(suite: Element, name: str, time_s: float) -> Element:
+    return SubElement(suite, "testcase", name=printable(name), time=f"{time_s:.3f}")
+
+
+def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:
+    root = Element("testsuites", _totals(outline), name=printable(name))
+    # The schemas allow this count on a suite only.
+    del root.attrib["skipped"]
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{_xml(root).removesuffix(" />")}>\n'
+    for suite in suites:
+        suite.attrib |= _totals([suite])
+        indent(suite, level=1)
+        yield f"  {_xml(suite)}\n"
+    yield "</testsuites>\n"
+
+
+def _totals(suites: Iterable[Element]) -> dict[str, str]:
+    tags: Counter[str] = Counter()
+    time_s = 0.0
+    for suite in suites:
+        tags.update(element.tag for element in suite.iter())
+        time_s += sum(float(test.attrib["time"]) for test in suite.iter("testcase"))
+    return {name: str(tags[tag]) for name, tag in _COUNTED.items()} | {"time": f"{time_s:.3f}"}
+
+
+def _xml(element: Element) -> str:
+    # ASCII with character references is valid UTF-8, whatever encoding stdout has.
+    text: bytes = tostring(element, encoding="us-ascii")
+    return text.decode()

@@ -1,0 +1,59 @@
+"""judge run"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from judge.cli.html_page import PageCommandParser, add_html_option
+from judge.cli.shared_options import add_running_options, selection
+from judge.cli.signals import Grace
+from judge.commands.run.once import judge_and_report
+from judge.formats.load import load_problem
+from judge.model.verdict import Status
+from judge.output import console
+
+_DESCRIPTION = "Run each solution on each case, and compare its output with the answer."
+_EXAMPLES = """\
+examples:
+  judge run                          every solution on every case
+  judge run iterative ~/mine.py      two solutions, by name and by path
+  judge run --case 'large-*' -j 1    some cases, one run at a time
+  judge run --time-limit 500ms       with a tighter limit
+  judge run mine --watch             again whenever you save
+  judge run --first-failure          a whole class, quickly
+  judge run --format junit > r.xml   a report for CI
+
+exit status:
+  0    every solution did what was expected of it
+  1    one did not
+  2    the call, judge.yaml or a case is at fault, or a run could not be judged
+  130  interrupted"""
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
+    add_running_options(parser)
+    add = parser.add_argument
+    parser.add_format_option("markdown", "junit", empty_json={"solutions": [], "results": []})
+    parser.set_defaults(error_reports={"junit": _junit_error})
+    add_html_option(parser)
+    add("--watch", action="store_true", help="on each save, judge again what it affects")
+    add("--fast", action="store_true", help="skip Python's start-up; the times leave it out too")
+    add("--first-failure", action="store_true", help="stop each solution at its first failing case")
+    add("-v", "--verbose", action="store_true", help="show every case and every failure")
+    return parser.parse_with_page(arguments)
+
+
+def run(options: Namespace) -> Status:
+    if options.watch:
+        from judge.commands.run.watch.loop import watch
+
+        return watch(options)
+    return judge_and_report(
+        options, lambda: load_problem(selection(options), console.note), Grace()
+    )
+
+
+def _junit_error(options: Namespace, message: str) -> str:
+    from judge.commands.run.junit import render_error
+
+    return render_error(message, options.folder or Path())

@@ -1,0 +1,97 @@
+"""One judging for `judge run`, from reading the problem to a report, however it ends."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from judge.cli.html_page import HtmlPage, collect_evidence
+from judge.cli.shared_options import view
+from judge.cli.signals import Grace
+from judge.execution.capabilities import usable_cores
+from judge.judging.expectations import conclude
+from judge.judging.judge_problem import judge_problem
+from judge.judging.session import open_session
+from judge.model.problem import Problem
+from judge.model.result import Judgement, Result
+from judge.model.verdict import Status
+from judge.output import console
+from judge.output.progress import RunCounter
+from judge.output.status_line import StatusLine
+from judge.output.summary import FAST
+from judge.output.view import View
+
+# These need a well-formed document even where nothing was judged.
+_FORMATS_FOR_PROGRAMS = ("json", "junit")
+_NOT_FAST = (
+    "--fast: these times include start-up; it is left out only for Python runs that pass, "
+    "and not in the sandbox or an interaction"
+)
+
+
+def judge_and_report(
+    options: Namespace,
+    load: Callable[[], Problem],
+    grace: Grace,
+    judge: Callable[..., Judgement] = judge_problem,
+) -> Status:
+    """Begin `grace` once there is something to report, so that no report is cut short."""
+    try:
+        judgement = _judge(options, load, grace, judge)
+    finally:
+        grace.begin()
+    if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
+        console.note(FAST)
+    elif options.fast and not judgement.fast and judgement.results:
+        console.note(_NOT_FAST)
+    console.write_all(_import_report(options.format)(judgement, view(options)))
+    return judgement.status
+
+
+def _judge(
+    options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
+) -> Judgement:
+    page: HtmlPage = options.page
+    page.begin()
+    problem = load()
+    counter = RunCounter(problem.run_count)
+    jobs = min(options.jobs or usable_cores(), problem.run_count)
+    manner = {"fast": options.fast, "first_failure": options.first_failure}
+
+    def on_result(result: Result) -> None:
+        page.add(result)
+        counter.add(result)
+        status.show(str(counter))
+        # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
+        _import_report(options.format)
+
+    judgement = None
+    try:
+        with StatusLine() as status:
+            status.show(str(counter))
+            with open_session(problem, jobs, status.note) as session:
+                judgement = judge(session, on_result, keep=page.keep(problem), **manner)
+                if options.html:
+                    from judge.commands.run.page import render
+
+                    evidence, judgement = collect_evidence(session, judgement)
+                    page.write_results(render(judgement, evidence, view(options)))
+                grace.begin()
+    except KeyboardInterrupt as interrupt:
+        page.write_failure(interrupt)
+        judgement = judgement or conclude(problem, (), interrupted=True)
+        return judgement._replace(status=Status.INTERRUPTED, first_failure=options.first_failure)
+    return judgement
+
+
+@cache
+def _import_report(name: str) -> Callable[[Judgement, View], Iterator[str]]:
+    """Return the function that renders the format `name`, without importing the other formats."""
+    if name == "json":
+        from judge.output.json import render
+    elif name == "junit":
+        from judge.commands.run.junit import render
+    elif name == "markdown":
+        from judge.output.markdown import render
+    else:
+        from judge.output.table import render
+    return render

@@ -1,0 +1,48 @@
+"""judge run --watch"""
+
+import sys
+import time
+from argparse import Namespace
+from contextlib import suppress
+from functools import partial
+
+from judge.cli.shared_options import selection
+from judge.cli.signals import Grace
+from judge.cli.wrapper import run_command
+from judge.commands.run.once import judge_and_report
+from judge.commands.run.watch.watcher import Outdated, Watcher
+from judge.model.quantities import count, some
+from judge.model.verdict import Status
+from judge.output import console
+
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+
+def watch(options: Namespace) -> Status:
+    # A FILE that cannot be written ends the command here, because no save would fix it.
+    options.page.begin()
+    watcher = Watcher(selection(options))
+    judge_once = partial(
+        judge_and_report, load=partial(watcher.load, console.note), judge=watcher.judge
+    )
+    # Ctrl-C between two judgings needs no report, because the last report is complete.
+    with suppress(KeyboardInterrupt), watcher:
+        while True:
+            # An old report must not stay on the screen as if it still held.
+            if console.is_terminal(sys.stdout):
+                console.write(_CLEAR_SCREEN)
+            if watcher.changed:
+                console.note(f"{some(watcher.changed)} changed")
+            grace = Grace()
+            try:
+                status = run_command(partial(judge_once, grace=grace), options)
+            except Outdated:
+                continue
+            finally:
+                grace.end()
+            if status is Status.INTERRUPTED or console.reader_has_left():
+                return status
+            judged = f"{count(watcher.new_runs, 'run')} judged at {time.strftime('%X')}"
+            console.note(f"{judged}; watching for changes until Ctrl-C")
+            watcher.wait()
+    return Status.INTERRUPTED

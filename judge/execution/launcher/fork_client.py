@@ -1,0 +1,164 @@
+"""Have a zygote fork a Python program, and watch that run as any other."""
+
+from __future__ import annotations
+
+import os
+import select
+import sys
+
+from judge.execution.launcher.events import Events
+from judge.execution.launcher.files import RunFiles
+from judge.execution.launcher.idle import IdleClock
+from judge.execution.launcher.protocol import receive, send
+from judge.execution.launcher.spawn import Started, environment_for, spawn_with
+from judge.execution.launcher.supervise import Supervisor, kill
+from judge.execution.launcher.system import System
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from judge.execution.launcher.protocol import Request
+
+# Past this, a program does its imports itself.
+_MOST_ZYGOTES = 8
+_ALIKE_OUTPUT_BYTES = 128 * 2**20
+_KILLED = "the judge's warm interpreter was killed during the run"
+# The list of modules is taken before the zygote's own come in, which a program must not find.
+_BOOT = """\
+import sys
+if not sys.flags.safe_path: del sys.path[0]
+for name in sys.argv[4:]: __import__(name)
+modules = set(sys.modules)
+sys.path.append(sys.argv[1])
+from judge.execution.launcher.fork_server import serve
+serve(modules, int(sys.argv[2]), int(sys.argv[3])).run()"""
+
+
+class _Zygote:
+    def __init__(self, request: Request, files: RunFiles, imports: tuple[str, ...]) -> None:
+        requests, self.requests = os.pipe()
+        self.replies, replies = os.pipe()
+        # Its children keep its sys.stdin and the rest, so those must look like files.
+        nothing = os.open(os.devnull, os.O_RDWR)
+        words = (sys.executable, "-c", _BOOT, sys.path[-1], str(requests), str(replies), *imports)
+        try:
+            os.set_inheritable(requests, True)
+            os.set_inheritable(replies, True)
+            environment = environment_for(request, files)
+            arguments = [os.fsencode(word) for word in words]
+            self.pid = spawn_with(request, files, arguments, environment, streams=[nothing] * 3)
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            for descriptor in (requests, replies, nothing):
+                os.close(descriptor)
+
+    def close(self) -> None:
+        os.close(self.requests)
+        os.close(self.replies)
+
+
+class Zygotes:
+    """One for each environment, limits and set of imports."""
+
+    def __init__(self, files: RunFiles, system: System, events: Events) -> None:
+        self._files = files
+        self._system = system
+        self._events = events
+        self._zygotes: dict[tuple[object, ...], _Zygote] = {}
+
+    def run(self, request: Request) -> dict[str, object] | str:
+        """Return the fields of an Execution, or the reason why the program cannot be forked."""
+        files = self._files
+        key, zygote = self._zygote_for(request)
+        stdin = request["stdin"]
+        arguments = [os.fsdecode(argument) for argument in request["arguments"]]
+        supervisor = _ForkSupervisor(request, files, self._system, self._events, zygote)
+        try:
+            send(
+                zygote.requests,
+                (arguments, request["source"], files.scratch, (stdin, *files.paths)),
+            )
+            while not supervisor.wait_for_reply(None):
+                pass
+            if isinstance(reply := _reply(zygote), str):
+                return reply
+            return supervisor.finish(Started(reply)) | {"forked": True}
+        except BaseException:
+            # It may be dead or out of step, or have forked a child that is yet to give its pid.
+            self._end(key)
+            for process in self._system.descendants(os.getpid()):
+                kill(process.pid)
+            raise
+
+    def close(self) -> None:
+        for key in list(self._zygotes):
+            self._end(key)
+
+    def _zygote_for(self, request: Request) -> tuple[tuple[object, ...], _Zygote]:
+        # Children inherit the kernel's limits. The one on file size is loose: a near one will do.
+        limits = request["memory_bytes"], request["output_bytes"] // _ALIKE_OUTPUT_BYTES
+        settings = (*request["environment"].items(), limits)
+        imports = request["imports"]
+        if (imports, settings) not in self._zygotes and len(self._zygotes) >= _MOST_ZYGOTES:
+            imports = ()
+        key = imports, settings
+        if key in self._zygotes and self._zygotes[key].pid not in self._system.spared:
+            self._end(key)
+        if key not in self._zygotes:
+            self._zygotes[key] = _Zygote(request, self._files, imports)
+            self._system.spared.add(self._zygotes[key].pid)
+        return key, self._zygotes[key]
+
+    def _end(self, key: tuple[object, ...]) -> None:
+        zygote = self._zygotes.pop(key)
+        zygote.close()
+        if zygote.pid in self._system.spared:
+            self._system.spared.remove(zygote.pid)
+            kill(zygote.pid)
+            os.waitpid(zygote.pid, 0)
+
+
+class _ForkSupervisor(Supervisor):
+    """The leader is the zygote's child, so word of its end comes from there."""
+
+    def __init__(
+        self, request: Request, files: RunFiles, system: System, events: Events, zygote: _Zygote
+    ) -> None:
+        super().__init__(request, files, system, events, IdleClock(system, sampled_only=True))
+        self._zygote = zygote
+        self._zygote_died = False
+
+    def finish(self, started: Started) -> dict[str, object]:
+        execution = super().finish(started)
+        if self._zygote_died:
+            raise OSError(_KILLED)
+        return execution
+
+    def wait_for_reply(self, timeout_s: float | None) -> bool:
+        ready, _ = self._events.wait_in_run(timeout_s, [self._zygote.replies])
+        return self._zygote.replies in ready
+
+    def _wait(self, timeout_s: float) -> bool:
+        # An orphan's end counts too, and an idle look costs little.
+        self.wait_for_reply(timeout_s)
+        return True
+
+    def _reap(self) -> bool:
+        if self._wait_status is None and select.select([self._zygote.replies], (), (), 0)[0]:
+            try:
+                self._wait_status, cpu_s, maxrss = _reply(self._zygote)
+                self._meter.add_reaped(cpu_s, maxrss)
+                self._meter.stop_clock(None)
+            except OSError:
+                self._wait_status, self._zygote_died = 0, True
+        return super()._reap() or self._wait_status is None
+
+
+def _reply(zygote: _Zygote) -> Any:
+    try:
+        return receive(zygote.replies)
+    except EOFError:
+        raise OSError(_KILLED) from None

@@ -1,0 +1,99 @@
+"""The judge's end of one launcher process."""
+
+import _socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from judge.execution.capabilities import system_name
+from judge.execution.launcher import protocol
+from judge.execution.launcher.fd_passing import send_pipes
+
+_IMPORT_ROOT = str(Path(__file__).parents[2])
+_BOOT = (
+    "import sys; sys.path.append(sys.argv[1]); "
+    "from judge.execution.launcher.serve import serve; serve(*sys.argv[2:])"
+)
+
+
+class RunError(Exception):
+    """The run could not be carried out, through no fault of the program."""
+
+
+class StartError(RunError):
+    """The command's program could not be started."""
+
+
+class SandboxError(RunError):
+    """The sandbox for a run could not be set up."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"the sandbox could not be set up: {reason}")
+        self.reason = reason
+
+
+class Launcher:
+    def __init__(self, workspace: Path) -> None:
+        folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
+        self.stdout_path = Path(folder, protocol.STDOUT_NAME)
+        self.stderr_path = Path(folder, protocol.STDERR_NAME)
+        self._socket, theirs = _socket.socketpair()
+        self._channel = self._socket.fileno()
+        settings = [_IMPORT_ROOT, folder, str(theirs.fileno()), system_name()]
+        try:
+            # In a session of its own, a launcher outlives a signal to the judge's process group,
+            # even SIGKILL. It then sees its channel close, and kills the run.
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _BOOT, *settings],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._socket.close()
+            if isinstance(error, BlockingIOError):
+                raise BlockingIOError(protocol.TOO_MANY_PROCESSES) from None
+            raise
+        finally:
+            theirs.close()
+        self.pid = self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: object, pipes: tuple[int, int] | None = None) -> None:
+        try:
+            protocol.send(self._channel, message)
+            if pipes:
+                send_pipes(self._channel, pipes)
+        except ConnectionError:
+            # `receive` tells of it.
+            return
+
+    def receive(self) -> dict[str, Any]:
+        """Return the fields of an Execution."""
+        try:
+            reply: dict[str, Any] = protocol.receive(self._channel)
+        except (EOFError, ConnectionError):
+            self._process.wait()
+            raise RunError("the judge's launcher process was killed during the run") from None
+        if "start_error" in reply:
+            raise StartError(reply["start_error"])
+        if "sandbox_error" in reply:
+            raise SandboxError(reply["sandbox_error"])
+        if "error" in reply:
+            raise RunError(reply["error"])
+        return reply
+
+    def dismiss(self) -> None:
+        """Make it end, and with it any run that is under way. Any thread may call this."""
+        self._process.terminate()
+
+    def release(self) -> None:
+        # Not before it has ended: a closed channel tells it to remove the whole workspace.
+        self._process.wait()
+        self._socket.close()

@@ -1,0 +1,1 @@
+"""Read, normalize and write files: text, YAML with line numbers, units and atomic saves."""

@@ -1,0 +1,160 @@
+"""A YAML file as nodes that know their line, with errors that name the line and the mend.
+
+Scalars stay text: PyYAML's own typing reads `1e-6` as a string and `no` as false.
+"""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+
+from judge.files.normalize import read_settings_file
+from judge.model.errors import JudgeError
+
+Value = TypeVar("Value")
+
+_MOST_DEPTH = 10
+_NULL_TAG = "tag:yaml.org,2002:null"
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class YamlSource:
+    def __init__(
+        self, path: Path, label: str, *, foreign: bool = False, edit: Callable[[str], str] = str
+    ) -> None:
+        """A `foreign` file, written for other tools, may have any alias, and keys with no value."""
+        self._label = label
+        self._foreign = foreign
+        self._text = edit(read_settings_file(path, label))
+        self.root = self._compose()
+
+    def error(self, node: yaml.Node, message: str) -> JudgeError:
+        return self._error_at(node.start_mark.line, message)
+
+    def entries(
+        self, node: yaml.Node, known: Collection[str] | None
+    ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """Return a mapping's key and value nodes by name. With `known`, refuse other names."""
+        entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for name, (key, value) in self._merged_entries(node).items():
+            if known is not None and name not in known:
+                raise self.error(key, f"unknown key `{name}`; {_suggestion(name, known)}")
+            if value.tag == _NULL_TAG and self._foreign:
+                continue
+            if value.tag == _NULL_TAG:
+                raise self.error(key, f"`{name}` has no value; give it one or remove the line")
+            entries[name] = key, value
+        return entries
+
+    def text(self, node: yaml.Node, name: str) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(node, f"{name} must be one value; put quotes around it if it is text")
+        # Only an escape can put these in, and neither could be passed to a program.
+        if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in node.value):
+            raise self.error(node, f"{name} holds an escape that is no character; remove it")
+        return str(node.value)
+
+    def parsed(self, node: yaml.Node, name: str, parse: Callable[[str], Value]) -> Value:
+        """`parse` raises ValueError with the mend."""
+        try:
+            return parse(self.text(node, name))
+        except ValueError as error:
+            raise self.error(node, f"{name}: {error}") from None
+
+    def boolean(self, node: yaml.Node, name: str) -> bool:
+        text = self.text(node, name)
+        if text.lower() not in _BOOLEANS:
+            raise self.error(node, f"{name}: cannot read `{text}`; write true or false")
+        return _BOOLEANS[text.lower()]
+
+    def _merged_entries(self, node: yaml.Node) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """Return a mapping's own entries, and those that it takes from others with `<<`."""
+        entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        # Each mapping is read once, so merges that repeat or form a cycle cost nothing more.
+        pending, seen = [node], set()
+        while pending:
+            if (mapping := pending.pop()) in seen:
+                continue
+            seen.add(mapping)
+            if not isinstance(mapping, yaml.MappingNode):
+                message = "expected `key: value` lines, with a space after each colon"
+                raise self.error(mapping, message)
+            own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+            for key, value in mapping.value:
+                if key.tag == _MERGE_TAG:
+                    pending += (
+                        value.value[::-1] if isinstance(value, yaml.SequenceNode) else [value]
+                    )
+                elif (name := self.text(key, "a key")) in own:
+                    first = own[name][0].start_mark.line + 1
+                    raise self.error(key, f"`{name}` is already set on line {first}; remove one")
+                else:
+                    own[name] = key, value
+            entries = own | entries
+        return entries
+
+    def _compose(self) -> yaml.Node | None:
+        try:
+            self._refuse_bombs()
+            root: yaml.Node | None = yaml.compose(self._text, Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from None
+        except yaml.reader.ReaderError as error:
+            line = self._text.count("\n", 0, error.position)
+            raise self._error_at(line, "holds a control character; remove it") from None
+        except (ValueError, OverflowError):
+            # PyYAML passes the number in a \U escape to chr() unchecked.
+            line = self._text.count("\n", 0, self._text.find("\\U"))
+            raise self._error_at(line, "`\\U` starts an escape; use single quotes") from None
+        return None if root is None or root.tag == _NULL_TAG else root
+
+    def _refuse_bombs(self) -> None:
+        depth, is_merging = 0, False
+        for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
+            if not isinstance(event, yaml.AliasEvent | yaml.SequenceStartEvent):
+                is_merging = isinstance(event, yaml.ScalarEvent) and event.value == "<<"
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent) and not (self._foreign or is_merging):
+                message = "aliases (`*name`) are allowed only after `<<:`; write the value out"
+            elif depth > _MOST_DEPTH:
+                message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"
+            else:
+                continue
+            assert event.start_mark
+            raise self._error_at(event.start_mark.line, message)
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> JudgeError:
+        assert error.problem_mark
+        if self._text[error.problem_mark.index :].startswith("\t"):
+            return self._error_at(error.problem_mark.line, "a tab is not allowed; use spaces")
+        # An open quote or a missing colon is noticed lines later; the context holds its start.
+        began_earlier = "scanning" in (error.context or "") or "flow" in (error.context or "")
+        line = error.problem_mark.line
+        if began_earlier and error.context_mark:
+            line = error.context_mark.line
+        # With the empty line after the last, where an error at the file's end is marked.
+        lines = [*self._text.splitlines(), ""]
+        previous = lines[line - 1].partition("#")[0] if line else ""
+        if "mapping values" in str(error.problem) and previous.strip() and ": " not in previous:
+            line -= not previous.rstrip().endswith((":", "---"))
+        if "\u00a0" in lines[line]:
+            return self._error_at(line, "holds a non-breaking space; type a plain one instead")
+        return self._error_at(
+            line,
+            f"is not valid YAML ({error.problem}); write one `key: value` per line, with a space "
+            "after the colon and quotes around a value that holds punctuation",
+        )
+
+    def _error_at(self, line_from_zero: int, message: str) -> JudgeError:
+        return JudgeError(f"{self._label}:{line_from_zero + 1}: {message}")
+
+
+def _suggestion(name: str, known: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    if nearest := get_close_matches(name.lower(), known, n=1, cutoff=0.55):
+        return f"did you mean `{nearest[0]}`?"
+    return f"the keys are {', '.join(known)}"

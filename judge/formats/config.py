@@ -1,0 +1,147 @@
+"""judge.yaml."""
+
+import os
+from pathlib import Path
+
+import yaml
+
+from judge.files.units import parse_duration, parse_size, parse_tolerance
+from judge.files.yaml_source import YamlSource
+from judge.languages.programs import read_program
+from judge.languages.table import BUILT_IN, read_languages
+from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
+from judge.model.errors import JudgeError
+from judge.model.problem import Problem, Solution
+from judge.model.program import Program
+
+CONFIG_NAME = "judge.yaml"
+_MISNAMED = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
+_KEYS = (
+    *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
+    *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
+)
+_PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
+_PROGRAM_KEYS = ("program", "protocol", "time_limit")
+_PROGRAM_FORM = "{program: PATH, protocol: testlib or kattis}"
+_CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
+_UNUSED_CHECKER = {
+    "kattis": "a kattis interactor gives the verdict itself; remove the checker",
+    "testlib": "`exact` does not check what an interactor writes; write tokens, or remove the "
+    "checker",
+}
+
+
+class Config:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._settings: dict[str, yaml.Node] = {}
+        self.languages = BUILT_IN
+        path = root / CONFIG_NAME
+        if not (path.exists() or path.is_symlink()):
+            for name in _MISNAMED:
+                if (root / name).exists():
+                    raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
+            return
+        self._source = source = YamlSource(path, CONFIG_NAME)
+        entries = source.entries(source.root, _KEYS) if source.root else {}
+        self._settings = {name: value for name, (_, value) in entries.items()}
+        if changes := self._settings.pop("languages", None):
+            self.languages = read_languages(source, changes)
+
+    def sets(self, key: str) -> bool:
+        return key in self._settings
+
+    def applied_to(self, problem: Problem) -> Problem:
+        if self.sets("interactor"):
+            problem = problem._replace(checker=Exact())
+        for name, value in self._settings.items():
+            try:
+                problem = self._with_setting(problem, name, value)
+            except ValueError as error:
+                raise self._source.error(value, f"{name}: {error}") from None
+        if problem.interactor and self.sets("checker"):
+            protocol = problem.interactor.protocol
+            is_exact = isinstance(problem.checker, Exact)
+            if is_exact if protocol == "testlib" else not is_exact:
+                message = f"checker: {_UNUSED_CHECKER[protocol]}"
+                raise self._source.error(self._settings["checker"], message)
+        return problem
+
+    def _with_setting(self, problem: Problem, name: str, value: yaml.Node) -> Problem:
+        source, limits = self._source, problem.limits
+        match name:
+            case "name":
+                return problem._replace(name=source.text(value, name))
+            case "raw_cases":
+                return problem._replace(raw_cases=source.boolean(value, name))
+            case "sandbox":
+                return problem._replace(sandbox=source.boolean(value, name))
+            case "validator":
+                validators = (*problem.validators, self._program(value, name))
+                return problem._replace(validators=tuple(dict.fromkeys(validators)))
+            case "tidy":
+                return problem._replace(tidy=self._program(value, name))
+            case "generator":
+                return problem._replace(generator=self._program(value, name))
+            case "visualizer":
+                return problem._replace(visualizer=self._program(value, name))
+            case "reference":
+                return problem._replace(reference=Solution(self._program(value, name)))
+            case "time_limit":
+                limits = limits._replace(time_s=parse_duration(source.text(value, name)))
+            case "memory_limit":
+                limits = limits._replace(memory_bytes=parse_size(source.text(value, name)))
+            case "output_limit":
+                limits = limits._replace(output_bytes=parse_size(source.text(value, name)))
+            case "checker":
+                return problem._replace(checker=self._checker(value))
+            case "interactor":
+                return problem._replace(interactor=self._protocol_program(value))
+        return problem._replace(limits=limits)
+
+    def _checker(self, value: yaml.Node) -> Checker:
+        if isinstance(value, yaml.ScalarNode):
+            built_in: dict[str, Checker] = {"exact": Exact(), "tokens": Tokens()}
+            if value.value.lower() not in built_in:
+                raise ValueError(f"cannot read `{value.value}`; {_CHECKER_FORMS}")
+            return built_in[value.value.lower()]
+        if not (isinstance(value, yaml.MappingNode) and value.value):
+            raise ValueError(_CHECKER_FORMS)
+        entries = self._source.entries(value, ("float", *_PROGRAM_KEYS))
+        if "float" not in entries:
+            return self._protocol_program(value)
+        if len(entries) > 1:
+            raise ValueError(f"`float` stands alone; {_CHECKER_FORMS}")
+        tolerance = self._source.parsed(entries["float"][1], "float", parse_tolerance)
+        return Tokens(absolute=tolerance, relative=tolerance)
+
+    def _protocol_program(self, value: yaml.Node) -> ProtocolProgram:
+        source = self._source
+        if not isinstance(value, yaml.MappingNode):
+            raise ValueError(f"write {_PROGRAM_FORM}")
+        given = {name: node for name, (_, node) in source.entries(value, _PROGRAM_KEYS).items()}
+        # No default: each protocol reads the other's arguments and statuses as something else.
+        if missing := [name for name in ("program", "protocol") if name not in given]:
+            raise ValueError(f"`{missing[0]}` is missing; write {_PROGRAM_FORM}")
+        name = source.text(given["protocol"], "protocol")
+        if name.lower() not in _PROTOCOLS:
+            message = f"protocol: cannot read `{name}`; write testlib or kattis"
+            raise source.error(given["protocol"], message)
+        try:
+            program = self._program(given["program"], "program")
+        except ValueError as error:
+            raise source.error(given["program"], f"program: {error}") from None
+        helper = ProtocolProgram(program, _PROTOCOLS[name.lower()])
+        if "time_limit" not in given:
+            return helper
+        time_s = source.parsed(given["time_limit"], "time_limit", parse_duration)
+        return helper._replace(limits=helper.limits._replace(time_s=time_s))
+
+    def _program(self, value: yaml.Node, key: str) -> Program:
+        name = os.path.normpath(self._source.text(value, key))
+        if not os.path.lexists(self._root / name):
+            raise ValueError(f"no such file: {name}; give its path from the problem folder")
+        try:
+            return read_program(name, self._root, self.languages)
+        except JudgeError as error:
+            raise ValueError(str(error)) from None

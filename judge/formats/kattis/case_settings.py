@@ -1,0 +1,119 @@
+"""testdata.yaml, test_group.yaml and a case's own YAML file: the arguments for its programs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from judge.checkers.flags import with_flags
+from judge.files.yaml_source import YamlSource
+from judge.formats.kattis.files import PackageFiles, values_of, with_constants, words_of
+from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
+from judge.model.checker import Tokens
+from judge.model.errors import JudgeError
+from judge.model.problem import CaseGroup
+
+_LEGACY_NAME, _FINAL_NAME = "testdata.yaml", "test_group.yaml"
+GROUP_FILES = (_LEGACY_NAME, _FINAL_NAME)
+_LEGACY_KEYS = (
+    *("input_validator_flags", "output_validator_flags", "on_reject", "grading", "grader_flags"),
+    *("accept_score", "reject_score", "range"),
+)
+_FINAL_KEYS = (
+    *("args", "input_validator_args", "output_validator_args", "static_validator_args"),
+    *("input_visualizer_args", "output_visualizer_args", "full_feedback", "hint", "description"),
+    *("max_score", "score_aggregation", "static_validation_score", "require_pass"),
+)
+_KEYS = {Version.LEGACY: _LEGACY_KEYS, Version.FINAL: _FINAL_KEYS}
+# With these, a submission's verdict is no longer that of its cases.
+_GRADING = {"custom", "always_accept", "accept_if_any_accepted", "ignore_sample"}
+
+
+class SettingsReader:
+    """Reads a settings file into a copy of a group. What the file does not set is inherited."""
+
+    def __init__(
+        self, files: PackageFiles, metadata: Metadata, validators: Sequence[str], check_flags: bool
+    ) -> None:
+        """`check_flags` where the default output validator is to get them."""
+        self._files = files
+        self._metadata = metadata
+        self._validators = validators
+        self._check_flags = check_flags
+        try:
+            self.defaults = CaseGroup("", checker_arguments=self._checker_arguments(()))
+        except ValueError as error:
+            raise JudgeError(f"{METADATA_NAME}: validator_flags: {error}") from None
+
+    def of_folder(self, folder: str, inherited: CaseGroup) -> CaseGroup:
+        version = self._metadata.version
+        unread = {Version.LEGACY: _FINAL_NAME, Version.FINAL: _LEGACY_NAME}.get(version)
+        for name in GROUP_FILES:
+            label = f"{folder}/{name}"
+            if not self._files.exists(label):
+                continue
+            if name != unread:
+                inherited = self.of_file(label, inherited)
+            elif self._files.read_yaml(label).root:
+                (read,) = set(GROUP_FILES) - {name}
+                raise JudgeError(
+                    f"{label}: version {version.value} reads {read} instead; rename it, "
+                    f"or correct `problem_format_version` in {METADATA_NAME}"
+                )
+        return inherited
+
+    def of_file(self, label: str, settings: CaseGroup) -> CaseGroup:
+        constants = dict(self._metadata.constants)
+        source = self._files.read_yaml(label, lambda text: with_constants(text, constants))
+        known = _KEYS.get(self._metadata.version, _FINAL_KEYS + _LEGACY_KEYS)
+        for key, node in values_of(source, source.root, known).items():
+            try:
+                settings = self._with_setting(settings, source, key, node)
+            except ValueError as error:
+                raise source.error(node, f"{key}: {error}") from None
+        return settings
+
+    def _with_setting(
+        self, settings: CaseGroup, source: YamlSource, key: str, node: yaml.Node
+    ) -> CaseGroup:
+        match key:
+            case "args":
+                return settings._replace(arguments=words_of(source, node, key))
+            case "input_validator_args" | "input_validator_flags":
+                return settings._replace(validator_arguments=self._by_validator(source, node, key))
+            case "output_validator_args" | "output_validator_flags":
+                if isinstance(node, yaml.MappingNode):
+                    node = values_of(source, node, ("name", "flags")).get("flags", _NO_WORDS)
+                arguments = self._checker_arguments(words_of(source, node, key))
+                return settings._replace(checker_arguments=arguments)
+            case "grading" | "grader_flags":
+                if grading := _GRADING.intersection(words_of(source, node, key)):
+                    raise ValueError(f"graders (`{min(grading)}`) are not supported")
+            case "static_validation_score":
+                raise ValueError("static validators are not supported")
+        return settings
+
+    def _checker_arguments(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        arguments = self._metadata.validator_flags + words
+        if self._check_flags:
+            with_flags(Tokens(), arguments, once=self._metadata.version is Version.FINAL)
+        return arguments
+
+    def _by_validator(
+        self, source: YamlSource, node: yaml.Node, key: str
+    ) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        if not isinstance(node, yaml.MappingNode):
+            return tuple((name, words_of(source, node, key)) for name in self._validators)
+        given = values_of(source, node, None)
+        if key.endswith("_flags") and "name" in given:
+            given = {source.text(given["name"], "name"): given.get("flags", _NO_WORDS)}
+        arguments = []
+        for wanted, words in given.items():
+            named = [n for n in self._validators if wanted in (Path(n).name, Path(n).stem)]
+            if not named:
+                raise ValueError(f"no input validator is called `{wanted}`; correct the name")
+            arguments += [(name, words_of(source, words, key)) for name in named]
+        return tuple(arguments)
+
+
+_NO_WORDS = yaml.SequenceNode("", [])

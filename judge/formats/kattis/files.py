@@ -1,0 +1,67 @@
+"""A package's folders and YAML files, as the format sees them."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+
+import yaml
+
+from judge.files.folders import is_litter
+from judge.files.yaml_source import YamlSource
+
+# The format's own table of languages has the ending .c++.
+ALLOWED_NAME = re.compile(r"\w[\w.-]*(\.c\+\+)?", re.ASCII)
+# BAPCtools skips these, so authors use them to switch a program off.
+_SWITCHED_OFF = (".disabled", ".template")
+_CONSTANT = re.compile(r"\{\{(\w+(?:\.\w+)?)\}\}", re.ASCII)
+
+
+class PackageFiles:
+    """Lists folders, and remembers what the format has it pass over."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.misnamed: list[str] = []
+        self.switched_off: list[str] = []
+
+    def enabled_entries(self, folder: str) -> list[str]:
+        """Return the entries of a folder of programs, without `*.disabled` and `*.template`."""
+        entries = self.entries(folder)
+        self.switched_off += [name for name in entries if name.endswith(_SWITCHED_OFF)]
+        return [name for name in entries if not name.endswith(_SWITCHED_OFF)]
+
+    def entries(self, folder: str) -> list[str]:
+        """Return the paths from the package of what is in `folder`, in the format's order."""
+        if not (self.root / folder).is_dir():
+            return []
+        names = sorted(name for name in os.listdir(self.root / folder) if not is_litter(name))
+        self.misnamed += [f"{folder}/{name}" for name in names if not ALLOWED_NAME.fullmatch(name)]
+        return [f"{folder}/{name}" for name in names if ALLOWED_NAME.fullmatch(name)]
+
+    def is_folder(self, name: str) -> bool:
+        return (self.root / name).is_dir()
+
+    def exists(self, name: str) -> bool:
+        return os.path.lexists(self.root / name)
+
+    def read_yaml(self, name: str, edit: Callable[[str], str] = str) -> YamlSource:
+        return YamlSource(self.root / name, name, foreign=True, edit=edit)
+
+
+def values_of(
+    source: YamlSource, node: yaml.Node | None, known: Collection[str] | None
+) -> dict[str, yaml.Node]:
+    entries = source.entries(node, known) if node else {}
+    return {name: value for name, (_, value) in entries.items()}
+
+
+def words_of(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
+    """Read a list, or one string of words as the legacy version writes it."""
+    if isinstance(node, yaml.SequenceNode):
+        return tuple(source.text(item, f"each item of {name}") for item in node.value)
+    return tuple(source.text(node, name).split())
+
+
+def with_constants(text: str, constants: Mapping[str, str]) -> str:
+    return _CONSTANT.sub(lambda match: constants.get(match[1], match[0]), text)

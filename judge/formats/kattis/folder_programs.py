@@ -1,0 +1,109 @@
+"""Read the folders of sources that a package may hold but a problem folder may not.
+
+These are Python programs that have no main.py or use relative imports, and mixes of C and C++.
+"""
+
+import re
+from pathlib import Path
+
+from judge.files.folders import unreadable_because, walk_files
+from judge.languages.local_modules import local_modules
+from judge.languages.programs import has_main
+from judge.languages.table import language_of
+from judge.model.program import Language, Program
+
+_RELATIVE_IMPORT = re.compile(rb"(?m)^[ \t]*from[ \t]*\.[\w. \t]*\bimport\b")
+# Starts a file as a module of the package that its folder is. A plain `import other` still works.
+_RUN_IN_PACKAGE = """\
+import importlib.machinery, importlib.util, os, runpy, sys
+del sys.argv[0]
+folder, file = os.path.split(sys.argv[0])
+sys.path.insert(0, folder)
+spec = importlib.machinery.ModuleSpec("__program__", None, is_package=True)
+spec.submodule_search_locations.append(folder)
+init = os.path.join(folder, "__init__.py")
+if os.path.isfile(init):
+    spec = importlib.util.spec_from_file_location(spec.name, init)
+package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+if os.path.isfile(init):
+    spec.loader.exec_module(package)
+runpy.run_module(spec.name + "." + file.rpartition(".")[0], run_name="__main__", alter_sys=True)
+"""
+_C_MAIN = re.compile(rb"(?m)(?:^|[;}])[\w \t]*\bmain\s*\(")
+_C_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]+)"')
+
+
+def python_entry(folder: Path, languages: tuple[Language, ...]) -> str:
+    """Return the file that a folder of Python sources starts in, or "" for any other folder.
+
+    problemtools and BAPCtools fall back on the first file by name. A file that another imports is
+    a library, so here it comes after the rest.
+    """
+    files = _source_files(folder, languages)
+    if "__main__.py" in files:
+        return "__main__.py"
+    scripts = [name for name in files if name.endswith(".py") and files[name].family == "python"]
+    if 2 * len(scripts) <= len(files) or has_main(list(files), languages):
+        return ""
+    imported = {
+        module
+        for name in scripts
+        for module in local_modules(Program(name, folder, files[name], (folder / name,)), ())
+    }
+    return min(
+        scripts,
+        key=lambda name: (name.endswith("__init__.py"), folder / name in imported, "/" in name),
+    )
+
+
+def with_relative_imports(program: Program) -> Program:
+    """Change how a Python folder starts, if its files import each other with `from . import`."""
+    language, start = program.language, program.sources[0]
+    if not (program.is_folder and language.family == "python" and language.run[-1] == "{source}"):
+        return program
+    beside = (source for source in program.sources if source.parent == start.parent)
+    if not any(_RELATIVE_IMPORT.search(source.read_bytes()) for source in beside):
+        return program
+    run = (*language.run[:-1], "-c", _RUN_IN_PACKAGE, "{source}")
+    return program._replace(language=language._replace(run=run))
+
+
+def read_c_with_cpp(name: str, folder: Path, languages: tuple[Language, ...]) -> Program | None:
+    """Return the program in a folder that needs both its C and its C++ files, or else None."""
+    files = _source_files(folder, languages)
+    if {language.name for language in files.values()} != {"c", "cpp"}:
+        return None
+    texts = {file: (folder / file).read_bytes() for file in files}
+    included = {each for text in texts.values() for each in _C_INCLUDE.findall(text)}
+    compiled = [file for file in files if Path(file).name.encode(errors="replace") not in included]
+    c_files = [file for file in compiled if files[file].name == "c"]
+    cpp_files = [file for file in compiled if files[file].name == "cpp"]
+    # With a second `main`, the folder holds a program in each language.
+    if not (c_files and cpp_files) or sum(bool(_C_MAIN.search(texts[f])) for f in compiled) != 1:
+        return None
+    cpp = files[cpp_files[0]]
+    if "{sources}" not in cpp.build:
+        return None
+    # The C++ compiler links both, and compiles the files after `-x c` as C.
+    end = cpp.build.index("{sources}") + 1
+    as_c = ("-x", "c", *(f"{{folder}}/{file}" for file in c_files), "-x", "none")
+    language = cpp._replace(
+        extensions=cpp.extensions + files[c_files[0]].extensions,
+        build=(*cpp.build[:end], *as_c, *cpp.build[end:]),
+        # This command cannot build the empty program, so that must not be blamed on the toolchain.
+        install="",
+    )
+    return Program(name, folder, language, tuple(folder / file for file in cpp_files))
+
+
+def _source_files(folder: Path, languages: tuple[Language, ...]) -> dict[str, Language]:
+    """Return the language of each readable source, in order of name. A build script hides them."""
+    files = sorted(walk_files(folder))
+    if "build" in files or "run" in files:
+        return {}
+    return {
+        file: language
+        for file in files
+        if (language := language_of(Path(file), languages))
+        and not unreadable_because(folder / file)
+    }

@@ -1,0 +1,122 @@
+"""The rules of the Kattis format that the rest of the judge asks about."""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import mkdtemp
+
+from judge.files.folders import walk_files
+from judge.formats.kattis.data import DATA_FOLDER
+from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER
+from judge.formats.kattis.files import ALLOWED_NAME, PackageFiles, with_constants
+from judge.formats.kattis.metadata import Metadata
+from judge.formats.kattis.programs import format_code
+from judge.model.execution import Command
+from judge.model.format import Format
+from judge.model.program import Program
+
+# An included file of this name is the one to start in.
+_DRIVERS = ("__main__.py", "main.py", "Main.java", "Main.kt", "main.js", "main.rs")
+_JUDGED_GROUPS = ("sample/", "secret/")
+
+
+class KattisFormat(Format):
+    cases_folder = DATA_FOLDER
+    solutions_folder = SUBMISSIONS_FOLDER
+    accepted_folder = f"{SUBMISSIONS_FOLDER}/accepted"
+    validators_location = "input_validators"
+    answer_extensions = (".ans",)
+    case_settings_extensions = (".yaml", ".files")
+    # A package goes to judges that do not normalize its files.
+    validates_saved_inputs = True
+
+    def __init__(
+        self, files: PackageFiles, metadata: Metadata, validators: tuple[str, ...]
+    ) -> None:
+        self.build_limits = metadata.build_limits
+        self.constants = metadata.constants
+        # The folder of files to add to a solution, by the name of its language, or `default`.
+        self.includes = tuple(
+            (Path(name).name, files.root / name) for name in files.entries("include")
+        )
+        # The names of the package's own input validators, which accept only with status 42.
+        self.validators = validators
+
+    def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
+        """Add the constants and the included files to a copy. The package is never written to."""
+        own = _files_of(program.path)
+        folders = dict(self.includes) if is_solution else {}
+        folder = folders.get(format_code(program.language)) or folders.get("default")
+        included = _files_of(folder) if folder else {}
+        constants = dict(self.constants)
+        edited = {name: _edited(path, constants) for name, path in (own | included).items()}
+        if not (included or any(edited.values()) or _has_misleading_neighbour(program)):
+            return program
+
+        copy = Path(mkdtemp(prefix="package-", dir=workspace))
+        for name, path in (own | included).items():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            (copy / name).write_bytes(edited[name] or path.read_bytes())
+            (copy / name).chmod(0o600 | path.stat().st_mode & 0o755)
+        sources = [str(source.relative_to(program.folder)) for source in program.sources]
+        added = [name for name in included if Path(name).suffix in program.language.extensions]
+        names = dict.fromkeys([name for name in _DRIVERS if name in added] + sources + added)
+        path = copy if included or program.path.is_dir() else copy / program.path.name
+        return program._replace(path=path, sources=tuple(copy / name for name in names))
+
+    def included_folders(self) -> tuple[Path, ...]:
+        return tuple(folder for _, folder in self.includes)
+
+    def data_folder(self, program: Program, command: Command) -> Path | None:
+        """A program that is a folder may open the files in it that are not code."""
+        if program.language.family == "scripts":
+            # This folder also has everything that the program's `build` script made.
+            return Path(command.arguments[0]).parent
+        code = (*program.language.extensions, *program.language.headers)
+        files = walk_files(program.path) if program.path.is_dir() else ()
+        return program.path if any(not name.endswith(code) for name in files) else None
+
+    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
+        return (42,) if validator.name in self.validators else super().valid_statuses(validator)
+
+    def is_case_file(self, path: str) -> bool:
+        """A package also keeps pictures, hints and outputs to display beside its cases."""
+        name, extension = os.path.splitext(path)
+        return extension in (".in", ".ans") and _is_in_judged_group(name)
+
+    def is_sample(self, case_name: str) -> bool:
+        return case_name.startswith("sample/")
+
+    def new_case_name(self, name: str, default_group: str) -> str:
+        if not name.startswith(_JUDGED_GROUPS):
+            name = f"secret/{name}" if "/" in name else f"{default_group}/{name}"
+        if ".files/" in name:
+            raise ValueError("a NAME.files/ folder holds none")
+        if not _is_in_judged_group(name):
+            raise ValueError("a package's names have only letters, digits, `_`, `.` and `-`")
+        return name
+
+
+def _is_in_judged_group(name: str) -> bool:
+    is_well_named = all(map(ALLOWED_NAME.fullmatch, name.split("/")))
+    return is_well_named and name.startswith(_JUDGED_GROUPS) and ".files/" not in name
+
+
+def _files_of(path: Path) -> dict[str, Path]:
+    return {name: path / name for name in walk_files(path)} if path.is_dir() else {path.name: path}
+
+
+def _edited(path: Path, constants: dict[str, str]) -> bytes | None:
+    if not constants:
+        return None
+    text = path.read_bytes().decode(errors="surrogateescape")
+    edited = with_constants(text, constants)
+    return None if edited == text else edited.encode(errors="surrogateescape")
+
+
+def _has_misleading_neighbour(program: Program) -> bool:
+    """Each submission stands alone, so a `random.py` beside it must not be imported."""
+    if program.path.is_dir() or program.language.family != "python":
+        return False
+    beside = (os.path.splitext(name) for name in os.listdir(program.path.parent))
+    return any(ending == ".py" and stem in sys.stdlib_module_names for stem, ending in beside)

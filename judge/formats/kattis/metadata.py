@@ -1,0 +1,194 @@
+"""problem.yaml."""
+
+import re
+from contextlib import suppress
+from enum import Enum
+from typing import NamedTuple
+
+import yaml
+
+from judge.files.units import parse_duration, parse_size, without_digit_separators
+from judge.files.yaml_source import YamlSource
+from judge.formats.kattis.files import PackageFiles, values_of, words_of
+from judge.model.errors import JudgeError
+from judge.model.execution import Limits
+from judge.model.problem import Timing
+from judge.model.quantities import MB
+
+METADATA_NAME = "problem.yaml"
+
+
+class Version(Enum):
+    LEGACY = "legacy"
+    # It grew from legacy into 2025-09, so packages have the file and key names of either.
+    DRAFT = "2023-07-draft"
+    FINAL = "2025-09"
+
+
+_VERSIONS = {
+    **{version.value: version for version in Version},
+    "legacy-icpc": Version.LEGACY,
+    **dict.fromkeys(("2023-07", "2025-09-draft", "draft"), Version.DRAFT),
+}
+# None of these bears on a verdict, so each is taken in any version.
+_DESCRIPTIVE_KEYS = (
+    *("name", "uuid", "version", "author", "credits", "source", "source_url", "license"),
+    *("rights_owner", "embargo_until", "keywords", "grading", "scoring", "allow_file_writing"),
+)
+_LEGACY_KEYS = ("validation", "validator_flags", "time_multiplier", "time_safety_margin")
+_FINAL_KEYS = ("languages", "constants", "time_multipliers", "time_resolution")
+_KEYS = ("problem_format_version", "type", "limits", *_LEGACY_KEYS[:2], *_FINAL_KEYS[:2])
+_LIMITS = (
+    *("time_limit", "memory", "output", "code", *_LEGACY_KEYS[2:], *_FINAL_KEYS[2:]),
+    *("compilation_time", "compilation_memory", "validation_time", "validation_memory"),
+    *("validation_output", "validation_passes"),
+)
+_UNSUPPORTED = {
+    **dict.fromkeys(("scoring", "score"), "scoring"),
+    **{kind: kind for kind in ("multi-pass", "submit-answer")},
+}
+_KINDS = {"type": ("pass-fail", "interactive"), "validation": ("default", "custom", "interactive")}
+
+
+class Metadata(NamedTuple):
+    version: Version
+    name: str
+    # The format's "typical system defaults".
+    limits: Limits = Limits(memory_bytes=2048 * MB, output_bytes=8 * MB)
+    validation_limits: Limits = Limits(60, 2048 * MB, 1024 * MB)
+    build_limits: Limits = Limits(60, 2048 * MB)
+    code_bytes: int | None = None
+    timing: Timing | None = Timing(factor=5, step_s=1)
+    # The words of `type` and `validation`.
+    kinds: frozenset[str] = frozenset()
+    validator_flags: tuple[str, ...] = ()
+    # Empty where all are allowed.
+    languages: tuple[str, ...] = ()
+    constants: tuple[tuple[str, str], ...] = ()
+
+
+def read_metadata(files: PackageFiles) -> Metadata:
+    if not files.exists(METADATA_NAME):
+        for name in ("problem.yml", "problem.yaml.txt", "Problem.yaml"):
+            if files.exists(name):
+                raise JudgeError(f"{name}: is not read; rename it to {METADATA_NAME}")
+        return Metadata(Version.LEGACY, files.root.name)
+    source = files.read_yaml(METADATA_NAME)
+    # The version comes first, as a later one may have keys that are unknown here.
+    version = _version(source, values_of(source, source.root, None).get("problem_format_version"))
+    given = values_of(source, source.root, _KEYS + _DESCRIPTIVE_KEYS)
+    given |= values_of(source, given.get("limits"), _LIMITS)
+    kinds = frozenset(word for key in _KINDS if key in given for word in _kinds(source, given, key))
+    for key in {Version.LEGACY: _FINAL_KEYS, Version.FINAL: _LEGACY_KEYS}.get(version, ()):
+        if key in given:
+            mend = "remove it, or correct `problem_format_version`"
+            raise source.error(given[key], f"version {version.value} has no `{key}`; {mend}")
+
+    def words(key: str) -> tuple[str, ...]:
+        return words_of(source, given[key], key) if key in given else ()
+
+    metadata = Metadata(
+        version,
+        _name(source, given["name"]) if "name" in given else files.root.name,
+        kinds=kinds,
+        validator_flags=words("validator_flags"),
+        languages=() if "all" in words("languages") else words("languages"),
+        constants=_constants(source, given.get("constants")),
+    )
+    return _with_limits(metadata, source, given)
+
+
+def _version(source: YamlSource, node: yaml.Node | None) -> Version:
+    if node is None:
+        return Version.LEGACY
+    name = source.text(node, "problem_format_version")
+    if name not in _VERSIONS:
+        known = ", ".join(version.value for version in Version)
+        raise source.error(node, f"format version `{name}` is not supported; these are: {known}")
+    return _VERSIONS[name]
+
+
+def _kinds(source: YamlSource, given: dict[str, yaml.Node], key: str) -> tuple[str, ...]:
+    node = given[key]
+    words = words_of(source, node, key)
+    for word in words:
+        if word in _UNSUPPORTED:
+            message = f"{_UNSUPPORTED[word]} problems are not supported, so nothing was judged"
+            raise source.error(node, message)
+        if word not in _KINDS[key]:
+            raise source.error(node, f"{key}: cannot read `{word}`; write {', '.join(_KINDS[key])}")
+    return words
+
+
+def _name(source: YamlSource, node: yaml.Node) -> str:
+    if isinstance(node, yaml.MappingNode) and (names := values_of(source, node, None)):
+        node = names.get("en") or next(iter(names.values()))
+    return source.text(node, "name")
+
+
+def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, str], ...]:
+    constants: dict[str, str] = {}
+    for name, value in values_of(source, node, None).items():
+        is_map = isinstance(value, yaml.MappingNode)
+        variants = values_of(source, value, None) if is_map else {"value": value}
+        if "value" not in variants:
+            raise source.error(value, f"the constant `{name}` has no `value`; give it one")
+        constants |= {f"{name}.{key}": source.text(each, name) for key, each in variants.items()}
+        constants[name] = constants[f"{name}.value"] = _constant(source, variants["value"], name)
+    return tuple(constants.items())
+
+
+def _constant(source: YamlSource, node: yaml.Node, name: str) -> str:
+    """Return a constant's text. A number is spelt so that every language can read it."""
+    text = source.text(node, name)
+    if isinstance(node, yaml.ScalarNode) and not node.style:
+        if re.fullmatch(r"[-+]?0(?:x[0-9a-fA-F_]{1,64}|o[0-7_]{1,64}|b[01_]{1,64})", text):
+            with suppress(ValueError):
+                return str(int(text, 0))
+        if re.fullmatch(r"[-+]?[0-9_]*\.?[0-9_]*(?:[eE][-+]?[0-9]+)?", text):
+            return without_digit_separators(text)
+    return text
+
+
+def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.Node]) -> Metadata:
+    def seconds(key: str, default: float) -> float:
+        return source.parsed(given[key], key, parse_duration) if key in given else default
+
+    def size(key: str, default: int) -> int:
+        return source.parsed(given[key], key, parse_size) if key in given else default
+
+    def number(key: str, default: float) -> float:
+        return source.parsed(given[key], key, _parse_positive) if key in given else default
+
+    multipliers = ("ac_to_time_limit", "time_limit_to_tle")
+    given = given | values_of(source, given.get("time_multipliers"), multipliers)
+    factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
+    timing = Timing(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
+    limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
+    return metadata._replace(
+        limits=Limits(
+            seconds("time_limit", limits.time_s),
+            size("memory", limits.memory_bytes),
+            size("output", limits.output_bytes),
+        ),
+        validation_limits=validation._replace(
+            time_s=seconds("validation_time", validation.time_s),
+            memory_bytes=max(size("validation_memory", 0), validation.memory_bytes),
+        ),
+        build_limits=Limits(
+            seconds("compilation_time", build.time_s),
+            size("compilation_memory", build.memory_bytes),
+        ),
+        code_bytes=round(number("code", 0) * 1024) or None,
+        timing=None if "time_limit" in given else timing,
+    )
+
+
+def _parse_positive(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = 0
+    if not 0 < number < 1e9:
+        raise ValueError(f"cannot read `{text}`; write a number above zero, such as 2 or 1.5")
+    return number

@@ -1,0 +1,111 @@
+"""Find a package's submissions."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from judge.files.folders import walk_files
+from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER, Demands
+from judge.formats.kattis.files import PackageFiles
+from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
+from judge.formats.kattis.programs import format_code, is_program, read_package_program
+from judge.formats.kattis.python import missing_numpy, pypy_for
+from judge.formats.solutions import resolve_solution
+from judge.model.errors import JudgeError
+from judge.model.expectation import MUST_PASS, Expectation, Rule
+from judge.model.problem import Solution
+from judge.model.program import BuildFailure, Language, Program
+from judge.model.quantities import exact_size, some
+from judge.model.verdict import Verdict
+
+_ANY_VERDICT = Expectation((Rule(),))
+
+
+class Submissions:
+    def __init__(
+        self,
+        files: PackageFiles,
+        metadata: Metadata,
+        demands: Demands,
+        languages: tuple[Language, ...],
+    ) -> None:
+        self._root = files.root
+        self._metadata = metadata
+        self._demands = demands
+        self._languages = languages
+        self._passed_over: list[str] = []
+        names: list[str] = []
+        for folder in files.enabled_entries(SUBMISSIONS_FOLDER):
+            judged = metadata.version is not Version.LEGACY or Path(folder).name in demands.folders
+            if not files.is_folder(folder):
+                self._passed_over += [folder] * is_program(self._root / folder, languages)
+            elif not judged:
+                self._passed_over.append(folder + "/")
+            else:
+                for name in files.enabled_entries(folder):
+                    found = is_program(self._root / name, languages)
+                    (names if found else self._passed_over).append(name)
+        in_order = sorted(map(self._read, names), key=lambda each: not each.expectation.must_pass)
+        self.all = {solution.name: solution for solution in in_order}
+
+    def select(
+        self, wanted: Sequence[str], bases: Sequence[Path], note: Callable[[str], None]
+    ) -> tuple[Solution, ...]:
+        """Return the `wanted` ones (all, with none). One from elsewhere must pass every case."""
+        known = list(self.all)
+        if not wanted:
+            self._account_for(note)
+            return tuple(self.all.values())
+        bases = (*bases, self._root / SUBMISSIONS_FOLDER)
+        names = (
+            n for each in wanted for n in resolve_solution(each, self._root, bases, known, known)
+        )
+        return tuple(
+            self.all.get(name) or self._solution(self._program(name), MUST_PASS)
+            for name in dict.fromkeys(names)
+        )
+
+    def _account_for(self, note: Callable[[str], None]) -> None:
+        if self._passed_over:
+            folders = ", ".join(self._demands.folders)
+            note(
+                f"not judged: {some(self._passed_over, 10)}; submissions are programs in {folders}"
+            )
+        self._demands.account_for(list(self.all), note)
+        if free := [name for name, each in self.all.items() if each.expectation == _ANY_VERDICT]:
+            note(f"neither its folder nor submissions.yaml demands anything of {some(free)}")
+
+    def _read(self, name: str) -> Solution:
+        demand = self._demands.of(name)
+        rules, code, entry = demand.rules, demand.language, demand.entry
+        expectation = Expectation(rules) if rules else _ANY_VERDICT
+        try:
+            return self._solution(self._program(name, code, entry), expectation, code)
+        except JudgeError as error:
+            # The others can still be judged, and this one must not pass unseen.
+            path = self._root / name
+            unread = Program(name, path, Language("unknown", (), ()), (path,))
+            refusal = BuildFailure(Verdict.JE, error.reason_for(name))
+            return Solution(unread, expectation, refusal)
+
+    def _program(self, name: str, code: str = "", entry: str = "") -> Program:
+        version = self._metadata.version
+        return read_package_program(name, self._root, self._languages, version, code, entry)
+
+    def _solution(self, program: Program, expectation: Expectation, code: str = "") -> Solution:
+        fault = self._fault_in(program)
+        refusal = BuildFailure(Verdict.CE, fault) if fault else None
+        refusal = refusal or missing_numpy(program, (code, *self._metadata.languages))
+        pypy = None if refusal else pypy_for(program, code, self._languages)
+        return Solution(program, expectation, refusal, pypy)
+
+    def _fault_in(self, program: Program) -> str | None:
+        allowed, most = self._metadata.languages, self._metadata.code_bytes
+        code = format_code(program.language)
+        if allowed and not {code, f"{code}numpy", f"{code}gmp", f"{code}algs4"} & set(allowed):
+            return f"is in {code}, and {METADATA_NAME} allows only {', '.join(allowed)}"
+        if most:
+            inside = walk_files(program.path) if program.path.is_dir() else [""]
+            if sum(os.path.getsize(program.path / file) for file in inside) > most:
+                return f"its code is over the limit of {exact_size(most)} in {METADATA_NAME}"
+        return None

@@ -1,0 +1,102 @@
+"""Find a package's input validators, and what decides on an output."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from judge.formats.kattis.files import PackageFiles
+from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
+from judge.formats.kattis.programs import is_program, read_package_program
+from judge.model.checker import Checker, Exact, ProtocolProgram, Tokens
+from judge.model.errors import JudgeError
+from judge.model.problem import CTD_LANGUAGE
+from judge.model.program import Language, Program
+from judge.model.quantities import some
+
+_INPUT_FOLDERS = ("input_validators", "input_format_validators")
+_LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
+# A grammar takes no arguments, and its tool would read one as the file to check.
+_RUN_GRAMMAR = "import sys; del sys.argv[2:]; import checktestdata.__main__"
+_CHECKTESTDATA = Language(
+    CTD_LANGUAGE, (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}")
+)
+
+
+class InputValidators(NamedTuple):
+    # With those that are not run, which settings may still name.
+    names: list[str]
+    programs: tuple[Program, ...]
+    not_run: list[str]
+
+    @property
+    def by_the_format(self) -> tuple[str, ...]:
+        """Name those that keep the format's statuses. A grammar's own tool ends with 0."""
+        return tuple(each.name for each in self.programs if each.language.name != CTD_LANGUAGE)
+
+
+def find_input_validators(
+    files: PackageFiles, version: Version, languages: tuple[Language, ...]
+) -> InputValidators:
+    languages = (*languages, _CHECKTESTDATA)
+    listed = (name for folder in _INPUT_FOLDERS for name in files.enabled_entries(folder))
+    names = [name for name in listed if is_program(files.root / name, languages)]
+    programs, not_run = [], []
+    for name in names:
+        try:
+            programs.append(read_package_program(name, files.root, languages, version))
+        except JudgeError as error:
+            reason = "VIVA" if name.endswith(".viva") else error.reason_for(name)
+            not_run.append(f"{name} ({reason})")
+    return InputValidators(names, tuple(programs), not_run)
+
+
+def find_output_validator(
+    files: PackageFiles,
+    metadata: Metadata,
+    languages: tuple[Language, ...],
+    note: Callable[[str], None],
+) -> tuple[Checker, ProtocolProgram | None]:
+    """Return the checker and the interactor."""
+    if files.enabled_entries("static_validator"):
+        raise JudgeError("static_validator/: static validators are not supported")
+    name = _custom_validator(files, metadata, languages, note)
+    if name is None:
+        return Tokens(ignore_case=True), None
+    program = read_package_program(name, files.root, languages, metadata.version)
+    validator = ProtocolProgram(program, "kattis", metadata.validation_limits)
+    return (Exact(), validator) if "interactive" in metadata.kinds else (validator, None)
+
+
+def _custom_validator(
+    files: PackageFiles,
+    metadata: Metadata,
+    languages: tuple[Language, ...],
+    note: Callable[[str], None],
+) -> str | None:
+    version = metadata.version
+    old = [
+        name
+        for name in files.enabled_entries(_LEGACY_FOLDER)
+        if is_program(files.root / name, languages)
+    ]
+    inside = files.enabled_entries(_FINAL_FOLDER)
+    # The folder is itself the program, though some hold it one level down.
+    only = len(inside) == 1 and is_program(files.root / inside[0], languages)
+    new = inside if only else [_FINAL_FOLDER] * bool(inside)
+    folder = _LEGACY_FOLDER if version is Version.LEGACY else _FINAL_FOLDER
+    found = {Version.LEGACY: old, Version.FINAL: new}.get(version, new or old)
+    declared = metadata.kinds & {"custom", "interactive"}
+
+    if (old or new) and not found:
+        raise JudgeError(
+            f"{(old or new)[0]}: version {version.value} keeps its output validator in {folder}/; "
+            f"move it there, or correct `problem_format_version` in {METADATA_NAME}"
+        )
+    if declared and not found:
+        kind = max(declared)
+        raise JudgeError(f"{METADATA_NAME} says `{kind}`, but {folder}/ has no program; add it")
+    if found and version is Version.LEGACY and not declared:
+        note(f"not run, as {METADATA_NAME} does not say `validation: custom`: {some(found)}")
+        return None
+    if len(found) > 1:
+        raise JudgeError(f"{some(found)}: more than one output validator is not supported")
+    return found[0] if found else None

@@ -1,0 +1,57 @@
+"""The judge's own problem format: solutions/, cases/ and an optional judge.yaml."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from judge.formats.cases import CASES_FOLDER
+from judge.formats.config import CONFIG_NAME, Config
+from judge.formats.native.cases import with_cases
+from judge.formats.native.solutions import find_solutions
+from judge.formats.selection import Selection
+from judge.formats.solutions import SOLUTIONS_FOLDER
+from judge.model.execution import Limits
+from judge.model.format import Format
+from judge.model.problem import Problem
+
+DESCRIPTION = f"has {CONFIG_NAME}, or {SOLUTIONS_FOLDER}/ and {CASES_FOLDER}/"
+
+
+class NativeFormat(Format):
+    cases_folder = CASES_FOLDER
+    solutions_folder = accepted_folder = SOLUTIONS_FOLDER
+    validators_location = CONFIG_NAME
+    answer_extensions = (".out", ".ans")
+
+
+def recognizes(folder: Path) -> bool:
+    """Tell whether the folder is a native problem even if it also has another format's files.
+
+    A judge.yaml alone does not show that, because every format may have one.
+    """
+    has_more = (folder / CONFIG_NAME).exists() or (folder / SOLUTIONS_FOLDER).exists()
+    return has_more and (folder / CASES_FOLDER).exists()
+
+
+def is_problem(folder: Path) -> bool:
+    """Tell whether the folder has enough to be read as a native problem."""
+    has_folders = all((folder / name).is_dir() for name in (SOLUTIONS_FOLDER, CASES_FOLDER))
+    return has_folders or (folder / CONFIG_NAME).exists()
+
+
+def is_part_of_problem(folder: Path) -> bool:
+    """Tell whether the folder is one of the standard subfolders of a native problem."""
+    return folder.name in (SOLUTIONS_FOLDER, CASES_FOLDER, "problem") and is_problem(folder.parent)
+
+
+def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
+    config = Config(root)
+    problem = config.applied_to(Problem(root.name, root, NativeFormat(), Limits()))
+    solutions = find_solutions(
+        root,
+        config.languages,
+        selection.solutions,
+        selection.bases(root),
+        note,
+        optional=selection.solutions_optional,
+    )
+    return with_cases(problem._replace(solutions=solutions), selection, note)

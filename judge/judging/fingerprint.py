@@ -1,0 +1,145 @@
+"""Compute fingerprints: hashes that change whenever something that a result depends on changes.
+
+This module reads no file's content. The caller supplies the digest of each file.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.files.folders import walk_files
+from judge.model.checker import ProtocolProgram
+from judge.model.format import Format
+from judge.model.problem import Case, Problem, Solution
+from judge.model.program import Program
+
+
+class Fingerprints(NamedTuple):
+    """The fingerprints of a problem's parts. The dictionaries are indexed by name."""
+
+    # A solution's program, with all that its runs share: limits, checker, interactor and so on.
+    solutions: dict[str, str]
+    cases: dict[str, str]
+    # A case together with the validators, which decide whether its input is valid.
+    validations: dict[str, str]
+    # Everything that a derived time limit depends on.
+    time_limit: str
+
+
+def fingerprint_problem(
+    problem: Problem,
+    time_limit_s: float,
+    program_files: Mapping[str, Sequence[Path]],
+    digests: Mapping[Path, bytes],
+) -> Fingerprints:
+    """Fingerprint a problem as it was loaded, before a session made copies of its files.
+
+    `time_limit_s` is the limit that the runs get, which may have been derived. `program_files`
+    lists the files of each program, by the program's name. Anything that depends on a file
+    without a digest gets a random fingerprint, so that it never matches a stored one.
+    """
+
+    def contents(paths: Iterable[Path]) -> list[object]:
+        return [(path, digests[path] if path in digests else os.urandom(16)) for path in paths]
+
+    def of_program(program: Program) -> str:
+        return fingerprint(program, contents(program_files[program.name]))
+
+    def of_solution(solution: Solution) -> str:
+        return fingerprint(of_program(solution.program), solution.refusal, solution.pypy)
+
+    def of_case(case: Case) -> str:
+        return fingerprint(case, contents(_case_files(case)))
+
+    shared = fingerprint(
+        _shared_settings(problem),
+        [*map(of_program, _checker_and_interactor(problem))],
+        contents(_included_files(problem)),
+    )
+    validators = (problem.format, problem.raw_cases, *map(of_program, problem.validators))
+    own = {solution.name: of_solution(solution) for solution in problem.solutions}
+    cases = {case.name: of_case(case) for case in problem.cases}
+    timing = problem.timing
+    timed = timing and (*map(of_solution, timing.solutions), *map(of_case, timing.cases))
+    return Fingerprints(
+        solutions={name: fingerprint(shared, time_limit_s, each) for name, each in own.items()},
+        cases=cases,
+        validations={name: fingerprint(validators, each) for name, each in cases.items()},
+        time_limit=fingerprint(shared, timing, timed),
+    )
+
+
+def fingerprint(*values: object) -> str:
+    """Hash plain data. The hash is the same in every process, and includes the values' types."""
+    return hashlib.sha256(json.dumps(_as_json(values)).encode()).hexdigest()
+
+
+def programs_of(problem: Problem) -> list[Program]:
+    """Return every program that `judge run` may run for this problem."""
+    solutions = (*problem.solutions, *(problem.timing.solutions if problem.timing else ()))
+    helpers = (*_checker_and_interactor(problem), *problem.validators, problem.visualizer)
+    programs = (*(each.program for each in solutions), *filter(None, helpers))
+    return list({each.name: each for each in programs}.values())
+
+
+def files_of(problem: Problem, program_files: Mapping[str, Sequence[Path]]) -> list[Path]:
+    """Return the files whose digests `fingerprint_problem` needs."""
+    cases = (*problem.cases, *(problem.timing.cases if problem.timing else ()))
+    lists = (*program_files.values(), *map(_case_files, cases), _included_files(problem))
+    return list(dict.fromkeys(path for each in lists for path in each))
+
+
+def _checker_and_interactor(problem: Problem) -> list[Program]:
+    """Return the programs of the checker and the interactor, for those that are programs."""
+    both = problem.checker, problem.interactor
+    return [each.program for each in both if isinstance(each, ProtocolProgram)]
+
+
+def _case_files(case: Case) -> list[Path]:
+    """Return the case's input, its answer, and the extra files that a solution gets with it."""
+    return [case.input, case.answer, *_files_in(filter(None, [case.files]))]
+
+
+def _included_files(problem: Problem) -> list[Path]:
+    """Return the files that the problem's format may add to a solution."""
+    return _files_in(problem.format.included_folders())
+
+
+def _files_in(folders: Iterable[Path]) -> list[Path]:
+    return [folder / name for folder in folders for name in sorted(walk_files(folder))]
+
+
+def _shared_settings(problem: Problem) -> Problem:
+    """Clear the fields that do not affect every run. A new field counts until it is listed here."""
+    return problem._replace(
+        name="",
+        solutions=(),
+        cases=(),
+        cases_left_out=0,
+        validators=(),
+        tidy=None,
+        generator=None,
+        visualizer=None,
+        reference=None,
+        timing=None,
+        # Each case already has the settings that it gets from these.
+        groups=(),
+        default_group="",
+        special_cases=(),
+    )
+
+
+def _as_json(value: object) -> object:
+    """Convert a value for `json.dumps`, which raises TypeError for a type that is not handled."""
+    if isinstance(value, Path | bytes):
+        return [type(value).__name__, os.fsdecode(value)]
+    if isinstance(value, frozenset):
+        return _as_json(sorted(value))
+    if not isinstance(value, tuple | list | Format):
+        return value
+    parts = vars(value).items() if isinstance(value, Format) else value
+    # Without the type's name, `Exact()` would equal every other named tuple that has no fields.
+    return [type(value).__name__, *map(_as_json, parts)]

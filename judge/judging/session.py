@@ -1,0 +1,153 @@
+"""A problem made ready to run: a pool, clean cases and built programs. Every command opens one."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from judge.checkers.grader import Referee
+from judge.execution.capabilities import shortfalls, usable_cores
+from judge.execution.pool import Pool
+from judge.execution.run_files import among_files
+from judge.files.normalize import clean_cases
+from judge.judging.plan import Keep, PlannedRun, PyPyBuild
+from judge.judging.result_store import ResultStore, RunMode
+from judge.languages.building import as_helper, build_programs
+from judge.languages.source_copy import SourceTree
+from judge.model.checker import ProtocolProgram
+from judge.model.execution import Command
+from judge.model.problem import Case, Problem, Solution, Timing
+from judge.model.program import Build, BuildFailure, Helper, Program
+
+
+@contextmanager
+def open_session(
+    problem: Problem, jobs: int | None, note: Callable[[str], None]
+) -> Iterator["Session"]:
+    """Use `jobs` runs at once, or one for each core. Read the problem from the session after."""
+    for shortfall in shortfalls(problem.limits):
+        note(shortfall)
+    with Pool(jobs or usable_cores()) as pool:
+        if problem.sandbox:
+            from judge.execution.sandbox_check import prove_sandbox
+
+            prove_sandbox(pool)
+        if not problem.raw_cases:
+            cases, repairs = clean_cases(problem.cases, pool.workspace)
+            problem = problem._replace(cases=cases)
+            if repairs:
+                note(repairs)
+        yield Session(problem, pool, note)
+
+
+class Session:
+    """Building uses the whole pool, so only the thread that opened the session may cause one."""
+
+    def __init__(self, problem: Problem, pool: Pool, note: Callable[[str], None]) -> None:
+        self.problem = problem
+        self.pool = pool
+        self.note = note
+        self.results = ResultStore()
+        self._builds: dict[str, Build] = {}
+        self._programs: dict[str, Program] = {}
+        self._helpers: dict[str, Helper] = {}
+        timing = problem.timing
+        referees = (problem.checker, problem.interactor)
+        self._build(
+            (*problem.solutions, *(timing.solutions if timing else ())),
+            [each.program for each in referees if isinstance(each, ProtocolProgram)],
+        )
+        self.referee = self._referee()
+        if timing:
+            self._derive_time_limit(timing)
+
+    def build(self, solutions: Iterable[Solution]) -> None:
+        """Build those that are not yet built; the problem's selected solutions are."""
+        self._build(solutions, ())
+
+    def build_of(self, solution: Solution) -> Build:
+        return self._builds[solution.name]
+
+    def as_built(self, solution: Solution) -> Program:
+        """Return the program that is run: a copy, to which the format may have added files."""
+        return self._programs.get(solution.name, solution.program)
+
+    def helper(self, program: Program) -> Helper:
+        """Build one of the problem's own programs, on first use."""
+        if program.name not in self._helpers:
+            self._build((), [program])
+        return self._helpers[program.name]
+
+    def plan(
+        self, solution: Solution, case: Case, *, warm: bool = False, keep: Keep = "none"
+    ) -> PlannedRun:
+        build = self.build_of(solution)
+        if isinstance(build, Command) and (case.arguments or case.files):
+            build = among_files(build.followed_by(*case.arguments), case.files)
+        run = PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
+        if on_pypy := solution.on_pypy:
+            return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
+        return run
+
+    def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
+        """Plan a run whose output is kept and not checked. Not for an interactive problem."""
+        return self.plan(solution, case, warm=warm, keep="all")._replace(referee=None)
+
+    def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
+        forms = (form for each in solutions for form in (each, each.on_pypy) if form)
+        new = {each.name: each for each in forms if each.name not in self._builds}
+        self._builds |= {name: why for name, each in new.items() if (why := self._refusal(each))}
+        wanted = (each.program for name, each in new.items() if name not in self._builds)
+        programs = self._copies_of(wanted, are_solutions=True)
+        helpers = self._copies_of(helpers, are_solutions=False)
+        builds = build_programs(
+            self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
+        )
+        for program, build in zip(programs, builds, strict=False):
+            self._programs[program.name] = program
+            self._builds[program.name] = self._with_its_data(program, build)
+        for program, build in zip(helpers, builds[len(programs) :], strict=True):
+            self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
+
+    def _refusal(self, solution: Solution) -> BuildFailure | None:
+        if solution.refusal or not self.problem.sandbox:
+            return solution.refusal
+        from judge.languages.building.confinement import link_refusal
+
+        return link_refusal(solution.program, self.problem)
+
+    def _copies_of(self, programs: Iterable[Program], *, are_solutions: bool) -> list[Program]:
+        """Copy the programs that run from their sources. A build makes its own copy."""
+        workspace, tree, copies = self.pool.workspace, None, []
+        for program in programs:
+            copy = self.problem.format.prepare_program(
+                program, workspace, is_solution=are_solutions
+            )
+            if not (copy.language.build or copy.path.is_relative_to(workspace)):
+                tree = tree or SourceTree(workspace)
+                # In the sandbox, a link to the user's folder leads nowhere.
+                copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
+                if not are_solutions:
+                    # A checker that emptied its own source would accept every later output.
+                    copy.sources[0].chmod(copy.sources[0].stat().st_mode & 0o500)
+            copies.append(copy if copy is program else copy._replace(original=program.path))
+        return copies
+
+    def _with_its_data(self, program: Program, build: Build) -> Build:
+        if not isinstance(build, Command):
+            return build
+        return among_files(build, self.problem.format.data_folder(program, build))
+
+    def _referee(self) -> Referee:
+        checker, interactor = self.problem.checker, self.problem.interactor
+        return Referee(
+            checker,
+            self.helper(checker.program) if isinstance(checker, ProtocolProgram) else None,
+            (self.helper(interactor.program), interactor) if interactor else None,
+        )
+
+    def _derive_time_limit(self, timing: Timing) -> None:
+        from judge.judging.time_limit import derive_time_limit
+
+        limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)
+        self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
+        for result in results:
+            self.results.add(result, RunMode())

@@ -1,0 +1,90 @@
+"""Derive a package's time limit from the submissions that may not be too slow."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from judge.execution.pool import Pool
+from judge.execution.runner import Runner
+from judge.files.normalize import clean_cases
+from judge.judging.attempt import CLOSE_FROM, CUTOFF, attempt
+from judge.judging.plan import PlannedRun
+from judge.model.errors import JudgeError
+from judge.model.problem import Case, Problem, Solution, Timing
+from judge.model.quantities import count, duration, exact_duration, some
+from judge.model.result import Result
+from judge.model.verdict import Verdict
+
+_PATIENCE_S = 60
+TRIAL_LIMIT_S = _PATIENCE_S / CUTOFF
+_MEND = "give `time_limit` in judge.yaml, or --time-limit"
+
+
+def derive_time_limit(
+    problem: Problem,
+    timing: Timing,
+    pool: Pool,
+    plan: Callable[[Solution, Case], PlannedRun],
+    note: Callable[[str], None],
+) -> tuple[float, list[Result]]:
+    """Return the limit, and the results that stand under it."""
+    if not timing.cases:
+        note(f"no case to derive a time limit from, so it is {exact_duration(TRIAL_LIMIT_S)}")
+        return TRIAL_LIMIT_S, []
+    limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
+    runs = [
+        plan(solution, case)._replace(limits=limits)
+        for case in _all_cases(problem, timing, pool)
+        for solution in timing.solutions
+        if any(r.bounds_time_limit and r.covers(case.name) for r in solution.expectation.rules)
+    ]
+    if not runs:
+        raise JudgeError(f"no accepted submission to derive a time limit from; add one, or {_MEND}")
+    note(f"timing {count(len(runs), 'run')} to derive the time limit; to skip this, {_MEND}")
+    results = _measure(pool, runs)
+    timed = [result for result in results if _was_timed(result)]
+    if not timed:
+        first = min(results, key=lambda result: (result.solution.name, result.case.name))
+        reason = f"{first.solution.name} gets {first.verdict} ({first.message})"
+        raise JudgeError(f"cannot derive a time limit, as {reason}; mend that, or {_MEND}")
+
+    slowest = max(timed, key=lambda result: result.time_s)
+    steps = max(1, math.ceil(slowest.time_s * timing.factor / timing.step_s))
+    limit_s = round(steps * timing.step_s, 9)
+    untimed = sorted({result.solution.name for result in results if not _was_timed(result)})
+    note(
+        f"the time limit is {exact_duration(limit_s)}: {timing.factor:g} times the "
+        f"{duration(slowest.time_s)} of {slowest.solution.name} on {slowest.case.name}, rounded up"
+        + (f"; could not time {some(untimed)}" if untimed else "")
+    )
+    settled = (each for each in timed if not (each.close_to_limit or each.verdict is Verdict.TLE))
+    return limit_s, [each for each in settled if each.time_s < CLOSE_FROM * limit_s]
+
+
+def _all_cases(problem: Problem, timing: Timing, pool: Pool) -> tuple[Case, ...]:
+    """The limit must not depend on what was selected."""
+    selected = {case.name for case in problem.cases}
+    others = tuple(case for case in timing.cases if case.name not in selected)
+    if not problem.raw_cases:
+        folder = pool.workspace / "timed-cases"
+        folder.mkdir()
+        others, _ = clean_cases(others, folder)
+    return problem.cases + others
+
+
+def _measure(pool: Pool, runs: Sequence[PlannedRun]) -> list[Result]:
+    endless: set[str] = set()
+
+    def measure(runner: Runner, run: PlannedRun) -> Result | None:
+        if run.solution.name in endless:
+            return None
+        result = attempt(runner, run).result
+        if result.execution and result.execution.stopped_for == "time":
+            endless.add(run.solution.name)
+        return result
+
+    return [result for result in pool.map(measure, runs) if result]
+
+
+def _was_timed(result: Result) -> bool:
+    ended = result.execution is not None and result.execution.stopped_for != "time"
+    return ended and result.verdict not in (Verdict.JE, Verdict.CE)

@@ -1,0 +1,132 @@
+"""Built programs, kept between calls in the user's cache folder.
+
+The key covers what is known before a build: the program's files, the command and the compiler.
+The entry lists what else the build turned out to depend on, and is used only while that holds.
+
+An entry is one file under a checksum, and runs use a copy of what it holds. So it needs no locks:
+an entry that is half written, written twice at once or evicted meanwhile is merely a miss.
+"""
+
+import marshal
+import os
+import zlib
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+
+from judge import log
+from judge.languages.building.commands import Job, fill, placeholders
+from judge.languages.building.dependencies import ChangeDetector, Dependencies
+from judge.languages.building.inputs import OwnFiles
+from judge.model.quantities import MB
+
+# Raise it when the same inputs would give another build, or an entry is laid out anew.
+_FORMAT = 2
+MOST_BYTES = 512 * MB
+_MOST_ENTRY_BYTES = 64 * MB
+_CHECKSUM_BYTES = 4
+_BLOCK_BYTES = 4096
+
+
+def cache_key(job: Job, own: OwnFiles, toolchain: object) -> str:
+    """Return the key of a build, which is the same wherever the program lies."""
+    program, language = job.program, job.program.language
+    words = (*language.build, *language.optional_flags, language.newer_standard)
+    command = fill(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
+    sources = [str(source.relative_to(program.folder)) for source in program.sources]
+    variables = [pair for pair in language.environment if pair[1]]
+    settings = command.arguments, variables, language.family, toolchain, job.confined
+    digest = blake2b(ascii((_FORMAT, settings, sources)).encode(), digest_size=20)
+    for name, file in own.items():
+        digest.update(ascii((name, len(file.content))).encode())
+        digest.update(file.content)
+    return digest.hexdigest()
+
+
+def _cache_home() -> str:
+    # The XDG specification has a relative path ignored.
+    home = os.environ.get("XDG_CACHE_HOME", "")
+    return home if os.path.isabs(home) else os.path.expanduser("~/.cache")
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._folder = Path(_cache_home(), "judge", "builds")
+        self._changes = ChangeDetector()
+
+    def is_writable(self) -> bool:
+        if not self._folder.is_absolute():
+            return False
+        with log.ignoring("cannot create the build cache's folder", OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(self._folder, os.W_OK) and self._is_private():
+            return True
+        log.debug(f"builds are not cached: {self._folder} is not writable, or not private")
+        return False
+
+    def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
+        """Make the folder `output` from the entry, if it is valid for the program in `folder`."""
+        try:
+            entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            log.ignored("cannot read the build cache", error)
+            return None
+        payload = entry[_CHECKSUM_BYTES:]
+        if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
+            log.debug(f"ignoring {self._folder / key}: it is damaged, or its folder is not private")
+            return None
+        recorded, files = marshal.loads(payload)
+        dependencies = Dependencies(**recorded)
+        if not self._changes.are_unchanged(dependencies, folder):
+            return None
+        output.mkdir()
+        for name, mode, content in files:
+            path = output / os.fsdecode(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            path.chmod(mode)
+        with log.ignoring("cannot mark a cached build as used", OSError):
+            os.utime(self._folder / key)
+        return dependencies
+
+    def store(self, key: str, dependencies: Dependencies, output: Path) -> None:
+        """Keep the files in `output`, unless they are too large or the cache is unwritable."""
+        if not dependencies.is_reliable:
+            return
+        with log.ignoring("cannot write to the build cache", OSError):
+            paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
+            plain = all(path.is_file() and not path.is_symlink() for path in paths)
+            if not plain or sum(path.stat().st_size for path in paths) > _MOST_ENTRY_BYTES:
+                return
+            files = [
+                (bytes(path.relative_to(output)), path.stat().st_mode & 0o777, path.read_bytes())
+                for path in paths
+            ]
+            if self.is_writable():
+                payload = marshal.dumps((dependencies._asdict(), files))
+                (self._folder / key).write_bytes(_checksum(key, payload) + payload)
+                self._evict()
+
+    def _is_private(self) -> bool:
+        """Whoever can write an entry chooses what is run."""
+        folder = self._folder.stat()
+        return folder.st_uid == os.geteuid() and not folder.st_mode & 0o022
+
+    def _evict(self) -> None:
+        """Remove the entries that were used longest ago."""
+        entries = []
+        for path in self._folder.iterdir():
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK_BYTES), path))
+        kept_bytes = 0
+        for _, size, path in sorted(entries, reverse=True):
+            kept_bytes += size
+            if kept_bytes > MOST_BYTES:
+                path.unlink(missing_ok=True)
+
+
+def _checksum(key: str, payload: bytes | memoryview) -> bytes:
+    return zlib.crc32(payload, zlib.crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

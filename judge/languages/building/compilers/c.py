@@ -1,0 +1,110 @@
+"""Ask GCC or clang which headers and libraries a build used."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import pairwise
+
+from judge import log
+from judge.languages.building.compilers.c_headers import header_report, read_search_path
+from judge.languages.building.compilers.call import Call
+from judge.languages.building.dependencies import Report
+
+# -M lists the headers, -H with -fpch-preprocess the precompiled ones, and -v the search path.
+# A separate call leaves the compiler's messages alone, and lists the headers of every source.
+_HEADER_QUESTION = ("-M", "-MG", "-MT", "target", "-H", "-fpch-preprocess", "-v", "-w")
+_DEPENDENCY_OPTIONS_WITH_VALUE = ("-MF", "-MT", "-MQ", "-MJ")
+# These make the compiler read files that it does not report.
+_UNREPORTED = (
+    r"@|-W[alp],(?:.*,)?@|--?specs|--config|-B|-wrapper"
+    r"|-f(?:modules|module-|prebuilt-module|plugin|auto-profile|profile-(?:\w+-)?use|branch-prob)"
+)
+_LIBRARY_ENDINGS = (".so", ".a", ".dylib", ".tbd")
+# The linker searches it without being told to.
+_LOCAL_LIBRARIES = "/usr/local/lib"
+
+
+def added_flags(call: Call) -> list[str]:
+    # The linker then prints each file that it reads; with two, the members of thin archives too.
+    # Unlike --dependency-file, this works with old linkers and with Apple's.
+    return ["-Wl,-t,-t", *call.stack_options()]
+
+
+def report(call: Call) -> Report:
+    steps = call.ask([*call.arguments, "-###"])
+    try:
+        # Each indented line is the command of one step: compiling, assembling or linking.
+        words = [
+            word for step in re.findall(r"(?m)^ .*", steps.stderr) for word in shlex.split(step)
+        ]
+    except ValueError as error:
+        log.ignored("cannot parse the compiler's output for `-###`", error)
+        words = []
+    answer = call.ask([*_without_dependency_options(call.without_output()), *_HEADER_QUESTION])
+    listed = set(_prerequisites(answer.stdout))
+    # -H marks a precompiled header with `!` if it is used, and with `x` if it is not.
+    precompiled = set(re.findall(r"(?m)^\.*[!x] (.+)", answer.stderr))
+    # After an error there may be no list, but -H has printed the headers up to there.
+    shown = () if answer.succeeded else re.findall(r"(?m)^\.+ (.+)", answer.stderr)
+    forced = [value for option, value in pairwise(words) if option in ("-include", "-imacros")]
+    search = read_search_path(answer.stderr)
+    headers = header_report(
+        call, {*listed, *shown, *call.staged.sources}, precompiled, forced, search
+    )
+    linked = set(_linked_files(call))
+    named = (piece for word in words for piece in (word, word.rpartition("=")[2]))
+    paths = {
+        call.arguments[0],
+        *headers.paths,
+        *linked,
+        *_library_places(words),
+        *(path for path in named if os.path.isfile(call.full_path(path))),
+    }
+    is_complete = (
+        bool(words and listed and linked and search.angled)
+        and answer.succeeded
+        and headers.is_complete
+        and not any(re.match(_UNREPORTED, word) for word in call.arguments[1:])
+    )
+    return Report(paths, headers.folders, is_complete=is_complete)
+
+
+def _without_dependency_options(arguments: list[str]) -> Iterator[str]:
+    """Drop a user's own -MD and the like, which would redirect or shorten the list."""
+    for before, word in pairwise(["", *arguments]):
+        if not word.startswith("-M") and before not in _DEPENDENCY_OPTIONS_WITH_VALUE:
+            yield word
+
+
+def _prerequisites(rules: str) -> Iterator[str]:
+    """Yield the files in the Makefile rules that -M prints."""
+    for line in re.findall(r"(?m)^target:(.*)", rules.replace("\\\n", " ")):
+        for word in re.findall(r"(?:\\[ \t]|[^ \t])+", line):
+            yield re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
+
+
+def _linked_files(call: Call) -> Iterator[str]:
+    """Yield the files in the linker's trace, which also has `archive(member)` and the reverse."""
+    for line in set(call.stdout.split("\n")):
+        for path in {line, *re.split(r"[()]", line), line.rpartition("(")[0]}:
+            if os.path.isfile(call.full_path(path)):
+                yield path
+
+
+def _library_places(words: list[str]) -> Iterator[str]:
+    """Yield every place where the linker may look for a library that -l names."""
+    folders = {*_option_values(words, "-L"), _LOCAL_LIBRARIES}
+    # The compiler does not pass on those of these folders that do not exist yet.
+    folders.update(filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep)))
+    for name in _option_values(words, "-l"):
+        files = [name[1:]] if name[0] == ":" else [f"lib{name}{end}" for end in _LIBRARY_ENDINGS]
+        yield from (os.path.join(folder, file) for folder in folders for file in files)
+
+
+def _option_values(words: list[str], option: str) -> set[str]:
+    """Return the values of an option that is written as `-Lvalue` or as `-L value`."""
+    pairs = pairwise([*words, ""])
+    return {
+        word.removeprefix(option) or after for word, after in pairs if word.startswith(option)
+    } - {""}

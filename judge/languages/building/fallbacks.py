@@ -1,0 +1,79 @@
+"""Compile a program again where another language standard or compiler may accept it."""
+
+import os
+import re
+from collections.abc import Callable
+
+from judge.languages.building.commands import Job
+from judge.languages.building.compiler_errors import error_lines
+from judge.languages.building.compiling import Compilation
+from judge.model.program import BuildFailure
+from judge.model.verdict import Verdict
+
+# clang's words for a header that only GCC's library has.
+_LACKS_GCC_HEADER = (
+    rb"'(bits/(?:std|ext|stdtr1)c\+\+\.h|ext/(?:pb_ds/[\w./]+|rope))' file not found"
+)
+
+
+def compile_with_fallbacks(
+    job: Job,
+    compile_once: Callable[[Job], Compilation],
+    builds_empty_program: Callable[[Job], bool],
+) -> Compilation:
+    """Return the first compilation that succeeds, or else the one with the most useful errors."""
+    compilation = _compile_in_any_standard(job, compile_once, builds_empty_program)
+    failure = compilation.result
+    if not (isinstance(failure, BuildFailure) and (header := _missing_gcc_header(failure))):
+        return compilation
+    compiler, *options = job.program.language.build
+    if compiler not in ("g++", "c++"):
+        return compilation
+    # On macOS, g++ is Apple's clang, and Homebrew installs GCC as g++-15 or the like.
+    if gcc := _newest_gcc():
+        job = job.with_language(build=(gcc, *options))
+        return _compile_in_any_standard(job, compile_once, builds_empty_program)
+    message = (
+        f"`{compiler}` is clang here, which has no <{header}>; "
+        "install GCC (on macOS: brew install gcc), or include the standard headers instead"
+    )
+    compilation.result = failure._replace(verdict=Verdict.JE, message=message)
+    return compilation
+
+
+def _compile_in_any_standard(
+    job: Job,
+    compile_once: Callable[[Job], Compilation],
+    builds_empty_program: Callable[[Job], bool],
+) -> Compilation:
+    # The older standard comes first, so that a program which builds in both keeps its meaning.
+    older, language = compile_once(job), job.program.language
+    if not (language.newer_standard and isinstance(older.result, BuildFailure)):
+        return older
+    if not older.was_rejected or _missing_gcc_header(older.result):
+        return older
+    option = language.newer_standard.partition("=")[0] + "="
+    words = (language.newer_standard if w.startswith(option) else w for w in language.build)
+    newer = compile_once(job.with_language(build=tuple(words)))
+    if not isinstance(newer.result, BuildFailure):
+        return newer
+    # The standard with fewer errors is the one that the author wrote for. But a compiler that
+    # does not know the newer one gives just one error, about the option.
+    counts = [len(error_lines(each.compiler_output)) for each in (newer.result, older.result)]
+    return newer if counts[0] < counts[1] and builds_empty_program(newer.job) else older
+
+
+def _missing_gcc_header(failure: BuildFailure) -> str | None:
+    match = re.search(_LACKS_GCC_HEADER, failure.compiler_output)
+    return match[1].decode() if match else None
+
+
+def _newest_gcc() -> str | None:
+    """Return the path of the g++ with the highest version in its name on the PATH."""
+    found: dict[int, str] = {}
+    for folder in filter(os.path.isdir, os.get_exec_path()):
+        for name in os.listdir(folder) if os.access(folder, os.R_OK) else ():
+            path = os.path.join(folder, name)
+            if (match := re.fullmatch(r"g\+\+-(?:mp-)?(\d+)", name)) and os.access(path, os.X_OK):
+                found.setdefault(int(match[1]), os.path.abspath(path))
+    return found[max(found)] if found else None

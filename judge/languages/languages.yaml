@@ -1,0 +1,172 @@
+# The built-in languages. The first to claim an extension has it.
+# docs/reference/languages.md explains `extensions`, `build`, `run` and their placeholders, which
+# judge.yaml may set too. The rest:
+#
+#   optional_flags        added to `build` where the compiler can build the empty program with them
+#   newer_standard        tried after a failure, in place of the option of that name in `build`
+#   family                the rules in judge/languages/building/ for naming and copying sources
+#   headers               endings of files that are included, and so are no solutions
+#   runtime_mb            what the runtime holds besides its heap, and {heap_mb} leaves room for
+#   environment           set for builds and runs; an empty value blanks the caller's variable
+#   version               the arguments that make the compiler print its version
+#   version_files         in the toolchain's folder; they stand for its version, where asking is slow
+#   locate                makes a version manager's shim print the real program, or its toolchain
+#   install               what to install, where the program is missing
+#   empty_program         does nothing: it tests the toolchain, and measures start-up
+#   syntax_error_pattern  matches the stderr of a run whose source does not parse
+#   crash_pattern         finds the cause of a crash in stderr, where that is not its last line
+
+python:
+  extensions: [.py, .py3]
+  run: "{python} {source}"
+  family: python
+  environment:
+    PYTHONUTF8: "1"
+    PYTHON_COLORS: "0"
+    # Cached bytecode outlives an edit that keeps a module's size and second.
+    PYTHONDONTWRITEBYTECODE: "1"
+  locate: &python_locate -c print(__import__('sys').executable)
+  empty_program: ""
+  # An error in the main file has no stack frames, unlike one from eval() or an import.
+  syntax_error_pattern: &python_syntax_error "(?sm)\\A(?!.*, line \\d+, in )\
+    (?:.*^  File \"[^\\n]*\", line \\d+$.*^(?:Syntax|Indentation|Tab)Error: \
+    |SyntaxError: (?:Non-UTF-8 code|encoding problem|source code cannot))"
+
+pypy:
+  extensions: [.pypy]
+  run: pypy3 {source}
+  family: python
+  environment:
+    PYTHONUTF8: "1"
+    PYTHONDONTWRITEBYTECODE: "1"
+    # PyPy sizes its collections by the machine's cache and memory, not by the limit.
+    PYPY_GC_NURSERY: 2MB
+    # About a tenth of the limit.
+    PYPY_GC_MAX_DELTA: "{memory_mb}00KB"
+  locate: *python_locate
+  install: PyPy (Debian's pypy3)
+  empty_program: ""
+  syntax_error_pattern: *python_syntax_error
+
+cpp:
+  extensions: [.cpp, .cc, .cxx, .c++, .C]
+  # On Arm, a char is unsigned by default, and so is never equal to EOF.
+  build: >-
+    g++ -x c++ -std=gnu++20 -O2 -pipe -pthread -fsigned-char -DONLINE_JUDGE -o {binary} {sources}
+  # C++23, under the name that older compilers know too.
+  newer_standard: -std=gnu++2b
+  # A static program starts sooner. Before glibc 2.34, its threads need all of libpthread.
+  optional_flags: &static -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive
+  run: "{binary}"
+  family: c
+  headers: [.h, .hh, .hpp, .hxx]
+  install: a C++ compiler (Debian's g++)
+  empty_program: int main() {}
+
+c:
+  extensions: [.c]
+  build: >-
+    gcc -x c -std=gnu17 -O2 -pipe -pthread -fsigned-char -DONLINE_JUDGE -o {binary} {sources} -lm
+  optional_flags: *static
+  run: "{binary}"
+  family: c
+  headers: [.h]
+  install: a C compiler (Debian's gcc)
+  empty_program: int main(void) { return 0; }
+
+java:
+  extensions: [.java]
+  build: >-
+    javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m
+    -encoding UTF-8 -proc:none -nowarn -cp {build} -d {build} {sources}
+  # Garbage counts as resident memory, so the heap passes {heap_mb} only while live data needs it
+  # to. A small young generation leaves room for one large array. With reserved stack pages,
+  # the JVM examines every frame before it throws StackOverflowError, which takes seconds.
+  run: &jvm_run >-
+    java -XX:+IgnoreUnrecognizedVMOptions -Xms{heap_mb}m -Xmx{memory_mb}m -Xss{runtime_stack_kb}k
+    -XX:StackReservedPages=0
+    -XX:+UseSerialGC -XX:NewRatio=9 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=20
+    -XX:-ShrinkHeapInSteps -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20
+    -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true
+    -cp {build}:{build}/main.jar {main}
+  family: java
+  environment: &jvm_environment
+    # The locale decides the decimal point, and which file names the JVM can open.
+    LC_ALL: C.UTF-8
+    JAVA_TOOL_OPTIONS: ""
+    JDK_JAVA_OPTIONS: ""
+    JDK_JAVAC_OPTIONS: ""
+    _JAVA_OPTIONS: ""
+  version: -version
+  version_files: [release]
+  install: a JDK (Debian's default-jdk-headless)
+  empty_program: class Main { public static void main(String[] arguments) {} }
+  crash_pattern: &jvm_crash (?m)^Exception in thread "[^"\n]*" (.*)
+
+kotlin:
+  extensions: [.kt]
+  build: >-
+    kotlinc -J-Xmx1g -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Djava.io.tmpdir=.
+    -nowarn -include-runtime -d {build}/main.jar {sources}
+  run: *jvm_run
+  family: kotlin
+  environment: *jvm_environment
+  version: -version
+  version_files: [lib/kotlin-compiler.jar, libexec/kotlin/lib/kotlin-compiler.jar]
+  install: Kotlin and a JDK (conda-forge's kotlin)
+  empty_program: fun main() {}
+  crash_pattern: *jvm_crash
+
+rust:
+  extensions: [.rs]
+  build: >-
+    rustc --edition=2021 -O -A warnings --cfg ONLINE_JUDGE --crate-name main -o {binary} {source}
+  newer_standard: --edition=2024
+  optional_flags: -C strip=debuginfo
+  run: "{binary}"
+  family: rust
+  environment:
+    RUST_BACKTRACE: "0"
+    # For threads. The main one has the stack that every run gets.
+    RUST_MIN_STACK: "{stack_bytes}"
+  locate: --print sysroot
+  install: Rust (Debian's rustc)
+  empty_program: fn main() {}
+  crash_pattern: (?m)^thread '[^'\n]*' (?:\(\d+\) )?(panicked at .*:\n.*|panicked at .*|has over.*)
+
+go:
+  extensions: [.go]
+  build: go build -o {binary} {sources}
+  run: "{binary}"
+  family: go
+  runtime_mb: 12
+  environment:
+    GOMEMLIMIT: "{heap_mb}MiB"
+    CGO_ENABLED: "0"
+    GOENV: "off"
+    GOPROXY: "off"
+    GOTOOLCHAIN: local
+    GOWORK: "off"
+    GOARCH: ""
+    GOFLAGS: ""
+    GOGC: ""
+    GOOS: ""
+  version: version
+  locate: env GOROOT
+  install: Go (Debian's golang-go)
+  empty_program: "package main\nfunc main() {}"
+  crash_pattern: '(?m)^((?:panic|fatal error): .*)'
+
+javascript:
+  extensions: [.js, .mjs, .cjs]
+  run: node --max-heap-size={heap_mb} --stack-size={runtime_stack_kb} {source}
+  environment:
+    NODE_OPTIONS: ""
+    # It colours the numbers that console.log prints.
+    FORCE_COLOR: ""
+  locate: -p process.execPath
+  install: Node.js (Debian's nodejs)
+  empty_program: ""
+  # The loader's own frame comes first, unlike in an error from eval() or JSON.parse().
+  syntax_error_pattern: '(?m)^SyntaxError: .*\n +at (?:\S*(?:[cC]ompile|wrapSafe|moduleStrategy))'
+  crash_pattern: '(?m)^(\w*Error\b.*|.*(?=\n\(Use `node --trace-uncaught))'

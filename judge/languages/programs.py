@@ -1,0 +1,101 @@
+"""Read a path as a program: which language it is in, and which files are its sources."""
+
+import os
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from judge.files.folders import natural_key, unreadable_because, walk_files
+from judge.languages.table import SCRIPTS, language_of
+from judge.model.errors import JudgeError, ProgramError
+from judge.model.program import Language, Program
+from judge.model.quantities import some
+
+_MOST_FILES = 10_000
+_MAIN_STEMS = ("main", "__main__")
+_SCRIPT_NAMES = ("build", "run")
+# Their compilers take every source, and find the start by themselves.
+_SELF_STARTING = ("c", "go", "java", "kotlin")
+
+
+def read_program(
+    name: str, root: Path, languages: tuple[Language, ...], *, entry: str = ""
+) -> Program:
+    """`name` is the path from the problem folder. `entry` is the file or class to start in."""
+    path = Path(os.path.normpath(root / name))
+    if path.is_dir():
+        if root.resolve().is_relative_to(path.resolve()):
+            raise ProgramError(name, "holds the whole problem; name one program")
+        return _read_folder(name, path, languages, entry)
+    if reason := unreadable_because(path):
+        raise ProgramError(name, reason)
+    language = language_of(path, languages)
+    if language is None:
+        raise ProgramError(name, f"no language has this extension {_known(languages)}")
+    return Program(name, path, language, (path,), "" if entry == path.name else entry)
+
+
+def has_main(files: list[str], languages: tuple[Language, ...]) -> bool:
+    """Whether a folder with these paths in it is plainly one program."""
+    return len(_main_files(files, languages)) == 1
+
+
+def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: str) -> Program:
+    files = sorted(islice(walk_files(path), _MOST_FILES + 1), key=natural_key)
+    if len(files) > _MOST_FILES:
+        raise ProgramError(name, f"holds over {_MOST_FILES:,} files; keep only one program in it")
+    scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
+    # With a main file beside it, `run` may as well be a binary that was left there.
+    if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):
+        return Program(name, path, SCRIPTS, scripts)
+    starts = [entry] if entry in files else _main_files(files, languages)
+    language = _language_of_most(name, starts or files, languages)
+    sources = [each for each in files if language_of(Path(each), languages) is language]
+    starts = [each for each in starts if each in sources] or sources
+    if len(starts) > 1 and language.family not in _SELF_STARTING:
+        main = "main" + language.extensions[0]
+        raise ProgramError(name, f"could start in {some(starts)}; call one of them {main}")
+    sources = sorted(sources, key=lambda each: each != starts[0])
+    for source in sources:
+        if reason := unreadable_because(path / source):
+            raise JudgeError(f"{name}/{source}: {reason}")
+    main_class = "" if entry in files else entry
+    return Program(name, path, language, tuple(path / each for each in sources), main_class)
+
+
+def _main_files(files: list[str], languages: tuple[Language, ...]) -> list[str]:
+    """Return the main files at the top or, with none, those where projects keep them."""
+    mains = {
+        each: language
+        for each in files
+        if Path(each).stem.lower() in _MAIN_STEMS
+        and (language := language_of(Path(each), languages))
+    }
+    return [each for each in mains if "/" not in each] or [
+        each
+        for each, language in mains.items()
+        if os.path.dirname(each) == "src" or language.family in ("java", "kotlin")
+    ]
+
+
+def _language_of_most(name: str, files: list[str], languages: tuple[Language, ...]) -> Language:
+    found = (language_of(Path(each), languages) for each in files)
+    ranking = Counter(language for language in found if language).most_common(2)
+    if not ranking:
+        raise ProgramError(name, f"no file in this folder has a language {_known(languages)}")
+    if len(ranking) == 2 and ranking[0][1] == ranking[1][1]:
+        both = " or ".join(language.name for language, _ in ranking)
+        raise ProgramError(name, f"could be in {both}; call just one of its sources `main`")
+    return ranking[0][0]
+
+
+def _is_script(path: Path) -> bool:
+    if unreadable_because(path):
+        return False
+    with path.open("rb") as file:
+        return file.read(2) == b"#!"
+
+
+def _known(languages: tuple[Language, ...]) -> str:
+    extensions = dict.fromkeys(ending for each in languages for ending in each.extensions)
+    return f"(known: {', '.join(extensions)}); add one under `languages` in judge.yaml"

@@ -1,0 +1,175 @@
+"""The data behind the verdict grid, within a fixed allowance for each kind of evidence."""
+
+import base64
+import json
+import zlib
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.model.evidence import Drawing, Evidence, Opening
+from judge.model.problem import Case, Solution
+from judge.model.quantities import count, duration, size
+from judge.model.result import Judgement, Result, Standing, Transcript
+from judge.model.verdict import Verdict
+from judge.output.html import excerpts
+from judge.output.text import printable
+from judge.output.view import View, short_names
+
+# Bytes before compression.
+_ALLOWANCES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
+# What is kept of a transcript that does not fit.
+_SHORT_TRANSCRIPT_LINES = 20
+# In the place of a part's number.
+_ABSENT, _LEFT_OUT = 0, -1
+
+
+class Explorer(NamedTuple):
+    # JSON, deflated and in base64: small, and with no character that means anything to HTML.
+    data: str
+    # Sentences on what did not fit.
+    omissions: list[str]
+
+
+class _Parts:
+    """Values that the data refers to by number, so that each is in the page once."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = [None]
+        self.left_out: Counter[str] = Counter()
+        self._numbers: dict[bytes, int] = {}
+        self._room = dict(_ALLOWANCES)
+
+    def add(self, value: object, kind: str | None = None) -> int:
+        if not value:
+            return _ABSENT
+        text = _json(value)
+        if text not in self._numbers:
+            if kind:
+                if len(text) > self._room[kind]:
+                    self.left_out[kind] += 1
+                    return _LEFT_OUT
+                self._room[kind] -= len(text)
+            self._numbers[text] = len(self.values)
+            self.values.append(value)
+        return self._numbers[text]
+
+    def picture(self, drawing: Drawing | None) -> int:
+        return self.add(excerpts.picture(drawing), "picture") if drawing else _ABSENT
+
+    def transcript(self, transcript: Transcript | None) -> int:
+        if transcript is None:
+            return _ABSENT
+        # A short one uses the room for details, so that long ones cannot push it out.
+        if len(transcript.lines) > _SHORT_TRANSCRIPT_LINES:
+            number = self.add(excerpts.transcript(transcript), "transcript")
+            if number != _LEFT_OUT:
+                return number
+        return self.add(excerpts.transcript(transcript, _SHORT_TRANSCRIPT_LINES), "run")
+
+
+def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
+    parts = _Parts()
+    results = {(each.solution.name, each.case.name): each for each in judgement.results}
+    in_order = dict.fromkeys([*evidence.failures, *results])
+    standings = {each.solution.name: each for each in judgement.standings}
+    root = judgement.problem.root
+    runs = {
+        key: _run(parts, results[key].whole(), standings[key[0]], root, evidence, view)
+        for key in in_order
+    }
+    by_name = {case.name: case for case in judgement.problem.cases}
+    names = list(by_name)
+    failing_first = dict.fromkeys([*(case for _, case in evidence.failures), *names])
+    cases = {name: _case(parts, by_name[name], evidence) for name in failing_first}
+    short = short_names(judgement)
+    solutions = [each.solution for each in judgement.standings]
+    data = {
+        "solutions": [
+            {"name": printable(each.name), "short": short[each.name], "duty": _duty(each)}
+            for each in solutions
+        ],
+        "cases": [cases[name] for name in names],
+        "runs": [[runs.get((each.name, name), _ABSENT) for name in names] for each in solutions],
+        "parts": parts.values,
+        "draws": judgement.problem.visualizer is not None,
+    }
+    packed = base64.b64encode(zlib.compress(_json(data))).decode()
+    return Explorer(packed, _omissions(parts.left_out, evidence))
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _duty(solution: Solution) -> str:
+    expectation = solution.expectation
+    if expectation.must_pass:
+        return ""
+    return "may fail" if expectation.may_fail else f"must {expectation.label}"
+
+
+def _kind(result: Result, standing: Standing) -> str:
+    """Return the style of a run's cell, which also tells the page what to show first."""
+    if result.verdict in (Verdict.AC, Verdict.JE):
+        return "passed" if result.verdict is Verdict.AC else "unjudged"
+    if result.case.name in standing.expected_failures:
+        return "expected"
+    # A solution that got the verdict it must get may fail other cases in other ways.
+    return "allowed" if standing.as_expected else "failed"
+
+
+def _run(
+    parts: _Parts, result: Result, standing: Standing, root: Path, evidence: Evidence, view: View
+) -> list[int]:
+    """Return the parts that `runAt` in static/data.js names, without absent ones at the end."""
+    key = result.solution.name, result.case.name
+    time = memory = ""
+    if execution := result.execution:
+        time = ">" * (execution.stopped_for == "time") + duration(result.time_s)
+        time, memory = time + "!" * result.close_to_limit, size(result.memory_bytes)
+    details = parts.add(_details(result, root, evidence.outputs.get(key), view), "run")
+    transcript = result.detail.transcript if result.detail and details != _LEFT_OUT else None
+    numbers = [
+        *map(parts.add, ([result.verdict, _kind(result, standing)], time, memory)),
+        details,
+        parts.picture(evidence.drawings.of_outputs.get(key)),
+        parts.transcript(transcript),
+    ]
+    while numbers[-1] == _ABSENT:
+        numbers.pop()
+    return numbers
+
+
+def _details(result: Result, root: Path, output: Opening | None, view: View) -> dict[str, object]:
+    found: dict[str, object] = {
+        "message": excerpts.message(excerpts.with_short_paths(result.message, root)),
+        "diff": result.difference and excerpts.diff(result.difference),
+        "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail, root),
+        "output": output and excerpts.opening(output),
+        "rerun": result.verdict is not Verdict.AC and printable(view.rerun(result)),
+        "crashedLater": result.crashed_later,
+    }
+    if (detail := result.detail) and not detail.transcript:
+        found["detail"] = [printable(detail.title), excerpts.lines(detail.lines, root)]
+    return {name: value for name, value in found.items() if value}
+
+
+def _case(parts: _Parts, case: Case, evidence: Evidence) -> dict[str, object]:
+    files = (evidence.inputs.get(case.name), evidence.answers.get(case.name))
+    return {
+        "name": printable(case.name),
+        "paths": [printable(case.input_label), printable(case.answer_label)],
+        "files": parts.add([file and excerpts.opening(file) for file in files], "case"),
+        "picture": parts.picture(evidence.drawings.of_answers.get(case.name)),
+    }
+
+
+def _omissions(left_out: Counter[str], evidence: Evidence) -> list[str]:
+    amounts = (
+        ("the details of ", left_out["run"], "run"),
+        ("the input and answer of ", left_out["case"], "case"),
+        ("the earlier lines of ", left_out["transcript"], "transcript"),
+        ("", left_out["picture"] + evidence.drawings.left_out, "picture"),
+    )
+    return [words + count(number, noun) for words, number, noun in amounts if number]

@@ -1,0 +1,68 @@
+"""A row for each solution, for a class that no grid could hold."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge.model.quantities import duration, size, some
+from judge.model.result import Judgement, Standing
+from judge.model.verdict import Verdict
+from judge.output.grid import Cell
+
+ROSTER_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
+# Without the diff, this says little and takes the room of what was wrong.
+_PLACE = re.compile(r"^line [\d,]+, column [\d,]+: ")
+
+
+class Entry(NamedTuple):
+    verdict: Cell
+    passed: str
+    slowest: str
+    memory: str
+    # Of the first failure. Raw, and empty where there is none.
+    case: str
+    message: str
+
+    @property
+    def failure(self) -> str:
+        reason = _PLACE.sub("", self.message.partition("\n")[0])
+        return ": ".join(filter(None, (self.case, reason)))
+
+
+def entry(judgement: Judgement, standing: Standing) -> Entry:
+    failures = standing.failures
+    passed = f"{len(standing.results) - len(failures)}/{len(judgement.problem.cases)}"
+    if judgement.not_run(standing) and not standing.with_verdict(Verdict.CE):
+        # It must not be taken for a mark.
+        passed = "≥" + passed
+    slowest = memory = "-"
+    if ran := [result.execution for result in standing.results if result.execution]:
+        longest = max(ran, key=lambda execution: execution.time_s)
+        slowest = ">" * (longest.stopped_for == "time") + duration(longest.time_s)
+        memory = size(max(execution.memory_bytes for execution in ran))
+    if not failures:
+        complete = not judgement.not_run(standing)
+        verdict = Cell("AC", Verdict.AC) if complete else Cell("-", None)
+        return Entry(verdict, passed, slowest, memory, "", "")
+    # A faulty case must not hide the solution's own fault.
+    first = next((each for each in failures if each.verdict is not Verdict.JE), failures[0])
+    case = "" if first.verdict is Verdict.CE else first.case.name
+    return Entry(Cell(first.verdict, first.verdict), passed, slowest, memory, case, first.message)
+
+
+def overview(judgement: Judgement, standings: Sequence[Standing]) -> list[str]:
+    """Return raw sentences on the class as a whole."""
+    tally = Counter(entry(judgement, each).verdict.verdict for each in standings)
+    counts = [f"{tally[each]:,} {each or 'unfinished'}" for each in (*Verdict, None) if tally[each]]
+    lines = [f"Verdicts: {', '.join(counts)}"]
+    traps = Counter(
+        result.case.name
+        for standing in standings
+        for result in standing.failures
+        if result.verdict not in (Verdict.CE, Verdict.JE)
+    )
+    if traps:
+        cases = [f"{name} ({number:,})" for name, number in traps.most_common(3)]
+        lines.append(f"Failed most often: {some(cases)}")
+    return lines

@@ -1,0 +1,60 @@
+"""One line on stderr that shows how far a command has come. Drawn on a terminal only."""
+
+import sys
+import time
+from typing import Self
+
+from judge import log
+from judge.output import console
+from judge.output.text import head, printable, width_of
+
+_REDRAW_S = 0.05
+
+
+class StatusLine:
+    """A context manager, which leaves the line empty."""
+
+    def __init__(self) -> None:
+        # The debug log writes whole lines from many threads, which would break up this one.
+        self._is_drawn = console.is_terminal(sys.stderr) and not log.ENABLED
+        # A line that wrapped could not be drawn over.
+        self._room = console.width() - 1
+        self._text = ""
+        self._drawn_width = 0
+        self._drawn_at = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def show(self, text: str) -> None:
+        self._text = text
+        if time.monotonic() - self._drawn_at >= _REDRAW_S:
+            self._draw()
+
+    def note(self, message: str) -> None:
+        self.clear()
+        console.note(message)
+        self._draw()
+        # A note often starts a new stage, whose first state must show at once.
+        self._drawn_at = 0.0
+
+    def clear(self) -> None:
+        if self._drawn_width:
+            # Two more for the ^C that the terminal echoes.
+            self._write("\r" + " " * min(self._drawn_width + 2, self._room) + "\r")
+            self._drawn_width = 0
+
+    def _draw(self) -> None:
+        if self._is_drawn and self._text:
+            line = head(printable(self._text), self._room)
+            width = width_of(line)
+            self._write("\r" + line + " " * (self._drawn_width - width))
+            self._drawn_width = width
+            self._drawn_at = time.monotonic()
+
+    def _write(self, text: str) -> None:
+        sys.stderr.write(text)
+        sys.stderr.flush()

@@ -1,0 +1,68 @@
+"""How a report is to look, and the names that it calls solutions by."""
+
+import os
+import textwrap
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from judge.model.result import Judgement, Result, Standing
+from judge.model.verdict import Verdict
+from judge.output.text import printable
+
+GREEN, RED, YELLOW, MAGENTA, BOLD, DIM = "32", "1;31", "33", "1;35", "1", "2"
+_MOST_COLUMNS = 12
+_VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
+
+
+class View(NamedTuple):
+    # Gives the shell command that repeats one run.
+    rerun: Callable[[Result], str]
+    width: int = 80
+    colour: bool = False
+    # Fold no rows away, and explain every failure.
+    verbose: bool = False
+    # Show must-fail solutions in full, as the others are, rather than in a line each.
+    expand_must_fail: bool = False
+
+    def paint(self, text: str, colour: str) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self.colour else text
+
+    def paint_verdict(self, text: str, verdict: Verdict) -> str:
+        return self.paint(text, _VERDICT_COLOURS.get(verdict, RED))
+
+    def wrap(self, text: str, first: str = "", later: str = "  ") -> str:
+        lines = textwrap.wrap(
+            printable(text),
+            self.width,
+            initial_indent=first,
+            subsequent_indent=later,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        return "\n".join(lines)
+
+    def in_full(self, standing: Standing) -> bool:
+        return self.expand_must_fail or standing.solution.expectation.must_pass
+
+    def grid_columns(self, judgement: Judgement) -> list[Standing]:
+        return [each for each in judgement.standings if self.in_full(each) and each.results]
+
+    def roster(self, judgement: Judgement) -> list[Standing]:
+        """Return the solutions that get a row each; none where a grid can hold them."""
+        listed = [each for each in judgement.standings if self.in_full(each)]
+        return listed if len(listed) > _MOST_COLUMNS else []
+
+
+def short_names(judgement: Judgement) -> dict[str, str]:
+    """Call each solution by its bare name where that is unique, else by the end of its path."""
+    names = [standing.solution.name for standing in judgement.standings]
+    stems = {name: os.path.splitext(os.path.basename(name))[0] for name in names}
+    uses = Counter(stems.values())
+    alike = [name for name, stem in stems.items() if uses[stem] > 1]
+    shared = os.path.commonpath(alike) + "/" if alike else ""
+    short = {
+        name: stem if uses[stem] == 1 else name.removeprefix(shared) for name, stem in stems.items()
+    }
+    uses = Counter(short.values())
+    return {name: printable(each if uses[each] == 1 else name) for name, each in short.items()}

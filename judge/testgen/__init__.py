@@ -1,0 +1,1 @@
+"""Make new test cases: generate inputs, get their answers, and shrink them."""

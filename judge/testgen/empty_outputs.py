@@ -1,0 +1,70 @@
+"""Notice solutions that agree only because they print nothing, as when they write to a file."""
+
+from functools import cached_property
+
+from judge.execution.runner import Runner
+from judge.files.chunks import is_blank
+from judge.formats.case_store import answered_cases
+from judge.judging.attempt import attempt
+from judge.model.errors import JudgeError
+from judge.model.problem import Case, Solution
+from judge.model.quantities import some
+from judge.testgen.oracle import Oracle, Vote
+
+
+class EmptyOutputs:
+    """Watches the votes of one command. Any thread may use it."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
+        self._saw_empty = self._saw_output = False
+        self._silent: dict[str, bool] = {}
+
+    def record(self, runner: Runner, vote: Vote) -> None:
+        """Raise JudgeError if an empty answer comes from voters that never print anything."""
+        if self._saw_output or not vote.majority:
+            return
+        if vote.answer and not is_blank(vote.answer):
+            self._saw_output = True
+            return
+        self._saw_empty = True
+        voters, case = [each.solution for each in vote.majority], self._smallest_with_answer
+        if case and all(self._prints_nothing(runner, each, case) for each in voters):
+            raise JudgeError(
+                f"the output of {some([each.name for each in voters])} is empty on "
+                f"{vote.case.name}, and also on {case.input_label}, whose answer is not empty; "
+                "a solution must read stdin and print to stdout, so remove any `freopen` or "
+                "output file"
+            )
+
+    @property
+    def is_suspicious(self) -> bool:
+        """Whether every answer so far was empty, although no case has an empty answer."""
+        return self._saw_empty and not self._saw_output and not self._has_empty_case
+
+    def require_output(self) -> None:
+        """End a search that has only ever compared empty outputs."""
+        if self.is_suspicious:
+            raise JudgeError(
+                "every output was empty, and no case has an empty answer; check that the "
+                "solutions print to stdout, and that they can read what the generator prints"
+            )
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        return answered_cases(self._oracle.session.problem)
+
+    @cached_property
+    def _has_empty_case(self) -> bool:
+        return any(is_blank(case.answer) for case in self._cases)
+
+    @cached_property
+    def _smallest_with_answer(self) -> Case | None:
+        by_size = sorted(self._cases, key=lambda case: case.input.stat().st_size)
+        return next((case for case in by_size if not is_blank(case.answer)), None)
+
+    def _prints_nothing(self, runner: Runner, solution: Solution, case: Case) -> bool:
+        if solution.name not in self._silent:
+            output = attempt(runner, self._oracle.plan(solution, case)).result.output
+            self._silent[solution.name] = output is not None and is_blank(output)
+        return self._silent[solution.name]

@@ -1,0 +1,85 @@
+"""Call a problem's generator, so that a seed means the same input in every command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from judge.execution.helper_programs import HELPER_LIMITS, HelperError, call_helper
+from judge.execution.runner import Runner
+from judge.files.normalize import clean_file
+from judge.judging.session import Session
+from judge.model.errors import JudgeError
+from judge.model.execution import Limits
+from judge.model.problem import Problem
+from judge.model.program import Helper, Program
+
+# The order of a set of strings would otherwise change from run to run, whatever the seed.
+_FIXED_HASHES = ("PYTHONHASHSEED", "0")
+
+
+class Generator(NamedTuple):
+    helper: Helper
+    # They follow the seed.
+    arguments: tuple[str, ...] = ()
+    raw: bool = False
+
+
+class Generated(NamedTuple):
+    # A new temporary file, which the caller may remove.
+    path: Path
+    time_s: float
+
+
+class GeneratorError(HelperError):
+    """The generator failed, printed an invalid input or ignored its seed."""
+
+    def __init__(self, generator: Generator, reason: str, seed: int | None = None) -> None:
+        """`seed` is None if the error is not about one seed."""
+        super().__init__(generator.helper.name, reason)
+        self.seed = seed
+
+    def __str__(self) -> str:
+        place = "" if self.seed is None else f"on seed {self.seed}, "
+        return f"{place}the generator {super().__str__()}"
+
+    def reason_for(self, program: str) -> str:
+        return super().reason_for(program) + ("" if self.seed is None else f" (seed {self.seed})")
+
+
+def require_generator(problem: Problem) -> Program:
+    """Return the generator. Ask before opening a session, which may time a whole package."""
+    if problem.generator is None:
+        raise JudgeError(
+            "the problem has no generator; write a program that takes a seed as its first "
+            "argument and prints one input, and name it in judge.yaml: "
+            "`generator: problem/generate.py`"
+        )
+    return problem.generator
+
+
+def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
+    """Build it, on the session's own thread."""
+    problem = session.problem
+    helper = session.helper(require_generator(problem))
+    command = helper.command._replace(environment=(*helper.command.environment, _FIXED_HASHES))
+    return Generator(helper._replace(command=command), tuple(arguments), problem.raw_cases)
+
+
+def generate_input(
+    runner: Runner,
+    generator: Generator,
+    seed: int,
+    *,
+    warm: bool = False,
+    limits: Limits = HELPER_LIMITS,
+) -> Generated:
+    """Run the generator, and normalize its output like a case file. Raises GeneratorError."""
+    helper, arguments = generator.helper, (str(seed), *generator.arguments)
+    try:
+        time_s = call_helper(runner, helper, arguments, limits=limits, warm=warm).time_s
+    except HelperError as error:
+        raise GeneratorError(generator, error.reason, seed) from None
+    copy = runner.new_path()
+    if not generator.raw and clean_file(runner.stdout_path, copy, f"the output of {helper.name}"):
+        return Generated(copy, time_s)
+    return Generated(runner.keep_stdout(), time_s)
