@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-Rounds = list[float]
+TimingRounds = list[float]
 
 
 def use_plain_environment() -> None:
@@ -32,14 +32,16 @@ def timed(command: Sequence[str], folder: Path) -> float:
     return time.perf_counter() - started
 
 
-def in_turns(commands: Mapping[str, Sequence[str]], folder: Path, rounds: int) -> dict[str, Rounds]:
+def in_turns(
+    commands: Mapping[str, Sequence[str]], folder: Path, rounds: int
+) -> dict[str, TimingRounds]:
     """A first round warms the caches. Turning the order round cancels a drifting machine."""
-    times: dict[str, Rounds] = {name: [] for name in commands}
+    times: dict[str, TimingRounds] = {name: [] for name in commands}
     for number in range(rounds + 1):
         for name in sorted(commands, reverse=bool(number % 2)):
             times[name].append(timed(commands[name], folder))
     return {name: each[1:] for name, each in times.items()}
 
 
-def ratio_quartiles(times: Rounds, base: Rounds) -> list[float]:
+def ratio_quartiles(times: TimingRounds, base: TimingRounds) -> list[float]:
     return statistics.quantiles([own / other for own, other in zip(times, base, strict=True)], n=4)

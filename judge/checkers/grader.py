@@ -12,11 +12,11 @@ from judge.execution.runner import ChangedFile, Runner
 from judge.model.checker import Checker, ProtocolProgram, Tokens
 from judge.model.problem import Case
 from judge.model.program import Helper
-from judge.model.result import Difference, Ruling
+from judge.model.result import CheckerResult, Difference
 from judge.model.verdict import Verdict
 
 
-class Referee(NamedTuple):
+class Grader(NamedTuple):
     """What decides on an output, with its programs built."""
 
     checker: Checker
@@ -25,18 +25,18 @@ class Referee(NamedTuple):
 
 
 def check_output(
-    runner: Runner, referee: Referee, case: Case, output: Path, *, warm: bool = False
-) -> Ruling:
+    runner: Runner, grader: Grader, case: Case, output: Path, *, forked: bool = False
+) -> CheckerResult:
     """A checker program runs on `runner.partner`, so `output` may be `runner.stdout_path`."""
-    checker = referee.checker
+    checker = grader.checker
     if isinstance(checker, ProtocolProgram):
-        assert referee.checker_program
-        return _ask(runner.partner, checker, referee.checker_program, case, output, warm)
+        assert grader.checker_program
+        return _ask(runner.partner, checker, grader.checker_program, case, output, forked)
     if isinstance(checker, Tokens):
         wrong = _check_tokens(checker, case, output)
     else:
         wrong = check_exact(case, output)
-    return Ruling(Verdict.WA, *wrong) if wrong else Ruling(Verdict.AC)
+    return CheckerResult(Verdict.WA, *wrong) if wrong else CheckerResult(Verdict.AC)
 
 
 def _check_tokens(rules: Tokens, case: Case, output: Path) -> tuple[str, Difference] | None:
@@ -47,17 +47,21 @@ def _check_tokens(rules: Tokens, case: Case, output: Path) -> tuple[str, Differe
 
 
 def _ask(
-    runner: Runner, checker: ProtocolProgram, helper: Helper, case: Case, output: Path, warm: bool
-) -> Ruling:
-    from judge.checkers.protocols import changed_file_message, protocol_call, read_ruling
+    runner: Runner, checker: ProtocolProgram, helper: Helper, case: Case, output: Path, forked: bool
+) -> CheckerResult:
+    from judge.checkers.protocols import changed_file_message, protocol_call, read_checker_result
 
     stdin = output if checker.protocol == "kattis" else NO_INPUT
     limits = checker.limits
     with protocol_call(runner, checker.protocol, case, output) as call:
         try:
-            execution = execute_helper(runner, helper, call.arguments, stdin, limits, warm=warm)
+            execution = execute_helper(runner, helper, call.arguments, stdin, limits, forked=forked)
         except HelperError as error:
             if isinstance(cause := error.__cause__, ChangedFile):
-                return Ruling(Verdict.JE, changed_file_message(helper, checker.protocol, cause))
-            return Ruling(Verdict.JE, str(error))
-        return read_ruling(call, helper, execution, limits, runner.stderr_path, runner.stdout_path)
+                return CheckerResult(
+                    Verdict.JE, changed_file_message(helper, checker.protocol, cause)
+                )
+            return CheckerResult(Verdict.JE, str(error))
+        return read_checker_result(
+            call, helper, execution, limits, runner.stderr_path, runner.stdout_path
+        )

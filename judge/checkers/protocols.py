@@ -20,7 +20,7 @@ from judge.model.execution import Execution, Limits
 from judge.model.problem import Case
 from judge.model.program import Helper
 from judge.model.quantities import clipped
-from judge.model.result import Ruling
+from judge.model.result import CheckerResult
 from judge.model.verdict import Verdict
 
 ACCEPTING_STATUS: dict[Protocol, int] = {"testlib": 0, "kattis": 42}
@@ -87,17 +87,17 @@ def protocol_call(
         shutil.rmtree(feedback, ignore_errors=True)
 
 
-def read_ruling(
+def read_checker_result(
     call: Call,
     helper: Helper,
     execution: Execution,
     limits: Limits,
     stderr_path: Path,
     stdout: Path | None = None,
-) -> Ruling:
+) -> CheckerResult:
     """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
     if failure := helper_failure(execution, limits, stderr_path):
-        return Ruling(Verdict.JE, f"{helper.name} {failure}")
+        return CheckerResult(Verdict.JE, f"{helper.name} {failure}")
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
     words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
     message = _one_line(words or (_head(stdout) if stdout else b""))
@@ -124,10 +124,14 @@ def read_ruling(
     elif verdict is None:
         failure = f"gave no verdict ({ending(execution)}; {_STATUSES[call.protocol]})"
     elif verdict is Verdict.WA:
-        return Ruling(verdict, message or f"{helper.name} rejects the output, and gives no reason")
+        return CheckerResult(
+            verdict, message or f"{helper.name} rejects the output, and gives no reason"
+        )
     else:
-        return Ruling(verdict, message)
-    return Ruling(Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else ""))
+        return CheckerResult(verdict, message)
+    return CheckerResult(
+        Verdict.JE, f"{helper.name} {failure}" + (f": {message}" if message else "")
+    )
 
 
 def changed_file_message(helper: Helper, protocol: Protocol, error: ChangedFile) -> str:

@@ -8,7 +8,7 @@ from judge.model.checker import Tokens
 from judge.model.problem import Problem
 
 # A number of decimal places is no larger than this.
-_MOST_PLACES = 18
+_MAX_PLACES = 18
 
 
 class LargeTolerance(NamedTuple):
@@ -23,8 +23,8 @@ class LargeTolerance(NamedTuple):
         """Say what is wrong and how to fix it, in words that follow the file's name."""
         tolerance = self.tolerance
         effect = "0 passes for every number" if self.is_relative else "numbers may be that far off"
-        places = tolerance if tolerance <= _MOST_PLACES else math.log10(tolerance)
-        places = round(places) if 1 < places <= _MOST_PLACES else 6
+        places = tolerance if tolerance <= _MAX_PLACES else math.log10(tolerance)
+        places = round(places) if 1 < places <= _MAX_PLACES else 6
         verb = "has" if self.file == "judge.yaml" else "is checked with"
         return (
             f"{verb} a float tolerance of {tolerance:.15g}, so {effect}; "

@@ -13,14 +13,14 @@ from judge.cli.parser import CommandParser
 from judge.cli.signals import Grace
 from judge.model.checker import Exact
 from judge.model.errors import JudgeError
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 
 if TYPE_CHECKING:
     from judge.judging.plan import Keep
     from judge.judging.session import Session
     from judge.model.evidence import Evidence
     from judge.model.problem import Problem
-    from judge.model.result import Judgement, Result
+    from judge.model.result import ProblemResult, Result
     from judge.output.html.page_file import PageFile
 
 
@@ -117,7 +117,9 @@ class HtmlPage:
         self._file.replace_own_page(notice)
 
 
-def collect_evidence(session: Session, judgement: Judgement) -> tuple[Evidence, Judgement]:
+def collect_evidence(
+    session: Session, problem_result: ProblemResult
+) -> tuple[Evidence, ProblemResult]:
     """Read the files and draw the pictures that a page shows, while the session still has them.
 
     The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
@@ -126,11 +128,11 @@ def collect_evidence(session: Session, judgement: Judgement) -> tuple[Evidence, 
     from judge.output.html.gather import gather_evidence, most_telling_first
     from judge.testgen.visualizer import draw_pictures
 
-    results = most_telling_first(judgement.results)
+    results = most_telling_first(problem_result.results)
     drawings = Drawings({}, {})
-    if judgement.status is not Status.INTERRUPTED:
+    if problem_result.status is not ExitStatus.INTERRUPTED:
         try:
             drawings = draw_pictures(session, results)
         except KeyboardInterrupt:
-            judgement = judgement._replace(status=Status.INTERRUPTED)
-    return gather_evidence(session.problem, results, drawings), judgement
+            problem_result = problem_result._replace(status=ExitStatus.INTERRUPTED)
+    return gather_evidence(session.problem, results, drawings), problem_result

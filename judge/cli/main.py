@@ -9,13 +9,13 @@ from importlib import import_module
 from typing import NamedTuple, NoReturn
 
 from judge import __version__, log
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 
 
 class Command(NamedTuple):
     """An entry in the command table.
 
-    The command's module has `parse(arguments) -> Namespace` and `run(options) -> Status`.
+    The command's module has `parse(arguments) -> Namespace` and `run(options) -> ExitStatus`.
     """
 
     summary: str
@@ -57,7 +57,7 @@ _NEEDS_UNIX = (
 def main() -> int:
     if not _is_unix():
         print(f"judge: error: {_NEEDS_UNIX}", file=sys.stderr)
-        return Status.ERROR
+        return ExitStatus.ERROR
     from judge.cli.signals import raise_on_signals
 
     _fill_closed_streams()
@@ -76,12 +76,12 @@ def main() -> int:
         command = import_module(f"judge.commands.{name}.main")
         status = run_command(command.run, command.parse(arguments))
     except KeyboardInterrupt:
-        return Status.INTERRUPTED
+        return ExitStatus.INTERRUPTED
     except Exception:
         # Python's own status for this is 1, which would say that a solution failed.
         sys.excepthook(*sys.exc_info())
         print("judge: error: this is a bug in judge; please report it", file=sys.stderr)
-        return Status.ERROR
+        return ExitStatus.ERROR
     gc.freeze()
     return int(status)
 

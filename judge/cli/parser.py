@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output.text import printable
 
 Value = TypeVar("Value")
@@ -74,7 +74,9 @@ class CommandParser(argparse.ArgumentParser):
         return options
 
     def error(self, message: str) -> NoReturn:
-        self.exit(Status.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n")
+        self.exit(
+            ExitStatus.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n"
+        )
 
 
 def explained(parse: Callable[[str], Value]) -> Callable[[str], Value]:

@@ -12,7 +12,7 @@ from judge.model.result import Result
 from judge.output import console
 from judge.output.view import View
 
-_MOST_JOBS = 256
+_MAX_JOBS = 256
 
 
 def add_running_options(
@@ -27,7 +27,7 @@ def add_running_options(
     if cases:
         add("--case", action="append", metavar="GLOB", help="only these cases; may be repeated")
     if jobs:
-        number = whole_number(1, _MOST_JOBS)
+        number = whole_number(1, _MAX_JOBS)
         add("-j", "--jobs", type=number, metavar="N", help="runs at once (default: cores)")
     add("--time-limit", type=explained(parse_duration), metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=explained(parse_size), metavar="M", help="such as 256MB")

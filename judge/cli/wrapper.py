@@ -4,11 +4,11 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from judge.model.errors import JudgeError
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 
 
-def run_command(run: Callable[[Namespace], Status], options: Namespace) -> Status:
+def run_command(run: Callable[[Namespace], ExitStatus], options: Namespace) -> ExitStatus:
     """Call `run` and return its status. If an error or an interrupt ends it, report that.
 
     The report goes to each place where the user expects results. The command's parser says which
@@ -17,9 +17,9 @@ def run_command(run: Callable[[Namespace], Status], options: Namespace) -> Statu
     try:
         return run(options)
     except (JudgeError, OSError, KeyboardInterrupt) as error:
-        status, message = Status.INTERRUPTED, "interrupted"
+        status, message = ExitStatus.INTERRUPTED, "interrupted"
         if not isinstance(error, KeyboardInterrupt):
-            status, message = Status.ERROR, console.report_error(error)
+            status, message = ExitStatus.ERROR, console.report_error(error)
         if options.page:
             options.page.write_failure(error, message)
         if options.format == "json":

@@ -70,9 +70,9 @@ def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> 
     return execution
 
 
-def _end_of(stderr: Path, most_bytes: int) -> bytes:
+def _end_of(stderr: Path, max_bytes: int) -> bytes:
     with stderr.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - most_bytes))
+        file.seek(max(0, file.seek(0, os.SEEK_END) - max_bytes))
         return file.read()
 
 

@@ -30,9 +30,9 @@ Outcome = TypeVar("Outcome")
 
 _SMALL_BYTES = MB
 # A sealed copy is held in memory, so a larger file is copied to the temporary folder.
-_MOST_SEALED_BYTES = 256 * MB
+_MAX_SEALED_BYTES = 256 * MB
 # Limits on the shared copies that no run is using, in memory and on disk. The newest of each stays.
-_MOST_IDLE, _MOST_IDLE_IN_MEMORY, _MOST_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
+_MAX_IDLE, _MAX_IDLE_IN_MEMORY, _MAX_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
 # A large temporary file gets a time in 1970 that no other has, so any later write changes its time.
 # The times are 2s apart, because some file systems round them to that.
 _LONG_AGO_S = 10**9
@@ -71,7 +71,7 @@ class _Copy:
         self.users = 0
         self.is_shared = False
         self._workspace = workspace
-        self.in_memory = is_stdin and self.size <= _MOST_SEALED_BYTES and _can_seal()
+        self.in_memory = is_stdin and self.size <= _MAX_SEALED_BYTES and _can_seal()
         # /dev/null needs no protection.
         self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
         self._sealed: int | None = None
@@ -231,10 +231,10 @@ class FileCopies:
         idle = [
             each for each in self._shared.values() if each.in_memory == in_memory and not each.users
         ]
-        most_bytes = _MOST_IDLE_IN_MEMORY if in_memory else _MOST_IDLE_ON_DISK
+        max_bytes = _MAX_IDLE_IN_MEMORY if in_memory else _MAX_IDLE_ON_DISK
         kept = kept_bytes = 0
         for copy in reversed(idle):
-            fits = not kept or (kept < _MOST_IDLE and kept_bytes + copy.size <= most_bytes)
+            fits = not kept or (kept < _MAX_IDLE and kept_bytes + copy.size <= max_bytes)
             if fits and not copy.original_is_gone():
                 kept, kept_bytes = kept + 1, kept_bytes + copy.size
             else:

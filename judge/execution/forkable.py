@@ -9,7 +9,7 @@ from judge import log
 from judge.model.execution import Command
 
 # Compiling a larger file takes time and memory that a verdict should count.
-_MOST_SOURCE_BYTES = 64 * 1024
+_MAX_SOURCE_BYTES = 64 * 1024
 # Imported before the fork for a program that imports them. None keeps state that runs could share:
 # `random` seeds itself again in every child.
 _IMPORTED_AHEAD = frozenset(
@@ -21,7 +21,7 @@ _IMPORTED_AHEAD = frozenset(
 _IMPORT = re.compile(r"^(?:from +([\w.]+) +import\b|import +([\w., ]+))", re.MULTILINE)
 
 
-def warm_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
+def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
     """Return the program's text and what to import ahead, or None where it must start afresh."""
     arguments = command.arguments
     if command.confinement or arguments[0] != sys.executable or len(arguments) < 2:
@@ -30,7 +30,7 @@ def warm_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
         return None
     try:
         with open(path, "rb", buffering=0) as file:
-            source = file.read(_MOST_SOURCE_BYTES + 1)
+            source = file.read(_MAX_SOURCE_BYTES + 1)
         folder = os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path)
         shadowed = _shadows_a_module(folder, os.stat(folder).st_mtime_ns)
         # `python FILE` is stricter about a file's encoding than `compile` is.
@@ -38,7 +38,7 @@ def warm_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
     except (OSError, UnicodeDecodeError) as error:
         log.ignored(f"cannot fork {path}", error)
         return None
-    if len(source) > _MOST_SOURCE_BYTES:
+    if len(source) > _MAX_SOURCE_BYTES:
         return None
     return source, () if shadowed else imports
 

@@ -33,7 +33,7 @@ def execute_helper(
     stdin: Path,
     limits: Limits = HELPER_LIMITS,
     *,
-    warm: bool = False,
+    forked: bool = False,
 ) -> Execution:
     """Run a helper program once, and leave it to the caller to decide whether it succeeded.
 
@@ -41,7 +41,7 @@ def execute_helper(
     """
     command = helper.command.followed_by(*arguments)
     try:
-        return runner.execute(command, stdin, limits, limits.time_s, warm=warm)
+        return runner.execute(command, stdin, limits, limits.time_s, forked=forked)
     except StartError as error:
         reason = f"did not run: cannot start `{command.arguments[0]}` ({error}); install it"
         raise HelperError(helper.name, reason) from error
@@ -59,7 +59,7 @@ def call_helper(
     *,
     any_status: bool = False,
     limits: Limits = HELPER_LIMITS,
-    warm: bool = False,
+    forked: bool = False,
 ) -> Execution:
     """Run a helper program, and raise HelperError if it fails.
 
@@ -67,9 +67,9 @@ def call_helper(
     in `runner.stdout_path`.
     """
     _, execution = run_and_confirm(
-        lambda forked: execute_helper(runner, helper, arguments, stdin, limits, warm=forked),
+        lambda forked: execute_helper(runner, helper, arguments, stdin, limits, forked=forked),
         lambda first: first.forked and helper_failure(first, limits, any_status=any_status),
-        forked=warm,
+        forked=forked,
     )
     if failure := helper_failure(execution, limits, runner.stderr_path, any_status=any_status):
         raise HelperError(helper.name, failure)

@@ -69,23 +69,29 @@ class Runner:
         return self._interactors.stderr_path
 
     def execute(
-        self, command: Command, stdin: Path, limits: Limits, cutoff_s: float, *, warm: bool = False
+        self,
+        command: Command,
+        stdin: Path,
+        limits: Limits,
+        cutoff_s: float,
+        *,
+        forked: bool = False,
     ) -> Execution:
         """A run past its time limit goes on until `cutoff_s`, which shows how near it came.
 
-        With `warm`, a Python program is forked from a running interpreter where that is alike.
+        With `forked`, a Python program is forked from a running interpreter where that is alike.
         """
         side = Side(command, limits, cutoff_s)
         return self._copies.run_with(
-            stdin, command.read_files, lambda given: self._execute(side, stdin, given, warm)
+            stdin, command.read_files, lambda given: self._execute(side, stdin, given, forked)
         )
 
-    def _execute(self, side: Side, stdin: Path, given: Given, warm: bool) -> Execution:
+    def _execute(self, side: Side, stdin: Path, given: Given, forked: bool) -> Execution:
         request = self._request(side, given)
-        if warm:
-            from judge.execution.forkable import warm_source
+        if forked:
+            from judge.execution.forkable import forkable_source
 
-            if found := warm_source(side.command):
+            if found := forkable_source(side.command):
                 request["source"], request["imports"] = found
         with self._turn() as launcher:
             entry = self._log_start(side.command, request, stdin)

@@ -110,7 +110,7 @@ def _host() -> _Host:
         "gid_map": _identity_map(groups),
         "denies_setgroups": not as_nobody,
         # The JVM and Go start threads by the number of cores.
-        "most_tasks": 128 + 8 * usable_cores(),
+        "max_tasks": 128 + 8 * usable_cores(),
         "seccomp": seccomp_filter(machine),
         "writes": [],
         "toll_s": 0.0,

@@ -14,7 +14,7 @@ LARGEST_FILE = 256 * MB
 # A line that long cannot have come through a clipboard.
 _LARGEST_PASTE = 16 * MB
 # A file that was converted twice has CR CR LF, or two byte order marks.
-_MOST_CLEANINGS = 4
+_MAX_CLEANINGS = 4
 _REPAIRS = {
     "CRLF": "changed CRLF to LF",
     "CR line ends": "changed CR to LF",
@@ -47,7 +47,7 @@ def clean_brought(path: Path, label: str) -> tuple[Path, list[str]]:
     repairs: dict[str, None] = {}
     if mark := _missing_utf16_mark(path):
         path = receive(chain([mark], read_chunks(path)), path.with_suffix(".marked"), label)
-    for number in range(_MOST_CLEANINGS):
+    for number in range(_MAX_CLEANINGS):
         copy = path.with_suffix(f".clean-{number}")
         if not (undone := clean_file(path, copy, label)):
             return path, list(repairs)

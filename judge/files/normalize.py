@@ -9,7 +9,7 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.quantities import count, some
 
-_MOST_SETTINGS_BYTES = 64 * 1024
+_MAX_SETTINGS_BYTES = 64 * 1024
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "UTF-32",
@@ -24,9 +24,9 @@ def read_settings_file(path: Path, label: str, errors: str = "strict") -> str:
     if not path.is_file():
         raise JudgeError(f"{label}: is not a file; remove it or make it one")
     with path.open("rb") as file:
-        data = file.read(_MOST_SETTINGS_BYTES + 1)
-    if len(data) > _MOST_SETTINGS_BYTES:
-        most = f"{_MOST_SETTINGS_BYTES // 1024}KB"
+        data = file.read(_MAX_SETTINGS_BYTES + 1)
+    if len(data) > _MAX_SETTINGS_BYTES:
+        most = f"{_MAX_SETTINGS_BYTES // 1024}KB"
         raise JudgeError(f"{label}: is over {most}; keep only settings in it")
     return decode_saved_text(data, label, errors)
 

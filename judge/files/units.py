@@ -5,8 +5,8 @@ import unicodedata
 
 from judge.model.quantities import MB
 
-_MOST_SECONDS = 3600
-_MOST_BYTES = 2**40
+_MAX_SECONDS = 3600
+_MAX_BYTES = 2**40
 
 _SECONDS = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1.0),
@@ -25,9 +25,9 @@ _QUANTITY = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?) *([a-z]*
 def parse_duration(text: str) -> float:
     """Return seconds, or raise ValueError with the mend."""
     seconds = _parse(text, _SECONDS, "a time such as 1s, 1.5s or 500ms")
-    if seconds > _MOST_SECONDS:
+    if seconds > _MAX_SECONDS:
         raise ValueError(
-            f"`{text}` is over the most, {_MOST_SECONDS}s; a bare number is seconds, "
+            f"`{text}` is over the most, {_MAX_SECONDS}s; a bare number is seconds, "
             "so add `ms` for milliseconds"
         )
     return seconds
@@ -36,7 +36,7 @@ def parse_duration(text: str) -> float:
 def parse_size(text: str) -> int:
     """Return bytes, or raise ValueError with the mend."""
     amount = _parse(text, _BYTES, "a size such as 128MB, 512KB or 1GB")
-    if amount > _MOST_BYTES:
+    if amount > _MAX_BYTES:
         raise ValueError(
             f"`{text}` is over the most, 1024GB; a bare number is MB, so add `B` for bytes"
         )

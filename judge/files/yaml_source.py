@@ -14,7 +14,7 @@ from judge.model.errors import JudgeError
 
 Value = TypeVar("Value")
 
-_MOST_DEPTH = 10
+_MAX_DEPTH = 10
 _NULL_TAG = "tag:yaml.org,2002:null"
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -119,8 +119,8 @@ class YamlSource:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if isinstance(event, yaml.AliasEvent) and not (self._foreign or is_merging):
                 message = "aliases (`*name`) are allowed only after `<<:`; write the value out"
-            elif depth > _MOST_DEPTH:
-                message = f"is nested over {_MOST_DEPTH} levels deep; no setting needs that"
+            elif depth > _MAX_DEPTH:
+                message = f"is nested over {_MAX_DEPTH} levels deep; no setting needs that"
             else:
                 continue
             assert event.start_mark

@@ -7,11 +7,11 @@ from judge.execution.endings import overflowed_its_stack, thread_crash, with_cra
 from judge.execution.runner import RunError, Runner, StartError
 from judge.judging.plan import Attempt, PlannedRun
 from judge.judging.verdicts import other_fault, thread_fault, time_fault
-from judge.languages.building.commands import MOST_RUNTIME_STACK_BYTES
+from judge.languages.building.commands import MAX_RUNTIME_STACK_BYTES
 from judge.model.execution import DISK_FULL, Command, Execution
 from judge.model.program import BuildFailure
 from judge.model.quantities import MB
-from judge.model.result import Detail, Result, Ruling
+from judge.model.result import CheckerResult, Detail, Result
 from judge.model.verdict import Verdict
 
 # Shared caches and cores slow a run by tens of percent. One that ends between these shares of the
@@ -31,9 +31,9 @@ _Judged = tuple[Execution, Result | None, Detail | None]
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     first, final = run_and_confirm(
-        lambda forked: _attempt_once(runner, run._replace(warm=forked)),
+        lambda forked: _attempt_once(runner, run._replace(forked=forked)),
         lambda first: run.confirm and _needs_confirming(first.result, run),
-        forked=run.warm,
+        forked=run.forked,
     )
     if final.result.verdict is Verdict.AC and first.result.verdict is Verdict.WA:
         remark = "passed in a fresh process after a WA in a forked one: its output varies"
@@ -50,7 +50,7 @@ def _needs_confirming(result: Result, run: PlannedRun) -> bool:
 
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
-    if run.warm or not run.pypy or run.pypy.instead_of != run.build:
+    if run.forked or not run.pypy or run.pypy.instead_of != run.build:
         made = _attempt_build(runner, run)
     else:
         from judge.judging.pypy import attempt_with_pypy
@@ -66,7 +66,7 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     if isinstance(run.build, BuildFailure):
         return _not_built(run, run.build)
     cutoff_s = CUTOFF * run.limits.time_s
-    judged = _interact if run.referee and run.referee.interactor else _execute
+    judged = _interact if run.grader and run.grader.interactor else _execute
     try:
         execution, untimed, detail = judged(runner, run, run.build, cutoff_s)
     except StartError as error:
@@ -88,7 +88,7 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
 
 
 def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
-    execution = runner.execute(command, run.case.input, run.limits, cutoff_s, warm=run.warm)
+    execution = runner.execute(command, run.case.input, run.limits, cutoff_s, forked=run.forked)
     if _may_be_overflowing(run, execution, cutoff_s):
         longer = runner.execute(command, run.case.input, run.limits, _OVERFLOW_S)
         execution = longer if overflowed_its_stack(longer) else execution
@@ -97,17 +97,25 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
         return execution, failure, None
     if execution.stopped_for == "time":
         return execution, None, None
-    ruling = Ruling(Verdict.AC)
-    if run.referee:
-        ruling = check_output(runner, run.referee, run.case, runner.stdout_path, warm=run.warm)
-    verdict, message = ruling.verdict, ruling.message
+    checker_result = CheckerResult(Verdict.AC)
+    if run.grader:
+        checker_result = check_output(
+            runner, run.grader, run.case, runner.stdout_path, forked=run.forked
+        )
+    verdict, message = checker_result.verdict, checker_result.message
     if verdict is Verdict.WA and (fault := thread_fault(execution)):
         return execution, Result(run.solution, run.case, *fault, execution), None
     if verdict is Verdict.WA:
         message = _after_thread_crash(runner, execution, message)
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
     result = Result(
-        run.solution, run.case, verdict, message, execution, ruling.difference, output=output
+        run.solution,
+        run.case,
+        verdict,
+        message,
+        execution,
+        checker_result.difference,
+        output=output,
     )
     return execution, result, None
 
@@ -119,23 +127,25 @@ def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) 
     has_capped_stack = any(
         "{runtime_stack_kb}" in word for word in run.solution.program.language.run
     )
-    return has_capped_stack and execution.memory_bytes >= MOST_RUNTIME_STACK_BYTES
+    return has_capped_stack and execution.memory_bytes >= MAX_RUNTIME_STACK_BYTES
 
 
 def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
     from judge.judging.interaction import interact
 
-    assert run.referee
-    interaction = interact(runner, run, command, run.referee, cutoff_s)
-    ruling, transcript = interaction.ruling, interaction.transcript
+    assert run.grader
+    interaction = interact(runner, run, command, run.grader, cutoff_s)
+    checker_result, transcript = interaction.checker_result, interaction.transcript
     language = run.solution.program.language
     execution = with_crash_cause(interaction.execution, language, runner.stderr_path)
     result = None if interaction.overrules else _failure(run, execution)
     if not result and (interaction.overrules or execution.stopped_for != "time"):
-        verdict, message = ruling.verdict, ruling.message
+        verdict, message = checker_result.verdict, checker_result.message
         if verdict is Verdict.WA:
             message = _after_thread_crash(runner, execution, message)
-        result = Result(run.solution, run.case, verdict, message, execution, ruling.difference)
+        result = Result(
+            run.solution, run.case, verdict, message, execution, checker_result.difference
+        )
     if result and result.verdict is not Verdict.AC:
         result = result._replace(detail=transcript)
     return execution, result, transcript

@@ -4,27 +4,27 @@ from collections.abc import Iterable
 
 from judge.model.expectation import BASIC_VERDICTS, Rule
 from judge.model.problem import Problem, Solution
-from judge.model.result import Judgement, Result, Standing
-from judge.model.verdict import Status, Verdict
+from judge.model.result import ProblemResult, Result, SolutionResult
+from judge.model.verdict import ExitStatus, Verdict
 
 
-def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) -> Judgement:
+def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) -> ProblemResult:
     by_run = {(result.solution.name, result.case.name): result for result in results}
-    standings = []
+    solution_results = []
     for solution in problem.solutions:
         keys = ((solution.name, case.name) for case in problem.cases)
         own = tuple(by_run[key] for key in keys if key in by_run)
-        standings.append(_evaluate(problem, solution, own))
+        solution_results.append(_evaluate(problem, solution, own))
 
     if interrupted:
-        status = Status.INTERRUPTED
+        status = ExitStatus.INTERRUPTED
     elif any(result.verdict is Verdict.JE for result in by_run.values()):
-        status = Status.ERROR
-    elif any(standing.as_expected is False for standing in standings):
-        status = Status.FAILED
+        status = ExitStatus.ERROR
+    elif any(solution_result.as_expected is False for solution_result in solution_results):
+        status = ExitStatus.FAILED
     else:
-        status = Status.OK
-    return Judgement(problem, tuple(standings), status)
+        status = ExitStatus.OK
+    return ProblemResult(problem, tuple(solution_results), status)
 
 
 def decides(result: Result) -> bool:
@@ -38,7 +38,7 @@ def decides(result: Result) -> bool:
     return not can_be_broken and requires_something and not _unmet_rules(rules, (result,))
 
 
-def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...]) -> Standing:
+def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...]) -> SolutionResult:
     """Compare a solution's results with its expectation, and record all that reports need."""
     expectation = solution.expectation
     failures = [each for each in results if each.verdict is not Verdict.AC]
@@ -49,7 +49,7 @@ def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...])
     if as_expected:
         deciding = [each for each in failures if expectation.requires(each.case.name, each.verdict)]
     expected = (each for each in failures if expectation.expects(each.case.name, each.verdict))
-    return Standing(
+    return SolutionResult(
         solution,
         results,
         as_expected=as_expected,

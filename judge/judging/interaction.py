@@ -7,12 +7,12 @@ import signal
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.checkers.grader import Referee, check_output
+from judge.checkers.grader import Grader, check_output
 from judge.checkers.protocols import (
     ACCEPTING_STATUS,
     changed_file_message,
     protocol_call,
-    read_ruling,
+    read_checker_result,
 )
 from judge.execution.endings import has_stack_trace
 from judge.execution.runner import ChangedFile, RunError, Runner, Side
@@ -23,7 +23,7 @@ from judge.model.checker import Exact, Tokens
 from judge.model.execution import Command, Exchange, Execution
 from judge.model.problem import Case
 from judge.model.quantities import clipped
-from judge.model.result import Detail, Ruling, Transcript, TranscriptLine
+from judge.model.result import CheckerResult, Detail, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
 
 # The interactor's waits for the solution count towards its own limit, so it gets this many of the
@@ -42,17 +42,17 @@ class Interaction(NamedTuple):
     # The solution's, less what it did after the interactor had rejected it.
     execution: Execution
     # Stands unless the solution has a fault of its own.
-    ruling: Ruling
+    checker_result: CheckerResult
     # Whether it stands even then.
     overrules: bool
     transcript: Detail
 
 
 def interact(
-    runner: Runner, run: PlannedRun, command: Command, referee: Referee, cutoff_s: float
+    runner: Runner, run: PlannedRun, command: Command, grader: Grader, cutoff_s: float
 ) -> Interaction:
-    assert referee.interactor
-    helper, settings = referee.interactor
+    assert grader.interactor
+    helper, settings = grader.interactor
     protocol, limits = settings.protocol, settings.limits
     written = runner.new_path()
     written.touch()
@@ -65,15 +65,19 @@ def interact(
                 Side(helper.command.followed_by(*call.arguments), limits, allowed_s),
                 ACCEPTING_STATUS[protocol],
             )
-            ruling = read_ruling(call, helper, theirs, limits, runner.interactor_stderr_path)
-        if ruling.verdict is Verdict.AC and protocol == "testlib":
-            ruling = _check_written(runner, referee, run.case, written) or ruling
+            checker_result = read_checker_result(
+                call, helper, theirs, limits, runner.interactor_stderr_path
+            )
+        if checker_result.verdict is Verdict.AC and protocol == "testlib":
+            checker_result = _check_written(runner, grader, run.case, written) or checker_result
     except ChangedFile as error:
         raise RunError(changed_file_message(helper, protocol, error)) from None
     finally:
         written.unlink(missing_ok=True)
 
-    overrules = ruling.verdict is Verdict.JE and bool(theirs.stopped_for or not exchange.hung_up)
+    overrules = checker_result.verdict is Verdict.JE and bool(
+        theirs.stopped_for or not exchange.hung_up
+    )
     crashed_later = False
     if theirs.exit_status != ACCEPTING_STATUS[protocol] and not overrules:
         failed_unheard = exchange.solution_ended_first and not own.output_bytes
@@ -83,23 +87,27 @@ def interact(
             crashed = own.exit_status != 0 and own.signal != signal.SIGKILL
             crashed_later = crashed or (own.exit_status != 0 and has_stack_trace(own.stderr_tail))
             own = _until_rejected(own, exchange, run)
-        elif ruling.verdict is Verdict.JE and _walked_out(theirs, exchange):
-            ruling = Ruling(Verdict.WA, "ended while the interactor was still talking to it")
-    return Interaction(own, ruling, overrules, _transcript(exchange, crashed_later))
+        elif checker_result.verdict is Verdict.JE and _walked_out(theirs, exchange):
+            checker_result = CheckerResult(
+                Verdict.WA, "ended while the interactor was still talking to it"
+            )
+    return Interaction(own, checker_result, overrules, _transcript(exchange, crashed_later))
 
 
-def _check_written(runner: Runner, referee: Referee, case: Case, written: Path) -> Ruling | None:
+def _check_written(
+    runner: Runner, grader: Grader, case: Case, written: Path
+) -> CheckerResult | None:
     """Check the OUTPUT file of a testlib interactor. Return None if there is nothing to check."""
-    if not isinstance(referee.checker, Exact):
-        return check_output(runner, referee, case, written)
+    if not isinstance(grader.checker, Exact):
+        return check_output(runner, grader, case, written)
     # With no checker, an interactor that only passes the answers on would accept anything.
     # An empty OUTPUT file means that the interactor decides alone, unless the solution was silent.
     if is_blank(case.answer) or (is_blank(written) and not is_blank(runner.stdout_path)):
         return None
-    ruling = check_output(runner, Referee(Tokens()), case, written)
-    if ruling.verdict is Verdict.AC:
+    checker_result = check_output(runner, Grader(Tokens()), case, written)
+    if checker_result.verdict is Verdict.AC:
         return None
-    return ruling._replace(message=f"{ruling.message}; {_NO_CHECKER}")
+    return checker_result._replace(message=f"{checker_result.message}; {_NO_CHECKER}")
 
 
 def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:

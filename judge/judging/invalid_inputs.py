@@ -20,10 +20,10 @@ Findings = dict[str, str | None]
 
 _NO_FAULT_OF_THE_CASE = (Verdict.AC, Verdict.CE, Verdict.JE)
 # A validator that hangs must not do so on every case.
-_MOST_BREAKDOWNS = 3
+_MAX_BREAKDOWNS = 3
 
 
-class Blame:
+class InvalidInputs:
     def __init__(self, session: Session, findings: Findings) -> None:
         self._session = session
         self._findings = findings
@@ -83,5 +83,5 @@ class Blame:
         return has_validator and result.verdict not in _NO_FAULT_OF_THE_CASE
 
     def _is_owed(self, result: Result) -> bool:
-        given_up = len(self._breakdowns) >= _MOST_BREAKDOWNS
+        given_up = len(self._breakdowns) >= _MAX_BREAKDOWNS
         return self._is_suspect(result) and result.case.name not in self._taken and not given_up

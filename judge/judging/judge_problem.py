@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 
 from judge.execution.runner import Runner
 from judge.judging.expectations import conclude, decides
-from judge.judging.invalid_inputs import Blame, Findings
+from judge.judging.invalid_inputs import Findings, InvalidInputs
 from judge.judging.plan import Keep, PlannedRun
 from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
 from judge.model.problem import Solution
-from judge.model.result import Judgement, Result
+from judge.model.result import ProblemResult, Result
 
 
 def judge_problem(
@@ -21,15 +21,15 @@ def judge_problem(
     keep: Keep = "none",
     first_failure: bool = False,
     findings: Findings | None = None,
-) -> Judgement:
+) -> ProblemResult:
     """After an interrupt, return what had finished.
 
     A run whose result is in `session.results` is not repeated, and a case in `findings` is not
     validated again. New results and findings are added to them. `on_result` gets each result,
     stored or new, before its case has been validated.
     """
-    blame = Blame(session, {} if findings is None else findings)
-    judging = _Judging(session, RunMode(fast, keep), blame, first_failure)
+    invalid_inputs = InvalidInputs(session, {} if findings is None else findings)
+    judging = _Judging(session, RunMode(fast, keep), invalid_inputs, first_failure)
     interrupted = False
     try:
         judging.finish(on_result)
@@ -37,12 +37,14 @@ def judge_problem(
         interrupted = True
     finally:
         judging.over = True
-    blame.note_breakdown()
+    invalid_inputs.note_breakdown()
     problem = session.problem
     results = (result for each in problem.solutions for result in judging.results_of(each))
-    judgement = conclude(problem, results, interrupted=interrupted)
-    forked = fast and any(each.execution and each.execution.forked for each in judgement.results)
-    return judgement._replace(fast=forked, first_failure=first_failure)
+    problem_result = conclude(problem, results, interrupted=interrupted)
+    forked = fast and any(
+        each.execution and each.execution.forked for each in problem_result.results
+    )
+    return problem_result._replace(fast=forked, first_failure=first_failure)
 
 
 class _Judging:
@@ -51,11 +53,13 @@ class _Judging:
     If it was cleared when run alone, or was the case's fault, the next pass goes on from there.
     """
 
-    def __init__(self, session: Session, mode: RunMode, blame: Blame, first_failure: bool) -> None:
+    def __init__(
+        self, session: Session, mode: RunMode, invalid_inputs: InvalidInputs, first_failure: bool
+    ) -> None:
         self._session = session
         self._store = session.results
         self._mode = mode
-        self._blame = blame
+        self._invalid_inputs = invalid_inputs
         self._first_failure = first_failure
         self._cases = session.problem.cases
         self._places = {case.name: place for place, case in enumerate(self._cases)}
@@ -69,11 +73,11 @@ class _Judging:
         stored = self._store.get_all(session.problem, mode)
         for result in stored:
             on_result(result)
-        self._blame.see_to(stored)
+        self._invalid_inputs.see_to(stored)
         while True:
             self._ends = {each.name: self._end_of(each) for each in solutions}
             runs = (
-                session.plan(solution, case, warm=mode.forked, keep=mode.keep)
+                session.plan(solution, case, forked=mode.forked, keep=mode.keep)
                 for place, case in enumerate(self._cases)
                 for solution in solutions
                 if place <= self._ends[solution.name] and not self._store.get(solution, case, mode)
@@ -82,7 +86,7 @@ class _Judging:
             for result in judge_runs(session.pool, runs, wanted=self._wanted, seen=self._seen):
                 judged = True
                 on_result(result)
-                self._blame.see_to([result])
+                self._invalid_inputs.see_to([result])
             if not (judged and self._first_failure):
                 return
 
@@ -90,12 +94,12 @@ class _Judging:
         """Leave out what ran past the first failure, which depends on the number of jobs."""
         for case in self._cases[: self._end_of(solution) + 1]:
             if result := self._store.get(solution, case, self._mode):
-                yield self._blame.applied(result)
+                yield self._invalid_inputs.applied(result)
 
     def _end_of(self, solution: Solution) -> int:
         for place, case in enumerate(self._cases if self._first_failure else ()):
             result = self._store.get(solution, case, self._mode)
-            if result and decides(self._blame.applied(result)):
+            if result and decides(self._invalid_inputs.applied(result)):
                 return place
         return len(self._cases)
 
@@ -111,4 +115,4 @@ class _Judging:
             # Two threads may race here. That costs a few runs, which are then left out.
             name = result.solution.name
             self._ends[name] = min(self._ends[name], self._places[result.case.name])
-        self._blame.examine(runner, result)
+        self._invalid_inputs.examine(runner, result)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from judge.checkers.grader import Referee
+from judge.checkers.grader import Grader
 from judge.model.execution import Limits
 from judge.model.problem import Case, Solution
 from judge.model.program import Build
@@ -25,9 +25,9 @@ class PlannedRun(NamedTuple):
     limits: Limits
     build: Build
     # None takes any output, for an input that has no answer yet.
-    referee: Referee | None
+    grader: Grader | None
     # Fork a Python solution from a warm interpreter. Other programs start as ever.
-    warm: bool = False
+    forked: bool = False
     keep: Keep = "none"
     # Whether a warm run that fails is tried again in a fresh process, whose result then stands.
     confirm: bool = True

@@ -108,7 +108,7 @@ class ResultStore:
             execution=execution and execution._replace(stderr_tail=b""),
             difference=None,
             detail=None,
-            shelved=_SpilledRecord(self._file, start, len(record)),
+            load_spilled=_SpilledRecord(self._file, start, len(record)),
         )
 
 
@@ -134,5 +134,5 @@ class _SpilledRecord:
         record = os.pread(self._file.fileno(), self._size, self._start)
         execution, difference, detail = pickle.loads(record)
         return result._replace(
-            execution=execution, difference=difference, detail=detail, shelved=None
+            execution=execution, difference=difference, detail=detail, load_spilled=None
         )

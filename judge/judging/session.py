@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from judge.checkers.grader import Referee
+from judge.checkers.grader import Grader
 from judge.execution.capabilities import shortfalls, usable_cores
 from judge.execution.pool import Pool
 from judge.execution.run_files import among_files
@@ -14,7 +14,7 @@ from judge.languages.building import as_helper, build_programs
 from judge.languages.source_copy import SourceTree
 from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
-from judge.model.problem import Case, Problem, Solution, Timing
+from judge.model.problem import Case, Problem, Solution, TimeLimitRule
 from judge.model.program import Build, BuildFailure, Helper, Program
 
 
@@ -50,12 +50,12 @@ class Session:
         self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
         timing = problem.timing
-        referees = (problem.checker, problem.interactor)
+        graders = (problem.checker, problem.interactor)
         self._build(
             (*problem.solutions, *(timing.solutions if timing else ())),
-            [each.program for each in referees if isinstance(each, ProtocolProgram)],
+            [each.program for each in graders if isinstance(each, ProtocolProgram)],
         )
-        self.referee = self._referee()
+        self.grader = self._grader()
         if timing:
             self._derive_time_limit(timing)
 
@@ -77,19 +77,19 @@ class Session:
         return self._helpers[program.name]
 
     def plan(
-        self, solution: Solution, case: Case, *, warm: bool = False, keep: Keep = "none"
+        self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
     ) -> PlannedRun:
         build = self.build_of(solution)
         if isinstance(build, Command) and (case.arguments or case.files):
             build = among_files(build.followed_by(*case.arguments), case.files)
-        run = PlannedRun(solution, case, self.problem.limits, build, self.referee, warm, keep)
+        run = PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
         if on_pypy := solution.on_pypy:
             return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
         return run
 
-    def plan_answer(self, solution: Solution, case: Case, *, warm: bool = False) -> PlannedRun:
+    def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. Not for an interactive problem."""
-        return self.plan(solution, case, warm=warm, keep="all")._replace(referee=None)
+        return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
         forms = (form for each in solutions for form in (each, each.on_pypy) if form)
@@ -136,15 +136,15 @@ class Session:
             return build
         return among_files(build, self.problem.format.data_folder(program, build))
 
-    def _referee(self) -> Referee:
+    def _grader(self) -> Grader:
         checker, interactor = self.problem.checker, self.problem.interactor
-        return Referee(
+        return Grader(
             checker,
             self.helper(checker.program) if isinstance(checker, ProtocolProgram) else None,
             (self.helper(interactor.program), interactor) if interactor else None,
         )
 
-    def _derive_time_limit(self, timing: Timing) -> None:
+    def _derive_time_limit(self, timing: TimeLimitRule) -> None:
         from judge.judging.time_limit import derive_time_limit
 
         limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)

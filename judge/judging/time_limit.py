@@ -9,7 +9,7 @@ from judge.files.normalize import clean_cases
 from judge.judging.attempt import CLOSE_FROM, CUTOFF, attempt
 from judge.judging.plan import PlannedRun
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, Problem, Solution, Timing
+from judge.model.problem import Case, Problem, Solution, TimeLimitRule
 from judge.model.quantities import count, duration, exact_duration, some
 from judge.model.result import Result
 from judge.model.verdict import Verdict
@@ -21,7 +21,7 @@ _MEND = "give `time_limit` in judge.yaml, or --time-limit"
 
 def derive_time_limit(
     problem: Problem,
-    timing: Timing,
+    timing: TimeLimitRule,
     pool: Pool,
     plan: Callable[[Solution, Case], PlannedRun],
     note: Callable[[str], None],
@@ -60,7 +60,7 @@ def derive_time_limit(
     return limit_s, [each for each in settled if each.time_s < CLOSE_FROM * limit_s]
 
 
-def _all_cases(problem: Problem, timing: Timing, pool: Pool) -> tuple[Case, ...]:
+def _all_cases(problem: Problem, timing: TimeLimitRule, pool: Pool) -> tuple[Case, ...]:
     """The limit must not depend on what was selected."""
     selected = {case.name for case in problem.cases}
     others = tuple(case for case in timing.cases if case.name not in selected)

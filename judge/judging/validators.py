@@ -20,7 +20,7 @@ from judge.model.execution import Execution
 from judge.model.problem import CTD_LANGUAGE, Case
 from judge.model.program import Helper, Program
 
-_MOST_BYTES, _MOST_LINES, _LONGEST_LINE = 4096, 5, 400
+_MAX_BYTES, _MAX_LINES, _LONGEST_LINE = 4096, 5, 400
 _TRACEBACK = b"Traceback (most recent call last):"
 # A failed assert or int() is a common way to reject. No input is to blame for these.
 _OWN_BUG = (
@@ -60,14 +60,14 @@ def prepare_validator(session: Session, program: Program) -> Validator:
 
 
 def validate_case(
-    runner: Runner, validators: Sequence[Validator], case: Case, *, warm: bool = False
+    runner: Runner, validators: Sequence[Validator], case: Case, *, forked: bool = False
 ) -> Rejection | None:
     """Return the first rejection of the case's input. Overwrites `runner.stdout_path`.
 
     Raises HelperError for a validator that cannot run, which says nothing about the input.
     """
     for validator in validators:
-        execution = _execute(runner, validator.helper, case, warm)
+        execution = _execute(runner, validator.helper, case, forked)
         name, status = validator.helper.name, execution.exit_status
         if status in validator.broken_statuses:
             raise HelperError(name, f"is broken: {_words(runner, execution)}")
@@ -81,14 +81,16 @@ def confirmed_rejection(
     runner: Runner, validators: Sequence[Validator], case: Case
 ) -> Rejection | None:
     """Validate the case's input in forked runs, and confirm a rejection in fresh processes."""
-    _, last = run_and_confirm(lambda warm: validate_case(runner, validators, case, warm=warm), bool)
+    _, last = run_and_confirm(
+        lambda forked: validate_case(runner, validators, case, forked=forked), bool
+    )
     return last
 
 
-def _execute(runner: Runner, helper: Helper, case: Case, warm: bool) -> Execution:
+def _execute(runner: Runner, helper: Helper, case: Case, forked: bool) -> Execution:
     helper = helper._replace(command=among_files(helper.command, case.files))
     arguments = (*case.arguments_for(helper.name), *case.arguments)
-    execution = execute_helper(runner, helper, arguments, case.input, warm=warm)
+    execution = execute_helper(runner, helper, arguments, case.input, forked=forked)
     # This is how a failed assert ends in C and C++.
     if execution.signal == signal.SIGABRT and not execution.stopped_for:
         return execution
@@ -105,9 +107,9 @@ def _words(runner: Runner, execution: Execution) -> str:
         return _python_error(said)
     if not said.strip():
         with runner.stdout_path.open("rb") as file:
-            said = file.read(_MOST_BYTES)
+            said = file.read(_MAX_BYTES)
     lines = [line.strip() for line in said.decode(errors="surrogateescape").splitlines()]
-    kept = [line[:_LONGEST_LINE] for line in lines if line][:_MOST_LINES]
+    kept = [line[:_LONGEST_LINE] for line in lines if line][:_MAX_LINES]
     return "; ".join(kept) or f"{ending(execution)}, with no reason given"
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from judge import log
 from judge.model.program import Program
 
-_MOST_BYTES = 2**20
-_MOST_MODULES = 2000
+_MAX_BYTES = 2**20
+_MAX_MODULES = 2000
 _IMPORT = re.compile(
     r"(?:\bfrom[ \t]+([\w.]{1,200})[ \t]+)?\bimport\b[ \t]*(\([^()]*\)|[\w., \t]*)"
     r"""|\b(?:import_module|__import__|run_module)\(\s*["']([\w.]+)"""
@@ -44,7 +44,7 @@ def local_modules(
             search |= dict.fromkeys([*folders, *filter(os.path.isdir, _named(path, text, 4))])
         for module in _imported(path, text, list(search)) if is_python else _required(path, text):
             is_new = os.path.isfile(module) and os.path.realpath(module) not in seen
-            if is_new and len(found) < _MOST_MODULES:
+            if is_new and len(found) < _MAX_MODULES:
                 seen.add(os.path.realpath(module))
                 found.append(module)
     return found[len(program.sources) :]
@@ -87,7 +87,7 @@ def _named(path: Path, text: str, levels: int = 2) -> Iterator[Path]:
 def _read(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return file.read(_MOST_BYTES).decode(errors="replace")
+            return file.read(_MAX_BYTES).decode(errors="replace")
     except OSError as error:
         log.ignored(f"cannot read {path} to find its imports", error)
         return ""

@@ -11,7 +11,7 @@ from judge.model.errors import JudgeError, ProgramError
 from judge.model.program import Language, Program
 from judge.model.quantities import some
 
-_MOST_FILES = 10_000
+_MAX_FILES = 10_000
 _MAIN_STEMS = ("main", "__main__")
 _SCRIPT_NAMES = ("build", "run")
 # Their compilers take every source, and find the start by themselves.
@@ -41,9 +41,9 @@ def has_main(files: list[str], languages: tuple[Language, ...]) -> bool:
 
 
 def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: str) -> Program:
-    files = sorted(islice(walk_files(path), _MOST_FILES + 1), key=natural_key)
-    if len(files) > _MOST_FILES:
-        raise ProgramError(name, f"holds over {_MOST_FILES:,} files; keep only one program in it")
+    files = sorted(islice(walk_files(path), _MAX_FILES + 1), key=natural_key)
+    if len(files) > _MAX_FILES:
+        raise ProgramError(name, f"holds over {_MAX_FILES:,} files; keep only one program in it")
     scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
     # With a main file beside it, `run` may as well be a binary that was left there.
     if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):

@@ -13,7 +13,7 @@ from judge.languages.local_modules import local_modules
 from judge.model.program import SOURCE_COPY_PREFIX, Program
 
 # The system's temporary folder gets no links if it has more entries than this.
-_MOST_TEMPORARY_LINKS = 500
+_MAX_TEMPORARY_LINKS = 500
 
 
 class SourceTree:
@@ -86,7 +86,7 @@ class SourceTree:
             names = os.listdir(folder)
         except PermissionError:
             return []
-        return [] if len(names) > _MOST_TEMPORARY_LINKS and folder == self._temporary else names
+        return [] if len(names) > _MAX_TEMPORARY_LINKS and folder == self._temporary else names
 
 
 def _in_real_folder(path: Path) -> Path:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 RunKey = tuple[str, str]
 
 
-class Opening(NamedTuple):
+class FileStart(NamedTuple):
     """The first bytes of a file, and the size of all of it."""
 
     start: bytes
@@ -35,9 +35,9 @@ class Drawings(NamedTuple):
 
 class Evidence(NamedTuple):
     # By case. One that could not be read is absent.
-    inputs: dict[str, Opening]
-    answers: dict[str, Opening]
-    outputs: dict[RunKey, Opening]
+    inputs: dict[str, FileStart]
+    answers: dict[str, FileStart]
+    outputs: dict[RunKey, FileStart]
     drawings: Drawings
     # The failed runs, the most telling first: the order in which they get room on the page.
     failures: tuple[RunKey, ...]

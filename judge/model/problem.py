@@ -94,7 +94,7 @@ def group_names(name: str) -> list[str]:
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
-class Timing(NamedTuple):
+class TimeLimitRule(NamedTuple):
     """How to derive a time limit: the slowest run times `factor`, up to a multiple of `step_s`."""
 
     factor: float
@@ -131,7 +131,7 @@ class Problem(NamedTuple):
     reference: Solution | None = None
     sandbox: bool = False
     # How to derive the time limit before judging. None if `limits` already has the time limit.
-    timing: Timing | None = None
+    timing: TimeLimitRule | None = None
 
     @property
     def run_count(self) -> int:

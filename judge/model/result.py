@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.model.execution import Execution
 from judge.model.expectation import Rule
 from judge.model.problem import Case, Problem, Solution
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 
 
 class Excerpt(NamedTuple):
@@ -54,7 +54,7 @@ class Detail(NamedTuple):
     transcript: Transcript | None = None
 
 
-class Ruling(NamedTuple):
+class CheckerResult(NamedTuple):
     """A checker's word on one output: AC, WA, or JE where the checker itself failed."""
 
     verdict: Verdict
@@ -79,11 +79,11 @@ class Result(NamedTuple):
     # Whether it got this AC in a fresh process after a WA in a forked one, or on PyPy.
     varies: bool = False
     # Set where `difference`, `detail` and stderr were moved to disk; it brings them back.
-    shelved: Callable[["Result"], "Result"] | None = None
+    load_spilled: Callable[["Result"], "Result"] | None = None
 
     def whole(self) -> "Result":
         """Return the result with all its evidence."""
-        return self.shelved(self) if self.shelved else self
+        return self.load_spilled(self) if self.load_spilled else self
 
     def with_remark(self, remark: str) -> "Result":
         """Return the result with a remark added to its message."""
@@ -104,7 +104,7 @@ class Result(NamedTuple):
         return self.execution.memory_bytes if self.execution else 0
 
 
-class Standing(NamedTuple):
+class SolutionResult(NamedTuple):
     """One solution's results, in the order of the cases, and how they meet its expectation."""
 
     solution: Solution
@@ -141,22 +141,30 @@ class Standing(NamedTuple):
         return sum(result.time_s for result in self.results)
 
 
-class Judgement(NamedTuple):
+class ProblemResult(NamedTuple):
     problem: Problem
-    standings: tuple[Standing, ...]
-    status: Status
+    solution_results: tuple[SolutionResult, ...]
+    status: ExitStatus
     # Whether Python solutions were forked from a warm interpreter, which leaves out start-up.
     fast: bool = False
     # Whether each solution's results stop at the case that decided it.
     first_failure: bool = False
 
-    def not_run(self, standing: Standing) -> int:
-        return len(self.problem.cases) - len(standing.results)
+    def not_run(self, solution_result: SolutionResult) -> int:
+        return len(self.problem.cases) - len(solution_result.results)
 
     @property
     def results(self) -> list[Result]:
-        return [result for standing in self.standings for result in standing.results]
+        return [
+            result
+            for solution_result in self.solution_results
+            for result in solution_result.results
+        ]
 
     @property
-    def must_fail(self) -> list[Standing]:
-        return [standing for standing in self.standings if standing.has_own_terms]
+    def must_fail(self) -> list[SolutionResult]:
+        return [
+            solution_result
+            for solution_result in self.solution_results
+            if solution_result.has_own_terms
+        ]

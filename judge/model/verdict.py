@@ -14,7 +14,7 @@ class Verdict(StrEnum):
     JE = "JE"
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     OK = 0
     FAILED = 1
     ERROR = 2

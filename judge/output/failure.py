@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from judge.model.quantities import count
-from judge.model.result import Judgement, Result, Standing
+from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.diff import side_by_side
 from judge.output.text import clip_middle, fold, printable
@@ -11,32 +11,36 @@ from judge.output.view import DIM, View
 
 _STDERR_LINES = 10
 _ROWS_FOR_A_DETAIL_LINE = 3
-_MOST_EXPLAINED_IN_A_CLASS = 5
-_MOST_ERRORS = 10
+_MAX_EXPLAINED_IN_A_CLASS = 5
+_MAX_ERRORS = 10
 
 
-def failure_blocks(judgement: Judgement, view: View) -> Iterator[str]:
+def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     """Yield a block for each solution's first failure of each kind, and one for each JE's cause."""
     failing = [
         each
-        for each in judgement.standings
+        for each in problem_result.solution_results
         if (view.in_full(each) or each.as_expected is False) and _own_failures(each)
     ]
-    if len(failing) > _MOST_EXPLAINED_IN_A_CLASS and view.roster(judgement) and not view.verbose:
+    if (
+        len(failing) > _MAX_EXPLAINED_IN_A_CLASS
+        and view.roster(problem_result)
+        and not view.verbose
+    ):
         example = view.rerun(_own_failures(failing[0])[0])
         yield f"{view.paint('To see a failure in full, name its solution:', DIM)}\n  {example}"
     else:
-        for standing in failing:
-            yield from _blocks_of(standing, view)
-    yield from _judge_errors(judgement, view)
+        for solution_result in failing:
+            yield from _blocks_of(solution_result, view)
+    yield from _judge_errors(problem_result, view)
 
 
-def accepted_remarks(judgement: Judgement, view: View, names: dict[str, str]) -> str:
+def accepted_remarks(problem_result: ProblemResult, view: View, names: dict[str, str]) -> str:
     """With -v, quote what a checker or an interactor said of each run that it accepted."""
     return "\n".join(
         view.wrap(f"AC {names[result.solution.name]} on {result.case.name}: {result.message}")
-        for standing in (view.grid_columns(judgement) if view.verbose else ())
-        for result in standing.with_verdict(Verdict.AC)
+        for solution_result in (view.grid_columns(problem_result) if view.verbose else ())
+        for result in solution_result.with_verdict(Verdict.AC)
         if result.message
     )
 
@@ -65,18 +69,18 @@ def explain(result: Result, view: View, alike: int = 0, noun: str = "more case")
     return "\n".join(lines)
 
 
-def _own_failures(standing: Standing) -> list[Result]:
-    return [result for result in standing.failures if result.verdict is not Verdict.JE]
+def _own_failures(solution_result: SolutionResult) -> list[Result]:
+    return [result for result in solution_result.failures if result.verdict is not Verdict.JE]
 
 
-def _blocks_of(standing: Standing, view: View) -> Iterator[str]:
-    failures = _own_failures(standing)
-    if forbidden := standing.forbidden:
+def _blocks_of(solution_result: SolutionResult, view: View) -> Iterator[str]:
+    failures = _own_failures(solution_result)
+    if forbidden := solution_result.forbidden:
         # The failures that its rules permit are not why it is shown.
         broken = {result.case.name for result in forbidden}
         permitted = [each for each in failures if each.case.name not in broken]
         failures = [each for each in failures if each.case.name in broken]
-        failures += permitted if view.in_full(standing) else []
+        failures += permitted if view.in_full(solution_result) else []
     kinds: dict[Verdict, list[Result]] = {}
     for result in failures:
         kinds.setdefault(result.verdict, []).append(result)
@@ -87,14 +91,14 @@ def _blocks_of(standing: Standing, view: View) -> Iterator[str]:
             yield explain(results[0], view, alike=len(results) - 1)
 
 
-def _judge_errors(judgement: Judgement, view: View) -> Iterator[str]:
+def _judge_errors(problem_result: ProblemResult, view: View) -> Iterator[str]:
     """A faulty case or a missing compiler is one fault, however many runs it spoils."""
     causes: dict[str, list[Result]] = {}
-    for standing in judgement.standings:
-        for result in standing.with_verdict(Verdict.JE):
+    for solution_result in problem_result.solution_results:
+        for result in solution_result.with_verdict(Verdict.JE):
             causes.setdefault(result.message, []).append(result)
     groups = list(causes.values())
-    shown = groups if view.verbose else groups[:_MOST_ERRORS]
+    shown = groups if view.verbose else groups[:_MAX_ERRORS]
     for results in shown:
         yield explain(results[0], view, len(results) - 1, "more run")
     if rest := groups[len(shown) :]:

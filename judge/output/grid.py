@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from judge.model.problem import Case, group_names
 from judge.model.quantities import count, duration, size
-from judge.model.result import Result, Standing
+from judge.model.result import Result, SolutionResult
 from judge.model.verdict import Verdict
 
-_MOST_ROWS = 50
-_MOST_FAILING_ROWS = 20
+_MAX_ROWS = 50
+_MAX_FAILING_ROWS = 20
 _MAX_GROUPS = 20
 TOTALS_HEADER = ("solution", "passed", "total", "slowest case", "peak memory")
 
@@ -34,23 +34,25 @@ class Totals(NamedTuple):
     memory: str
 
 
-def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: bool) -> list[Row]:
+def grid_rows(
+    cases: Sequence[Case], solution_results: Sequence[SolutionResult], verbose: bool
+) -> list[Row]:
     """Give a row per case; with many cases, one per early failure and per group of the rest."""
-    columns = [{result.case.name: result for result in each.results} for each in standings]
+    columns = [{result.case.name: result for result in each.results} for each in solution_results]
     names = [case.name for case in cases if any(case.name in column for column in columns)]
 
     def row(label: str, names: list[str]) -> Row:
         found = ([column[name] for name in names if name in column] for column in columns)
         return Row(label, tuple(_cell(results, folded=len(names) > 1) for results in found))
 
-    if verbose or len(names) <= _MOST_ROWS:
+    if verbose or len(names) <= _MAX_ROWS:
         return [row(name, [name]) for name in names]
 
-    failing = {result.case.name for each in standings for result in each.failures}
+    failing = {result.case.name for each in solution_results for result in each.failures}
     # A solution that fails everywhere must not crowd out another's only failure.
-    firsts = [result.case.name for each in standings for result in each.failures[:1]]
+    firsts = [result.case.name for each in solution_results for result in each.failures[:1]]
     in_turn = dict.fromkeys([*firsts, *(name for name in names if name in failing)])
-    listed = set(list(in_turn)[:_MOST_FAILING_ROWS])
+    listed = set(list(in_turn)[:_MAX_FAILING_ROWS])
     rows = [row(name, [name]) for name in names if name in listed]
     if rest := [name for name in names if name in failing and name not in listed]:
         rows.append(row(f"({len(rest):,} more that fail)", rest))
@@ -60,16 +62,16 @@ def grid_rows(cases: Sequence[Case], standings: Sequence[Standing], verbose: boo
     return rows
 
 
-def totals(standing: Standing) -> Totals:
-    results = standing.results
-    passed = f"{len(standing.with_verdict(Verdict.AC))}/{len(results)}"
+def totals(solution_result: SolutionResult) -> Totals:
+    results = solution_result.results
+    passed = f"{len(solution_result.with_verdict(Verdict.AC))}/{len(results)}"
     ran = [result for result in results if result.execution]
     if not ran:
         return Totals(passed, "-", "-", "", "-")
     slowest = max(ran, key=lambda result: result.time_s)
     return Totals(
         passed,
-        duration(standing.total_time_s),
+        duration(solution_result.total_time_s),
         slowest.case.name,
         f" ({duration(slowest.time_s)})",
         size(max(result.memory_bytes for result in ran)),

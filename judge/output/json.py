@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from judge.model.result import Judgement, Result, Standing
-from judge.model.verdict import Status, Verdict
+from judge.model.result import ProblemResult, Result, SolutionResult
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output.summary import must_fail_outcome
 from judge.output.text import printable
 from judge.output.view import View
@@ -12,52 +12,57 @@ from judge.output.view import View
 SCHEMA = 1
 
 
-def render(judgement: Judgement, view: View) -> Iterator[str]:
-    limits = judgement.problem.limits
+def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    limits = problem_result.problem.limits
     without_results = document(
-        judgement.status,
-        problem=judgement.problem.name,
+        problem_result.status,
+        problem=problem_result.problem.name,
         limits={
             "time_s": float(limits.time_s),
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         },
-        fast=judgement.fast,
-        first_failure=judgement.first_failure,
-        solutions=[_solution(judgement, standing) for standing in judgement.standings],
+        fast=problem_result.fast,
+        first_failure=problem_result.first_failure,
+        solutions=[
+            _solution(problem_result, solution_result)
+            for solution_result in problem_result.solution_results
+        ],
         results=[],
     )
     # A solution at a time, since a class's rows would outweigh the rest of the judge.
     yield without_results.removesuffix("]}\n")
-    for index, standing in enumerate(each for each in judgement.standings if each.results):
-        yield ", " * bool(index) + ", ".join(map(json.dumps, _rows(standing)))
+    for index, solution_result in enumerate(
+        each for each in problem_result.solution_results if each.results
+    ):
+        yield ", " * bool(index) + ", ".join(map(json.dumps, _rows(solution_result)))
     yield "]}\n"
 
 
-def error_document(status: Status, message: str, empty_fields: Mapping[str, object]) -> str:
+def error_document(status: ExitStatus, message: str, empty_fields: Mapping[str, object]) -> str:
     """Return the document of a command that an error or an interrupt left without results."""
     return document(status, error=printable(message), **empty_fields)
 
 
-def document(status: Status, **fields: object) -> str:
-    document = {"schema": SCHEMA, "ok": status is Status.OK, "status": int(status), **fields}
+def document(status: ExitStatus, **fields: object) -> str:
+    document = {"schema": SCHEMA, "ok": status is ExitStatus.OK, "status": int(status), **fields}
     return json.dumps(document) + "\n"
 
 
-def _solution(judgement: Judgement, standing: Standing) -> dict[str, object]:
-    evidence = must_fail_outcome(standing)[1] if standing.has_own_terms else ""
+def _solution(problem_result: ProblemResult, solution_result: SolutionResult) -> dict[str, object]:
+    evidence = must_fail_outcome(solution_result)[1] if solution_result.has_own_terms else ""
     return {
-        "solution": standing.solution.name,
-        "expected": standing.solution.expectation.label,
-        "as_expected": standing.as_expected,
-        "not_run": judgement.not_run(standing),
+        "solution": solution_result.solution.name,
+        "expected": solution_result.solution.expectation.label,
+        "as_expected": solution_result.as_expected,
+        "not_run": problem_result.not_run(solution_result),
         "message": printable(evidence),
     }
 
 
-def _rows(standing: Standing) -> Iterator[dict[str, object]]:
+def _rows(solution_result: SolutionResult) -> Iterator[dict[str, object]]:
     compiler_quoted = False
-    for result in standing.results:
+    for result in solution_result.results:
         is_repeat = compiler_quoted and result.verdict is Verdict.CE
         detail = None if is_repeat else result.whole().detail
         compiler_quoted |= result.verdict is Verdict.CE

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from judge.model.result import Judgement
+from judge.model.result import ProblemResult
 from judge.model.verdict import Verdict
 from judge.output import summary
 from judge.output.failure import accepted_remarks, failure_blocks
@@ -18,44 +18,49 @@ _LONGEST_FAILURE = 100
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def render(judgement: Judgement, view: View) -> Iterator[str]:
-    yield f"## {escaped(summary.heading(judgement))}\n"
-    for block in _blocks(judgement, view):
+def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    yield f"## {escaped(summary.heading(problem_result))}\n"
+    for block in _blocks(problem_result, view):
         yield f"\n{block}\n"
 
 
-def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
-    names = short_names(judgement)
-    in_full, roster = view.grid_columns(judgement), view.roster(judgement)
+def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    names = short_names(problem_result)
+    in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
     labels = [escaped(names[each.solution.name]) for each in in_full]
-    yield f"**{summary.conclusion(judgement)}**"
+    yield f"**{summary.conclusion(problem_result)}**"
     if in_full and (view.verbose or not roster):
-        rows = grid_rows(judgement.problem.cases, in_full, view.verbose)
+        rows = grid_rows(problem_result.problem.cases, in_full, view.verbose)
         yield markdown_table(
             ["case", *labels], [[escaped(row.label), *map(_cell, row.cells)] for row in rows]
         )
     if roster:
-        body = [_entry(names[each.solution.name], entry(judgement, each)) for each in roster]
+        body = [_entry(names[each.solution.name], entry(problem_result, each)) for each in roster]
         yield markdown_table(ROSTER_HEADER, body)
-        yield from map(escaped, overview(judgement, roster))
+        yield from map(escaped, overview(problem_result, roster))
     elif in_full:
         figures = [
             [label, row.passed, row.total, escaped(row.slowest_case + row.slowest_time), row.memory]
             for label, row in zip(labels, map(totals, in_full), strict=True)
         ]
         yield markdown_table(TOTALS_HEADER, figures)
-    if close := summary.close_calls(judgement, names):
+    if close := summary.close_calls(problem_result, names):
         yield escaped(close)
-    yield from map(escaped, summary.remarks(judgement))
-    if said := accepted_remarks(judgement, view, names):
+    yield from map(escaped, summary.remarks(problem_result))
+    if said := accepted_remarks(problem_result, view, names):
         yield fenced(said)
     must_fail = []
-    for standing in judgement.must_fail:
-        word, evidence = summary.must_fail_outcome(standing)
-        must_fail.append(f"- **{word}** {escaped(f'{names[standing.solution.name]}: {evidence}')}")
+    for solution_result in problem_result.must_fail:
+        word, evidence = summary.must_fail_outcome(solution_result)
+        must_fail.append(
+            f"- **{word}** {escaped(f'{names[solution_result.solution.name]}: {evidence}')}"
+        )
     if must_fail:
-        yield from (f"### {summary.must_fail_title(judgement.must_fail)}", "\n".join(must_fail))
-    for index, block in enumerate(failure_blocks(judgement, view)):
+        yield from (
+            f"### {summary.must_fail_title(problem_result.must_fail)}",
+            "\n".join(must_fail),
+        )
+    for index, block in enumerate(failure_blocks(problem_result, view)):
         if not index:
             yield "### Failures"
         yield fenced(block)

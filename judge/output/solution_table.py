@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge.model.quantities import duration, size, some
-from judge.model.result import Judgement, Standing
+from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.grid import Cell
 
@@ -30,19 +30,19 @@ class Entry(NamedTuple):
         return ": ".join(filter(None, (self.case, reason)))
 
 
-def entry(judgement: Judgement, standing: Standing) -> Entry:
-    failures = standing.failures
-    passed = f"{len(standing.results) - len(failures)}/{len(judgement.problem.cases)}"
-    if judgement.not_run(standing) and not standing.with_verdict(Verdict.CE):
+def entry(problem_result: ProblemResult, solution_result: SolutionResult) -> Entry:
+    failures = solution_result.failures
+    passed = f"{len(solution_result.results) - len(failures)}/{len(problem_result.problem.cases)}"
+    if problem_result.not_run(solution_result) and not solution_result.with_verdict(Verdict.CE):
         # It must not be taken for a mark.
         passed = "≥" + passed
     slowest = memory = "-"
-    if ran := [result.execution for result in standing.results if result.execution]:
+    if ran := [result.execution for result in solution_result.results if result.execution]:
         longest = max(ran, key=lambda execution: execution.time_s)
         slowest = ">" * (longest.stopped_for == "time") + duration(longest.time_s)
         memory = size(max(execution.memory_bytes for execution in ran))
     if not failures:
-        complete = not judgement.not_run(standing)
+        complete = not problem_result.not_run(solution_result)
         verdict = Cell("AC", Verdict.AC) if complete else Cell("-", None)
         return Entry(verdict, passed, slowest, memory, "", "")
     # A faulty case must not hide the solution's own fault.
@@ -51,15 +51,17 @@ def entry(judgement: Judgement, standing: Standing) -> Entry:
     return Entry(Cell(first.verdict, first.verdict), passed, slowest, memory, case, first.message)
 
 
-def overview(judgement: Judgement, standings: Sequence[Standing]) -> list[str]:
+def overview(
+    problem_result: ProblemResult, solution_results: Sequence[SolutionResult]
+) -> list[str]:
     """Return raw sentences on the class as a whole."""
-    tally = Counter(entry(judgement, each).verdict.verdict for each in standings)
+    tally = Counter(entry(problem_result, each).verdict.verdict for each in solution_results)
     counts = [f"{tally[each]:,} {each or 'unfinished'}" for each in (*Verdict, None) if tally[each]]
     lines = [f"Verdicts: {', '.join(counts)}"]
     traps = Counter(
         result.case.name
-        for standing in standings
-        for result in standing.failures
+        for solution_result in solution_results
+        for result in solution_result.failures
         if result.verdict not in (Verdict.CE, Verdict.JE)
     )
     if traps:

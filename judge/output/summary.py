@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from judge.model.expectation import Rule
 from judge.model.quantities import count, duration, exact_duration, exact_size, some
-from judge.model.result import Judgement, Result, Standing
-from judge.model.verdict import Status, Verdict
+from judge.model.result import ProblemResult, Result, SolutionResult
+from judge.model.verdict import ExitStatus, Verdict
 
 FAST = "--fast: the times leave out Python's start-up"
 
 
-def heading(judgement: Judgement) -> str:
-    problem = judgement.problem
+def heading(problem_result: ProblemResult) -> str:
+    problem = problem_result.problem
     cases = count(len(problem.cases) + problem.cases_left_out, "case")
     if problem.cases_left_out:
         cases = f"{len(problem.cases):,} of {cases}"
@@ -20,33 +20,40 @@ def heading(judgement: Judgement) -> str:
     return f"{problem.name}: {count(len(problem.solutions), 'solution')}, {cases} ({limits})"
 
 
-def must_fail_title(standings: list[Standing]) -> str:
-    all_must = all(each.solution.expectation.must_fail for each in standings)
+def must_fail_title(solution_results: list[SolutionResult]) -> str:
+    all_must = all(each.solution.expectation.must_fail for each in solution_results)
     return "Must fail" if all_must else "Must fail, or held to other rules"
 
 
-def must_fail_outcome(standing: Standing) -> tuple[str, str]:
+def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
     """Return a word for how a solution met its expectation, and the reason for that word."""
-    deciding = standing.deciding_results
-    if rule := standing.broken_rule:
+    deciding = solution_result.deciding_results
+    if rule := solution_result.broken_rule:
         only = f"only {' or '.join(rule.permitted)} is permitted{_scope(rule)}"
         return "NOT AS EXPECTED", f"{_first_verdict(deciding)}, but {only}"
-    if rule := standing.unmet_rule:
-        return _unmet_outcome(standing, rule)
+    if rule := solution_result.unmet_rule:
+        return _unmet_outcome(solution_result, rule)
     if deciding:
-        others = [each for each in standing.failures if each.verdict is not deciding[0].verdict]
+        others = [
+            each for each in solution_result.failures if each.verdict is not deciding[0].verdict
+        ]
         also = f"; also {_count_verdicts(others)}" if others else ""
         return "caught", _first_verdict(deciding) + also
-    failures = _count_verdicts(standing.failures)
-    if standing.as_expected:
+    failures = _count_verdicts(solution_result.failures)
+    if solution_result.as_expected:
         return "permitted", failures or "AC on every case"
-    return "unknown" if standing.as_expected is None else "NOT AS EXPECTED", failures or "not done"
+    return (
+        "unknown" if solution_result.as_expected is None else "NOT AS EXPECTED",
+        failures or "not done",
+    )
 
 
-def _unmet_outcome(standing: Standing, rule: Rule) -> tuple[str, str]:
+def _unmet_outcome(solution_result: SolutionResult, rule: Rule) -> tuple[str, str]:
     missing = (" or ".join(rule.required) or f'the message "{rule.message}"') + _scope(rule)
-    instead = f"; it gets {_count_verdicts(standing.failures)}" if standing.failures else ""
-    if standing.as_expected is False:
+    instead = (
+        f"; it gets {_count_verdicts(solution_result.failures)}" if solution_result.failures else ""
+    )
+    if solution_result.as_expected is False:
         advice = "; add one that does" if rule.exact else ""
         return "NOT CAUGHT", f"no case gives {missing}{instead or advice}"
     if rule.exact:
@@ -70,8 +77,8 @@ def _scope(rule: Rule) -> str:
     return f" in {rule.scope}" if rule.scope else ""
 
 
-def close_calls(judgement: Judgement, names: dict[str, str]) -> str | None:
-    close = [result for result in judgement.results if result.close_to_limit]
+def close_calls(problem_result: ProblemResult, names: dict[str, str]) -> str | None:
+    close = [result for result in problem_result.results if result.close_to_limit]
     runs = [
         f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
         for result in close
@@ -79,36 +86,48 @@ def close_calls(judgement: Judgement, names: dict[str, str]) -> str | None:
     return f"! close to the time limit, so timed alone: {some(runs)}" if close else None
 
 
-def remarks(judgement: Judgement) -> list[str]:
+def remarks(problem_result: ProblemResult) -> list[str]:
     """Say what sets these results apart from those of a plain run."""
     lines = []
-    if judgement.fast:
+    if problem_result.fast:
         lines.append(FAST)
-    varying = (each for each in judgement.results if each.varies)
+    varying = (each for each in problem_result.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
         order = "WA when forked or on PyPy, then AC in a fresh CPython process"
         lines.append(f"Output varies: {order}: {some(runs)}")
-    not_run = sum(map(judgement.not_run, judgement.standings))
-    if not_run and judgement.first_failure and judgement.status is not Status.INTERRUPTED:
+    not_run = sum(map(problem_result.not_run, problem_result.solution_results))
+    if (
+        not_run
+        and problem_result.first_failure
+        and problem_result.status is not ExitStatus.INTERRUPTED
+    ):
         lines.append(f"--first-failure left out {count(not_run, 'run')}")
     return lines
 
 
-def conclusion(judgement: Judgement) -> str:
-    problem, results = judgement.problem, judgement.results
-    if judgement.status is Status.INTERRUPTED:
+def conclusion(problem_result: ProblemResult) -> str:
+    problem, results = problem_result.problem, problem_result.results
+    if problem_result.status is ExitStatus.INTERRUPTED:
         return f"INTERRUPTED after {len(results):,} of {count(problem.run_count, 'run')}"
-    if judgement.status is Status.ERROR:
+    if problem_result.status is ExitStatus.ERROR:
         errors = sum(result.verdict is Verdict.JE for result in results)
-        return f"ERROR: {count(errors, 'run')} could not be judged; {_tally(judgement)}"
-    return f"{'OK' if judgement.status is Status.OK else 'FAILED'}: {_tally(judgement)}"
+        return f"ERROR: {count(errors, 'run')} could not be judged; {_tally(problem_result)}"
+    return (
+        f"{'OK' if problem_result.status is ExitStatus.OK else 'FAILED'}: {_tally(problem_result)}"
+    )
 
 
-def _tally(judgement: Judgement) -> str:
+def _tally(problem_result: ProblemResult) -> str:
     parts = []
-    must_pass = [each for each in judgement.standings if each.solution.expectation.must_pass]
-    must_fail = [each for each in judgement.standings if each.solution.expectation.must_fail]
-    may_fail = [each for each in judgement.standings if each.solution.expectation.may_fail]
+    must_pass = [
+        each for each in problem_result.solution_results if each.solution.expectation.must_pass
+    ]
+    must_fail = [
+        each for each in problem_result.solution_results if each.solution.expectation.must_fail
+    ]
+    may_fail = [
+        each for each in problem_result.solution_results if each.solution.expectation.may_fail
+    ]
     for group, noun, outcome in (
         (must_pass, "solution", "passed"),
         (must_fail, "must-fail solution", "caught"),
@@ -117,7 +136,7 @@ def _tally(judgement: Judgement) -> str:
         if group:
             good = sum(each.as_expected is True for each in group)
             parts.append(f"{good:,} of {count(len(group), noun)} {outcome}")
-    if unknown := sum(each.as_expected is None for each in judgement.standings):
-        why = "" if judgement.status is Status.ERROR else " without the other cases"
+    if unknown := sum(each.as_expected is None for each in problem_result.solution_results):
+        why = "" if problem_result.status is ExitStatus.ERROR else " without the other cases"
         parts.append(f"{unknown:,} unknown{why}")
     return ", ".join(parts)

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from judge.model.result import Judgement, Standing
-from judge.model.verdict import Status
+from judge.model.result import ProblemResult, SolutionResult
+from judge.model.verdict import ExitStatus
 from judge.output import summary
 from judge.output.failure import accepted_remarks, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
@@ -22,44 +22,47 @@ _GAP = _HEADER_PADDING = 2
 _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
 
 
-def render(judgement: Judgement, view: View) -> Iterator[str]:
-    for block in _blocks(judgement, view):
+def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    for block in _blocks(problem_result, view):
         yield block + "\n\n"
-    colour = GREEN if judgement.status is Status.OK else RED
-    yield view.paint(view.wrap(summary.conclusion(judgement)), colour) + "\n"
+    colour = GREEN if problem_result.status is ExitStatus.OK else RED
+    yield view.paint(view.wrap(summary.conclusion(problem_result)), colour) + "\n"
 
 
-def _blocks(judgement: Judgement, view: View) -> Iterator[str]:
-    names = short_names(judgement)
-    in_full, roster = view.grid_columns(judgement), view.roster(judgement)
-    yield view.paint(view.wrap(summary.heading(judgement)), BOLD)
+def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    names = short_names(problem_result)
+    in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
+    yield view.paint(view.wrap(summary.heading(problem_result)), BOLD)
     if in_full and (view.verbose or not roster):
-        yield from _grids(judgement, in_full, names, view)
+        yield from _grids(problem_result, in_full, names, view)
     if roster:
-        yield _roster(judgement, roster, names, view)
-        yield "\n".join(map(view.wrap, overview(judgement, roster)))
+        yield _roster(problem_result, roster, names, view)
+        yield "\n".join(map(view.wrap, overview(problem_result, roster)))
     elif in_full:
-        yield _totals(judgement, in_full, names, view)
+        yield _totals(problem_result, in_full, names, view)
     if remarks := [
-        *filter(None, [summary.close_calls(judgement, names)]),
-        *summary.remarks(judgement),
+        *filter(None, [summary.close_calls(problem_result, names)]),
+        *summary.remarks(problem_result),
     ]:
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
-    if said := accepted_remarks(judgement, view, names):
+    if said := accepted_remarks(problem_result, view, names):
         yield said
-    if must_fail := judgement.must_fail:
+    if must_fail := problem_result.must_fail:
         yield _must_fail(must_fail, names, view)
-    yield from failure_blocks(judgement, view)
+    yield from failure_blocks(problem_result, view)
 
 
 def _grids(
-    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+    problem_result: ProblemResult,
+    solution_results: list[SolutionResult],
+    names: dict[str, str],
+    view: View,
 ) -> Iterator[str]:
     """Yield the grid, cut into as many tables as the width asks for."""
-    rows = grid_rows(judgement.problem.cases, standings, view.verbose)
+    rows = grid_rows(problem_result.problem.cases, solution_results, view.verbose)
     clipped = clip_apart((printable(row.label) for row in rows), view.width * 3 // 8)
     labels = [clipped[printable(row.label)] for row in rows]
-    headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in standings]
+    headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
     room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
 
     bands: list[list[int]] = []
@@ -88,9 +91,12 @@ def _painted(cell: Cell, view: View) -> str:
 
 
 def _totals(
-    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+    problem_result: ProblemResult,
+    solution_results: list[SolutionResult],
+    names: dict[str, str],
+    view: View,
 ) -> str:
-    figures = [totals(standing) for standing in standings]
+    figures = [totals(solution_result) for solution_result in solution_results]
     solution_least, passed_least, total_least, _, memory_least = (
         len(header) + _HEADER_PADDING for header in TOTALS_HEADER
     )
@@ -100,24 +106,27 @@ def _totals(
     room -= max(total_least, *(len(each.total) for each in figures))
     room -= max(len(each.slowest_time) for each in figures)
     room -= max(memory_least, *(len(each.memory) for each in figures))
-    labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in standings]
+    labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in solution_results]
     label_width = max(width_of(line) for label in labels for line in label)
     case_width = max(room - max(label_width, solution_least), 8)
-    cases = clip_apart((printable(case.name) for case in judgement.problem.cases), case_width)
+    cases = clip_apart((printable(case.name) for case in problem_result.problem.cases), case_width)
     body = []
-    for standing, label, each in zip(standings, labels, figures, strict=True):
-        passed = view.paint(each.passed, RED if standing.failures else GREEN)
+    for solution_result, label, each in zip(solution_results, labels, figures, strict=True):
+        passed = view.paint(each.passed, RED if solution_result.failures else GREEN)
         slowest = cases.get(printable(each.slowest_case), each.slowest_case) + each.slowest_time
         body.append(["\n".join(label), passed, each.total, slowest, each.memory])
     return plain_table(TOTALS_HEADER, body)
 
 
 def _roster(
-    judgement: Judgement, standings: list[Standing], names: dict[str, str], view: View
+    problem_result: ProblemResult,
+    solution_results: list[SolutionResult],
+    names: dict[str, str],
+    view: View,
 ) -> str:
-    entries = [entry(judgement, standing) for standing in standings]
+    entries = [entry(problem_result, solution_result) for solution_result in solution_results]
     clipped = clip_apart(names.values(), max(min(view.width - _ROSTER_FIGURES, 40), 12))
-    labels = [clipped[names[standing.solution.name]] for standing in standings]
+    labels = [clipped[names[solution_result.solution.name]] for solution_result in solution_results]
     body = [
         [label, each.verdict.text, each.passed, each.slowest, each.memory]
         for label, each in zip(labels, entries, strict=True)
@@ -136,12 +145,12 @@ def _roster(
     return plain_table(ROSTER_HEADER, body)
 
 
-def _must_fail(standings: list[Standing], names: dict[str, str], view: View) -> str:
-    lines = [f"{summary.must_fail_title(standings)}:"]
-    for standing in standings:
-        word, evidence = summary.must_fail_outcome(standing)
-        line = view.wrap(f"{word} {names[standing.solution.name]}: {evidence}", "  ", "    ")
-        painted = view.paint(word, _OUTCOME_COLOURS[standing.as_expected])
+def _must_fail(solution_results: list[SolutionResult], names: dict[str, str], view: View) -> str:
+    lines = [f"{summary.must_fail_title(solution_results)}:"]
+    for solution_result in solution_results:
+        word, evidence = summary.must_fail_outcome(solution_result)
+        line = view.wrap(f"{word} {names[solution_result.solution.name]}: {evidence}", "  ", "    ")
+        painted = view.paint(word, _OUTCOME_COLOURS[solution_result.as_expected])
         lines.append(line.replace(word, painted, 1))
     return "\n".join(lines)
 

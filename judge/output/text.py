@@ -7,7 +7,7 @@ _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Where Python's surrogateescape puts the bytes that are not UTF-8.
 _RAW_BYTES = range(0xDC80, 0xDD00)
 ELLIPSIS = "…"
-_MOST_LEFT_BLANK = 24
+_MAX_LEFT_BLANK = 24
 
 
 def printable(text: str) -> str:
@@ -82,7 +82,7 @@ def fold(text: str, width: int) -> list[str]:
     while width_of(text) > width:
         line = head(text, width)
         cut = max(map(line.rfind, "/_- ")) + 1
-        line = line[:cut] if cut > max(0, len(line) - _MOST_LEFT_BLANK) else line
+        line = line[:cut] if cut > max(0, len(line) - _MAX_LEFT_BLANK) else line
         lines.append(line)
         text = text[len(line) :]
     return [*lines, text]

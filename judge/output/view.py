@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from judge.model.result import Judgement, Result, Standing
+from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.text import printable
 
 GREEN, RED, YELLOW, MAGENTA, BOLD, DIM = "32", "1;31", "33", "1;35", "1", "2"
-_MOST_COLUMNS = 12
+_MAX_COLUMNS = 12
 _VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
 
 
@@ -42,21 +42,23 @@ class View(NamedTuple):
         )
         return "\n".join(lines)
 
-    def in_full(self, standing: Standing) -> bool:
-        return self.expand_must_fail or standing.solution.expectation.must_pass
+    def in_full(self, solution_result: SolutionResult) -> bool:
+        return self.expand_must_fail or solution_result.solution.expectation.must_pass
 
-    def grid_columns(self, judgement: Judgement) -> list[Standing]:
-        return [each for each in judgement.standings if self.in_full(each) and each.results]
+    def grid_columns(self, problem_result: ProblemResult) -> list[SolutionResult]:
+        return [
+            each for each in problem_result.solution_results if self.in_full(each) and each.results
+        ]
 
-    def roster(self, judgement: Judgement) -> list[Standing]:
+    def roster(self, problem_result: ProblemResult) -> list[SolutionResult]:
         """Return the solutions that get a row each; none where a grid can hold them."""
-        listed = [each for each in judgement.standings if self.in_full(each)]
-        return listed if len(listed) > _MOST_COLUMNS else []
+        listed = [each for each in problem_result.solution_results if self.in_full(each)]
+        return listed if len(listed) > _MAX_COLUMNS else []
 
 
-def short_names(judgement: Judgement) -> dict[str, str]:
+def short_names(problem_result: ProblemResult) -> dict[str, str]:
     """Call each solution by its bare name where that is unique, else by the end of its path."""
-    names = [standing.solution.name for standing in judgement.standings]
+    names = [solution_result.solution.name for solution_result in problem_result.solution_results]
     stems = {name: os.path.splitext(os.path.basename(name))[0] for name in names}
     uses = Counter(stems.values())
     alike = [name for name, stem in stems.items() if uses[stem] > 1]

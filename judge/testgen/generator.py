@@ -70,13 +70,13 @@ def generate_input(
     generator: Generator,
     seed: int,
     *,
-    warm: bool = False,
+    forked: bool = False,
     limits: Limits = HELPER_LIMITS,
 ) -> Generated:
     """Run the generator, and normalize its output like a case file. Raises GeneratorError."""
     helper, arguments = generator.helper, (str(seed), *generator.arguments)
     try:
-        time_s = call_helper(runner, helper, arguments, limits=limits, warm=warm).time_s
+        time_s = call_helper(runner, helper, arguments, limits=limits, forked=forked).time_s
     except HelperError as error:
         raise GeneratorError(generator, error.reason, seed) from None
     copy = runner.new_path()

@@ -35,17 +35,17 @@ class InputSource:
         self.validators = prepare_validators(session) if validators is None else tuple(validators)
         self.problem = session.problem
 
-    def generate(self, runner: Runner, seed: int, *, warm: bool = True) -> Path:
+    def generate(self, runner: Runner, seed: int, *, forked: bool = True) -> Path:
         """Return a new file, for the caller to remove."""
-        return generate_input(runner, self.generator, seed, warm=warm).path
+        return generate_input(runner, self.generator, seed, forked=forked).path
 
-    def rejection(self, runner: Runner, given: Path, *, warm: bool = True) -> Rejection | None:
+    def rejection(self, runner: Runner, given: Path, *, forked: bool = True) -> Rejection | None:
         case = self.problem.bare_case("generated", given, NO_INPUT)
-        return validate_case(runner, self.validators, case, warm=warm)
+        return validate_case(runner, self.validators, case, forked=forked)
 
-    def require_valid(self, runner: Runner, given: Path, seed: int, *, warm: bool = True) -> None:
+    def require_valid(self, runner: Runner, given: Path, seed: int, *, forked: bool = True) -> None:
         try:
-            rejection = self.rejection(runner, given, warm=warm)
+            rejection = self.rejection(runner, given, forked=forked)
         except HelperError as error:
             raise ValidatorError(f"on seed {seed}, the validator {error}") from None
         if rejection:
@@ -58,7 +58,7 @@ class InputSource:
         try:
             for seed in range(first_seed, first_seed + _SEEDS_THAT_MUST_REPEAT):
                 # Forks of one interpreter could agree where two fresh starts would not.
-                made += [self.generate(runner, seed, warm=False)]
+                made += [self.generate(runner, seed, forked=False)]
                 made += [self.generate(runner, seed)]
                 if not _same(made[-2], made[-1]):
                     raise self._ignores_seed(f"seed {seed} gave two different inputs")

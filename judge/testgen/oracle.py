@@ -17,7 +17,7 @@ from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import BuildFailure
-from judge.model.result import Result, Ruling
+from judge.model.result import CheckerResult, Result
 from judge.model.verdict import Verdict
 
 # A voter that need not keep to the time limit, such as a brute force, gets this much more time.
@@ -59,7 +59,7 @@ class Oracle(NamedTuple):
     voters: tuple[Solution, ...]
     # These must give the answer within the problem's limits. They need not be voters.
     tested: tuple[Solution, ...]
-    warm: bool = False
+    forked: bool = False
     # Lets a command change a run, such as to use another copy of the program.
     adjust: Callable[[PlannedRun], PlannedRun] = lambda run: run
 
@@ -79,7 +79,7 @@ class Oracle(NamedTuple):
         """Plan a run whose output is kept, or else is `checked` against the case's answer."""
         session = self.session
         plan = session.plan if checked or session.problem.interactor else session.plan_answer
-        run = plan(solution, case, warm=self.warm)._replace(confirm=False)
+        run = plan(solution, case, forked=self.forked)._replace(confirm=False)
         if self.may_be_slow(solution):
             usual_s = run.limits.time_s
             time_s = max(usual_s, min(_SLOW_FACTOR * usual_s, _LONGEST_SLOW_S))
@@ -99,10 +99,10 @@ class Vote:
         """Run the voters one after another, unless the caller brings their `results`."""
         self._oracle, self._runner = oracle, runner
         self._problem = oracle.session.problem
-        self._has_checker_program = oracle.session.referee.checker_program is not None
+        self._has_checker_program = oracle.session.grader.checker_program is not None
         self._files: set[Path] = set()
         self._normalized: dict[Path, Path] = {}
-        self._rulings: dict[tuple[Path, Path], Ruling] = {}
+        self._checker_results: dict[tuple[Path, Path], CheckerResult] = {}
         if self._problem.interactor:
             # The interactor decides alone, so the answer is an empty file.
             case = case._replace(answer=runner.new_path())
@@ -214,12 +214,12 @@ class Vote:
         output = result.output
         if output is None or (output == answer and not self._has_checker_program):
             return result
-        if (output, answer) not in self._rulings:
+        if (output, answer) not in self._checker_results:
             case, oracle = self.case._replace(answer=answer), self._oracle
-            self._rulings[output, answer] = check_output(
-                self._runner, oracle.session.referee, case, output, warm=oracle.warm
+            self._checker_results[output, answer] = check_output(
+                self._runner, oracle.session.grader, case, output, forked=oracle.forked
             )
-        checked = self._rulings[output, answer]
+        checked = self._checker_results[output, answer]
         return result._replace(
             verdict=checked.verdict, message=checked.message, difference=checked.difference
         )

@@ -8,7 +8,7 @@ from judge.execution.runner import Runner
 from judge.files.chunks import same_bytes
 from judge.model.program import Helper
 
-_MOST_REPAIRS, _LONGEST_REPAIR = 10, 200
+_MAX_REPAIRS, _LONGEST_REPAIR = 10, 200
 
 
 def tidy_input(runner: Runner, tidy: Helper, given: Path) -> tuple[Path, list[str]]:
@@ -23,4 +23,4 @@ def tidy_input(runner: Runner, tidy: Helper, given: Path) -> tuple[Path, list[st
     if not execution.output_bytes:
         raise HelperError(tidy.name, "printed nothing; it must print the repaired input")
     repairs = [line.strip()[:_LONGEST_REPAIR] for line in said.splitlines() if line.strip()]
-    return runner.keep_stdout(), repairs[:_MOST_REPAIRS] or [f"changed by {tidy.name}"]
+    return runner.keep_stdout(), repairs[:_MAX_REPAIRS] or [f"changed by {tidy.name}"]

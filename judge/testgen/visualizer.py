@@ -21,7 +21,7 @@ from judge.model.quantities import MB
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-MOST_CALLS = 120
+MAX_CALLS = 120
 # No call starts later than this after the first.
 _BUDGET_S = 10
 _LIMITS = HELPER_LIMITS._replace(time_s=5, output_bytes=1 * MB)
@@ -51,7 +51,7 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
     ]
     calls = _in_order(drawable, of_outputs, of_answers)
     try:
-        drawn = _draw(session, calls[:MOST_CALLS])
+        drawn = _draw(session, calls[:MAX_CALLS])
     except JudgeError as error:
         drawn = dict.fromkeys(calls, str(error))
     if faults := [each for each in drawn.values() if isinstance(each, str)]:
@@ -65,7 +65,7 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
 
 def draw_picture(runner: Runner, visualizer: Helper, case: Case, output: Path) -> Picture:
     """Have the visualizer draw one output. Raises HelperError if it gives no picture."""
-    call_helper(runner, visualizer, (case.input, case.answer, output), limits=_LIMITS, warm=True)
+    call_helper(runner, visualizer, (case.input, case.answer, output), limits=_LIMITS, forked=True)
     try:
         return _picture(runner.stdout_path.read_bytes().strip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:

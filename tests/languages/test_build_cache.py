@@ -150,7 +150,7 @@ def test_builds_run_side_by_side_without_a_cache(problem, compiles, tmp_path):
 
 def test_entries_used_longest_ago_make_room(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(cache, "MOST_BYTES", 25_000)
+    monkeypatch.setattr(cache, "MAX_BYTES", 25_000)
     built = tmp_path / "built"
     built.mkdir()
     (built / "main").write_bytes(bytes(10_000))

@@ -19,7 +19,7 @@ from judge.judging.validators import prepare_validators
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import exact_duration
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.testgen.empty_outputs import EmptyOutputs
 from judge.testgen.oracle import Oracle, Vote, choose_voters, describe_unfinished, must_pass
 
@@ -69,7 +69,7 @@ class Adder:
         problem = self._session.problem
         addition, settled = self._settle(name, given, answer and cleaned(self._session, answer))
         status = addition.agreement.status
-        if not (status is Status.OK or (status is Status.FAILED and force and answer)):
+        if not (status is ExitStatus.OK or (status is ExitStatus.FAILED and force and answer)):
             return addition
         old = case_files(problem, name)
         replaced = {str(path.relative_to(problem.root)) for path in old}
@@ -88,7 +88,7 @@ class Adder:
         copy = session.pool.workspace / "dropped"
         given = repaired(session, Text(receive(read_chunks(dropped), copy, label), label))
         addition, settled = self._settle(name, given, None)
-        if addition.agreement.status is Status.OK:
+        if addition.agreement.status is ExitStatus.OK:
             labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
             addition = self._saved(addition, labels, given.path, settled)
         # Or the temporary folder would come to hold every case.

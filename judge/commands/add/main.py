@@ -31,19 +31,19 @@ from judge.judging.session import Session, open_session
 from judge.model.errors import JudgeError
 from judge.model.execution import DISK_FULL
 from judge.model.problem import Problem
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 from judge.testgen.generator import require_generator
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     wanted = selection(options, unfinished=True)._replace(solutions_optional=True)
     problem = load_problem(wanted, console.note)
     return (_answer_missing if options.missing else _add_one)(problem, options)
 
 
-def _add_one(problem: Problem, options: Namespace) -> Status:
+def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
     # Whatever can be refused is, before the user goes to the trouble of pasting.
     name = case_name(problem, options.name)
     if not options.force:
@@ -77,11 +77,11 @@ def _add_one(problem: Problem, options: Namespace) -> Status:
     return addition.status
 
 
-def _answer_missing(problem: Problem, options: Namespace) -> Status:
+def _answer_missing(problem: Problem, options: Namespace) -> ExitStatus:
     if advice := unpaired_answers_advice(problem, by_name=True):
         raise JudgeError(f"no answer was made, because {advice}")
     dropped = unanswered_inputs(problem)
-    statuses: list[Status] = []
+    statuses: list[ExitStatus] = []
     if dropped:
         problem = _for_adding(problem, options)
         with _adding(problem, options) as (_, adder, status):
@@ -100,13 +100,13 @@ def _answer_missing(problem: Problem, options: Namespace) -> Status:
                         continue
                     status.clear()
                     console.report_error(error)
-                    statuses.append(Status.ERROR)
+                    statuses.append(ExitStatus.ERROR)
                 else:
                     status.clear()
                     _report(addition, options)
                     statuses.append(addition.status)
     console.write(missing_conclusion(statuses))
-    return max(statuses, default=Status.OK)
+    return max(statuses, default=ExitStatus.OK)
 
 
 def _for_adding(problem: Problem, options: Namespace) -> Problem:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from judge.commands.add.result import Addition, SavedFile
 from judge.model.quantities import MB, count, size, some
 from judge.model.result import Result
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output.failure import explain
 from judge.output.text import ELLIPSIS, clip_end, printable
 from judge.output.view import GREEN, RED, View
@@ -27,11 +27,13 @@ def render(addition: Addition, view: View) -> str:
     return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
 
 
-def missing_conclusion(statuses: Sequence[Status]) -> str:
+def missing_conclusion(statuses: Sequence[ExitStatus]) -> str:
     if not statuses:
         return "Every input has an answer.\n"
-    word = {Status.OK: "OK", Status.FAILED: "FAILED"}.get(max(statuses), "ERROR")
-    return f"{word}: answered {statuses.count(Status.OK):,} of {count(len(statuses), 'input')}\n"
+    word = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED"}.get(max(statuses), "ERROR")
+    return (
+        f"{word}: answered {statuses.count(ExitStatus.OK):,} of {count(len(statuses), 'input')}\n"
+    )
 
 
 def _title(addition: Addition, view: View) -> str:
@@ -89,7 +91,7 @@ def _mend(addition: Addition) -> str:
         )
     if addition.saved:
         return "the answer was stored by --force; `judge run` fails until the solutions are mended"
-    if agreement.status is Status.ERROR:
+    if agreement.status is ExitStatus.ERROR:
         return "mend the cause of the JE, or name the solutions that can run with --solution"
     if addition.answer_given:
         return (

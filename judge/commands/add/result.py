@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from judge.model.problem import Solution
 from judge.model.result import Result
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 
 
 class Agreement(NamedTuple):
@@ -23,10 +23,10 @@ class Agreement(NamedTuple):
         return [result for result in self.results if result.verdict is not Verdict.AC]
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ExitStatus:
         if any(result.verdict is Verdict.JE for result in self.results):
-            return Status.ERROR
-        return Status.FAILED if self.failures else Status.OK
+            return ExitStatus.ERROR
+        return ExitStatus.FAILED if self.failures else ExitStatus.OK
 
 
 class SavedFile(NamedTuple):
@@ -52,5 +52,5 @@ class Addition(NamedTuple):
     twins: tuple[str, ...] = ()
 
     @property
-    def status(self) -> Status:
-        return Status.OK if self.saved else self.agreement.status
+    def status(self) -> ExitStatus:
+        return ExitStatus.OK if self.saved else self.agreement.status

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.checkers.grader import check_output
 from judge.checkers.protocols import ACCEPTING_STATUS
 from judge.checkers.tolerance import large_tolerances
-from judge.commands.check.result import Finding, Kind, Section
+from judge.commands.check.result import CheckSection, Finding, Kind
 from judge.execution.runner import Runner
 from judge.files.chunks import read_chunks
 from judge.judging.session import Session
@@ -16,7 +16,7 @@ from judge.model.problem import Case
 from judge.model.quantities import some
 from judge.model.verdict import Verdict
 
-_MOST_CASES = 8
+_MAX_CASES = 8
 _GARBAGE = b"q?z#"
 _NUMBER = re.compile(rb"(?<!\S)[-+]?[0-9][0-9.eE+-]*(?!\S)")
 
@@ -49,14 +49,14 @@ class _Outcome(NamedTuple):
     crash: str | None = None
 
 
-def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Section]:
+def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[CheckSection]:
     problem, checker = session.problem, session.problem.checker
     if tolerances := large_tolerances(problem):
         findings = (
             Finding(_kind(is_certain=each.is_relative), each.file, each.message)
             for each in tolerances
         )
-        yield Section("checker", "", tuple(findings))
+        yield CheckSection("checker", "", tuple(findings))
     # After an interactor, the checker reads what that wrote, and may well trust it.
     if isinstance(checker, ProtocolProgram) and valid_cases and not problem.interactor:
         cases = _small_cases(valid_cases)
@@ -65,7 +65,7 @@ def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Sec
         )
         in_order = sorted(outcomes, key=lambda outcome: _WRONG_OUTPUTS.index(outcome.wrong))
         all_well = f"{checker.program.name} rejects empty and garbled outputs"
-        yield Section("checker", all_well, tuple(_findings(checker, in_order)))
+        yield CheckSection("checker", all_well, tuple(_findings(checker, in_order)))
 
 
 def _small_cases(cases: Sequence[Case]) -> list[Case]:
@@ -75,9 +75,9 @@ def _small_cases(cases: Sequence[Case]) -> list[Case]:
     for case in sorted(cases, key=lambda case: case.input.stat().st_size):
         if by_answer.setdefault(_start_of_answer(case), case) is not case:
             repeats.append(case)
-        if len(by_answer) == _MOST_CASES:
+        if len(by_answer) == _MAX_CASES:
             break
-    return [*by_answer.values(), *repeats][:_MOST_CASES]
+    return [*by_answer.values(), *repeats][:_MAX_CASES]
 
 
 def _start_of_answer(case: Case) -> bytes:
@@ -91,11 +91,13 @@ def _try(runner: Runner, session: Session, wrong: _WrongOutput, cases: Sequence[
             continue
         output = runner.new_path()
         output.write_bytes(content)
-        ruling = check_output(runner, session.referee, case, output)
-        if ruling.verdict is Verdict.JE:
+        checker_result = check_output(runner, session.grader, case, output)
+        if checker_result.verdict is Verdict.JE:
             # One is enough, and a checker that hangs would do so on every case.
-            return outcome._replace(crash=f"on case {case.name}, {ruling.message}")
-        (outcome.accepted if ruling.verdict is Verdict.AC else outcome.rejected).append(case.name)
+            return outcome._replace(crash=f"on case {case.name}, {checker_result.message}")
+        (outcome.accepted if checker_result.verdict is Verdict.AC else outcome.rejected).append(
+            case.name
+        )
     return outcome
 
 

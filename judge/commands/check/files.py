@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from judge.commands.check.result import Finding, Kind, Section
+from judge.commands.check.result import CheckSection, Finding, Kind
 from judge.files.chunks import digest, same_bytes
 from judge.formats.case_store import problem_files
 from judge.formats.unpaired_answers import unpaired_answers_advice
@@ -14,9 +14,9 @@ from judge.model.problem import Case, Problem
 Item = TypeVar("Item")
 
 
-def check_files(problem: Problem) -> Section:
+def check_files(problem: Problem) -> CheckSection:
     findings = (*_orphans(problem), *_twin_cases(problem), *_twin_solutions(problem))
-    return Section("files", "no orphans and no duplicates", findings)
+    return CheckSection("files", "no orphans and no duplicates", findings)
 
 
 def _orphans(problem: Problem) -> Iterator[Finding]:

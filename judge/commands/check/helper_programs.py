@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from judge import log
-from judge.commands.check.result import Finding, Section
+from judge.commands.check.result import CheckSection, Finding
 from judge.execution.helper_programs import NO_INPUT, HelperError
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
@@ -27,7 +27,7 @@ Trial = Callable[[Session, Program, Case | None], Finding | None]
 
 def check_helpers(
     session: Session, valid_cases: Sequence[Case], validators: Sequence[Validator]
-) -> Iterator[Section]:
+) -> Iterator[CheckSection]:
     """`validators` leaves out the broken ones, which have a finding of their own."""
     problem = session.problem
     smallest = min(valid_cases, key=lambda case: case.input.stat().st_size, default=None)
@@ -48,7 +48,7 @@ def check_helpers(
             finding = trial(session, program, smallest)
         except JudgeError as error:
             finding = Finding("broken_program", program.name, error.reason_for(program.name))
-        yield Section(topic, f"{program.name} {all_well}", (finding,) if finding else ())
+        yield CheckSection(topic, f"{program.name} {all_well}", (finding,) if finding else ())
 
 
 def _try_generator(

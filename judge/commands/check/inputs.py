@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from judge.commands.check.result import Finding, Section
+from judge.commands.check.result import CheckSection, Finding
 from judge.execution.runner import Runner
 from judge.files.folders import natural_key, unreadable_because
 from judge.files.normalize import clean_cases
@@ -22,7 +22,7 @@ _ONLY_AS_SAVED = (
 
 
 class CheckedInputs(NamedTuple):
-    section: Section
+    section: CheckSection
     # The cases whose input, as solutions get it, no validator rejects.
     valid_cases: tuple[Case, ...]
     working_validators: tuple[Validator, ...] = ()
@@ -40,7 +40,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     if not problem.validators:
         place = problem.format.validators_location
         message = "has no validator, so nothing has checked the inputs"
-        section = Section("inputs", "", (Finding("no_validator", place, message),))
+        section = CheckSection("inputs", "", (Finding("no_validator", place, message),))
         return CheckedInputs(section, problem.cases)
 
     cases = (*problem.cases, *_unanswered(session))
@@ -64,7 +64,9 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     in_order = sorted(findings.values(), key=lambda finding: natural_key(finding.file))
     names = some([validator.name for validator in problem.validators])
     return CheckedInputs(
-        Section("inputs", f"{count(len(cases), 'input')} valid, says {names}", tuple(in_order)),
+        CheckSection(
+            "inputs", f"{count(len(cases), 'input')} valid, says {names}", tuple(in_order)
+        ),
         tuple(case for case in problem.cases if case.input_label not in invalid),
         tuple(working),
     )

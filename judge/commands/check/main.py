@@ -9,7 +9,7 @@ from judge.commands.check.report import render, render_json
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.problem import FaultNote
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 
@@ -39,7 +39,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_args(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     def note(message: str) -> None:
         if not isinstance(message, FaultNote):
             console.note(message)
@@ -47,9 +47,9 @@ def run(options: Namespace) -> Status:
     wanted = selection(options, unfinished=True)
     problem = load_problem(wanted._replace(solutions_optional=True, with_refused=True), note)
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        checkup = check_problem(
+        check_report = check_problem(
             session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")
         )._replace(strict=options.strict)
     as_json = options.format == "json"
-    console.write(render_json(checkup) if as_json else render(checkup, view(options)))
-    return checkup.status
+    console.write(render_json(check_report) if as_json else render(check_report, view(options)))
+    return check_report.status

@@ -7,14 +7,14 @@ from judge.commands.check.checker import check_checker
 from judge.commands.check.files import check_files
 from judge.commands.check.helper_programs import check_helpers
 from judge.commands.check.inputs import check_inputs
-from judge.commands.check.result import Checkup, Finding, Section
+from judge.commands.check.result import CheckReport, CheckSection, Finding
 from judge.judging.expectations import conclude
 from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
 from judge.model.problem import Problem
 from judge.model.quantities import count, duration, exact_duration, some
-from judge.model.result import Result, Standing
+from judge.model.result import Result, SolutionResult
 from judge.model.verdict import Verdict
 
 _SLOW_SHARE = 0.5
@@ -22,18 +22,18 @@ _SLOW_SHARE = 0.5
 Progress = Callable[[str, int, int], None]
 
 
-def check_problem(session: Session, progress: Progress) -> Checkup:
+def check_problem(session: Session, progress: Progress) -> CheckReport:
     """After an interrupt, return what had been found."""
     sections = []
     try:
         for section in _sections(session, progress):
             sections.append(section)
     except KeyboardInterrupt:
-        return Checkup(session.problem, tuple(sections), interrupted=True)
-    return Checkup(session.problem, tuple(sections))
+        return CheckReport(session.problem, tuple(sections), interrupted=True)
+    return CheckReport(session.problem, tuple(sections))
 
 
-def _sections(session: Session, progress: Progress) -> Iterator[Section]:
+def _sections(session: Session, progress: Progress) -> Iterator[CheckSection]:
     problem = session.problem
     yield check_files(problem)
     inputs = check_inputs(session, progress)
@@ -45,12 +45,12 @@ def _sections(session: Session, progress: Progress) -> Iterator[Section]:
     if not any(solution.expectation.must_pass for solution in problem.solutions):
         message = "holds no solution that must pass, so nothing confirms the answers; add one"
         folder = problem.format.accepted_folder
-        yield Section("solutions", "", (Finding("no_solutions", folder, message),))
+        yield CheckSection("solutions", "", (Finding("no_solutions", folder, message),))
     if valid:
         yield from _judge(session, problem._replace(cases=valid), progress)
 
 
-def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[Section]:
+def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[CheckSection]:
     stored, mode = session.results, RunMode()
     results = [result.whole() for result in stored.get_all(problem, mode)]
     pairs = ((each, case) for case in problem.cases for each in problem.solutions)
@@ -58,41 +58,57 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[S
     for result in judge_runs(session.pool, runs):
         results.append(result)
         progress("judging", len(results), problem.run_count)
-    standings = conclude(problem, results, interrupted=False).standings
-    must_pass = [standing for standing in standings if standing.solution.expectation.must_pass]
-    must_fail = [standing for standing in standings if not standing.solution.expectation.must_pass]
+    solution_results = conclude(problem, results, interrupted=False).solution_results
+    must_pass = [
+        solution_result
+        for solution_result in solution_results
+        if solution_result.solution.expectation.must_pass
+    ]
+    must_fail = [
+        solution_result
+        for solution_result in solution_results
+        if not solution_result.solution.expectation.must_pass
+    ]
 
     for topic, group, all_well in (
         ("solutions", must_pass, f"{count(len(must_pass), 'solution')} passed every case"),
         ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} did as expected"),
     ):
         if group:
-            yield Section(topic, all_well, tuple(filter(None, map(_surprise, group))))
-    if passes := [each for standing in must_pass for each in standing.with_verdict(Verdict.AC)]:
-        slow = tuple(filter(None, (_slowness(session, standing) for standing in must_pass)))
+            yield CheckSection(topic, all_well, tuple(filter(None, map(_surprise, group))))
+    if passes := [
+        each for solution_result in must_pass for each in solution_result.with_verdict(Verdict.AC)
+    ]:
+        slow = tuple(
+            filter(None, (_slowness(session, solution_result) for solution_result in must_pass))
+        )
         slowest = duration(max(result.time_s for result in passes))
         limit = exact_duration(problem.limits.time_s)
-        yield Section("time", f"the slowest run that must pass took {slowest} of {limit}", slow)
+        yield CheckSection(
+            "time", f"the slowest run that must pass took {slowest} of {limit}", slow
+        )
 
 
-def _surprise(standing: Standing) -> Finding | None:
-    solution, failures = standing.solution, standing.failures
+def _surprise(solution_result: SolutionResult) -> Finding | None:
+    solution, failures = solution_result.solution, solution_result.failures
     if failures and failures[0].verdict is Verdict.CE:
         return Finding("failing", solution.name, "does not build", failures[0])
-    if errors := standing.with_verdict(Verdict.JE):
+    if errors := solution_result.with_verdict(Verdict.JE):
         return Finding("not_judged", solution.name, f"gets {_tally(errors)}: {errors[0].message}")
-    if standing.as_expected is not False:
+    if solution_result.as_expected is not False:
         return None
     if solution.expectation.must_pass and failures:
         return Finding(
             "failing", solution.name, f"must pass, but gets {_tally(failures)}", failures[0]
         )
-    if standing.forbidden:
-        first = standing.forbidden[0]
+    if solution_result.forbidden:
+        first = solution_result.forbidden[0]
         evidence = None if first.verdict is Verdict.AC else first
-        return Finding("failing", solution.name, "breaks a rule of the package", evidence, standing)
+        return Finding(
+            "failing", solution.name, "breaks a rule of the package", evidence, solution_result
+        )
     if not solution.expectation.is_exact:
-        return Finding("not_caught", solution.name, "is not caught", None, standing)
+        return Finding("not_caught", solution.name, "is not caught", None, solution_result)
     wanted = solution.expectation.label
     if not failures:
         message = f"is not caught: no case gives it {wanted}; add one that does"
@@ -108,9 +124,9 @@ def _tally(results: list[Result]) -> str:
     )
 
 
-def _slowness(session: Session, standing: Standing) -> Finding | None:
+def _slowness(session: Session, solution_result: SolutionResult) -> Finding | None:
     limit_s = session.problem.limits.time_s
-    for result in sorted(standing.with_verdict(Verdict.AC), key=lambda each: -each.time_s):
+    for result in sorted(solution_result.with_verdict(Verdict.AC), key=lambda each: -each.time_s):
         if result.time_s <= _SLOW_SHARE * limit_s:
             break
         # Runs beside it may have slowed it, so it must be as slow alone.

@@ -3,36 +3,36 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from judge.commands.check.result import Checkup, Finding, Section
+from judge.commands.check.result import CheckReport, CheckSection, Finding
 from judge.model.quantities import count, exact_duration, exact_size
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.json import document
 from judge.output.summary import must_fail_outcome
 from judge.output.text import printable
 from judge.output.view import GREEN, RED, YELLOW, View
 
-_MOST_OF_A_KIND = 10
+_MAX_OF_A_KIND = 10
 _MARK_WIDTH, _TOPIC_WIDTH = 9, 12
 _INDENT = " " * (_MARK_WIDTH + _TOPIC_WIDTH)
-_CONCLUSIONS = {Status.OK: "OK", Status.FAILED: "FAILED", Status.ERROR: "ERROR"}
+_CONCLUSIONS = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED", ExitStatus.ERROR: "ERROR"}
 
 
-def render(checkup: Checkup, view: View) -> str:
-    problem = checkup.problem
+def render(check_report: CheckReport, view: View) -> str:
+    problem = check_report.problem
     heading = (
         f"{problem.name}: {count(len(problem.solutions), 'solution')}, "
         f"{count(len(problem.cases), 'case')} "
         f"({exact_duration(problem.limits.time_s)}, {exact_size(problem.limits.memory_bytes)})"
     )
-    rows = [row for section in checkup.sections for row in _rows(section, view)]
-    evidence = [finding.evidence for finding in checkup.findings if finding.evidence]
-    shown = evidence if view.verbose else evidence[:_MOST_OF_A_KIND]
+    rows = [row for section in check_report.sections for row in _rows(section, view)]
+    evidence = [finding.evidence for finding in check_report.findings if finding.evidence]
+    shown = evidence if view.verbose else evidence[:_MAX_OF_A_KIND]
     blocks = [view.wrap(heading), "\n".join(rows), *(explain(each, view) for each in shown)]
-    return "\n\n".join([*filter(None, blocks), _conclusion(checkup, view)]) + "\n"
+    return "\n\n".join([*filter(None, blocks), _conclusion(check_report, view)]) + "\n"
 
 
-def render_json(checkup: Checkup) -> str:
+def render_json(check_report: CheckReport) -> str:
     findings = [
         {
             "severity": _severity(finding),
@@ -40,12 +40,12 @@ def render_json(checkup: Checkup) -> str:
             "file": finding.file,
             "message": printable(_message(finding)),
         }
-        for finding in checkup.findings
+        for finding in check_report.findings
     ]
-    return document(checkup.status, problem=checkup.problem.name, findings=findings)
+    return document(check_report.status, problem=check_report.problem.name, findings=findings)
 
 
-def _rows(section: Section, view: View) -> Iterator[str]:
+def _rows(section: CheckSection, view: View) -> Iterator[str]:
     def row(mark: str, colour: str, text: str) -> str:
         line = view.wrap(text, f"{mark:<{_MARK_WIDTH}}{section.topic:<{_TOPIC_WIDTH}}", _INDENT)
         return view.paint(mark, colour) + line.removeprefix(mark)
@@ -55,29 +55,28 @@ def _rows(section: Section, view: View) -> Iterator[str]:
     seen: Counter[str] = Counter()
     for finding in section.findings:
         seen[finding.kind] += 1
-        if view.verbose or seen[finding.kind] <= _MOST_OF_A_KIND:
-            colour = YELLOW if finding.status is Status.OK else RED
+        if view.verbose or seen[finding.kind] <= _MAX_OF_A_KIND:
+            colour = YELLOW if finding.status is ExitStatus.OK else RED
             yield row(_severity(finding), colour, f"{finding.file} {_message(finding)}")
-    hidden = sum(max(0, number - _MOST_OF_A_KIND) for number in seen.values())
+    hidden = sum(max(0, number - _MAX_OF_A_KIND) for number in seen.values())
     if hidden and not view.verbose:
         yield f"{_INDENT}and {hidden:,} more like these; -v shows all"
 
 
 def _message(finding: Finding) -> str:
-    if finding.standing is None:
+    if finding.solution_result is None:
         return finding.message
-    return f"{finding.message}: {must_fail_outcome(finding.standing)[1]}"
+    return f"{finding.message}: {must_fail_outcome(finding.solution_result)[1]}"
 
 
 def _severity(finding: Finding) -> str:
-    return "warning" if finding.status is Status.OK else "error"
+    return "warning" if finding.status is ExitStatus.OK else "error"
 
 
-def _conclusion(checkup: Checkup, view: View) -> str:
-    tally = Counter(map(_severity, checkup.findings))
+def _conclusion(check_report: CheckReport, view: View) -> str:
+    tally = Counter(map(_severity, check_report.findings))
     found = ", ".join(count(tally[noun], noun) for noun in ("error", "warning") if tally[noun])
-    word = _CONCLUSIONS.get(checkup.status, "INTERRUPTED")
-    colour = GREEN if checkup.status is Status.OK else RED
-    return (
-        f"{view.paint(word, colour)}: {found or 'no fault found'}{' so far' * checkup.interrupted}"
-    )
+    word = _CONCLUSIONS.get(check_report.status, "INTERRUPTED")
+    colour = GREEN if check_report.status is ExitStatus.OK else RED
+    so_far = " so far" if check_report.interrupted else ""
+    return f"{view.paint(word, colour)}: {found or 'no fault found'}{so_far}"

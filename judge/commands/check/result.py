@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem
-from judge.model.result import Result, Standing
-from judge.model.verdict import Status
+from judge.model.result import Result, SolutionResult
+from judge.model.verdict import ExitStatus
 
 Kind = Literal[
     "no_cases",
@@ -41,26 +41,26 @@ class Finding(NamedTuple):
     message: str
     evidence: Result | None = None
     # Where a package's rules are broken; a report says which.
-    standing: Standing | None = None
+    solution_result: SolutionResult | None = None
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ExitStatus:
         """OK for a warning."""
         if self.kind in _WARNINGS:
-            return Status.OK
-        return Status.FAILED if self.kind in _FAILURES else Status.ERROR
+            return ExitStatus.OK
+        return ExitStatus.FAILED if self.kind in _FAILURES else ExitStatus.ERROR
 
 
-class Section(NamedTuple):
+class CheckSection(NamedTuple):
     topic: str
     # What holds where there are no findings.
     all_well: str
     findings: tuple[Finding, ...] = ()
 
 
-class Checkup(NamedTuple):
+class CheckReport(NamedTuple):
     problem: Problem
-    sections: tuple[Section, ...]
+    sections: tuple[CheckSection, ...]
     interrupted: bool = False
     # Whether a warning fails the check.
     strict: bool = False
@@ -70,8 +70,8 @@ class Checkup(NamedTuple):
         return [finding for section in self.sections for finding in section.findings]
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ExitStatus:
         if self.interrupted:
-            return Status.INTERRUPTED
-        least = Status.FAILED if self.strict else Status.OK
-        return max((max(least, finding.status) for finding in self.findings), default=Status.OK)
+            return ExitStatus.INTERRUPTED
+        least = ExitStatus.FAILED if self.strict else ExitStatus.OK
+        return max((max(least, finding.status) for finding in self.findings), default=ExitStatus.OK)

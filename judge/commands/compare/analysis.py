@@ -21,7 +21,7 @@ def with_figures(
     records.sort(key=lambda record: statistics.median(totals(record.cpu_s)))
     times = [record.cpu_s for record in records]
     budget_spent = comparison.ending == "budget"
-    all_cases = comparison.judgement.problem.cases
+    all_cases = comparison.problem_result.problem.cases
 
     def fastest(ranking: Ranking) -> Solution | None:
         return None if ranking.fastest is None else records[ranking.fastest].solution

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from judge.commands.compare.analysis import with_figures
-from judge.commands.compare.result import Comparison, Ending, Progress
-from judge.commands.compare.rounds import Rounds
+from judge.commands.compare.result import CompareProgress, Comparison, Ending
+from judge.commands.compare.rounds import TimingRounds
 from judge.judging.expectations import conclude
 from judge.judging.judge_problem import judge_problem
 from judge.judging.plan import Keep
@@ -12,7 +12,7 @@ from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.result import Result
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 
 
 def without_must_fail(problem: Problem) -> Problem:
@@ -26,17 +26,19 @@ def compare_variants(
     session: Session,
     budget_s: float,
     on_result: Callable[[Result], None],
-    on_progress: Callable[[Progress], None],
+    on_progress: Callable[[CompareProgress], None],
     *,
     keep: Keep = "none",
 ) -> Comparison:
     """The check is also the warm-up. After an interrupt, return what had been measured."""
     checked = judge_problem(session, on_result, keep=keep, first_failure=True)
     passed = [
-        each.solution for each in checked.standings if not (each.failures or checked.not_run(each))
+        each.solution
+        for each in checked.solution_results
+        if not (each.failures or checked.not_run(each))
     ]
-    rounds = Rounds(session, passed, keep)
-    ending: Ending = "interrupted" if checked.status is Status.INTERRUPTED else "untimed"
+    rounds = TimingRounds(session, passed, keep)
+    ending: Ending = "interrupted" if checked.status is ExitStatus.INTERRUPTED else "untimed"
     if passed and ending != "interrupted":
         try:
             ending = rounds.play(budget_s, on_progress)
@@ -45,10 +47,10 @@ def compare_variants(
 
     late_failures = [record.failure for record in rounds.records if record.failure]
     results = [*checked.results, *late_failures]
-    judgement = conclude(session.problem, results, interrupted=ending == "interrupted")
-    judgement = judgement._replace(first_failure=True)
+    problem_result = conclude(session.problem, results, interrupted=ending == "interrupted")
+    problem_result = problem_result._replace(first_failure=True)
     untimed = Comparison(
-        judgement=judgement,
+        problem_result=problem_result,
         variants=(),
         fastest=None,
         cases=(),

@@ -12,7 +12,7 @@ _LEAST_SPAN = 3.5
 # Below these, a case's own work is lost in the noise of the cost that every run has.
 _LEAST_WORK_S = 0.001
 _LEAST_WORK_SHARE = 0.5
-_MOST_ERROR = 0.15
+_MAX_ERROR = 0.15
 # A slope below this is what a large fixed cost, such as a table made at the start, looks like.
 _LEAST_EXPONENT = 0.3
 # A case this much smaller than the largest shows the cost that every run has, imports and all.
@@ -36,7 +36,7 @@ def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | st
     if not fits:
         return "too few sizes take much longer than start-up"
     best = min(fits, key=lambda fit: _misfit(fit, points))
-    if best.standard_error > _MOST_ERROR:
+    if best.standard_error > _MAX_ERROR:
         return "the times follow no power of the size"
     return best if best.exponent >= _LEAST_EXPONENT else "the time hardly grows with the size"
 

@@ -9,13 +9,13 @@ from judge.cli.shared_options import add_running_options, selection, view
 from judge.cli.signals import Grace
 from judge.commands.compare.compare import compare_variants, without_must_fail
 from judge.commands.compare.report.progress import timing_line
-from judge.commands.compare.result import Comparison, Progress
+from judge.commands.compare.result import CompareProgress, Comparison
 from judge.execution.capabilities import usable_cores
 from judge.files.units import parse_duration
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.result import Result
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.progress import RunCounter
 from judge.output.status_line import StatusLine
@@ -57,7 +57,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_with_page(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     render = _import_report(options.format)
     page: HtmlPage = options.page
     page.begin()
@@ -71,7 +71,7 @@ def run(options: Namespace) -> Status:
         counter.add(result)
         status.show(f"checking {counter}")
 
-    def on_progress(progress: Progress) -> None:
+    def on_progress(progress: CompareProgress) -> None:
         status.show(timing_line(progress, options.budget))
 
     with StatusLine() as status:
@@ -84,13 +84,13 @@ def run(options: Namespace) -> Status:
             if options.html:
                 from judge.commands.compare.report.page import render as render_page
 
-                evidence, judgement = collect_evidence(session, comparison.judgement)
-                comparison = comparison._replace(judgement=judgement)
+                evidence, problem_result = collect_evidence(session, comparison.problem_result)
+                comparison = comparison._replace(problem_result=problem_result)
                 page.write_results(render_page(comparison, evidence, view(options)))
             # Only the report is left, and it must not be cut short.
             Grace().begin()
     console.write(render(comparison, view(options)))
-    return comparison.judgement.status
+    return comparison.problem_result.status
 
 
 def _import_report(name: str) -> Callable[[Comparison, View], str]:

@@ -5,7 +5,7 @@ import statistics
 from typing import Literal, NamedTuple
 
 from judge.model.problem import Case, Solution
-from judge.model.result import Judgement, Standing
+from judge.model.result import ProblemResult, SolutionResult
 
 # All the ratios' intervals hold together with this chance, however early the timing stopped.
 CONFIDENCE = 0.95
@@ -102,7 +102,7 @@ class StartUp(NamedTuple):
 class Comparison(NamedTuple):
     # The check of every variant, in which a timed run that failed replaces its case's result.
     # Its status is the command's.
-    judgement: Judgement
+    problem_result: ProblemResult
     # Lowest median first. Empty where nothing was timed.
     variants: tuple[Variant, ...]
     # None where no variant is measurably ahead of all the others, or there is only one.
@@ -120,12 +120,16 @@ class Comparison(NamedTuple):
         return len(self.variants[0].total.cpu_s) if self.variants else 0
 
     @property
-    def failing(self) -> list[Standing]:
-        return [standing for standing in self.judgement.standings if standing.failures]
+    def failing(self) -> list[SolutionResult]:
+        return [
+            solution_result
+            for solution_result in self.problem_result.solution_results
+            if solution_result.failures
+        ]
 
     def headroom(self, variant: Variant) -> float:
         """Return the share of the time limit that its slowest run left unused."""
-        return 1 - variant.slowest_s / self.judgement.problem.limits.time_s
+        return 1 - variant.slowest_s / self.problem_result.problem.limits.time_s
 
     def start_up(self, variant: Variant) -> Sample | None:
         language = variant.solution.program.language.name
@@ -137,7 +141,7 @@ class Comparison(NamedTuple):
         return sample.median_s if sample else None
 
 
-class Progress(NamedTuple):
+class CompareProgress(NamedTuple):
     # With the share of the round that is under way.
     rounds: float
     elapsed_s: float

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from judge.commands.compare.ranking import is_clear, orders
-from judge.commands.compare.result import Ending, Progress
+from judge.commands.compare.result import CompareProgress, Ending
 from judge.commands.compare.start_up import StartUpTimer
 from judge.judging.attempt import attempt
 from judge.judging.plan import Keep
@@ -45,7 +45,7 @@ class Record:
         self.slowest_s = max(self.slowest_s, result.time_s)
 
 
-class Rounds:
+class TimingRounds:
     """A round runs every variant on every case. What was measured outlasts an interrupt."""
 
     def __init__(self, session: Session, solutions: Sequence[Solution], keep: Keep) -> None:
@@ -65,7 +65,7 @@ class Rounds:
     def passing(self) -> list[Record]:
         return [record for record in self.records if record.failure is None]
 
-    def play(self, budget_s: float, on_progress: Callable[[Progress], None]) -> Ending:
+    def play(self, budget_s: float, on_progress: Callable[[CompareProgress], None]) -> Ending:
         """The first round ends whatever the budget. Another starts only if half of it fits."""
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)
@@ -77,7 +77,7 @@ class Rounds:
                 if (done * case_count + index + 1) % _CASES_PER_START_UP_RUN == 0:
                     self.start_up.measure()
                 for place in next(self._orders[index]):
-                    on_progress(Progress(done + index / case_count, self.elapsed_s))
+                    on_progress(CompareProgress(done + index / case_count, self.elapsed_s))
                     self._run(self.records[place], index)
                     self.elapsed_s = time.monotonic() - started
             done += 1

@@ -28,7 +28,7 @@ class StartUpTimer:
         case = self._session.problem.bare_case("start-up", NO_INPUT, NO_INPUT)
         for empty in empties:
             language = empty.program.language.name
-            self._runs[language] = self._session.plan(empty, case)._replace(referee=None)
+            self._runs[language] = self._session.plan(empty, case)._replace(grader=None)
             self._cpu_s[language] = []
         self.measure()
         for cpu_s in self._cpu_s.values():

@@ -5,7 +5,7 @@ import math
 # The variance of the prior on the difference, in units of one round's. It must not depend on the
 # data. A larger one decides sooner on a wide gap, and later on a narrow one.
 _PRIOR = 3
-_MOST_T = 1e6
+_MAX_T = 1e6
 _HALVINGS = 24
 
 
@@ -24,9 +24,9 @@ def t_for_every_look(rounds: int, freedom: float, risk: float) -> float:
 
 def t_for_one_look(freedom: float, risk: float) -> float:
     """Return Student's two-sided t, or slightly more."""
-    if freedom < 1 or _tails(_MOST_T, freedom) > risk:
+    if freedom < 1 or _tails(_MAX_T, freedom) > risk:
         return math.inf
-    low, high = 1.0, _MOST_T
+    low, high = 1.0, _MAX_T
     for _ in range(_HALVINGS):
         middle = math.sqrt(low * high)
         low, high = (middle, high) if _tails(middle, freedom) > risk else (low, middle)

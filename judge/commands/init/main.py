@@ -7,7 +7,7 @@ from judge.cli.parser import CommandParser
 from judge.cli.shell import judge_command, path_argument
 from judge.commands.init.create import create_problem
 from judge.model.errors import JudgeError
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.text import printable
 
@@ -24,7 +24,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_args(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     if options.folder and not options.folder.is_dir():
         raise JudgeError(f"-C {options.folder}: no such folder")
     folder = (options.folder or Path()) / options.target
@@ -36,4 +36,4 @@ def run(options: Namespace) -> Status:
         f"Judge it with: {judge_command(['-C', where])}",
     ]
     console.write("\n".join(lines) + "\n")
-    return Status.OK
+    return ExitStatus.OK

@@ -10,12 +10,12 @@ from judge.commands.mutate.mutate import mutate
 from judge.commands.mutate.originals import choose_originals
 from judge.commands.mutate.report import json, table
 from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS
-from judge.commands.mutate.search.survivors import Search
+from judge.commands.mutate.search.survivors import SearchRequest
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 
@@ -53,7 +53,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_with_generator_arguments(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     problem = load_problem(selection(options), console.note)
     originals = choose_originals(problem.solutions, named=bool(options.solutions))
 
@@ -66,7 +66,7 @@ def run(options: Namespace) -> Status:
             status.note(f"no other solution confirms the answers: {error}")
             return ()
 
-    search = Search(
+    search = SearchRequest(
         options.seed, options.rounds, options.generator_arguments, options.save, all_solutions
     )
     mutated = problem._replace(solutions=originals.chosen)

@@ -29,7 +29,7 @@ class Stage:
 
     def __init__(self, session: Session, solution: Solution) -> None:
         self.solution = solution
-        self.warm = True
+        self.forked = True
         self._session = session
         self.built = session.as_built(solution)
         # What a package includes is run, but is not the solution's to get wrong.
@@ -42,16 +42,18 @@ class Stage:
         # It shows that a mutant fails by its change, and not by being moved or forked.
         self.control = self.write(path, source.text, source)
 
-    def variants(self) -> Iterator["Variant"]:
+    def variants(self) -> Iterator["RunnableMutant"]:
         program = self.solution.program
         for path, source in self._sources.items():
             inside = path.relative_to(self.built.folder) if program.is_folder else ""
             file = os.path.normpath(os.path.join(program.name, inside))
             for edit in distinct_edits(source):
-                yield Variant(self, describe(self.solution, file, source, edit), path, source, edit)
+                yield RunnableMutant(
+                    self, describe(self.solution, file, source, edit), path, source, edit
+                )
 
     def plan(self, command: Command, case: Case, *, fresh: bool = False) -> PlannedRun:
-        run = self._session.plan(self.solution, case, warm=self.warm and not fresh)
+        run = self._session.plan(self.solution, case, forked=self.forked and not fresh)
         return run._replace(build=command, confirm=False)
 
     def write(self, path: Path, text: str, source: Source, *setup: str) -> Command:
@@ -82,7 +84,7 @@ class Stage:
         (shutil.copyfile if Path(original) in self.built.sources else os.symlink)(original, copy)
 
 
-class Variant:
+class RunnableMutant:
     """A mutant that is ready to run."""
 
     def __init__(

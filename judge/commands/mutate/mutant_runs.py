@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from judge.commands.mutate.edits.loop_watch import PROOF
-from judge.commands.mutate.mutant_files import Variant
+from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
 from judge.judging.plan import PlannedRun
@@ -38,12 +38,14 @@ class Unjudged(Exception):
     """A run got JE, as when the checker crashes on a mutant's output."""
 
 
-def fails(runner: Runner, variant: Variant, exam: Exam) -> bool:
+def fails(runner: Runner, variant: RunnableMutant, exam: Exam) -> bool:
     """Raises Unjudged."""
     return confirm(runner, variant, exam, try_quickly(runner, variant, exam)) != "passes"
 
 
-def try_quickly(runner: Runner, variant: Variant, exam: Exam, *, watch: bool = True) -> Suspicion:
+def try_quickly(
+    runner: Runner, variant: RunnableMutant, exam: Exam, *, watch: bool = True
+) -> Suspicion:
     """`watch` tries to prove that a mutant which outgrows the tight limits loops for ever."""
     run = variant.stage.plan(variant.command, exam.case)
     run = run._replace(limits=_tightened(run.limits, exam.usage[run.solution.name]))
@@ -62,7 +64,7 @@ def try_quickly(runner: Runner, variant: Variant, exam: Exam, *, watch: bool = T
     return "loops" if watch and _is_endless(runner, variant, run) else "unclear"
 
 
-def confirm(runner: Runner, variant: Variant, exam: Exam, suspicion: Suspicion) -> Outcome:
+def confirm(runner: Runner, variant: RunnableMutant, exam: Exam, suspicion: Suspicion) -> Outcome:
     """Judge a suspect in a fresh process. Raises Unjudged."""
     if suspicion == "passes":
         return "passes"
@@ -97,11 +99,11 @@ def _tightened(real: Limits, used: Execution) -> Limits:
 
 def _must_equal_answer(run: PlannedRun) -> bool:
     """Then an output longer than the original's is wrong, however it would have gone on."""
-    referee = run.referee
-    return bool(referee and isinstance(referee.checker, Exact) and not referee.interactor)
+    grader = run.grader
+    return bool(grader and isinstance(grader.checker, Exact) and not grader.interactor)
 
 
-def _is_endless(runner: Runner, variant: Variant, run: PlannedRun) -> bool:
+def _is_endless(runner: Runner, variant: RunnableMutant, run: PlannedRun) -> bool:
     if variant.watched is None:
         return False
     limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_SPARE_S)

@@ -6,14 +6,14 @@ from functools import partial
 from itertools import count
 
 from judge.commands.mutate.existing_cases import Fate, judge_mutants
-from judge.commands.mutate.mutant_files import Stage, Variant
+from judge.commands.mutate.mutant_files import RunnableMutant, Stage
 from judge.commands.mutate.mutant_runs import Exam
 from judge.commands.mutate.originals import Originals
-from judge.commands.mutate.result import Halt, Mutation, Progress, Survivor, Tally
+from judge.commands.mutate.result import Halt, MutateProgress, Mutation, Survivor, Tally
 from judge.commands.mutate.search.survivors import (
     INTERRUPTED,
-    Search,
     SearchPrograms,
+    SearchRequest,
     build_search_programs,
     search_survivors,
 )
@@ -24,16 +24,19 @@ from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.execution import Execution
 from judge.model.result import Result
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 
 
 def mutate(
-    session: Session, originals: Originals, search: Search, show: Callable[[Progress], None]
+    session: Session,
+    originals: Originals,
+    search: SearchRequest,
+    show: Callable[[MutateProgress], None],
 ) -> Mutation:
     """The session's solutions are the originals. After an interrupt, return what was found."""
     mutation = Mutation(session.problem, search.seed, originals.left_out)
-    variants: list[Variant] = []
-    fates: dict[Variant, Fate] = {}
+    variants: list[RunnableMutant] = []
+    fates: dict[RunnableMutant, Fate] = {}
     programs: SearchPrograms | Halt = INTERRUPTED
     try:
         # Built before the long steps, during which the user may edit them.
@@ -44,14 +47,14 @@ def mutate(
         exams = _measure(session, stages)
         for variant in (variant for stage in stages for variant in stage.variants()):
             variants.append(variant)
-            show(Progress("making", len(variants)))
+            show(MutateProgress("making", len(variants)))
         if not variants:
             raise JudgeError("nothing to mutate: the solutions have no code that can be changed")
         alive = 0
         for fate in judge_mutants(session.pool, variants, exams):
             fates[fate.variant] = fate
             alive += not fate.killed
-            show(Progress("judging", len(fates), len(variants), alive))
+            show(MutateProgress("judging", len(fates), len(variants), alive))
     except KeyboardInterrupt:
         mutation = mutation._replace(halt=INTERRUPTED)
 
@@ -73,15 +76,17 @@ def mutate(
     return search_survivors(programs, mutation, survivors, search, show)
 
 
-def _own_failures(session: Session, show: Callable[[Progress], None]) -> tuple[Result, ...]:
+def _own_failures(session: Session, show: Callable[[MutateProgress], None]) -> tuple[Result, ...]:
     """Return each original's first failure: against a wrong original, a kill means nothing."""
     done, total = count(1), session.problem.run_count
-    judgement = judge_problem(
-        session, lambda _: show(Progress("originals", next(done), total)), first_failure=True
+    problem_result = judge_problem(
+        session, lambda _: show(MutateProgress("originals", next(done), total)), first_failure=True
     )
-    if judgement.status is Status.INTERRUPTED:
+    if problem_result.status is ExitStatus.INTERRUPTED:
         raise KeyboardInterrupt
-    return tuple(each.failures[0].whole() for each in judgement.standings if each.failures)
+    return tuple(
+        each.failures[0].whole() for each in problem_result.solution_results if each.failures
+    )
 
 
 def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
@@ -90,7 +95,7 @@ def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
 
     def run_copy(stage: Stage, forked: bool) -> list[Result]:
         # If the copy passes only in fresh processes, its mutants are run that way too.
-        stage.warm = forked
+        stage.forked = forked
         runs = [stage.plan(stage.control, case) for case in session.problem.cases]
         return [each.untimed or each.result for each in session.pool.map(attempt, runs)]
 

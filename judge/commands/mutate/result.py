@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem, Solution
 from judge.model.result import Result
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 
 Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement"]
 State = Literal["distinguished", "possibly_equivalent", "unsearched", "unjudged"]
@@ -59,13 +59,13 @@ class Tally(NamedTuple):
 class Halt(NamedTuple):
     """Why the survivors were not searched to the end."""
 
-    status: Status
+    status: ExitStatus
     reason: str
     # Where the reason is that an accepted solution fails a generated input: its seed.
     seed: int | None = None
 
 
-class Progress(NamedTuple):
+class MutateProgress(NamedTuple):
     phase: Literal["originals", "making", "judging", "searching", "shrinking"]
     done: int
     total: int = 0
@@ -120,11 +120,11 @@ class Mutation(NamedTuple):
         return [each for each in self.survivors if self.state_of(each) == state]
 
     @property
-    def status(self) -> Status:
-        statuses = [self.halt.status if self.halt else Status.OK]
+    def status(self) -> ExitStatus:
+        statuses = [self.halt.status if self.halt else ExitStatus.OK]
         is_unsaved = any(witness.case is None for witness in self.witnesses)
         if self.failures or is_unsaved or any(each.skipped_because for each in self.survivors):
-            statuses.append(Status.FAILED)
+            statuses.append(ExitStatus.FAILED)
         if self.in_state("unjudged") or any(each.verdict is Verdict.JE for each in self.failures):
-            statuses.append(Status.ERROR)
+            statuses.append(ExitStatus.ERROR)
         return max(statuses)

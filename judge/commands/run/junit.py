@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from judge.model.result import Judgement, Result, Standing
-from judge.model.verdict import Status, Verdict
+from judge.model.result import ProblemResult, Result, SolutionResult
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output import summary
 from judge.output.failure import explain
 from judge.output.text import printable
@@ -17,11 +17,11 @@ Explain = Callable[[Result], str]
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render(judgement: Judgement, view: View) -> Iterator[str]:
+def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
     # The totals come first, and a class's suites are too large to hold: make them twice.
-    outline = _suites(judgement, lambda result: "")
-    in_full = _suites(judgement, lambda result: explain(result, view))
-    return _document(judgement.problem.name, outline, in_full)
+    outline = _suites(problem_result, lambda result: "")
+    in_full = _suites(problem_result, lambda result: explain(result, view))
+    return _document(problem_result.problem.name, outline, in_full)
 
 
 def render_error(message: str, folder: Path) -> str:
@@ -30,12 +30,12 @@ def render_error(message: str, folder: Path) -> str:
     return "".join(_document("judge", suites, suites))
 
 
-def _suites(judgement: Judgement, explained: Explain) -> Iterator[Element]:
-    package = _package_name(judgement.problem.root, judgement.problem.name)
-    for standing in judgement.standings:
-        yield _in_package(_suite(judgement, standing, explained), package)
-    if judgement.status is Status.INTERRUPTED:
-        yield _in_package(_error_suite(summary.conclusion(judgement)), package)
+def _suites(problem_result: ProblemResult, explained: Explain) -> Iterator[Element]:
+    package = _package_name(problem_result.problem.root, problem_result.problem.name)
+    for solution_result in problem_result.solution_results:
+        yield _in_package(_suite(problem_result, solution_result, explained), package)
+    if problem_result.status is ExitStatus.INTERRUPTED:
+        yield _in_package(_error_suite(summary.conclusion(problem_result)), package)
 
 
 def _package_name(folder: Path, name: str = "") -> str:
@@ -64,17 +64,23 @@ def _in_package(suite: Element, package: str) -> Element:
     return suite
 
 
-def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Element:
-    suite = Element("testsuite", name=printable(standing.solution.name))
-    if judgement.fast:
+def _suite(
+    problem_result: ProblemResult, solution_result: SolutionResult, explained: Explain
+) -> Element:
+    suite = Element("testsuite", name=printable(solution_result.solution.name))
+    if problem_result.fast:
         SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
-    if standing.has_own_terms:
-        _add_must_fail(suite, standing, explained)
+    if solution_result.has_own_terms:
+        _add_must_fail(suite, solution_result, explained)
         return suite
-    results = {result.case.name: result for result in standing.results}
-    first_ce = next(iter(standing.with_verdict(Verdict.CE)), None)
-    reason = "interrupted" if judgement.status is Status.INTERRUPTED else "after its first failure"
-    for case in judgement.problem.cases:
+    results = {result.case.name: result for result in solution_result.results}
+    first_ce = next(iter(solution_result.with_verdict(Verdict.CE)), None)
+    reason = (
+        "interrupted"
+        if problem_result.status is ExitStatus.INTERRUPTED
+        else "after its first failure"
+    )
+    for case in problem_result.problem.cases:
         if result := results.get(case.name):
             is_repeat = result.verdict is Verdict.CE and result is not first_ce
             _add_run(suite, result, None if is_repeat else explained)
@@ -83,19 +89,21 @@ def _suite(judgement: Judgement, standing: Standing, explained: Explain) -> Elem
     return suite
 
 
-def _add_must_fail(suite: Element, standing: Standing, explained: Explain) -> None:
-    expectation = standing.solution.expectation
+def _add_must_fail(suite: Element, solution_result: SolutionResult, explained: Explain) -> None:
+    expectation = solution_result.solution.expectation
     name = f"must get {expectation.label}" if expectation.must_fail else "meets its rules"
-    test = _test(suite, name, standing.total_time_s)
-    word, evidence = summary.must_fail_outcome(standing)
-    if standing.as_expected:
+    test = _test(suite, name, solution_result.total_time_s)
+    word, evidence = summary.must_fail_outcome(solution_result)
+    if solution_result.as_expected:
         SubElement(test, "system-out").text = printable(evidence)
-    elif standing.as_expected is None:
+    elif solution_result.as_expected is None:
         SubElement(test, "skipped", message=printable(evidence))
     else:
         failure = SubElement(test, "failure", type=word, message=printable(evidence))
-        failure.text = "".join(map(explained, (standing.forbidden or standing.failures)[:1]))
-    for result in standing.with_verdict(Verdict.JE):
+        failure.text = "".join(
+            map(explained, (solution_result.forbidden or solution_result.failures)[:1])
+        )
+    for result in solution_result.with_verdict(Verdict.JE):
         _add_run(suite, result, explained)
 
 

@@ -8,7 +8,7 @@ from judge.cli.shared_options import add_running_options, selection
 from judge.cli.signals import Grace
 from judge.commands.run.once import judge_and_report
 from judge.formats.load import load_problem
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 
 _DESCRIPTION = "Run each solution on each case, and compare its output with the answer."
@@ -43,7 +43,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_with_page(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     if options.watch:
         from judge.commands.run.watch.loop import watch
 

@@ -12,8 +12,8 @@ from judge.judging.expectations import conclude
 from judge.judging.judge_problem import judge_problem
 from judge.judging.session import open_session
 from judge.model.problem import Problem
-from judge.model.result import Judgement, Result
-from judge.model.verdict import Status
+from judge.model.result import ProblemResult, Result
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.progress import RunCounter
 from judge.output.status_line import StatusLine
@@ -32,24 +32,27 @@ def judge_and_report(
     options: Namespace,
     load: Callable[[], Problem],
     grace: Grace,
-    judge: Callable[..., Judgement] = judge_problem,
-) -> Status:
+    judge: Callable[..., ProblemResult] = judge_problem,
+) -> ExitStatus:
     """Begin `grace` once there is something to report, so that no report is cut short."""
     try:
-        judgement = _judge(options, load, grace, judge)
+        problem_result = _judge(options, load, grace, judge)
     finally:
         grace.begin()
-    if judgement.fast and options.format in _FORMATS_FOR_PROGRAMS:
+    if problem_result.fast and options.format in _FORMATS_FOR_PROGRAMS:
         console.note(FAST)
-    elif options.fast and not judgement.fast and judgement.results:
+    elif options.fast and not problem_result.fast and problem_result.results:
         console.note(_NOT_FAST)
-    console.write_all(_import_report(options.format)(judgement, view(options)))
-    return judgement.status
+    console.write_all(_import_report(options.format)(problem_result, view(options)))
+    return problem_result.status
 
 
 def _judge(
-    options: Namespace, load: Callable[[], Problem], grace: Grace, judge: Callable[..., Judgement]
-) -> Judgement:
+    options: Namespace,
+    load: Callable[[], Problem],
+    grace: Grace,
+    judge: Callable[..., ProblemResult],
+) -> ProblemResult:
     page: HtmlPage = options.page
     page.begin()
     problem = load()
@@ -64,27 +67,29 @@ def _judge(
         # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
         _import_report(options.format)
 
-    judgement = None
+    problem_result = None
     try:
         with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
-                judgement = judge(session, on_result, keep=page.keep(problem), **manner)
+                problem_result = judge(session, on_result, keep=page.keep(problem), **manner)
                 if options.html:
                     from judge.commands.run.page import render
 
-                    evidence, judgement = collect_evidence(session, judgement)
-                    page.write_results(render(judgement, evidence, view(options)))
+                    evidence, problem_result = collect_evidence(session, problem_result)
+                    page.write_results(render(problem_result, evidence, view(options)))
                 grace.begin()
     except KeyboardInterrupt as interrupt:
         page.write_failure(interrupt)
-        judgement = judgement or conclude(problem, (), interrupted=True)
-        return judgement._replace(status=Status.INTERRUPTED, first_failure=options.first_failure)
-    return judgement
+        problem_result = problem_result or conclude(problem, (), interrupted=True)
+        return problem_result._replace(
+            status=ExitStatus.INTERRUPTED, first_failure=options.first_failure
+        )
+    return problem_result
 
 
 @cache
-def _import_report(name: str) -> Callable[[Judgement, View], Iterator[str]]:
+def _import_report(name: str) -> Callable[[ProblemResult, View], Iterator[str]]:
     """Return the function that renders the format `name`, without importing the other formats."""
     if name == "json":
         from judge.output.json import render

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.commands.stress.result import Finding
+from judge.commands.stress.result import InputFailure
 from judge.commands.stress.selection import Lineup
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
@@ -17,26 +17,26 @@ from judge.testgen.oracle import Oracle, Vote, require_judged
 class Jury(NamedTuple):
     session: Session
     lineup: Lineup
-    warm: bool = True
+    forked: bool = True
     # A solution to hold to a time limit of its own.
     hurried: tuple[Solution, float] | None = None
 
     @property
     def oracle(self) -> Oracle:
-        return Oracle(self.session, self.lineup.panel, self.lineup.judged, self.warm, self._hurry)
+        return Oracle(self.session, self.lineup.panel, self.lineup.judged, self.forked, self._hurry)
 
     def vote(self, runner: Runner, given: Path, seed: int) -> Vote:
         case = self.session.problem.bare_case(f"seed {seed}", given, NO_INPUT)
         return Vote(self.oracle, runner, case)
 
-    def examine(self, runner: Runner, given: Path, seed: int) -> Finding | None:
+    def examine(self, runner: Runner, given: Path, seed: int) -> InputFailure | None:
         """Return the first failure. Its answer is the only file left behind: `discard` it."""
         with self.vote(runner, given, seed) as vote:
             finding = self.find_failure(vote)
             vote.keep(finding.answer if finding else None)
             return finding
 
-    def find_failure(self, vote: Vote) -> Finding | None:
+    def find_failure(self, vote: Vote) -> InputFailure | None:
         if vote.is_skipped:
             return None
         tested = {each.name for each in self.lineup.judged}
@@ -45,16 +45,16 @@ class Jury(NamedTuple):
         enough_left = len(vote.results) - len(vote.failures) >= 2
         for result in map(require_judged, vote.failures):
             if result.solution.name in tested or not enough_left:
-                return Finding(result, vote.answer, witnesses)
+                return InputFailure(result, vote.answer, witnesses)
         failed = {each.solution.name for each in vote.failures}
         for result in vote.verdicts():
             if result.verdict is Verdict.AC or result.solution.name in failed:
                 continue
             if not vote.answer:
                 camps = tuple(tuple(each.solution for each in group) for group in vote.groups)
-                return Finding(require_judged(result), camps=camps)
+                return InputFailure(require_judged(result), camps=camps)
             if result.solution.name in tested:
-                return Finding(require_judged(result), vote.answer, witnesses)
+                return InputFailure(require_judged(result), vote.answer, witnesses)
         return None
 
     def _hurry(self, run: PlannedRun) -> PlannedRun:
@@ -63,6 +63,6 @@ class Jury(NamedTuple):
         return run
 
 
-def discard(finding: Finding | None) -> None:
+def discard(finding: InputFailure | None) -> None:
     if finding and finding.answer:
         finding.answer.unlink()

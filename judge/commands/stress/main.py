@@ -20,7 +20,7 @@ from judge.formats.case_store import case_name, require_free
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.problem import Solution
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 from judge.testgen.generator import require_generator
@@ -59,7 +59,7 @@ def parse(arguments: list[str]) -> Namespace:
     return parser.parse_with_generator_arguments(arguments)
 
 
-def run(options: Namespace) -> Status:
+def run(options: Namespace) -> ExitStatus:
     wanted = selection(options, unfinished=True)
     problem = load_problem(wanted, console.note)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from judge.commands.stress.result import (
-    Finding,
+    InputFailure,
     StressFailure,
     StressOutcome,
     StressProgress,
@@ -11,7 +11,7 @@ from judge.commands.stress.result import (
 )
 from judge.model.problem import Solution
 from judge.model.quantities import count, duration, some
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output.diff import side_by_side
 from judge.output.failure import explain
 from judge.output.progress import bar
@@ -109,7 +109,7 @@ def _input(failure: StressFailure, view: View) -> str:
     return "\n".join(lines)
 
 
-def _disagreement(finding: Finding, view: View) -> str:
+def _disagreement(finding: InputFailure, view: View) -> str:
     result = finding.result
     first, second = (camp[0] for camp in finding.camps[:2])
     other = second if result.solution == first else first
@@ -142,9 +142,10 @@ def _summary(outcome: StressOutcome, view: View) -> str:
             words += "; `--save NAME` keeps the input as a case"
     if outcome.skipped:
         words += f"; {count(len(outcome.skipped), 'input')} skipped, with no answer to compare with"
-    word, colour = {Status.OK: ("OK", GREEN), Status.INTERRUPTED: ("INTERRUPTED", YELLOW)}.get(
-        outcome.status, ("FAILED", RED)
-    )
+    word, colour = {
+        ExitStatus.OK: ("OK", GREEN),
+        ExitStatus.INTERRUPTED: ("INTERRUPTED", YELLOW),
+    }.get(outcome.status, ("FAILED", RED))
     return view.paint(word, colour) + view.wrap(f"{word}: {words}").removeprefix(word)
 
 

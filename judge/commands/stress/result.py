@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from judge.model.problem import Problem, Solution
 from judge.model.result import Result
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 
 _EXCEPTION = rb"\b\w+(?:Error|Exception)\b"
 
 
-class Finding(NamedTuple):
+class InputFailure(NamedTuple):
     """One input on which not all is well."""
 
     # In a disagreement, the second camp's output held against the first camp's.
@@ -26,7 +26,7 @@ class Finding(NamedTuple):
     def culprit(self) -> Solution | None:
         return None if self.camps else self.result.solution
 
-    def is_like(self, other: "Finding") -> bool:
+    def is_like(self, other: "InputFailure") -> bool:
         """Whether they fail in the same way."""
         return self._kind == other._kind
 
@@ -42,7 +42,7 @@ class Finding(NamedTuple):
 
 
 class StressFailure(NamedTuple):
-    finding: Finding
+    finding: InputFailure
     seed: int
     input: bytes
     # The size of the input as the seed makes it.
@@ -66,7 +66,7 @@ class StressOutcome(NamedTuple):
     unconfirmed: tuple[int, ...]
     # The seeds of the rounds that had no answer, as the reference did not finish.
     skipped: tuple[int, ...]
-    status: Status
+    status: ExitStatus
 
 
 class StressProgress(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge import log
 from judge.commands.stress.failures import Jury
-from judge.commands.stress.result import Finding, StressProgress
+from judge.commands.stress.result import InputFailure, StressProgress
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
 from judge.files.chunks import is_blank
@@ -25,12 +25,12 @@ _FRESH_TRIES = 3
 
 
 class Caught(NamedTuple):
-    finding: Finding
+    finding: InputFailure
     seed: int
     input: Path
 
 
-class Rounds:
+class StressRounds:
     """Rounds end in any order, but only the earliest trouble counts, so -j changes nothing."""
 
     def __init__(self, jury: Jury, source: InputSource, first_seed: int, most: int | None) -> None:
@@ -39,7 +39,7 @@ class Rounds:
         self._first_seed = first_seed
         self._most = most or DEFAULT_ROUNDS
         self._seconds = float("inf") if most else DEFAULT_SECONDS
-        self._troubles: dict[int, Finding | JudgeError] = {}
+        self._troubles: dict[int, InputFailure | JudgeError] = {}
         self._empty_outputs = EmptyOutputs(jury.oracle)
         # Why a round was skipped, until its turn comes to be counted.
         self._reasons: dict[int, str] = {}
@@ -87,7 +87,7 @@ class Rounds:
         self._empty_outputs.require_output()
         return None
 
-    def require_trusted(self, finding: Finding) -> None:
+    def require_trusted(self, finding: InputFailure) -> None:
         """Raise JudgeError if the answer is empty, and nothing shows that an answer may be."""
         if finding.answer and self._empty_outputs.is_suspicious and is_blank(finding.answer):
             raise JudgeError(
@@ -129,9 +129,9 @@ class Rounds:
 
     def _confirm(self, runner: Runner, number: int) -> Caught | None:
         seed = self._first_seed + number
-        given = self._source.generate(runner, seed, warm=False)
-        self._source.require_valid(runner, given, seed, warm=False)
-        jury = self._jury._replace(warm=False)
+        given = self._source.generate(runner, seed, forked=False)
+        self._source.require_valid(runner, given, seed, forked=False)
+        jury = self._jury._replace(forked=False)
         for _ in range(_FRESH_TRIES):
             with jury.vote(runner, given, seed) as vote:
                 if vote.is_skipped:
@@ -161,7 +161,7 @@ class Rounds:
     def _note_unconfirmed(self, number: int) -> None:
         trouble = self._troubles[number]
         self.unconfirmed.append(self._first_seed + number)
-        if isinstance(trouble, Finding) and len(self.unconfirmed) == 1:
+        if isinstance(trouble, InputFailure) and len(self.unconfirmed) == 1:
             result = trouble.result
             self._jury.session.note(
                 f"{result.solution.name} got {result.verdict} on {result.case.name}, but passed "

@@ -8,7 +8,7 @@ from threading import Event
 
 from judge import log
 from judge.commands.stress.failures import Jury, discard
-from judge.commands.stress.result import Finding
+from judge.commands.stress.result import InputFailure
 from judge.commands.stress.rounds import Caught
 from judge.execution.runner import Runner
 from judge.judging.attempt import CUTOFF
@@ -32,7 +32,7 @@ _STEP_RATIO = 0.8
 # what can be confirmed. So it is given up after this many tries without a step to keep.
 _PATIENCE_WITH_LARGE_TLE = 40
 # The end of the budget is kept for confirming: enough for a few runs, within these shares of it.
-_CONFIRMING_RUNS, _LEAST_CONFIRMING_SHARE, _MOST_CONFIRMING_SHARE = 6, 0.1, 0.75
+_CONFIRMING_RUNS, _LEAST_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
 # After an interrupt, the smallest input so far has this long to be confirmed.
 _GRACE_S = 1.0
 _ADD_A_VALIDATOR = "with a `validator` in judge.yaml, lines and numbers can be cut from it too"
@@ -133,7 +133,7 @@ class Reducer:
         if self._too_slow:
             run_s = CUTOFF * self._jury.session.problem.limits.time_s
         wanted_s = max(_CONFIRMING_RUNS * run_s, _LEAST_CONFIRMING_SHARE * total_s)
-        return min(wanted_s, _MOST_CONFIRMING_SHARE * total_s)
+        return min(wanted_s, _MAX_CONFIRMING_SHARE * total_s)
 
     def _notes(self, shrunk: Shrunk) -> list[str]:
         notes = []
@@ -197,14 +197,14 @@ class Reducer:
         """Take `text` as the best if it fails in fresh processes, under the true limits."""
         given = runner.new_path()
         given.write_bytes(text)
-        finding = self._like_the_first(self._jury._replace(warm=False), runner, given)
+        finding = self._like_the_first(self._jury._replace(forked=False), runner, given)
         if finding:
             self.best = Caught(finding, self._first.seed, given)
         else:
             given.unlink()
         return finding is not None
 
-    def _like_the_first(self, jury: Jury, runner: Runner, given: Path) -> Finding | None:
+    def _like_the_first(self, jury: Jury, runner: Runner, given: Path) -> InputFailure | None:
         try:
             finding = jury.examine(runner, given, self._first.seed)
         except JudgeError as error:

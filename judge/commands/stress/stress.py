@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from judge.commands.stress.failures import Jury
 from judge.commands.stress.result import StressFailure, StressOutcome, StressProgress, line_count
-from judge.commands.stress.rounds import Caught, Rounds
+from judge.commands.stress.rounds import Caught, StressRounds
 from judge.commands.stress.selection import Lineup, build_lineup
 from judge.commands.stress.shrink import Reducer
 from judge.formats.case_store import free_name, save_case
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 from judge.testgen.input_source import InputSource
 
 
@@ -33,12 +33,12 @@ def hunt(
     jury = Jury(session, build_lineup(session, request.lineup))
     list(session.pool.map(source.check_seeding, [request.first_seed]))
 
-    rounds = Rounds(jury, source, request.first_seed, request.rounds)
-    caught, status = None, Status.OK
+    rounds = StressRounds(jury, source, request.first_seed, request.rounds)
+    caught, status = None, ExitStatus.OK
     try:
         caught = rounds.search(on_progress)
     except KeyboardInterrupt:
-        status = Status.INTERRUPTED
+        status = ExitStatus.INTERRUPTED
     progress = rounds.progress
 
     failure = None
@@ -46,7 +46,7 @@ def hunt(
         reducer = Reducer(jury, source, caught, will_save=bool(request.save_as))
         if caught.finding.result.verdict is not Verdict.CE:
             reducer.run(lambda size: on_progress(progress._replace(shrunk_bytes=size)))
-        status = Status.INTERRUPTED if reducer.interrupted else Status.FAILED
+        status = ExitStatus.INTERRUPTED if reducer.interrupted else ExitStatus.FAILED
         generated, best = caught.input.read_bytes(), reducer.best
         failure = StressFailure(
             best.finding, best.seed, best.input.read_bytes(), line_count(generated), len(generated)
@@ -58,7 +58,7 @@ def hunt(
             except JudgeError as error:
                 # The report still has to show the input, or it would be lost.
                 session.note(str(error))
-                status = Status.ERROR
+                status = ExitStatus.ERROR
     return StressOutcome(
         problem=session.problem,
         judged=jury.lineup.judged,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
 
 # Past this, a program does its imports itself.
-_MOST_ZYGOTES = 8
+_MAX_FORK_SERVERS = 8
 _ALIKE_OUTPUT_BYTES = 128 * 2**20
 _KILLED = "the judge's warm interpreter was killed during the run"
 # The list of modules is taken before the zygote's own come in, which a program must not find.
@@ -35,7 +35,7 @@ from judge.execution.launcher.fork_server import serve
 serve(modules, int(sys.argv[2]), int(sys.argv[3])).run()"""
 
 
-class _Zygote:
+class _ForkServer:
     def __init__(self, request: Request, files: RunFiles, imports: tuple[str, ...]) -> None:
         requests, self.requests = os.pipe()
         self.replies, replies = os.pipe()
@@ -60,30 +60,30 @@ class _Zygote:
         os.close(self.replies)
 
 
-class Zygotes:
+class ForkServers:
     """One for each environment, limits and set of imports."""
 
     def __init__(self, files: RunFiles, system: System, events: Events) -> None:
         self._files = files
         self._system = system
         self._events = events
-        self._zygotes: dict[tuple[object, ...], _Zygote] = {}
+        self._fork_servers: dict[tuple[object, ...], _ForkServer] = {}
 
     def run(self, request: Request) -> dict[str, object] | str:
         """Return the fields of an Execution, or the reason why the program cannot be forked."""
         files = self._files
-        key, zygote = self._zygote_for(request)
+        key, fork_server = self._server_for(request)
         stdin = request["stdin"]
         arguments = [os.fsdecode(argument) for argument in request["arguments"]]
-        supervisor = _ForkSupervisor(request, files, self._system, self._events, zygote)
+        supervisor = _ForkSupervisor(request, files, self._system, self._events, fork_server)
         try:
             send(
-                zygote.requests,
+                fork_server.requests,
                 (arguments, request["source"], files.scratch, (stdin, *files.paths)),
             )
             while not supervisor.wait_for_reply(None):
                 pass
-            if isinstance(reply := _reply(zygote), str):
+            if isinstance(reply := _reply(fork_server), str):
                 return reply
             return supervisor.finish(Started(reply)) | {"forked": True}
         except BaseException:
@@ -94,52 +94,59 @@ class Zygotes:
             raise
 
     def close(self) -> None:
-        for key in list(self._zygotes):
+        for key in list(self._fork_servers):
             self._end(key)
 
-    def _zygote_for(self, request: Request) -> tuple[tuple[object, ...], _Zygote]:
+    def _server_for(self, request: Request) -> tuple[tuple[object, ...], _ForkServer]:
         # Children inherit the kernel's limits. The one on file size is loose: a near one will do.
         limits = request["memory_bytes"], request["output_bytes"] // _ALIKE_OUTPUT_BYTES
         settings = (*request["environment"].items(), limits)
         imports = request["imports"]
-        if (imports, settings) not in self._zygotes and len(self._zygotes) >= _MOST_ZYGOTES:
+        if (imports, settings) not in self._fork_servers and len(
+            self._fork_servers
+        ) >= _MAX_FORK_SERVERS:
             imports = ()
         key = imports, settings
-        if key in self._zygotes and self._zygotes[key].pid not in self._system.spared:
+        if key in self._fork_servers and self._fork_servers[key].pid not in self._system.spared:
             self._end(key)
-        if key not in self._zygotes:
-            self._zygotes[key] = _Zygote(request, self._files, imports)
-            self._system.spared.add(self._zygotes[key].pid)
-        return key, self._zygotes[key]
+        if key not in self._fork_servers:
+            self._fork_servers[key] = _ForkServer(request, self._files, imports)
+            self._system.spared.add(self._fork_servers[key].pid)
+        return key, self._fork_servers[key]
 
     def _end(self, key: tuple[object, ...]) -> None:
-        zygote = self._zygotes.pop(key)
-        zygote.close()
-        if zygote.pid in self._system.spared:
-            self._system.spared.remove(zygote.pid)
-            kill(zygote.pid)
-            os.waitpid(zygote.pid, 0)
+        fork_server = self._fork_servers.pop(key)
+        fork_server.close()
+        if fork_server.pid in self._system.spared:
+            self._system.spared.remove(fork_server.pid)
+            kill(fork_server.pid)
+            os.waitpid(fork_server.pid, 0)
 
 
 class _ForkSupervisor(Supervisor):
     """The leader is the zygote's child, so word of its end comes from there."""
 
     def __init__(
-        self, request: Request, files: RunFiles, system: System, events: Events, zygote: _Zygote
+        self,
+        request: Request,
+        files: RunFiles,
+        system: System,
+        events: Events,
+        fork_server: _ForkServer,
     ) -> None:
         super().__init__(request, files, system, events, IdleClock(system, sampled_only=True))
-        self._zygote = zygote
-        self._zygote_died = False
+        self._server = fork_server
+        self._server_died = False
 
     def finish(self, started: Started) -> dict[str, object]:
         execution = super().finish(started)
-        if self._zygote_died:
+        if self._server_died:
             raise OSError(_KILLED)
         return execution
 
     def wait_for_reply(self, timeout_s: float | None) -> bool:
-        ready, _ = self._events.wait_in_run(timeout_s, [self._zygote.replies])
-        return self._zygote.replies in ready
+        ready, _ = self._events.wait_in_run(timeout_s, [self._server.replies])
+        return self._server.replies in ready
 
     def _wait(self, timeout_s: float) -> bool:
         # An orphan's end counts too, and an idle look costs little.
@@ -147,18 +154,18 @@ class _ForkSupervisor(Supervisor):
         return True
 
     def _reap(self) -> bool:
-        if self._wait_status is None and select.select([self._zygote.replies], (), (), 0)[0]:
+        if self._wait_status is None and select.select([self._server.replies], (), (), 0)[0]:
             try:
-                self._wait_status, cpu_s, maxrss = _reply(self._zygote)
+                self._wait_status, cpu_s, maxrss = _reply(self._server)
                 self._meter.add_reaped(cpu_s, maxrss)
                 self._meter.stop_clock(None)
             except OSError:
-                self._wait_status, self._zygote_died = 0, True
+                self._wait_status, self._server_died = 0, True
         return super()._reap() or self._wait_status is None
 
 
-def _reply(zygote: _Zygote) -> Any:
+def _reply(fork_server: _ForkServer) -> Any:
     try:
-        return receive(zygote.replies)
+        return receive(fork_server.replies)
     except EOFError:
         raise OSError(_KILLED) from None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         uid_map: bytes
         gid_map: bytes
         denies_setgroups: bool
-        most_tasks: int
+        max_tasks: int
         seccomp: bytes
         # The CPU time that set-up takes in the program's own process, before it starts.
         toll_s: float

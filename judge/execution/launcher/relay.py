@@ -6,7 +6,7 @@ import select
 import sys
 import termios
 
-from judge.execution.launcher.transcript import Transcript
+from judge.execution.launcher.transcript import TranscriptBuffer
 
 # Kattis buffers this much each way, so a solution may ask many questions before it reads a reply.
 _HELD_BYTES = 2**20
@@ -81,7 +81,7 @@ class Relay:
         self.down = Lane(from_interactor, to_solution)
         self.up = Lane(from_solution, to_interactor)
         pipes[:] = stdin, stdout
-        self._transcript = Transcript()
+        self._transcript = TranscriptBuffer()
         # The start and the size of what the solution said after the interactor's output had ended.
         self._late, self._late_bytes = b"", 0
         self.chunk_count = 0
@@ -118,7 +118,7 @@ class Relay:
         waiting = select.select([self._unread], (), (), 0)[0]
         return bool(self.down.held or (waiting and os.read(self._unread, 1)))
 
-    def transcript(self) -> Transcript:
+    def transcript(self) -> TranscriptBuffer:
         """Return the conversation, without what the solution printed after the interactor quit.
 
         Ask only once, after the end of both.

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from judge.execution.launcher.spawn import Start
 
 # Every pipe and socket holds kernel memory that no process is charged for.
-_MOST_DESCRIPTORS = 512
-_MOST_DISK_GB = 2
+_MAX_DESCRIPTORS = 512
+_MAX_DISK_GB = 2
 # bubblewrap reports a signal as a shell does.
 _SIGNALLED, _LAST_SIGNAL = 128, 64
 
@@ -77,10 +77,8 @@ class _Sandboxed(Started):
     def check(self) -> None:
         # Adding up the folder's files would miss those that are deleted and still open.
         for path, free in self._free_at_start.items():
-            if free - _free_bytes(path) > _MOST_DISK_GB * 2**30:
-                raise OSError(
-                    f"the build was stopped, as the disk lost {_MOST_DISK_GB}GB during it"
-                )
+            if free - _free_bytes(path) > _MAX_DISK_GB * 2**30:
+                raise OSError(f"the build was stopped, as the disk lost {_MAX_DISK_GB}GB during it")
 
     def exit_code(self, leaders_code: int) -> int:
         if leaders_code < 0:
@@ -108,8 +106,8 @@ class _Sandboxed(Started):
                 file.write(text)
         # Set any earlier, the limit on tasks would count all of the user's: see user_namespaces(7).
         for kind, most in (
-            (resource.RLIMIT_NPROC, settings["most_tasks"]),
-            (resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS),
+            (resource.RLIMIT_NPROC, settings["max_tasks"]),
+            (resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS),
             (resource.RLIMIT_FSIZE, resource.getrlimit(resource.RLIMIT_FSIZE)[0]),
             (resource.RLIMIT_CORE, 0),
         ):

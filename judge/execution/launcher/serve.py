@@ -14,7 +14,7 @@ from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from judge.execution.launcher.fork_client import Zygotes
+    from judge.execution.launcher.fork_client import ForkServers
     from judge.execution.launcher.protocol import Request
     from judge.execution.launcher.spawn import Start
 
@@ -49,7 +49,7 @@ class _Runs:
         self._files = files
         self._system = system
         self._events = events
-        self._zygotes: Zygotes | None = None
+        self._fork_servers: ForkServers | None = None
 
     def answer(self, request: Request) -> dict[str, object]:
         try:
@@ -64,8 +64,8 @@ class _Runs:
             self._files.close()
 
     def close(self) -> None:
-        if self._zygotes:
-            self._zygotes.close()
+        if self._fork_servers:
+            self._fork_servers.close()
 
     def _run(self, request: Request) -> dict[str, object]:
         files, system, events = self._files, self._system, self._events
@@ -91,11 +91,11 @@ class _Runs:
             return converse(request, files, system, events, start)
         for_log: dict[str, object] = {}
         if "source" in request:
-            if not self._zygotes:
-                from judge.execution.launcher.fork_client import Zygotes
+            if not self._fork_servers:
+                from judge.execution.launcher.fork_client import ForkServers
 
-                self._zygotes = Zygotes(files, system, events)
-            if not isinstance(outcome := self._zygotes.run(request), str):
+                self._fork_servers = ForkServers(files, system, events)
+            if not isinstance(outcome := self._fork_servers.run(request), str):
                 return outcome
             for_log["fork_error"] = outcome
         return Supervisor(request, files, system, events).finish(start(request, files)) | for_log

@@ -25,7 +25,7 @@ _STARVED_LEAST_S = 60
 _KILL_PATIENCE_S = 30
 _TRACKER_PATIENCE_S = 1
 # A program can make the sandbox's init work, by leaving it orphans.
-_MOST_FORGIVEN_S = 0.05
+_MAX_FORGIVEN_S = 0.05
 
 
 class Supervisor:
@@ -139,7 +139,7 @@ class Supervisor:
             if scheduled_s := self._system.scheduled_s(pid):
                 self._wrappers_cpu_s[pid] = scheduled_s[0]
         set_up_s = sum(self._wrappers_cpu_s.values()) + self._request["sandbox"]["toll_s"]
-        self._meter.forgiven_s = min(set_up_s, _MOST_FORGIVEN_S)
+        self._meter.forgiven_s = min(set_up_s, _MAX_FORGIVEN_S)
 
     def _kill_all(self) -> None:
         deadline = time.monotonic() + _KILL_PATIENCE_S

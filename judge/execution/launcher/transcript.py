@@ -5,7 +5,7 @@ _KEPT_TURNS, _KEPT_BYTES = 1000, 2**16
 _TURN_END_BYTES = 2**14
 
 
-class Transcript:
+class TranscriptBuffer:
     """The last turns of a conversation. A turn is all that one side says until the other speaks."""
 
     def __init__(self) -> None:

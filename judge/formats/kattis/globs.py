@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 
 # Each one multiplies the time that a match can take.
-_MOST_CHOICES = 8
+_MAX_CHOICES = 8
 
 
 def parse_glob(pattern: str) -> Callable[[str], object]:
     """Return a test of whether a path, or a folder above it, matches. Raises ValueError."""
     if "**" in pattern or "[" in pattern:
         raise ValueError("the format has no `**` or `[...]`; use `*` and `{a,b}`")
-    if pattern.count("*") + pattern.count("{") > _MOST_CHOICES:
-        raise ValueError(f"has over {_MOST_CHOICES} of `*` and `{{`; split it into several")
+    if pattern.count("*") + pattern.count("{") > _MAX_CHOICES:
+        raise ValueError(f"has over {_MAX_CHOICES} of `*` and `{{`; split it into several")
     pieces = []
     depth = 0
     # No name in a package has a space, so one in `{a, b}` only sets the choices apart.

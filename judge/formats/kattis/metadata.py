@@ -12,7 +12,7 @@ from judge.files.yaml_source import YamlSource
 from judge.formats.kattis.files import PackageFiles, values_of, words_of
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
-from judge.model.problem import Timing
+from judge.model.problem import TimeLimitRule
 from judge.model.quantities import MB
 
 METADATA_NAME = "problem.yaml"
@@ -58,7 +58,7 @@ class Metadata(NamedTuple):
     validation_limits: Limits = Limits(60, 2048 * MB, 1024 * MB)
     build_limits: Limits = Limits(60, 2048 * MB)
     code_bytes: int | None = None
-    timing: Timing | None = Timing(factor=5, step_s=1)
+    timing: TimeLimitRule | None = TimeLimitRule(factor=5, step_s=1)
     # The words of `type` and `validation`.
     kinds: frozenset[str] = frozenset()
     validator_flags: tuple[str, ...] = ()
@@ -163,7 +163,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.N
     multipliers = ("ac_to_time_limit", "time_limit_to_tle")
     given = given | values_of(source, given.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
-    timing = Timing(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
+    timing = TimeLimitRule(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
     limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
     return metadata._replace(
         limits=Limits(

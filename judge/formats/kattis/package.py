@@ -17,7 +17,7 @@ from judge.formats.kattis.validators import find_input_validators, find_output_v
 from judge.formats.selection import Selection
 from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, CaseGroup, Problem, Solution, Timing
+from judge.model.problem import Case, CaseGroup, Problem, Solution, TimeLimitRule
 from judge.model.quantities import some
 
 CaseOrGroup = TypeVar("CaseOrGroup", Case, CaseGroup)
@@ -46,8 +46,8 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     by_default = isinstance(checker, Tokens) and problem.checker is checker
     reader = SettingsReader(files, metadata, validators.names, check_flags=by_default)
     data = Data(files, metadata.version, reader)
-    referee = problem.interactor or problem.checker
-    custom = isinstance(referee, ProtocolProgram) and referee.protocol == "kattis"
+    grader = problem.interactor or problem.checker
+    custom = isinstance(grader, ProtocolProgram) and grader.protocol == "kattis"
     names = [case.name for case in data.cases]
     demands = Demands(files, metadata.version, names, has_messages=custom)
     submissions = Submissions(files, metadata, demands, config.languages)
@@ -100,7 +100,9 @@ def _selected(
     return solutions
 
 
-def _with_runs(timing: Timing, submissions: Submissions, cases: tuple[Case, ...]) -> Timing:
+def _with_runs(
+    timing: TimeLimitRule, submissions: Submissions, cases: tuple[Case, ...]
+) -> TimeLimitRule:
     bounding = (
         s for s in submissions.all.values() if any(r.bounds_time_limit for r in s.expectation.rules)
     )

@@ -22,8 +22,8 @@ from judge.model.quantities import MB
 
 # Raise it when the same inputs would give another build, or an entry is laid out anew.
 _FORMAT = 2
-MOST_BYTES = 512 * MB
-_MOST_ENTRY_BYTES = 64 * MB
+MAX_BYTES = 512 * MB
+_MAX_ENTRY_BYTES = 64 * MB
 _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 4096
 
@@ -98,7 +98,7 @@ class Cache:
         with log.ignoring("cannot write to the build cache", OSError):
             paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
             plain = all(path.is_file() and not path.is_symlink() for path in paths)
-            if not plain or sum(path.stat().st_size for path in paths) > _MOST_ENTRY_BYTES:
+            if not plain or sum(path.stat().st_size for path in paths) > _MAX_ENTRY_BYTES:
                 return
             files = [
                 (bytes(path.relative_to(output)), path.stat().st_mode & 0o777, path.read_bytes())
@@ -124,7 +124,7 @@ class Cache:
         kept_bytes = 0
         for _, size, path in sorted(entries, reverse=True):
             kept_bytes += size
-            if kept_bytes > MOST_BYTES:
+            if kept_bytes > MAX_BYTES:
                 path.unlink(missing_ok=True)
 
 

@@ -17,10 +17,10 @@ from judge.model.verdict import Verdict
 BINARY_NAME = "main"
 _LEAST_HEAP_MB = 16
 # The JVM refuses a larger stack.
-_MOST_STACK_BYTES = 1024 * MB
+_MAX_STACK_BYTES = 1024 * MB
 # Room for a million large frames. The JVM and Node take seconds to overflow a stack of 1GB,
 # so that endless recursion would get TLE.
-MOST_RUNTIME_STACK_BYTES = 256 * MB
+MAX_RUNTIME_STACK_BYTES = 256 * MB
 
 
 class Job(NamedTuple):
@@ -56,7 +56,7 @@ def placeholders(
     heap_mb = max(_LEAST_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
     # The JVM claims its first heap at once, which Linux refuses beyond the machine's memory.
     half_machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB // 2
-    stack_bytes = max(MB, min(job.memory_bytes, _MOST_STACK_BYTES))
+    stack_bytes = max(MB, min(job.memory_bytes, _MAX_STACK_BYTES))
     values = {
         "python": sys.executable,
         "problem": job.problem.root,
@@ -65,7 +65,7 @@ def placeholders(
         "memory_mb": memory_mb,
         "heap_mb": min(heap_mb, half_machine_mb),
         "stack_kb": stack_bytes // 1024,
-        "runtime_stack_kb": min(stack_bytes, MOST_RUNTIME_STACK_BYTES) // 1024,
+        "runtime_stack_kb": min(stack_bytes, MAX_RUNTIME_STACK_BYTES) // 1024,
         "stack_bytes": stack_bytes,
     }
     if output:

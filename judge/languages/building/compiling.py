@@ -12,8 +12,8 @@ from judge.languages.building.build_folder import stage
 from judge.languages.building.commands import BINARY_NAME, Job, fill, placeholders
 from judge.languages.building.compiler_errors import first_errors, headline
 from judge.languages.building.compilers import compiler_of
-from judge.languages.building.compilers.call import Answer, Call
-from judge.languages.building.dependencies import Dependencies, Report, mark_start, record
+from judge.languages.building.compilers.call import CompilerCall, CompilerReply
+from judge.languages.building.dependencies import Dependencies, DependencyReport, mark_start, record
 from judge.languages.building.inputs import OwnFiles, Reader, TooLarge
 from judge.model.execution import DISK_FULL, Command, Execution, Limits
 from judge.model.program import BuildFailure
@@ -55,7 +55,7 @@ class Compilation:
         writes = (staged.start, output, reports)
         self._command = prepare(command._replace(environment=environment), writes)
         is_executable = language.run[0] == "{binary}"
-        self._call = Call(
+        self._call = CompilerCall(
             arguments=self._command.arguments,
             own=own,
             staged=staged,
@@ -76,13 +76,13 @@ class Compilation:
 
     def dependencies(self) -> Dependencies:
         """Ask the compiler what it used, and record the state of all of it."""
-        report = Report(is_complete=False)
+        report = DependencyReport(is_complete=False)
         if self._compiler and not self._execution.stopped_for:
             try:
                 report = self._compiler.report(self._call)
             except (TooLarge, OSError) as error:
                 log.ignored("cannot list the files that the compiler read", error)
-                report = Report(is_complete=False)
+                report = DependencyReport(is_complete=False)
         report = report._replace(
             paths=self._users_paths(report.paths),
             folders=self._users_paths(report.folders),
@@ -120,13 +120,13 @@ class Compilation:
             message = headline(shown) or f"the compiler failed ({ending(execution)})"
         return BuildFailure(Verdict.CE, message, shown)
 
-    def _ask(self, arguments: Sequence[str]) -> Answer:
+    def _ask(self, arguments: Sequence[str]) -> CompilerReply:
         # GCC would translate its answer.
         environment = (*self._command.environment, ("LC_ALL", "C"))
         command = self._command._replace(arguments=tuple(arguments), environment=environment)
         execution, stdout, stderr = self._execute(command, stdout_apart=True)
         succeeded = execution.exit_status == 0 and not execution.stopped_for
-        return Answer(succeeded, os.fsdecode(stdout), os.fsdecode(stderr))
+        return CompilerReply(succeeded, os.fsdecode(stdout), os.fsdecode(stderr))
 
     def _execute(self, command: Command, *, stdout_apart: bool) -> tuple[Execution, bytes, bytes]:
         """Return how the command ended, its stdout if that is kept apart, and its other output."""

@@ -14,7 +14,7 @@ from judge.model.problem import Problem
 from judge.model.program import BuildFailure, Program
 from judge.model.verdict import Verdict
 
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 
 
 def confine(
@@ -71,7 +71,7 @@ def _toolchain(program: Path, job: Job) -> Iterator[Path]:
     if str(program) == sys.executable:
         prefixes = map(Path, (sys.prefix, sys.base_prefix))
         yield from (each for each in prefixes if _holds_no_secrets(each, job))
-    for _ in range(_MOST_LINKS):
+    for _ in range(_MAX_LINKS):
         prefix = program.parent.parent
         installed = program.parent.name == "bin" and any(
             (prefix / name).is_dir() for name in ("lib", "libexec", "pkg")

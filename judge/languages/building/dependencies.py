@@ -18,8 +18,8 @@ from judge import log
 from judge.model.quantities import MB
 
 # A larger file, such as a precompiled header, is not read: any write to it counts as a change.
-_MOST_HASHED_BYTES = 4 * MB
-_MOST_PATHS = 50_000
+_MAX_HASHED_BYTES = 4 * MB
+_MAX_PATHS = 50_000
 # File times come from a clock that may lag by 10ms, and some file systems round them to 2s.
 _CLOCK_LAG_S = 0.012
 _ROUNDING_NS = 2 * 10**9
@@ -32,7 +32,7 @@ FOLDER: Stamp = (0,)
 _UNRELIABLE: Stamp = (1,)
 
 
-class Report(NamedTuple):
+class DependencyReport(NamedTuple):
     """What a compiler used for one build."""
 
     # The files that it read, and the places where it looked for one.
@@ -66,9 +66,9 @@ def mark_start() -> int:
     return now_ns
 
 
-def record(report: Report, folder: Path, started_ns: int) -> Dependencies:
+def record(report: DependencyReport, folder: Path, started_ns: int) -> Dependencies:
     """Record the present state of a build's dependencies. `started_ns` is from `mark_start`."""
-    if len(report.paths) > _MOST_PATHS:
+    if len(report.paths) > _MAX_PATHS:
         return Dependencies({}, {}, {}, {}, is_reliable=False)
     paths: dict[str, tuple[Stamp, bytes]] = {}
     absent: dict[str, tuple[Stamp, list[str]]] = {}
@@ -162,7 +162,7 @@ def _stamp_of(status: os.stat_result) -> Stamp:
 
 def _digest(path: str, stamp: Stamp) -> bytes:
     """Return the digest of a small file, and nothing for any other path."""
-    if stamp in (_MISSING, FOLDER, _UNRELIABLE) or stamp[0] > _MOST_HASHED_BYTES:
+    if stamp in (_MISSING, FOLDER, _UNRELIABLE) or stamp[0] > _MAX_HASHED_BYTES:
         return b""
     try:
         # A file of the kernel's claims to be empty, and reading it may block.

@@ -11,7 +11,7 @@ from judge.languages.building.commands import Job, fill, placeholders
 from judge.model.program import Program
 from judge.model.quantities import MB, exact_size
 
-_MOST_BYTES = 64 * MB
+_MAX_BYTES = 64 * MB
 
 
 class TooLarge(Exception):
@@ -53,7 +53,7 @@ class Reader:
     """Reads regular files up to a total size, because a source may name any path at all."""
 
     def __init__(self) -> None:
-        self._left_bytes = _MOST_BYTES
+        self._left_bytes = _MAX_BYTES
 
     def read(self, path: Path) -> File | None:
         try:
@@ -64,7 +64,7 @@ class Reader:
             return None
         self._left_bytes -= status.st_size
         if self._left_bytes < 0:
-            raise TooLarge(f"its files are over {exact_size(_MOST_BYTES)}; keep only sources there")
+            raise TooLarge(f"its files are over {exact_size(_MAX_BYTES)}; keep only sources there")
         # Files in /proc claim to be empty, and reading one may block.
         content = path.read_bytes() if status.st_size else b""
         return File(content, status.st_mode & 0o111, status.st_ctime_ns)

@@ -12,7 +12,7 @@ from judge.languages.building.dependencies import FOLDER, Dependencies, new_path
 from judge.languages.building.imports import SCANNERS
 from judge.languages.building.inputs import Reader, TooLarge, named_paths, read_own_files
 
-_MOST_FILES = 2000
+_MAX_FILES = 2000
 # The dependencies of each program's latest build, by the problem folder and the program's name.
 # It belongs to the process, because every round of watching opens a new session.
 _LATEST: dict[tuple[Path, str], Dependencies] = {}
@@ -46,7 +46,7 @@ def _recorded_files(dependencies: Dependencies, start: Path) -> Iterator[Path]:
         yield path
         # A missing folder stands for all the files that were looked for in it.
         if path.is_dir():
-            yield from (path / each for each in islice(walk_files(path), _MOST_FILES))
+            yield from (path / each for each in islice(walk_files(path), _MAX_FILES))
     for folder in (start / name for name in sorted(dependencies.folders)):
         yield from sorted(each for each in folder.glob("[!.]*") if each.is_file())
 
@@ -60,14 +60,14 @@ def _guessed_files(job: Job) -> list[Path]:
     if not scan:
         others = (each for each in folders if each != program.folder)
         inside = (folder / name for folder in others for name in walk_files(folder))
-        return [*filter(Path.is_file, named), *islice(inside, _MOST_FILES)]
+        return [*filter(Path.is_file, named), *islice(inside, _MAX_FILES)]
     reader = Reader()
     waiting = [*program.sources, *named]
     found: dict[tuple[str, str], Path] = {}
     for path in waiting:
         # Headers that include each other through `..` have endless spellings.
         place = os.path.realpath(path.parent), path.name
-        if place not in found and len(found) < _MOST_FILES and (file := reader.read(path)):
+        if place not in found and len(found) < _MAX_FILES and (file := reader.read(path)):
             found[place] = path
             waiting += scan(path, file.content, folders)
     return list(found.values())

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from judge import __version__
 from judge.model import quantities
 from judge.model.evidence import Evidence
-from judge.model.result import Judgement
+from judge.model.result import ProblemResult
 from judge.output.html.explorer import explorer
 from judge.output.summary import heading
 from judge.output.text import printable
@@ -24,15 +24,17 @@ _SCRIPTS = ("elements.js", "choices.js", "theme.js")
 _GRID_SCRIPTS = ("data.js", "command.js", "panel.js", "filters.js", "grid.js", "controls.js")
 
 
-def results_values(judgement: Judgement, evidence: Evidence, view: View) -> dict[str, object]:
+def results_values(
+    problem_result: ProblemResult, evidence: Evidence, view: View
+) -> dict[str, object]:
     """Return the values that every page of results needs: its heading and its verdict grid."""
-    name = judgement.problem.name
+    name = problem_result.problem.name
     return {
         "name": name,
-        "scope": heading(judgement).removeprefix(f"{name}: "),
-        "status": judgement.status.name.lower(),
-        "time_limit_s": judgement.problem.limits.time_s,
-        "explorer": explorer(judgement, evidence, view),
+        "scope": heading(problem_result).removeprefix(f"{name}: "),
+        "status": problem_result.status.name.lower(),
+        "time_limit_s": problem_result.problem.limits.time_s,
+        "explorer": explorer(problem_result, evidence, view),
     }
 
 

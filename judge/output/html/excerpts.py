@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
 
-from judge.model.evidence import Drawing, Opening
+from judge.model.evidence import Drawing, FileStart
 from judge.model.quantities import count
 from judge.model.result import Difference, Excerpt, Transcript
 from judge.output.diff import visible
@@ -36,16 +36,16 @@ def stderr(tail: bytes, root: Path) -> str:
     return lines(tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:], root)
 
 
-def transcript(whole: Transcript, most_lines: int | None = None) -> dict[str, object]:
-    """Return the lines of an interaction, or only its last `most_lines`."""
-    shown = whole.lines[-most_lines:] if most_lines else whole.lines
+def transcript(whole: Transcript, max_lines: int | None = None) -> dict[str, object]:
+    """Return the lines of an interaction, or only its last `max_lines`."""
+    shown = whole.lines[-max_lines:] if max_lines else whole.lines
     return {
         "lines": [[int(line.by_solution), printable(line.text.expandtabs(4))] for line in shown],
         "complete": whole.is_complete and len(shown) == len(whole.lines),
     }
 
 
-def opening(file: Opening) -> list[str]:
+def opening(file: FileStart) -> list[str]:
     """Return the text, and how much of the file it is."""
     whole = len(file.start) >= file.size
     # Holds back a character that the cut split.

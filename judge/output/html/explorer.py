@@ -7,10 +7,10 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.model.evidence import Drawing, Evidence, Opening
+from judge.model.evidence import Drawing, Evidence, FileStart
 from judge.model.problem import Case, Solution
 from judge.model.quantities import count, duration, size
-from judge.model.result import Judgement, Result, Standing, Transcript
+from judge.model.result import ProblemResult, Result, SolutionResult, Transcript
 from judge.model.verdict import Verdict
 from judge.output.html import excerpts
 from judge.output.text import printable
@@ -68,22 +68,22 @@ class _Parts:
         return self.add(excerpts.transcript(transcript, _SHORT_TRANSCRIPT_LINES), "run")
 
 
-def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
+def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> Explorer:
     parts = _Parts()
-    results = {(each.solution.name, each.case.name): each for each in judgement.results}
+    results = {(each.solution.name, each.case.name): each for each in problem_result.results}
     in_order = dict.fromkeys([*evidence.failures, *results])
-    standings = {each.solution.name: each for each in judgement.standings}
-    root = judgement.problem.root
+    solution_results = {each.solution.name: each for each in problem_result.solution_results}
+    root = problem_result.problem.root
     runs = {
-        key: _run(parts, results[key].whole(), standings[key[0]], root, evidence, view)
+        key: _run(parts, results[key].whole(), solution_results[key[0]], root, evidence, view)
         for key in in_order
     }
-    by_name = {case.name: case for case in judgement.problem.cases}
+    by_name = {case.name: case for case in problem_result.problem.cases}
     names = list(by_name)
     failing_first = dict.fromkeys([*(case for _, case in evidence.failures), *names])
     cases = {name: _case(parts, by_name[name], evidence) for name in failing_first}
-    short = short_names(judgement)
-    solutions = [each.solution for each in judgement.standings]
+    short = short_names(problem_result)
+    solutions = [each.solution for each in problem_result.solution_results]
     data = {
         "solutions": [
             {"name": printable(each.name), "short": short[each.name], "duty": _duty(each)}
@@ -92,7 +92,7 @@ def explorer(judgement: Judgement, evidence: Evidence, view: View) -> Explorer:
         "cases": [cases[name] for name in names],
         "runs": [[runs.get((each.name, name), _ABSENT) for name in names] for each in solutions],
         "parts": parts.values,
-        "draws": judgement.problem.visualizer is not None,
+        "draws": problem_result.problem.visualizer is not None,
     }
     packed = base64.b64encode(zlib.compress(_json(data))).decode()
     return Explorer(packed, _omissions(parts.left_out, evidence))
@@ -109,18 +109,23 @@ def _duty(solution: Solution) -> str:
     return "may fail" if expectation.may_fail else f"must {expectation.label}"
 
 
-def _kind(result: Result, standing: Standing) -> str:
+def _kind(result: Result, solution_result: SolutionResult) -> str:
     """Return the style of a run's cell, which also tells the page what to show first."""
     if result.verdict in (Verdict.AC, Verdict.JE):
         return "passed" if result.verdict is Verdict.AC else "unjudged"
-    if result.case.name in standing.expected_failures:
+    if result.case.name in solution_result.expected_failures:
         return "expected"
     # A solution that got the verdict it must get may fail other cases in other ways.
-    return "allowed" if standing.as_expected else "failed"
+    return "allowed" if solution_result.as_expected else "failed"
 
 
 def _run(
-    parts: _Parts, result: Result, standing: Standing, root: Path, evidence: Evidence, view: View
+    parts: _Parts,
+    result: Result,
+    solution_result: SolutionResult,
+    root: Path,
+    evidence: Evidence,
+    view: View,
 ) -> list[int]:
     """Return the parts that `runAt` in static/data.js names, without absent ones at the end."""
     key = result.solution.name, result.case.name
@@ -131,7 +136,7 @@ def _run(
     details = parts.add(_details(result, root, evidence.outputs.get(key), view), "run")
     transcript = result.detail.transcript if result.detail and details != _LEFT_OUT else None
     numbers = [
-        *map(parts.add, ([result.verdict, _kind(result, standing)], time, memory)),
+        *map(parts.add, ([result.verdict, _kind(result, solution_result)], time, memory)),
         details,
         parts.picture(evidence.drawings.of_outputs.get(key)),
         parts.transcript(transcript),
@@ -141,7 +146,7 @@ def _run(
     return numbers
 
 
-def _details(result: Result, root: Path, output: Opening | None, view: View) -> dict[str, object]:
+def _details(result: Result, root: Path, output: FileStart | None, view: View) -> dict[str, object]:
     found: dict[str, object] = {
         "message": excerpts.message(excerpts.with_short_paths(result.message, root)),
         "diff": result.difference and excerpts.diff(result.difference),

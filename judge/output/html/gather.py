@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from judge import log
-from judge.model.evidence import Drawings, Evidence, Opening
+from judge.model.evidence import Drawings, Evidence, FileStart
 from judge.model.problem import Problem
 from judge.model.quantities import MB
 from judge.model.result import Result
@@ -69,14 +69,14 @@ def gather_evidence(problem: Problem, results: Sequence[Result], drawings: Drawi
     )
 
 
-def _openings(paths: dict[Key, Path]) -> dict[Key, Opening]:
-    openings: dict[Key, Opening] = {}
+def _openings(paths: dict[Key, Path]) -> dict[Key, FileStart]:
+    openings: dict[Key, FileStart] = {}
     share = min(_LONG_BYTES, max(_SHORT_BYTES, _SHARED_BYTES // max(1, len(paths))))
     for key, path in paths.items():
         try:
             with path.open("rb") as file:
                 start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else share)
-                openings[key] = Opening(start, os.fstat(file.fileno()).st_size)
+                openings[key] = FileStart(start, os.fstat(file.fileno()).st_size)
         except OSError as error:
             log.ignored(f"cannot read {path} for the page", error)
             continue

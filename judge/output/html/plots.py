@@ -8,8 +8,8 @@ from typing import NamedTuple
 from judge.model.quantities import MB
 
 # As many as have a shape and a colour of their own.
-MOST_SERIES = 8
-_MOST_TICKS, _MOST_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 6, 120, 2400, 50
+MAX_SERIES = 8
+_MAX_TICKS, _MAX_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 6, 120, 2400, 50
 # A log axis has no zero.
 _LEAST = 1e-5
 _ROUND_NUMBERS = [step * 10.0**power for power in range(-7, 6) for step in (1, 2, 5)]
@@ -78,7 +78,7 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     if not samples:
         return None
     axis = _axis((value for _, values in samples for value in values), seconds)
-    most = max(2, min(_MOST_DOTS, _DOTS_IN_ALL // len(samples)))
+    most = max(2, min(_MAX_DOTS, _DOTS_IN_ALL // len(samples)))
     rows = []
     for name, values in samples:
         quartiles = statistics.quantiles(values * (1 + (len(values) == 1)), method="inclusive")
@@ -135,11 +135,11 @@ def _ticks(low: float, high: float, units: Sequence[int]) -> list[float]:
     if high / low < 6:
         unit = max((each for each in units if each <= high), default=1)
         steps = (unit * each for each in _ROUND_NUMBERS if not units or unit * each >= 1)
-        step = next(each for each in steps if (high - low) / each <= _MOST_TICKS)
+        step = next(each for each in steps if (high - low) / each <= _MAX_TICKS)
         return [step * each for each in range(math.ceil(low / step), int(high / step) + 1)]
     rungs = [unit * each for unit in units for each in _ROUND_NUMBERS if 1 <= each < 999]
     rungs = rungs or _ROUND_NUMBERS
     within = [rung for rung in rungs if low <= rung <= high]
-    if len(within) > _MOST_TICKS:
+    if len(within) > _MAX_TICKS:
         within = [rung for rung in rungs[::3] if low <= rung <= high]
-    return within[:: math.ceil(len(within) / _MOST_TICKS) or 1]
+    return within[:: math.ceil(len(within) / _MAX_TICKS) or 1]

@@ -10,7 +10,7 @@ from itertools import chain, groupby, islice
 from judge.testgen.shrinking.layout import NUMBER, Layout, Place, Table
 from judge.testgen.shrinking.ranges import Runs
 
-_MOST_COUNTERS = 3
+_MAX_COUNTERS = 3
 _LONGEST_HEADER = 4
 
 
@@ -85,7 +85,7 @@ def without_labels(layout: Layout, _: Runs) -> Iterator[Table]:
             changes[header, column] = numbers[header, column] - 1
             renumbered = layout.with_numbers(table, changes)
             cut = [line for row, line in enumerate(each(renumbered)) if row not in rows]
-            yield from _recounted(layout, cut, others[:_MOST_COUNTERS], len(rows))
+            yield from _recounted(layout, cut, others[:_MAX_COUNTERS], len(rows))
 
 
 def _without_lines(layout: Layout, start: int, stop: int, items: int) -> Iterator[Table]:
@@ -116,7 +116,7 @@ def _counters(layout: Layout, before: int, fits: Callable[[int], bool]) -> list[
 
     headers = layout.headers
     earlier = (headers[index] for index in reversed(range(bisect_left(headers, before - 1))))
-    nearest = islice(in_rows(chain([before - 1] if before else [], earlier)), _MOST_COUNTERS)
+    nearest = islice(in_rows(chain([before - 1] if before else [], earlier)), _MAX_COUNTERS)
     return list(dict.fromkeys((*in_rows(range(min(2, before))), *nearest)))
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FRACTIONS = 2**53
-_MOST_RECORDED = 500_000
+_MAX_RECORDED = 500_000
 _DEEPEST = 40
 _WRAPPER_LINES = 5
 # Endless zeros would hang a generator that draws until it has distinct values.
@@ -37,7 +37,7 @@ class Tape:
 
     def __init__(self) -> None:
         self.log: list[int] = []
-        self.most = _MOST_RECORDED
+        self.most = _MAX_RECORDED
         # Set while `random` works out a draw from draws of its own, which are not logged.
         self.inside = False
         # Which result the method under way holds to be the simplest, given how many there are.

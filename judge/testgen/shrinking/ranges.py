@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 # More items than this are not tried one by one: no budget would last.
 MANY = 1000
-_MOST_RUNS_OF_MANY = 64
+_MAX_RUNS_OF_MANY = 64
 
 
 def runs_of(count: int, deleted: range | None = None) -> Iterator[range]:
@@ -14,7 +14,7 @@ def runs_of(count: int, deleted: range | None = None) -> Iterator[range]:
     a run was `deleted`, the order goes on from there, and the longer runs are not tried again.
     """
     length, last = (len(deleted), min(deleted.start, count)) if deleted else (count, count)
-    while length and (count <= MANY or length * _MOST_RUNS_OF_MANY >= count):
+    while length and (count <= MANY or length * _MAX_RUNS_OF_MANY >= count):
         yield from (range(max(0, stop - length), stop) for stop in range(last, 0, -length))
         length, last = (min(length, count) + 1) // 2 if length > 1 else 0, count
 

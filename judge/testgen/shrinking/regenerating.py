@@ -67,7 +67,9 @@ class Regenerator:
         deadline.count_try()
         generator = self._generator._replace(arguments=arguments)
         try:
-            made = generate_input(deadline.runner, generator, seed, warm=True, limits=self._limits)
+            made = generate_input(
+                deadline.runner, generator, seed, forked=True, limits=self._limits
+            )
         except JudgeError as error:
             log.ignored(f"shrinking: the generator failed on seed {seed}", error)
             return None

@@ -50,7 +50,7 @@ class Replayer:
         self._generator = source.generator
         self._seed = seed
         self._limits = HELPER_LIMITS
-        self._most_draws = 0
+        self._max_draws = 0
         self._took_s = 0.0
         self._driver_path = runner.new_path().with_suffix(".py")
 
@@ -81,7 +81,7 @@ class Replayer:
 
     def limit_draws(self, usual: int) -> None:
         """Give up on any later replay that makes many more than `usual` draws."""
-        self._most_draws = 2 * usual + _SPARE_DRAWS
+        self._max_draws = 2 * usual + _SPARE_DRAWS
 
     def lowers_arguments(self, draws: Sequence[Draw]) -> bool:
         return self._split(draws)[1] != self._generator.arguments
@@ -89,7 +89,7 @@ class Replayer:
     def replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
         """Return None where the generator fails. Missing draws are simple ones, for seed 0."""
         size, arguments = self._split(draws)
-        pairs = ((fill_seed, self._most_draws), *draws[len(size) :])
+        pairs = ((fill_seed, self._max_draws), *draws[len(size) :])
         script = self._runner.new_path()
         script.write_text(" ".join(f"{site:x} {value:x}" for site, value in pairs))
         try:
@@ -114,7 +114,9 @@ class Replayer:
             helper=helper._replace(command=command), arguments=tuple(arguments)
         )
         try:
-            made = generate_input(self._runner, driven, self._seed, warm=True, limits=self._limits)
+            made = generate_input(
+                self._runner, driven, self._seed, forked=True, limits=self._limits
+            )
             self._took_s, text = made.time_s, made.path.read_bytes()
             made.path.unlink()
             numbers = [int(word, 16) for word in record.read_text().split()]

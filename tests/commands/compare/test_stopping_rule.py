@@ -36,11 +36,11 @@ def ticks(rng, place):
     return 0.8 if rng.random() < 0.5 else 1.2
 
 
-def race(rng, noise, costs, most_rounds):
+def race(rng, noise, costs, max_rounds):
     """`costs` has each variant's true time on each case. Return the rankings at the stop."""
     times = [[[] for _ in costs[0]] for _ in costs]
     turns = [orders(len(costs), rng) for _ in costs[0]]
-    for _ in range(most_rounds):
+    for _ in range(max_rounds):
         for case, turn in enumerate(turns):
             for place, variant in enumerate(next(turn)):
                 times[variant][case].append(costs[variant][case] * noise(rng, place))
@@ -64,9 +64,9 @@ def race(rng, noise, costs, most_rounds):
     ],
     ids=["long", "four-copies", "short", "two-pairs", "three-pairs", "one-round", "one-heavy-case"],
 )
-def test_copies_seldom_get_a_winner(noise, costs, most_rounds):
+def test_copies_seldom_get_a_winner(noise, costs, max_rounds):
     rng = random.Random(1)
-    races = [race(rng, noise, costs, most_rounds) for _ in range(100)]
+    races = [race(rng, noise, costs, max_rounds) for _ in range(100)]
     assert sum(each.overall.fastest is not None for each in races) <= 5
     assert sum(set(each.fastest_by_case) != {None} for each in races) <= 5
 

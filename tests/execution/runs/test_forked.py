@@ -69,12 +69,12 @@ def run(tmp_path_factory):
     given.write_text("1 2\n")
     with Pool(1) as pool:
 
-        def run(path, warm, output_bytes=2**20):
+        def run(path, forked, output_bytes=2**20):
             def work(runner, _):
                 command = Command((sys.executable, str(path), "a b"), ENVIRONMENT)
                 limits = Limits(20, output_bytes=output_bytes)
-                execution = runner.execute(command, given, limits, 20, warm=warm)
-                assert execution.forked is (warm and b"SyntaxError" not in execution.stderr_tail)
+                execution = runner.execute(command, given, limits, 20, forked=forked)
+                assert execution.forked is (forked and b"SyntaxError" not in execution.stderr_tail)
                 ending = execution.exit_status, execution.signal
                 return ending, runner.stdout_path.read_text(), execution.stderr_tail
 

@@ -20,13 +20,13 @@ partial/*:
 """
 
 
-def standing(package, folder, verdicts, **selection):
+def solution_result(package, folder, verdicts, **selection):
     package.submit(f"{folder}/x.py", ECHO)
     problem = package.load(solutions=(f"submissions/{folder}/x.py",), **selection)
     (solution,) = problem.solutions
     pairs = zip(problem.cases, verdicts.split(), strict=False)
     results = [Result(solution, case, Verdict(verdict), "") for case, verdict in pairs]
-    return conclude(problem, results, interrupted=False).standings[0]
+    return conclude(problem, results, interrupted=False).solution_results[0]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,9 @@ def standing(package, folder, verdicts, **selection):
 )
 def test_each_version_has_its_own_rules(tmp_path, folder, verdicts, in_legacy, in_2025):
     package = Package(tmp_path, cases=CASES)
-    assert standing(package, folder, verdicts).as_expected is in_legacy
+    assert solution_result(package, folder, verdicts).as_expected is in_legacy
     package.write("problem.yaml", FINAL)
-    assert standing(package, folder, verdicts).as_expected is in_2025
+    assert solution_result(package, folder, verdicts).as_expected is in_2025
 
 
 @pytest.mark.parametrize(
@@ -72,18 +72,20 @@ def test_each_version_has_its_own_rules(tmp_path, folder, verdicts, in_legacy, i
 def test_submissions_yaml(tmp_path, folder, verdicts, as_expected, evidence):
     package = Package(tmp_path, FINAL, cases=CASES)
     package.write("submissions/submissions.yaml", RULES)
-    found = standing(package, folder, verdicts)
+    found = solution_result(package, folder, verdicts)
     assert found.as_expected is as_expected
     assert evidence in must_fail_outcome(found)[1]
 
 
 def test_only_some_cases_ran(tmp_path):
     package = Package(tmp_path, FINAL, cases=CASES)
-    assert standing(package, "wrong_answer", "AC", case_patterns=CASES[:1]).as_expected is None
+    assert (
+        solution_result(package, "wrong_answer", "AC", case_patterns=CASES[:1]).as_expected is None
+    )
     # A later case may still crash.
-    first = standing(package, "wrong_answer", "WA")
+    first = solution_result(package, "wrong_answer", "WA")
     assert (first.as_expected, decides(first.results[0])) == (None, False)
-    first = standing(package, "rejected", "WA")
+    first = solution_result(package, "rejected", "WA")
     assert (first.as_expected, decides(first.results[0])) == (True, True)
 
 

@@ -59,6 +59,6 @@ def _problem(folder, solution_count, case_count):
 def _page(problem, results):
     evidence = gather_evidence(problem, most_telling_first(results), Drawings({}, {}))
     view = View(lambda result: f"judge run {result.solution.name} --case {result.case.name}")
-    judgement = conclude(problem, results, interrupted=False)
-    (page := problem.root / "page.html").write_text(render(judgement, evidence, view))
+    problem_result = conclude(problem, results, interrupted=False)
+    (page := problem.root / "page.html").write_text(render(problem_result, evidence, view))
     return page

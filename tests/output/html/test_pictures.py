@@ -56,7 +56,7 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
 
 
 def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypatch):
-    monkeypatch.setattr(visualizer, "MOST_CALLS", 2)
+    monkeypatch.setattr(visualizer, "MAX_CALLS", 2)
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     problem.case("2", "2 2\n", "4\n")
     for name, source in {"a": "print(0)", "b": "print(0)", "c": "print(3)", "d": ADD}.items():

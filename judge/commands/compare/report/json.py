@@ -9,17 +9,17 @@ Fields = dict[str, object]
 
 
 def render(comparison: Comparison, view: View) -> str:
-    judgement = comparison.judgement
+    problem_result = comparison.problem_result
     ranked = [_variant(each, comparison) for each in comparison.variants]
     timed = {each.solution.name for each in comparison.variants}
     unranked = [
         _unranked(each.solution, each.failures[0].verdict if each.failures else None)
-        for each in judgement.standings
+        for each in problem_result.solution_results
         if each.solution.name not in timed
     ]
     return document(
-        judgement.status,
-        problem=judgement.problem.name,
+        problem_result.status,
+        problem=problem_result.problem.name,
         fastest=_name(comparison.fastest),
         confidence=CONFIDENCE,
         rounds=comparison.rounds,

@@ -11,7 +11,7 @@ from judge.output.view import View
 
 def render(comparison: Comparison, view: View) -> str:
     blocks = [
-        f"## {escaped(summary.heading(comparison.judgement))}",
+        f"## {escaped(summary.heading(comparison.problem_result))}",
         f"**{escaped(wording.conclusion(comparison))}**",
         *map(escaped, wording.failing(comparison) + wording.remarks(comparison)),
     ]
@@ -21,6 +21,6 @@ def render(comparison: Comparison, view: View) -> str:
             header, *body = (list(map(escaped, row)) for row in section.table)
             blocks.append(markdown_table(header, body))
         blocks += map(escaped, section.lines)
-    if failures := [fenced(block) for block in failure_blocks(comparison.judgement, view)]:
+    if failures := [fenced(block) for block in failure_blocks(comparison.problem_result, view)]:
         blocks += ["### Failures", *failures]
     return "\n\n".join(blocks) + "\n"

@@ -6,27 +6,27 @@ from judge.commands.compare.report import wording
 from judge.commands.compare.report.sections import sections
 from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio
 from judge.model.evidence import Evidence
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output.html import plots
 from judge.output.html.document import fill, results_values
 from judge.output.view import View, short_names
 
 # Past this, the table by case holds only the most telling cases, as in a terminal.
-_MOST_CELLS = 3000
+_MAX_CELLS = 3000
 _CURVE_STEPS = 24
 
 
 def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
-    judgement, variants = comparison.judgement, comparison.variants
-    short = short_names(judgement)
+    problem_result, variants = comparison.problem_result, comparison.variants
+    short = short_names(problem_result)
     names = [short[each.solution.name] for each in variants]
-    every_case = view.verbose or len(comparison.cases) * (len(variants) + 2) <= _MOST_CELLS
-    shared = results_values(judgement, evidence, view)
-    if variants and judgement.status is not Status.INTERRUPTED:
+    every_case = view.verbose or len(comparison.cases) * (len(variants) + 2) <= _MAX_CELLS
+    shared = results_values(problem_result, evidence, view)
+    if variants and problem_result.status is not ExitStatus.INTERRUPTED:
         # The conclusion is about speed; failing variants have lines of their own.
         shared["status"] = "ok" if comparison.fastest else "level"
     totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
-    series = [_series(comparison, *each) for each in enumerate(names[: plots.MOST_SERIES])]
+    series = [_series(comparison, *each) for each in enumerate(names[: plots.MAX_SERIES])]
     return fill(
         Path(__file__).parent,
         "compare",

@@ -1,10 +1,10 @@
 """Words for how far the timing has come."""
 
-from judge.commands.compare.result import Progress
+from judge.commands.compare.result import CompareProgress
 from judge.output.progress import bar
 
 
-def timing_line(progress: Progress, budget_s: float) -> str:
+def timing_line(progress: CompareProgress, budget_s: float) -> str:
     rounds, elapsed_s = progress.rounds, progress.elapsed_s
     if elapsed_s > budget_s and rounds < 1:
         return f"timing {bar(rounds)} ending the first round, {elapsed_s:.0f}s"

@@ -11,7 +11,7 @@ from judge.commands.compare.result import CONFIDENCE, CaseTiming, Comparison, Va
 from judge.model.quantities import count, size
 from judge.output.view import short_names
 
-_MOST_CASE_ROWS = 12
+_MAX_CASE_ROWS = 12
 _SIZE_BANDS = 6
 _WITHOUT_START_UP = "median without start-up"
 _TOO_SMALL = "too small to measure"
@@ -21,17 +21,17 @@ _TOO_SMALL_NOTE = (
 )
 
 
-class Section(NamedTuple):
+class ReportSection(NamedTuple):
     title: str
     # The first row is the header, and the first column names the rows.
     table: Sequence[Sequence[str]] = ()
     lines: Sequence[str] = ()
 
 
-def sections(comparison: Comparison, verbose: bool) -> Iterator[Section]:
+def sections(comparison: Comparison, verbose: bool) -> Iterator[ReportSection]:
     if not comparison.variants:
         return
-    short = short_names(comparison.judgement)
+    short = short_names(comparison.problem_result)
     names = [short[each.solution.name] for each in comparison.variants]
     yield _ranking(comparison, names)
     yield _costs(comparison, names)
@@ -40,7 +40,7 @@ def sections(comparison: Comparison, verbose: bool) -> Iterator[Section]:
         yield _growth(comparison, names)
 
 
-def _ranking(comparison: Comparison, names: list[str]) -> Section:
+def _ranking(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["variant", "median", "spread", f"ratio ({CONFIDENCE:.0%} CI)", _WITHOUT_START_UP]]
     for name, variant in zip(names, comparison.variants, strict=True):
         table.append(
@@ -54,7 +54,7 @@ def _ranking(comparison: Comparison, names: list[str]) -> Section:
         )
     title = f"CPU time over {count(len(comparison.cases), 'case')}"
     notes = [_TOO_SMALL_NOTE] * any(row[-1] == _TOO_SMALL for row in table)
-    return Section(title, table, [wording.method(comparison), *notes])
+    return ReportSection(title, table, [wording.method(comparison), *notes])
 
 
 def _without_start_up(comparison: Comparison, variant: Variant) -> str:
@@ -67,7 +67,7 @@ def _without_start_up(comparison: Comparison, variant: Variant) -> str:
     return fine_duration(rest_s) if rest_s > 2 * noise_s else _TOO_SMALL
 
 
-def _costs(comparison: Comparison, names: list[str]) -> Section:
+def _costs(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["variant", "language", "start-up", "peak memory", "headroom", "source"]]
     for name, variant in zip(names, comparison.variants, strict=True):
         start_up_s = comparison.start_up_s(variant)
@@ -81,10 +81,10 @@ def _costs(comparison: Comparison, names: list[str]) -> Section:
                 byte_count(variant.source_bytes),
             ]
         )
-    return Section("Start-up and limits, for one run", table)
+    return ReportSection("Start-up and limits, for one run", table)
 
 
-def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> Section:
+def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> ReportSection:
     cases = comparison.cases
     shown = cases if verbose else _most_telling(cases)
     solutions = [each.solution for each in comparison.variants]
@@ -106,7 +106,7 @@ def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> Section
         lines.append(f"* measurably fastest: {', '.join(tally)}.")
     elif len(names) > 1:
         lines.append("No case has a measurably fastest; with --case, each gets more rounds.")
-    return Section("By case", table, lines)
+    return ReportSection("By case", table, lines)
 
 
 def _most_telling(cases: Sequence[CaseTiming]) -> list[CaseTiming]:
@@ -115,11 +115,11 @@ def _most_telling(cases: Sequence[CaseTiming]) -> list[CaseTiming]:
     won = [each for each in longest if each.fastest]
     firsts = {each.fastest: each for each in reversed(won)}.values()
     in_turn = dict.fromkeys(each.case.name for each in (*firsts, *won, *longest))
-    chosen = set(list(in_turn)[:_MOST_CASE_ROWS])
+    chosen = set(list(in_turn)[:_MAX_CASE_ROWS])
     return [each for each in cases if each.case.name in chosen]
 
 
-def _growth(comparison: Comparison, names: list[str]) -> Section:
+def _growth(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["input", "cases", *names]]
     for band in _size_bands(comparison.cases):
         ends = dict.fromkeys(byte_count(each.input_bytes) for each in (band[0], band[-1]))
@@ -132,7 +132,7 @@ def _growth(comparison: Comparison, names: list[str]) -> Section:
     lines = [f"{name}: {fit}" for name, fit in zip(names, fits, strict=True)]
     if len(set(fits)) == 1 < len(fits):
         lines = [f"{fits[0][0].upper()}{fits[0][1:]}."]
-    return Section("Growth with the input's size", table if len(table) > 2 else (), lines)
+    return ReportSection("Growth with the input's size", table if len(table) > 2 else (), lines)
 
 
 def _size_bands(cases: Sequence[CaseTiming]) -> list[list[CaseTiming]]:

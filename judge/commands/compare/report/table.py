@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judge.commands.compare.report import wording
-from judge.commands.compare.report.sections import Section, sections
+from judge.commands.compare.report.sections import ReportSection, sections
 from judge.commands.compare.result import Comparison
 from judge.output import summary
 from judge.output.failure import failure_blocks
@@ -17,9 +17,9 @@ _GAP = _HEADER_PADDING = 2
 
 
 def render(comparison: Comparison, view: View) -> str:
-    blocks = [view.paint(view.wrap(summary.heading(comparison.judgement)), BOLD)]
+    blocks = [view.paint(view.wrap(summary.heading(comparison.problem_result)), BOLD)]
     blocks += (_section(each, view) for each in sections(comparison, view.verbose))
-    blocks += failure_blocks(comparison.judgement, view)
+    blocks += failure_blocks(comparison.problem_result, view)
     closing = [
         *(view.paint(view.wrap(line), RED) for line in wording.failing(comparison)),
         view.paint(
@@ -30,7 +30,7 @@ def render(comparison: Comparison, view: View) -> str:
     return "\n\n".join([*blocks, "\n".join(closing)]) + "\n"
 
 
-def _section(section: Section, view: View) -> str:
+def _section(section: ReportSection, view: View) -> str:
     tables = ["\n\n".join(_fitted(section.table, view.width))] if section.table else []
     return "\n".join([view.paint(section.title, BOLD), *tables, *map(view.wrap, section.lines)])
 

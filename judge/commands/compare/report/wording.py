@@ -4,7 +4,7 @@ import math
 
 from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio, Sample, Variant
 from judge.model.quantities import count, duration, exact_duration, some
-from judge.model.verdict import Status, Verdict
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output.view import short_names
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -14,7 +14,7 @@ _FEW_ROUNDS = 6
 _WIDE = 1.2
 _NOTABLE_IDLE_SHARE = 0.2
 _NOTABLE_IDLE_S = 0.05
-_MOST_FAILING_LINES = 5
+_MAX_FAILING_LINES = 5
 
 
 def fine_duration(seconds: float) -> str:
@@ -66,14 +66,14 @@ def method(comparison: Comparison) -> str:
 
 def conclusion(comparison: Comparison) -> str:
     variants = comparison.variants
-    names = short_names(comparison.judgement)
-    interrupted = "INTERRUPTED. " * (comparison.judgement.status is Status.INTERRUPTED)
+    names = short_names(comparison.problem_result)
+    interrupted = "INTERRUPTED. " * (comparison.problem_result.status is ExitStatus.INTERRUPTED)
     if not variants:
         return f"{interrupted}Nothing was timed."
     best = names[variants[0].solution.name]
     if len(variants) == 1:
         return f"{interrupted}Only {best} was timed, so there is nothing to compare it with."
-    if (timed := len(comparison.cases)) < (cases := len(comparison.judgement.problem.cases)):
+    if (timed := len(comparison.cases)) < (cases := len(comparison.problem_result.problem.cases)):
         return f"{interrupted}Only {timed:,} of {cases:,} cases were timed, so none is named."
     if comparison.fastest:
         second = variants[1]
@@ -93,10 +93,10 @@ def conclusion(comparison: Comparison) -> str:
 
 
 def failing(comparison: Comparison) -> list[str]:
-    names = short_names(comparison.judgement)
+    names = short_names(comparison.problem_result)
     firsts = {names[each.solution.name]: each.failures[0] for each in comparison.failing}
     lines = []
-    if len(firsts) > _MOST_FAILING_LINES:
+    if len(firsts) > _MAX_FAILING_LINES:
         for verdict in Verdict:
             if alike := [name for name, first in firsts.items() if first.verdict is verdict]:
                 lines.append(f"Not ranked, for {verdict}: {_listed(alike)}")
@@ -110,11 +110,11 @@ def failing(comparison: Comparison) -> list[str]:
 
 def remarks(comparison: Comparison) -> list[str]:
     """Say what would mislead a reader who took the figures as they stand."""
-    names = short_names(comparison.judgement)
+    names = short_names(comparison.problem_result)
     lines = [
         f"{names[each.solution.name]} must get {each.solution.expectation.label}, "
         "but passes every case."
-        for each in comparison.judgement.standings
+        for each in comparison.problem_result.solution_results
         if each.as_expected is False and not each.failures
     ]
     for variant in comparison.variants:
@@ -125,7 +125,7 @@ def remarks(comparison: Comparison) -> list[str]:
                 f"{fine_duration(variant.idle_s)}, which counts against the limit but is not CPU "
                 "time."
             )
-    if comparison.judgement.status is not Status.INTERRUPTED and _is_open(comparison):
+    if comparison.problem_result.status is not ExitStatus.INTERRUPTED and _is_open(comparison):
         lines.append(f"These rounds leave room for a real difference; {_advice(comparison)}.")
     return lines
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 from judge.commands.mutate.edits.operators import is_text
 from judge.commands.mutate.edits.source import Edit, Source
 
-_MOST_NAMES = 3
-_MOST_WORDS = 2
+_MAX_NAMES = 3
+_MAX_WORDS = 2
 _REACH = 20
 _SCOPES = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _PAIRS = (
@@ -68,7 +68,7 @@ def _words(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
             for _, other in _by_distance(places, index)
             if other != text and is_letter[other] == is_letter[text] and "\n" not in other
         )
-        for other in list(dict.fromkeys(others))[:_MOST_WORDS]:
+        for other in list(dict.fromkeys(others))[:_MAX_WORDS]:
             yield Edit(*span, other, "constant")
 
 
@@ -104,7 +104,7 @@ def _likeness(nodes: list[ast.AST]) -> Likeness:
     for group in (*side_by_side, *same_way.values()):
         for index, name in enumerate(group):
             alike = dict.fromkeys([*likeness.get(name, ()), *_by_distance(group, index)])
-            likeness[name] = [each for each in alike if each != name][:_MOST_NAMES]
+            likeness[name] = [each for each in alike if each != name][:_MAX_NAMES]
     return likeness
 
 

@@ -9,14 +9,14 @@ from judge.model.quantities import count
 from judge.output.text import ELLIPSIS, clip_end, clip_middle, printable, tail, width_of
 from judge.output.view import DIM, RED, View
 
-_MOST_ON_A_LINE = 4
+_MAX_ON_A_LINE = 4
 _INDENT = "    "
 
 
 def listing(survivors: Sequence[Survivor], view: View) -> Iterator[str]:
     for (file, line), group in groupby(survivors, lambda s: (s.mutant.file, s.mutant.line)):
         alike = list(group)
-        shown = alike if view.verbose else alike[:_MOST_ON_A_LINE]
+        shown = alike if view.verbose else alike[:_MAX_ON_A_LINE]
         yield f"  {printable(file)}:{line}"
         previous = None
         for survivor in shown:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from judge.commands.mutate.report.listing import listing
-from judge.commands.mutate.result import Mutation, Progress, State, Survivor, Witness
+from judge.commands.mutate.result import MutateProgress, Mutation, State, Survivor, Witness
 from judge.model.quantities import count, exact_duration, exact_size, some
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.progress import bar
 from judge.output.tabulating import tabulate
@@ -32,7 +32,7 @@ class Hints(NamedTuple):
     stress: Callable[[int], str]
 
 
-def progress(now: Progress) -> str:
+def progress(now: MutateProgress) -> str:
     return _PROGRESS[now.phase].format(bar=bar(now.done / max(now.total, 1)), **now._asdict())
 
 
@@ -130,7 +130,7 @@ def _tallies(mutation: Mutation, view: View) -> str:
 
 def _conclusion(mutation: Mutation, view: View, hints: Hints) -> Iterator[str]:
     halt, status, witnesses = mutation.halt, mutation.status, mutation.witnesses
-    if halt and status is not Status.INTERRUPTED:
+    if halt and status is not ExitStatus.INTERRUPTED:
         yield view.wrap(halt.reason)
         if halt.seed is not None:
             yield f"  {view.paint('look into it:', DIM)} {hints.stress(halt.seed)}"
@@ -145,7 +145,7 @@ def _conclusion(mutation: Mutation, view: View, hints: Hints) -> Iterator[str]:
 
     word = status.name
     rest = view.wrap(f"{word}: {_summary(mutation)}").removeprefix(word)
-    yield view.paint(word, GREEN if status is Status.OK else RED) + rest
+    yield view.paint(word, GREEN if status is ExitStatus.OK else RED) + rest
     if witnesses and not (mutation.saved or halt):
         # Never wrapped, so that it can be pasted.
         label = f"add {count(len(witnesses), 'case')} for them:"

@@ -38,10 +38,10 @@ def draft_oracle(session: Session, stages: Sequence[Stage]) -> Oracle:
 
     def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
         stage = by_name[run.solution.name]
-        return run._replace(build=stage.control, warm=run.warm and stage.warm)
+        return run._replace(build=stage.control, forked=run.forked and stage.forked)
 
     originals = tuple(stage.solution for stage in stages)
-    return Oracle(session, originals, originals, warm=True, adjust=run_as_a_mutant)
+    return Oracle(session, originals, originals, forked=True, adjust=run_as_a_mutant)
 
 
 def make_exam(
@@ -51,10 +51,12 @@ def make_exam(
 
     def answer(forked: bool) -> Exam | Disputed:
         # An input is recorded only once, on the first try.
-        record = empty if forked == oracle.warm else None
-        return _answer(runner, oracle._replace(warm=forked), given, seed, record)
+        record = empty if forked == oracle.forked else None
+        return _answer(runner, oracle._replace(forked=forked), given, seed, record)
 
-    _, final = run_and_confirm(answer, lambda each: isinstance(each, Disputed), forked=oracle.warm)
+    _, final = run_and_confirm(
+        answer, lambda each: isinstance(each, Disputed), forked=oracle.forked
+    )
     if isinstance(final, Disputed):
         raise final
     return final
@@ -69,7 +71,7 @@ def _answer(
         if empty:
             empty.record(runner, vote)
         results = [*map(require_judged, vote.verdicts())]
-        if len(vote.majority) == 1 and not oracle.warm:
+        if len(vote.majority) == 1 and not oracle.forked:
             # With no second voter, only a second run can show that the output varies.
             results.append(require_judged(vote.judge(vote.majority[0].solution)))
         failure = next((each for each in results if each.verdict is not Verdict.AC), None)

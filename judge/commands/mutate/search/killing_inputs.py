@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.mutate.mutant_files import Variant
+from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.commands.mutate.mutant_runs import Exam, Unjudged, fails
 from judge.commands.mutate.search.answers import Disputed, draft_oracle, make_exam
 from judge.commands.mutate.search.edge_inputs import edge_inputs
@@ -22,7 +22,7 @@ DEFAULT_ROUNDS = 200
 _SEEDS_S, _EDGES_S = 60, 30
 # Inputs are made a batch at a time. The first are small, as few may be needed, or each be slow.
 _FIRST_BATCH, _LARGEST_BATCH = 4, 32
-_MOST_EDGES = 48
+_MAX_EDGES = 48
 
 
 class Lead(NamedTuple):
@@ -43,11 +43,13 @@ class Lead(NamedTuple):
 class Hunt:
     """What it has found stays readable after an error or an interrupt."""
 
-    def __init__(self, session: Session, source: InputSource, survivors: Sequence[Variant]) -> None:
+    def __init__(
+        self, session: Session, source: InputSource, survivors: Sequence[RunnableMutant]
+    ) -> None:
         self._session, self._source = session, source
         self.at_large = list(survivors)
-        self.leads: dict[Variant, Lead] = {}
-        self.errors: dict[Variant, str] = {}
+        self.leads: dict[RunnableMutant, Lead] = {}
+        self.errors: dict[RunnableMutant, str] = {}
         self.rounds = 0
         self._oracle = draft_oracle(session, [*dict.fromkeys(each.stage for each in survivors)])
         self._empty_outputs = EmptyOutputs(self._oracle)
@@ -97,7 +99,7 @@ class Hunt:
         """A fault on one stops nothing, as `judge stress` has no seed to look into it by."""
         source, leads, disputes = self._source, [], []
         usual = source.generate(runner, seed)
-        tries = min(self.rounds, _MOST_EDGES)
+        tries = min(self.rounds, _MAX_EDGES)
         edges = edge_inputs(runner, source, seed, usual, tries, self._is_late)
         # The turns of a batch that was not counted may be in use.
         for turn, edge in enumerate(edges, seed + self.rounds + _LARGEST_BATCH):
@@ -129,7 +131,7 @@ class Hunt:
                 lead.exam.case.input.unlink()
                 lead.exam.case.answer.unlink()
 
-    def _try(self, runner: Runner, task: tuple[Variant, list[Lead]]) -> None:
+    def _try(self, runner: Runner, task: tuple[RunnableMutant, list[Lead]]) -> None:
         variant, batch = task
         for lead in batch:
             if self._is_late():

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.mutate.mutant_files import Variant
+from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.commands.mutate.mutant_runs import Exam, Suspicion, Unjudged, fails, try_quickly
 from judge.commands.mutate.search.answers import Disputed, Skipped, draft_oracle, make_exam
 from judge.commands.mutate.search.killing_inputs import Lead
@@ -22,7 +22,7 @@ _BUDGET = Budget(tries=600, seconds=20)
 # Most tries go into polishing an input that is short already, so that ends sooner.
 _SHORT_BYTES, _TRIES_IF_SHORT = 128, 150
 # An input is shrunk for this many mutants at once. More give fewer inputs, but larger ones.
-_MOST_GUARDS = 4
+_MAX_GUARDS = 4
 
 
 class Trap(NamedTuple):
@@ -30,7 +30,7 @@ class Trap(NamedTuple):
 
     seed: int | None
     exam: Exam
-    victims: list[Variant]
+    victims: list[RunnableMutant]
 
 
 class Cover:
@@ -42,9 +42,9 @@ class Cover:
         # Why each input was skipped, by its digest, so that none is waited for twice.
         self.skipped_inputs: dict[bytes, str] = {}
         # The same reasons, by the mutant that the input would have killed.
-        self.skipped_mutants: dict[Variant, str] = {}
+        self.skipped_mutants: dict[RunnableMutant, str] = {}
 
-    def run(self, leads: Mapping[Variant, Lead], on_progress: Callable[[int], None]) -> None:
+    def run(self, leads: Mapping[RunnableMutant, Lead], on_progress: Callable[[int], None]) -> None:
         """`leads` are in the order of the source. Raises Disputed or JudgeError."""
         # An input for a mutant that was hard to catch often catches the easy ones too.
         waiting = sorted(leads, key=lambda variant: -leads[variant].turn)
@@ -61,7 +61,7 @@ class Cover:
             waiting = [each for each in waiting[1:] if each not in victims]
         self._drop_needless()
 
-    def _add_trap(self, lead: Lead, suspects: list[Variant]) -> list[Variant]:
+    def _add_trap(self, lead: Lead, suspects: list[RunnableMutant]) -> list[RunnableMutant]:
         """Make a small input for the first suspect, and return all the suspects that it kills."""
         pool, target = self._session.pool, suspects[0]
         peers = [
@@ -69,7 +69,7 @@ class Cover:
             for each in suspects
             if each.stage is target.stage and each not in self.skipped_mutants
         ]
-        guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MOST_GUARDS) or [target]
+        guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MAX_GUARDS) or [target]
         try:
             (exam,) = pool.map(self._shrunk, [(lead, guards)])
         except Skipped:
@@ -85,7 +85,7 @@ class Cover:
             self.traps.append(Trap(lead.own_seed, exam, victims))
         return victims
 
-    def _shrunk(self, runner: Runner, task: tuple[Lead, list[Variant]]) -> Exam:
+    def _shrunk(self, runner: Runner, task: tuple[Lead, list[RunnableMutant]]) -> Exam:
         lead, guards = task
         draft = draft_oracle(self._session, [guards[0].stage])
         # Waiting for these at every step would take long, so they need only outgrow a first try.
@@ -141,10 +141,10 @@ class Cover:
     def _victims(
         self,
         exam: Exam,
-        suspects: list[Variant],
-        test: Callable[[Runner, Variant, Exam], bool] = fails,
-    ) -> list[Variant]:
-        def if_failing(runner: Runner, variant: Variant) -> Variant | None:
+        suspects: list[RunnableMutant],
+        test: Callable[[Runner, RunnableMutant, Exam], bool] = fails,
+    ) -> list[RunnableMutant]:
+        def if_failing(runner: Runner, variant: RunnableMutant) -> RunnableMutant | None:
             try:
                 return variant if test(runner, variant, exam) else None
             except Unjudged as error:
@@ -158,7 +158,7 @@ class Cover:
         """Drop each trap whose victims all fail later ones. They have passed the earlier ones."""
         for trap in self.traps[::-1]:
             later = self.traps[self.traps.index(trap) + 1 :]
-            moves: list[tuple[Trap, list[Variant]]] = []
+            moves: list[tuple[Trap, list[RunnableMutant]]] = []
             # The first victim is the likeliest to have no other trap, so it goes ahead alone.
             for rest in (trap.victims[:1], trap.victims[1:]):
                 for other in later:
@@ -172,16 +172,16 @@ class Cover:
                     other.victims.extend(caught)
 
 
-def _is_suspect(runner: Runner, variant: Variant, exam: Exam) -> bool:
+def _is_suspect(runner: Runner, variant: RunnableMutant, exam: Exam) -> bool:
     return try_quickly(runner, variant, exam, watch=False) != "passes"
 
 
-def _try_steadily(runner: Runner, variant: Variant, exam: Exam) -> Suspicion:
+def _try_steadily(runner: Runner, variant: RunnableMutant, exam: Exam) -> Suspicion:
     """One hiccup of the machine must not change what an input is shrunk to."""
     suspicion = try_quickly(runner, variant, exam)
     return try_quickly(runner, variant, exam) if suspicion == "unclear" else suspicion
 
 
-def _spread(items: list[Variant], most: int) -> list[Variant]:
+def _spread(items: list[RunnableMutant], most: int) -> list[RunnableMutant]:
     """Pick evenly from the first on, as neighbours in the source tend to fail together."""
     return items[:: -(-len(items) // most)] if items else []

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from judge.commands.mutate.mutant_files import Variant
-from judge.commands.mutate.result import Halt, Mutation, Progress, Survivor, Witness
+from judge.commands.mutate.mutant_files import RunnableMutant
+from judge.commands.mutate.result import Halt, MutateProgress, Mutation, Survivor, Witness
 from judge.commands.mutate.search.answers import Disputed
 from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS, Hunt
 from judge.commands.mutate.search.minimize import Cover, Trap
@@ -13,11 +13,11 @@ from judge.formats.case_store import case_files, case_name, save_case
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, Solution
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.testgen.input_source import InputSource
 from judge.testgen.oracle import Oracle, build_voters, choose_voters, must_pass
 
-INTERRUPTED = Halt(Status.INTERRUPTED, "interrupted")
+INTERRUPTED = Halt(ExitStatus.INTERRUPTED, "interrupted")
 _NO_GENERATOR = (
     "the problem has no generator, so no input was tried on the survivors; write a program that "
     "takes a seed as its argument and prints one input, and name it in judge.yaml: "
@@ -25,7 +25,7 @@ _NO_GENERATOR = (
 )
 
 
-class Search(NamedTuple):
+class SearchRequest(NamedTuple):
     seed: int
     # None lets it stop by itself.
     rounds: int | None
@@ -40,15 +40,15 @@ class SearchPrograms(NamedTuple):
     oracle: Oracle
 
 
-def build_search_programs(session: Session, search: Search) -> SearchPrograms | Halt:
+def build_search_programs(session: Session, search: SearchRequest) -> SearchPrograms | Halt:
     """Build every program that a search will run, or say why there can be no search."""
     problem = session.problem
     if problem.generator is None:
-        return Halt(Status.FAILED, _NO_GENERATOR)
+        return Halt(ExitStatus.FAILED, _NO_GENERATOR)
     try:
         source = InputSource(session, search.generator_arguments)
     except JudgeError as error:
-        return Halt(Status.ERROR, str(error))
+        return Halt(ExitStatus.ERROR, str(error))
     solutions = (*problem.solutions, *search.all_solutions())
     voters = build_voters(session, choose_voters(problem, solutions), problem.solutions)
     built = {each.name for each in voters}
@@ -59,9 +59,9 @@ def build_search_programs(session: Session, search: Search) -> SearchPrograms | 
 def search_survivors(
     programs: SearchPrograms,
     mutation: Mutation,
-    survivors: Mapping[Variant, Survivor],
-    search: Search,
-    show: Callable[[Progress], None],
+    survivors: Mapping[RunnableMutant, Survivor],
+    search: SearchRequest,
+    show: Callable[[MutateProgress], None],
 ) -> Mutation:
     session, source = programs.oracle.session, programs.source
     found = dict(survivors)
@@ -72,13 +72,13 @@ def search_survivors(
         _hunt(hunt, search, show)
         if leads := {each: hunt.leads[each] for each in survivors if each in hunt.leads}:
             cover = Cover(programs.oracle, source)
-            cover.run(leads, lambda done: show(Progress("shrinking", done, len(leads))))
+            cover.run(leads, lambda done: show(MutateProgress("shrinking", done, len(leads))))
             for trap in cover.traps if search.save else ():
                 names.append(_save(session.problem, trap))
     except Disputed as dispute:
-        halt = Halt(Status.FAILED, str(dispute), dispute.seed)
+        halt = Halt(ExitStatus.FAILED, str(dispute), dispute.seed)
     except JudgeError as error:
-        halt = Halt(Status.ERROR, str(error))
+        halt = Halt(ExitStatus.ERROR, str(error))
     except KeyboardInterrupt:
         halt = INTERRUPTED
 
@@ -97,11 +97,11 @@ def search_survivors(
     )
 
 
-def _hunt(hunt: Hunt, search: Search, show: Callable[[Progress], None]) -> None:
+def _hunt(hunt: Hunt, search: SearchRequest, show: Callable[[MutateProgress], None]) -> None:
     total, survivors = search.rounds or DEFAULT_ROUNDS, len(hunt.at_large)
 
     def on_progress() -> None:
-        show(Progress("searching", hunt.rounds, total, survivors - len(hunt.leads)))
+        show(MutateProgress("searching", hunt.rounds, total, survivors - len(hunt.leads)))
 
     on_progress()
     hunt.run(search.seed, search.rounds, on_progress)

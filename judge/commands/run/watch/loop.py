@@ -12,13 +12,13 @@ from judge.cli.wrapper import run_command
 from judge.commands.run.once import judge_and_report
 from judge.commands.run.watch.watcher import Outdated, Watcher
 from judge.model.quantities import count, some
-from judge.model.verdict import Status
+from judge.model.verdict import ExitStatus
 from judge.output import console
 
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
-def watch(options: Namespace) -> Status:
+def watch(options: Namespace) -> ExitStatus:
     # A FILE that cannot be written ends the command here, because no save would fix it.
     options.page.begin()
     watcher = Watcher(selection(options))
@@ -40,9 +40,9 @@ def watch(options: Namespace) -> Status:
                 continue
             finally:
                 grace.end()
-            if status is Status.INTERRUPTED or console.reader_has_left():
+            if status is ExitStatus.INTERRUPTED or console.reader_has_left():
                 return status
             judged = f"{count(watcher.new_runs, 'run')} judged at {time.strftime('%X')}"
             console.note(f"{judged}; watching for changes until Ctrl-C")
             watcher.wait()
-    return Status.INTERRUPTED
+    return ExitStatus.INTERRUPTED

@@ -21,7 +21,7 @@ Stamp = tuple[int, ...]
 
 # Some file systems keep time this coarsely, so a second write may leave the stamp as it was.
 _TICK_NS = 2 * 10**9
-_MOST_FOLDERS = 1000
+_MAX_FOLDERS = 1000
 
 
 class State(NamedTuple):
@@ -152,7 +152,7 @@ def _folders_in(root: Path) -> list[Path]:
             continue
         inner = (folder / name for name in sorted(names) if not is_litter(name))
         folders += (each for each in inner if not os.path.exists(each / "pyvenv.cfg"))
-        del folders[_MOST_FOLDERS:]
+        del folders[_MAX_FOLDERS:]
     return folders
 
 

@@ -17,8 +17,8 @@ from judge.judging.judge_problem import judge_problem
 from judge.judging.result_store import ResultStore, RunMode
 from judge.judging.session import Session
 from judge.model.problem import Problem
-from judge.model.result import Judgement, Result
-from judge.model.verdict import Status
+from judge.model.result import ProblemResult, Result
+from judge.model.verdict import ExitStatus
 
 
 class Outdated(Exception):
@@ -67,7 +67,7 @@ class Watcher:
 
     def judge(
         self, session: Session, on_result: Callable[[Result], None], **options: Any
-    ) -> Judgement:
+    ) -> ProblemResult:
         """Work as `judge_problem` does, but raise Outdated rather than give a stale verdict."""
         before, time_s = self._learn_dependencies(), session.problem.limits.time_s
         mode, fingerprints = (
@@ -81,15 +81,15 @@ class Watcher:
         try:
             # It may have changed during the builds.
             self._on_stir(True)
-            judgement = judge_problem(session, on_result, findings=findings, **options)
+            problem_result = judge_problem(session, on_result, findings=findings, **options)
         except Outdated:
-            judgement = None
+            problem_result = None
         finally:
             self._pool = None
-        if judgement and judgement.status is Status.INTERRUPTED:
+        if problem_result and problem_result.status is ExitStatus.INTERRUPTED:
             if before.is_outdated():
                 raise KeyboardInterrupt
-            return judgement
+            return problem_result
         # A validator that is still under way must not add to them after the look.
         findings = dict(findings)
         # The validators are built only when a run fails.
@@ -105,9 +105,9 @@ class Watcher:
             self._results.add(result, mode)
         self._findings = {fingerprints.validations[name]: why for name, why in findings.items()}
         self._time_limits = {fingerprints.time_limit: time_s}
-        if not judgement or written or not self._snapshot.means_same_as(before):
+        if not problem_result or written or not self._snapshot.means_same_as(before):
             raise Outdated
-        return judgement
+        return problem_result
 
     def wait(self) -> None:
         """Return once the problem is no longer as it was judged."""

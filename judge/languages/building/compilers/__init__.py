@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from judge.languages.building.compilers import c, go, jvm, rust
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 
 # These only start the program that follows them.
 _WRAPPERS = r"ccache|sccache|env|nice|xcrun"
@@ -21,9 +21,9 @@ class Compiler(NamedTuple):
     # Matches the name of its program.
     names: str
     # Says what the build used. It is also called after a build that failed.
-    report: Callable[[Call], Report]
+    report: Callable[[CompilerCall], DependencyReport]
     # The arguments to add to the build command.
-    added_flags: Callable[[Call], list[str]] = lambda _: []
+    added_flags: Callable[[CompilerCall], list[str]] = lambda _: []
 
 
 _COMPILERS = (

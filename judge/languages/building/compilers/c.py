@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from judge import log
 from judge.languages.building.compilers.c_headers import header_report, read_search_path
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 
 # -M lists the headers, -H with -fpch-preprocess the precompiled ones, and -v the search path.
 # A separate call leaves the compiler's messages alone, and lists the headers of every source.
@@ -25,13 +25,13 @@ _LIBRARY_ENDINGS = (".so", ".a", ".dylib", ".tbd")
 _LOCAL_LIBRARIES = "/usr/local/lib"
 
 
-def added_flags(call: Call) -> list[str]:
+def added_flags(call: CompilerCall) -> list[str]:
     # The linker then prints each file that it reads; with two, the members of thin archives too.
     # Unlike --dependency-file, this works with old linkers and with Apple's.
     return ["-Wl,-t,-t", *call.stack_options()]
 
 
-def report(call: Call) -> Report:
+def report(call: CompilerCall) -> DependencyReport:
     steps = call.ask([*call.arguments, "-###"])
     try:
         # Each indented line is the command of one step: compiling, assembling or linking.
@@ -67,7 +67,7 @@ def report(call: Call) -> Report:
         and headers.is_complete
         and not any(re.match(_UNREPORTED, word) for word in call.arguments[1:])
     )
-    return Report(paths, headers.folders, is_complete=is_complete)
+    return DependencyReport(paths, headers.folders, is_complete=is_complete)
 
 
 def _without_dependency_options(arguments: list[str]) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _prerequisites(rules: str) -> Iterator[str]:
             yield re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
 
 
-def _linked_files(call: Call) -> Iterator[str]:
+def _linked_files(call: CompilerCall) -> Iterator[str]:
     """Yield the files in the linker's trace, which also has `archive(member)` and the reverse."""
     for line in set(call.stdout.split("\n")):
         for path in {line, *re.split(r"[()]", line), line.rpartition("(")[0]}:

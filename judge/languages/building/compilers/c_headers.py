@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 from judge.languages.building.imports import Include, c_includes, uses_assembler_files
 from judge.languages.building.inputs import Reader
 
@@ -43,8 +43,8 @@ def read_search_path(verbose_output: str) -> SearchPath:
 
 
 def header_report(
-    call: Call, read: set[str], precompiled: set[str], forced: list[str], search: SearchPath
-) -> Report:
+    call: CompilerCall, read: set[str], precompiled: set[str], forced: list[str], search: SearchPath
+) -> DependencyReport:
     """Extend the files that were `read` with the other places of their lookups.
 
     `forced` has the names that -include gave.
@@ -79,7 +79,7 @@ def header_report(
     folders = [p for p in paths if p.endswith(_PRECOMPILED) and os.path.isdir(call.full_path(p))]
     for folder in folders:
         paths.update(os.path.join(folder, name) for name in os.listdir(call.full_path(folder)))
-    return Report(paths, folders, is_complete=is_complete)
+    return DependencyReport(paths, folders, is_complete=is_complete)
 
 
 def _names_within(paths: set[str], folders: Sequence[str]) -> Iterator[str]:
@@ -91,7 +91,7 @@ def _names_within(paths: set[str], folders: Sequence[str]) -> Iterator[str]:
 
 
 def _places(
-    call: Call, lookups: set[tuple[str, Include]], search: SearchPath, read: set[str]
+    call: CompilerCall, lookups: set[tuple[str, Include]], search: SearchPath, read: set[str]
 ) -> Iterator[str]:
     """Yield the places that each lookup tried, up to the one where it found its file."""
     real_folder = cache(lambda folder: os.path.realpath(call.full_path(folder)))

@@ -12,13 +12,13 @@ from judge.languages.building.inputs import OwnFiles
 _MACOS_STACK_OPTION = "-Wl,-stack_size,0x20000000"
 
 
-class Answer(NamedTuple):
+class CompilerReply(NamedTuple):
     succeeded: bool
     stdout: str
     stderr: str
 
 
-class Call(NamedTuple):
+class CompilerCall(NamedTuple):
     # The build command with its placeholders filled in, without the judge's added flags.
     arguments: tuple[str, ...]
     own: OwnFiles
@@ -29,7 +29,7 @@ class Call(NamedTuple):
     # Whether the output is started directly, and so is not a library.
     makes_executable: bool
     # Runs another command where the build ran, with the same limits and sandbox.
-    ask: Callable[[Sequence[str]], Answer]
+    ask: Callable[[Sequence[str]], CompilerReply]
     # What the build printed, once it has ended.
     stdout: str = ""
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from judge import log
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 
 _USED_FILES = ("GoFiles", "CgoFiles", "SFiles", "HFiles", "SysoFiles", "EmbedFiles")
 # An edit to a build constraint brings one of these into the build.
@@ -19,10 +19,10 @@ _UNREPORTED_OPTIONS = r"--?(?:overlay|modfile|toolexec|pgo|pkgdir|compiler|links
 _MAIN_PACKAGE = "command-line-arguments"
 
 
-def report(call: Call) -> Report:
+def report(call: CompilerCall) -> DependencyReport:
     arguments = call.without_output()
     if "build" not in arguments:
-        return Report(is_complete=False)
+        return DependencyReport(is_complete=False)
     # `go list` takes the same options as `go build`.
     at = arguments.index("build")
     answer = call.ask([*arguments[:at], "list", "-e", "-deps", "-json", *arguments[at + 1 :]])
@@ -49,7 +49,7 @@ def report(call: Call) -> Report:
             folders.add(folder)
             if "EmbedPatterns" in package:
                 folders.update(inner for inner, _, _ in os.walk(folder))
-    return Report(paths, folders, is_complete=is_complete)
+    return DependencyReport(paths, folders, is_complete=is_complete)
 
 
 def _json_objects(text: str) -> Iterator[dict[str, Any]]:

@@ -4,8 +4,8 @@ import os
 from itertools import islice
 
 from judge import log
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 from judge.languages.building.inputs import absolute_paths_in
 
 _CLASS_PATH_OPTIONS = ("-cp", "-classpath", "--class-path")
@@ -14,31 +14,31 @@ _CODE_ENDINGS = (".class", ".java", ".kt", ".kotlin_module", ".jar", ".jmod", ".
 _UNREPORTED_OPTIONS = ("@", "-processor", "--processor", "-Xplugin")
 _PROCESSOR_LIST = "META-INF/services/javax.annotation.processing.Processor"
 _MANIFEST = "META-INF/MANIFEST.MF"
-_MOST_FOLDERS = 2000
+_MAX_FOLDERS = 2000
 
 
-def report(call: Call) -> Report:
+def report(call: CompilerCall) -> DependencyReport:
     arguments = call.arguments[1:]
     if not any(word.startswith(_CLASS_PATH_OPTIONS) for word in arguments):
         arguments += (os.environ.get("CLASSPATH", ""),)
     # A relative path leads into the copy of the program's own files.
     entries = [each for each in absolute_paths_in(arguments) if not _is_temporary(each, call)]
     walks = (step for entry in entries for step in os.walk(entry, followlinks=True))
-    files = {folder: names for folder, _, names in islice(walks, _MOST_FOLDERS)}
+    files = {folder: names for folder, _, names in islice(walks, _MAX_FOLDERS)}
     inside = (os.path.join(folder, name) for folder, names in files.items() for name in names)
     paths = [*entries, *(path for path in inside if path.lower().endswith(_CODE_ENDINGS))]
     jars = [path for path in paths if path.lower().endswith(".jar") and os.path.isfile(path)]
     runs_processors = "-proc:none" not in arguments
     is_complete = not (
-        len(files) >= _MOST_FOLDERS
+        len(files) >= _MAX_FOLDERS
         or any(word.startswith(_UNREPORTED_OPTIONS) for word in arguments)
         or any(_may_load_other_files(jar, runs_processors) for jar in jars)
         or any(runs_processors and os.path.exists(f"{e}/{_PROCESSOR_LIST}") for e in entries)
     )
-    return Report(paths, list(files), is_complete=is_complete)
+    return DependencyReport(paths, list(files), is_complete=is_complete)
 
 
-def _is_temporary(path: str, call: Call) -> bool:
+def _is_temporary(path: str, call: CompilerCall) -> bool:
     return path.startswith(f"{call.output.parent}{os.sep}")
 
 

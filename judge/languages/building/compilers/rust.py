@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from judge.languages.building.compilers.call import Call
-from judge.languages.building.dependencies import Report
+from judge.languages.building.compilers.call import CompilerCall
+from judge.languages.building.dependencies import DependencyReport
 from judge.languages.building.imports import uses_assembler_files
 from judge.languages.building.inputs import Reader
 
@@ -16,7 +16,7 @@ _NATIVE_LIBRARY = rb"\blink\s*\(\s*(?:name|kind)\b"
 _TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 
 
-def added_flags(call: Call) -> list[str]:
+def added_flags(call: CompilerCall) -> list[str]:
     flags = [f"-Clink-arg={option}" for option in call.stack_options()]
     if call.staged.tree:
         # A panic's message then has the file's name, and not its temporary path.
@@ -27,7 +27,7 @@ def added_flags(call: Call) -> list[str]:
     return [*flags, f"--emit={emit}" if has_emit else f"--emit=link,{emit}"]
 
 
-def report(call: Call) -> Report:
+def report(call: CompilerCall) -> DependencyReport:
     reader = Reader()
     written = reader.read(_report_path(call))
     text = os.fsdecode(written.content) if written else ""
@@ -43,10 +43,10 @@ def report(call: Call) -> Report:
     # A module may be a.rs or a/mod.rs, and it is an error to have both.
     others = [_other_module_file(path) for path in read[1:] if path.endswith(".rs")]
     variables = re.findall(r"(?m)^# env-dep:([^=\n]+)", text)
-    return Report([*read, *others], variables=variables, is_complete=is_complete)
+    return DependencyReport([*read, *others], variables=variables, is_complete=is_complete)
 
 
-def _report_path(call: Call) -> Path:
+def _report_path(call: CompilerCall) -> Path:
     return call.reports / "dep-info"
 
 

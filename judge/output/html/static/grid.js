@@ -1,10 +1,10 @@
 // The verdict grid. It draws one page of rows at a time, so that its size does not slow it.
 
-const MOST_NAMED_COLUMNS = 14;
+const MAX_NAMED_COLUMNS = 14;
 // These leave most of the width to the details.
 const FEW_SOLUTIONS = 3;
-const MOST_CELLS = 3000;
-const MOST_ROWS = 100;
+const MAX_CELLS = 3000;
+const MAX_ROWS = 100;
 // The classes of the grid, from the widest to the narrowest. The first that fits is used.
 const LAYOUTS = ["roomy", "tight", "dense"];
 const grid = byId("grid");
@@ -15,7 +15,7 @@ const solutionLines = data.solutions.map(({ short, name, duty }, solution) => ({
 }));
 const caseLines = data.cases.map(({ name }, kase) => ({ label: name, name, place: { kase } }));
 // A class has a row for each solution; a few solutions stand side by side.
-const bySolution = solutionLines.length > MOST_NAMED_COLUMNS;
+const bySolution = solutionLines.length > MAX_NAMED_COLUMNS;
 const [allRows, allColumns] = bySolution ? [solutionLines, caseLines] : [caseLines, solutionLines];
 
 let filter = null;
@@ -43,7 +43,7 @@ function applyFilters(wanted) {
     .map((position) => ({ ...position, rank: rankAt(placeAt(position)) }))
     .filter(({ rank }) => rank < Infinity)
     .sort((a, b) => a.rank - b.rank);
-  pageSize = Math.max(5, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / columns.length)));
+  pageSize = Math.max(5, Math.min(MAX_ROWS, Math.floor(MAX_CELLS / columns.length)));
   drawnPage = null;
   if (rows.length) select((wanted && filter.matches(wanted) && positionOf(wanted)) || failures[0] || matching[0]);
   else drawPage(0);
@@ -84,7 +84,7 @@ function drawPage(page) {
 }
 
 function fitColumns() {
-  for (const layout of columns.length > 2 * MOST_NAMED_COLUMNS ? LAYOUTS.slice(-1) : LAYOUTS) {
+  for (const layout of columns.length > 2 * MAX_NAMED_COLUMNS ? LAYOUTS.slice(-1) : LAYOUTS) {
     grid.className = layout;
     if (scroller.scrollWidth <= scroller.clientWidth) return;
   }
