@@ -25,6 +25,7 @@ lint: $(READY)-lint
 	$(BIN)/python -m ruff check .
 	$(BIN)/python -m ruff format --check .
 	$(BIN)/python -m mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(READY)
 	@$(BIN)/python -m benchmarks $(ARGS)
