@@ -1,4 +1,4 @@
-"""Run the benchmarks that are named, or all. The status is 1 where one misses its target."""
+"""Run the named benchmarks, or all of them. The exit status is 1 if one misses its target."""
 
 import os
 import platform
@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks.timing import use_plain_environment
 
-# Each is a module here, whose `measure(folder)` prints figures and says if they meet the target.
+# Each name is a module in this folder. Its `measure(folder)` prints the figures, and returns
+# whether they meet the target.
 BENCHMARKS = (
     *("overhead", "scaling", "memory", "headroom", "sandbox", "classroom"),
     *("stress", "shrinking", "mutation", "false_winners"),

@@ -1,4 +1,7 @@
-"""The judge's own peak memory for a class, against a tenth of it, when every run fails loudly."""
+"""Measure the judge's peak memory on a large class in which every run fails with a long diff.
+
+A class of a tenth of the size is measured too, to get the memory that each run adds.
+"""
 
 import os
 import subprocess
@@ -13,7 +16,8 @@ TARGET_MB = 60
 TARGET_BYTES_PER_RUN = 1024
 SOLUTIONS, CASES = 200, 100
 _LINES = "".join(f"{number} {'x' * 300}\n" for number in range(30))
-# Shell, so that the time goes to the judge. Each run has its own diff and fills its stderr tail.
+# The solutions are shell scripts, which start quickly, so that most of the time is the judge's.
+# Each run has a different diff, and prints more to stderr than the judge keeps.
 _SOLUTION = """read case
 echo '{lines}'"{number} $case" >&2
 echo '{lines}'"{number} $case {lines}"

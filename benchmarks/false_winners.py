@@ -1,4 +1,4 @@
-"""How often `judge compare` names a winner between two copies, and misses 30% more work."""
+"""Count how often `judge compare` finds a winner between two copies, or misses 30% more work."""
 
 import json
 import statistics
@@ -10,9 +10,9 @@ from typing import Any
 from benchmarks.workloads import JUDGE
 
 COMPARISONS = 20
-MOST_MISTAKES = 1
+MAX_MISTAKES = 1
 _STEPS = 400_000
-# The names differ in length, as that alone can move a program's time.
+# The names differ in length, because that alone can change a program's time.
 _PROGRAMS = {"base": _STEPS, "the_same_again": _STEPS, "more": _STEPS * 13 // 10}
 _SOURCE = """\
 total = 0
@@ -20,7 +20,7 @@ for step in range({steps}):
     total += step * step % 7
 print(input())
 """
-# Each is the other's noisy neighbour, and the whole takes half as long.
+# Two comparisons at once make the machine noisy for each other, and halve the total time.
 _AT_ONCE = 2
 
 
@@ -29,13 +29,13 @@ def measure(folder: Path) -> bool:
     print(f"{COMPARISONS} comparisons of each pair with the default budget, {_AT_ONCE} at a time")
     copies = _compare_often(folder, "base", "the_same_again")
     false_winners = sum(report["fastest"] is not None for report in copies)
-    print(f"  two copies: a winner in {false_winners}; target {MOST_MISTAKES} or fewer")
-    print(_effort(copies), flush=True)
+    print(f"  two copies: a winner in {false_winners}; target {MAX_MISTAKES} or fewer")
+    print(_rounds_and_time(copies), flush=True)
     unequal = _compare_often(folder, "more", "base")
     losses = sum(report["fastest"] == "solutions/base.py" for report in unequal)
-    print(f"  30% more work: loses in {losses}; target {COMPARISONS - MOST_MISTAKES} or more")
-    print(_effort(unequal))
-    return max(false_winners, COMPARISONS - losses) <= MOST_MISTAKES
+    print(f"  30% more work: loses in {losses}; target {COMPARISONS - MAX_MISTAKES} or more")
+    print(_rounds_and_time(unequal))
+    return max(false_winners, COMPARISONS - losses) <= MAX_MISTAKES
 
 
 def _make_problem(folder: Path) -> None:
@@ -56,7 +56,7 @@ def _compare_often(folder: Path, *solutions: str) -> list[Any]:
         return list(threads.map(compare, range(COMPARISONS)))
 
 
-def _effort(reports: list[Any]) -> str:
+def _rounds_and_time(reports: list[Any]) -> str:
     rounds = statistics.median(report["rounds"] for report in reports)
     elapsed_s = statistics.median(report["elapsed_s"] for report in reports)
     early = sum(report["ending"] == "clear" for report in reports)

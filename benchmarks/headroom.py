@@ -1,4 +1,4 @@
-"""How much of the time limit Fun House's references use on its largest case."""
+"""Measure how much of the time limit the Fun House solutions use on the largest case."""
 
 import json
 import subprocess

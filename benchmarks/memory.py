@@ -1,4 +1,4 @@
-"""The judge's own peak memory with a 500 MB input and a 60 MB output."""
+"""Measure the judge's peak memory with a 500 MB input and a 60 MB output."""
 
 import os
 import shutil

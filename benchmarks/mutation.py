@@ -1,4 +1,4 @@
-"""`judge mutate` on Fun House: its speed from one trivial case, and the shipped cases' strength."""
+"""Time `judge mutate` on Fun House with one trivial case, and run it on the real cases too."""
 
 import json
 import shutil
@@ -23,7 +23,7 @@ def measure(folder: Path) -> bool:
     holes = sum(each["state"] != "possibly_equivalent" for each in report["survivors"])
     print(
         f"  shipped cases: {report['killed']} of {report['mutants']} killed; {holes} of the rest "
-        f"told apart by {count(report['rounds'], 'input')}; target 0"
+        f"caught by {count(report['rounds'], 'input')}; target 0"
     )
     return all(met) and report["ok"] and not holes
 
@@ -33,7 +33,7 @@ def _from_one_case(problem: Path, name: str) -> bool:
     report = _mutate(problem, name, "--save")
     seconds = time.perf_counter() - started
     equivalent = sum(each["state"] == "possibly_equivalent" for each in report["survivors"])
-    # What it saved must kill all that it said it would.
+    # The saved cases must kill every mutant that the report said they would kill.
     closed = len(_mutate(problem, name, "--rounds", "1")["survivors"]) == equivalent
     print(
         f"  {name}: {seconds:.1f}s; {report['mutants']} mutants, {len(report['survivors'])} "

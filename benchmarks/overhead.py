@@ -1,4 +1,4 @@
-"""The whole `judge run`, with and without `--fast`, against the floor."""
+"""Time `judge run`, with and without `--fast`, against a plain shell loop (the floor)."""
 
 import statistics
 import sys

@@ -1,4 +1,4 @@
-"""What `--sandbox` adds to a run, and how much of that the solution is charged."""
+"""Measure the time that `--sandbox` adds to a run, and how much of it counts toward the limit."""
 
 import json
 import statistics
@@ -28,5 +28,5 @@ def measure(folder: Path) -> bool:
     plain_ms, inside_ms = (statistics.median(charged[name]) for name in commands)
     print(f"1 solution x {_CASES} cases on 1 worker, medians of {_ROUNDS} rounds")
     print(f"  {added_ms:.1f}ms more a run; target {TARGET_MS}ms or less")
-    print(f"  a run is charged {inside_ms:.1f}ms inside, and {plain_ms:.1f}ms outside")
+    print(f"  a run's time is {inside_ms:.1f}ms in the sandbox, and {plain_ms:.1f}ms without")
     return added_ms <= TARGET_MS

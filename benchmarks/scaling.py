@@ -1,4 +1,4 @@
-"""Whether the time per case stays level as cases are added."""
+"""Check that the time per case stays the same as the number of cases grows."""
 
 from pathlib import Path
 

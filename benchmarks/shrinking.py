@@ -1,4 +1,4 @@
-"""How small `judge stress` makes a failure, and how long finding and shrinking it takes."""
+"""Measure how small `judge stress` makes a failing input, and how long that takes."""
 
 import json
 import re
@@ -12,8 +12,8 @@ from benchmarks.workloads import JUDGE, ROOT
 
 TARGET_S = 10
 _FIRST_SEEDS = (1, 1001, 2001, 3001, 4001)
-_PROBLEMS = ROOT / "tests" / "stress" / "problems"
-# Each pattern takes the inputs that have as few items as a failing one can.
+_PROBLEMS = ROOT / "tests" / "commands" / "stress" / "problems"
+# Each pattern matches the smallest inputs on which the solution can fail.
 _FUN_HOUSE = {
     _PROBLEMS / "one_wall.py": r"5 5\n(.{5}\n){5}0 0\n",
     ROOT / "solutions/wrong_answer/width_for_length.py": r"(5 6|6 5)\n(.{5,6}\n){5,6}0 0\n",
@@ -49,7 +49,7 @@ def measure(folder: Path) -> bool:
         for solution, smallest in _FUN_HOUSE.items()
     ]
     met += [_shrinks(name, smallest, _PROBLEMS / name) for name, smallest in _OTHERS.items()]
-    print("  as text, with the generator's draws hidden; no target")
+    print("  as text, with the generator's random choices hidden; no target")
     for name, smallest in _OTHERS.items():
         _shrinks(name, smallest, _with_hidden_draws(_PROBLEMS / name, folder / name))
     print("  a failure in 20,000 and in 200,000 numbers or letters, from one seed")
@@ -65,7 +65,7 @@ def measure(folder: Path) -> bool:
 
 
 def _shrinks_large(problem: Path, solution: str, layout: str, sizes: list[str]) -> bool:
-    # A first call fills the build cache, so that compiling is no part of the times.
+    # A first call fills the build cache, so that the times do not include compiling.
     _stress(problem, solution, "--", layout, sizes[0])
     results = [_stress(problem, solution, "--", layout, size) for size in sizes]
     figures = "; ".join(f"{len(text)} bytes in {took_s:.1f}s" for text, took_s in results)

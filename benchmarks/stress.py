@@ -1,4 +1,4 @@
-"""`judge stress` on Fun House against the usual shell loop: generate, run each, cmp."""
+"""Time `judge stress` on Fun House against the usual shell loop: generate, run, then cmp."""
 
 import statistics
 import sys
@@ -9,7 +9,7 @@ from benchmarks.workloads import JUDGE, ROOT
 
 TARGET = 10
 _TURNS = 5
-# About as long for each. The judge's time includes its start-up, and it validates inputs too.
+# These take about the same time. The judge's time includes its start-up and validating inputs.
 _LOOP_ROUNDS, _JUDGE_ROUNDS = 100, 1000
 _LOOP = """
 python=$1 root=$2

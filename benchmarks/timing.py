@@ -1,4 +1,4 @@
-"""Time commands side by side, and the floor: the same programs from two bare shell loops."""
+"""Time commands in turns, and make the floor: two plain shell loops that run the same programs."""
 
 import os
 import shlex
@@ -8,17 +8,19 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-TimingRounds = list[float]
-
 
 def use_plain_environment() -> None:
-    # The first would slow the floor alone. The second would compile the judge at every start.
+    # PYTHONUNBUFFERED would slow down only the floor. PYTHONDONTWRITEBYTECODE would make Python
+    # compile the judge at every start.
     for variable in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(variable, None)
 
 
 def floor(programs: Sequence[Sequence[str | Path]], sink: str = "/dev/null") -> list[str]:
-    """Return a command that gives each program every `cases/N.in`. `$1` names a loop in `sink`."""
+    """Return a command that runs each program on every `cases/N.in`, in two parallel loops.
+
+    The output goes to the file `sink`. Use `$1` in its name to give each loop its own file.
+    """
     loops = "".join(
         f'for input in cases/*[$1].in; do {shlex.join(map(str, words))} < "$input" > {sink}; done\n'
         for words in programs
@@ -34,14 +36,18 @@ def timed(command: Sequence[str], folder: Path) -> float:
 
 def in_turns(
     commands: Mapping[str, Sequence[str]], folder: Path, rounds: int
-) -> dict[str, TimingRounds]:
-    """A first round warms the caches. Turning the order round cancels a drifting machine."""
-    times: dict[str, TimingRounds] = {name: [] for name in commands}
+) -> dict[str, list[float]]:
+    """Time each command once in every round.
+
+    An extra first round fills the caches and is not counted. The order is reversed in every other
+    round, so that a slow change in the machine's speed affects all the commands equally.
+    """
+    times: dict[str, list[float]] = {name: [] for name in commands}
     for number in range(rounds + 1):
         for name in sorted(commands, reverse=bool(number % 2)):
             times[name].append(timed(commands[name], folder))
     return {name: each[1:] for name, each in times.items()}
 
 
-def ratio_quartiles(times: TimingRounds, base: TimingRounds) -> list[float]:
+def ratio_quartiles(times: list[float], base: list[float]) -> list[float]:
     return statistics.quantiles([own / other for own, other in zip(times, base, strict=True)], n=4)

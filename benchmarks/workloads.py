@@ -12,7 +12,7 @@ JUDGE = str(Path(sys.executable).with_name("judge"))
 
 
 def small_cases(folder: Path, case_count: int, solution_count: int) -> Path:
-    """Make a problem of Fun House's references, with its small cases dealt out at random."""
+    """Make a problem with Fun House's solutions, and random copies of its small cases."""
     _make_folders(folder)
     (folder / "judge.yaml").touch()
     for solution in sorted((ROOT / "solutions").glob("*.py"))[:solution_count]:

@@ -1,6 +1,6 @@
 """Draw Fun House as one SVG: draw.py INPUT ANSWER OUTPUT.
 
-It shows the first room in which OUTPUT leaves ANSWER, or the first few where they agree.
+It shows the first room in which OUTPUT differs from ANSWER, or the first few if they are equal.
 """
 
 import re
@@ -13,9 +13,9 @@ Cell = tuple[int, int]
 
 WIDTH, MARGIN, LINE = 480, 16, 24
 ROOMS_WHEN_RIGHT = 3
-MOST_MARKS = 40
+MAX_MARKS = 40
 HEADING = re.compile(r"house *\d*", re.IGNORECASE)
-# Each mark differs in shape too, so that the picture reads without colour.
+# Each mark differs in shape too, so that the picture is clear without colour.
 STYLE = """\
 svg{--paper:#fff;--ink:#1c2330;--wall:#cbd2dd;--dot:#aab3c2;--beam:#c86a00;--right:#137a43;
 --wrong:#c62839;font:14px system-ui,sans-serif;fill:var(--ink)}
@@ -57,7 +57,7 @@ def beam(room: Room) -> list[Cell]:
 
 
 def first_wrong_house(answer: str, output: str) -> int:
-    """Count from 0. Text after the last room belongs to that room."""
+    """Return the index of the first room that differs. Extra text belongs to the last room."""
     starts = [heading.start() for heading in HEADING.finditer(answer)][1:]
     spans = enumerate(pairwise([0, *starts]))
     return next((house for house, (a, b) in spans if answer[a:b] != output[a:b]), len(starts))
@@ -83,7 +83,7 @@ def mark(kind: str, cell: Cell, angle: int = 0) -> str:
 
 
 def floor_plan(room: Room, marks: list[tuple[str, Cell]], x: float, y: float, scale: float) -> str:
-    """Draw in units of one cell, with the middle of the top left cell at the origin."""
+    """Draw one room. The unit is one cell, and the origin is the middle of the top left cell."""
     width, length, path = len(room[0]), len(room), beam(room)
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(path)]
     legs = ((step, len(list(run))) for step, run in groupby(steps))
@@ -107,7 +107,7 @@ def text(words: str, x: float, y: float, kind: str = "words") -> str:
 
 
 def picture(body: str, bottom: float, legend: list[tuple[str | None, str]]) -> str:
-    """Finish with a line under the drawing for each kind of mark, or for a remark without one."""
+    """Return the whole SVG: the drawing, and under it one line for each entry of the legend."""
     for kind, words in legend:
         bottom += LINE
         if kind:
@@ -163,12 +163,12 @@ def draw_wrong(rooms: list[Room], answer: str, output: str) -> str:
     if chosen == right:
         legend.append((None, "The solution chose this exit; its text differs in another way."))
     elif chosen:
-        marks += [("chosen", cell) for cell in chosen[:MOST_MARKS]]
+        marks += [("chosen", cell) for cell in chosen[:MAX_MARKS]]
         legend.append(("chosen", f"The solution's exit: {where(chosen)}."))
     else:
         legend.append((None, f"The solution {'marked no exit' if printed else 'left it out'}."))
     if changed:
-        marks += [("changed", cell) for cell in changed[:MOST_MARKS]]
+        marks += [("changed", cell) for cell in changed[:MAX_MARKS]]
         legend.append(("changed", f"Printed wrongly: {where(changed)}."))
     if cells_with(printed_room(answer, rooms, house), "&") != right:
         legend.append((None, "The answer file does not have the right exit."))

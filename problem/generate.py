@@ -7,12 +7,12 @@ import random
 import sys
 
 SMALLEST, LARGEST = 5, 20
-MOST_ROOMS = 100_000
+MAX_ROOMS = 100_000
 Span = tuple[int, int]
 
 
 class Options:
-    """What is left at None varies with the seed."""
+    """The command-line options. For an option that is None, the value is chosen at random."""
 
     seed: int
     rooms: Span | None = None
@@ -45,7 +45,8 @@ def random_room(options: Options) -> str:
 def random_rooms(options: Options) -> list[str]:
     if options.rooms:
         return [random_room(options) for _ in range(random.randint(*options.rooms))]
-    # With a coin after each room, and no count before them, a room can be cut out on its own.
+    # Decide after each room whether to stop, instead of choosing the count first. Shrinking can
+    # then remove one room without changing the others.
     stop_chance = random.choice((0.5, 0.5, 0.3, 0.15))
     rooms = [random_room(options)]
     while random.random() > stop_chance:
@@ -58,7 +59,7 @@ def read_options(arguments: list[str]) -> Options:
     if len(arguments) == 1 and arguments[0].isdecimal():
         options.seed = int(arguments[0])
         return options
-    # Importing argparse takes longer than all the rest, and a stress test would pay each round.
+    # Imported late, because it takes longer than all the rest and would slow every stress round.
     import argparse
 
     def span(text: str, least: int = SMALLEST, most: int = LARGEST) -> Span:
@@ -68,7 +69,7 @@ def read_options(arguments: list[str]) -> Options:
         raise argparse.ArgumentTypeError(f"`{text}` is not N or LOW-HIGH from {least} to {most}")
 
     def rooms(text: str) -> Span:
-        return span(text, 0, MOST_ROOMS)
+        return span(text, 0, MAX_ROOMS)
 
     def share(text: str) -> float:
         if not 0 <= float(text) <= 1:

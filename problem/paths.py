@@ -1,4 +1,4 @@
-"""Solve Fun House without following a beam, so that answers do not depend on the references.
+"""Solve Fun House without following a beam, so that answers do not depend on the solutions.
 
 Each cell joins its four sides in two pairs. Merging the joined sides (union-find) splits the room
 into paths; the exit is the one other wall cell whose side lies on the entrance's path.

@@ -1,13 +1,13 @@
 """Repair a pasted Fun House input, from stdin to stdout, with a line on stderr for each repair.
 
-What it cannot mend passes through, for the validator to explain. It exits 1 only where line breaks
-are lost and the rows cannot be told apart.
+A mistake that it cannot fix is left in, so that the validator explains it. It exits with status 1
+only if the input is empty, or if line breaks are lost and the rows cannot be found again.
 """
 
 import re
 import sys
 
-# No row has a digit, so sizes stand out even where every line break is lost.
+# No row has a digit, so the sizes can be found even if every line break is lost.
 SIZES = re.compile(r"(?:^|(?<=[x*./\\])) ?(0 0|[0-9]{1,3} [0-9]{1,3}(?= ?(?:$|[x*./\\]))) ?")
 CELLS = re.compile(r"[x*./\\ ]+")
 ODD_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
@@ -59,7 +59,7 @@ def trimmed_lines(text: str, repairs: Repairs) -> list[str]:
 
 
 def with_line_breaks(lines: list[str], repairs: Repairs) -> list[str]:
-    # Each room is its sizes and the text up to the next sizes. The first holds what precedes all.
+    # Each room is its sizes and the text up to the next sizes. Item 0 is the text before room 1.
     rooms: list[list[str]] = [[]]
     shares_a_line = set()
     for line in lines:
@@ -88,10 +88,10 @@ def rows_of(room: int, sizes: str, body: list[str], joined: bool) -> list[str]:
             raise Ambiguous(
                 f"room {room}: its line breaks are lost, and it has {len(cells)} cells where "
                 f"`{sizes}` needs {width * length}, so its rows cannot be told apart. Web pages "
-                "often drop a `\\` or a `*`; mend that, or put the line breaks back"
+                "often drop a `\\` or a `*`; fix that, or put the line breaks back"
             )
         return body
-    # Where only L gives a walled room, the validator will say that W and L are swapped.
+    # Also try rows of length L. If only those fit, the validator says that W and L are swapped.
     cuts = [
         [cells[start : start + step] for start in range(0, len(cells), step)]
         for step in (width, length)

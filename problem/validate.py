@@ -1,4 +1,4 @@
-"""Hold the input on stdin against every Fun House rule. Exit 0, or say what is wrong and exit 1."""
+"""Check that stdin is a valid Fun House input. If not, say what is wrong and exit with 1."""
 
 import sys
 
@@ -9,7 +9,7 @@ ANSWER_HINT = "this is an answer, not an input; give the rooms with their `W L` 
 
 
 class Invalid(Exception):
-    """Rooms, lines and columns count from 1."""
+    """A broken rule, and where it is. Rooms, lines and columns count from 1."""
 
     def __init__(self, room: int | None, line: int, column: int, reason: str) -> None:
         place = f"line {line}, column {column}"
@@ -63,7 +63,7 @@ def read_sizes(line: str, room: int, number: int) -> tuple[int, int]:
 
 
 def check_shape(lines: list[str], start: int, room: int, width: int, length: int) -> None:
-    """The rows begin at `lines[start]`."""
+    """Check the size and the characters of the room whose first row is `lines[start]`."""
     if width != length and [len(row) for row in lines[start : start + width]] == [length] * width:
         reason = (
             f"W and L are the wrong way round: the room is {length} wide and {width} long, "
@@ -116,8 +116,8 @@ def check_cells(rows: list[str], room: int, first_line: int) -> None:
 def main() -> None:
     try:
         validate(sys.stdin.buffer.read().decode(errors="replace"))
-    except Invalid as fault:
-        sys.exit(str(fault))
+    except Invalid as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

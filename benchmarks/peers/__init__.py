@@ -1,1 +1,1 @@
-"""judge beside other local judges, on the same work. `make peers` runs it."""
+"""Time judge and other local judges on the same work: `make peers`."""

@@ -1,4 +1,4 @@
-"""Print the table. The status is 1 where judge is not the quickest, or is too far off the floor."""
+"""Print the table of times. The exit status is 1 if judge is not the fastest or misses a target."""
 
 import os
 import shutil
@@ -41,7 +41,7 @@ def main() -> int:
             judges = {"judge": [JUDGE, "run", "-j", "2"]} | tools.commands(_HOME, work)
             commands = {"floor": floor(work.programs, work.sink)} | judges
             times = in_turns(commands, work.folder, _ROUNDS)
-            _prove_that_they_judge(work, judges)
+            _require_wrong_answers_to_fail(work, judges)
             ratios = {tool: ratio_quartiles(times[tool], times["floor"])[1] for tool in judges}
             cells = {tool: f"{statistics.median(each):.2f}s" for tool, each in times.items()}
             cells |= {tool: f"{cells[tool]} ({ratio:.2f}x)" for tool, ratio in ratios.items()}
@@ -54,7 +54,7 @@ def main() -> int:
     return 0 if met else 1
 
 
-def _prove_that_they_judge(work: Work, judges: dict[str, list[str]]) -> None:
+def _require_wrong_answers_to_fail(work: Work, judges: dict[str, list[str]]) -> None:
     with (work.folder / "cases" / "3.out").open("r+b") as answer:
         answer.write(b"?")
     for tool, command in judges.items():

@@ -1,4 +1,4 @@
-"""Install the other judges, and give each its own kind of folder and command for a workload."""
+"""Install the other judges, and make the folder and the command that each needs for a workload."""
 
 import json
 import os
@@ -15,7 +15,7 @@ VERSIONS = {
     "bapctools": "2026.10.0",
     "problemtools": "1.20260907",
 }
-# oj asks the package index for updates at every start, and has no option against it.
+# oj asks the package index for updates at every start, and has no option to turn that off.
 _OJ = (
     "from onlinejudge_command import main, update_checking; "
     "update_checking.run = lambda: True; main.main()"
@@ -42,7 +42,7 @@ def install(home: Path, python: str) -> None:
 
 
 def configure(settings: Path) -> None:
-    """Both package tools would run Python with PyPy: give them the interpreter that we use."""
+    """Make BAPCtools and problemtools use our Python interpreter. By default they use PyPy."""
     python = shlex.quote(sys.executable)
     commands = {"compile": f"{python} -m py_compile {{files}}", "run": f"{python} {{mainfile}}"}
     for tool in ("bapctools", "problemtools"):
@@ -51,7 +51,10 @@ def configure(settings: Path) -> None:
 
 
 def commands(home: Path, work: Work) -> dict[str, list[str]]:
-    """Each runs in `work.folder`, on two workers, and fails on a wrong answer."""
+    """Return the command for each judge.
+
+    Each command runs in `work.folder` on two workers, and fails on a wrong answer.
+    """
     _make_package(work, "bapc", "2025-09")
     _make_package(work, "kattis", "2023-07-draft")
     oj = [str(home / "online-judge-tools/bin/python"), "-c", _OJ, "test", "-d", "cases", "-j", "2"]
@@ -73,7 +76,7 @@ def _make_package(work: Work, name: str, version: str) -> None:
         folder.mkdir(parents=True)
     (package / "problem.yaml").write_text(_PROBLEM.format(version=version, uuid=uuid4()))
     (package / "statement" / "problem.en.tex").write_text("\\problemname{Benchmark}\n")
-    # Hard links, so that all the tools read the same pages, and see the same change.
+    # With hard links, all the tools read the same cached file, and all see a change to an answer.
     for given in work.folder.glob("cases/*.in"):
         os.link(given, secret / given.name)
         os.link(given.with_suffix(".out"), secret / f"{given.stem}.ans")

@@ -1,4 +1,4 @@
-"""The three workloads."""
+"""The three workloads on which the judges are compared."""
 
 import subprocess
 import sys
@@ -27,7 +27,7 @@ class Work(NamedTuple):
     title: str
     folder: Path
     programs: list[list[str]]
-    # Where the floor sends what they print.
+    # The file to which the plain shell loop sends the solutions' output.
     sink: str = "/dev/null"
 
 
@@ -35,7 +35,7 @@ def small_python(folder: Path) -> Work:
     small_cases(folder, case_count=0, solution_count=3)
     (folder / "judge.yaml").write_text(_SETTINGS)
     programs = [[sys.executable, str(each)] for each in sorted(folder.glob("solutions/*.py"))]
-    # No two alike, as problemtools runs a solution only once on cases with the same content.
+    # The cases must all differ, because problemtools runs a solution only once on equal cases.
     for seed in range(100):
         generate = [sys.executable, str(ROOT / "problem" / "generate.py"), str(seed)]
         given = subprocess.check_output([*generate, "--rooms", "2", "--size", "7"])

@@ -1,4 +1,4 @@
-"""Wrong: takes W * L for the most steps, though a beam may cross a cell twice."""
+"""Wrong: stops after W * L steps, but a beam may cross a cell twice."""
 
 import sys
 

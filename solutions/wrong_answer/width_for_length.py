@@ -1,4 +1,4 @@
-"""Wrong: looks for the bottom wall at row W - 1, which holds in square rooms only."""
+"""Wrong: looks for the bottom wall at row W - 1, which is right only in square rooms."""
 
 import sys
 

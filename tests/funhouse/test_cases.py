@@ -1,4 +1,4 @@
-"""The shipped cases: valid, right, reproducible, and with teeth."""
+"""The Fun House cases are valid, have right answers, can be made again, and catch mistakes."""
 
 import re
 import shutil

@@ -17,7 +17,7 @@ ANSWER = (ROOT / "cases/sample.out").read_text()
 
 
 def picture(output, given=GIVEN, answer=ANSWER):
-    """Return its words, and the cells (from 0) of each kind of mark in its rooms."""
+    """Return the picture's text, and the cells (from 0) of each kind of mark in its rooms."""
     root = ElementTree.fromstring(draw(given, answer, output))
     marks = {}
     for plan in root.findall("{*}g"):

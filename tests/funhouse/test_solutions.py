@@ -1,4 +1,4 @@
-"""The three references, each run as an online judge would run it."""
+"""The three reference solutions, each run as an online judge would run it."""
 
 import random
 import subprocess
@@ -38,7 +38,7 @@ def random_rooms():
 
 @cache
 def every_smallest_room():
-    """All 3^9 x 12 rooms. A path has two ends, so solving one room answers another."""
+    """Return all 3^9 x 12 rooms and their answers. A path has two ends, so it solves two rooms."""
     rooms, solved = [], []
     for cells in map("".join, product("./\\", repeat=9)):
         closed = walled([cells[:3], cells[3:6], cells[6:]])
