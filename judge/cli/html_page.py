@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from judge import log
 from judge.cli.parser import CommandParser
-from judge.cli.signals import Grace
+from judge.cli.signals import InterruptDelay
 from judge.model.checker import Exact
 from judge.model.errors import JudgeError
 from judge.model.verdict import ExitStatus
@@ -67,11 +67,11 @@ class HtmlPage:
     def begin(self) -> None:
         """Say on the page that judging has started. Refuse a FILE that cannot be written."""
         if self._path:
-            from judge.output.html.gather import OutputShelf
+            from judge.output.html.gather import OutputQuota
             from judge.output.html.notice_page import render_started
 
             # With --watch, each judging starts afresh and checks FILE again.
-            self._shelf, self._file, self._has_results = OutputShelf(), None, False
+            self._shelf, self._file, self._has_results = OutputQuota(), None, False
             self._write_notice(self._path, render_started(self._command))
 
     def write_failure(self, error: BaseException, message: str = "") -> None:
@@ -102,13 +102,13 @@ class HtmlPage:
         """Replace the notice with the page of results that the command has rendered."""
         if self._file:
             # An interrupt between these two steps would replace the new results with a notice.
-            grace = Grace()
-            grace.begin()
+            interrupt_delay = InterruptDelay()
+            interrupt_delay.begin()
             try:
                 self._file.replace(page)
                 self._has_results = True
             finally:
-                grace.end()
+                interrupt_delay.end()
 
     def _write_notice(self, path: Path, notice: str) -> None:
         from judge.output.html.page_file import PageFile
@@ -125,10 +125,10 @@ def collect_evidence(
     The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
     """
     from judge.model.evidence import Drawings
-    from judge.output.html.gather import gather_evidence, most_telling_first
+    from judge.output.html.gather import gather_evidence, most_useful_first
     from judge.testgen.visualizer import draw_pictures
 
-    results = most_telling_first(problem_result.results)
+    results = most_useful_first(problem_result.results)
     drawings = Drawings({}, {})
     if problem_result.status is not ExitStatus.INTERRUPTED:
         try:

@@ -79,7 +79,7 @@ class CommandParser(argparse.ArgumentParser):
         )
 
 
-def explained(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+def argument_type(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     """Let a parser's own words through; argparse replaces those of a ValueError."""
 
     def convert(text: str) -> Value:
@@ -98,4 +98,4 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
             raise ValueError(f"`{text}` is not a whole number from {least} to {most}")
         return int(text)
 
-    return explained(parse)
+    return argument_type(parse)

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from judge.cli.parser import CommandParser, explained, whole_number
+from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
 from judge.formats.load import Selection
@@ -29,8 +29,8 @@ def add_running_options(
     if jobs:
         number = whole_number(1, _MAX_JOBS)
         add("-j", "--jobs", type=number, metavar="N", help="runs at once (default: cores)")
-    add("--time-limit", type=explained(parse_duration), metavar="T", help="such as 2s or 500ms")
-    add("--memory-limit", type=explained(parse_size), metavar="M", help="such as 256MB")
+    add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
+    add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
     add("--sandbox", action="store_true", help="confine the solutions, for code you do not trust")
 
 
@@ -46,7 +46,7 @@ def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
     )
 
 
-def same_setting(options: Namespace) -> list[str]:
+def options_to_repeat(options: Namespace) -> list[str]:
     """Return the options that make another command run the same problem in the same way."""
     words = option("-C", str(options.folder)) if options.folder else []
     if options.time_limit:
@@ -64,7 +64,7 @@ def solution_argument(options: Namespace, result: Result) -> str:
 def view(options: Namespace) -> View:
     def rerun(result: Result) -> str:
         words = ["run", solution_argument(options, result), *option("--case", result.case.name)]
-        return judge_command(words + same_setting(options))
+        return judge_command(words + options_to_repeat(options))
 
     for_terminal = options.format == "table"
     return View(

@@ -16,7 +16,7 @@ def raise_on_signals() -> None:
             signal.signal(number, _interrupt)
 
 
-class Grace:
+class InterruptDelay:
     """From `begin` to `end`, a first signal is only noted. A second still ends the judge."""
 
     def __init__(self) -> None:

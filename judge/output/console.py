@@ -36,7 +36,7 @@ def write_all(pieces: Iterable[str]) -> None:
         write(piece)
 
 
-def reader_has_left() -> bool:
+def stdout_is_closed() -> bool:
     return _reader_left
 
 

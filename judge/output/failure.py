@@ -20,7 +20,7 @@ def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     failing = [
         each
         for each in problem_result.solution_results
-        if (view.in_full(each) or each.as_expected is False) and _own_failures(each)
+        if (view.shows_in_full(each) or each.as_expected is False) and _own_failures(each)
     ]
     if (
         len(failing) > _MAX_EXPLAINED_IN_A_CLASS
@@ -35,7 +35,7 @@ def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     yield from _judge_errors(problem_result, view)
 
 
-def accepted_remarks(problem_result: ProblemResult, view: View, names: dict[str, str]) -> str:
+def accepted_messages(problem_result: ProblemResult, view: View, names: dict[str, str]) -> str:
     """With -v, quote what a checker or an interactor said of each run that it accepted."""
     return "\n".join(
         view.wrap(f"AC {names[result.solution.name]} on {result.case.name}: {result.message}")
@@ -80,7 +80,7 @@ def _blocks_of(solution_result: SolutionResult, view: View) -> Iterator[str]:
         broken = {result.case.name for result in forbidden}
         permitted = [each for each in failures if each.case.name not in broken]
         failures = [each for each in failures if each.case.name in broken]
-        failures += permitted if view.in_full(solution_result) else []
+        failures += permitted if view.shows_in_full(solution_result) else []
     kinds: dict[Verdict, list[Result]] = {}
     for result in failures:
         kinds.setdefault(result.verdict, []).append(result)

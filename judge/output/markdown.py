@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from judge.model.result import ProblemResult
 from judge.model.verdict import Verdict
 from judge.output import summary
-from judge.output.failure import accepted_remarks, failure_blocks
+from judge.output.failure import accepted_messages, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.output.solution_table import ROSTER_HEADER, Entry, entry, overview
+from judge.output.solution_table import SOLUTION_TABLE_HEADER, Entry, entry, overview
 from judge.output.tabulating import tabulate
 from judge.output.text import clip_end, printable
 from judge.output.view import View, short_names
@@ -26,28 +26,28 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
-    in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
-    labels = [escaped(names[each.solution.name]) for each in in_full]
+    shows_in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
+    labels = [escaped(names[each.solution.name]) for each in shows_in_full]
     yield f"**{summary.conclusion(problem_result)}**"
-    if in_full and (view.verbose or not roster):
-        rows = grid_rows(problem_result.problem.cases, in_full, view.verbose)
+    if shows_in_full and (view.verbose or not roster):
+        rows = grid_rows(problem_result.problem.cases, shows_in_full, view.verbose)
         yield markdown_table(
             ["case", *labels], [[escaped(row.label), *map(_cell, row.cells)] for row in rows]
         )
     if roster:
         body = [_entry(names[each.solution.name], entry(problem_result, each)) for each in roster]
-        yield markdown_table(ROSTER_HEADER, body)
+        yield markdown_table(SOLUTION_TABLE_HEADER, body)
         yield from map(escaped, overview(problem_result, roster))
-    elif in_full:
+    elif shows_in_full:
         figures = [
             [label, row.passed, row.total, escaped(row.slowest_case + row.slowest_time), row.memory]
-            for label, row in zip(labels, map(totals, in_full), strict=True)
+            for label, row in zip(labels, map(totals, shows_in_full), strict=True)
         ]
         yield markdown_table(TOTALS_HEADER, figures)
-    if close := summary.close_calls(problem_result, names):
+    if close := summary.close_to_limit_remark(problem_result, names):
         yield escaped(close)
     yield from map(escaped, summary.remarks(problem_result))
-    if said := accepted_remarks(problem_result, view, names):
+    if said := accepted_messages(problem_result, view, names):
         yield fenced(said)
     must_fail = []
     for solution_result in problem_result.must_fail:

@@ -10,7 +10,7 @@ from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.grid import Cell
 
-ROSTER_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
+SOLUTION_TABLE_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
 # Without the diff, this says little and takes the room of what was wrong.
 _PLACE = re.compile(r"^line [\d,]+, column [\d,]+: ")
 

@@ -77,7 +77,7 @@ def _scope(rule: Rule) -> str:
     return f" in {rule.scope}" if rule.scope else ""
 
 
-def close_calls(problem_result: ProblemResult, names: dict[str, str]) -> str | None:
+def close_to_limit_remark(problem_result: ProblemResult, names: dict[str, str]) -> str | None:
     close = [result for result in problem_result.results if result.close_to_limit]
     runs = [
         f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import ExitStatus
 from judge.output import summary
-from judge.output.failure import accepted_remarks, failure_blocks
+from judge.output.failure import accepted_messages, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.output.solution_table import ROSTER_HEADER, entry, overview
+from judge.output.solution_table import SOLUTION_TABLE_HEADER, entry, overview
 from judge.output.tabulating import tabulate
-from judge.output.text import clip_apart, clip_end, fold, printable, width_of
+from judge.output.text import clip_distinct, clip_end, fold, printable, width_of
 from judge.output.view import BOLD, GREEN, RED, YELLOW, View, short_names
 
 _HEADER_WIDTH = 16
@@ -31,21 +31,21 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
-    in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
+    shows_in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
     yield view.paint(view.wrap(summary.heading(problem_result)), BOLD)
-    if in_full and (view.verbose or not roster):
-        yield from _grids(problem_result, in_full, names, view)
+    if shows_in_full and (view.verbose or not roster):
+        yield from _grids(problem_result, shows_in_full, names, view)
     if roster:
         yield _roster(problem_result, roster, names, view)
         yield "\n".join(map(view.wrap, overview(problem_result, roster)))
-    elif in_full:
-        yield _totals(problem_result, in_full, names, view)
+    elif shows_in_full:
+        yield _totals(problem_result, shows_in_full, names, view)
     if remarks := [
-        *filter(None, [summary.close_calls(problem_result, names)]),
+        *filter(None, [summary.close_to_limit_remark(problem_result, names)]),
         *summary.remarks(problem_result),
     ]:
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
-    if said := accepted_remarks(problem_result, view, names):
+    if said := accepted_messages(problem_result, view, names):
         yield said
     if must_fail := problem_result.must_fail:
         yield _must_fail(must_fail, names, view)
@@ -60,7 +60,7 @@ def _grids(
 ) -> Iterator[str]:
     """Yield the grid, cut into as many tables as the width asks for."""
     rows = grid_rows(problem_result.problem.cases, solution_results, view.verbose)
-    clipped = clip_apart((printable(row.label) for row in rows), view.width * 3 // 8)
+    clipped = clip_distinct((printable(row.label) for row in rows), view.width * 3 // 8)
     labels = [clipped[printable(row.label)] for row in rows]
     headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
     room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
@@ -109,7 +109,9 @@ def _totals(
     labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in solution_results]
     label_width = max(width_of(line) for label in labels for line in label)
     case_width = max(room - max(label_width, solution_least), 8)
-    cases = clip_apart((printable(case.name) for case in problem_result.problem.cases), case_width)
+    cases = clip_distinct(
+        (printable(case.name) for case in problem_result.problem.cases), case_width
+    )
     body = []
     for solution_result, label, each in zip(solution_results, labels, figures, strict=True):
         passed = view.paint(each.passed, RED if solution_result.failures else GREEN)
@@ -125,7 +127,7 @@ def _roster(
     view: View,
 ) -> str:
     entries = [entry(problem_result, solution_result) for solution_result in solution_results]
-    clipped = clip_apart(names.values(), max(min(view.width - _ROSTER_FIGURES, 40), 12))
+    clipped = clip_distinct(names.values(), max(min(view.width - _ROSTER_FIGURES, 40), 12))
     labels = [clipped[names[solution_result.solution.name]] for solution_result in solution_results]
     body = [
         [label, each.verdict.text, each.passed, each.slowest, each.memory]
@@ -133,16 +135,16 @@ def _roster(
     ]
     room = view.width - sum(
         _GAP + max(len(header) + _HEADER_PADDING, *map(width_of, column))
-        for header, column in zip(ROSTER_HEADER, zip(*body, strict=True), strict=False)
+        for header, column in zip(SOLUTION_TABLE_HEADER, zip(*body, strict=True), strict=False)
     )
-    room = max(room, len(ROSTER_HEADER[-1]))
-    cases = clip_apart((printable(each.case) for each in entries), room)
+    room = max(room, len(SOLUTION_TABLE_HEADER[-1]))
+    cases = clip_distinct((printable(each.case) for each in entries), room)
     for row, each in zip(body, entries, strict=True):
         row[1] = _painted(each.verdict, view)
         failure = printable(each.failure)
         has_room = width_of(printable(each.case)) + _LEAST_MESSAGE <= room
         row.append(clip_end(failure, room) if has_room else cases[printable(each.case)])
-    return plain_table(ROSTER_HEADER, body)
+    return plain_table(SOLUTION_TABLE_HEADER, body)
 
 
 def _must_fail(solution_results: list[SolutionResult], names: dict[str, str], view: View) -> str:

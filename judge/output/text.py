@@ -60,7 +60,7 @@ def clip_middle(text: str, width: int) -> str:
     return start + ELLIPSIS + tail(text, width - 1 - width_of(start))
 
 
-def clip_apart(names: Iterable[str], width: int) -> dict[str, str]:
+def clip_distinct(names: Iterable[str], width: int) -> dict[str, str]:
     """Clip each name. Where several would read the same, show the part in which they differ."""
     alike: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):

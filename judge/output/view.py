@@ -42,17 +42,19 @@ class View(NamedTuple):
         )
         return "\n".join(lines)
 
-    def in_full(self, solution_result: SolutionResult) -> bool:
+    def shows_in_full(self, solution_result: SolutionResult) -> bool:
         return self.expand_must_fail or solution_result.solution.expectation.must_pass
 
     def grid_columns(self, problem_result: ProblemResult) -> list[SolutionResult]:
         return [
-            each for each in problem_result.solution_results if self.in_full(each) and each.results
+            each
+            for each in problem_result.solution_results
+            if self.shows_in_full(each) and each.results
         ]
 
     def roster(self, problem_result: ProblemResult) -> list[SolutionResult]:
         """Return the solutions that get a row each; none where a grid can hold them."""
-        listed = [each for each in problem_result.solution_results if self.in_full(each)]
+        listed = [each for each in problem_result.solution_results if self.shows_in_full(each)]
         return listed if len(listed) > _MAX_COLUMNS else []
 
 

@@ -4,9 +4,9 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from judge.cli.html_page import HtmlPage, PageCommandParser, add_html_option, collect_evidence
-from judge.cli.parser import explained
+from judge.cli.parser import argument_type
 from judge.cli.shared_options import add_running_options, selection, view
-from judge.cli.signals import Grace
+from judge.cli.signals import InterruptDelay
 from judge.commands.compare.compare import compare_variants, without_must_fail
 from judge.commands.compare.report.progress import timing_line
 from judge.commands.compare.result import CompareProgress, Comparison
@@ -47,7 +47,11 @@ def parse(arguments: list[str]) -> Namespace:
     add = parser.add_argument
     budget_help = f"about how long timing may take (default: {_BUDGET_S:g}s)"
     add(
-        "--budget", type=explained(parse_duration), default=_BUDGET_S, metavar="T", help=budget_help
+        "--budget",
+        type=argument_type(parse_duration),
+        default=_BUDGET_S,
+        metavar="T",
+        help=budget_help,
     )
     parser.add_format_option(
         "markdown", empty_json={"fastest": None, "solutions": [], "cases": [], "failures": []}
@@ -88,7 +92,7 @@ def run(options: Namespace) -> ExitStatus:
                 comparison = comparison._replace(problem_result=problem_result)
                 page.write_results(render_page(comparison, evidence, view(options)))
             # Only the report is left, and it must not be cut short.
-            Grace().begin()
+            InterruptDelay().begin()
     console.write(render(comparison, view(options)))
     return comparison.problem_result.status
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from judge.cli.parser import CommandParser, whole_number
-from judge.cli.shared_options import add_running_options, same_setting, selection, view
+from judge.cli.shared_options import add_running_options, options_to_repeat, selection, view
 from judge.cli.shell import judge_command, option, path_argument
 from judge.commands.mutate.mutate import mutate
 from judge.commands.mutate.originals import choose_originals
@@ -85,7 +85,7 @@ def _hints(options: Namespace) -> table.Hints:
         words += option("--case", pattern)
     words += ["--seed", str(options.seed)] * (options.seed != 1)
     words += ["--rounds", str(options.rounds)] * bool(options.rounds)
-    setting = same_setting(options)
+    setting = options_to_repeat(options)
     if options.generator_arguments:
         setting += ["--", *options.generator_arguments]
     return table.Hints(

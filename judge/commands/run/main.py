@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.cli.html_page import PageCommandParser, add_html_option
 from judge.cli.shared_options import add_running_options, selection
-from judge.cli.signals import Grace
+from judge.cli.signals import InterruptDelay
 from judge.commands.run.once import judge_and_report
 from judge.formats.load import load_problem
 from judge.model.verdict import ExitStatus
@@ -49,7 +49,7 @@ def run(options: Namespace) -> ExitStatus:
 
         return watch(options)
     return judge_and_report(
-        options, lambda: load_problem(selection(options), console.note), Grace()
+        options, lambda: load_problem(selection(options), console.note), InterruptDelay()
     )
 
 

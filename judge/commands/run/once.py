@@ -6,7 +6,7 @@ from functools import cache
 
 from judge.cli.html_page import HtmlPage, collect_evidence
 from judge.cli.shared_options import view
-from judge.cli.signals import Grace
+from judge.cli.signals import InterruptDelay
 from judge.execution.capabilities import usable_cores
 from judge.judging.expectations import conclude
 from judge.judging.judge_problem import judge_problem
@@ -31,14 +31,14 @@ _NOT_FAST = (
 def judge_and_report(
     options: Namespace,
     load: Callable[[], Problem],
-    grace: Grace,
+    interrupt_delay: InterruptDelay,
     judge: Callable[..., ProblemResult] = judge_problem,
 ) -> ExitStatus:
-    """Begin `grace` once there is something to report, so that no report is cut short."""
+    """Begin `interrupt_delay` once there is something to report, so that no report is cut short."""
     try:
-        problem_result = _judge(options, load, grace, judge)
+        problem_result = _judge(options, load, interrupt_delay, judge)
     finally:
-        grace.begin()
+        interrupt_delay.begin()
     if problem_result.fast and options.format in _FORMATS_FOR_PROGRAMS:
         console.note(FAST)
     elif options.fast and not problem_result.fast and problem_result.results:
@@ -50,7 +50,7 @@ def judge_and_report(
 def _judge(
     options: Namespace,
     load: Callable[[], Problem],
-    grace: Grace,
+    interrupt_delay: InterruptDelay,
     judge: Callable[..., ProblemResult],
 ) -> ProblemResult:
     page: HtmlPage = options.page
@@ -78,7 +78,7 @@ def _judge(
 
                     evidence, problem_result = collect_evidence(session, problem_result)
                     page.write_results(render(problem_result, evidence, view(options)))
-                grace.begin()
+                interrupt_delay.begin()
     except KeyboardInterrupt as interrupt:
         page.write_failure(interrupt)
         problem_result = problem_result or conclude(problem, (), interrupted=True)

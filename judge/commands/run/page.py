@@ -10,8 +10,8 @@ from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.grid import Totals, totals
 from judge.output.html import plots
-from judge.output.html.document import fill, results_values
-from judge.output.summary import close_calls, conclusion, must_fail_outcome, remarks
+from judge.output.html.document import render_page, results_values
+from judge.output.summary import close_to_limit_remark, conclusion, must_fail_outcome, remarks
 from judge.output.view import View, short_names
 
 
@@ -31,12 +31,12 @@ def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str
     numbers = {case.name: number for number, case in enumerate(problem_result.problem.cases)}
     ran = [each for each in problem_result.solution_results if _timed(each)]
     # A class has too many for one plot; those that passed the most cases say the most.
-    plotted = [each for each in ran if view.in_full(each)] or ran
+    plotted = [each for each in ran if view.shows_in_full(each)] or ran
     plotted.sort(key=lambda each: -len(each.with_verdict(Verdict.AC)))
     times = [(names[each.solution.name], [run.time_s for run in _timed(each)]) for each in ran]
     times.sort(key=lambda each: median(each[1]))
     series = [_series(each, names, evidence) for each in plotted[: plots.MAX_SERIES]]
-    return fill(
+    return render_page(
         Path(__file__).parent,
         "run",
         **results_values(problem_result, evidence, view),
@@ -45,7 +45,9 @@ def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str
             for each in problem_result.solution_results
         ],
         conclusion=conclusion(problem_result),
-        remarks=list(filter(None, [close_calls(problem_result, names), *remarks(problem_result)])),
+        remarks=list(
+            filter(None, [close_to_limit_remark(problem_result, names), *remarks(problem_result)])
+        ),
         strips=plots.strips(times),
         scatter=plots.scatter(series),
         plottable=len(plotted),

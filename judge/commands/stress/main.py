@@ -5,7 +5,7 @@ from argparse import Namespace
 from judge.cli.parser import CommandParser, whole_number
 from judge.cli.shared_options import (
     add_running_options,
-    same_setting,
+    options_to_repeat,
     selection,
     solution_argument,
     view,
@@ -88,7 +88,7 @@ def _table(options: Namespace, outcome: StressOutcome) -> str:
     def again(seed: int, *more: str) -> str:
         words = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *more]
         passed_on = ["--", *options.generator_arguments] if options.generator_arguments else []
-        return judge_command(words + same_setting(options) + passed_on)
+        return judge_command(words + options_to_repeat(options) + passed_on)
 
     failure = outcome.failure
     if failure is None:
@@ -96,7 +96,7 @@ def _table(options: Namespace, outcome: StressOutcome) -> str:
     elif failure.saved_name:
         solution = solution_argument(options, failure.finding.result)
         words = ["run", solution, *option("--case", failure.saved_name)]
-        next_step = judge_command(words + same_setting(options))
+        next_step = judge_command(words + options_to_repeat(options))
     else:
         next_step = again(failure.seed, "--rounds", "1")
     return report.render(outcome, view(options), next_step)

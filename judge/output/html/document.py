@@ -38,7 +38,7 @@ def results_values(
     }
 
 
-def fill(folder: Path, page: str, /, **values: object) -> str:
+def render_page(folder: Path, page: str, /, **values: object) -> str:
     """Return the page that the template `folder/templates/PAGE.html` makes from `values`.
 
     The template can use the shared templates. If `folder/static/` has PAGE.css or PAGE.js, they

@@ -17,12 +17,12 @@ Key = TypeVar("Key")
 
 # The most telling files get a long opening. The others share a fixed number of bytes.
 _LONG_OPENINGS, _LONG_BYTES, _SHARED_BYTES, _SHORT_BYTES = 20, 3000, 300_000, 200
-_SHELF_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
+_QUOTA_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
 # Charging each file at least this bounds their number too.
 _LEAST_BYTES = 2**15
 
 
-class OutputShelf:
+class OutputQuota:
     """Deletes kept outputs past a bound, so that asking for a page cannot fill the disk."""
 
     def __init__(self) -> None:
@@ -37,13 +37,13 @@ class OutputShelf:
             shelf = "wrong" if result.solution.name in self._wrong_before else "first wrong"
             self._wrong_before.add(result.solution.name)
         size = max(_LEAST_BYTES, result.execution.output_bytes)
-        if self._used[shelf] + size > _SHELF_BYTES[shelf]:
+        if self._used[shelf] + size > _QUOTA_BYTES[shelf]:
             result.output.unlink(missing_ok=True)
         else:
             self._used[shelf] += size
 
 
-def most_telling_first(results: Iterable[Result]) -> list[Result]:
+def most_useful_first(results: Iterable[Result]) -> list[Result]:
     """Order failures in rounds, each with one of every solution's of every kind, then passes."""
     seen: Counter[tuple[str, Verdict]] = Counter()
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.output.html.document import fill
+from judge.output.html.document import render_page
 
 
 def render_started(command: str) -> str:
@@ -26,7 +26,7 @@ def render_error(command: str, message: str, details: Sequence[str]) -> str:
 def _render(
     command: str, status: str, conclusion: str, explanation: str, details: Sequence[str] = ()
 ) -> str:
-    return fill(
+    return render_page(
         Path(__file__).parent,
         "notice",
         name="No results yet" if status == "started" else "No results",

@@ -25,17 +25,17 @@ class Axis(NamedTuple):
     high: float
     ticks: list[tuple[float, str]]
 
-    def place(self, value: float) -> float:
+    def position(self, value: float) -> float:
         return math.log(max(value, _LEAST) / self.low) / math.log(self.high / self.low)
 
-    def holds(self, value: float) -> bool:
+    def contains(self, value: float) -> bool:
         return self.low <= value <= self.high
 
 
 class Strip(NamedTuple):
     name: str
     # Its meaning in words, for a screen reader and as a tooltip.
-    words: str
+    description: str
     # Five numbers for a distribution; an estimate between its bounds for a ratio.
     summary: list[float]
     dots: list[float]
@@ -45,7 +45,7 @@ class Strips(NamedTuple):
     axis: Axis
     rows: list[Strip]
     # Whether some dots stand for several values.
-    thinned: bool
+    sampled: bool
 
 
 class Series(NamedTuple):
@@ -59,8 +59,8 @@ class Series(NamedTuple):
 
 
 class Scatter(NamedTuple):
-    across: Axis
-    up: Axis
+    x_axis: Axis
+    y_axis: Axis
     series: list[Series]
     binned: bool
 
@@ -83,12 +83,14 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
     for name, values in samples:
         quartiles = statistics.quantiles(values * (1 + (len(values) == 1)), method="inclusive")
         summary = [values[0], *quartiles, values[-1]]
-        words = "median {2}, middle half {1} to {3}, range {0} to {4}".format(
+        description = "median {2}, middle half {1} to {3}, range {0} to {4}".format(
             *map(seconds, summary)
         )
         step = max(1, (len(values) - 1) / (most - 1))
         dots = [values[round(index * step)] for index in range(min(most, len(values)))]
-        rows.append(Strip(name, words, [*map(axis.place, summary)], [*map(axis.place, dots)]))
+        rows.append(
+            Strip(name, description, [*map(axis.position, summary)], [*map(axis.position, dots)])
+        )
     return Strips(axis, rows, any(len(values) > most for _, values in samples))
 
 
@@ -102,18 +104,18 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
     sizes = {x for each in series for x, _ in each.points}
     if len(sizes) < 2:
         return None
-    across = _axis(sizes, byte_count, sorted(_BYTE_UNITS))
+    x_axis = _axis(sizes, byte_count, sorted(_BYTE_UNITS))
     binned = any(len(each.points) > _SIZE_BINS for each in series)
     if binned:
-        series = [each._replace(points=_binned(each.points, across), cases=()) for each in series]
+        series = [each._replace(points=_binned(each.points, x_axis), cases=()) for each in series]
     times = (y for each in series for _, y in (*each.points, *each.curve))
-    return Scatter(across, _axis(times, seconds), list(series), binned)
+    return Scatter(x_axis, _axis(times, seconds), list(series), binned)
 
 
-def _binned(points: Sequence[Point], across: Axis) -> list[Point]:
+def _binned(points: Sequence[Point], x_axis: Axis) -> list[Point]:
     bins: dict[int, list[Point]] = {}
     for point in points:
-        bins.setdefault(int(across.place(point[0]) * _SIZE_BINS), []).append(point)
+        bins.setdefault(int(x_axis.position(point[0]) * _SIZE_BINS), []).append(point)
     return [
         (statistics.median(x for x, _ in each), statistics.median(y for _, y in each))
         for each in bins.values()
@@ -126,7 +128,7 @@ def _axis(
     ordered = sorted(max(value, _LEAST) for value in values)
     margin = max(1.08, (ordered[-1] / ordered[0]) ** 0.05)
     axis = Axis(ordered[0] / margin, ordered[-1] * margin, [])
-    ticks = [(axis.place(each), label(each)) for each in _ticks(axis.low, axis.high, units)]
+    ticks = [(axis.position(each), label(each)) for each in _ticks(axis.low, axis.high, units)]
     return axis._replace(ticks=[tick for tick in ticks if 0.02 < tick[0] < 0.98])
 
 

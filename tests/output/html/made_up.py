@@ -11,7 +11,7 @@ from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
 from judge.model.result import Detail, Difference, Excerpt, Result, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
-from judge.output.html.gather import gather_evidence, most_telling_first
+from judge.output.html.gather import gather_evidence, most_useful_first
 from judge.output.view import View
 
 
@@ -57,7 +57,7 @@ def _problem(folder, solution_count, case_count):
 
 
 def _page(problem, results):
-    evidence = gather_evidence(problem, most_telling_first(results), Drawings({}, {}))
+    evidence = gather_evidence(problem, most_useful_first(results), Drawings({}, {}))
     view = View(lambda result: f"judge run {result.solution.name} --case {result.case.name}")
     problem_result = conclude(problem, results, interrupted=False)
     (page := problem.root / "page.html").write_text(render(problem_result, evidence, view))

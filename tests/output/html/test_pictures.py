@@ -22,7 +22,7 @@ def drawings(problem, visualizer, on_result=lambda result: None):
     loaded = load_problem(Selection(problem.path), notes.append)
     with open_session(loaded, 2, notes.append) as session:
         results = judge_problem(session, on_result, keep="wrong").results
-        return visualizer.draw_pictures(session, gather.most_telling_first(results)), notes
+        return visualizer.draw_pictures(session, gather.most_useful_first(results)), notes
 
 
 def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
@@ -72,10 +72,10 @@ def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypa
 
 
 def test_outputs_past_the_bound_are_deleted_and_not_drawn(problem, monkeypatch):
-    monkeypatch.setitem(gather._SHELF_BYTES, "wrong", 150_000)
+    monkeypatch.setitem(gather._QUOTA_BYTES, "wrong", 150_000)
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     for name in "23":
         problem.case(name, "1 2\n", "3\n")
     problem.solution("print('7' * 100_000)")
-    drawn, notes = drawings(problem, ECHOING, gather.OutputShelf().add)
+    drawn, notes = drawings(problem, ECHOING, gather.OutputQuota().add)
     assert (len(drawn.of_outputs), drawn.left_out, notes) == (2, 1, [])

@@ -8,7 +8,7 @@ from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio
 from judge.model.evidence import Evidence
 from judge.model.verdict import ExitStatus
 from judge.output.html import plots
-from judge.output.html.document import fill, results_values
+from judge.output.html.document import render_page, results_values
 from judge.output.view import View, short_names
 
 # Past this, the table by case holds only the most telling cases, as in a terminal.
@@ -27,7 +27,7 @@ def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
         shared["status"] = "ok" if comparison.fastest else "level"
     totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
     series = [_series(comparison, *each) for each in enumerate(names[: plots.MAX_SERIES])]
-    return fill(
+    return render_page(
         Path(__file__).parent,
         "compare",
         **shared,
@@ -52,10 +52,10 @@ def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
         spans.append((low, ratio.value, high))
     axis = plots.ratio_axis(value for span in spans for value in span)
     rows = [
-        plots.Strip(name, wording.ratio_text(variant.ratio), [*map(axis.place, span)], [])
+        plots.Strip(name, wording.ratio_text(variant.ratio), [*map(axis.position, span)], [])
         for name, variant, span in zip(names, comparison.variants, spans, strict=True)
     ]
-    return plots.Strips(axis, rows, thinned=False)
+    return plots.Strips(axis, rows, sampled=False)
 
 
 def _series(comparison: Comparison, rank: int, name: str) -> plots.Series:

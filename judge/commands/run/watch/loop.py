@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from judge.cli.shared_options import selection
-from judge.cli.signals import Grace
+from judge.cli.signals import InterruptDelay
 from judge.cli.wrapper import run_command
 from judge.commands.run.once import judge_and_report
 from judge.commands.run.watch.watcher import Outdated, Watcher
@@ -33,14 +33,14 @@ def watch(options: Namespace) -> ExitStatus:
                 console.write(_CLEAR_SCREEN)
             if watcher.changed:
                 console.note(f"{some(watcher.changed)} changed")
-            grace = Grace()
+            interrupt_delay = InterruptDelay()
             try:
-                status = run_command(partial(judge_once, grace=grace), options)
+                status = run_command(partial(judge_once, interrupt_delay=interrupt_delay), options)
             except Outdated:
                 continue
             finally:
-                grace.end()
-            if status is ExitStatus.INTERRUPTED or console.reader_has_left():
+                interrupt_delay.end()
+            if status is ExitStatus.INTERRUPTED or console.stdout_is_closed():
                 return status
             judged = f"{count(watcher.new_runs, 'run')} judged at {time.strftime('%X')}"
             console.note(f"{judged}; watching for changes until Ctrl-C")
