@@ -1,1 +1,1 @@
-"""Read a problem folder into a `Problem`, and compare outputs with answers. Runs nothing."""
+"""Read a problem folder into a `Problem`, and save new cases in it. Nothing here runs a program."""

@@ -1,4 +1,4 @@
-"""Name new cases, and save them where the problem keeps its own."""
+"""Choose names for new cases, and save their files in the problem's cases folder."""
 
 import os
 from pathlib import Path
@@ -10,29 +10,32 @@ from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
 
-# Leaves room for an extension within the usual 255 bytes.
-_LONGEST_PART, _LONGEST_NAME = 200, 600
+# A file name usually has at most 255 bytes, and the first limit leaves room for an extension.
+_MAX_PART_BYTES, _MAX_NAME_BYTES = 200, 600
 
 
 class NameTaken(JudgeError):
-    """A file of that case exists."""
+    """A file of a case with that name already exists."""
 
 
 def case_name(problem: Problem, wanted: str) -> str:
-    """Return the name under which a user's `wanted` is saved. It may be `cases/NAME.in`."""
+    """Check the name that the user gave to a new case, and return the case's full name.
+
+    `wanted` may also be a path, such as `cases/NAME.in`.
+    """
     cases_folder = problem.format.cases_folder
     name = wanted.removeprefix("./").removeprefix(f"{cases_folder}/")
     stem, extension = os.path.splitext(name)
     name = stem if extension.lower() in CASE_EXTENSIONS else name
     folder = problem.root / cases_folder
-    if flaw := _flaw(name, cases_folder):
-        raise JudgeError(f"`{wanted[:_LONGEST_PART]}` cannot name a case: {flaw}")
+    if error := _name_error(name, cases_folder):
+        raise JudgeError(f"`{wanted[:_MAX_PART_BYTES]}` cannot name a case: {error}")
     try:
         name = problem.format.new_case_name(name, problem.default_group)
     except ValueError as reason:
         raise JudgeError(f"`{wanted}` cannot name a case: {reason}") from None
     if not Path(os.path.realpath((folder / name).parent)).is_relative_to(os.path.realpath(folder)):
-        raise JudgeError(f"`{wanted}` cannot name a case: a link takes it out of {cases_folder}/")
+        raise JudgeError(f"`{wanted}` cannot name a case: a link leads outside {cases_folder}/")
     for parent in (folder / name).parents:
         if os.path.lexists(parent) and not parent.is_dir():
             raise JudgeError(f"{os.path.relpath(parent, problem.root)} is not a folder")
@@ -40,52 +43,53 @@ def case_name(problem: Problem, wanted: str) -> str:
 
 
 def case_labels(problem: Problem, name: str) -> tuple[str, str]:
-    """Return the paths, from the problem folder, of a new case's input and answer."""
+    """Return the paths of a new case's input and answer, relative to the problem folder."""
     stem = f"{problem.format.cases_folder}/{name}"
     return f"{stem}.in", stem + problem.format.answer_extensions[0]
 
 
 def case_files(problem: Problem, name: str) -> list[Path]:
-    """Return the inputs and answers that have this name, whatever their extension's spelling."""
+    """Return the existing input and answer files of the case `name`, in any letter case."""
     stem = problem.root / problem.format.cases_folder / name
     found = []
     for file in sorted(os.listdir(stem.parent)) if stem.parent.is_dir() else ():
         other, extension = os.path.splitext(file)
-        # Some file systems take `A` and `a` for one name, and so would a checkout on them.
+        # Some file systems treat `A` and `a` as the same name, and the problem may be copied there.
         if other.casefold() == stem.name.casefold() and extension.lower() in CASE_EXTENSIONS:
             found.append(stem.parent / file)
     return [path for path in found if path.stem == stem.name] or found
 
 
 def problem_files(problem: Problem) -> CaseFiles:
-    """List the files that are, or seem meant to be, parts of cases."""
+    """List the problem's files that belong to a case, or seem meant to belong to one."""
     return list_case_files(problem.root / problem.format.cases_folder, problem.format.is_case_file)
 
 
 def unanswered_inputs(problem: Problem) -> dict[str, Path]:
-    """Return, by case name, the inputs that have no answer beside them."""
+    """Return the inputs that have no answer file, by case name."""
     folder = problem.root / problem.format.cases_folder
     files = problem_files(problem)
     return {name: folder / files.inputs[name][0] for name in files.unanswered}
 
 
 def answered_cases(problem: Problem) -> list[Case]:
-    """Return every case that has both its files, whichever cases were selected."""
+    """Return every case that has a readable input and answer, even if it was not selected."""
     folder, files = problem.root / problem.format.cases_folder, problem_files(problem)
     cases = []
     for name in filter(files.answers.__contains__, files.inputs):
-        given, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
-        if not (unreadable_because(given) or unreadable_because(answer)):
-            label = str(given.relative_to(problem.root))
+        input_file, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
+        if not (unreadable_because(input_file) or unreadable_because(answer)):
+            label = str(input_file.relative_to(problem.root))
             cases.append(
-                case_to_be(problem, name, given)._replace(answer=answer, input_label=label)
+                case_to_be(problem, name, input_file)._replace(answer=answer, input_label=label)
             )
     return cases
 
 
-def require_free(problem: Problem, name: str, mend: str = "choose another name") -> None:
+def require_free(problem: Problem, name: str, advice: str = "choose another name") -> None:
+    """Raise NameTaken if the case already has a file. The message ends with `advice`."""
     if files := case_files(problem, name):
-        raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {mend}")
+        raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {advice}")
 
 
 def require_known_setting(problem: Problem, name: str) -> None:
@@ -95,23 +99,26 @@ def require_known_setting(problem: Problem, name: str) -> None:
     """
     stem = f"{problem.format.cases_folder}/{name}"
     if not (problem.root / f"{stem}.in").exists():
-        for label in (stem + ending for ending in problem.format.case_settings_extensions):
+        for label in (stem + extension for extension in problem.format.case_settings_extensions):
             if (problem.root / label).exists():
-                mend = f"put the input in {stem}.in, and run `judge add --missing`"
-                raise JudgeError(f"{label} would belong to that case; {mend}")
+                advice = f"put the input in {stem}.in, and run `judge add --missing`"
+                raise JudgeError(f"{label} would belong to that case; {advice}")
 
 
-def case_to_be(problem: Problem, name: str, given: Path) -> Case:
-    """Return the case `name` as it will be run once it has this input, with no answer yet."""
-    case = problem.bare_case(name, given, Path(os.devnull))
-    for own in problem.special_cases:
-        if own.name == name:
-            return own._replace(input=given, answer=case.answer, input_label=name)
+def case_to_be(problem: Problem, name: str, input_file: Path) -> Case:
+    """Return the case `name` with this input, and with the settings that it will be run with.
+
+    The case has no answer yet.
+    """
+    case = problem.bare_case(name, input_file, Path(os.devnull))
+    for special in problem.special_cases:
+        if special.name == name:
+            return special._replace(input=input_file, answer=case.answer, input_label=name)
     return case
 
 
 def free_name(problem: Problem, name: str) -> str:
-    """Return `name`, or the first of `name-2`, `name-3`... that no file has."""
+    """Return the first of `name`, `name-2`, `name-3`... that no case file uses."""
     candidate, number = name, 1
     while case_files(problem, candidate):
         number += 1
@@ -120,41 +127,54 @@ def free_name(problem: Problem, name: str) -> str:
 
 
 def save_case(
-    problem: Problem, name: str, given: Path, answer: Path | None, *, replace: bool = False
+    problem: Problem, name: str, input_file: Path, answer: Path | None, *, replace: bool = False
 ) -> tuple[str, str]:
-    """Copy both files into the problem, or neither, and return their labels.
+    """Copy an input and its answer into the problem, and return their labels.
 
-    `name` comes from `case_name`. No `answer` saves an empty one.
+    Either both files are saved or neither is. `name` must come from `case_name`. If `answer` is
+    None, an empty answer is saved.
     """
     labels = case_labels(problem, name)
     input_path, answer_path = (problem.root / label for label in labels)
     with locked_folder(problem.root):
         if not replace:
             require_free(problem, name)
-        # An input makes the case, so it is first to go and last to come: not even a power cut
-        # leaves one beside a missing or stale answer.
+        # A case exists as soon as its input does. So the old input is removed first, and the new
+        # input is added last. Then even a power failure cannot leave an input whose answer is
+        # missing or out of date.
         old = sorted(case_files(problem, name), key=lambda path: path.suffix.lower() != ".in")
-        _swap(problem, name, old, {answer_path: answer, input_path: given})
+        _replace_files(problem, name, old, {answer_path: answer, input_path: input_file})
     return labels
 
 
 def save_answer(
-    problem: Problem, name: str, dropped: Path, as_read: Path, given: Path, answer: Path | None
+    problem: Problem,
+    name: str,
+    saved_input: Path,
+    original: Path,
+    input_file: Path,
+    answer: Path | None,
 ) -> tuple[str, str]:
-    """Answer the input file `dropped`, which held `as_read`, and make it hold `given`."""
-    input_label = str(dropped.relative_to(problem.root))
+    """Save the answer to an input that is already in the problem, and return both labels.
+
+    `saved_input` is the problem's file, and `original` is a copy of it from before the answer was
+    made. If `input_file` is different, for example after normalizing, it replaces `saved_input`.
+    """
+    input_label = str(saved_input.relative_to(problem.root))
     answer_label = case_labels(problem, name)[1]
     new = {problem.root / answer_label: answer}
-    if not same_bytes(as_read, given):
-        new[dropped] = given
+    if not same_bytes(original, input_file):
+        new[saved_input] = input_file
     with locked_folder(problem.root):
-        if os.path.lexists(problem.root / answer_label) or not same_bytes(dropped, as_read):
-            raise JudgeError(f"{input_label} was changed or answered meanwhile; try again")
-        _swap(problem, name, [], new)
+        if os.path.lexists(problem.root / answer_label) or not same_bytes(saved_input, original):
+            raise JudgeError(f"{input_label} has just been changed or answered; try again")
+        _replace_files(problem, name, [], new)
     return input_label, answer_label
 
 
-def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | None]) -> None:
+def _replace_files(
+    problem: Problem, name: str, old: list[Path], new: dict[Path, Path | None]
+) -> None:
     if folders := [path for path in old if path.is_dir() and not path.is_symlink()]:
         raise JudgeError(f"{folders[0].relative_to(problem.root)} is a folder; choose another name")
     try:
@@ -164,17 +184,18 @@ def _swap(problem: Problem, name: str, old: list[Path], new: dict[Path, Path | N
         raise JudgeError(f"cannot save {where}: {error.strerror}; nothing was changed") from None
 
 
-def _flaw(name: str, folder: str) -> str | None:
+def _name_error(name: str, folder: str) -> str | None:
+    """Return the reason why `name` cannot be the name of a case, or None if it can."""
     parts = name.split("/")
     if name.startswith("/") or ".." in name.replace("\\", "/").split("/"):
-        return f"it must stay inside {folder}/, so it has no `..` and no `/` in front"
+        return f"it must stay inside {folder}/, so it cannot contain `..` or start with `/`"
     if not all(part.strip() for part in parts):
         return "give a name such as `edge` or `large/1`"
     if not name.isprintable():
-        return "it has a control character or an invisible one"
+        return "it contains a control character or an invisible character"
     sizes = [len(os.fsencode(part)) for part in parts]
-    if max(sizes) > _LONGEST_PART or sum(sizes) > _LONGEST_NAME:
-        return f"it is too long; keep it within {_LONGEST_PART} bytes"
+    if max(sizes) > _MAX_PART_BYTES or sum(sizes) > _MAX_NAME_BYTES:
+        return f"it is too long; keep it within {_MAX_PART_BYTES} bytes"
     if any(map(is_litter, f"{name}.in".split("/"))):
-        return "the judge passes over hidden files and editors' leftovers"
+        return "the judge ignores hidden files and the backup files of editors"
     return None

@@ -16,7 +16,11 @@ CASE_EXTENSIONS = (".in", ".out", ".ans")
 
 
 class CaseFiles(NamedTuple):
-    """Paths from the cases' folder. Inputs and answers are listed under their case's name."""
+    """The files in a cases folder, as paths relative to that folder.
+
+    Inputs and answers are listed by case name. A case can have several files of one kind, such as
+    1.out and 1.ans.
+    """
 
     inputs: dict[str, list[str]]
     answers: dict[str, list[str]]
@@ -24,28 +28,34 @@ class CaseFiles(NamedTuple):
 
     @property
     def unanswered(self) -> list[str]:
+        """The names of the cases that have an input but no answer."""
         return sorted(self.inputs.keys() - self.answers.keys(), key=natural_key)
 
     @property
     def lone_answers(self) -> list[str]:
+        """The answer files that have no input."""
         lone = (files for name, files in self.answers.items() if name not in self.inputs)
         return [file for files in lone for file in files]
 
 
 def list_case_files(folder: Path, keep: Callable[[str], bool] | None = None) -> CaseFiles:
-    """Sort the files under `folder` into inputs, answers and others. `keep` chooses the files."""
+    """Sort the files under `folder` into inputs, answers and others.
+
+    If `keep` is given, only the files for which it returns true are listed.
+    """
     found = CaseFiles({}, {}, [])
     for file in sorted(filter(keep, walk_files(folder))) if folder.is_dir() else ():
         name, extension = os.path.splitext(file)
         if extension.lower() in CASE_EXTENSIONS:
-            side = found.inputs if extension.lower() == ".in" else found.answers
-            side.setdefault(name, []).append(file)
+            by_name = found.inputs if extension.lower() == ".in" else found.answers
+            by_name.setdefault(name, []).append(file)
         else:
             found.others.append(file)
     return found
 
 
 def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
+    """Return the names that match a `--case` pattern, or all names if there are no patterns."""
     selected = set() if patterns else set(names)
     for pattern in patterns:
         matches = _matching(names, pattern) or _matching(names, _as_case_name(pattern))
@@ -57,7 +67,11 @@ def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
 
 
 def _matching(names: list[str], pattern: str) -> list[str]:
-    # A case's own name selects it alone, even where it reads as a glob.
+    """Return the names that match the pattern, or that are in a group that matches it.
+
+    If there are none, the pattern is compared with the last part of each name.
+    """
+    # The exact name of a case selects only that case, even if the name looks like a glob.
     if pattern in names:
         return [pattern]
     inside = pattern.rstrip("/") + "/*"
@@ -67,7 +81,7 @@ def _matching(names: list[str], pattern: str) -> list[str]:
 
 
 def _as_case_name(path: str) -> str:
-    """Take `cases/NAME.in`, as a shell completes it."""
+    """Turn a path such as `cases/NAME.in`, which shell completion gives, into `NAME`."""
     stem, extension = os.path.splitext(path)
     name = stem if extension.lower() in CASE_EXTENSIONS else path
     return name.removeprefix("./").removeprefix(f"{CASES_FOLDER}/")

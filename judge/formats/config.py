@@ -1,4 +1,4 @@
-"""judge.yaml."""
+"""Read judge.yaml and apply its settings to a problem. Every format uses this."""
 
 import os
 from pathlib import Path
@@ -15,30 +15,32 @@ from judge.model.problem import Problem, Solution
 from judge.model.program import Program
 
 CONFIG_NAME = "judge.yaml"
-_MISNAMED = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
+_WRONG_NAMES = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
 _KEYS = (
     *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
     *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
 )
 _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
-_PROGRAM_FORM = "{program: PATH, protocol: testlib or kattis}"
-_CHECKER_FORMS = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_FORM}"
-_UNUSED_CHECKER = {
+_PROGRAM_SYNTAX = "{program: PATH, protocol: testlib or kattis}"
+_CHECKER_ADVICE = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_SYNTAX}"
+_UNUSED_CHECKER_ERRORS = {
     "kattis": "a kattis interactor gives the verdict itself; remove the checker",
-    "testlib": "`exact` does not check what an interactor writes; write tokens, or remove the "
+    "testlib": "`exact` cannot check the output of an interactor; write tokens, or remove the "
     "checker",
 }
 
 
 class Config:
+    """The settings in a problem's judge.yaml. There are none if the file does not exist."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._settings: dict[str, yaml.Node] = {}
         self.languages = BUILT_IN
         path = root / CONFIG_NAME
         if not (path.exists() or path.is_symlink()):
-            for name in _MISNAMED:
+            for name in _WRONG_NAMES:
                 if (root / name).exists():
                     raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
             return
@@ -49,9 +51,11 @@ class Config:
             self.languages = read_languages(source, changes)
 
     def sets(self, key: str) -> bool:
+        """Return whether judge.yaml has this key."""
         return key in self._settings
 
     def applied_to(self, problem: Problem) -> Problem:
+        """Return the problem with these settings in place of its own."""
         if self.sets("interactor"):
             problem = problem._replace(checker=Exact())
         for name, value in self._settings.items():
@@ -63,7 +67,7 @@ class Config:
             protocol = problem.interactor.protocol
             is_exact = isinstance(problem.checker, Exact)
             if is_exact if protocol == "testlib" else not is_exact:
-                message = f"checker: {_UNUSED_CHECKER[protocol]}"
+                message = f"checker: {_UNUSED_CHECKER_ERRORS[protocol]}"
                 raise self._source.error(self._settings["checker"], message)
         return problem
 
@@ -103,38 +107,40 @@ class Config:
         if isinstance(value, yaml.ScalarNode):
             built_in: dict[str, Checker] = {"exact": Exact(), "tokens": Tokens()}
             if value.value.lower() not in built_in:
-                raise ValueError(f"cannot read `{value.value}`; {_CHECKER_FORMS}")
+                raise ValueError(f"cannot read `{value.value}`; {_CHECKER_ADVICE}")
             return built_in[value.value.lower()]
         if not (isinstance(value, yaml.MappingNode) and value.value):
-            raise ValueError(_CHECKER_FORMS)
+            raise ValueError(_CHECKER_ADVICE)
         entries = self._source.entries(value, ("float", *_PROGRAM_KEYS))
         if "float" not in entries:
             return self._protocol_program(value)
         if len(entries) > 1:
-            raise ValueError(f"`float` stands alone; {_CHECKER_FORMS}")
+            raise ValueError(f"`float` cannot be used with other keys; {_CHECKER_ADVICE}")
         tolerance = self._source.parsed(entries["float"][1], "float", parse_tolerance)
         return Tokens(absolute=tolerance, relative=tolerance)
 
     def _protocol_program(self, value: yaml.Node) -> ProtocolProgram:
+        """Read the settings of a checker program or an interactor."""
         source = self._source
         if not isinstance(value, yaml.MappingNode):
-            raise ValueError(f"write {_PROGRAM_FORM}")
-        given = {name: node for name, (_, node) in source.entries(value, _PROGRAM_KEYS).items()}
-        # No default: each protocol reads the other's arguments and statuses as something else.
-        if missing := [name for name in ("program", "protocol") if name not in given]:
-            raise ValueError(f"`{missing[0]}` is missing; write {_PROGRAM_FORM}")
-        name = source.text(given["protocol"], "protocol")
+            raise ValueError(f"write {_PROGRAM_SYNTAX}")
+        nodes = {name: node for name, (_, node) in source.entries(value, _PROGRAM_KEYS).items()}
+        # The protocol has no default, because a wrong guess gives wrong verdicts: the same
+        # arguments and exit statuses mean different things in the two protocols.
+        if missing := [name for name in ("program", "protocol") if name not in nodes]:
+            raise ValueError(f"`{missing[0]}` is missing; write {_PROGRAM_SYNTAX}")
+        name = source.text(nodes["protocol"], "protocol")
         if name.lower() not in _PROTOCOLS:
             message = f"protocol: cannot read `{name}`; write testlib or kattis"
-            raise source.error(given["protocol"], message)
+            raise source.error(nodes["protocol"], message)
         try:
-            program = self._program(given["program"], "program")
+            program = self._program(nodes["program"], "program")
         except ValueError as error:
-            raise source.error(given["program"], f"program: {error}") from None
+            raise source.error(nodes["program"], f"program: {error}") from None
         helper = ProtocolProgram(program, _PROTOCOLS[name.lower()])
-        if "time_limit" not in given:
+        if "time_limit" not in nodes:
             return helper
-        time_s = source.parsed(given["time_limit"], "time_limit", parse_duration)
+        time_s = source.parsed(nodes["time_limit"], "time_limit", parse_duration)
         return helper._replace(limits=helper.limits._replace(time_s=time_s))
 
     def _program(self, value: yaml.Node, key: str) -> Program:

@@ -24,17 +24,21 @@ _FORMATS = [
 class FormatModule(Protocol):
     """What the `__init__.py` of a format's folder must define."""
 
-    # Completes the sentence "a problem ...", in the message that says that none was found.
+    # Completes the sentence "a problem ..." in the error message for when no problem is found.
     DESCRIPTION: str
 
     def recognizes(self, folder: Path) -> bool:
-        """Tell whether the folder holds a problem in this format."""
+        """Return whether the folder holds a problem in this format."""
 
     def load(self, root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
         """Read the selected part of the problem."""
 
 
 def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
+    """Find and read the selected problem, and apply the limits from the command line.
+
+    `note` is called with each message for the user, such as a list of ignored files.
+    """
     root = find_root(selection.folder)
     problem = _format_of(root).load(root, selection, note)
     if isinstance(problem.checker, Tokens):
@@ -50,6 +54,10 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
 
 
 def find_root(folder: Path | None) -> Path:
+    """Return the problem folder: `folder` if it is given, or else the nearest one.
+
+    The search for the nearest problem starts in the current folder and goes up.
+    """
     if folder is not None and not folder.is_dir():
         zipped = folder.is_file() and folder.suffix.lower() in (".zip", ".kpp")
         raise JudgeError(f"-C {folder}: {'unzip it first' if zipped else 'no such folder'}")
@@ -58,6 +66,7 @@ def find_root(folder: Path | None) -> Path:
         if native.is_problem(candidate):
             return candidate
         # A native problem may keep the package that it was made from in its problem/ folder.
+        # A search that starts there must go on up to the native problem.
         if _format_of(candidate) is not native and (
             folder or not native.is_part_of_problem(candidate)
         ):

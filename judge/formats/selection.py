@@ -1,11 +1,11 @@
-"""What a caller asks to have judged."""
+"""Describe which problem to load, and which of its solutions and cases."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 
 class Selection(NamedTuple):
-    """Left empty, it is all of the nearest problem."""
+    """The choices from the command line. The default is the whole of the nearest problem."""
 
     folder: Path | None = None
     solutions: tuple[str, ...] = ()
@@ -13,12 +13,16 @@ class Selection(NamedTuple):
     time_s: float | None = None
     memory_bytes: int | None = None
     sandbox: bool = False
-    # For the commands that make cases: there may be none yet, and unanswered ones are left out.
+    # Whether the problem may still be incomplete, as it is for the commands that make cases. It
+    # may then have no cases, and the inputs that have no answer are left out.
     unfinished: bool = False
     solutions_optional: bool = False
-    # Keep a package's submissions that cannot be judged, which `unfinished` would leave out.
+    # Whether to keep the solutions that cannot be judged, which `unfinished` would leave out.
     with_refused: bool = False
 
     def bases(self, root: Path) -> tuple[Path, Path]:
-        """Return where relative paths start. As with git and make, -C moves that."""
+        """Return the folders in which to look for a relative path, in order.
+
+        With -C the problem folder comes first, because -C changes the folder in git and make too.
+        """
         return (root, Path()) if self.folder else (Path(), root)

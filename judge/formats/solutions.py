@@ -10,7 +10,8 @@ from judge.model.verdict import Verdict
 
 # In every format, a path on the command line may start in this folder.
 SOLUTIONS_FOLDER = "solutions"
-# The folders that hold several solutions, so that none of them is itself one program.
+# The folders that hold solutions, each with the verdict that its solutions must get (None if they
+# must pass). None of these folders is itself one program.
 MUST_GET: dict[str, Verdict | None] = {
     SOLUTIONS_FOLDER: None,
     f"{SOLUTIONS_FOLDER}/accepted": None,
@@ -22,14 +23,22 @@ MUST_GET: dict[str, Verdict | None] = {
 
 
 def resolve_solution(
-    wanted: str, root: Path, bases: Sequence[Path], placed: list[str], known: list[str]
+    wanted: str, root: Path, bases: Sequence[Path], candidates: list[str], known: list[str]
 ) -> list[str]:
+    """Return the names of the solutions that `wanted` means.
+
+    `wanted` is tried as the path of a file, then as a file name with or without its extension, then
+    as the path of known solutions or their folder, and last as a folder that is one program.
+    Relative paths start in `bases`. `known` has the solutions that can be judged. `candidates` also
+    has the other files beside them, so that naming such a file gives an error about that file.
+    """
     for base in (*bases, root / SOLUTIONS_FOLDER):
         path = base / wanted
-        # A bare word is a name even where a file has it, such as a binary beside its source.
+        # A word with no `/` or extension is a solution's name even if a file has that name,
+        # because the file may be a binary beside its source.
         if path.exists() and not path.is_dir() and (os.sep in wanted or path.suffix):
             return [_name_of(path, root)]
-    matches = [name for name in placed if wanted in (Path(name).name, Path(name).stem)]
+    matches = [name for name in candidates if wanted in (Path(name).name, Path(name).stem)]
     matches = [name for name in matches if name in known] or matches
     if len(matches) > 1:
         raise JudgeError(f"`{wanted}` could be {' or '.join(matches)}; give the path")
@@ -49,7 +58,7 @@ def resolve_solution(
 
 
 def _name_of(path: Path, root: Path) -> str:
-    """Return the path from the problem folder, keeping links that lie inside it."""
+    """Return the path relative to the problem folder. Links inside that folder are not resolved."""
     name = os.path.relpath(path, root)
     if name.split(os.sep)[0] == os.pardir:
         return os.path.relpath(path.parent.resolve() / path.name, root)

@@ -10,49 +10,50 @@ from judge.formats.cases import list_case_files
 from judge.model.problem import Problem
 from judge.model.quantities import some
 
-# What other judges and contest archives call an answer, in a file's name or in its folder's.
+# The words that other judges and contest archives use in the name of an answer file or its folder.
 _ANSWER_WORDS = frozenset(
     {"out", "output", "outputs", "ans", "answer", "answers", "expected", "result", "results"}
 )
 _ANSWER_EXTENSIONS = (".a", ".ok", ".ou", ".sol", ".exp", ".res", ".cor")
 _PLAIN_EXTENSIONS = ("", ".txt", ".dat")
-# What people keep beside a case, or beside its input and answer: pictures, notes and sources.
+# The extensions of other files that people keep beside a case: pictures, notes and source code.
 _NEVER_ANSWERS = (
     *(".png", ".jpg", ".jpeg", ".svg", ".pdf", ".md", ".yaml", ".json", ".desc", ".hint"),
     *(".interaction", ".log", ".py", ".c", ".cpp", ".java", ".sh"),
 )
-# The numbers in a name, or the name if it has none.
+# Pairs an answer with an input: the numbers in a file's name, or the name if it has no numbers.
 _Key = tuple[int, ...] | str
 
 
 def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str | None:
-    """Name the files that look like answers but belong to no case, and say what to do with them.
+    """Return advice about files that look like answers but belong to no case, or None.
 
-    While there are any, nobody should make answers from a solution's output: a wrong solution
-    would then pass, although the right answers were there. `by_name` leaves out a file whose name
-    fits no input that lacks an answer, such as a forgotten old.out.
+    While there are such files, answers should not be made from a solution's output. A wrong
+    solution would then pass, although the right answers were available. With `by_name`, a file is
+    ignored if its name fits no unanswered input, such as a forgotten old.out.
     """
-    # A format may not read NAME.out as an answer. In some, it is an output for the statement.
-    folder, read = problem.format.cases_folder, problem.format.answer_extensions
+    # Not every format reads NAME.out as an answer. In some, it is an output for the statement.
+    folder, extensions = problem.format.cases_folder, problem.format.answer_extensions
     files = list_case_files(problem.root / folder)
     answers = [file for found in files.answers.values() for file in found]
-    paired = files.inputs.keys() & {_stem(file) for file in answers if file.lower().endswith(read)}
-    waiting = files.inputs.keys() - paired
-    keys = {_key(os.path.basename(name)) for name in waiting}
+    answered = {_stem(file) for file in answers if file.lower().endswith(extensions)}
+    paired = files.inputs.keys() & answered
+    unanswered = files.inputs.keys() - paired
+    keys = {_key(os.path.basename(name)) for name in unanswered}
     unpaired = [
         f"{folder}/{file}"
         for file in (*answers, *files.others)
         if not _belongs_to(file, paired)
-        and (_is_named_after(file, keys) or _looks_like_answer(file, waiting))
-        and (_is_named_after(file, keys) or not by_name or _is_only_called_answer(file))
+        and (_is_named_after(file, keys) or _looks_like_answer(file, unanswered))
+        and (_is_named_after(file, keys) or not by_name or _has_general_answer_name(file))
     ]
-    unpaired += _answers_beside_cases(problem.root, folder, keys) if waiting else []
-    if not (waiting and unpaired):
+    unpaired += _answers_outside_cases(problem.root, folder, keys) if unanswered else []
+    if not (unanswered and unpaired):
         return None
     return (
         f"{some(sorted(unpaired, key=natural_key))} may be the missing "
         f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its NAME.in as "
-        f"NAME{read[0]}, and move away any file that is not an answer"
+        f"NAME{extensions[0]}, and move away any file that is not an answer"
     )
 
 
@@ -66,7 +67,7 @@ def _looks_like_answer(file: str, inputs: set[str]) -> bool:
 
 
 def _is_named_after(file: str, keys: set[_Key]) -> bool:
-    """Tell whether a file that may be an answer has the name or the numbers of an input."""
+    """Return whether the file could be an answer and has the name or the numbers of an input."""
     name = os.path.basename(file)
     if os.path.splitext(name)[1].lower() in _NEVER_ANSWERS:
         return False
@@ -74,8 +75,8 @@ def _is_named_after(file: str, keys: set[_Key]) -> bool:
     return any(_key(start) in keys for start in starts if start)
 
 
-def _is_only_called_answer(file: str) -> bool:
-    """Tell whether its name could be that of any input's answer, as output.txt could."""
+def _has_general_answer_name(file: str) -> bool:
+    """Return whether the file's name would fit the answer to any input, as output.txt does."""
     return _ANSWER_WORDS.issuperset(_words(Path(file).stem))
 
 
@@ -88,14 +89,14 @@ def _words(name: str) -> list[str]:
 
 
 def _belongs_to(file: str, cases: set[str]) -> bool:
-    """Tell whether the path is a case's name with more after a dot, as `1.files/out.txt` is."""
+    """Return whether the path starts with a case's name and a dot, as `1.files/out.txt` does."""
     return any(file[: dot.start()] in cases for dot in re.finditer(r"\.", file))
 
 
-def _answers_beside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> Iterator[str]:
-    """Yield the likely answers outside the cases' folder that have the name or number of an input.
+def _answers_outside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> Iterator[str]:
+    """Yield the likely answers outside the cases folder that have the name or number of an input.
 
-    The other files there say nothing, because an IDE may use out/ for its builds.
+    Other files there are ignored, because an IDE may use out/ for its builds.
     """
     for name in os.listdir(root):
         path = root / name
@@ -109,7 +110,9 @@ def _answers_beside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> Ite
             files = walk_files(path, f"{name}/")
             found = filter(lambda file: _looks_like_answer(file, set()), files)
         yield from (
-            file for file in found if _is_named_after(file, keys) and not _is_program(root / file)
+            file
+            for file in found
+            if _is_named_after(file, keys) and not _is_compiled_program(root / file)
         )
 
 
@@ -117,8 +120,8 @@ def _has_answer_extension(file: str) -> bool:
     return file.lower().endswith((".out", ".ans"))
 
 
-def _is_program(path: Path) -> bool:
-    """Tell a compiler's a.out from the answer to a.in."""
+def _is_compiled_program(path: Path) -> bool:
+    """Return whether the file is a compiler's a.out, and so is not the answer to a.in."""
     return path.name == "a.out" and os.access(path, os.X_OK)
 
 

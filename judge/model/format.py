@@ -10,11 +10,12 @@ from judge.model.program import Program
 class Format:
     """The rules of one problem format, with the settings that only this format has.
 
-    A format sets the names below, and overrides a method where its rule is not the usual one.
-    An instance holds only plain data that never changes, so that it can be part of a fingerprint.
+    Each format is a subclass. It sets the attributes below, and overrides a method if its rule is
+    not the usual one. An instance holds only plain data that never changes, so that it can be part
+    of a fingerprint.
     """
 
-    # These paths start at the problem folder. Case names start at `cases_folder`.
+    # These paths are relative to the problem folder. Case names are relative to `cases_folder`.
     cases_folder: ClassVar[str]
     solutions_folder: ClassVar[str]
     # Where messages tell the user to put a solution that must pass, and a validator.
@@ -26,7 +27,7 @@ class Format:
     case_settings_extensions: ClassVar[tuple[str, ...]] = ()
     # Whether an input must be valid as it is saved, and not only after it is normalized.
     validates_saved_inputs: ClassVar[bool] = False
-    # The least time and memory that a build must be given.
+    # A build gets at least this much time and memory.
     build_limits: Limits = Limits()
 
     def __eq__(self, other: object) -> bool:
@@ -55,11 +56,11 @@ class Format:
         return (0, 42)
 
     def is_case_file(self, path: str) -> bool:
-        """Tell whether a file, given by its path from `cases_folder`, should belong to a case."""
+        """Return whether a file should belong to a case. `path` is relative to `cases_folder`."""
         return True
 
     def is_sample(self, case_name: str) -> bool:
-        """Tell whether the case is a sample, which one other case may repeat on purpose."""
+        """Return whether the case is a sample. One other case may repeat a sample on purpose."""
         return False
 
     def new_case_name(self, name: str, default_group: str) -> str:

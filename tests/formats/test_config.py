@@ -86,7 +86,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         pytest.param("name: " + "[" * 5000, 1, "nested", id="deep nesting"),
         ("checker: check.py", 1, "{program: PATH"),
         ("checker:\n  float: -1e-6", 2, "a tolerance such as"),
-        ("checker: {float: 1e-6, program: x.py}", 1, "stands alone"),
+        ("checker: {float: 1e-6, program: x.py}", 1, "cannot be used with other keys"),
         ("checker:\n  protocol: kattis\n  program: x.py", 3, "no such file"),
         ("checker:\n  program: x.py\n  protocol: icpc", 3, "testlib or kattis"),
         ("interactor: {program: x.py}", 1, "`protocol` is missing"),

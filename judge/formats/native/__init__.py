@@ -17,6 +17,8 @@ DESCRIPTION = f"has {CONFIG_NAME}, or {SOLUTIONS_FOLDER}/ and {CASES_FOLDER}/"
 
 
 class NativeFormat(Format):
+    """The rules of the judge's own format."""
+
     cases_folder = CASES_FOLDER
     solutions_folder = accepted_folder = SOLUTIONS_FOLDER
     validators_location = CONFIG_NAME
@@ -24,22 +26,24 @@ class NativeFormat(Format):
 
 
 def recognizes(folder: Path) -> bool:
-    """Tell whether the folder is a native problem even if it also has another format's files.
+    """Return whether the folder is a native problem even if it also has another format's files.
 
-    A judge.yaml alone does not show that, because every format may have one.
+    A judge.yaml alone is not enough, because a problem in any format may have one.
     """
-    has_more = (folder / CONFIG_NAME).exists() or (folder / SOLUTIONS_FOLDER).exists()
-    return has_more and (folder / CASES_FOLDER).exists()
+    has_config_or_solutions = (folder / CONFIG_NAME).exists() or (
+        folder / SOLUTIONS_FOLDER
+    ).exists()
+    return has_config_or_solutions and (folder / CASES_FOLDER).exists()
 
 
 def is_problem(folder: Path) -> bool:
-    """Tell whether the folder has enough to be read as a native problem."""
+    """Return whether the folder has enough to be read as a native problem."""
     has_folders = all((folder / name).is_dir() for name in (SOLUTIONS_FOLDER, CASES_FOLDER))
     return has_folders or (folder / CONFIG_NAME).exists()
 
 
 def is_part_of_problem(folder: Path) -> bool:
-    """Tell whether the folder is one of the standard subfolders of a native problem."""
+    """Return whether the folder is one of the standard subfolders of a native problem."""
     return folder.name in (SOLUTIONS_FOLDER, CASES_FOLDER, "problem") and is_problem(folder.parent)
 
 

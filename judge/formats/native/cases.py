@@ -18,11 +18,11 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
     files = list_case_files(folder)
     inputs, answers = files.inputs, files.answers
     for file in files.others:
-        # It may have been a folder of cases.
+        # A broken link is an error, because it may have pointed to a folder of cases.
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
-    if strays := files.others + files.lone_answers:
-        listed = some([*map(_label, strays)])
+    if unused := files.others + files.lone_answers:
+        listed = some([*map(_label, unused)])
         note(FaultNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
     if selection.unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
@@ -41,8 +41,10 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
         )
     cases = []
     for name in names:
-        given, answer = _one_of(folder, inputs[name]), _one_of(folder, answers[name])
-        cases.append(Case(name, folder / given, folder / answer, _label(given), _label(answer)))
+        input_file, answer = _choose_file(folder, inputs[name]), _choose_file(folder, answers[name])
+        cases.append(
+            Case(name, folder / input_file, folder / answer, _label(input_file), _label(answer))
+        )
     groups = {group for name in files.inputs for group in group_names(name)}
     return problem._replace(
         cases=tuple(cases),
@@ -51,8 +53,11 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
     )
 
 
-def _one_of(folder: Path, files: list[str]) -> str:
-    """Return the file for one side of a case. Several must be equal, as any could be meant."""
+def _choose_file(folder: Path, files: list[str]) -> str:
+    """Return one of a case's input files, or one of its answer files.
+
+    If there are several, they must be equal, because the user could mean any of them.
+    """
     for file in files:
         if reason := unreadable_because(folder / file):
             raise JudgeError(f"{_label(file)}: {reason}")

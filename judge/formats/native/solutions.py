@@ -15,10 +15,12 @@ from judge.model.problem import Solution
 from judge.model.program import Language
 from judge.model.quantities import some
 
-# Surely solutions: status 0 would claim that they had passed.
+# A file with one of these extensions is surely a solution. If no language is set up for it, that is
+# an error and not just a note, because exit status 0 would suggest that the solution passed.
 _SOURCE_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".js", ".kt", ".rs")
-# Where people put what is shelved, shared or known to fail. A main file there need not pass.
-_SHELVES = (
+# The usual names of folders for old, shared or known wrong code. Such a folder is not treated as a
+# solution that must pass, even if it has a main file.
+_NON_SOLUTION_FOLDERS = (
     *("old", "older", "archive", "archived", "attic", "backup", "backups", "draft", "drafts"),
     *("wip", "tmp", "temp", "scratch", "unused", "template", "templates", "test", "tests"),
     *("lib", "libs", "common", "shared", "util", "utils", "helpers", "tools"),
@@ -35,39 +37,42 @@ def find_solutions(
     *,
     optional: bool = False,
 ) -> tuple[Solution, ...]:
-    """Return the `wanted` solutions (all, with none). Paths among them start from `bases`."""
+    """Return the `wanted` solutions, or all solutions if `wanted` is empty.
+
+    Relative paths in `wanted` start in `bases`. Finding no solution is an error unless `optional`.
+    """
     folder = root / SOLUTIONS_FOLDER
     files = walk_files(folder, f"{SOLUTIONS_FOLDER}/") if folder.is_dir() else ()
     listed = sorted(files, key=natural_key)
-    placed = [name for name in listed if os.path.dirname(name) in MUST_GET]
-    known = [name for name in placed if language_of(Path(name), languages)]
+    candidates = [name for name in listed if os.path.dirname(name) in MUST_GET]
+    known = [name for name in candidates if language_of(Path(name), languages)]
     folders = _subfolders(listed)
     likely = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
-    faults = {name: fault for name in likely if (fault := _fault_in(name, root, languages))}
-    programs = [name for name in likely if name not in faults]
+    errors = {name: error for name in likely if (error := _read_error(name, root, languages))}
+    programs = [name for name in likely if name not in errors]
     known = sorted(known + programs, key=natural_key)
     if wanted:
-        placed += programs
+        candidates += programs
         names = []
         for each in wanted:
-            script = _script_called(each, known, programs, languages, note)
-            names += [script] if script else resolve_solution(each, root, bases, placed, known)
+            script = _preferred_script(each, known, programs, languages, note)
+            names += [script] if script else resolve_solution(each, root, bases, candidates, known)
     else:
         names = sorted(known, key=lambda name: MUST_GET[os.path.dirname(name)] is not None)
-        unknown = [name for name in set(placed) - set(known) if not is_header(name, languages)]
-        _account_for(sorted(unknown), folders.keys() - set(likely), note)
-        for fault in faults.values():
-            note(f"not judged: {fault}")
+        unknown = [name for name in set(candidates) - set(known) if not is_header(name, languages)]
+        _report_unjudged(sorted(unknown), folders.keys() - set(likely), note)
+        for error in errors.values():
+            note(f"not judged: {error}")
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
-            note(f"{name} hides Python's `{Path(name).stem}` from solutions beside it; rename it")
+            note(f"{name} hides Python's `{Path(name).stem}` module in its folder; rename it")
     if not (names or optional):
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
     return tuple(read_solution(name, root, languages) for name in dict.fromkeys(names))
 
 
 def _subfolders(listed: list[str]) -> dict[str, list[str]]:
-    """Return the folders that stand where a solution may, each with the paths in it."""
+    """Return each subfolder that could be a solution, with the paths of the files in it."""
     folders: dict[str, list[str]] = {}
     for name in listed:
         parts = name.split("/")
@@ -78,14 +83,21 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
 
 
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
-    """Tell a solution from a library, an archive or a misspelt verdict folder."""
-    misspelt = folder.lower().replace("-", "_").replace(" ", "_") in MUST_GET
-    shelf = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_") in _SHELVES
-    return not (misspelt or shelf or "__init__.py" in inside) and has_main(inside, languages)
+    """Return whether the folder is a solution, not a library, archive or mistyped verdict."""
+    is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in MUST_GET
+    has_other_use = (
+        folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_") in _NON_SOLUTION_FOLDERS
+    )
+    return not (is_misspelled or has_other_use or "__init__.py" in inside) and has_main(
+        inside, languages
+    )
 
 
-def _fault_in(folder: str, root: Path, languages: tuple[Language, ...]) -> str | None:
-    """A folder that only looks like a solution must not keep the others from being judged."""
+def _read_error(folder: str, root: Path, languages: tuple[Language, ...]) -> str | None:
+    """Return the reason why the folder cannot be read as a program, or None if it can.
+
+    A folder that only looks like a solution must not stop the others from being judged.
+    """
     try:
         read_program(folder, root, languages)
     except JudgeError as error:
@@ -93,49 +105,53 @@ def _fault_in(folder: str, root: Path, languages: tuple[Language, ...]) -> str |
     return None
 
 
-def _script_called(
+def _preferred_script(
     wanted: str,
     known: list[str],
     folders: list[str],
     languages: tuple[Language, ...],
     note: Callable[[str], None],
 ) -> str | None:
-    """Settle a shared name for the file in Python or in one of judge.yaml's languages.
+    """Choose the script if several solutions are called `wanted` and only one is a script.
 
-    Scripts rely on that: the name meant this file before the others could be judged.
+    A script is a file in Python or in a language from judge.yaml. Users' shell scripts rely on this
+    choice, because the name already meant that file before the judge supported the other kinds.
     """
 
     def is_script(name: str) -> bool:
         language = None if name in folders else language_of(Path(name), languages)
         return bool(language and (language.customised or name.lower().endswith(".py")))
 
-    namesakes = [name for name in known if wanted == Path(name).stem]
-    scripts = list(filter(is_script, namesakes))
-    if len(namesakes) < 2 or len(scripts) != 1:
+    matches = [name for name in known if wanted == Path(name).stem]
+    scripts = list(filter(is_script, matches))
+    if len(matches) < 2 or len(scripts) != 1:
         return None
-    others = some([name for name in namesakes if name not in scripts])
-    note(f"`{wanted}` is taken as {scripts[0]}; for {others}, give the path")
+    others = some([name for name in matches if name not in scripts])
+    note(f"`{wanted}` means {scripts[0]} here; for {others}, give the path")
     return scripts[0]
 
 
-def _account_for(unknown: list[str], misplaced: set[str], note: Callable[[str], None]) -> None:
-    """Let no file under solutions/ go unjudged in silence."""
+def _report_unjudged(
+    unknown: list[str], skipped_folders: set[str], note: Callable[[str], None]
+) -> None:
+    """Report the files and folders under solutions/ that are not judged, so that none is missed."""
     if sources := [name for name in unknown if name.lower().endswith(_SOURCE_EXTENSIONS)]:
         raise JudgeError(
             f"{some(sources)}: no language has this extension; add one under `languages` in "
             "judge.yaml, or name the solutions to judge"
         )
     if unknown:
-        note(f"not judged, as no language has that extension: {some(unknown, 10)}")
-    if folders := sorted(name + "/" for name in misplaced):
+        note(f"not judged, because no language has that extension: {some(unknown, 10)}")
+    if folders := sorted(name + "/" for name in skipped_folders):
         verdict_folders = ", ".join(os.path.basename(name) for name in list(MUST_GET)[1:])
         note(
-            f"not judged: {some(folders, 10)}; the folders that are: {verdict_folders}, "
-            "and any with one main file, such as main.cpp"
+            f"not judged: {some(folders, 10)}; a folder is judged if it is one program with a main "
+            f"file such as main.cpp, or if its name is one of: {verdict_folders}"
         )
 
 
 def read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
+    """Read a solution. The folder that it is in decides what is expected of it."""
     verdict = MUST_GET.get(os.path.dirname(name))
     expectation = must_get(verdict) if verdict else MUST_PASS
     return Solution(read_program(name, root, languages), expectation)

@@ -126,7 +126,7 @@ def test_name_means_the_python_file_before_a_folder_or_a_compiled_one(problem):
     problem.write("solutions/a.cpp", "")
     done = problem.judge("run", "a")
     assert done.returncode == 0
-    assert "`a` is taken as solutions/a.py; for solutions/a, solutions/a.cpp" in done.stderr
+    assert "`a` means solutions/a.py here; for solutions/a, solutions/a.cpp" in done.stderr
     assert judged(problem, "solutions/a") == ["solutions/a"]
 
 
