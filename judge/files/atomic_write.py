@@ -1,4 +1,4 @@
-"""Change a few files of one folder together: all of them, or none."""
+"""Change several files in one folder atomically: either all of them change, or none does."""
 
 import fcntl
 import os
@@ -18,10 +18,13 @@ _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 @contextmanager
 def locked_folder(folder: Path) -> Iterator[None]:
-    """Wait until no other judge holds it. Locking the folder itself leaves no file behind."""
+    """Lock a folder, waiting first until no other judge process has it locked.
+
+    The lock is on the folder itself, so no lock file is left behind.
+    """
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        # NFS locks only what is open for writing, which a folder cannot be.
+        # NFS can lock only a file that is open for writing, and a folder cannot be opened that way.
         with log.ignoring(f"cannot lock {folder}", OSError):
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
@@ -30,28 +33,31 @@ def locked_folder(folder: Path) -> Iterator[None]:
 
 
 def swap_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
-    """Remove `old`, then make each key of `new` a copy of its value (None: empty), in order.
+    """Remove the files in `old`, then create the files in `new`, in order.
 
-    Only the last key may be a file that exists and is not in `old`.
+    `new` maps each target to the file to copy there, or to None for an empty file. If any step
+    fails, the earlier steps are undone. Only the last target may be an existing file that is not in
+    `old`, because overwriting a file cannot be undone.
     """
     folder = next(iter(new)).parent
-    with _interrupts_held(), ExitStack() as undo:
+    with _delay_interrupts(), ExitStack() as undo:
         for parent in reversed((folder, *folder.parents)):
             if not parent.is_dir():
                 parent.mkdir()
                 undo.callback(parent.rmdir)
-        # All that can fill a disk happens here, hidden, before any file changes.
-        stage = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
-        undo.callback(shutil.rmtree, stage)
+        # Write everything to a hidden folder first, so that a full disk causes an error before any
+        # of the user's files has changed.
+        temporary = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
+        undo.callback(shutil.rmtree, temporary)
         for target, source in new.items():
-            _copy_to_disk(source, stage / f"new-{target.name}")
-        moves = [(path, stage / f"old-{path.name}") for path in old]
-        moves += [(stage / f"new-{target.name}", target) for target in new]
+            _copy_to_disk(source, temporary / f"new-{target.name}")
+        moves = [(path, temporary / f"old-{path.name}") for path in old]
+        moves += [(temporary / f"new-{target.name}", target) for target in new]
         for source, target in moves:
             source.rename(target)
             undo.callback(target.rename, source)
         undo.pop_all()
-        shutil.rmtree(stage, ignore_errors=True)
+        shutil.rmtree(temporary, ignore_errors=True)
 
 
 def _copy_to_disk(source: Path | None, target: Path) -> None:
@@ -62,16 +68,21 @@ def _copy_to_disk(source: Path | None, target: Path) -> None:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Deliver them afterwards. A signal mask would not do, as another thread may take them."""
-    held: list[int] = []
-    # Handlers run on the main thread only, and only it may set them.
+def _delay_interrupts() -> Iterator[None]:
+    """Delay Ctrl-C and the other stop signals until the block ends.
+
+    A signal mask is not enough, because another thread could receive the signal.
+    """
+    delayed: list[int] = []
+    # Signal handlers run only on the main thread, and only that thread may set them.
     numbers = _INTERRUPTS if threading.current_thread() is threading.main_thread() else ()
-    handlers = {each: signal.signal(each, lambda got, _: held.append(got)) for each in numbers}
+    handlers = {
+        each: signal.signal(each, lambda number, _: delayed.append(number)) for each in numbers
+    }
     try:
         yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        for received in held:
+        for received in delayed:
             signal.raise_signal(received)

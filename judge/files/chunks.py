@@ -1,4 +1,4 @@
-"""Read files in pieces, so that the judge's memory does not grow with them."""
+"""Read and compare files in chunks, so that a large file does not need much memory."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ CHUNK_BYTES = 2**18
 
 
 def read_chunks(path: Path, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
+    """Yield a file's bytes in chunks, from the offset `start` up to `stop` or the end."""
     with open(path, "rb", buffering=0) as file:
         if start:
             file.seek(start)
@@ -25,12 +26,13 @@ def same_bytes(left: Path, right: Path) -> bool:
 
 
 def is_blank(path: Path) -> bool:
-    """Tell whether a file is empty, or holds only whitespace."""
+    """Return whether a file is empty or contains only whitespace."""
     return all(chunk.isspace() for chunk in read_chunks(path))
 
 
 def digest(path: Path) -> bytes:
-    # Loading OpenSSL takes milliseconds that `judge run` need not spend.
+    """Return the SHA-256 hash of a file's content."""
+    # Imported here because loading OpenSSL would add milliseconds to every `judge run`.
     import hashlib
 
     with path.open("rb") as file:
@@ -38,27 +40,31 @@ def digest(path: Path) -> bytes:
 
 
 def first_mismatch(left: Iterator[bytes], right: Iterator[bytes]) -> int | None:
-    """Return the offset at which two streams part, or None where they are equal."""
+    """Return the offset of the first difference between two streams, or None if they are equal."""
     left, right = filter(None, left), filter(None, right)
     offset = 0
-    ours = theirs = b""
+    left_chunk = right_chunk = b""
     while True:
-        ours = ours or next(left, b"")
-        theirs = theirs or next(right, b"")
-        shared = min(len(ours), len(theirs))
+        left_chunk = left_chunk or next(left, b"")
+        right_chunk = right_chunk or next(right, b"")
+        shared = min(len(left_chunk), len(right_chunk))
         if not shared:
-            return offset if ours or theirs else None
-        if ours[:shared] != theirs[:shared]:
-            return offset + _common_length(ours, theirs, shared)
+            return offset if left_chunk or right_chunk else None
+        if left_chunk[:shared] != right_chunk[:shared]:
+            return offset + _common_prefix_length(left_chunk, right_chunk, shared)
         offset += shared
-        ours, theirs = ours[shared:], theirs[shared:]
+        left_chunk, right_chunk = left_chunk[shared:], right_chunk[shared:]
 
 
-def _common_length(ours: bytes, theirs: bytes, differs_before: int) -> int:
+def _common_prefix_length(left_chunk: bytes, right_chunk: bytes, differs_before: int) -> int:
+    """Return the length of the common prefix, by binary search.
+
+    The first `differs_before` bytes must contain a difference.
+    """
     same, different = 0, differs_before
     while different - same > 1:
         middle = (same + different) // 2
-        if ours[same:middle] == theirs[same:middle]:
+        if left_chunk[same:middle] == right_chunk[same:middle]:
             same = middle
         else:
             different = middle

@@ -1,4 +1,4 @@
-"""Take an input or an answer as a person brings it, and say what had to be undone."""
+"""Copy and normalize an input or an answer that the user adds, and report what was changed."""
 
 import codecs
 from collections.abc import Iterable
@@ -11,10 +11,11 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import MB, exact_size
 
 LARGEST_FILE = 256 * MB
-# A line that long cannot have come through a clipboard.
-_LARGEST_PASTE = 16 * MB
-# A file that was converted twice has CR CR LF, or two byte order marks.
-_MAX_CLEANINGS = 4
+# A line that is longer than this cannot have been pasted from a clipboard.
+_MAX_PASTED_BYTES = 16 * MB
+# One pass may not be enough: a file that was converted twice has CR CR LF, or two byte order marks.
+_MAX_PASSES = 4
+# For each defect that `normalize_file` reports, how to describe its fix to the user.
 _REPAIRS = {
     "CRLF": "changed CRLF to LF",
     "CR line ends": "changed CR to LF",
@@ -26,7 +27,10 @@ _REPAIRS = {
 
 
 def receive(chunks: Iterable[bytes], copy: Path, label: str) -> Path:
-    """Copy a stream that may be endless, or a file that may change."""
+    """Write `chunks` to the file `copy`, and raise an error if they exceed the size limit.
+
+    The limit is checked while copying, because a stream may be endless and a file may change.
+    """
     with copy.open("wb") as file:
         for chunk in chunks:
             require_storable(file.tell() + len(chunk), label)
@@ -35,35 +39,41 @@ def receive(chunks: Iterable[bytes], copy: Path, label: str) -> Path:
 
 
 def require_storable(byte_count: int, label: str) -> None:
+    """Raise an error if a file of this size is too large for `judge add`."""
     if byte_count > LARGEST_FILE:
         raise JudgeError(
-            f"{label}: is over {exact_size(LARGEST_FILE)}, the most that `judge add` takes; "
-            "put a larger case and its answer in place yourself"
+            f"{label}: is over {exact_size(LARGEST_FILE)}, the limit of `judge add`; "
+            "copy a larger case and its answer into the problem folder yourself"
         )
 
 
 def clean_brought(path: Path, label: str) -> tuple[Path, list[str]]:
-    """Return `path`, or a clean copy beside it that no later reading will change."""
+    """Normalize a new input or answer, and return the resulting file and a list of the changes.
+
+    The result is `path` itself if it needs no change, and otherwise a copy next to it. Normalizing
+    the result again, as every later run does, changes nothing.
+    """
     repairs: dict[str, None] = {}
     if mark := _missing_utf16_mark(path):
         path = receive(chain([mark], read_chunks(path)), path.with_suffix(".marked"), label)
-    for number in range(_MAX_CLEANINGS):
+    for number in range(_MAX_PASSES):
         copy = path.with_suffix(f".clean-{number}")
-        if not (undone := clean_file(path, copy, label)):
+        if not (defects := clean_file(path, copy, label)):
             return path, list(repairs)
-        repairs.update(dict.fromkeys(_REPAIRS[each] for each in undone))
+        repairs.update(dict.fromkeys(_REPAIRS[each] for each in defects))
         path = copy
-    raise JudgeError(f"{label}: has runs of CR or byte order marks; save it as plain text")
+    raise JudgeError(f"{label}: has repeated CRs or byte order marks; save it as plain text")
 
 
-def lost_line_breaks(given: Path, agreed: Path, *, spaces_too: bool) -> bool:
-    """Tell whether `given` is `agreed` with line breaks gone or, with `spaces_too`, made spaces.
+def lost_line_breaks(pasted: Path, correct: Path, *, spaces_too: bool) -> bool:
+    """Return whether `pasted` is the same as `correct`, except that some line breaks are missing.
 
-    A blank line that is missing from an answer which has its other lines is a real difference.
+    With `spaces_too`, a line break may also have become a space. If an answer has its other lines
+    but lacks a blank line, that is a real difference.
     """
-    if not given.stat().st_size <= agreed.stat().st_size <= _LARGEST_PASTE:
+    if not pasted.stat().st_size <= correct.stat().st_size <= _MAX_PASTED_BYTES:
         return False
-    text, lines = given.read_bytes(), agreed.read_bytes().removesuffix(b"\n").split(b"\n")
+    text, lines = pasted.read_bytes(), correct.read_bytes().removesuffix(b"\n").split(b"\n")
     is_one_line = text.count(b"\n") <= 1
     if is_one_line:
         lines = [line for line in lines if line]
@@ -88,7 +98,10 @@ def line_count(path: Path) -> int:
 
 
 def _missing_utf16_mark(path: Path) -> bytes | None:
-    """In UTF-16 text that is mostly ASCII, every other byte is zero."""
+    """Return the byte order mark to add, if the file looks like UTF-16 that lacks the mark.
+
+    In UTF-16 text that is mostly ASCII, every second byte is zero.
+    """
     start = next(read_chunks(path, 0, 4096), b"")
     for mark, low, high in (
         (codecs.BOM_UTF16_LE, start[::2], start[1::2]),

@@ -1,6 +1,6 @@
-"""A YAML file as nodes that know their line, with errors that name the line and the mend.
+"""Read a YAML file as nodes with line numbers, so that an error can name the line to fix.
 
-Scalars stay text: PyYAML's own typing reads `1e-6` as a string and `no` as false.
+Scalars are kept as text, because PyYAML would read `1e-6` as a string and `no` as false.
 """
 
 from collections.abc import Callable, Collection
@@ -21,22 +21,32 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 class YamlSource:
+    """A parsed YAML file, with methods that read its nodes and report errors in them."""
+
     def __init__(
         self, path: Path, label: str, *, foreign: bool = False, edit: Callable[[str], str] = str
     ) -> None:
-        """A `foreign` file, written for other tools, may have any alias, and keys with no value."""
+        """Read and parse the file. `label` is its name in messages.
+
+        A `foreign` file is one that was written for other tools. It may use aliases anywhere, and
+        may have keys without a value. `edit` changes the text before it is parsed.
+        """
         self._label = label
         self._foreign = foreign
         self._text = edit(read_settings_file(path, label))
         self.root = self._compose()
 
     def error(self, node: yaml.Node, message: str) -> JudgeError:
+        """Return an error that names this file and the line of `node`."""
         return self._error_at(node.start_mark.line, message)
 
     def entries(
         self, node: yaml.Node, known: Collection[str] | None
     ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        """Return a mapping's key and value nodes by name. With `known`, refuse other names."""
+        """Return the key node and the value node of each entry in a mapping, by the key's name.
+
+        If `known` is given, any other name is an error.
+        """
         entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for name, (key, value) in self._merged_entries(node).items():
             if known is not None and name not in known:
@@ -49,15 +59,16 @@ class YamlSource:
         return entries
 
     def text(self, node: yaml.Node, name: str) -> str:
+        """Return the text of a scalar. `name` describes the scalar in error messages."""
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(node, f"{name} must be one value; put quotes around it if it is text")
-        # Only an escape can put these in, and neither could be passed to a program.
+        # A NUL or a surrogate can come only from an escape, and cannot be passed to a program.
         if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in node.value):
-            raise self.error(node, f"{name} holds an escape that is no character; remove it")
+            raise self.error(node, f"{name} has an escape for an invalid character; remove it")
         return str(node.value)
 
     def parsed(self, node: yaml.Node, name: str, parse: Callable[[str], Value]) -> Value:
-        """`parse` raises ValueError with the mend."""
+        """Convert a scalar with `parse`, and report its ValueError with the file and the line."""
         try:
             return parse(self.text(node, name))
         except ValueError as error:
@@ -70,9 +81,9 @@ class YamlSource:
         return _BOOLEANS[text.lower()]
 
     def _merged_entries(self, node: yaml.Node) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        """Return a mapping's own entries, and those that it takes from others with `<<`."""
+        """Return a mapping's own entries, and the entries that it merges in with `<<`."""
         entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-        # Each mapping is read once, so merges that repeat or form a cycle cost nothing more.
+        # Each mapping is read only once, so repeated or cyclic merges take no extra time.
         pending, seen = [node], set()
         while pending:
             if (mapping := pending.pop()) in seen:
@@ -96,21 +107,23 @@ class YamlSource:
         return entries
 
     def _compose(self) -> yaml.Node | None:
+        """Parse the text and return the root node, or None if the file has no content."""
         try:
-            self._refuse_bombs()
+            self._reject_aliases_and_deep_nesting()
             root: yaml.Node | None = yaml.compose(self._text, Loader=yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None
         except yaml.reader.ReaderError as error:
             line = self._text.count("\n", 0, error.position)
-            raise self._error_at(line, "holds a control character; remove it") from None
+            raise self._error_at(line, "contains a control character; remove it") from None
         except (ValueError, OverflowError):
-            # PyYAML passes the number in a \U escape to chr() unchecked.
+            # PyYAML passes the number in a \U escape to chr() without checking its range.
             line = self._text.count("\n", 0, self._text.find("\\U"))
             raise self._error_at(line, "`\\U` starts an escape; use single quotes") from None
         return None if root is None or root.tag == _NULL_TAG else root
 
-    def _refuse_bombs(self) -> None:
+    def _reject_aliases_and_deep_nesting(self) -> None:
+        """Reject aliases and deep nesting, which can make a small file very expensive to read."""
         depth, is_merging = 0, False
         for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
             if not isinstance(event, yaml.AliasEvent | yaml.SequenceStartEvent):
@@ -127,25 +140,27 @@ class YamlSource:
             raise self._error_at(event.start_mark.line, message)
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> JudgeError:
+        """Convert PyYAML's error into an error that names the most likely line of the mistake."""
         assert error.problem_mark
         if self._text[error.problem_mark.index :].startswith("\t"):
             return self._error_at(error.problem_mark.line, "a tab is not allowed; use spaces")
-        # An open quote or a missing colon is noticed lines later; the context holds its start.
+        # PyYAML notices an unclosed quote or a missing colon only some lines later. The error's
+        # context says where the mistake began.
         began_earlier = "scanning" in (error.context or "") or "flow" in (error.context or "")
         line = error.problem_mark.line
         if began_earlier and error.context_mark:
             line = error.context_mark.line
-        # With the empty line after the last, where an error at the file's end is marked.
+        # Add an empty line, because an error at the end of the file is marked after the last line.
         lines = [*self._text.splitlines(), ""]
         previous = lines[line - 1].partition("#")[0] if line else ""
         if "mapping values" in str(error.problem) and previous.strip() and ": " not in previous:
             line -= not previous.rstrip().endswith((":", "---"))
         if "\u00a0" in lines[line]:
-            return self._error_at(line, "holds a non-breaking space; type a plain one instead")
+            return self._error_at(line, "contains a non-breaking space; type a plain one instead")
         return self._error_at(
             line,
             f"is not valid YAML ({error.problem}); write one `key: value` per line, with a space "
-            "after the colon and quotes around a value that holds punctuation",
+            "after the colon and quotes around a value that has punctuation",
         )
 
     def _error_at(self, line_from_zero: int, message: str) -> JudgeError:
@@ -153,6 +168,7 @@ class YamlSource:
 
 
 def _suggestion(name: str, known: Collection[str]) -> str:
+    """Suggest the known key that is closest to a misspelled one, or else list all the keys."""
     from difflib import get_close_matches
 
     if nearest := get_close_matches(name.lower(), known, n=1, cutoff=0.55):

@@ -1,1 +1,1 @@
-"""The table of languages, and how a program in each of them is found and built."""
+"""Define the languages, find the source files of a program, and build the program."""

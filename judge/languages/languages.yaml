@@ -1,20 +1,22 @@
-# The built-in languages. The first to claim an extension has it.
+# The built-in languages. If two languages list the same extension, the first one is used.
 # docs/reference/languages.md explains `extensions`, `build`, `run` and their placeholders, which
-# judge.yaml may set too. The rest:
+# judge.yaml may also set. The other keys are:
 #
-#   optional_flags        added to `build` where the compiler can build the empty program with them
-#   newer_standard        tried after a failure, in place of the option of that name in `build`
-#   family                the rules in judge/languages/building/ for naming and copying sources
-#   headers               endings of files that are included, and so are no solutions
-#   runtime_mb            what the runtime holds besides its heap, and {heap_mb} leaves room for
-#   environment           set for builds and runs; an empty value blanks the caller's variable
+#   optional_flags        added to `build` if the compiler can build the empty program with them
+#   newer_standard        if the build fails, it is retried with this value of the same option
+#   family                selects the rules in judge/languages/building/ for naming and copying sources
+#   headers               extensions of header files, which are not treated as solutions
+#   runtime_mb            memory that the runtime needs besides its heap; {heap_mb} leaves room for it
+#   environment           variables for builds and runs; an empty value clears the user's variable
 #   version               the arguments that make the compiler print its version
-#   version_files         in the toolchain's folder; they stand for its version, where asking is slow
-#   locate                makes a version manager's shim print the real program, or its toolchain
-#   install               what to install, where the program is missing
-#   empty_program         does nothing: it tests the toolchain, and measures start-up
-#   syntax_error_pattern  matches the stderr of a run whose source does not parse
-#   crash_pattern         finds the cause of a crash in stderr, where that is not its last line
+#   version_files         files in the toolchain's folder that change with its version; they are
+#                         checked instead of `version` for a compiler that is slow to start
+#   locate                the arguments that make a version manager's shim print the path of the real
+#                         program, or of its toolchain
+#   install               what the user should install if the compiler or interpreter is missing
+#   empty_program         a program that does nothing, to test the toolchain and measure start-up time
+#   syntax_error_pattern  matches the stderr of a run whose source has a syntax error
+#   crash_pattern         finds the cause of a crash in stderr, if the cause is not on the last line
 
 python:
   extensions: [.py, .py3]
@@ -23,11 +25,12 @@ python:
   environment:
     PYTHONUTF8: "1"
     PYTHON_COLORS: "0"
-    # Cached bytecode outlives an edit that keeps a module's size and second.
+    # Python would use old bytecode after an edit that keeps a module's size and is made within the
+    # same second.
     PYTHONDONTWRITEBYTECODE: "1"
   locate: &python_locate -c print(__import__('sys').executable)
   empty_program: ""
-  # An error in the main file has no stack frames, unlike one from eval() or an import.
+  # A syntax error in the main file has no stack frames, unlike one from eval() or an import.
   syntax_error_pattern: &python_syntax_error "(?sm)\\A(?!.*, line \\d+, in )\
     (?:.*^  File \"[^\\n]*\", line \\d+$.*^(?:Syntax|Indentation|Tab)Error: \
     |SyntaxError: (?:Non-UTF-8 code|encoding problem|source code cannot))"
@@ -39,9 +42,10 @@ pypy:
   environment:
     PYTHONUTF8: "1"
     PYTHONDONTWRITEBYTECODE: "1"
-    # PyPy sizes its collections by the machine's cache and memory, not by the limit.
+    # By default, PyPy decides when to collect garbage from the machine's cache and memory sizes,
+    # and ignores the memory limit.
     PYPY_GC_NURSERY: 2MB
-    # About a tenth of the limit.
+    # This is about a tenth of the memory limit.
     PYPY_GC_MAX_DELTA: "{memory_mb}00KB"
   locate: *python_locate
   install: PyPy (Debian's pypy3)
@@ -79,9 +83,10 @@ java:
   build: >-
     javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m
     -encoding UTF-8 -proc:none -nowarn -cp {build} -d {build} {sources}
-  # Garbage counts as resident memory, so the heap passes {heap_mb} only while live data needs it
-  # to. A small young generation leaves room for one large array. With reserved stack pages,
-  # the JVM examines every frame before it throws StackOverflowError, which takes seconds.
+  # Garbage counts as resident memory, so these options let the heap grow beyond {heap_mb} only
+  # while live data needs the space. A small young generation leaves room for one large array.
+  # Reserved stack pages are turned off because they make the JVM examine every frame before it
+  # throws StackOverflowError, which takes seconds.
   run: &jvm_run >-
     java -XX:+IgnoreUnrecognizedVMOptions -Xms{heap_mb}m -Xmx{memory_mb}m -Xss{runtime_stack_kb}k
     -XX:StackReservedPages=0
@@ -127,7 +132,7 @@ rust:
   family: rust
   environment:
     RUST_BACKTRACE: "0"
-    # For threads. The main one has the stack that every run gets.
+    # This sets the stack size of new threads. The main thread has the same stack as any run.
     RUST_MIN_STACK: "{stack_bytes}"
   locate: --print sysroot
   install: Rust (Debian's rustc)
@@ -162,11 +167,12 @@ javascript:
   run: node --max-heap-size={heap_mb} --stack-size={runtime_stack_kb} {source}
   environment:
     NODE_OPTIONS: ""
-    # It colours the numbers that console.log prints.
+    # FORCE_COLOR would add colour codes to the numbers that console.log prints.
     FORCE_COLOR: ""
   locate: -p process.execPath
   install: Node.js (Debian's nodejs)
   empty_program: ""
-  # The loader's own frame comes first, unlike in an error from eval() or JSON.parse().
+  # For a syntax error in a source file, the first stack frame is in Node's module loader. For an
+  # error from eval() or JSON.parse(), it is not.
   syntax_error_pattern: '(?m)^SyntaxError: .*\n +at (?:\S*(?:[cC]ompile|wrapSafe|moduleStrategy))'
   crash_pattern: '(?m)^(\w*Error\b.*|.*(?=\n\(Use `node --trace-uncaught))'

@@ -1,4 +1,7 @@
-"""Find the local modules of a Python or JavaScript program by reading it. Errs on the long side."""
+"""Find the local modules of a Python or JavaScript program by scanning its source text.
+
+The result may include modules that the program never imports.
+"""
 
 import os
 import re
@@ -16,9 +19,9 @@ _IMPORT = re.compile(
 )
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n\0]{1,250})["'`])""")
 _QUOTED_SCRIPT = re.compile(r"""\.py["'`]""")
-_MOVES_SEARCH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bfrom sys import\b.*\bpath\b")
-_SCRIPT_ENDINGS = (".js", ".mjs", ".cjs")
-_REQUIRED_AS = ("", *_SCRIPT_ENDINGS, ".json", "/index.js")
+_CHANGES_SEARCH_PATH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bfrom sys import\b.*\bpath\b")
+_JAVASCRIPT_ENDINGS = (".js", ".mjs", ".cjs")
+_REQUIRE_SUFFIXES = ("", *_JAVASCRIPT_ENDINGS, ".json", "/index.js")
 
 
 def local_modules(
@@ -26,23 +29,29 @@ def local_modules(
 ) -> list[Path]:
     """List the modules that the program may import from the user's own folders.
 
-    A Python program that changes its search path may find one in any of `folders`.
-    `with_environment` also looks in PYTHONPATH.
+    If a Python program changes its search path, `folders` are searched too. If `with_environment`
+    is set, so are the folders in PYTHONPATH.
     """
     is_python = program.language.family == "python"
-    if not (is_python or program.sources[0].suffix in _SCRIPT_ENDINGS):
+    if not (is_python or program.sources[0].suffix in _JAVASCRIPT_ENDINGS):
         return []
-    start = program.sources[0]
+    main_file = program.sources[0]
     python_path = os.environ.get("PYTHONPATH", "") if with_environment else ""
     listed = map(Path, filter(None, python_path.split(os.pathsep)))
-    search = dict.fromkeys([start.parent, Path(os.path.realpath(start)).parent, *listed])
+    search = dict.fromkeys([main_file.parent, Path(os.path.realpath(main_file)).parent, *listed])
     found = list(program.sources)
     seen = set(map(os.path.realpath, found))
     for path in found:
         text = _read(path)
-        if is_python and _MOVES_SEARCH.search(text):
-            search |= dict.fromkeys([*folders, *filter(os.path.isdir, _named(path, text, 4))])
-        for module in _imported(path, text, list(search)) if is_python else _required(path, text):
+        if is_python and _CHANGES_SEARCH_PATH.search(text):
+            search |= dict.fromkeys(
+                [*folders, *filter(os.path.isdir, _quoted_paths(path, text, 4))]
+            )
+        for module in (
+            _python_imports(path, text, list(search))
+            if is_python
+            else _javascript_imports(path, text)
+        ):
             is_new = os.path.isfile(module) and os.path.realpath(module) not in seen
             if is_new and len(found) < _MAX_MODULES:
                 seen.add(os.path.realpath(module))
@@ -50,20 +59,22 @@ def local_modules(
     return found[len(program.sources) :]
 
 
-def _imported(path: Path, text: str, search: list[Path]) -> Iterator[Path]:
-    for package, names, by_call in dict.fromkeys(_IMPORT.findall(text.replace("\\\n", " "))):
+def _python_imports(path: Path, text: str, search: list[Path]) -> Iterator[Path]:
+    """Yield the paths that the imports in a Python file may refer to. They need not exist."""
+    for package, names, dynamic_name in dict.fromkeys(_IMPORT.findall(text.replace("\\\n", " "))):
         bare = package.lstrip(".")
-        starts = path.parents[len(package) - len(bare) - 1 :][:1] if bare != package else search
-        for name in ("", *re.findall(r"[\w.]+", by_call or names)):
+        roots = path.parents[len(package) - len(bare) - 1 :][:1] if bare != package else search
+        for name in ("", *re.findall(r"[\w.]+", dynamic_name or names)):
             parts = [part for part in f"{bare}.{name}".split(".") if part]
-            for folder in starts:
-                yield from _on_the_way(folder, parts)
-    # For exec() and runpy.
+            for folder in roots:
+                yield from _module_files(folder, parts)
+    # A script that is named in a string may be run with exec() or runpy.
     if _QUOTED_SCRIPT.search(text):
-        yield from (each for each in _named(path, text) if each.suffix == ".py")
+        yield from (each for each in _quoted_paths(path, text) if each.suffix == ".py")
 
 
-def _on_the_way(folder: Path, parts: list[str]) -> Iterator[Path]:
+def _module_files(folder: Path, parts: list[str]) -> Iterator[Path]:
+    """Yield the files that Python may load for a dotted name: `a.py`, `a/__init__.py` and so on."""
     for part in parts:
         yield folder / f"{part}.py"
         folder /= part
@@ -72,14 +83,15 @@ def _on_the_way(folder: Path, parts: list[str]) -> Iterator[Path]:
         yield folder / "__init__.py"
 
 
-def _required(path: Path, text: str) -> Iterator[Path]:
+def _javascript_imports(path: Path, text: str) -> Iterator[Path]:
+    """Yield the paths that the relative names in a JavaScript file may refer to."""
     for name in _QUOTED.findall(text):
         if name.startswith(("./", "../")):
-            yield from (path.parent / (name + ending) for ending in _REQUIRED_AS)
+            yield from (path.parent / (name + ending) for ending in _REQUIRE_SUFFIXES)
 
 
-def _named(path: Path, text: str, levels: int = 2) -> Iterator[Path]:
-    """Read each string as a path from the file's folder, and from the nearest ones above."""
+def _quoted_paths(path: Path, text: str, levels: int = 2) -> Iterator[Path]:
+    """Yield each quoted string as a path from each of the nearest `levels` parent folders."""
     for name in dict.fromkeys(_QUOTED.findall(text)):
         yield from (folder / name for folder in path.parents[:levels])
 

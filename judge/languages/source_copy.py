@@ -1,6 +1,6 @@
-"""Copy source files to the temporary folder, so that no program is given the user's own.
+"""Copy source files to the temporary folder, so that no program is given the user's own files.
 
-A copy also keeps a long command on the sources as they were when it started.
+With a copy, a long command also keeps using the sources as they were when it started.
 """
 
 import os
@@ -12,15 +12,16 @@ from judge.files.folders import walk_files
 from judge.languages.local_modules import local_modules
 from judge.model.program import SOURCE_COPY_PREFIX, Program
 
-# The system's temporary folder gets no links if it has more entries than this.
+# If the system's temporary folder has more entries than this, the tree does not link to them.
 _MAX_TEMPORARY_LINKS = 500
 
 
 class SourceTree:
-    """A folder that repeats the file system from `/`, with copies of chosen files.
+    """A folder that mirrors the file system from `/`, with real copies of selected files.
 
-    Everything beside a copy, or beside a folder above it, is a link to the real thing. So a
-    relative path such as `../lib/io.h` leads to the same content as it does from the original.
+    Every other entry next to a copy, or next to one of its parent folders, is a link to the
+    original. So a relative path such as `../lib/io.h` leads to the same content from the copy as
+    from the original.
     """
 
     def __init__(self, workspace: Path) -> None:
@@ -30,23 +31,24 @@ class SourceTree:
         self._copied: set[Path] = set()
 
     def add(self, path: Path) -> Path:
-        """Copy a file, unless it was copied before, and return its place in the tree."""
+        """Copy a file, unless it is already copied, and return its path in the tree."""
         real = Path(os.path.realpath(path))
         if real not in self._copied:
-            copy = shutil.copyfile(real, self._make_room(real))
+            copy = shutil.copyfile(real, self._clear_path(real))
             copy.chmod(0o600 | real.stat().st_mode & 0o100)
             self._copied.add(real)
-        # Links on the way stay links, because Python looks for a script's modules where its link
-        # leads. They now lead to the copy.
+        # Links in the path stay links, because Python looks for a script's modules next to the
+        # target of the link. In the tree, these links point to the copy.
         for link in filter(os.path.islink, (path, *path.parents)):
-            target = self._place(real) if link is path else self.add_folder(link)
-            self._make_room(_in_real_folder(link)).symlink_to(target)
-        return self._place(_in_real_folder(path))
+            target = self._path_in_tree(real) if link is path else self.add_folder(link)
+            self._clear_path(_in_real_folder(link)).symlink_to(target)
+        return self._path_in_tree(_in_real_folder(path))
 
     def add_program(self, program: Program, *, with_data: bool) -> Program:
-        """Return the program as it is run from this tree, with the local modules that it imports.
+        """Copy a program and the local modules that it imports, and return the copied program.
 
-        The other files of a folder stay links, unless `with_data` is set.
+        The other files in a program's folder are copied only if `with_data` is set. Otherwise they
+        stay links.
         """
         sources = tuple(map(self.add, program.sources))
         for module in local_modules(program, [], with_environment=False):
@@ -61,25 +63,28 @@ class SourceTree:
         return program._replace(path=folder, sources=inside)
 
     def add_folder(self, folder: Path) -> Path:
-        """Return the place of a folder in the tree. It holds links until files are added."""
+        """Create a folder in the tree and return its path. It holds links until files are added."""
         real = Path(os.path.realpath(folder))
         if real not in self._folders:
             if real != real.parent:
-                self._make_room(real).mkdir()
+                self._clear_path(real).mkdir()
             self._folders.add(real)
-            place = self._place(real)
+            mirrored = self._path_in_tree(real)
             for name in self._names_in(real):
-                os.symlink(os.path.join(real, name), os.path.join(place, name))
-        return self._place(real)
+                os.symlink(os.path.join(real, name), os.path.join(mirrored, name))
+        return self._path_in_tree(real)
 
-    def _place(self, real: Path) -> Path:
+    def _path_in_tree(self, real: Path) -> Path:
         return self.base / real.relative_to(real.anchor)
 
-    def _make_room(self, real: Path) -> Path:
-        """Return the place of `real`, with no link left there that a write would follow."""
-        place = self.add_folder(real.parent) / real.name
-        place.unlink(missing_ok=True)
-        return place
+    def _clear_path(self, real: Path) -> Path:
+        """Return the path of `real` in the tree, after removing any link that is there.
+
+        A write to such a link would change the user's file.
+        """
+        mirrored = self.add_folder(real.parent) / real.name
+        mirrored.unlink(missing_ok=True)
+        return mirrored
 
     def _names_in(self, folder: Path) -> list[str]:
         try:

@@ -1,4 +1,4 @@
-"""The languages that programs may be in: languages.yaml, and judge.yaml's changes to it."""
+"""Load the table of languages from languages.yaml, and apply the changes in judge.yaml."""
 
 import os
 import shlex
@@ -11,26 +11,28 @@ from judge.files.yaml_source import YamlSource
 from judge.model.program import Language
 
 _KEYS = ("extensions", "build", "run")
-_SOURCES = ("{source}", "{sources}", "{folder}")
-_PRODUCTS = ("{binary}", "{build}")
-# These say where Python finds modules, or make a run repeatable. Any other could change a verdict.
+_SOURCE_PLACEHOLDERS = ("{source}", "{sources}", "{folder}")
+_OUTPUT_PLACEHOLDERS = ("{binary}", "{build}")
+# These PYTHON* variables say where Python finds modules, or make a run repeatable. All others are
+# cleared, because they could change a verdict.
 _KEPT_PYTHON_SETTINGS = ("HOME", "PATH", "PLATLIBDIR", "USERBASE", "NOUSERSITE", "HASHSEED")
 
 
 def _read_table() -> tuple[Language, ...]:
-    # Every command reads this, and libyaml's loader is ten times as quick.
+    # Every command reads this file, so use libyaml's loader, which is ten times faster.
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     table = yaml.load(Path(__file__).with_name("languages.yaml").read_bytes(), loader)
-    return tuple(_language(name, row) for name, row in table.items())
+    return tuple(_parse_language(name, row) for name, row in table.items())
 
 
-def _language(name: str, row: dict[str, Any]) -> Language:
+def _parse_language(name: str, row: dict[str, Any]) -> Language:
+    """Convert one entry of languages.yaml into a Language."""
     variables = row.pop("environment", {})
     if row.get("family") == "python":
-        # To Python, an empty variable is unset.
+        # Python treats an empty variable as unset.
         kept = {"PYTHON" + setting for setting in _KEPT_PYTHON_SETTINGS}
-        blanked = {key: "" for key in os.environ if key.startswith("PYTHON") and key not in kept}
-        variables = blanked | variables
+        cleared = {key: "" for key in os.environ if key.startswith("PYTHON") and key not in kept}
+        variables = cleared | variables
     for key, value in row.items():
         if key in ("build", "run", "optional_flags", "version", "locate"):
             row[key] = tuple(value.split())
@@ -46,7 +48,7 @@ def _language(name: str, row: dict[str, Any]) -> Language:
 
 BUILT_IN = _read_table()
 PYTHON = BUILT_IN[0]
-# Of a folder that brings its own `build` and `run` scripts, as in a Kattis package.
+# The language of a program folder that has its own `build` and `run` scripts.
 SCRIPTS = Language(
     name="scripts",
     extensions=(),
@@ -57,29 +59,33 @@ SCRIPTS = Language(
 
 
 def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
-    """Return the table after judge.yaml's changes. The first to claim an extension has it."""
+    """Return the table of languages with the changes from the `languages` node of judge.yaml.
+
+    The configured languages come first, because the first language that lists an extension is used.
+    """
     built_in = {language.name: language for language in BUILT_IN}
     configured = []
     for name, (key, settings) in source.entries(node, None).items():
         nodes = {setting: value for setting, (_, value) in source.entries(settings, _KEYS).items()}
-        words = {setting: _words(source, value, setting) for setting, value in nodes.items()}
-        language = _changed(built_in.pop(name.lower(), Language(name, (), ())), words)
-        if fault := _fault_in(language):
-            raise source.error(nodes.get(fault[0], key), ": ".join(fault))
+        words = {setting: _read_words(source, value, setting) for setting, value in nodes.items()}
+        language = _with_settings(built_in.pop(name.lower(), Language(name, (), ())), words)
+        if error := _command_error(language):
+            raise source.error(nodes.get(error[0], key), ": ".join(error))
         if not (language.extensions and language.run):
             raise source.error(key, f"`{name}` is a new language; give its `extensions` and `run`")
         configured.append(language)
     return (*configured, *built_in.values())
 
 
-def _changed(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
+def _with_settings(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
+    """Return the language with the `extensions`, `build` and `run` from judge.yaml applied."""
     if "extensions" in words:
         extensions = tuple("." + word.lower().lstrip(".") for word in words["extensions"])
         language = language._replace(extensions=extensions)
     if "run" in words:
         language = language._replace(run=words["run"], customised=True)
-        if _names(language.run, _SOURCES) and "build" not in words:
-            language = _as_interpreted(language, is_whole="extensions" in words)
+        if _uses_any(language.run, _SOURCE_PLACEHOLDERS) and "build" not in words:
+            language = _as_interpreted(language, is_fully_defined="extensions" in words)
     if "build" in words:
         language = language._replace(
             build=words["build"], optional_flags=(), newer_standard="", customised=True
@@ -87,8 +93,12 @@ def _changed(language: Language, words: dict[str, tuple[str, ...]]) -> Language:
     return language
 
 
-def _as_interpreted(language: Language, *, is_whole: bool) -> Language:
-    """A command that takes the source needs no build, and a whole definition means just itself."""
+def _as_interpreted(language: Language, *, is_fully_defined: bool) -> Language:
+    """Adapt a language whose new `run` command takes the source file, and so needs no build.
+
+    If judge.yaml defines the language fully (`extensions` and `run`), the built-in environment and
+    syntax error pattern are dropped too, except for Python.
+    """
     if language.build:
         return Language(
             language.name,
@@ -97,33 +107,39 @@ def _as_interpreted(language: Language, *, is_whole: bool) -> Language:
             crash_pattern=language.crash_pattern,
             customised=True,
         )
-    if is_whole and language.name != PYTHON.name:
+    if is_fully_defined and language.name != PYTHON.name:
         return language._replace(environment=(), syntax_error_pattern=None)
     return language
 
 
-def _fault_in(language: Language) -> tuple[str, str] | None:
-    """Return a key whose command cannot work, and why."""
+def _command_error(language: Language) -> tuple[str, str] | None:
+    """Return the key of a command that cannot work and the reason, or None if both are valid."""
     build, run = language.build, language.run
-    if build and not _names(build, _SOURCES):
-        return "build", "never names the sources; write `COMPILER -o {binary} {sources}`"
-    if build and _names(run, _PRODUCTS) and not _names(build, _PRODUCTS):
-        return "build", "never names its output; write `COMPILER -o {binary} {sources}`"
-    # Further inside a word, the braces may be a script's own.
-    needs_build = any(word.startswith(_PRODUCTS) for word in run)
-    if run and not build and (not _names(run, _SOURCES) or needs_build):
+    if build and not _uses_any(build, _SOURCE_PLACEHOLDERS):
+        return "build", "does not name the sources; write `COMPILER -o {binary} {sources}`"
+    if (
+        build
+        and _uses_any(run, _OUTPUT_PLACEHOLDERS)
+        and not _uses_any(build, _OUTPUT_PLACEHOLDERS)
+    ):
+        return "build", "does not name its output; write `COMPILER -o {binary} {sources}`"
+    # Only the start of a word counts, because later braces may be part of an inline script.
+    needs_build = any(word.startswith(_OUTPUT_PLACEHOLDERS) for word in run)
+    if run and not build and (not _uses_any(run, _SOURCE_PLACEHOLDERS) or needs_build):
         return "run", "with no `build`, it must run the file; write `PROGRAM {source}`"
-    if run and not _names(run, _SOURCES + _PRODUCTS):
-        return "run", "never names the program; use `{binary}`, `{build}` or `{source}`"
+    if run and not _uses_any(run, _SOURCE_PLACEHOLDERS + _OUTPUT_PLACEHOLDERS):
+        return "run", "does not name the program; use `{binary}`, `{build}` or `{source}`"
     return None
 
 
-def _names(command: tuple[str, ...], placeholders: tuple[str, ...]) -> bool:
-    # `${build}` is a shell's variable.
+def _uses_any(command: tuple[str, ...], placeholders: tuple[str, ...]) -> bool:
+    """Return whether the command contains any of the placeholders."""
+    # `${build}` and `${binary}` are shell variables, not placeholders.
     return any(each in word.replace("${b", "") for word in command for each in placeholders)
 
 
 def language_of(path: Path, languages: tuple[Language, ...]) -> Language | None:
+    """Return the first language that lists the file's extension, or None if there is none."""
     suffix = path.suffix
     spellings = {suffix, suffix.lower()}
     return next((each for each in languages if spellings.intersection(each.extensions)), None)
@@ -133,7 +149,8 @@ def is_header(name: str, languages: tuple[Language, ...]) -> bool:
     return any(name.lower().endswith(language.headers) for language in languages)
 
 
-def _words(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
+def _read_words(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
+    """Return the items of a YAML list, or split a string into words as a shell would."""
     if isinstance(node, yaml.SequenceNode):
         return tuple(source.text(item, f"each item of {name}") for item in node.value)
     try:

@@ -1,4 +1,4 @@
-"""Compilers that fail or are missing, and judge.yaml's changes to the table."""
+"""Compilers that fail or are missing, and changes to the languages in judge.yaml."""
 
 import pytest
 from sums import C, c_printing, put_on_path, results, verdicts, write_solutions
@@ -7,7 +7,7 @@ from support import ADD, needs
 from judge.languages.table import BUILT_IN
 
 
-def test_missing_toolchain_is_je_and_spares_the_others(problem):
+def test_missing_toolchain_is_je_and_other_solutions_still_run(problem):
     names = [f"main{each.extensions[0]}" for each in BUILT_IN if each.name != "python"]
     write_solutions(problem, dict.fromkeys(names, ""))
     problem.solution(ADD)
@@ -56,7 +56,7 @@ def test_ce_shows_the_first_errors_in_every_row(problem):
 
 
 @needs("gcc")
-def test_build_is_not_held_to_the_limits_of_a_run_but_to_its_own(problem):
+def test_build_has_its_own_limits(problem):
     problem.configure(
         "time_limit: 20s",
         "memory_limit: 16MB",
@@ -74,7 +74,7 @@ def test_build_is_not_held_to_the_limits_of_a_run_but_to_its_own(problem):
 
 
 @needs("gcc")
-def test_helper_is_built_or_shows_the_compilers_words(problem):
+def test_helper_is_built_or_its_compiler_errors_are_shown(problem):
     problem.solution("print(4)")
     problem.configure("time_limit: 20s", "checker: {program: check.c, protocol: kattis}")
     problem.write("check.c", "int main() { return 42; }")
@@ -85,7 +85,7 @@ def test_helper_is_built_or_shows_the_compilers_words(problem):
     assert '| int main() { printf("%d\\n", undeclared); }' in refusal
 
 
-def test_new_language_with_a_build_cannot_litter_the_problem(problem):
+def test_build_of_a_new_language_leaves_no_files_in_the_problem(problem):
     problem.configure(
         "time_limit: 20s",
         "languages:",
@@ -113,14 +113,14 @@ def test_run_that_takes_the_source_replaces_a_built_in_build(problem):
 
 
 @pytest.mark.parametrize(
-    ("setting", "words"),
+    ("setting", "message"),
     [
-        ("cpp:\n    build: g++ -o {binary}", "build: never names the sources"),
-        ("cpp:\n    build: g++ -o {binry} {sources}", "build: never names its output"),
-        ("cpp:\n    run: ./a.out", "run: never names the program"),
+        ("cpp:\n    build: g++ -o {binary}", "build: does not name the sources"),
+        ("cpp:\n    build: g++ -o {binry} {sources}", "build: does not name its output"),
+        ("cpp:\n    run: ./a.out", "run: does not name the program"),
         ("python:\n    run: '{binary}'", "run: with no `build`"),
     ],
 )
-def test_command_that_cannot_work_is_refused_with_its_line(problem, setting, words):
+def test_command_that_cannot_work_is_refused_with_its_line(problem, setting, message):
     problem.configure("languages:", f"  {setting}")
-    assert f"judge.yaml:3: {words}" in problem.refusal()
+    assert f"judge.yaml:3: {message}" in problem.refusal()
