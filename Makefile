@@ -5,12 +5,12 @@ BIN := .venv/bin
 READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: judge case check compare stress mutate test lint bench peers cases clean
+.PHONY: judge case check compare stress mutate test test-all lint bench peers cases clean
 
 judge: $(READY)
 	@$(BIN)/judge run $(ARGS)
 
-# Through the environment, so that neither make nor the shell reads anything into the name.
+# The name goes through the environment, so that neither make nor the shell expands anything in it.
 case: export CASE_NAME := $(value NAME)
 case: $(READY)
 	@$(BIN)/judge add $(ARGS) $(if $(filter command line,$(origin NAME)),-- "$$CASE_NAME")
@@ -19,6 +19,9 @@ check compare stress mutate: $(READY)
 	@$(BIN)/judge $@ $(ARGS)
 
 test: $(READY)-test
+	@$(BIN)/python -m pytest --numprocesses auto -m 'not slow' $(ARGS)
+
+test-all: $(READY)-test
 	@$(BIN)/python -m pytest --numprocesses auto $(ARGS)
 
 lint: $(READY)-lint
@@ -41,7 +44,7 @@ cases: $(READY)
 clean:
 	rm -rf .venv .hypothesis .mypy_cache .pytest_cache .ruff_cache dist
 
-# Set-up talks on stderr, so that stdout holds the report alone.
+# Set-up prints to stderr, so that stdout has only the report.
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo 'judge needs Python 3.11 or later; name one: make PYTHON=python3.11' >&2; exit 2; }

@@ -1,0 +1,4 @@
+"""Every file in solutions/ must pass every case."""
+
+a, b = map(int, input().split())
+print(a + b)
