@@ -1,1 +1,1 @@
-"""Check the variants, time those that pass, and say what the times support."""
+"""`judge compare`: time the variants of a solution, and report which is measurably fastest."""

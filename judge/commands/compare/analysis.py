@@ -1,4 +1,4 @@
-"""Turn the variants' recorded runs into the figures of a Comparison."""
+"""Compute the statistics of a Comparison from the recorded times of the variants."""
 
 import statistics
 from collections.abc import Sequence
@@ -8,14 +8,15 @@ from judge.commands.compare.growth import fit_growth
 from judge.commands.compare.ranking import Ranking, rank, rank_each_case
 from judge.commands.compare.ratios import totals
 from judge.commands.compare.result import CaseTiming, Comparison, Ratio, Sample, StartUp, Variant
-from judge.commands.compare.rounds import Record
+from judge.commands.compare.rounds import TimingRecord
 from judge.model.problem import Solution
 
 
-def with_figures(
-    comparison: Comparison, records: Sequence[Record], start_ups: Sequence[StartUp]
+def with_statistics(
+    comparison: Comparison, records: Sequence[TimingRecord], start_ups: Sequence[StartUp]
 ) -> Comparison:
-    records = _in_step(records)
+    """Return `comparison` with the ranking, the times by case and the start-up costs filled in."""
+    records = _drop_unfinished_round(records)
     if not records:
         return comparison
     records.sort(key=lambda record: statistics.median(totals(record.cpu_s)))
@@ -41,35 +42,45 @@ def with_figures(
     overall = rank(times, budget_spent=budget_spent)
     return comparison._replace(
         variants=tuple(
-            _variant(record, ratio, cases, start_ups)
+            _summarize_variant(record, ratio, cases, start_ups)
             for record, ratio in zip(records, overall.ratios, strict=True)
         ),
-        # The cases that an interrupt left out might have turned it round.
+        # If an interrupt left out some cases, name no winner: those cases could change the order.
         fastest=fastest(overall) if len(cases) == len(all_cases) else None,
         cases=cases,
         start_ups=start_ups,
     )
 
 
-def _in_step(records: Sequence[Record]) -> list[Record]:
-    """Keep the whole rounds; without one, the cases that every variant has run."""
+def _drop_unfinished_round(records: Sequence[TimingRecord]) -> list[TimingRecord]:
+    """Drop the runs of an unfinished round, so that all variants have the same runs.
+
+    If even the first round is unfinished, keep the cases that every variant has run.
+    """
     by_case = zip(*(record.cpu_s for record in records), strict=True)
     counts = [count for runs in by_case if (count := min(map(len, runs)))]
     if not counts:
         return []
     rounds = min(counts)
 
-    def cut(times: list[list[float]]) -> list[list[float]]:
+    def truncate(times: list[list[float]]) -> list[list[float]]:
         return [on_case[:rounds] for on_case in times[: len(counts)]]
 
-    return [replace(each, cpu_s=cut(each.cpu_s), idle_s=cut(each.idle_s)) for each in records]
+    return [
+        replace(each, cpu_s=truncate(each.cpu_s), idle_s=truncate(each.idle_s)) for each in records
+    ]
 
 
-def _variant(
-    record: Record, ratio: Ratio | None, cases: Sequence[CaseTiming], start_ups: Sequence[StartUp]
+def _summarize_variant(
+    record: TimingRecord,
+    ratio: Ratio | None,
+    cases: Sequence[CaseTiming],
+    start_ups: Sequence[StartUp],
 ) -> Variant:
     program = record.solution.program
-    own = (each.sample.median_s for each in start_ups if each.language == program.language.name)
+    start_up_times = (
+        each.sample.median_s for each in start_ups if each.language == program.language.name
+    )
     points = [
         (case.input_bytes, statistics.median(rounds))
         for case, rounds in zip(cases, record.cpu_s, strict=True)
@@ -82,5 +93,5 @@ def _variant(
         slowest_s=record.slowest_s,
         idle_s=statistics.median(totals(record.idle_s)),
         source_bytes=sum(path.stat().st_size for path in program.sources),
-        growth=fit_growth(points, next(own, None)),
+        growth=fit_growth(points, next(start_up_times, None)),
     )

@@ -1,8 +1,8 @@
-"""The whole of `judge compare`: check, time, conclude."""
+"""The steps of `judge compare`: check the variants, time them, and compute the statistics."""
 
 from collections.abc import Callable
 
-from judge.commands.compare.analysis import with_figures
+from judge.commands.compare.analysis import with_statistics
 from judge.commands.compare.result import CompareProgress, Comparison, Ending
 from judge.commands.compare.rounds import TimingRounds
 from judge.judging.expectations import conclude
@@ -16,9 +16,10 @@ from judge.model.verdict import ExitStatus
 
 
 def without_must_fail(problem: Problem) -> Problem:
+    """Keep only the solutions that must pass. Raise JudgeError if there are none."""
     solutions = tuple(each for each in problem.solutions if each.expectation.must_pass)
     if not solutions:
-        raise JudgeError("every solution is one that must fail; name the ones to compare")
+        raise JudgeError("there are only must-fail solutions; name the ones to compare")
     return problem._replace(solutions=solutions)
 
 
@@ -30,7 +31,10 @@ def compare_variants(
     *,
     keep: Keep = "none",
 ) -> Comparison:
-    """The check is also the warm-up. After an interrupt, return what had been measured."""
+    """Judge every variant on every case, and then time the variants that passed.
+
+    The judging also serves as the warm-up. After an interrupt, return what was measured so far.
+    """
     checked = judge_problem(session, on_result, keep=keep, first_failure=True)
     passed = [
         each.solution
@@ -41,12 +45,12 @@ def compare_variants(
     ending: Ending = "interrupted" if checked.status is ExitStatus.INTERRUPTED else "untimed"
     if passed and ending != "interrupted":
         try:
-            ending = rounds.play(budget_s, on_progress)
+            ending = rounds.run(budget_s, on_progress)
         except KeyboardInterrupt:
             ending = "interrupted"
 
-    late_failures = [record.failure for record in rounds.records if record.failure]
-    results = [*checked.results, *late_failures]
+    timing_failures = [record.failure for record in rounds.records if record.failure]
+    results = [*checked.results, *timing_failures]
     problem_result = conclude(session.problem, results, interrupted=ending == "interrupted")
     problem_result = problem_result._replace(first_failure=True)
     untimed = Comparison(
@@ -59,4 +63,4 @@ def compare_variants(
         elapsed_s=rounds.elapsed_s,
         budget_s=budget_s,
     )
-    return with_figures(untimed, rounds.passing, rounds.start_up.start_ups)
+    return with_statistics(untimed, rounds.passing, rounds.start_up.start_ups)

@@ -1,4 +1,4 @@
-"""Fit a power of the input's size to a variant's times, where the cases support one."""
+"""Estimate how a variant's time grows with the input size, by fitting a power of the size."""
 
 import math
 import statistics
@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 from judge.commands.compare.result import Growth
 
-_LEAST_SIZES = 3
-# Two doublings, less a header line or so.
-_LEAST_SPAN = 3.5
-# Below these, a case's own work is lost in the noise of the cost that every run has.
-_LEAST_WORK_S = 0.001
-_LEAST_WORK_SHARE = 0.5
-_MAX_ERROR = 0.15
-# A slope below this is what a large fixed cost, such as a table made at the start, looks like.
-_LEAST_EXPONENT = 0.3
-# A case this much smaller than the largest shows the cost that every run has, imports and all.
+_MIN_SIZES = 3
+# The largest size must be this many times the smallest. It is a little under 4, because an input
+# has parts that do not grow, such as a header line.
+_MIN_SIZE_RATIO = 3.5
+# A case must take this much longer than the fixed cost of a run, both in seconds and as a share of
+# that cost. Less work than this is lost in the noise of the fixed cost.
+_MIN_WORK_S = 0.001
+_MIN_WORK_SHARE = 0.5
+_MAX_STANDARD_ERROR = 0.15
+# A lower exponent usually means a large fixed cost, such as a table that is built at the start.
+_MIN_EXPONENT = 0.3
+# A case is tiny if its size is at most this share of the largest. Its time shows the fixed cost of
+# a run, including imports.
 _TINY_SHARE = 0.01
 
 # A case's input size in bytes, and its median CPU seconds.
@@ -23,36 +26,38 @@ Point = tuple[int, float]
 
 
 def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | str:
-    """Return the fit, or why there is none."""
-    if not _spread_out([point for point in points if point[0]]):
-        return f"needs {_LEAST_SIZES} input sizes, the largest {_LEAST_SPAN} times the smallest"
+    """Return the best fit, or a message that says why the cases do not support a fit."""
+    if not _has_enough_sizes([point for point in points if point[0]]):
+        return f"needs {_MIN_SIZES} input sizes, the largest {_MIN_SIZE_RATIO} times the smallest"
     largest = max(size for size, _ in points)
     tiny = [cpu_s for size, cpu_s in points if size <= _TINY_SHARE * largest]
     fixed_costs = [start_up_s or 0.0]
     if tiny:
-        # Noise only adds time, but the very lowest of many would be too low.
+        # Take the lower quartile. Noise only adds time, but the minimum of many would be too low.
         fixed_costs.append(sorted(tiny)[len(tiny) // 4])
     fits = [fit for fixed_s in fixed_costs if (fit := _fit(points, fixed_s))]
     if not fits:
-        return "too few sizes take much longer than start-up"
-    best = min(fits, key=lambda fit: _misfit(fit, points))
-    if best.standard_error > _MAX_ERROR:
-        return "the times follow no power of the size"
-    return best if best.exponent >= _LEAST_EXPONENT else "the time hardly grows with the size"
+        return "too few cases take much longer than start-up"
+    best = min(fits, key=lambda fit: _squared_error(fit, points))
+    if best.standard_error > _MAX_STANDARD_ERROR:
+        return "no power of the size fits the times"
+    return best if best.exponent >= _MIN_EXPONENT else "the time hardly grows with the size"
 
 
 def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
-    least_s = max(_LEAST_WORK_S, _LEAST_WORK_SHARE * fixed_s)
-    # Only sizes above every case without measurable work. Below, noise would choose the points.
-    idle = max((size for size, cpu_s in points if cpu_s - fixed_s < least_s), default=0)
-    work = [(size, cpu_s - fixed_s) for size, cpu_s in points if size > idle]
-    if not _spread_out(work):
+    """Fit the time above `fixed_s` by least squares on logarithms, if enough sizes are usable."""
+    min_work_s = max(_MIN_WORK_S, _MIN_WORK_SHARE * fixed_s)
+    # Use only the sizes above the largest case whose work is too small to measure. Below that size,
+    # noise would decide which cases are used.
+    too_small = max((size for size, cpu_s in points if cpu_s - fixed_s < min_work_s), default=0)
+    work = [(size, cpu_s - fixed_s) for size, cpu_s in points if size > too_small]
+    if not _has_enough_sizes(work):
         return None
     xs = [math.log(size) for size, _ in work]
     ys = [math.log(work_s) for _, work_s in work]
     slope, intercept = statistics.linear_regression(xs, ys)
-    residue = sum((y - intercept - slope * x) ** 2 for x, y in zip(xs, ys, strict=True))
-    error = math.sqrt(residue / (len(xs) - 2) / (len(xs) * statistics.pvariance(xs)))
+    residual = sum((y - intercept - slope * x) ** 2 for x, y in zip(xs, ys, strict=True))
+    error = math.sqrt(residual / (len(xs) - 2) / (len(xs) * statistics.pvariance(xs)))
     return Growth(
         exponent=slope,
         standard_error=error,
@@ -64,8 +69,11 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
     )
 
 
-def _misfit(fit: Growth, points: Sequence[Point]) -> float:
-    """Count the small cases too, which tell whether the fixed cost is right."""
+def _squared_error(fit: Growth, points: Sequence[Point]) -> float:
+    """Return the fit's squared error over all cases, on a logarithmic scale.
+
+    The small cases count too, because they show whether the fixed cost is right.
+    """
     return sum(
         math.log((fit.fixed_s + fit.scale_s * size**fit.exponent) / cpu_s) ** 2
         for size, cpu_s in points
@@ -73,11 +81,11 @@ def _misfit(fit: Growth, points: Sequence[Point]) -> float:
     )
 
 
-def _spread_out(points: Sequence[Point]) -> bool:
+def _has_enough_sizes(points: Sequence[Point]) -> bool:
     sizes = sorted(size for size, _ in points)
-    # Two clusters fit any line, so sizes that are nearly the same count once.
+    # Sizes that are nearly equal count once, because a line always fits two clusters of points.
     distinct = sizes[:1]
     for size in sizes:
         if size >= 1.25 * distinct[-1]:
             distinct.append(size)
-    return len(distinct) >= _LEAST_SIZES and sizes[-1] >= _LEAST_SPAN * sizes[0]
+    return len(distinct) >= _MIN_SIZES and sizes[-1] >= _MIN_SIZE_RATIO * sizes[0]

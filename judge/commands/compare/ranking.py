@@ -1,4 +1,4 @@
-"""Decide who is ahead, and whether more rounds could still change the answer."""
+"""Rank the variants by their times, and decide when the timing can stop."""
 
 import math
 import random
@@ -9,33 +9,43 @@ from typing import NamedTuple
 from judge.commands.compare.ratios import Times, ratio_of, totals
 from judge.commands.compare.result import CONFIDENCE, Ratio
 
-_LEAST_ROUNDS = 6
-# Variants that are proved to be this near each other are not worth more rounds.
-_TIE = 1.03
-# A case on which one variant seems this far ahead is worth more rounds, to prove it.
-_WIDE_LEAD = 1.2
+_MIN_ROUNDS = 6
+# If the ratio of two variants is proved to be within this factor, they need no more rounds.
+_TIE_RATIO = 1.03
+# If a variant seems faster by this factor on a case, more rounds are run to prove it.
+_LARGE_RATIO = 1.2
 
 
 class Ranking(NamedTuple):
-    # In the order that the variants were given. None for the one with the lowest median.
+    """The time of each variant, as a ratio to the variant with the lowest median."""
+
+    # In the order in which the variants were given. None for the variant with the lowest median.
     ratios: tuple[Ratio | None, ...]
 
     @property
     def others(self) -> list[Ratio]:
+        """The ratios of all variants except the best."""
         return [ratio for ratio in self.ratios if ratio]
 
     @property
     def fastest(self) -> int | None:
-        ahead = self.others and all(ratio.is_slower for ratio in self.others)
-        return self.ratios.index(None) if ahead else None
+        """The index of the variant that is proved faster than every other, if there is one."""
+        has_winner = self.others and all(ratio.is_slower for ratio in self.others)
+        return self.ratios.index(None) if has_winner else None
 
 
-def rank(variants: Sequence[Times], *, budget_spent: bool = False, rankings: int = 1) -> Ranking:
-    """`rankings` is how many rankings, this one among them, must be right together."""
+def rank(
+    variants: Sequence[Times], *, budget_spent: bool = False, ranking_count: int = 1
+) -> Ranking:
+    """Compare every variant with the variant that has the lowest median total time.
+
+    `ranking_count` is the number of rankings, including this one, that must all be right together.
+    The risk of a wrong interval is divided among them.
+    """
     medians = [statistics.median(totals(times)) for times in variants]
     best = medians.index(min(medians))
-    # The data chose the best, so the risk is shared among all the pairs that it might have made.
-    risk = (1 - CONFIDENCE) / rankings / max(math.comb(len(variants), 2), 1)
+    # The data chooses the best variant, so any pair could be compared. Divide the risk among them.
+    risk = (1 - CONFIDENCE) / ranking_count / max(math.comb(len(variants), 2), 1)
     return Ranking(
         tuple(
             None
@@ -49,42 +59,48 @@ def rank(variants: Sequence[Times], *, budget_spent: bool = False, rankings: int
 def rank_each_case(variants: Sequence[Times], *, budget_spent: bool = False) -> Iterator[Ranking]:
     for on_case in zip(*variants, strict=True):
         yield rank(
-            [[rounds] for rounds in on_case], budget_spent=budget_spent, rankings=len(variants[0])
+            [[rounds] for rounds in on_case],
+            budget_spent=budget_spent,
+            ranking_count=len(variants[0]),
         )
 
 
 def is_clear(variants: Sequence[Times]) -> bool:
+    """Return whether the result is clear enough to stop timing."""
     rounds = len(variants[0][0])
-    # Looking after every round would take longer than the rounds of very quick programs.
-    if rounds < _LEAST_ROUNDS or rounds % (1 + rounds // 20):
+    # Test less often as the rounds add up. For very quick programs, a test after every round would
+    # take longer than the rounds themselves.
+    if rounds < _MIN_ROUNDS or rounds % (1 + rounds // 20):
         return False
-    return all(map(_is_settled, rank(variants).others)) and not any(
-        map(_has_unproved_lead, rank_each_case(variants))
+    return all(map(_is_decided, rank(variants).others)) and not any(
+        map(_has_unproved_winner, rank_each_case(variants))
     )
 
 
-def orders(count: int, rng: random.Random) -> Iterator[list[int]]:
-    """Yield the order of the variants on one case, round after round.
+def run_orders(count: int, rng: random.Random) -> Iterator[list[int]]:
+    """Yield the order in which the variants run on one case, for each round.
 
-    Going first can cost time, as the input is not yet in the processor's cache. Chance alone may
-    put one variant first in all of a few rounds, so each random order is turned through every
-    place before the next is drawn.
+    Running first can cost time, because the input is not yet in the processor's cache. With only a
+    few rounds, random orders could put the same variant first every time. So each random order is
+    rotated through every position before the next order is chosen.
     """
     while True:
         order = rng.sample(range(count), count)
-        for turn in range(count):
-            yield order[turn:] + order[:turn]
+        for shift in range(count):
+            yield order[shift:] + order[:shift]
 
 
-def _is_settled(ratio: Ratio) -> bool:
+def _is_decided(ratio: Ratio) -> bool:
+    """Return whether a variant is proved slower by a known amount, or proved about as fast."""
     if ratio.interval is None:
         return False
     low, high = ratio.interval
-    # A lead is worth knowing to within a third of itself.
-    known_lead = ratio.is_slower and math.sqrt(high / low) <= ratio.value ** (1 / 3)
-    return known_lead or 1 / _TIE <= low <= high <= _TIE
+    # The difference must be known to within a third of its size.
+    is_precise = ratio.is_slower and math.sqrt(high / low) <= ratio.value ** (1 / 3)
+    return is_precise or 1 / _TIE_RATIO <= low <= high <= _TIE_RATIO
 
 
-def _has_unproved_lead(ranking: Ranking) -> bool:
-    lead = min((ratio.value for ratio in ranking.others), default=1)
-    return ranking.fastest is None and lead >= _WIDE_LEAD
+def _has_unproved_winner(ranking: Ranking) -> bool:
+    """Return whether the best variant seems much faster, but this is not yet proved."""
+    runner_up_ratio = min((ratio.value for ratio in ranking.others), default=1)
+    return ranking.fastest is None and runner_up_ratio >= _LARGE_RATIO

@@ -1,4 +1,4 @@
-"""What timing the variants of a solution found. See docs/reference/compare.md."""
+"""The result of `judge compare`. docs/reference/compare.md explains its figures."""
 
 import math
 import statistics
@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 from judge.model.problem import Case, Solution
 from judge.model.result import ProblemResult, SolutionResult
 
-# All the ratios' intervals hold together with this chance, however early the timing stopped.
+# The probability that all the intervals contain their true ratios, however early the timing stops.
 CONFIDENCE = 0.95
-# A file's name alone can move its time a little, so a lead must be proved larger than this.
-LEAST_LEAD = 0.01
+# A variant must be proved faster by more than this share, because even the name of a file can
+# change its time a little.
+MIN_DIFFERENCE = 0.01
 
-# Why the timing ended. It is "untimed" where no variant was left to time.
+# Why the timing ended. "untimed" means that no passing variant was left to time.
 Ending = Literal["clear", "budget", "interrupted", "untimed"]
 
 
 class Sample(NamedTuple):
-    """CPU seconds, one for each round, in the order of the rounds. Never empty."""
+    """The CPU time in seconds of each round, in order. There is at least one round."""
 
     cpu_s: tuple[float, ...]
 
@@ -34,82 +35,87 @@ class Sample(NamedTuple):
 
     @property
     def error_s(self) -> float:
-        """Roughly, the standard error of the median."""
+        """A rough estimate of the standard error of the median."""
         low, high = self.quartiles_s
         return (high - low) / math.sqrt(len(self.cpu_s))
 
 
 class Ratio(NamedTuple):
-    """A median time over the best one's."""
+    """A variant's median time divided by the best variant's median time."""
 
     value: float
-    # None where the rounds are too few to bound it.
+    # The confidence interval, or None if there are too few rounds to compute it.
     interval: tuple[float, float] | None
 
     @property
     def is_slower(self) -> bool:
-        return self.interval is not None and self.interval[0] > 1 + LEAST_LEAD
+        """Whether the variant is proved to be slower than the best."""
+        return self.interval is not None and self.interval[0] > 1 + MIN_DIFFERENCE
 
 
 class Growth(NamedTuple):
-    """CPU time as `fixed_s + scale_s * input_bytes ** exponent`."""
+    """A fit of the CPU time to `fixed_s + scale_s * input_bytes ** exponent`."""
 
     exponent: float
     standard_error: float
     scale_s: float
     fixed_s: float
-    # The range of input sizes that the fit rests on, and how many cases lie in it.
+    # The range of input sizes that was fitted, and the number of cases in that range.
     from_bytes: int
     to_bytes: int
     case_count: int
 
 
 class Variant(NamedTuple):
-    """A solution that passed every run."""
+    """The measurements of a solution that passed every run."""
 
     solution: Solution
-    # Over all the cases.
+    # The time of each round, summed over all cases.
     total: Sample
-    # None for the best, which the others are held against.
+    # None for the best variant, which the others are compared with.
     ratio: Ratio | None
     memory_bytes: int
-    # Its slowest run, in the time that is held against the limit.
+    # The time of its slowest run, measured in the same way as for the time limit.
     slowest_s: float
-    # The median time that a round spent sleeping or blocked, which is no part of `total`.
+    # The median time per round spent sleeping or blocked. It is not included in `total`.
     idle_s: float
     source_bytes: int
-    # The fit, or why the cases support none.
+    # The fit, or a message that says why there is no fit.
     growth: Growth | str
 
 
 class CaseTiming(NamedTuple):
+    """The times of all variants on one case."""
+
     case: Case
     input_bytes: int
-    # Both in the order of `Comparison.variants`. The ratio is None for the best on this case.
+    # Both are in the order of `Comparison.variants`. The best variant on this case has no ratio.
     samples: tuple[Sample, ...]
     ratios: tuple[Ratio | None, ...]
-    # None where no variant is measurably ahead of all the others on this case.
+    # None if no variant is measurably faster than all the others on this case.
     fastest: Solution | None
 
 
 class StartUp(NamedTuple):
-    """One run of an empty program. Every run's time includes as much."""
+    """The times of an empty program in one language. Every run's time includes this cost."""
 
     language: str
     sample: Sample
 
 
 class Comparison(NamedTuple):
-    # The check of every variant, in which a timed run that failed replaces its case's result.
-    # Its status is the command's.
+    """Everything that `judge compare` measured."""
+
+    # The results of judging the variants before the timing. If a timed run failed, it replaces the
+    # result of its case. The command exits with this status.
     problem_result: ProblemResult
-    # Lowest median first. Empty where nothing was timed.
+    # Sorted by median time, lowest first. Empty if nothing was timed.
     variants: tuple[Variant, ...]
-    # None where no variant is measurably ahead of all the others, or there is only one.
+    # None if no variant is measurably faster than all the others, or if there is only one.
     fastest: Solution | None
-    # In the problem's order. An interrupt in the first round leaves only some.
+    # In the problem's order. After an interrupt in the first round, some cases are missing.
     cases: tuple[CaseTiming, ...]
-    # For the variants' languages, but for those that have no empty program.
+    # One for each language of the variants, unless the language has no empty program.
     start_ups: tuple[StartUp, ...]
     ending: Ending
     elapsed_s: float
@@ -128,7 +134,7 @@ class Comparison(NamedTuple):
         ]
 
     def headroom(self, variant: Variant) -> float:
-        """Return the share of the time limit that its slowest run left unused."""
+        """Return the share of the time limit that the variant's slowest run did not use."""
         return 1 - variant.slowest_s / self.problem_result.problem.limits.time_s
 
     def start_up(self, variant: Variant) -> Sample | None:
@@ -136,12 +142,14 @@ class Comparison(NamedTuple):
         return next((each.sample for each in self.start_ups if each.language == language), None)
 
     def start_up_s(self, variant: Variant) -> float | None:
-        """Return the median start-up cost of one of its runs."""
+        """Return the median start-up cost of one run of the variant."""
         sample = self.start_up(variant)
         return sample.median_s if sample else None
 
 
 class CompareProgress(NamedTuple):
-    # With the share of the round that is under way.
+    """How far the timing has come."""
+
+    # The number of finished rounds, plus the finished fraction of the current round.
     rounds: float
     elapsed_s: float

@@ -1,11 +1,11 @@
-"""Run the variants in turns, one run at a time, and keep their times."""
+"""Run the variants in turns, one run at a time, and record their times."""
 
 import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from judge.commands.compare.ranking import is_clear, orders
+from judge.commands.compare.ranking import is_clear, run_orders
 from judge.commands.compare.result import CompareProgress, Ending
 from judge.commands.compare.start_up import StartUpTimer
 from judge.judging.attempt import attempt
@@ -15,19 +15,19 @@ from judge.model.problem import Solution
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-# Where the kernel counts in ticks, a quick run can read zero, which has no ratio.
-_LEAST_CPU_S = 1e-4
+# If the kernel counts CPU time in ticks, a quick run can measure zero, and a ratio needs more.
+_MIN_CPU_S = 1e-4
 _FIRST_START_UP_RUNS = 3
-# Spread among the variants' runs, the empty programs meet the same machine as they do.
+# The empty programs run between the variants, so that both are timed under the same conditions.
 _CASES_PER_START_UP_RUN = 4
 
 
 @dataclass
-class Record:
-    """One variant's runs so far."""
+class TimingRecord:
+    """The measurements of one variant's timed runs so far."""
 
     solution: Solution
-    # Both by case, and then by round.
+    # Both are indexed by case, and then by round.
     cpu_s: list[list[float]]
     idle_s: list[list[float]]
     memory_bytes: int = 0
@@ -39,56 +39,64 @@ class Record:
             remark = f"in timed round {len(self.cpu_s[case_index]) + 1}, after passing before"
             self.failure = result._replace(message=f"{result.message}; {remark}")
             return
-        self.cpu_s[case_index].append(max(result.execution.cpu_s, _LEAST_CPU_S))
+        self.cpu_s[case_index].append(max(result.execution.cpu_s, _MIN_CPU_S))
         self.idle_s[case_index].append(result.execution.idle_s)
         self.memory_bytes = max(self.memory_bytes, result.memory_bytes)
         self.slowest_s = max(self.slowest_s, result.time_s)
 
 
 class TimingRounds:
-    """A round runs every variant on every case. What was measured outlasts an interrupt."""
+    """Times the variants in rounds. A round runs every variant once on every case.
+
+    The measurements stay in `records`, so they are still available after an interrupt.
+    """
 
     def __init__(self, session: Session, solutions: Sequence[Solution], keep: Keep) -> None:
         cases = session.problem.cases
         self.records = [
-            Record(each, [[] for _ in cases], [[] for _ in cases]) for each in solutions
+            TimingRecord(each, [[] for _ in cases], [[] for _ in cases]) for each in solutions
         ]
         self.start_up = StartUpTimer(session)
         self.elapsed_s = 0.0
         self._session = session
-        # Outputs that pass were kept by the check, and would pile up here.
+        # Correct outputs were already kept before the timing. Keeping them again would fill the
+        # disk.
         self._keep: Keep = "none" if keep == "none" else "wrong"
         rng = random.Random()
-        self._orders = [orders(len(solutions), rng) for _ in cases]
+        self._orders = [run_orders(len(solutions), rng) for _ in cases]
 
     @property
-    def passing(self) -> list[Record]:
+    def passing(self) -> list[TimingRecord]:
         return [record for record in self.records if record.failure is None]
 
-    def play(self, budget_s: float, on_progress: Callable[[CompareProgress], None]) -> Ending:
-        """The first round ends whatever the budget. Another starts only if half of it fits."""
+    def run(self, budget_s: float, on_progress: Callable[[CompareProgress], None]) -> Ending:
+        """Run rounds until the result is clear or the budget is used up, and return why they ended.
+
+        The first round always runs to its end. Another starts only if half of it fits in the
+        budget.
+        """
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)
         started = time.monotonic()
         case_count = len(self._orders)
-        done = 0
+        rounds_done = 0
         while True:
             for index in range(case_count):
-                if (done * case_count + index + 1) % _CASES_PER_START_UP_RUN == 0:
+                if (rounds_done * case_count + index + 1) % _CASES_PER_START_UP_RUN == 0:
                     self.start_up.measure()
-                for place in next(self._orders[index]):
-                    on_progress(CompareProgress(done + index / case_count, self.elapsed_s))
-                    self._run(self.records[place], index)
+                for variant_index in next(self._orders[index]):
+                    on_progress(CompareProgress(rounds_done + index / case_count, self.elapsed_s))
+                    self._time_run(self.records[variant_index], index)
                     self.elapsed_s = time.monotonic() - started
-            done += 1
+            rounds_done += 1
             if not self.passing:
                 return "untimed"
             if is_clear([record.cpu_s for record in self.passing]):
                 return "clear"
-            if self.elapsed_s * (done + 0.5) / done > budget_s:
+            if self.elapsed_s * (rounds_done + 0.5) / rounds_done > budget_s:
                 return "budget"
 
-    def _run(self, record: Record, case_index: int) -> None:
+    def _time_run(self, record: TimingRecord, case_index: int) -> None:
         if record.failure is None:
             session = self._session
             run = session.plan(record.solution, session.problem.cases[case_index], keep=self._keep)

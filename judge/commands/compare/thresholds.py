@@ -1,21 +1,25 @@
-"""How many standard errors an interval must reach, to miss the truth with at most a given risk."""
+"""Compute critical values of t: the radius of a confidence interval, in standard errors.
+
+`risk` is the largest allowed probability that the interval misses the true value. `freedom` means
+degrees of freedom, and a "look" is one test of the data so far.
+"""
 
 import math
 
-# The variance of the prior on the difference, in units of one round's. It must not depend on the
-# data. A larger one decides sooner on a wide gap, and later on a narrow one.
-_PRIOR = 3
+# The variance of the prior on the difference, as a multiple of the variance of one round. It must
+# not depend on the data. A larger value finds a large difference sooner, and a small one later.
+_PRIOR_VARIANCE = 3
 _MAX_T = 1e6
-_HALVINGS = 24
+_BISECTION_STEPS = 24
 
 
 def t_for_every_look(rounds: int, freedom: float, risk: float) -> float:
-    """Return a t that holds in all rounds together; with few rounds, none does.
+    """Return a t that is valid for all rounds at once, or infinity if there are too few rounds.
 
-    It is where the likelihood ratio of a normal mixture reaches 1 / risk: the confidence sequence
-    of Lindon, Ham, Tingley and Bojinov, arXiv:2210.08589.
+    At this t, the likelihood ratio of a normal mixture reaches 1 / risk. This is the confidence
+    sequence of Lindon, Ham, Tingley and Bojinov, arXiv:2210.08589.
     """
-    gain = 1 + _PRIOR * rounds
+    gain = 1 + _PRIOR_VARIANCE * rounds
     needed = (gain / risk**2) ** (1 / (freedom + 1))
     if needed >= gain:
         return math.inf
@@ -24,17 +28,17 @@ def t_for_every_look(rounds: int, freedom: float, risk: float) -> float:
 
 def t_for_one_look(freedom: float, risk: float) -> float:
     """Return Student's two-sided t, or slightly more."""
-    if freedom < 1 or _tails(_MAX_T, freedom) > risk:
+    if freedom < 1 or _tail_probability(_MAX_T, freedom) > risk:
         return math.inf
     low, high = 1.0, _MAX_T
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTION_STEPS):
         middle = math.sqrt(low * high)
-        low, high = (middle, high) if _tails(middle, freedom) > risk else (low, middle)
+        low, high = (middle, high) if _tail_probability(middle, freedom) > risk else (low, middle)
     return high
 
 
-def _tails(t: float, freedom: float) -> float:
-    """Bound P(|T| > t) from above: this integrates the density times 1 + 1/t**2."""
+def _tail_probability(t: float, freedom: float) -> float:
+    """Return an upper bound on P(|T| > t), by integrating the density times 1 + 1/t**2."""
     log_gammas = math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)
     log_decay = (1 - freedom) / 2 * math.log1p(t * t / freedom)
     return 2 * math.exp(log_gammas + log_decay) / math.sqrt(freedom * math.pi) / t

@@ -1,4 +1,7 @@
-"""judge compare on real programs. Their gaps are wide and in CPU time, for a busy machine."""
+"""Test `judge compare` on real programs.
+
+The programs differ by a lot of CPU time, so that the tests also pass on a busy machine.
+"""
 
 import json
 import signal
@@ -20,17 +23,17 @@ def compare(problem, *arguments):
     return report, {each["solution"].rpartition("/")[2]: each for each in report["solutions"]}
 
 
-def counting(problem, then):
-    """Return a solution that adds, and does `then` with `runs` as its number of runs so far."""
+def counting_solution(problem, then):
+    """Return a solution that adds and then runs `then`, in which `runs` counts its runs."""
     tally = problem.path / "tally"
     return f"with open({str(tally)!r}, 'a') as f: f.write('.'); runs = f.tell()\n{ADD}\n{then}"
 
 
-def test_ranks_those_that_pass_and_stops_when_clear(problem):
+def test_ranks_the_passing_variants_and_stops_when_the_result_is_clear(problem):
     problem.solution(ADD, "quick")
     problem.solution(f"burn(0.15); {ADD}", "heavy")
     problem.solution("print(0)", "wrong")
-    problem.solution(counting(problem, "assert runs != 3"), "flaky")
+    problem.solution(counting_solution(problem, "assert runs != 3"), "flaky")
     problem.solution("print(0)", "wrong_answer/meant")
     report, rows = compare(problem, "--budget", "100s", "--html", "page.html")
     assert "Fastest: quick." in (problem.path / "page.html").read_text()
@@ -58,7 +61,7 @@ def test_ranks_those_that_pass_and_stops_when_clear(problem):
     assert heavy["memory_bytes"] > 2**20
 
 
-def test_table_fits_and_admits_too_few_rounds(problem):
+def test_table_fits_the_terminal_and_warns_of_too_few_rounds(problem):
     problem.case("big\x1b[31m", "1 2" + " 0" * 500 + "\n", "3\n")
     names = [f"a_long_name_for_variant_number_{number}" for number in range(4)]
     for name in names:
@@ -72,7 +75,7 @@ def test_table_fits_and_admits_too_few_rounds(problem):
     assert max(map(len, lines)) <= 80
     assert "\x1b" not in done.stdout
     text = " ".join(done.stdout.split())
-    for words in (
+    for phrase in (
         "1 timed round in",
         "Start-up",
         "By case",
@@ -83,7 +86,7 @@ def test_table_fits_and_admits_too_few_rounds(problem):
         "sleepy also sleeps",
         "try --budget",
     ):
-        assert words in text
+        assert phrase in text
 
 
 def test_one_variant_on_one_case_in_markdown(problem):
@@ -181,7 +184,7 @@ def test_interrupt_reports_what_was_measured(problem, hangs_at, rounds, cases):
     problem.case("2", "2 1\n", "3\n")
     hung = problem.path / "hung"
     hang = f"if runs == {hangs_at}: open({str(hung)!r}, 'w'); import time; time.sleep(20)"
-    problem.solution(counting(problem, hang))
+    problem.solution(counting_solution(problem, hang))
     process = problem.start("compare", "--format", "json", "--budget", "100s")
     wait_until(hung.exists)
     process.send_signal(signal.SIGINT)

@@ -1,4 +1,4 @@
-"""The exponent, on times whose law is known."""
+"""Test the fitted exponent on simulated times whose true exponent is known."""
 
 import random
 
@@ -23,7 +23,7 @@ def timed(sizes, exponent, fixed_s=START_UP_S, longest_s=2):
 @pytest.mark.parametrize(
     ("sizes", "fixed_s"), [(WIDE, START_UP_S), (NARROW, START_UP_S), ([0, *WIDE], 0.1)]
 )
-def test_finds_the_exponent_under_start_up_and_imports(sizes, fixed_s, exponent):
+def test_finds_the_exponent_despite_start_up_and_imports(sizes, fixed_s, exponent):
     growth = fit_growth(timed(sizes, exponent, fixed_s), START_UP_S)
     assert growth.exponent == pytest.approx(exponent, abs=0.1)
     assert growth.to_bytes == sizes[-1]
@@ -40,5 +40,5 @@ def test_finds_the_exponent_under_start_up_and_imports(sizes, fixed_s, exponent)
         (list(zip(NARROW, [0.05, 0.9, 0.04, 0.7], strict=True)), "no power"),
     ],
 )
-def test_gives_none_where_the_cases_support_none(points, reason):
+def test_says_why_when_the_cases_support_no_fit(points, reason):
     assert reason in fit_growth(points, START_UP_S)

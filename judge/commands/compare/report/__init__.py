@@ -1,1 +1,1 @@
-"""Turn a Comparison into text, a module for each format."""
+"""The output of `judge compare`: its progress line, and its report in each format."""

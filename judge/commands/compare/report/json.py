@@ -1,4 +1,4 @@
-"""The comparison for scripts. Fields may be added, never changed: see docs/reference/json.md."""
+"""Render a comparison as JSON. Fields may be added but never changed (docs/reference/json.md)."""
 
 from judge.commands.compare.result import CONFIDENCE, CaseTiming, Comparison, Growth, Ratio, Variant
 from judge.model.problem import Solution
@@ -47,7 +47,10 @@ def _variant(variant: Variant, comparison: Comparison) -> Fields:
 
 
 def _unranked(solution: Solution, verdict: str | None) -> Fields:
-    """Give the same fields as a ranked one, so that a script can read every row alike."""
+    """Return the row of a solution that was not ranked, with null for every measurement.
+
+    It has the same fields as a ranked row, so that a script can read all rows in the same way.
+    """
     figures = (
         *("median_cpu_s", "quartiles_cpu_s", "samples_cpu_s", "ratio", "ratio_interval"),
         *("memory_bytes", "headroom", "source_bytes", "start_up_s", "growth"),

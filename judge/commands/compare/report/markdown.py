@@ -1,4 +1,4 @@
-"""The comparison as GitHub-flavoured Markdown, for a pull request or a CI summary."""
+"""Render a comparison as GitHub-flavoured Markdown, for a pull request or a CI summary."""
 
 from judge.commands.compare.report import wording
 from judge.commands.compare.report.sections import sections

@@ -1,4 +1,7 @@
-"""The report's tables and lists, for any text format. They hold raw names."""
+"""Build the tables and notes that the terminal, Markdown and HTML reports share.
+
+The names in them are not escaped. Each format must escape them.
+"""
 
 import math
 import statistics
@@ -12,16 +15,18 @@ from judge.model.quantities import count, size
 from judge.output.view import short_names
 
 _MAX_CASE_ROWS = 12
-_SIZE_BANDS = 6
+_SIZE_RANGES = 6
 _WITHOUT_START_UP = "median without start-up"
 _TOO_SMALL = "too small to measure"
 _TOO_SMALL_NOTE = (
-    f'"{_TOO_SMALL}": these runs cannot tell the variant from an empty program. '
+    f'"{_TOO_SMALL}": the variant is not measurably slower than an empty program. '
     "The ratio compares the medians, which include start-up."
 )
 
 
 class ReportSection(NamedTuple):
+    """One part of the report: a title, a table, and lines of text below the table."""
+
     title: str
     # The first row is the header, and the first column names the rows.
     table: Sequence[Sequence[str]] = ()
@@ -33,14 +38,14 @@ def sections(comparison: Comparison, verbose: bool) -> Iterator[ReportSection]:
         return
     short = short_names(comparison.problem_result)
     names = [short[each.solution.name] for each in comparison.variants]
-    yield _ranking(comparison, names)
-    yield _costs(comparison, names)
+    yield _ranking_section(comparison, names)
+    yield _costs_section(comparison, names)
     if len(comparison.cases) > 1:
-        yield _by_case(comparison, names, verbose)
-        yield _growth(comparison, names)
+        yield _cases_section(comparison, names, verbose)
+        yield _growth_section(comparison, names)
 
 
-def _ranking(comparison: Comparison, names: list[str]) -> ReportSection:
+def _ranking_section(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["variant", "median", "spread", f"ratio ({CONFIDENCE:.0%} CI)", _WITHOUT_START_UP]]
     for name, variant in zip(names, comparison.variants, strict=True):
         table.append(
@@ -58,6 +63,7 @@ def _ranking(comparison: Comparison, names: list[str]) -> ReportSection:
 
 
 def _without_start_up(comparison: Comparison, variant: Variant) -> str:
+    """Format a variant's median time minus its start-up cost, if that is more than noise."""
     start_up = comparison.start_up(variant)
     if start_up is None:
         return "-"
@@ -67,7 +73,7 @@ def _without_start_up(comparison: Comparison, variant: Variant) -> str:
     return fine_duration(rest_s) if rest_s > 2 * noise_s else _TOO_SMALL
 
 
-def _costs(comparison: Comparison, names: list[str]) -> ReportSection:
+def _costs_section(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["variant", "language", "start-up", "peak memory", "headroom", "source"]]
     for name, variant in zip(names, comparison.variants, strict=True):
         start_up_s = comparison.start_up_s(variant)
@@ -84,9 +90,9 @@ def _costs(comparison: Comparison, names: list[str]) -> ReportSection:
     return ReportSection("Start-up and limits, for one run", table)
 
 
-def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> ReportSection:
+def _cases_section(comparison: Comparison, names: list[str], verbose: bool) -> ReportSection:
     cases = comparison.cases
-    shown = cases if verbose else _most_telling(cases)
+    shown = cases if verbose else _main_cases(cases)
     solutions = [each.solution for each in comparison.variants]
     table = [["case", "input", *names]]
     for each in shown:
@@ -100,47 +106,51 @@ def _by_case(comparison: Comparison, names: list[str], verbose: bool) -> ReportS
     if len(shown) < len(cases):
         lines.append(f"{count(len(cases) - len(shown), 'more case')}; -v shows them all.")
     wins = [sum(each.fastest == solution for each in cases) for solution in solutions]
-    tally = [f"{name} on {won:,}" for name, won in zip(names, wins, strict=True) if won]
-    if tally:
-        tally += [f"none on {len(cases) - sum(wins):,}"] * (sum(wins) < len(cases))
-        lines.append(f"* measurably fastest: {', '.join(tally)}.")
+    win_counts = [f"{name} on {won:,}" for name, won in zip(names, wins, strict=True) if won]
+    if win_counts:
+        win_counts += [f"none on {len(cases) - sum(wins):,}"] * (sum(wins) < len(cases))
+        lines.append(f"* measurably fastest: {', '.join(win_counts)}.")
     elif len(names) > 1:
-        lines.append("No case has a measurably fastest; with --case, each gets more rounds.")
+        lines.append("No case has a measurable winner; choose fewer cases with --case.")
     return ReportSection("By case", table, lines)
 
 
-def _most_telling(cases: Sequence[CaseTiming]) -> list[CaseTiming]:
-    """Choose each winner's longest case, then those with a winner, then the longest."""
-    longest = sorted(cases, key=lambda each: -max(sample.median_s for sample in each.samples))
-    won = [each for each in longest if each.fastest]
-    firsts = {each.fastest: each for each in reversed(won)}.values()
-    in_turn = dict.fromkeys(each.case.name for each in (*firsts, *won, *longest))
-    chosen = set(list(in_turn)[:_MAX_CASE_ROWS])
+def _main_cases(cases: Sequence[CaseTiming]) -> list[CaseTiming]:
+    """Choose the cases to show when there are too many.
+
+    First take the slowest case that each variant wins, then the other cases that have a winner, and
+    then the slowest of the rest.
+    """
+    slowest_first = sorted(cases, key=lambda each: -max(sample.median_s for sample in each.samples))
+    won = [each for each in slowest_first if each.fastest]
+    slowest_wins = {each.fastest: each for each in reversed(won)}.values()
+    by_priority = dict.fromkeys(each.case.name for each in (*slowest_wins, *won, *slowest_first))
+    chosen = set(list(by_priority)[:_MAX_CASE_ROWS])
     return [each for each in cases if each.case.name in chosen]
 
 
-def _growth(comparison: Comparison, names: list[str]) -> ReportSection:
+def _growth_section(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["input", "cases", *names]]
-    for band in _size_bands(comparison.cases):
-        ends = dict.fromkeys(byte_count(each.input_bytes) for each in (band[0], band[-1]))
+    for group in _group_by_size(comparison.cases):
+        ends = dict.fromkeys(byte_count(each.input_bytes) for each in (group[0], group[-1]))
         times = (
             fine_duration(statistics.median(sample.median_s for sample in samples))
-            for samples in zip(*(each.samples for each in band), strict=True)
+            for samples in zip(*(each.samples for each in group), strict=True)
         )
-        table.append([" to ".join(ends), f"{len(band):,}", *times])
+        table.append([" to ".join(ends), f"{len(group):,}", *times])
     fits = [wording.growth_text(each.growth) for each in comparison.variants]
     lines = [f"{name}: {fit}" for name, fit in zip(names, fits, strict=True)]
     if len(set(fits)) == 1 < len(fits):
         lines = [f"{fits[0][0].upper()}{fits[0][1:]}."]
-    return ReportSection("Growth with the input's size", table if len(table) > 2 else (), lines)
+    return ReportSection("Growth with input size", table if len(table) > 2 else (), lines)
 
 
-def _size_bands(cases: Sequence[CaseTiming]) -> list[list[CaseTiming]]:
-    """Group the cases by size, each band being the same multiple of the one before."""
+def _group_by_size(cases: Sequence[CaseTiming]) -> list[list[CaseTiming]]:
+    """Group the cases into ranges of input size that are equally wide on a logarithmic scale."""
     by_size = sorted(cases, key=lambda each: each.input_bytes)
     logs = [math.log(max(each.input_bytes, 1)) for each in by_size]
-    step = max((logs[-1] - logs[0]) / (_SIZE_BANDS - 1), math.log(1.5))
-    bands: dict[int, list[CaseTiming]] = {}
+    step = max((logs[-1] - logs[0]) / (_SIZE_RANGES - 1), math.log(1.5))
+    groups: dict[int, list[CaseTiming]] = {}
     for each, log in zip(by_size, logs, strict=True):
-        bands.setdefault(round((log - logs[0]) / step), []).append(each)
-    return list(bands.values())
+        groups.setdefault(round((log - logs[0]) / step), []).append(each)
+    return list(groups.values())

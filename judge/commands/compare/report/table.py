@@ -1,4 +1,4 @@
-"""The comparison for a terminal."""
+"""Render a comparison as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
@@ -31,28 +31,31 @@ def render(comparison: Comparison, view: View) -> str:
 
 
 def _section(section: ReportSection, view: View) -> str:
-    tables = ["\n\n".join(_fitted(section.table, view.width))] if section.table else []
+    tables = ["\n\n".join(_split_to_fit(section.table, view.width))] if section.table else []
     return "\n".join([view.paint(section.title, BOLD), *tables, *map(view.wrap, section.lines)])
 
 
-def _fitted(table: Sequence[Sequence[str]], width: int) -> Iterator[str]:
-    """Yield the table, cut into as many as the width asks for. Each repeats the rows' names."""
+def _split_to_fit(table: Sequence[Sequence[str]], width: int) -> Iterator[str]:
+    """Yield the table, split into several tables if it is wider than `width`.
+
+    Each of them repeats the first column, which names the rows.
+    """
     names, *columns = ([printable(text) for text in column] for column in zip(*table, strict=True))
     columns = [[_folded(header, _NAME_WIDTH), *cells] for header, *cells in columns]
-    left_over = width - sum(_GAP + _width(column) for column in columns)
-    name_width = left_over if left_over >= _NAME_WIDTH // 2 else width * 3 // 8
+    spare_width = width - sum(_GAP + _width(column) for column in columns)
+    name_width = spare_width if spare_width >= _NAME_WIDTH // 2 else width * 3 // 8
     names = [_folded(name, name_width) for name in names]
 
-    bands: list[list[list[str]]] = []
-    left = 0
+    parts: list[list[list[str]]] = []
+    remaining = 0
     for column in columns:
-        if _GAP + _width(column) > left:
-            bands.append([names])
-            left = width - _width(names)
-        bands[-1].append(column)
-        left -= _GAP + _width(column)
-    for band in bands:
-        header, *body = map(list, zip(*band, strict=True))
+        if _GAP + _width(column) > remaining:
+            parts.append([names])
+            remaining = width - _width(names)
+        parts[-1].append(column)
+        remaining -= _GAP + _width(column)
+    for part in parts:
+        header, *body = map(list, zip(*part, strict=True))
         yield plain_table(header, body)
 
 
