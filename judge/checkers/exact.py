@@ -6,7 +6,7 @@ from judge.checkers.locate import locate
 from judge.checkers.whitespace import cosmetic_differences
 from judge.files.chunks import first_mismatch, read_chunks
 from judge.model.problem import Case
-from judge.model.quantities import clipped
+from judge.model.quantities import truncate
 from judge.model.result import Difference
 
 _QUOTED_BEFORE, _QUOTED_AFTER = 20, 30
@@ -33,7 +33,7 @@ def _contrast(difference: Difference) -> str:
     expected, actual = difference.expected, difference.actual
     if not actual.rest and (difference.line, difference.column) == (1, 1):
         return "the output is empty"
-    wanted, got = _quote(expected.lead, expected.rest), _quote(actual.lead, actual.rest)
+    wanted, got = _quote(expected.prefix, expected.rest), _quote(actual.prefix, actual.rest)
     contrast = f"expected {wanted}, got {got}"
     # Letters of two alphabets can look the same.
     pair = expected.rest[:1] + actual.rest[:1]
@@ -42,12 +42,12 @@ def _contrast(difference: Difference) -> str:
     return contrast
 
 
-def _quote(lead: str, rest: str) -> str:
-    if not lead + rest:
+def _quote(prefix: str, rest: str) -> str:
+    if not prefix + rest:
         return "the end of the output"
     rest = rest.removesuffix("\n")
-    before = lead if len(lead) <= _QUOTED_BEFORE else "..." + lead[-_QUOTED_BEFORE:]
-    return f'"{before}{clipped(rest, _QUOTED_AFTER)}"'
+    before = prefix if len(prefix) <= _QUOTED_BEFORE else "..." + prefix[-_QUOTED_BEFORE:]
+    return f'"{before}{truncate(rest, _QUOTED_AFTER)}"'
 
 
 def _flaw_in_answer(difference: Difference, cosmetic: bool) -> str | None:
@@ -55,7 +55,7 @@ def _flaw_in_answer(difference: Difference, cosmetic: bool) -> str | None:
     expected, actual = difference.expected, difference.actual
     if not expected.rest or expected.rest.strip(" \t\r\n"):
         return None
-    if not expected.lead:
+    if not expected.prefix:
         # Against other text, a blank line is most likely meant.
         return "a blank line" if cosmetic else None
     if expected.rest == "\n" or actual.rest not in ("", "\n", "\r\n"):

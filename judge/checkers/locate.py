@@ -41,8 +41,8 @@ def _place(path: Path, offset: int) -> tuple[int, int, int]:
             line += newlines
             line_start = position + chunk.rindex(b"\n") + 1
         position += len(chunk)
-    lead = read_chunks(path, line_start, offset)
-    column = 1 + sum(len(chunk.translate(None, _CONTINUATION_BYTES)) for chunk in lead)
+    prefix = read_chunks(path, line_start, offset)
+    column = 1 + sum(len(chunk.translate(None, _CONTINUATION_BYTES)) for chunk in prefix)
     return line, column, line_start
 
 
@@ -59,7 +59,7 @@ def _character_start(answer: Path, offset: int) -> int:
 
 def _excerpt(path: Path, offset: int) -> Excerpt:
     start = max(0, offset - _WINDOW_BYTES)
-    *before, lead = _read(path, start, offset).split(b"\n")
+    *before, prefix = _read(path, start, offset).split(b"\n")
     if start:
         # The window may open in the middle of this line.
         del before[:1]
@@ -67,7 +67,7 @@ def _excerpt(path: Path, offset: int) -> Excerpt:
     rest, *after = [line + b"\n" for line in ended] + [last]
     return Excerpt(
         before=tuple(_text((line + b"\n")[:_KEPT_BYTES]) for line in before[-_CONTEXT_LINES:]),
-        lead=_text(lead[-_KEPT_BYTES:]),
+        prefix=_text(prefix[-_KEPT_BYTES:]),
         rest=_text(rest[:_KEPT_BYTES]),
         after=tuple(_text(line[:_KEPT_BYTES]) for line in after[:_CONTEXT_LINES] if line),
     )

@@ -19,7 +19,7 @@ from judge.model.checker import Protocol
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case
 from judge.model.program import Helper
-from judge.model.quantities import clipped
+from judge.model.quantities import truncate
 from judge.model.result import CheckerResult
 from judge.model.verdict import Verdict
 
@@ -63,7 +63,7 @@ class Call(NamedTuple):
     arguments: tuple[str | Path, ...]
     # The kattis protocol's folder for messages.
     feedback: Path | None = None
-    awaited_messages: tuple[str, ...] = ()
+    required_messages: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def protocol_call(
     feedback.mkdir()
     try:
         files = case.input, case.answer, f"{feedback}{os.sep}"
-        yield Call(protocol, (*files, *case.checker_arguments), feedback, case.awaited_messages)
+        yield Call(protocol, (*files, *case.checker_arguments), feedback, case.required_messages)
     finally:
         shutil.rmtree(feedback, ignore_errors=True)
 
@@ -101,9 +101,9 @@ def read_checker_result(
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
     words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
     message = _one_line(words or (_head(stdout) if stdout else b""))
-    if call.awaited_messages and files[0].is_file():
+    if call.required_messages and files[0].is_file():
         whole = files[0].read_bytes().decode(errors="surrogateescape")
-        lost = (each for each in call.awaited_messages if each in whole and each not in message)
+        lost = (each for each in call.required_messages if each in whole and each not in message)
         message = " ... ".join((message, *lost))
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
@@ -183,7 +183,7 @@ def _head(path: Path) -> bytes:
 def _one_line(words: bytes) -> str:
     lines = (line.strip() for line in words.splitlines())
     text = b" | ".join(filter(None, lines)).decode(errors="surrogateescape")
-    return clipped(text, _MESSAGE_LENGTH)
+    return truncate(text, _MESSAGE_LENGTH)
 
 
 def _crash_reason(stderr: bytes) -> str:

@@ -12,7 +12,7 @@ from judge.checkers.token_reader import SPACES, Block, read_blocks, token_start
 from judge.checkers.whitespace import squeezed
 from judge.files.chunks import first_mismatch, read_chunks
 from judge.model.checker import Tokens
-from judge.model.quantities import clipped
+from judge.model.quantities import truncate
 from judge.model.result import Difference
 
 _TO_BLANKS = bytes.maketrans(SPACES, b" " * len(SPACES))
@@ -122,4 +122,4 @@ def _quote(path: Path, token: _Token) -> str:
     # From the file, as the token may be in lower case or a digest.
     word = b"".join(read_chunks(path, token.offset, token.offset + 4 * _QUOTED + 1)).split()[0]
     text = word.decode(errors="surrogateescape")
-    return f'"{clipped(text, _QUOTED)}"'
+    return f'"{truncate(text, _QUOTED)}"'

@@ -12,7 +12,7 @@ from judge.execution.capabilities import system_name, usable_cores
 from judge.execution.launcher_client import StartError
 from judge.execution.seccomp import MACHINES, seccomp_filter
 from judge.model.errors import JudgeError
-from judge.model.execution import Command, Confinement, Limits
+from judge.model.execution import Command, Limits, SandboxAccess
 
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Sandbox
@@ -137,11 +137,11 @@ def _identity_map(known: list[range]) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _mounts(confinement: Confinement, workspace: Path) -> list[str]:
+def _mounts(confinement: SandboxAccess, workspace: Path) -> list[str]:
     """A folder is mounted before what is in it, so the deepest rule for a path holds."""
     shown = dict.fromkeys(confinement.reads, "--ro-bind")
     shown |= dict.fromkeys(confinement.writes, "--bind")
-    secrets = (*confinement.hides, workspace, Path(os.path.expanduser("~")))
+    secrets = (*confinement.hidden, workspace, Path(os.path.expanduser("~")))
     visible = [Path(each) for each in _SYSTEM if not os.path.islink(each)] + list(shown)
     covers = set(_places_in_sight(secrets, visible)) - shown.keys()
     words = []

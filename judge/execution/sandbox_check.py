@@ -7,7 +7,7 @@ from judge.execution.launcher_client import RunError, SandboxError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.execution.sandbox import refusal, set_toll
-from judge.model.execution import Command, Confinement, Limits
+from judge.model.execution import Command, Limits, SandboxAccess
 
 _TIME_LIMIT_S = 30
 _MAX_TOLL_S = 0.005
@@ -24,7 +24,7 @@ def prove_sandbox(pool: Pool) -> None:
     """
     set_toll(0.0)
     try:
-        inside_s, outside_s = pool.map(_shell_cpu_s, [Confinement(), None], alone=True)
+        inside_s, outside_s = pool.map(_shell_cpu_s, [SandboxAccess(), None], alone=True)
     except SandboxError as error:
         raise refusal(error.reason, _FIX) from None
     except RunError as error:
@@ -32,7 +32,7 @@ def prove_sandbox(pool: Pool) -> None:
     set_toll(min(max(0.0, inside_s - outside_s), _MAX_TOLL_S))
 
 
-def _shell_cpu_s(runner: Runner, confinement: Confinement | None) -> float:
+def _shell_cpu_s(runner: Runner, confinement: SandboxAccess | None) -> float:
     """Return the lowest CPU time of three runs of a shell that does nothing."""
     command = Command(("/bin/sh", "-c", ":"), confinement=confinement)
     limits = Limits(time_s=_TIME_LIMIT_S)

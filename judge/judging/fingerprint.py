@@ -49,7 +49,7 @@ def fingerprint_problem(
         return fingerprint(program, contents(program_files[program.name]))
 
     def of_solution(solution: Solution) -> str:
-        return fingerprint(of_program(solution.program), solution.refusal, solution.pypy)
+        return fingerprint(of_program(solution.program), solution.load_failure, solution.pypy)
 
     def of_case(case: Case) -> str:
         return fingerprint(case, contents(_case_files(case)))

@@ -22,7 +22,7 @@ from judge.judging.verdicts import other_fault, time_fault
 from judge.model.checker import Exact, Tokens
 from judge.model.execution import Command, Exchange, Execution
 from judge.model.problem import Case
-from judge.model.quantities import clipped
+from judge.model.quantities import truncate
 from judge.model.result import CheckerResult, Detail, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
 
@@ -160,7 +160,7 @@ def _last_lines(exchange: Exchange, most: int) -> tuple[tuple[TranscriptLine, ..
         lines += ((by_solution, line) for line in reversed(own))
     last = (
         TranscriptLine(
-            by_solution, clipped(line.decode(errors="surrogateescape"), _SHOWN_CHARACTERS)
+            by_solution, truncate(line.decode(errors="surrogateescape"), _SHOWN_CHARACTERS)
         )
         for by_solution, line in reversed(lines[:most])
     )

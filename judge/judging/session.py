@@ -108,8 +108,8 @@ class Session:
             self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
 
     def _refusal(self, solution: Solution) -> BuildFailure | None:
-        if solution.refusal or not self.problem.sandbox:
-            return solution.refusal
+        if solution.load_failure or not self.problem.sandbox:
+            return solution.load_failure
         from judge.languages.building.confinement import link_refusal
 
         return link_refusal(solution.program, self.problem)

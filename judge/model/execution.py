@@ -14,13 +14,13 @@ class Limits(NamedTuple):
     output_bytes: int = 64 * MB
 
 
-class Confinement(NamedTuple):
+class SandboxAccess(NamedTuple):
     """All that a sandboxed program may reach, besides the system and its scratch folder."""
 
     reads: tuple[Path, ...] = ()
     writes: tuple[Path, ...] = ()
     # Out of sight even inside a folder that it may read, but for the reads and writes in them.
-    hides: tuple[Path, ...] = ()
+    hidden: tuple[Path, ...] = ()
 
 
 class Command(NamedTuple):
@@ -29,7 +29,7 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
     # None runs it with the user's own rights.
-    confinement: Confinement | None = None
+    confinement: SandboxAccess | None = None
     # The arguments that are files for it to read. The runner puts copies in their place.
     read_files: tuple[Path, ...] = ()
 

@@ -25,7 +25,7 @@ class Solution(NamedTuple):
     program: Program
     expectation: Expectation = MUST_PASS
     # Why it cannot be judged, where that is known before any build.
-    refusal: BuildFailure | None = None
+    load_failure: BuildFailure | None = None
     # How PyPy runs it, where a package has that tried before the program's own language.
     pypy: Language | None = None
 
@@ -61,7 +61,7 @@ class Case(NamedTuple):
     arguments: tuple[str, ...] = ()
     files: Path | None = None
     # What some rule looks for in the checker's message, which is otherwise clipped.
-    awaited_messages: tuple[str, ...] = ()
+    required_messages: tuple[str, ...] = ()
 
     def arguments_for(self, validator: str) -> tuple[str, ...]:
         return dict(self.validator_arguments).get(validator, ())
@@ -76,7 +76,7 @@ class CaseGroup(NamedTuple):
     checker_arguments: tuple[str, ...] = ()
     validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
     arguments: tuple[str, ...] = ()
-    awaited_messages: tuple[str, ...] = ()
+    required_messages: tuple[str, ...] = ()
 
     def apply_to(self, case: Case) -> Case:
         """Return the case with this group's settings."""
@@ -84,7 +84,7 @@ class CaseGroup(NamedTuple):
             checker_arguments=self.checker_arguments,
             validator_arguments=self.validator_arguments,
             arguments=self.arguments,
-            awaited_messages=self.awaited_messages,
+            required_messages=self.required_messages,
         )
 
 

@@ -33,6 +33,6 @@ def some(names: list[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def clipped(text: str, most: int) -> str:
+def truncate(text: str, most: int) -> str:
     """Keep the first `most` characters of something quoted."""
     return text if len(text) <= most else text[:most] + "..."

@@ -15,7 +15,7 @@ class Excerpt(NamedTuple):
 
     before: tuple[str, ...]
     # The line that differs, split at the first difference. Both are empty past the file's end.
-    lead: str
+    prefix: str
     rest: str
     after: tuple[str, ...]
 

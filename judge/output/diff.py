@@ -34,7 +34,7 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     first = difference.line - len(expected.before)
     for number, (ours, theirs) in enumerate(zip_longest(left, right, fillvalue=""), start=first):
         if number == difference.line:
-            carets = [" " * width_of(lead) + "^" for lead in leads]
+            carets = [" " * width_of(prefix) + "^" for prefix in leads]
             lines += [
                 line(f"> {number}", ours, theirs, (GREEN, RED)),
                 line("", carets[0], carets[1]),
@@ -45,14 +45,14 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
 
 
 def _lead(excerpt: Excerpt, room: int) -> str:
-    lead = visible(excerpt.lead)
-    return ELLIPSIS + tail(lead, room - 1) if width_of(lead) > room else lead
+    prefix = visible(excerpt.prefix)
+    return ELLIPSIS + tail(prefix, room - 1) if width_of(prefix) > room else prefix
 
 
-def _column(excerpt: Excerpt, lead: str, width: int) -> list[str]:
+def _column(excerpt: Excerpt, prefix: str, width: int) -> list[str]:
     lines = [
         *map(visible, excerpt.before),
-        lead + (visible(excerpt.rest) or _END),
+        prefix + (visible(excerpt.rest) or _END),
         *map(visible, excerpt.after),
     ]
     return [clip_end(line, width) for line in lines]

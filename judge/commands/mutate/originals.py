@@ -34,12 +34,12 @@ def _obstacle(solution: Solution) -> str | None:
     language = solution.program.language
     if not solution.expectation.must_pass:
         return "not meant to pass every case"
-    if solution.refusal and solution.path.suffix == ".py":
-        return solution.refusal.message
+    if solution.load_failure and solution.path.suffix == ".py":
+        return solution.load_failure.message
     if language.family != "python" and ".py" not in language.extensions:
         return "not in Python"
-    if solution.refusal:
-        return solution.refusal.message
+    if solution.load_failure:
+        return solution.load_failure.message
     if language.build:
         return f"its language, {language.name}, has a build step"
     for path in solution.program.sources:

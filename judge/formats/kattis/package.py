@@ -68,7 +68,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     def fit(each: CaseOrGroup) -> CaseOrGroup:
         # The flags were not meant for a checker that judge.yaml puts in their validator's place.
         arguments = each.checker_arguments if custom or by_default else ()
-        return each._replace(checker_arguments=arguments, awaited_messages=tuple(sorted(messages)))
+        return each._replace(checker_arguments=arguments, required_messages=tuple(sorted(messages)))
 
     timing = None if is_time_given else metadata.timing
     if timing:
@@ -92,9 +92,9 @@ def _selected(
     solutions = submissions.select(selection.solutions, selection.bases(root), note)
     if selection.unfinished and not (selection.solutions or selection.with_refused):
         # A command that makes cases gives no verdict on the package, and the others will do.
-        if unread := [each.name for each in solutions if each.refusal]:
+        if unread := [each.name for each in solutions if each.load_failure]:
             note(f"left out, as `judge run` cannot judge them: {some(unread, 10)}")
-        solutions = tuple(each for each in solutions if not each.refusal)
+        solutions = tuple(each for each in solutions if not each.load_failure)
     if not (solutions or selection.solutions_optional):
         raise JudgeError(f"no solutions in {root / SUBMISSIONS_FOLDER}; add one to accepted/")
     return solutions

@@ -85,8 +85,8 @@ class Submissions:
             # The others can still be judged, and this one must not pass unseen.
             path = self._root / name
             unread = Program(name, path, Language("unknown", (), ()), (path,))
-            refusal = BuildFailure(Verdict.JE, error.reason_for(name))
-            return Solution(unread, expectation, refusal)
+            load_failure = BuildFailure(Verdict.JE, error.reason_for(name))
+            return Solution(unread, expectation, load_failure)
 
     def _program(self, name: str, code: str = "", entry: str = "") -> Program:
         version = self._metadata.version
@@ -94,10 +94,10 @@ class Submissions:
 
     def _solution(self, program: Program, expectation: Expectation, code: str = "") -> Solution:
         fault = self._fault_in(program)
-        refusal = BuildFailure(Verdict.CE, fault) if fault else None
-        refusal = refusal or missing_numpy(program, (code, *self._metadata.languages))
-        pypy = None if refusal else pypy_for(program, code, self._languages)
-        return Solution(program, expectation, refusal, pypy)
+        load_failure = BuildFailure(Verdict.CE, fault) if fault else None
+        load_failure = load_failure or missing_numpy(program, (code, *self._metadata.languages))
+        pypy = None if load_failure else pypy_for(program, code, self._languages)
+        return Solution(program, expectation, load_failure, pypy)
 
     def _fault_in(self, program: Program) -> str | None:
         allowed, most = self._metadata.languages, self._metadata.code_bytes

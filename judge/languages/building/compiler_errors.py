@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from judge.model.quantities import clipped
+from judge.model.quantities import truncate
 
 _SHOWN_BYTES = 16 * 1024
 _QUOTED_CHARACTERS = 200
@@ -36,4 +36,4 @@ def headline(output: bytes) -> str:
     # go begins with the package's name, after a `#`.
     lines = error_lines(output) or [each for each in output.splitlines() if each[:1] != b"#"]
     line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
-    return clipped(line, _QUOTED_CHARACTERS)
+    return truncate(line, _QUOTED_CHARACTERS)

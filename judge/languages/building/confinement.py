@@ -9,7 +9,7 @@ from pathlib import Path
 from judge.files.folders import walk_files
 from judge.languages.building.commands import Job, is_tool
 from judge.languages.building.inputs import named_paths
-from judge.model.execution import Command, Confinement
+from judge.model.execution import Command, SandboxAccess
 from judge.model.problem import Problem
 from judge.model.program import BuildFailure, Program
 from judge.model.verdict import Verdict
@@ -40,7 +40,7 @@ def confine(
     linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
     visible = tuple(dict.fromkeys(each for each in (*reads, *own) if each.exists()))
     return command._replace(
-        environment=environment, confinement=Confinement(visible, writes, (root, *linked))
+        environment=environment, confinement=SandboxAccess(visible, writes, (root, *linked))
     )
 
 

@@ -76,9 +76,9 @@ def picture(drawing: Drawing) -> dict[str, object]:
 
 
 def _side(excerpt: Excerpt) -> list[str | list[str]]:
-    lead = excerpt.lead[-_LEAD_CHARACTERS:]
+    prefix = excerpt.prefix[-_LEAD_CHARACTERS:]
     pieces = [
-        ELLIPSIS * (lead != excerpt.lead) + visible(lead),
+        ELLIPSIS * (prefix != excerpt.prefix) + visible(prefix),
         visible(excerpt.rest[:1]) or "(end of file)",
         _diff_line(excerpt.rest[1:]),
     ]
