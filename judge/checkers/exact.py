@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from judge.checkers.locate import locate
-from judge.checkers.whitespace import cosmetic_differences
+from judge.checkers.whitespace import whitespace_differences
 from judge.files.chunks import first_mismatch, read_chunks
 from judge.model.problem import Case
 from judge.model.quantities import truncate
@@ -19,7 +19,7 @@ def check_exact(case: Case, output: Path) -> tuple[str, Difference] | None:
         return None
     difference, line_start = locate(case.answer, output, offset)
     message = f"line {difference.line}, column {difference.column}: "
-    if kinds := cosmetic_differences(case.answer, output, line_start):
+    if kinds := whitespace_differences(case.answer, output, line_start):
         verb = "difference is" if len(kinds) == 1 else "differences are"
         message += f"the only {verb} {' and '.join(kinds)}"
     else:

@@ -18,7 +18,7 @@ def locate(answer: Path, output: Path, offset: int) -> tuple[Difference, int]:
     return Difference(line, column, _excerpt(answer, offset), _excerpt(output, offset)), line_start
 
 
-def locate_apart(
+def locate_tokens(
     answer: Path, in_answer: int, output: Path, in_output: int
 ) -> tuple[Difference, int]:
     """Describe a difference at its place in the output, and return its line in the answer."""

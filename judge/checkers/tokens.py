@@ -6,10 +6,10 @@ from operator import ne
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.checkers.locate import locate_apart
+from judge.checkers.locate import locate_tokens
 from judge.checkers.numbers import first_outside, why_outside
 from judge.checkers.token_reader import SPACES, Block, read_blocks, token_start
-from judge.checkers.whitespace import squeezed
+from judge.checkers.whitespace import collapse_separators
 from judge.files.chunks import first_mismatch, read_chunks
 from judge.model.checker import Tokens
 from judge.model.quantities import truncate
@@ -39,7 +39,7 @@ def check_tokens(answer: Path, output: Path, rules: Tokens) -> tuple[str, Differ
     if wrong is None:
         return None
     expected, actual = wrong
-    difference, answer_line = locate_apart(answer, expected.offset, output, actual.offset)
+    difference, answer_line = locate_tokens(answer, expected.offset, output, actual.offset)
     if not output.stat().st_size:
         return "the output is empty", difference
     place = f"line {difference.line}, column {difference.column}"
@@ -58,7 +58,9 @@ def _plain(path: Path, start: int, rules: Tokens) -> Iterator[bytes]:
         chunks = map(bytes.lower, chunks)
     if rules.exact_spacing:
         return chunks
-    return squeezed(chain((chunk.translate(_TO_BLANKS) for chunk in chunks), [b" "]), b" ")
+    return collapse_separators(
+        chain((chunk.translate(_TO_BLANKS) for chunk in chunks), [b" "]), b" "
+    )
 
 
 class _Cursor:

@@ -11,7 +11,7 @@ Filter = Callable[[Iterable[bytes]], Iterator[bytes]]
 _TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 
 
-def cosmetic_differences(answer: Path, output: Path, start: int) -> list[str]:
+def whitespace_differences(answer: Path, output: Path, start: int) -> list[str]:
     """Name the fewest kinds of difference that explain all from offset `start`, a line's start."""
 
     def equal_through(filters: Iterable[Filter]) -> bool:
@@ -65,14 +65,16 @@ def _with_last_newline(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _without_blank_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    return squeezed(chunks, b"\n")
+    return collapse_separators(chunks, b"\n")
 
 
 def _words(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    return squeezed((chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" ")
+    return collapse_separators(
+        (chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" "
+    )
 
 
-def squeezed(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
+def collapse_separators(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
     """Drop each separator that opens the stream or follows another."""
     last = separator
     for chunk in chunks:

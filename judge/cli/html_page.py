@@ -124,15 +124,15 @@ def collect_evidence(
 
     The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
     """
-    from judge.model.evidence import Drawings
+    from judge.model.evidence import Pictures
     from judge.output.html.gather import gather_evidence, most_useful_first
     from judge.testgen.visualizer import draw_pictures
 
     results = most_useful_first(problem_result.results)
-    drawings = Drawings({}, {})
+    pictures = Pictures({}, {})
     if problem_result.status is not ExitStatus.INTERRUPTED:
         try:
-            drawings = draw_pictures(session, results)
+            pictures = draw_pictures(session, results)
         except KeyboardInterrupt:
             problem_result = problem_result._replace(status=ExitStatus.INTERRUPTED)
-    return gather_evidence(session.problem, results, drawings), problem_result
+    return gather_evidence(session.problem, results, pictures), problem_result

@@ -6,7 +6,7 @@ from judge.execution.confirm import run_and_confirm
 from judge.execution.endings import overflowed_its_stack, thread_crash, with_crash_cause
 from judge.execution.runner import RunError, Runner, StartError
 from judge.judging.plan import Attempt, PlannedRun
-from judge.judging.verdicts import other_fault, thread_fault, time_fault
+from judge.judging.verdicts import other_failure, thread_memory_failure, time_limit_failure
 from judge.languages.building.commands import MAX_RUNTIME_STACK_BYTES
 from judge.model.execution import DISK_FULL, Command, Execution
 from judge.model.program import BuildFailure
@@ -74,7 +74,7 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     except (RunError, OSError) as error:
         return _judge_error(run, str(error))
 
-    fault = time_fault(execution, run.limits)
+    fault = time_limit_failure(execution, run.limits)
     if fault and not (untimed and untimed.verdict is Verdict.JE):
         result = Result(run.solution, run.case, *fault, execution, detail=detail)
     else:
@@ -103,7 +103,7 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
             runner, run.grader, run.case, runner.stdout_path, forked=run.forked
         )
     verdict, message = checker_result.verdict, checker_result.message
-    if verdict is Verdict.WA and (fault := thread_fault(execution)):
+    if verdict is Verdict.WA and (fault := thread_memory_failure(execution)):
         return execution, Result(run.solution, run.case, *fault, execution), None
     if verdict is Verdict.WA:
         message = _after_thread_crash(runner, execution, message)
@@ -159,7 +159,7 @@ def _after_thread_crash(runner: Runner, execution: Execution, message: str) -> s
 
 def _failure(run: PlannedRun, execution: Execution) -> Result | None:
     """Return how the program failed, other than by time or by its output."""
-    fault = other_fault(execution, run.limits, run.solution.program.language)
+    fault = other_failure(execution, run.limits, run.solution.program.language)
     # The judge's own kill is no RTE.
     if not fault or (execution.stopped_for == "time" and fault[0] in (Verdict.RTE, Verdict.CE)):
         return None

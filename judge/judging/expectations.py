@@ -8,7 +8,9 @@ from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 
 
-def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) -> ProblemResult:
+def evaluate_results(
+    problem: Problem, results: Iterable[Result], *, interrupted: bool
+) -> ProblemResult:
     by_run = {(result.solution.name, result.case.name): result for result in results}
     solution_results = []
     for solution in problem.solutions:
@@ -27,7 +29,7 @@ def conclude(problem: Problem, results: Iterable[Result], *, interrupted: bool) 
     return ProblemResult(problem, tuple(solution_results), status)
 
 
-def decides(result: Result) -> bool:
+def is_decisive(result: Result) -> bool:
     """Tell whether this result settles how its solution did, whatever the other cases give."""
     expectation, verdict = result.solution.expectation, result.verdict
     if verdict is Verdict.CE or expectation.forbids(result.case.name, verdict):
@@ -71,7 +73,7 @@ def _meets_requirements(
         return solution.expectation.is_exact and not unmet
     finished = len(results) == len(problem.cases) and Verdict.JE not in verdicts
     if not unmet:
-        return True if finished or any(map(decides, results)) else None
+        return True if finished or any(map(is_decisive, results)) else None
     # A case that did not run may be the one that gives what a rule requires.
     ran = {result.case.name for result in results}
     all_ran = (rule.cases <= ran if rule.scope else not problem.cases_left_out for rule in unmet)

@@ -18,7 +18,7 @@ from judge.execution.endings import has_stack_trace
 from judge.execution.runner import ChangedFile, RunError, Runner, Side
 from judge.files.chunks import is_blank
 from judge.judging.plan import PlannedRun
-from judge.judging.verdicts import other_fault, time_fault
+from judge.judging.verdicts import other_failure, time_limit_failure
 from judge.model.checker import Exact, Tokens
 from judge.model.execution import Command, Exchange, Execution
 from judge.model.problem import Case
@@ -116,8 +116,8 @@ def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -
     The closed pipe caused it. A figure that is within its limit stays as it was measured.
     """
     limits = run.limits
-    too_slow = time_fault(execution, limits) or execution.time_s > limits.time_s
-    if not (too_slow or other_fault(execution, limits, run.solution.program.language)):
+    too_slow = time_limit_failure(execution, limits) or execution.time_s > limits.time_s
+    if not (too_slow or other_failure(execution, limits, run.solution.program.language)):
         return execution
     usage = exchange.usage_at_last_output
     if too_slow:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from judge.execution.runner import Runner
-from judge.judging.expectations import conclude, decides
+from judge.judging.expectations import evaluate_results, is_decisive
 from judge.judging.invalid_inputs import Findings, InvalidInputs
 from judge.judging.plan import Keep, PlannedRun
 from judge.judging.result_store import RunMode
@@ -40,7 +40,7 @@ def judge_problem(
     invalid_inputs.note_breakdown()
     problem = session.problem
     results = (result for each in problem.solutions for result in judging.results_of(each))
-    problem_result = conclude(problem, results, interrupted=interrupted)
+    problem_result = evaluate_results(problem, results, interrupted=interrupted)
     forked = fast and any(
         each.execution and each.execution.forked for each in problem_result.results
     )
@@ -99,7 +99,7 @@ class _Judging:
     def _end_of(self, solution: Solution) -> int:
         for place, case in enumerate(self._cases if self._first_failure else ()):
             result = self._store.get(solution, case, self._mode)
-            if result and decides(self._invalid_inputs.applied(result)):
+            if result and is_decisive(self._invalid_inputs.applied(result)):
                 return place
         return len(self._cases)
 
@@ -111,7 +111,7 @@ class _Judging:
             return
         if final:
             self._store.add(result, self._mode)
-        if self._first_failure and decides(result):
+        if self._first_failure and is_decisive(result):
             # Two threads may race here. That costs a few runs, which are then left out.
             name = result.solution.name
             self._ends[name] = min(self._ends[name], self._places[result.case.name])

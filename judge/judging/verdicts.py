@@ -25,7 +25,7 @@ _OUT_OF_MEMORY = (
 _MISSING_MODULE = r"(?:ModuleNotFoundError|ImportError): No module named"
 
 
-def time_fault(execution: Execution, limits: Limits) -> Fault | None:
+def time_limit_failure(execution: Execution, limits: Limits) -> Fault | None:
     """Return the TLE, unless the run was stopped for another limit or its stack overflowed."""
     stopped = execution.stopped_for == "time"
     if not stopped and (execution.stopped_for or execution.time_s <= limits.time_s):
@@ -42,7 +42,7 @@ def time_fault(execution: Execution, limits: Limits) -> Fault | None:
     return Verdict.TLE, message
 
 
-def other_fault(execution: Execution, limits: Limits, language: Language) -> Fault | None:
+def other_failure(execution: Execution, limits: Limits, language: Language) -> Fault | None:
     """Return the first fault other than time: the limit it was stopped for, MLE, OLE, RTE."""
     memory_limit = f"the limit is {exact_size(limits.memory_bytes)}"
     too_much_output = Verdict.OLE, f"printed over the limit of {exact_size(limits.output_bytes)}"
@@ -94,7 +94,7 @@ def _interpreter_hint(last_words: str, language: Language) -> str | None:
     )
 
 
-def thread_fault(execution: Execution) -> Fault | None:
+def thread_memory_failure(execution: Execution) -> Fault | None:
     """Explain a wrong output by a thread that ran out of memory, which leaves the status at 0."""
     died = re.search(rb"(?:Exception|ExceptionHandler) in thread ", execution.stderr_tail)
     return _refused_allocation(execution) if died else None

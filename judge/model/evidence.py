@@ -22,13 +22,13 @@ class Picture(NamedTuple):
 
 
 # A picture, or why the visualizer gave none.
-Drawing = Picture | str
+PictureOrError = Picture | str
 
 
-class Drawings(NamedTuple):
-    of_outputs: dict[RunKey, Drawing]
+class Pictures(NamedTuple):
+    of_outputs: dict[RunKey, PictureOrError]
     # By case, drawn with the answer in the place of an output.
-    of_answers: dict[str, Drawing]
+    of_answers: dict[str, PictureOrError]
     # How many were wanted and not tried.
     left_out: int = 0
 
@@ -38,6 +38,6 @@ class Evidence(NamedTuple):
     inputs: dict[str, FileStart]
     answers: dict[str, FileStart]
     outputs: dict[RunKey, FileStart]
-    drawings: Drawings
+    pictures: Pictures
     # The failed runs, the most telling first: the order in which they get room on the page.
     failures: tuple[RunKey, ...]

@@ -76,7 +76,7 @@ class Expectation(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it only requires one exact verdict, as the result of `must_get` does."""
+        """Whether it only requires one exact verdict, as the result of `expect_verdict` does."""
         return all(rule.exact for rule in self.rules)
 
     @property
@@ -102,6 +102,6 @@ class Expectation(NamedTuple):
 MUST_PASS = Expectation((Rule(permitted=(Verdict.AC,)),))
 
 
-def must_get(verdict: Verdict) -> Expectation:
+def expect_verdict(verdict: Verdict) -> Expectation:
     """Expect exactly this verdict on at least one case. The other cases may get any verdict."""
     return Expectation((Rule(permitted=(), required=(verdict,), exact=True),))

@@ -13,11 +13,11 @@ from judge.model.program import BuildFailure, Language, Program
 CTD_LANGUAGE = "ctd"
 
 
-class FaultNote(str):
+class DefectNote(str):
     """A note about a fault of the problem, for which `judge check` has a finding instead."""
 
 
-class WarningNote(FaultNote):
+class WarningNote(DefectNote):
     """A note about a fault that may let a wrong solution pass."""
 
 

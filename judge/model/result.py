@@ -131,7 +131,7 @@ class SolutionResult(NamedTuple):
         return [result for result in self.results if result.verdict is not Verdict.AC]
 
     @property
-    def has_own_terms(self) -> bool:
+    def has_special_expectation(self) -> bool:
         """Whether its verdicts alone do not say how it did: it may fail, or broke another rule."""
         must_pass = self.solution.expectation.must_pass
         return not must_pass or (self.as_expected is False and not self.failures)
@@ -162,9 +162,9 @@ class ProblemResult(NamedTuple):
         ]
 
     @property
-    def must_fail(self) -> list[SolutionResult]:
+    def with_special_expectation(self) -> list[SolutionResult]:
         return [
             solution_result
             for solution_result in self.solution_results
-            if solution_result.has_own_terms
+            if solution_result.has_special_expectation
         ]

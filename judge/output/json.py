@@ -50,7 +50,9 @@ def document(status: ExitStatus, **fields: object) -> str:
 
 
 def _solution(problem_result: ProblemResult, solution_result: SolutionResult) -> dict[str, object]:
-    evidence = must_fail_outcome(solution_result)[1] if solution_result.has_own_terms else ""
+    evidence = (
+        must_fail_outcome(solution_result)[1] if solution_result.has_special_expectation else ""
+    )
     return {
         "solution": solution_result.solution.name,
         "expected": solution_result.solution.expectation.label,

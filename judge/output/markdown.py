@@ -50,14 +50,14 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     if said := accepted_messages(problem_result, view, names):
         yield fenced(said)
     must_fail = []
-    for solution_result in problem_result.must_fail:
+    for solution_result in problem_result.with_special_expectation:
         word, evidence = summary.must_fail_outcome(solution_result)
         must_fail.append(
             f"- **{word}** {escaped(f'{names[solution_result.solution.name]}: {evidence}')}"
         )
     if must_fail:
         yield from (
-            f"### {summary.must_fail_title(problem_result.must_fail)}",
+            f"### {summary.must_fail_title(problem_result.with_special_expectation)}",
             "\n".join(must_fail),
         )
     for index, block in enumerate(failure_blocks(problem_result, view)):

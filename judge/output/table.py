@@ -47,7 +47,7 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
     if said := accepted_messages(problem_result, view, names):
         yield said
-    if must_fail := problem_result.must_fail:
+    if must_fail := problem_result.with_special_expectation:
         yield _must_fail(must_fail, names, view)
     yield from failure_blocks(problem_result, view)
 

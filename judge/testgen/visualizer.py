@@ -14,7 +14,7 @@ from judge.execution.runner import Runner
 from judge.files.chunks import digest
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
-from judge.model.evidence import Drawing, Drawings, Picture, RunKey
+from judge.model.evidence import Picture, PictureOrError, Pictures, RunKey
 from judge.model.problem import Case
 from judge.model.program import Helper
 from judge.model.quantities import MB
@@ -36,11 +36,11 @@ class _Call(NamedTuple):
     output: Path
 
 
-def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
+def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
     """Take `results` with the most telling first."""
     problem = session.problem
     if problem.visualizer is None:
-        return Drawings({}, {})
+        return Pictures({}, {})
     of_outputs = _calls_for_outputs(results)
     of_answers = {case.name: _Call(case, case.answer) for case in problem.cases}
     # A wrong output that was not kept cannot be drawn.
@@ -56,7 +56,7 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Drawings:
         drawn = dict.fromkeys(calls, str(error))
     if faults := [each for each in drawn.values() if isinstance(each, str)]:
         session.note(f"the page lacks {len(faults):,} of its pictures: {faults[0]}")
-    return Drawings(
+    return Pictures(
         {run: drawn[call] for run, call in of_outputs.items() if call in drawn},
         {name: drawn[call] for name, call in of_answers.items() if call in drawn},
         left_out=len(results) - len(drawable) + len(calls) - len(drawn),
@@ -102,12 +102,12 @@ def _in_order(
     return list(dict.fromkeys(filter(None, [*firsts.values(), *in_turn])))
 
 
-def _draw(session: Session, calls: list[_Call]) -> dict[_Call, Drawing]:
+def _draw(session: Session, calls: list[_Call]) -> dict[_Call, PictureOrError]:
     assert session.problem.visualizer
     visualizer = session.helper(session.problem.visualizer)
     deadline = time.monotonic() + _BUDGET_S
 
-    def draw(runner: Runner, call: _Call) -> tuple[_Call, Drawing | None]:
+    def draw(runner: Runner, call: _Call) -> tuple[_Call, PictureOrError | None]:
         if time.monotonic() > deadline:
             return call, None
         try:

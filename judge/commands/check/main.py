@@ -8,7 +8,7 @@ from judge.commands.check.problem import check_problem
 from judge.commands.check.report import render, render_json
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
-from judge.model.problem import FaultNote
+from judge.model.problem import DefectNote
 from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
@@ -41,7 +41,7 @@ def parse(arguments: list[str]) -> Namespace:
 
 def run(options: Namespace) -> ExitStatus:
     def note(message: str) -> None:
-        if not isinstance(message, FaultNote):
+        if not isinstance(message, DefectNote):
             console.note(message)
 
     wanted = selection(options, unfinished=True)

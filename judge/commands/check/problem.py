@@ -8,7 +8,7 @@ from judge.commands.check.files import check_files
 from judge.commands.check.helper_programs import check_helpers
 from judge.commands.check.inputs import check_inputs
 from judge.commands.check.result import CheckReport, CheckSection, Finding
-from judge.judging.expectations import conclude
+from judge.judging.expectations import evaluate_results
 from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
@@ -58,7 +58,7 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[C
     for result in judge_runs(session.pool, runs):
         results.append(result)
         progress("judging", len(results), problem.run_count)
-    solution_results = conclude(problem, results, interrupted=False).solution_results
+    solution_results = evaluate_results(problem, results, interrupted=False).solution_results
     must_pass = [
         solution_result
         for solution_result in solution_results

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from judge.commands.compare.analysis import with_statistics
 from judge.commands.compare.result import CompareProgress, Comparison, Ending
 from judge.commands.compare.rounds import TimingRounds
-from judge.judging.expectations import conclude
+from judge.judging.expectations import evaluate_results
 from judge.judging.judge_problem import judge_problem
 from judge.judging.plan import Keep
 from judge.judging.session import Session
@@ -51,7 +51,7 @@ def compare_variants(
 
     timing_failures = [record.failure for record in rounds.records if record.failure]
     results = [*checked.results, *timing_failures]
-    problem_result = conclude(session.problem, results, interrupted=ending == "interrupted")
+    problem_result = evaluate_results(session.problem, results, interrupted=ending == "interrupted")
     problem_result = problem_result._replace(first_failure=True)
     untimed = Comparison(
         problem_result=problem_result,

@@ -70,7 +70,7 @@ def _suite(
     suite = Element("testsuite", name=printable(solution_result.solution.name))
     if problem_result.fast:
         SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
-    if solution_result.has_own_terms:
+    if solution_result.has_special_expectation:
         _add_must_fail(suite, solution_result, explained)
         return suite
     results = {result.case.name: result for result in solution_result.results}

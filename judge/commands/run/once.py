@@ -8,7 +8,7 @@ from judge.cli.html_page import HtmlPage, collect_evidence
 from judge.cli.shared_options import view
 from judge.cli.signals import InterruptDelay
 from judge.execution.capabilities import usable_cores
-from judge.judging.expectations import conclude
+from judge.judging.expectations import evaluate_results
 from judge.judging.judge_problem import judge_problem
 from judge.judging.session import open_session
 from judge.model.problem import Problem
@@ -81,7 +81,7 @@ def _judge(
                 interrupt_delay.begin()
     except KeyboardInterrupt as interrupt:
         page.write_failure(interrupt)
-        problem_result = problem_result or conclude(problem, (), interrupted=True)
+        problem_result = problem_result or evaluate_results(problem, (), interrupted=True)
         return problem_result._replace(
             status=ExitStatus.INTERRUPTED, first_failure=options.first_failure
         )

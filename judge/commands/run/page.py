@@ -58,7 +58,7 @@ def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str
 def _row(solution_result: SolutionResult, name: str, case_numbers: dict[str, int]) -> SolutionRow:
     outcome, reason = "passed" if solution_result.as_expected else "unfinished", ""
     named: Sequence[Result] = solution_result.failures or solution_result.results
-    if solution_result.has_own_terms:
+    if solution_result.has_special_expectation:
         outcome, reason = must_fail_outcome(solution_result)
         named = solution_result.deciding_results or named
     elif failures := solution_result.failures:

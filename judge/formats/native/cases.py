@@ -8,7 +8,7 @@ from judge.files.folders import natural_key, unreadable_because
 from judge.formats.cases import CASES_FOLDER, list_case_files, selected_names
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, CaseGroup, FaultNote, Problem, group_names
+from judge.model.problem import Case, CaseGroup, DefectNote, Problem, group_names
 from judge.model.quantities import count, some
 
 
@@ -23,7 +23,7 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
     if unused := files.others + files.lone_answers:
         listed = some([*map(_label, unused)])
-        note(FaultNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
+        note(DefectNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
     if selection.unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
     elif not inputs:

@@ -10,7 +10,7 @@ from judge.formats.solutions import MUST_GET, SOLUTIONS_FOLDER, resolve_solution
 from judge.languages.programs import has_main, read_program
 from judge.languages.table import is_header, language_of
 from judge.model.errors import JudgeError
-from judge.model.expectation import MUST_PASS, must_get
+from judge.model.expectation import MUST_PASS, expect_verdict
 from judge.model.problem import Solution
 from judge.model.program import Language
 from judge.model.quantities import some
@@ -153,5 +153,5 @@ def _report_unjudged(
 def read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
     """Read a solution. The folder that it is in decides what is expected of it."""
     verdict = MUST_GET.get(os.path.dirname(name))
-    expectation = must_get(verdict) if verdict else MUST_PASS
+    expectation = expect_verdict(verdict) if verdict else MUST_PASS
     return Solution(read_program(name, root, languages), expectation)

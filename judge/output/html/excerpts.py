@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
 
-from judge.model.evidence import Drawing, FileStart
+from judge.model.evidence import FileStart, PictureOrError
 from judge.model.quantities import count
 from judge.model.result import Difference, Excerpt, Transcript
 from judge.output.diff import visible
@@ -63,7 +63,7 @@ def diff(difference: Difference) -> dict[str, object]:
     return {"line": difference.line, "rows": rows}
 
 
-def picture(drawing: Drawing) -> dict[str, object]:
+def picture(drawing: PictureOrError) -> dict[str, object]:
     if isinstance(drawing, str):
         return {"fault": message(drawing)}
     return {

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.model.evidence import Drawing, Evidence, FileStart
+from judge.model.evidence import Evidence, FileStart, PictureOrError
 from judge.model.problem import Case, Solution
 from judge.model.quantities import count, duration, size
 from judge.model.result import ProblemResult, Result, SolutionResult, Transcript
@@ -54,7 +54,7 @@ class _Parts:
             self.values.append(value)
         return self._numbers[text]
 
-    def picture(self, drawing: Drawing | None) -> int:
+    def picture(self, drawing: PictureOrError | None) -> int:
         return self.add(excerpts.picture(drawing), "picture") if drawing else _ABSENT
 
     def transcript(self, transcript: Transcript | None) -> int:
@@ -138,7 +138,7 @@ def _run(
     numbers = [
         *map(parts.add, ([result.verdict, _kind(result, solution_result)], time, memory)),
         details,
-        parts.picture(evidence.drawings.of_outputs.get(key)),
+        parts.picture(evidence.pictures.of_outputs.get(key)),
         parts.transcript(transcript),
     ]
     while numbers[-1] == _ABSENT:
@@ -166,7 +166,7 @@ def _case(parts: _Parts, case: Case, evidence: Evidence) -> dict[str, object]:
         "name": printable(case.name),
         "paths": [printable(case.input_label), printable(case.answer_label)],
         "files": parts.add([file and excerpts.opening(file) for file in files], "case"),
-        "picture": parts.picture(evidence.drawings.of_answers.get(case.name)),
+        "picture": parts.picture(evidence.pictures.of_answers.get(case.name)),
     }
 
 
@@ -175,6 +175,6 @@ def _omissions(left_out: Counter[str], evidence: Evidence) -> list[str]:
         ("the details of ", left_out["run"], "run"),
         ("the input and answer of ", left_out["case"], "case"),
         ("the earlier lines of ", left_out["transcript"], "transcript"),
-        ("", left_out["picture"] + evidence.drawings.left_out, "picture"),
+        ("", left_out["picture"] + evidence.pictures.left_out, "picture"),
     )
     return [words + count(number, noun) for words, number, noun in amounts if number]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from judge import log
-from judge.model.evidence import Drawings, Evidence, FileStart
+from judge.model.evidence import Evidence, FileStart, Pictures
 from judge.model.problem import Problem
 from judge.model.quantities import MB
 from judge.model.result import Result
@@ -55,7 +55,7 @@ def most_useful_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=rank)
 
 
-def gather_evidence(problem: Problem, results: Sequence[Result], drawings: Drawings) -> Evidence:
+def gather_evidence(problem: Problem, results: Sequence[Result], pictures: Pictures) -> Evidence:
     """Take `results` with the most telling first."""
     failures = [result for result in results if result.verdict is not Verdict.AC]
     cases = {case.name: case for case in (*(each.case for each in failures), *problem.cases)}
@@ -64,7 +64,7 @@ def gather_evidence(problem: Problem, results: Sequence[Result], drawings: Drawi
         _openings({name: case.input for name, case in cases.items()}),
         _openings({name: case.answer for name, case in cases.items()}),
         _openings(outputs),
-        drawings,
+        pictures,
         tuple((result.solution.name, result.case.name) for result in failures),
     )
 

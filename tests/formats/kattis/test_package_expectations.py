@@ -3,7 +3,7 @@
 import pytest
 from packages import ECHO, FINAL, Package
 
-from judge.judging.expectations import conclude, decides
+from judge.judging.expectations import evaluate_results, is_decisive
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 from judge.output.summary import must_fail_outcome
@@ -26,7 +26,7 @@ def solution_result(package, folder, verdicts, **selection):
     (solution,) = problem.solutions
     pairs = zip(problem.cases, verdicts.split(), strict=False)
     results = [Result(solution, case, Verdict(verdict), "") for case, verdict in pairs]
-    return conclude(problem, results, interrupted=False).solution_results[0]
+    return evaluate_results(problem, results, interrupted=False).solution_results[0]
 
 
 @pytest.mark.parametrize(
@@ -84,9 +84,9 @@ def test_only_some_cases_ran(tmp_path):
     )
     # A later case may still crash.
     first = solution_result(package, "wrong_answer", "WA")
-    assert (first.as_expected, decides(first.results[0])) == (None, False)
+    assert (first.as_expected, is_decisive(first.results[0])) == (None, False)
     first = solution_result(package, "rejected", "WA")
-    assert (first.as_expected, decides(first.results[0])) == (True, True)
+    assert (first.as_expected, is_decisive(first.results[0])) == (True, True)
 
 
 def test_which_submissions_bound_the_time_limit(tmp_path):

@@ -4,8 +4,8 @@ import random
 
 from judge.commands.run.page import render
 from judge.formats.native import NativeFormat
-from judge.judging.expectations import conclude
-from judge.model.evidence import Drawings
+from judge.judging.expectations import evaluate_results
+from judge.model.evidence import Pictures
 from judge.model.execution import Execution, Limits
 from judge.model.problem import Case, Problem, Solution
 from judge.model.program import Program
@@ -57,8 +57,8 @@ def _problem(folder, solution_count, case_count):
 
 
 def _page(problem, results):
-    evidence = gather_evidence(problem, most_useful_first(results), Drawings({}, {}))
+    evidence = gather_evidence(problem, most_useful_first(results), Pictures({}, {}))
     view = View(lambda result: f"judge run {result.solution.name} --case {result.case.name}")
-    problem_result = conclude(problem, results, interrupted=False)
+    problem_result = evaluate_results(problem, results, interrupted=False)
     (page := problem.root / "page.html").write_text(render(problem_result, evidence, view))
     return page

@@ -15,7 +15,7 @@ OBEYING = "import sys; exec(open(sys.argv[1]).read())"
 ECHOING = f"import sys; print({SVG.format('id=%r')!r} % open(sys.argv[3]).read().strip())"
 
 
-def drawings(problem, visualizer, on_result=lambda result: None):
+def pictures(problem, visualizer, on_result=lambda result: None):
     problem.configure("time_limit: 20s", "visualizer: draw.py")
     problem.write("draw.py", visualizer)
     notes = []
@@ -47,7 +47,7 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
     for name, (attributes, _) in sizes.items():
         problem.case(name, f"print({SVG.format(attributes)!r})\n", "3\n")
     problem.solution("print(3)")
-    drawn, notes = drawings(problem, OBEYING)
+    drawn, notes = pictures(problem, OBEYING)
     for name, (_, words) in faults.items():
         assert words in drawn.of_answers[name]
     for name, (_, size) in sizes.items():
@@ -61,7 +61,7 @@ def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypa
     problem.case("2", "2 2\n", "4\n")
     for name, source in {"a": "print(0)", "b": "print(0)", "c": "print(3)", "d": ADD}.items():
         problem.solution(source, name)
-    drawn, _ = drawings(problem, ECHOING)
+    drawn, _ = pictures(problem, ECHOING)
     zero, three = (Picture(SVG.format(f"id='{n}'").encode(), 480, 360, "") for n in (0, 3))
     assert drawn.of_outputs == {
         ("solutions/a.py", "1"): zero,
@@ -77,5 +77,5 @@ def test_outputs_past_the_bound_are_deleted_and_not_drawn(problem, monkeypatch):
     for name in "23":
         problem.case(name, "1 2\n", "3\n")
     problem.solution("print('7' * 100_000)")
-    drawn, notes = drawings(problem, ECHOING, gather.OutputQuota().add)
+    drawn, notes = pictures(problem, ECHOING, gather.OutputQuota().add)
     assert (len(drawn.of_outputs), drawn.left_out, notes) == (2, 1, [])
