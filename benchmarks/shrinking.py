@@ -51,7 +51,7 @@ def measure(folder: Path) -> bool:
     met += [_shrinks(name, smallest, _PROBLEMS / name) for name, smallest in _OTHERS.items()]
     print("  as text, with the generator's random choices hidden; no target")
     for name, smallest in _OTHERS.items():
-        _shrinks(name, smallest, _with_hidden_draws(_PROBLEMS / name, folder / name))
+        _shrinks(name, smallest, _with_hidden_choices(_PROBLEMS / name, folder / name))
     print("  a failure in 20,000 and in 200,000 numbers or letters, from one seed")
     print(f"  target: at most {LARGE_TARGET_BYTES} bytes are left, in under {LARGE_TARGET_S}s")
     large = shutil.copytree(_PROBLEMS / "large", folder / "large")
@@ -118,9 +118,9 @@ def _shrinks(title: str, smallest: str, problem: Path, *solutions: str) -> bool:
     return reached == len(inputs) and max(times) < TARGET_S
 
 
-def _with_hidden_draws(problem: Path, copy: Path) -> Path:
+def _with_hidden_choices(problem: Path, copy: Path) -> Path:
     shutil.copytree(problem, copy)
-    shutil.copy(_PROBLEMS / "hidden_draws.py", copy)
+    shutil.copy(_PROBLEMS / "hidden_choices.py", copy)
     config = copy / "judge.yaml"
-    config.write_text(config.read_text().replace("generate.py", "hidden_draws.py"))
+    config.write_text(config.read_text().replace("generate.py", "hidden_choices.py"))
     return copy

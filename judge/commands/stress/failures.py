@@ -1,10 +1,10 @@
-"""Turn the oracle's vote on one input into what `judge stress` reports."""
+"""Run the solutions on one input, and find out from the oracle's vote whether any of them fails."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from judge.commands.stress.result import InputFailure
-from judge.commands.stress.selection import Lineup
+from judge.commands.stress.selection import SelectedSolutions
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
 from judge.judging.plan import PlannedRun
@@ -14,55 +14,69 @@ from judge.model.verdict import Verdict
 from judge.testgen.oracle import Oracle, Vote, require_judged
 
 
-class Jury(NamedTuple):
+class FailureFinder(NamedTuple):
+    """Runs the selected solutions on an input, and looks for a failure."""
+
     session: Session
-    lineup: Lineup
+    selected: SelectedSolutions
     forked: bool = True
-    # A solution to hold to a time limit of its own.
-    hurried: tuple[Solution, float] | None = None
+    # A solution, and a shorter time limit in seconds that only this solution gets.
+    short_limit: tuple[Solution, float] | None = None
 
     @property
     def oracle(self) -> Oracle:
-        return Oracle(self.session, self.lineup.panel, self.lineup.judged, self.forked, self._hurry)
+        return Oracle(
+            self.session,
+            self.selected.voters,
+            self.selected.tested,
+            self.forked,
+            self._apply_short_limit,
+        )
 
-    def vote(self, runner: Runner, given: Path, seed: int) -> Vote:
-        case = self.session.problem.bare_case(f"seed {seed}", given, NO_INPUT)
+    def vote(self, runner: Runner, input_file: Path, seed: int) -> Vote:
+        """Run the voters on an input. The seed is only used to name the input in messages."""
+        case = self.session.problem.bare_case(f"seed {seed}", input_file, NO_INPUT)
         return Vote(self.oracle, runner, case)
 
-    def examine(self, runner: Runner, given: Path, seed: int) -> InputFailure | None:
-        """Return the first failure. Its answer is the only file left behind: `discard` it."""
-        with self.vote(runner, given, seed) as vote:
-            finding = self.find_failure(vote)
-            vote.keep(finding.answer if finding else None)
-            return finding
+    def test_input(self, runner: Runner, input_file: Path, seed: int) -> InputFailure | None:
+        """Run the solutions on an input, and return the first failure, if there is one.
+
+        The failure's answer is the only file that is kept. Remove it with `remove_answer`.
+        """
+        with self.vote(runner, input_file, seed) as vote:
+            failure = self.find_failure(vote)
+            vote.keep(failure.answer if failure else None)
+            return failure
 
     def find_failure(self, vote: Vote) -> InputFailure | None:
+        """Return the first failure that a vote shows, or None. Raises JudgeError for a JE."""
         if vote.is_skipped:
             return None
-        tested = {each.name for each in self.lineup.judged}
-        witnesses = tuple(each.solution for each in vote.majority)
-        # A voter that is not being tested may fail, while two others are left to decide.
+        tested_names = {each.name for each in self.selected.tested}
+        majority = tuple(each.solution for each in vote.majority)
+        # Ignore the failure of a voter that is not being tested, if two other voters are left.
         enough_left = len(vote.results) - len(vote.failures) >= 2
         for result in map(require_judged, vote.failures):
-            if result.solution.name in tested or not enough_left:
-                return InputFailure(result, vote.answer, witnesses)
+            if result.solution.name in tested_names or not enough_left:
+                return InputFailure(result, vote.answer, majority)
         failed = {each.solution.name for each in vote.failures}
         for result in vote.verdicts():
             if result.verdict is Verdict.AC or result.solution.name in failed:
                 continue
             if not vote.answer:
-                camps = tuple(tuple(each.solution for each in group) for group in vote.groups)
-                return InputFailure(require_judged(result), camps=camps)
-            if result.solution.name in tested:
-                return InputFailure(require_judged(result), vote.answer, witnesses)
+                groups = tuple(tuple(each.solution for each in group) for group in vote.groups)
+                return InputFailure(require_judged(result), groups=groups)
+            if result.solution.name in tested_names:
+                return InputFailure(require_judged(result), vote.answer, majority)
         return None
 
-    def _hurry(self, run: PlannedRun) -> PlannedRun:
-        if self.hurried and self.hurried[0] == run.solution:
-            return run._replace(limits=run.limits._replace(time_s=self.hurried[1]))
+    def _apply_short_limit(self, run: PlannedRun) -> PlannedRun:
+        if self.short_limit and self.short_limit[0] == run.solution:
+            return run._replace(limits=run.limits._replace(time_s=self.short_limit[1]))
         return run
 
 
-def discard(finding: InputFailure | None) -> None:
-    if finding and finding.answer:
-        finding.answer.unlink()
+def remove_answer(failure: InputFailure | None) -> None:
+    """Remove the temporary file that holds a failure's answer."""
+    if failure and failure.answer:
+        failure.answer.unlink()

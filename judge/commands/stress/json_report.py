@@ -1,4 +1,7 @@
-"""`judge stress` for scripts. Fields may be added, never changed: see docs/reference/json.md."""
+"""The JSON report of `judge stress`.
+
+Fields may be added, but never changed. See docs/reference/json.md.
+"""
 
 from judge.commands.stress.result import StressFailure, StressOutcome
 from judge.output.json import document
@@ -19,14 +22,14 @@ def render(outcome: StressOutcome) -> str:
 
 
 def _failure(failure: StressFailure) -> dict[str, object]:
-    finding = failure.finding
+    details = failure.details
     return {
-        "solution": finding.culprit.name if finding.culprit else None,
-        "verdict": finding.result.verdict,
+        "solution": details.failed_solution.name if details.failed_solution else None,
+        "verdict": details.result.verdict,
         "seed": failure.seed,
         "input": failure.input.decode(errors="backslashreplace"),
-        "message": printable(finding.result.message),
-        "against": [solution.name for solution in finding.witnesses],
-        "disagreement": [[solution.name for solution in camp] for camp in finding.camps],
+        "message": printable(details.result.message),
+        "against": [solution.name for solution in details.majority],
+        "disagreement": [[solution.name for solution in group] for group in details.groups],
         "saved": failure.saved_name,
     }

@@ -1,4 +1,4 @@
-"""judge stress"""
+"""The `judge stress` command: its options, and the code that runs it and prints the report."""
 
 from argparse import Namespace
 
@@ -14,8 +14,8 @@ from judge.cli.shell import judge_command, option, path_argument
 from judge.commands.stress import json_report, report
 from judge.commands.stress.result import StressOutcome
 from judge.commands.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
-from judge.commands.stress.selection import choose_lineup
-from judge.commands.stress.stress import StressRequest, hunt
+from judge.commands.stress.selection import select_solutions
+from judge.commands.stress.stress import StressRequest, stress_test
 from judge.formats.case_store import case_name, require_free
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
@@ -25,33 +25,34 @@ from judge.output import console
 from judge.output.status_line import StatusLine
 from judge.testgen.generator import require_generator
 
-_LARGEST_SEED = 2**63 - 1
+_MAX_SEED = 2**63 - 1
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
-Feed generated inputs to the solutions until one fails, then shrink that input.
-Outputs are held against the reference in judge.yaml, or else the majority."""
+Run the solutions on generated inputs until one fails, then shrink that input.
+Outputs are compared with those of the reference solution in judge.yaml. If
+there is no reference, the majority of the solutions decides."""
 _EXAMPLES = """\
 examples:
-  judge stress                         every solution that must pass
-  judge stress mine --save corner      keep the shrunk input as cases/corner.in
+  judge stress                         test every solution that must pass
+  judge stress mine --save corner      save the shrunk input as cases/corner.in
   judge stress --seed 5000 --rounds 50000
   judge stress -- --size 5-8           run `generator SEED --size 5-8`
 
 exit status:
   0    no failure was found
   1    a solution failed, or the solutions disagree
-  2    the call, the generator, the validator or the checker is at fault
+  2    an error in the command line, the generator, the validator or the checker
   130  interrupted"""
 
 
 def parse(arguments: list[str]) -> Namespace:
     parser = CommandParser("stress", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
-    how_many = (
+    rounds_help = (
         f"how many inputs (default: {DEFAULT_ROUNDS}, or as many as fit in {DEFAULT_SECONDS}s)"
     )
-    add("--rounds", type=whole_number(1, 10**12), metavar="N", help=how_many)
-    seed = whole_number(0, _LARGEST_SEED)
+    add("--rounds", type=whole_number(1, 10**12), metavar="N", help=rounds_help)
+    seed = whole_number(0, _MAX_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
     add("--save", metavar="NAME", help="store the shrunk input and its answer as a case")
     add_running_options(parser, cases=False)
@@ -67,36 +68,40 @@ def run(options: Namespace) -> ExitStatus:
         everything = wanted._replace(solutions=(), solutions_optional=True)
         return load_problem(everything, lambda _: None).solutions
 
-    lineup = choose_lineup(problem, bool(options.solutions), all_solutions)
+    selected = select_solutions(problem, bool(options.solutions), all_solutions)
     require_generator(problem)
     save_as = None
     if options.save is not None:
         save_as = case_name(problem, options.save)
         require_free(problem, save_as)
     request = StressRequest(
-        lineup, options.seed, options.rounds, options.generator_arguments, save_as
+        selected, options.seed, options.rounds, options.generator_arguments, save_as
     )
-    problem = problem._replace(solutions=lineup.judged, cases=())
+    problem = problem._replace(solutions=selected.tested, cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        outcome = hunt(session, request, lambda progress: status.show(report.progress(progress)))
+        outcome = stress_test(
+            session, request, lambda progress: status.show(report.progress(progress))
+        )
     as_json = options.format == "json"
     console.write(json_report.render(outcome) if as_json else _table(options, outcome))
     return outcome.status
 
 
 def _table(options: Namespace, outcome: StressOutcome) -> str:
-    def again(seed: int, *more: str) -> str:
-        words = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *more]
-        passed_on = ["--", *options.generator_arguments] if options.generator_arguments else []
-        return judge_command(words + options_to_repeat(options) + passed_on)
+    """Return the report for people, with the command that the user may want to run next."""
+
+    def stress_command(seed: int, *extra: str) -> str:
+        words = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *extra]
+        for_generator = ["--", *options.generator_arguments] if options.generator_arguments else []
+        return judge_command(words + options_to_repeat(options) + for_generator)
 
     failure = outcome.failure
     if failure is None:
-        next_step = again(outcome.first_seed + outcome.rounds)
+        next_command = stress_command(outcome.first_seed + outcome.rounds)
     elif failure.saved_name:
-        solution = solution_argument(options, failure.finding.result)
+        solution = solution_argument(options, failure.details.result)
         words = ["run", solution, *option("--case", failure.saved_name)]
-        next_step = judge_command(words + options_to_repeat(options))
+        next_command = judge_command(words + options_to_repeat(options))
     else:
-        next_step = again(failure.seed, "--rounds", "1")
-    return report.render(outcome, view(options), next_step)
+        next_command = stress_command(failure.seed, "--rounds", "1")
+    return report.render(outcome, view(options), next_command)

@@ -1,4 +1,4 @@
-"""`judge stress` for people."""
+"""The text report and the status line of `judge stress`."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,77 +18,85 @@ from judge.output.progress import bar
 from judge.output.text import clip_end, printable
 from judge.output.view import BOLD, DIM, GREEN, RED, YELLOW, View
 
-_INPUT_LINES = 40
-_UNVALIDATED = " The input may also be invalid: judge.yaml names no `validator` to tell."
-_FAILS_ITSELF = (
-    "It fails against its own output, since a stored answer is clean text with LF and a last "
-    "newline. Mend it, or write `checker: tokens` in judge.yaml, which ignores spacing."
+_MAX_INPUT_LINES = 40
+_MAY_BE_INVALID = (
+    " The input may also be invalid, because judge.yaml has no `validator` to check it."
+)
+_FAILS_AGAINST_OWN_OUTPUT = (
+    "The solution fails against its own output, because a stored answer always has LF line ends "
+    "and a final newline. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
+    "whitespace."
 )
 _NAME_A_REFERENCE = (
-    "To say which one is right, write `reference: PATH` in judge.yaml; then `--save NAME` can "
-    "keep the input as a case."
+    "To say which solution is right, write `reference: PATH` in judge.yaml. Then `--save NAME` "
+    "can save the input as a case."
 )
 
 
 def progress(state: StressProgress) -> str:
+    """Return the text of the status line."""
     if state.shrunk_bytes is not None:
         return f"round {state.rounds:,} failed; shrinking: {count(state.shrunk_bytes, 'byte')}"
     rate = _rate(state.rounds, state.elapsed_s)
     return f"{bar(state.share)} {count(state.rounds, 'round')}, {rate}"
 
 
-def render(outcome: StressOutcome, view: View, next_step: str) -> str:
-    """`next_step` is the command that repeats the failure, or else goes on with the search."""
+def render(outcome: StressOutcome, view: View, next_command: str) -> str:
+    """Return the report.
+
+    `next_command` repeats the failure. If there was no failure, it continues the search.
+    """
     blocks = [view.wrap(_title(outcome))]
     if failure := outcome.failure:
-        blocks += _failure(outcome, failure, view._replace(rerun=lambda _: next_step))
+        blocks += _failure(outcome, failure, view._replace(rerun=lambda _: next_command))
     blocks.append(_summary(outcome, view))
     if not failure:
-        blocks[-1] += f"\n  {view.paint('go on:', DIM)} {next_step}"
+        blocks[-1] += f"\n  {view.paint('to continue:', DIM)} {next_command}"
     return "\n\n".join(blocks) + "\n"
 
 
 def _title(outcome: StressOutcome) -> str:
     problem = outcome.problem
-    tested = [each for each in outcome.judged if each != problem.reference]
+    tested = [each for each in outcome.tested if each != problem.reference]
     if problem.interactor:
-        tested, against = list(outcome.judged), "the interactor"
+        tested, against = list(outcome.tested), "the interactor"
     elif problem.reference:
         against = f"the reference, {problem.reference.name}"
-    elif set(outcome.panel) == set(outcome.judged):
+    elif set(outcome.voters) == set(outcome.tested):
         against = "each other"
-    elif len(outcome.panel) == 1:
-        against = outcome.panel[0].name
+    elif len(outcome.voters) == 1:
+        against = outcome.voters[0].name
     else:
-        against = f"the majority of {_names(outcome.panel)}"
+        against = f"the majority of {_names(outcome.voters)}"
     return f"{problem.name}: {_names(tested)} against {against}"
 
 
 def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iterator[str]:
-    finding = failure.finding
-    result = finding.result
+    """Yield the paragraphs about a failure: the input, what went wrong, and any advice."""
+    details = failure.details
+    result = details.result
     if result.verdict is not Verdict.CE:
         yield _input(failure, view)
-    if finding.camps:
-        yield _disagreement(finding, view)
+    if details.groups:
+        yield _disagreement(details, view)
         yield view.wrap(_NAME_A_REFERENCE, later="")
         return
     if len(failure.input) < failure.generated_bytes:
         result = result._replace(case=result.case._replace(name=f"{result.case.name}, shrunk"))
     yield explain(result, view)
-    if result.verdict is Verdict.WA and finding.answer is None and result.difference:
-        yield view.wrap(_FAILS_ITSELF, later="")
+    if result.verdict is Verdict.WA and details.answer is None and result.difference:
+        yield view.wrap(_FAILS_AGAINST_OWN_OUTPUT, later="")
     elif result.solution == outcome.problem.reference:
         yield view.wrap(
-            "The reference itself fails, so this says nothing of the other solutions. Mend it, "
-            "or give the generator arguments (after `--`) for inputs that it can answer."
-            + ("" if outcome.problem.validators else _UNVALIDATED),
+            "The reference solution itself fails, so this says nothing about the other solutions. "
+            "Fix it, or give the generator arguments (after `--`) for inputs that it can solve."
+            + ("" if outcome.problem.validators else _MAY_BE_INVALID),
             later="",
         )
-    elif failure.saved and len(finding.witnesses) == 1 and not outcome.problem.reference:
+    elif failure.saved and len(details.majority) == 1 and not outcome.problem.reference:
         yield view.wrap(
-            f"The answer is from {finding.witnesses[0].name} alone; nothing confirmed it, so "
-            f"check {failure.saved[1]}.",
+            f"The answer comes only from {details.majority[0].name}. No other solution confirmed "
+            f"it, so check {failure.saved[1]}.",
             later="",
         )
 
@@ -99,24 +107,24 @@ def _input(failure: StressFailure, view: View) -> str:
     if len(failure.input) < failure.generated_bytes:
         title += f"; shrunk from {_size(failure.generated_lines, failure.generated_bytes)}"
     lines = [view.paint(title + "):", BOLD)]
-    for line in failure.input.split(b"\n", _INPUT_LINES)[: min(total, _INPUT_LINES)]:
+    for line in failure.input.split(b"\n", _MAX_INPUT_LINES)[: min(total, _MAX_INPUT_LINES)]:
         # A character takes at most four bytes.
         text = printable(line[: 4 * view.width].decode(errors="surrogateescape"))
         lines.append("  " + clip_end(text, view.width - 2))
-    if total > _INPUT_LINES:
-        rest = f"{count(total - _INPUT_LINES, 'more line')}; --save or --format json gives them all"
-        lines.append(view.paint(f"  ({rest})", DIM))
+    if total > _MAX_INPUT_LINES:
+        rest = count(total - _MAX_INPUT_LINES, "more line")
+        lines.append(view.paint(f"  ({rest}; --save or --format json gives them all)", DIM))
     return "\n".join(lines)
 
 
-def _disagreement(finding: InputFailure, view: View) -> str:
-    result = finding.result
-    first, second = (camp[0] for camp in finding.camps[:2])
+def _disagreement(details: InputFailure, view: View) -> str:
+    result = details.result
+    first, second = (group[0] for group in details.groups[:2])
     other = second if result.solution == first else first
     lines = [view.paint(f"The solutions disagree on {result.case.name}, with no majority:", RED)]
-    for number, camp in enumerate(finding.camps, 1):
-        lines.append(view.wrap(f"output {number}: {_names(camp)}", "  ", "    "))
-    lines.append(view.wrap(f"{result.solution.name}, taking {other.name} as expected:", "  "))
+    for number, group in enumerate(details.groups, 1):
+        lines.append(view.wrap(f"output {number}: {_names(group)}", "  ", "    "))
+    lines.append(view.wrap(f"{result.solution.name}, compared with {other.name}:", "  "))
     lines.append(view.wrap(result.message, "  "))
     if result.difference:
         lines += side_by_side(result.difference, view)
@@ -129,24 +137,26 @@ def _summary(outcome: StressOutcome, view: View) -> str:
     if failure is None:
         last = outcome.first_seed + rounds - 1
         seeds = f"seeds {outcome.first_seed} to {last}, " if rounds > 1 else ""
-        words = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
-        if doubts := list(map(str, outcome.unconfirmed)):
-            words += f", but {len(doubts):,} failed once and then passed (--seed {some(doubts)})"
+        message = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
+        if flaky := list(map(str, outcome.unconfirmed)):
+            message += f", but {len(flaky):,} failed once and then passed (--seed {some(flaky)})"
     else:
-        culprit = failure.finding.culprit
-        words = f"{culprit.name} fails" if culprit else "the solutions disagree"
-        words += f" in round {rounds:,}"
+        failed_solution = failure.details.failed_solution
+        message = f"{failed_solution.name} fails" if failed_solution else "the solutions disagree"
+        message += f" in round {rounds:,}"
         if failure.saved:
-            words += f"; saved as {' and '.join(failure.saved)}"
-        elif failure.finding.answer and failure.finding.result.verdict is not Verdict.CE:
-            words += "; `--save NAME` keeps the input as a case"
+            message += f"; saved as {' and '.join(failure.saved)}"
+        elif failure.details.answer and failure.details.result.verdict is not Verdict.CE:
+            message += "; `--save NAME` keeps the input as a case"
     if outcome.skipped:
-        words += f"; {count(len(outcome.skipped), 'input')} skipped, with no answer to compare with"
-    word, colour = {
+        message += (
+            f"; {count(len(outcome.skipped), 'input')} skipped, with no answer to compare with"
+        )
+    label, colour = {
         ExitStatus.OK: ("OK", GREEN),
         ExitStatus.INTERRUPTED: ("INTERRUPTED", YELLOW),
     }.get(outcome.status, ("FAILED", RED))
-    return view.paint(word, colour) + view.wrap(f"{word}: {words}").removeprefix(word)
+    return view.paint(label, colour) + view.wrap(f"{label}: {message}").removeprefix(label)
 
 
 def _names(solutions: Iterable[Solution]) -> str:

@@ -1,4 +1,4 @@
-"""What stress testing found."""
+"""The results of `judge stress`, from which its reports are made."""
 
 import re
 from pathlib import Path
@@ -12,71 +12,80 @@ _EXCEPTION = rb"\b\w+(?:Error|Exception)\b"
 
 
 class InputFailure(NamedTuple):
-    """One input on which not all is well."""
+    """What went wrong on one input: a solution failed, or the solutions disagree."""
 
-    # In a disagreement, the second camp's output held against the first camp's.
+    # The failed run. In a disagreement, this is the second group's output compared with the first
+    # group's.
     result: Result
-    # The right output, where one is known, and the solutions that gave it.
+    # The trusted answer, if there is one, and the solutions that gave it.
     answer: Path | None = None
-    witnesses: tuple[Solution, ...] = ()
-    # Only where no output has a majority: the solutions that agree with each other.
-    camps: tuple[tuple[Solution, ...], ...] = ()
+    majority: tuple[Solution, ...] = ()
+    # The groups of solutions that agree with each other. This is set only if there is no majority.
+    groups: tuple[tuple[Solution, ...], ...] = ()
 
     @property
-    def culprit(self) -> Solution | None:
-        return None if self.camps else self.result.solution
+    def failed_solution(self) -> Solution | None:
+        """The solution that failed, or None if the solutions only disagree."""
+        return None if self.groups else self.result.solution
 
-    def is_like(self, other: "InputFailure") -> bool:
-        """Whether they fail in the same way."""
+    def is_same_kind(self, other: "InputFailure") -> bool:
+        """Return whether the same solution fails in the same way in both failures."""
         return self._kind == other._kind
 
     @property
     def _kind(self) -> tuple[object, ...]:
         verdict, execution = self.result.verdict, self.result.execution
-        kind = (self.culprit, verdict, self.answer is None)
+        kind = (self.failed_solution, verdict, self.answer is None)
         if verdict is not Verdict.RTE or execution is None:
             return kind
-        # Tiny inputs often bring out a second crash, which would hide the one that was found.
+        # Tiny inputs often cause a different crash, which would hide the crash that was found.
         exception = re.findall(_EXCEPTION, execution.stderr_tail)[-1:]
         return *kind, execution.exit_status, execution.signal, exception
 
 
 class StressFailure(NamedTuple):
-    finding: InputFailure
+    """The failure that the report shows, with its shrunk input."""
+
+    details: InputFailure
     seed: int
     input: bytes
-    # The size of the input as the seed makes it.
+    # The size of the input before shrinking.
     generated_lines: int
     generated_bytes: int
-    # The files of the case that it was saved as.
+    # The files and the name of the new case, if the input was saved.
     saved: tuple[str, ...] = ()
     saved_name: str | None = None
 
 
 class StressOutcome(NamedTuple):
+    """The result of one `judge stress` command."""
+
     problem: Problem
-    judged: tuple[Solution, ...]
-    # Those whose output is trusted: the reference, or all that have a vote.
-    panel: tuple[Solution, ...]
+    tested: tuple[Solution, ...]
+    # The solutions that give the answer: the reference solution alone, or all that have a vote.
+    voters: tuple[Solution, ...]
     first_seed: int
     rounds: int
     elapsed_s: float
     failure: StressFailure | None
-    # The seeds of the rounds that failed once, and not when they were run again.
+    # The seeds of the rounds that failed once, but passed when they were run again.
     unconfirmed: tuple[int, ...]
-    # The seeds of the rounds that had no answer, as the reference did not finish.
+    # The seeds of the rounds that had no answer, because the reference solution did not finish.
     skipped: tuple[int, ...]
     status: ExitStatus
 
 
 class StressProgress(NamedTuple):
+    """The numbers for the status line."""
+
     rounds: int
     elapsed_s: float
-    # How near the search is to its end, from 0 to 1.
+    # How much of the search is done, from 0 to 1.
     share: float
-    # Once a failure is being shrunk: the size of the smallest input so far.
+    # The size of the smallest failing input so far. This is None until shrinking starts.
     shrunk_bytes: int | None = None
 
 
 def line_count(text: bytes) -> int:
+    """Count the lines, including a last line that has no newline."""
     return text.count(b"\n") + (text[-1:] not in (b"", b"\n"))

@@ -1,4 +1,4 @@
-"""Try seed after seed, and find the first on which a failure shows in fresh processes."""
+"""Try one seed in each round, and find the first seed that also fails in fresh processes."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.stress.failures import Jury
+from judge.commands.stress.failures import FailureFinder
 from judge.commands.stress.result import InputFailure, StressProgress
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
@@ -18,65 +18,75 @@ from judge.testgen.input_source import InputSource
 from judge.testgen.oracle import describe_unfinished
 
 DEFAULT_ROUNDS, DEFAULT_SECONDS = 1000, 20
-# An input on which anything fails is always validated. Of the others, these are.
-_VALIDATED_AT_FIRST, _THEN_ONE_IN = 100, 10
-# A solution may fail only now and then.
-_FRESH_TRIES = 3
+# The first inputs are all validated, and after them only one in a few. An input on which anything
+# fails is always validated.
+_VALIDATED_AT_FIRST, _THEN_VALIDATE_ONE_IN = 100, 10
+# How many times to try to confirm a failure, because a solution may fail only on some runs.
+_CONFIRM_TRIES = 3
 
 
-class Caught(NamedTuple):
-    finding: InputFailure
+class FailingInput(NamedTuple):
+    """An input whose failure was confirmed in fresh processes."""
+
+    failure: InputFailure
     seed: int
     input: Path
 
 
 class StressRounds:
-    """Rounds end in any order, but only the earliest trouble counts, so -j changes nothing."""
+    """Runs the rounds of a search in parallel.
 
-    def __init__(self, jury: Jury, source: InputSource, first_seed: int, most: int | None) -> None:
-        self._jury = jury
+    Rounds finish in any order, but only the failure or error with the earliest seed counts. So -j
+    does not change the result.
+    """
+
+    def __init__(
+        self, finder: FailureFinder, source: InputSource, first_seed: int, max_rounds: int | None
+    ) -> None:
+        self._finder = finder
         self._source = source
         self._first_seed = first_seed
-        self._most = most or DEFAULT_ROUNDS
-        self._seconds = float("inf") if most else DEFAULT_SECONDS
-        self._troubles: dict[int, InputFailure | JudgeError] = {}
-        self._empty_outputs = EmptyOutputs(jury.oracle)
-        # Why a round was skipped, until its turn comes to be counted.
-        self._reasons: dict[int, str] = {}
+        self._max_rounds = max_rounds or DEFAULT_ROUNDS
+        self._seconds = float("inf") if max_rounds else DEFAULT_SECONDS
+        # The failure or error of each round that had one, by the round's number.
+        self._failed_rounds: dict[int, InputFailure | JudgeError] = {}
+        self._empty_outputs = EmptyOutputs(finder.oracle)
+        # Why each round was skipped. A reason stays here until all earlier rounds are done.
+        self._skip_reasons: dict[int, str] = {}
         self._started = time.monotonic()
         self.unconfirmed: list[int] = []
-        # The seeds of the inputs that the reference could not finish.
+        # The seeds of the inputs that the reference solution could not finish.
         self.skipped: list[int] = []
-        # Every round before this one has ended well, or been dealt with.
+        # The number of finished rounds, counted from the first round and without gaps.
         self.done = 0
 
     @property
     def progress(self) -> StressProgress:
         elapsed_s = time.monotonic() - self._started
-        share = max(self.done / self._most, elapsed_s / self._seconds)
+        share = max(self.done / self._max_rounds, elapsed_s / self._seconds)
         return StressProgress(self.done, elapsed_s, share)
 
-    def search(self, on_progress: Callable[[StressProgress], None]) -> Caught | None:
+    def search(self, on_progress: Callable[[StressProgress], None]) -> FailingInput | None:
         """Return the first failure, if any. Raises JudgeError if no round tested anything."""
-        pool = self._jury.session.pool
+        pool = self._finder.session.pool
         while self.progress.share < 1:
-            self._troubles, self._reasons = {}, {}
+            self._failed_rounds, self._skip_reasons = {}, {}
             ended = set()
-            for number in pool.map(self._play, self._numbers(self.done)):
+            for number in pool.map(self._run_round, self._next_rounds(self.done)):
                 ended.add(number)
-                while self.done in ended and self.done not in self._troubles:
+                while self.done in ended and self.done not in self._failed_rounds:
                     ended.remove(self.done)
                     self._count_if_skipped(self.done)
                     self.done += 1
                 on_progress(self.progress)
-            if self._troubles:
-                self.done = min(self._troubles)
-                # Alone, since a run beside others may seem slower than it is.
-                (caught,) = pool.map(self._confirm, [self.done], alone=True)
+            if self._failed_rounds:
+                self.done = min(self._failed_rounds)
+                # Confirm with nothing else running, because other runs can make a run seem slower.
+                (found,) = pool.map(self._confirm, [self.done], alone=True)
                 self.done += 1
-                if caught:
-                    self._warn_of_empty_answer()
-                    return caught
+                if found:
+                    self._warn_about_empty_answer()
+                    return found
                 self._note_unconfirmed(self.done - 1)
         if self.skipped and len(self.skipped) == self.done:
             raise JudgeError(
@@ -87,84 +97,89 @@ class StressRounds:
         self._empty_outputs.require_output()
         return None
 
-    def require_trusted(self, finding: InputFailure) -> None:
-        """Raise JudgeError if the answer is empty, and nothing shows that an answer may be."""
-        if finding.answer and self._empty_outputs.is_suspicious and is_blank(finding.answer):
+    def require_trusted(self, failure: InputFailure) -> None:
+        """Raise JudgeError if the answer is empty, and nothing shows that this is allowed."""
+        if failure.answer and self._empty_outputs.is_suspicious and is_blank(failure.answer):
             raise JudgeError(
                 "nothing was saved, because the answer is empty; if that is right, add the input "
                 f"with `judge add NAME --answer {NO_INPUT}`"
             )
 
-    def _numbers(self, start: int) -> Iterator[int]:
-        for number in range(start, self._most):
-            if self._troubles or self.progress.share >= 1:
+    def _next_rounds(self, start: int) -> Iterator[int]:
+        """Yield the numbers of the next rounds, until a round fails or the search is over."""
+        for number in range(start, self._max_rounds):
+            if self._failed_rounds or self.progress.share >= 1:
                 return
             yield number
 
-    def _play(self, runner: Runner, number: int) -> int | None:
-        """Play a round and return its number, or None if it is no longer wanted."""
-        is_late = number > 0 and self.progress.share >= 1
-        if is_late or any(earlier < number for earlier in list(self._troubles)):
+    def _run_round(self, runner: Runner, number: int) -> int | None:
+        """Run one round and return its number. Return None if the round is no longer needed."""
+        out_of_time = number > 0 and self.progress.share >= 1
+        if out_of_time or any(earlier < number for earlier in list(self._failed_rounds)):
             return None
         seed = self._first_seed + number
-        given = None
+        input_file = None
         try:
-            given = self._source.generate(runner, seed)
-            if number < _VALIDATED_AT_FIRST or number % _THEN_ONE_IN == 0:
-                self._source.require_valid(runner, given, seed)
-            with self._jury.vote(runner, given, seed) as vote:
+            input_file = self._source.generate(runner, seed)
+            if number < _VALIDATED_AT_FIRST or number % _THEN_VALIDATE_ONE_IN == 0:
+                self._source.require_valid(runner, input_file, seed)
+            with self._finder.vote(runner, input_file, seed) as vote:
                 if vote.is_skipped:
-                    self._reasons[number] = describe_unfinished(vote.unfinished[0])
+                    self._skip_reasons[number] = describe_unfinished(vote.unfinished[0])
                     return number
                 self._empty_outputs.record(runner, vote)
-                if finding := self._jury.find_failure(vote):
-                    self._troubles[number] = finding
+                if failure := self._finder.find_failure(vote):
+                    self._failed_rounds[number] = failure
         except JudgeError as error:
             log.ignored(f"stress: seed {seed} could not be judged", error)
-            self._troubles[number] = error
+            self._failed_rounds[number] = error
         finally:
-            if given:
-                given.unlink()
+            if input_file:
+                input_file.unlink()
         return number
 
-    def _confirm(self, runner: Runner, number: int) -> Caught | None:
+    def _confirm(self, runner: Runner, number: int) -> FailingInput | None:
+        """Repeat a failed round in fresh processes, and return its failure if it fails again.
+
+        If the round had an error and now shows no failure, that error is raised.
+        """
         seed = self._first_seed + number
-        given = self._source.generate(runner, seed, forked=False)
-        self._source.require_valid(runner, given, seed, forked=False)
-        jury = self._jury._replace(forked=False)
-        for _ in range(_FRESH_TRIES):
-            with jury.vote(runner, given, seed) as vote:
+        input_file = self._source.generate(runner, seed, forked=False)
+        self._source.require_valid(runner, input_file, seed, forked=False)
+        finder = self._finder._replace(forked=False)
+        for _ in range(_CONFIRM_TRIES):
+            with finder.vote(runner, input_file, seed) as vote:
                 if vote.is_skipped:
                     break
                 self._empty_outputs.record(runner, vote)
-                if finding := jury.find_failure(vote):
-                    vote.keep(finding.answer)
-                    return Caught(finding, seed, given)
-        given.unlink()
-        if isinstance(trouble := self._troubles[number], JudgeError):
-            raise trouble
+                if failure := finder.find_failure(vote):
+                    vote.keep(failure.answer)
+                    return FailingInput(failure, seed, input_file)
+        input_file.unlink()
+        if isinstance(failed := self._failed_rounds[number], JudgeError):
+            raise failed
         return None
 
     def _count_if_skipped(self, number: int) -> None:
-        if reason := self._reasons.pop(number, None):
+        if reason := self._skip_reasons.pop(number, None):
             self.skipped.append(self._first_seed + number)
             if len(self.skipped) == 1:
-                self._jury.session.note(f"{reason}; inputs that it cannot finish are skipped")
+                self._finder.session.note(f"{reason}; inputs that it cannot finish are skipped")
 
-    def _warn_of_empty_answer(self) -> None:
+    def _warn_about_empty_answer(self) -> None:
         if self._empty_outputs.is_suspicious:
-            self._jury.session.note(
+            self._finder.session.note(
                 "the expected output is empty, and no case has an empty answer; check that the "
-                "solution which gave it prints to stdout"
+                "solution that gave it prints to stdout"
             )
 
     def _note_unconfirmed(self, number: int) -> None:
-        trouble = self._troubles[number]
+        failed = self._failed_rounds[number]
         self.unconfirmed.append(self._first_seed + number)
-        if isinstance(trouble, InputFailure) and len(self.unconfirmed) == 1:
-            result = trouble.result
-            self._jury.session.note(
+        if isinstance(failed, InputFailure) and len(self.unconfirmed) == 1:
+            result = failed.result
+            self._finder.session.note(
                 f"{result.solution.name} got {result.verdict} on {result.case.name}, but passed "
-                f"{_FRESH_TRIES} times when run again alone; it may be close to a limit, or not "
+                f"{_CONFIRM_TRIES} times when run again alone; it may be close to a limit, or not "
                 "deterministic"
             )

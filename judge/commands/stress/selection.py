@@ -10,44 +10,60 @@ from judge.model.verdict import Verdict
 from judge.testgen.oracle import build_voters, choose_voters, must_pass
 
 
-class Lineup(NamedTuple):
-    judged: tuple[Solution, ...]
-    # The reference alone, or all that have a vote. With an interactor it may be empty.
-    panel: tuple[Solution, ...]
+class SelectedSolutions(NamedTuple):
+    """The solutions that are tested, and the voters that give the answers."""
+
+    tested: tuple[Solution, ...]
+    # The reference solution alone, or all that have a vote. With an interactor, this may be empty.
+    voters: tuple[Solution, ...]
 
 
-def choose_lineup(
+def select_solutions(
     problem: Problem, named: bool, all_solutions: Callable[[], tuple[Solution, ...]]
-) -> Lineup:
-    """A must-fail solution is tested only when `named`, and has a vote only if it is just slow."""
-    judged = problem.solutions if named else must_pass(problem.solutions)
+) -> SelectedSolutions:
+    """Choose the solutions to test, and the voters.
+
+    `named` says whether the user named solutions on the command line. A must-fail solution is
+    tested only if it was named. It has a vote only if it must get TLE or MLE, because its output
+    should still be right.
+    """
+    tested = problem.solutions if named else must_pass(problem.solutions)
     if problem.reference or problem.interactor:
-        # Either one decides alone, so no other vote could change the answer.
-        panel = choose_voters(problem, ())
+        # A reference or an interactor decides alone, so no other vote could change the answer.
+        voters = choose_voters(problem, ())
     else:
-        others = all_solutions() if named and len(must_pass(judged)) < 2 else ()
-        panel = choose_voters(problem, (*others, *judged))
-        # Or a brute force would be blamed for each bug of the only solution that must pass.
+        others = all_solutions() if named and len(must_pass(tested)) < 2 else ()
+        voters = choose_voters(problem, (*others, *tested))
+        # A brute force needs a vote. Otherwise, if only one solution must pass, each bug in that
+        # solution would be reported as a failure of the brute force.
         over_limit = (Verdict.TLE, Verdict.MLE)
-        panel += tuple(each for each in judged if each.expectation.required_failure in over_limit)
-    lineup = Lineup(judged, panel)
-    _require_opposition(problem, lineup)
-    return lineup
+        voters += tuple(each for each in tested if each.expectation.required_failure in over_limit)
+    selected = SelectedSolutions(tested, voters)
+    _require_comparison(problem, selected)
+    return selected
 
 
-def build_lineup(session: Session, lineup: Lineup) -> Lineup:
-    """Build the solutions. Only a voter that the user did not ask for may fail to build."""
-    lineup = lineup._replace(panel=build_voters(session, lineup.panel, lineup.judged))
-    _require_opposition(session.problem, lineup)
-    return lineup
+def build_selected(session: Session, selected: SelectedSolutions) -> SelectedSolutions:
+    """Build the solutions. Leave out a voter that does not build, unless the user asked for it."""
+    selected = selected._replace(voters=build_voters(session, selected.voters, selected.tested))
+    _require_comparison(session.problem, selected)
+    return selected
 
 
-def _require_opposition(problem: Problem, lineup: Lineup) -> None:
-    """Status 0 would otherwise say that outputs had been checked."""
-    names = {each.name for each in (*lineup.judged, *lineup.panel)}
-    if not lineup.judged or not (lineup.panel or problem.interactor):
-        raise JudgeError("no solution must pass, so none can be trusted; add one to solutions/")
+def _require_comparison(problem: Problem, selected: SelectedSolutions) -> None:
+    """Raise JudgeError if there is nothing to compare an output with.
+
+    Otherwise, exit status 0 would wrongly suggest that the outputs had been checked.
+    """
+    names = {each.name for each in (*selected.tested, *selected.voters)}
+    if not selected.tested or not (selected.voters or problem.interactor):
+        raise JudgeError(
+            "there is no solution that must pass, so there is no trusted answer; "
+            "add one to solutions/"
+        )
     if len(names) < 2 and not problem.interactor:
-        mend = "add a brute force, or name one that is too slow to pass as judge.yaml's `reference`"
-        mend = "name another solution" if problem.reference else mend
-        raise JudgeError(f"there is no second solution to compare with {min(names)}; {mend}")
+        advice = (
+            "add a brute force; if it is too slow to pass, make it the `reference` in judge.yaml"
+        )
+        advice = "name another solution" if problem.reference else advice
+        raise JudgeError(f"there is no second solution to compare with {min(names)}; {advice}")

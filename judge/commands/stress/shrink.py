@@ -1,4 +1,9 @@
-"""Shrink a confirmed failure, and confirm what comes of that."""
+"""Shrink the input of a confirmed failure, and then confirm that the smaller input fails too.
+
+Shrinking uses forked runs, and a shorter time limit for a TLE, so it can accept an input that does
+not really fail. Some of the inputs that it accepts on the way are therefore kept as "steps". At the
+end, the smallest step that also fails in fresh processes, under the real limits, is reported.
+"""
 
 import time
 from collections.abc import Callable
@@ -7,9 +12,9 @@ from pathlib import Path
 from threading import Event
 
 from judge import log
-from judge.commands.stress.failures import Jury, discard
+from judge.commands.stress.failures import FailureFinder, remove_answer
 from judge.commands.stress.result import InputFailure
-from judge.commands.stress.rounds import Caught
+from judge.commands.stress.rounds import FailingInput
 from judge.execution.runner import Runner
 from judge.judging.attempt import CUTOFF
 from judge.model.errors import JudgeError
@@ -20,90 +25,101 @@ from judge.testgen.shrinking.budget import Budget, Deadline, OutOfBudget, enforc
 from judge.testgen.shrinking.search import LARGE_BYTES
 from judge.testgen.shrinking.shrink import Shrunk, shrink
 
-# Waiting out the time limit at each step would take minutes, and a hang shows as well in less.
-_HURRIED_SHARE, _LEAST_HURRIED_S = 0.05, 0.05
-# Just reading a large input takes time, so the share grows to the whole limit at this size.
-_UNHURRIED_BYTES = 4 * MB
-# A cut of a large input by this factor is not hurried, as it leaves no steps to fall back on.
-_LEAP_RATIO = 3
-# Of the steps on the way down, those that differ this much in size are kept to fall back on.
+# While a TLE is shrunk, the solution gets only this share of the time limit. Waiting for the whole
+# limit on each try would take minutes, and a shorter time is enough to see an endless loop.
+_SHORT_LIMIT_SHARE, _MIN_SHORT_LIMIT_S = 0.05, 0.05
+# Even reading a large input takes time, so the share grows to the whole limit at this input size.
+_FULL_LIMIT_BYTES = 4 * MB
+# A try that makes a large input this many times smaller gets the whole time limit. If its TLE were
+# not confirmed later, there would be no steps in between to fall back on.
+_BIG_CUT_RATIO = 3
+# An earlier step is kept only if its size is at most this share of the size of the step before it.
 _STEP_RATIO = 0.8
-# A TLE that stays large is one of slow growth, and the hurried limit has already taken it below
-# what can be confirmed. So it is given up after this many tries without a step to keep.
-_PATIENCE_WITH_LARGE_TLE = 40
-# The end of the budget is kept for confirming: enough for a few runs, within these shares of it.
-_CONFIRMING_RUNS, _LEAST_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
-# After an interrupt, the smallest input so far has this long to be confirmed.
+# If a TLE still needs a large input, its cause is a slow algorithm and not an endless loop. The
+# short limit has then already made the input too small to get TLE under the real limit. So
+# shrinking stops after this many tries without a new step to keep.
+_MAX_TRIES_FOR_LARGE_TLE = 40
+# The end of the budget is kept for confirming. It is the time for this many runs, but between these
+# two shares of the budget.
+_CONFIRMING_RUNS, _MIN_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
+# After an interrupt, wait this long for the smallest input so far to be confirmed.
 _GRACE_S = 1.0
-_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, lines and numbers can be cut from it too"
+_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, the judge can also delete parts of it"
 
 
-class Reducer:
-    """Shrinks and confirms within one budget.
+class FailureShrinker:
+    """Shrinks a failing input and confirms the result, both within one time budget.
 
-    `best` has always failed in fresh processes, under the true limits.
+    At any moment, `best` is an input that has failed in fresh processes, under the real limits.
     """
 
-    def __init__(self, jury: Jury, source: InputSource, caught: Caught, *, will_save: bool) -> None:
-        self.best = self._first = caught
-        # Smaller sizes may make an invalid input, which must not be saved unchecked.
+    def __init__(
+        self, finder: FailureFinder, source: InputSource, found: FailingInput, *, will_save: bool
+    ) -> None:
+        self.best = self._original = found
+        # Smaller size arguments may give an invalid input, so do not save one without a validator.
         self._lower_arguments = bool(source.validators) or not will_save
         self._source = source
         self._steps: list[bytes] = []
         self._stop, self._finished = Event(), Event()
         self._budget = Budget(stop=self._stop)
-        self._ends = time.monotonic() + self._budget.seconds
-        # How long it took to see the latest step fail. Confirming it will take about as long.
+        self._ends_at = time.monotonic() + self._budget.seconds
+        # How long the test of the latest step took. Confirming that step will take about as long.
         self._step_s = 0.0
-        self._tries_since_cut = 0
-        culprit = caught.finding.culprit
-        if culprit:
-            jury = jury._replace(lineup=jury.lineup._replace(judged=(culprit,)))
-        self._jury = jury
-        self._too_slow = culprit if caught.finding.result.verdict is Verdict.TLE else None
+        self._tries_since_step = 0
+        failed_solution = found.failure.failed_solution
+        if failed_solution:
+            finder = finder._replace(selected=finder.selected._replace(tested=(failed_solution,)))
+        self._finder = finder
+        self._slow_solution = (
+            failed_solution if found.failure.result.verdict is Verdict.TLE else None
+        )
 
     @property
     def interrupted(self) -> bool:
         return self._stop.is_set()
 
     def run(self, on_size: Callable[[int], None]) -> None:
-        """Name the failing seed, then shrink. After an interrupt, close the session at once."""
+        """Print the failing seed, and then shrink the input. `on_size` gets each new size.
+
+        After an interrupt, the caller must close the session at once.
+        """
         self._on_size = on_size
-        session = self._jury.session
+        session = self._finder.session
         try:
-            session.note(self._announcement())
-            on_size(self._first.input.stat().st_size)
-            (notes,) = session.pool.map(self._reduce, [self._first], alone=True)
+            session.note(self._start_message())
+            on_size(self._original.input.stat().st_size)
+            (notes,) = session.pool.map(self._shrink_and_confirm, [self._original], alone=True)
             for note in notes:
                 session.note(note)
         except KeyboardInterrupt:
             self._stop.set()
-            # Closing the session kills a confirmation that takes longer.
+            # If confirming takes longer than this, closing the session kills it.
             self._finished.wait(_GRACE_S)
 
-    def _announcement(self) -> str:
-        finding, size = self._first.finding, self._first.input.stat().st_size
+    def _start_message(self) -> str:
+        failure, size = self._original.failure, self._original.input.stat().st_size
         what = "the solutions disagree"
-        if finding.culprit:
-            what = f"{finding.culprit.name} gets {finding.result.verdict}"
+        if failure.failed_solution:
+            what = f"{failure.failed_solution.name} gets {failure.result.verdict}"
         return (
-            f"{what} on seed {self._first.seed}; shrinking its {count(size, 'byte')} of input "
+            f"{what} on seed {self._original.seed}; shrinking its {count(size, 'byte')} of input "
             f"for up to {exact_duration(self._budget.seconds)}"
         )
 
-    def _reduce(self, runner: Runner, caught: Caught) -> list[str]:
-        """Shrink, confirm, and return the notes for the user."""
+    def _shrink_and_confirm(self, runner: Runner, found: FailingInput) -> list[str]:
+        """Shrink the input, confirm the result, and return the notes for the user."""
         budget = self._budget._replace(
             seconds=self._seconds_left() - self._confirming_s(),
-            called_off=self._time_to_confirm,
+            called_off=self._should_stop,
         )
         try:
             shrunk = shrink(
                 runner,
                 self._source,
-                caught.seed,
-                caught.input,
-                self._fails,
+                found.seed,
+                found.input,
+                self._still_fails,
                 budget,
                 lower_arguments=self._lower_arguments,
             )
@@ -115,24 +131,24 @@ class Reducer:
         finally:
             self._finished.set()
 
-    def _time_to_confirm(self) -> bool:
-        """Say, before each try, whether to stop shrinking."""
-        self._tries_since_cut += 1
-        large_tle = self._too_slow and self._steps and len(self._steps[-1]) > LARGE_BYTES
-        if large_tle and self._tries_since_cut > _PATIENCE_WITH_LARGE_TLE:
+    def _should_stop(self) -> bool:
+        """Return whether to stop shrinking and start confirming. This is called before each try."""
+        self._tries_since_step += 1
+        large_tle = self._slow_solution and self._steps and len(self._steps[-1]) > LARGE_BYTES
+        if large_tle and self._tries_since_step > _MAX_TRIES_FOR_LARGE_TLE:
             return True
-        # One more try and one confirmation must fit, with room to spare.
+        # There must be time for one more try and one confirmation, plus a margin.
         return self._seconds_left() < 3 * self._step_s
 
     def _seconds_left(self) -> float:
-        return self._ends - time.monotonic()
+        return self._ends_at - time.monotonic()
 
     def _confirming_s(self) -> float:
         """Return how much of the budget is kept for confirming."""
-        total_s, run_s = self._budget.seconds, self._first.finding.result.time_s
-        if self._too_slow:
-            run_s = CUTOFF * self._jury.session.problem.limits.time_s
-        wanted_s = max(_CONFIRMING_RUNS * run_s, _LEAST_CONFIRMING_SHARE * total_s)
+        total_s, run_s = self._budget.seconds, self._original.failure.result.time_s
+        if self._slow_solution:
+            run_s = CUTOFF * self._finder.session.problem.limits.time_s
+        wanted_s = max(_CONFIRMING_RUNS * run_s, _MIN_CONFIRMING_SHARE * total_s)
         return min(wanted_s, _MAX_CONFIRMING_SHARE * total_s)
 
     def _notes(self, shrunk: Shrunk) -> list[str]:
@@ -141,48 +157,52 @@ class Reducer:
             notes.append("shrinking stopped at its limit; a smaller input may exist")
         if self._source.validators:
             return notes
-        if shrunk.lowered_arguments and self.best is not self._first:
+        if shrunk.lowered_arguments and self.best is not self._original:
             notes.append(
                 "the generator made this input with smaller sizes than you gave it after `--`; "
                 "check that the input is valid, or name a `validator` in judge.yaml"
             )
         elif not (shrunk.by_choices or shrunk.out_of_budget):
-            notes.append(f"only other seeds were tried for a smaller input; {_ADD_A_VALIDATOR}")
+            notes.append(f"the input was shrunk only by trying other seeds; {_ADD_A_VALIDATOR}")
         elif len(shrunk.text) > LARGE_BYTES and shrunk.by_choices:
             notes.append(f"the input is still large; {_ADD_A_VALIDATOR}")
         return notes
 
-    def _fails(self, runner: Runner, given: Path) -> bool:
+    def _still_fails(self, runner: Runner, input_file: Path) -> bool:
+        """Return whether a candidate fails like the original input. If so, record it as a step."""
         started = time.monotonic()
-        finding = self._like_the_first(self._with_short_limit(given), runner, given)
-        discard(finding)
-        if finding:
+        failure = self._same_failure(self._with_short_limit(input_file), runner, input_file)
+        remove_answer(failure)
+        if failure:
             self._step_s = time.monotonic() - started
             steps = self._steps
             if len(steps) > 1 and len(steps[-1]) > _STEP_RATIO * len(steps[-2]):
                 steps.pop()
             else:
-                self._tries_since_cut = 0
-            steps.append(given.read_bytes())
+                self._tries_since_step = 0
+            steps.append(input_file.read_bytes())
             if not self.interrupted:
                 self._on_size(len(steps[-1]))
-        return finding is not None
+        return failure is not None
 
-    def _with_short_limit(self, given: Path) -> Jury:
-        """Return the jury for a step on the way down, which does not wait long for a TLE."""
-        if not self._too_slow:
-            return self._jury
-        limit_s = self._jury.session.problem.limits.time_s
-        size = given.stat().st_size
-        before = len(self._steps[-1]) if self._steps else self._first.input.stat().st_size
-        if before > max(LARGE_BYTES, _LEAP_RATIO * size):
-            return self._jury
-        share = max(_HURRIED_SHARE, size / _UNHURRIED_BYTES)
-        hurried_s = min(limit_s, max(_LEAST_HURRIED_S, share * limit_s))
-        return self._jury._replace(hurried=(self._too_slow, hurried_s))
+    def _with_short_limit(self, input_file: Path) -> FailureFinder:
+        """Return the finder for a candidate. For a TLE, it usually has a shorter time limit."""
+        if not self._slow_solution:
+            return self._finder
+        limit_s = self._finder.session.problem.limits.time_s
+        size = input_file.stat().st_size
+        before = len(self._steps[-1]) if self._steps else self._original.input.stat().st_size
+        if before > max(LARGE_BYTES, _BIG_CUT_RATIO * size):
+            return self._finder
+        share = max(_SHORT_LIMIT_SHARE, size / _FULL_LIMIT_BYTES)
+        short_s = min(limit_s, max(_MIN_SHORT_LIMIT_S, share * limit_s))
+        return self._finder._replace(short_limit=(self._slow_solution, short_s))
 
     def _confirm_smallest(self, deadline: Deadline) -> None:
-        """Try the last step, which nearly always holds, and otherwise bisect the steps."""
+        """Confirm the smallest step that really fails.
+
+        The last step nearly always does, so it is tried first. Then a binary search is used.
+        """
         untried = self._steps
         index = len(untried) - 1
         while untried:
@@ -194,25 +214,28 @@ class Reducer:
             index = len(untried) // 2
 
     def _confirm(self, runner: Runner, text: bytes) -> bool:
-        """Take `text` as the best if it fails in fresh processes, under the true limits."""
-        given = runner.new_path()
-        given.write_bytes(text)
-        finding = self._like_the_first(self._jury._replace(forked=False), runner, given)
-        if finding:
-            self.best = Caught(finding, self._first.seed, given)
+        """Make `text` the best input if it fails in fresh processes, under the real limits."""
+        input_file = runner.new_path()
+        input_file.write_bytes(text)
+        failure = self._same_failure(self._finder._replace(forked=False), runner, input_file)
+        if failure:
+            self.best = FailingInput(failure, self._original.seed, input_file)
         else:
-            given.unlink()
-        return finding is not None
+            input_file.unlink()
+        return failure is not None
 
-    def _like_the_first(self, jury: Jury, runner: Runner, given: Path) -> InputFailure | None:
+    def _same_failure(
+        self, finder: FailureFinder, runner: Runner, input_file: Path
+    ) -> InputFailure | None:
+        """Return the failure on an input, if it is the same kind of failure as the original one."""
         try:
-            finding = jury.examine(runner, given, self._first.seed)
+            failure = finder.test_input(runner, input_file, self._original.seed)
         except JudgeError as error:
             log.ignored("shrinking: a smaller input could not be judged", error)
             return None
-        # A case that is only just too slow would pass on another day.
-        doubtful = finding and self._too_slow and finding.result.close_to_limit
-        if finding and finding.is_like(self._first.finding) and not doubtful:
-            return finding
-        discard(finding)
+        # A case that is only slightly too slow might pass on the next run.
+        borderline = failure and self._slow_solution and failure.result.close_to_limit
+        if failure and failure.is_same_kind(self._original.failure) and not borderline:
+            return failure
+        remove_answer(failure)
         return None

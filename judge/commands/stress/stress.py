@@ -1,13 +1,13 @@
-"""The whole of `judge stress`, on an open session."""
+"""Run the steps of `judge stress`: search for a failure, shrink its input, and save it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from judge.commands.stress.failures import Jury
+from judge.commands.stress.failures import FailureFinder
 from judge.commands.stress.result import StressFailure, StressOutcome, StressProgress, line_count
-from judge.commands.stress.rounds import Caught, StressRounds
-from judge.commands.stress.selection import Lineup, build_lineup
-from judge.commands.stress.shrink import Reducer
+from judge.commands.stress.rounds import FailingInput, StressRounds
+from judge.commands.stress.selection import SelectedSolutions, build_selected
+from judge.commands.stress.shrink import FailureShrinker
 from judge.formats.case_store import free_name, save_case
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
@@ -16,53 +16,58 @@ from judge.testgen.input_source import InputSource
 
 
 class StressRequest(NamedTuple):
-    lineup: Lineup
+    """What the user asked `judge stress` to do."""
+
+    selected: SelectedSolutions
     first_seed: int
-    # None stops after a default number, or a default time.
+    # If this is None, the search stops after `DEFAULT_ROUNDS` or `DEFAULT_SECONDS`.
     rounds: int | None = None
     generator_arguments: tuple[str, ...] = ()
-    # A name from `case_name`.
+    # The name for the new case, as `case_name` returns it. If this is None, nothing is saved.
     save_as: str | None = None
 
 
-def hunt(
+def stress_test(
     session: Session, request: StressRequest, on_progress: Callable[[StressProgress], None]
 ) -> StressOutcome:
-    """After an interrupt, return what had been found, and save nothing."""
+    """Search for a failing input, shrink it, and save it as a case if the user asked for that.
+
+    After an interrupt, this returns what was found so far, and saves nothing.
+    """
     source = InputSource(session, request.generator_arguments)
-    jury = Jury(session, build_lineup(session, request.lineup))
+    finder = FailureFinder(session, build_selected(session, request.selected))
     list(session.pool.map(source.check_seeding, [request.first_seed]))
 
-    rounds = StressRounds(jury, source, request.first_seed, request.rounds)
-    caught, status = None, ExitStatus.OK
+    rounds = StressRounds(finder, source, request.first_seed, request.rounds)
+    found, status = None, ExitStatus.OK
     try:
-        caught = rounds.search(on_progress)
+        found = rounds.search(on_progress)
     except KeyboardInterrupt:
         status = ExitStatus.INTERRUPTED
     progress = rounds.progress
 
     failure = None
-    if caught:
-        reducer = Reducer(jury, source, caught, will_save=bool(request.save_as))
-        if caught.finding.result.verdict is not Verdict.CE:
-            reducer.run(lambda size: on_progress(progress._replace(shrunk_bytes=size)))
-        status = ExitStatus.INTERRUPTED if reducer.interrupted else ExitStatus.FAILED
-        generated, best = caught.input.read_bytes(), reducer.best
+    if found:
+        shrinker = FailureShrinker(finder, source, found, will_save=bool(request.save_as))
+        if found.failure.result.verdict is not Verdict.CE:
+            shrinker.run(lambda size: on_progress(progress._replace(shrunk_bytes=size)))
+        status = ExitStatus.INTERRUPTED if shrinker.interrupted else ExitStatus.FAILED
+        generated, best = found.input.read_bytes(), shrinker.best
         failure = StressFailure(
-            best.finding, best.seed, best.input.read_bytes(), line_count(generated), len(generated)
+            best.failure, best.seed, best.input.read_bytes(), line_count(generated), len(generated)
         )
-        if request.save_as and not reducer.interrupted:
+        if request.save_as and not shrinker.interrupted:
             try:
-                rounds.require_trusted(best.finding)
-                failure = _saved(session, request.save_as, best, failure)
+                rounds.require_trusted(best.failure)
+                failure = _save(session, request.save_as, best, failure)
             except JudgeError as error:
                 # The report still has to show the input, or it would be lost.
                 session.note(str(error))
                 status = ExitStatus.ERROR
     return StressOutcome(
         problem=session.problem,
-        judged=jury.lineup.judged,
-        panel=jury.lineup.panel,
+        tested=finder.selected.tested,
+        voters=finder.selected.voters,
         first_seed=request.first_seed,
         rounds=progress.rounds,
         elapsed_s=progress.elapsed_s,
@@ -73,15 +78,18 @@ def hunt(
     )
 
 
-def _saved(session: Session, wanted: str, caught: Caught, failure: StressFailure) -> StressFailure:
-    answer = caught.finding.answer
-    if caught.finding.result.verdict is Verdict.CE:
-        session.note("nothing was saved, as the input is not what fails")
+def _save(
+    session: Session, wanted: str, found: FailingInput, failure: StressFailure
+) -> StressFailure:
+    """Save the input and its answer as a case, if possible. Return `failure` with the new files."""
+    answer = found.failure.answer
+    if found.failure.result.verdict is Verdict.CE:
+        session.note("nothing was saved, because the solution does not build")
     elif answer is None:
-        session.note("nothing was saved, as no answer to this input can be trusted")
+        session.note("nothing was saved, because this input has no trusted answer")
     else:
-        # The name was free at the start, but a search may take long.
+        # The name was free at the start, but a case may have been added during a long search.
         name = free_name(session.problem, wanted)
-        labels = save_case(session.problem, name, caught.input, answer)
+        labels = save_case(session.problem, name, found.input, answer)
         return failure._replace(saved=labels, saved_name=name)
     return failure

@@ -1,4 +1,4 @@
-"""A + B with a generator, and ways to stress it."""
+"""An A + B problem with a generator, and helpers that run `judge stress` on it."""
 
 import json
 import shutil
@@ -16,14 +16,16 @@ WRONG_FOR_SMALL_A = READ + "print(a + b + (3 <= a < 10))"
 _WITH_OTHER_LIMITS = """\
 import functools, sys
 from judge.cli.main import main
-from judge.commands.stress import reduce
-reduce.Budget = functools.partial(reduce.Budget, **{budget})
-reduce._GRACE_S = {grace_s} or reduce._GRACE_S
+from judge.commands.stress import shrink
+shrink.Budget = functools.partial(shrink.Budget, **{budget})
+shrink._GRACE_S = {grace_s} or shrink._GRACE_S
 sys.exit(main())
 """
 
 
 class Stressed(Folder):
+    """A problem folder that has a generator and a reference solution."""
+
     command = JUDGE
 
     def __init__(self, tmp_path):
@@ -40,11 +42,12 @@ class Stressed(Folder):
         self.write("generate.py", prelude + textwrap.dedent(body) + "\n")
 
     def copy(self, name):
+        """Replace the problem with a copy of one in problems/."""
         shutil.rmtree(self.path)
         shutil.copytree(PROBLEMS / name, self.path)
 
     def limit_shrinking(self, grace_s=None, **budget):
-        """Run the real command, but with limits for which it has no option."""
+        """Make later runs use other limits for shrinking. The command has no options for these."""
         script = _WITH_OTHER_LIMITS.format(budget=budget, grace_s=grace_s)
         self.command = [sys.executable, "-c", script]
 

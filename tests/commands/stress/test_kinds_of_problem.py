@@ -1,4 +1,4 @@
-"""Stress with compiled programs, a checker, an interactor, and in a Kattis package."""
+"""`judge stress` works with compiled programs, a checker, an interactor and a Kattis package."""
 
 import pytest
 from stressing import READ, WRONG_FOR_SMALL_A, Stressed
@@ -19,7 +19,7 @@ int main(void) {
     if (scanf("%ld %ld", &a, &b) == 2) printf("%d\\n", (unsigned char) (a + b));
 }
 """
-# Any two numbers with the input's sum are right.
+# Any two numbers that have the same sum as the input are a right answer.
 CHECKER = """\
 import sys
 given, output = (sum(map(int, open(path).read().split())) for path in sys.argv[1:3])
@@ -49,7 +49,7 @@ def test_a_compiled_generator_and_solution(problem):
     assert failure["input"] in ("0 256\n", "256 0\n")
 
 
-def test_the_checker_decides_what_differs(problem):
+def test_the_checker_decides_whether_outputs_agree(problem):
     problem.settings("checker: {program: check.py, protocol: testlib}")
     problem.write("check.py", CHECKER)
     problem.solution(READ + "print(a, b)", "right")
@@ -61,7 +61,7 @@ def test_the_checker_decides_what_differs(problem):
     assert "the sum is 9, not 10" in failure["message"]
 
 
-def test_an_interactor_judges_one_solution_alone(problem):
+def test_an_interactive_problem_needs_only_one_solution(problem):
     problem.settings("interactor: {program: interact.py, protocol: kattis}")
     problem.write("interact.py", INTERACTOR)
     assert problem.stress("--rounds", "2")["ok"]
@@ -71,7 +71,7 @@ def test_an_interactor_judges_one_solution_alone(problem):
     assert problem.result(None, "main")["verdict"] == "WA"
 
 
-def test_a_package_takes_its_generator_from_a_judge_yaml_and_saves_among_the_secret_data(problem):
+def test_a_package_uses_the_generator_in_judge_yaml_and_saves_to_data_secret(problem):
     problem.settings()
     problem.write("problem.yaml", "name: Sum\n")
     problem.write("data/secret/1.in", "1 2\n")

@@ -1,4 +1,4 @@
-"""A failure on a large input comes down to a small one. The benchmark times larger ones."""
+"""A large failing input is shrunk to a small one. The benchmark measures even larger inputs."""
 
 import re
 
@@ -27,14 +27,14 @@ def problem(tmp_path):
 
 @pytest.fixture
 def sums(problem):
-    """A solution that is wrong where a number is a multiple of 1,000."""
+    """Return a problem whose solution is wrong if any number is a multiple of 1,000."""
     problem.solution(NUMBERS + "print(sum(numbers))", "right")
     problem.solution(NUMBERS + "print(sum(x for x in numbers if x % 1000))")
     problem.write("validate.py", COUNTED)
     return problem
 
 
-def large(problem, generator, *settings):
+def make_large(problem, generator, *settings):
     """Use the benchmark's generators and validator, with solutions that need no compiling."""
     problem.copy("large")
     problem.configure(f"generator: {generator}", "reference: solutions/right.py", *settings)
@@ -43,16 +43,16 @@ def large(problem, generator, *settings):
 
 
 @pytest.mark.parametrize(("layout", "size"), [("line", 20000), ("edges", 6000), ("string", 5000)])
-def test_the_draws_of_thousands_of_items_come_down_to_a_few(problem, layout, size):
-    large(problem, "generate.py", "time_limit: 20s")
+def test_random_choices_for_thousands_of_items_shrink_to_a_few_items(problem, layout, size):
+    make_large(problem, "generate.py", "time_limit: 20s")
     problem.limit_shrinking(tries=250)
     assert len(problem.failure("--", layout, size)["input"]) < 40
 
 
 @needs("g++")
 @pytest.mark.parametrize("layout", ["line", "column", "edges", "string"])
-def test_the_text_of_20000_items_comes_down_to_a_few(problem, layout):
-    large(problem, "generate.cpp", "validator: validate.py", "time_limit: 20s")
+def test_the_text_of_20000_items_shrinks_to_a_few_items(problem, layout):
+    make_large(problem, "generate.cpp", "validator: validate.py", "time_limit: 20s")
     problem.limit_shrinking(tries=200)
     assert len(problem.failure("--", layout, "20k")["input"]) < 40
 
@@ -67,7 +67,7 @@ def test_a_hang_on_a_large_input_is_shrunk(problem):
     assert (failure["verdict"], failure["input"]) == ("TLE", "!\n")
 
 
-def test_a_slowly_growing_time_is_shrunk_to_a_step_that_is_still_too_slow(sums):
+def test_the_tle_of_a_slow_algorithm_shrinks_to_an_input_that_is_still_too_slow(sums):
     sums.generator("n = int(sys.argv[2]); print(n); print(*random.choices(range(10), k=n))")
     sums.solution(NUMBERS + "import time; time.sleep(n / 2000); print(sum(numbers))")
     sums.limit_shrinking(tries=18)
@@ -76,8 +76,8 @@ def test_a_slowly_growing_time_is_shrunk_to_a_step_that_is_still_too_slow(sums):
     assert 600 < int(failure["input"].split()[0]) <= 2000
 
 
-@pytest.mark.parametrize("count", ["random.randint(1, 20000)", "3000"], ids=["drawn", "fixed"])
-def test_a_large_count_is_lowered_in_the_draws_or_else_in_the_text(sums, count):
+@pytest.mark.parametrize("count", ["random.randint(1, 20000)", "3000"], ids=["random", "fixed"])
+def test_a_large_count_is_lowered_in_the_random_choices_or_in_the_text(sums, count):
     sums.settings("reference: solutions/right.py", "validator: validate.py")
     sums.generator(f"n = {count}\nprint(n)\nprint(*(random.randint(1, 9999) for _ in range(n)))")
     sums.limit_shrinking(tries=100)
@@ -90,7 +90,7 @@ def test_a_fixed_large_count_with_no_validator_gets_advice(sums):
     assert "still large; with a `validator`" in sums.last.stderr
 
 
-def test_a_shuffled_tree_comes_down_through_its_size_argument(problem):
+def test_a_shuffled_tree_is_shrunk_by_lowering_its_size_argument(problem):
     problem.generator("""\
         n = int(sys.argv[2])
         names = list(range(n))
@@ -144,7 +144,7 @@ def test_only_sizes_are_lowered_and_they_stay_in_order(arguments, header, smalle
     assert " ".join(sizes.scaled_to(sizes.given)) == arguments
 
 
-def test_a_generator_of_one_large_size_is_not_asked_for_many_more_seeds(sums, tmp_path):
+def test_few_other_seeds_are_tried_if_all_inputs_have_the_same_large_size(sums, tmp_path):
     calls = tmp_path / "calls"
     sums.settings("reference: solutions/right.py", "validator: validate.py")
     sums.generator(

@@ -4,7 +4,7 @@ import re
 
 from stressing import Stressed
 
-# It reports its own failure, which is a JE, on every input but the generated one.
+# This checker reports its own failure, which is a JE, on every input except the generated one.
 CHECKER = """\
 import sys
 a, b = map(int, open(sys.argv[1]).read().split())

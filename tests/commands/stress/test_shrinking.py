@@ -1,4 +1,4 @@
-"""A failure comes down to the smallest input that is valid and fails in the same way."""
+"""A failing input is shrunk to the smallest input that is valid and fails in the same way."""
 
 import re
 import shutil
@@ -27,27 +27,27 @@ def problem(tmp_path):
     ],
     ids=["one wall", "W for L"],
 )
-def test_fun_house_comes_down_to_one_empty_room(problem, solution, room):
+def test_fun_house_shrinks_to_one_empty_room(problem, solution, room):
     failure = problem.failure("-C", ROOT, solution, "--time-limit", "20s")
     assert re.fullmatch(f"({room})0 0\n", failure["input"])
 
 
 @pytest.mark.parametrize("kind", SMALLEST)
-def test_the_generator_s_draws_keep_an_input_consistent_with_no_validator(problem, kind):
+def test_shrinking_random_choices_keeps_an_input_consistent_without_a_validator(problem, kind):
     problem.copy(kind)
     problem.settings("reference: solutions/right.py")
-    # The rest of the usual budget goes on showing that nothing smaller fails.
+    # The rest of the default budget would only show that no smaller input fails.
     problem.limit_shrinking(tries=120)
     assert re.fullmatch(SMALLEST[kind], problem.failure()["input"])
     assert "shrinking stopped at its limit" in problem.last.stderr
 
 
 @pytest.mark.parametrize("kind", SMALLEST)
-def test_without_the_draws_the_text_is_cut_under_the_validator(problem, kind):
+def test_without_random_choices_the_text_is_cut_and_validated(problem, kind):
     problem.copy(kind)
-    shutil.copy(PROBLEMS / "hidden_draws.py", problem.path)
+    shutil.copy(PROBLEMS / "hidden_choices.py", problem.path)
     config = problem.path / "judge.yaml"
-    config.write_text(config.read_text().replace("generate.py", "hidden_draws.py"))
+    config.write_text(config.read_text().replace("generate.py", "hidden_choices.py"))
     assert re.fullmatch(SMALLEST[kind], problem.failure()["input"])
 
 

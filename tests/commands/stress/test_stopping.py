@@ -1,4 +1,4 @@
-"""Shrinking keeps its time budget and obeys a signal, whichever program is running."""
+"""Shrinking stops at its time limit or at a signal, no matter which program is running."""
 
 import json
 import signal
@@ -12,9 +12,9 @@ from support import finish, is_alive, wait_until
 from judge.execution.pool import Pool
 from judge.testgen.shrinking.budget import Budget, OutOfBudget, enforce
 
-# Each program that stalls would do so for this long, so a judge that ends sooner did not wait.
+# A program that stalls sleeps for this long. If the judge ends sooner, it did not wait for it.
 STALL_S = 40
-STALLERS = ("generator", "validator", "reference", "confirmation")
+ROLES = ("generator", "validator", "reference", "confirmation")
 GENERATED = "1001 0\n"
 
 
@@ -23,13 +23,13 @@ def problem(tmp_path):
     return Stressed(tmp_path)
 
 
-def stall_in(problem, staller):
-    """Make one program stall once shrinking has begun. Return the file that gets its process id."""
+def stall_in(problem, stalled_role):
+    """Make one program stall during shrinking. Return the file that will hold its process id."""
     mark, seen = (str(problem.path.parent / name) for name in ("stalled", "seen"))
     stall = f"open({mark!r}, 'w').write(str(os.getpid())); time.sleep({STALL_S})"
 
     def program(role, start, condition, rest):
-        middle = f"if {condition}: {stall}\n" if role == staller else ""
+        middle = f"if {condition}: {stall}\n" if role == stalled_role else ""
         return f"import os, time\n{start}{middle}{rest}"
 
     problem.configure(
@@ -38,25 +38,27 @@ def stall_in(problem, staller):
         "validator: validate.py",
         "reference: solutions/right.py",
     )
-    draw = "a = random.randint(0, 10**6) and 1000 + seed\n"
-    problem.generator(program("generator", draw, "a == 0", "print(a, 0)"))
+    choice = "a = random.randint(0, 10**6) and 1000 + seed\n"
+    problem.generator(program("generator", choice, "a == 0", "print(a, 0)"))
     problem.write("validate.py", program("validator", READ, "a == 0", ""))
     problem.solution(program("reference", READ, "a == 0", "print(a + b)"), "right")
-    # The shrunk input comes a second time only to be confirmed.
+    # The solution sees the shrunk input a second time only when that input is being confirmed.
     again = f"a == 0 and os.path.exists({seen!r})"
     rest = f"if a == 0: open({seen!r}, 'w')\nprint(-1)"
     problem.solution(program("confirmation", READ, again, rest))
     return Path(mark)
 
 
-@pytest.mark.parametrize("staller", STALLERS)
-def test_a_signal_ends_the_run_under_way_and_the_confirmed_failure_is_reported(problem, staller):
-    mark = stall_in(problem, staller)
+@pytest.mark.parametrize("stalled_role", ROLES)
+def test_a_signal_kills_the_current_run_and_the_confirmed_failure_is_reported(
+    problem, stalled_role
+):
+    mark = stall_in(problem, stalled_role)
     process = problem.start("stress", "-j", "1", "--format", "json")
     assert "solutions/main.py gets WA on seed 1; shrinking" in process.stderr.readline()
     wait_until(lambda: mark.exists() and mark.read_text())
     signalled = time.monotonic()
-    process.send_signal(signal.SIGINT if STALLERS.index(staller) % 2 else signal.SIGTERM)
+    process.send_signal(signal.SIGINT if ROLES.index(stalled_role) % 2 else signal.SIGTERM)
     done = finish(process)
     assert time.monotonic() - signalled < STALL_S / 2
     failure = json.loads(done.stdout)["failure"]
@@ -82,9 +84,9 @@ def test_after_a_signal_the_smallest_input_so_far_is_confirmed(problem, tmp_path
     assert json.loads(done.stdout)["failure"]["input"].startswith("0 ")
 
 
-@pytest.mark.parametrize("staller", STALLERS)
-def test_the_time_budget_ends_the_run_under_way(problem, staller):
-    stall_in(problem, staller)
+@pytest.mark.parametrize("stalled_role", ROLES)
+def test_the_time_budget_kills_the_current_run(problem, stalled_role):
+    stall_in(problem, stalled_role)
     problem.limit_shrinking(seconds=1)
     started = time.monotonic()
     assert problem.failure()["seed"] == 1
@@ -92,7 +94,7 @@ def test_the_time_budget_ends_the_run_under_way(problem, staller):
     assert "shrinking stopped at its limit" in problem.last.stderr
 
 
-def test_the_deadline_ends_a_loop_that_makes_no_try():
+def test_the_deadline_ends_a_loop_that_tests_no_candidate():
     def loop(runner, seconds):
         with enforce(Budget(seconds=seconds), runner) as deadline:
             for _ in deadline.each(range(10**9)):

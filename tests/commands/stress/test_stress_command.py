@@ -1,4 +1,4 @@
-"""Rounds, who is held against whom, whose fault it is, and --save."""
+"""`judge stress`: its rounds, which outputs it compares, which program it reports, and --save."""
 
 import shlex
 import shutil
@@ -15,7 +15,7 @@ def problem(tmp_path):
     return Stressed(tmp_path)
 
 
-def test_no_failure_says_how_to_go_on_and_leaves_out_those_that_must_fail(problem):
+def test_no_failure_says_how_to_continue_and_must_fail_solutions_are_left_out(problem):
     problem.solution(ADD)
     problem.solution("print(0)", "wrong_answer/zero")
     done = problem.judge("stress", "--seed", "7", "--rounds", "3", "--save", "never")
@@ -58,7 +58,7 @@ def test_without_a_reference_the_majority_decides(problem):
     assert failure["against"] == ["solutions/right.py", "solutions/second.py"]
 
 
-def test_a_slow_brute_force_is_not_blamed_for_the_bug_of_the_only_other(problem):
+def test_a_slow_brute_force_is_not_reported_for_a_bug_in_the_only_other_solution(problem):
     problem.settings()
     problem.solution(WRONG_FOR_SMALL_A, "right")
     problem.solution(ADD, "time_limit_exceeded/brute")
@@ -67,11 +67,12 @@ def test_a_slow_brute_force_is_not_blamed_for_the_bug_of_the_only_other(problem)
     assert "The solutions disagree" in done.stdout and "`reference: PATH`" in done.stdout
 
 
-def test_a_saved_answer_that_nothing_confirmed_is_pointed_out(problem):
+def test_saving_an_unconfirmed_answer_gives_a_warning(problem):
     problem.settings()
     problem.solution("1 / 0")
-    said = " ".join(problem.judge("stress", "--save", "crash").stdout.split())
-    assert "from solutions/right.py alone; nothing confirmed it, so check cases/crash.out" in said
+    output = " ".join(problem.judge("stress", "--save", "crash").stdout.split())
+    assert "solutions/right.py. No other solution confirmed it, so check cases/crash.out" in output
+    assert "The answer comes only from solutions/right.py" in output
 
 
 def test_inputs_that_the_reference_cannot_finish_are_counted(problem):
@@ -79,15 +80,15 @@ def test_inputs_that_the_reference_cannot_finish_are_counted(problem):
     problem.solution(READ + "if a == 2: print(b'x' * 300 * 2**20 == b'')\nprint(a)", "right")
     problem.solution(ADD)
     assert problem.stress("main", "--rounds", "3")["skipped"] == [2]
-    said = " ".join(problem.judge("stress", "main", "--rounds", "3").stdout.split())
-    assert "1 input skipped" in said
+    output = " ".join(problem.judge("stress", "main", "--rounds", "3").stdout.split())
+    assert "1 input skipped" in output
 
 
 def test_one_solution_alone_is_refused(problem):
     assert "no second solution" in problem.error()
 
 
-def test_one_solution_outside_an_empty_solutions_folder_lacks_a_second(problem):
+def test_one_solution_outside_the_solutions_folder_also_needs_a_second(problem):
     problem.settings()
     shutil.rmtree(problem.path / "solutions")
     problem.write("sol.py", ADD)
@@ -105,7 +106,7 @@ def test_a_package_is_not_timed_before_it_is_found_to_have_no_generator(problem)
     assert "timing" not in problem.last.stderr
 
 
-def test_the_reference_is_held_to_its_answer_as_a_case_file_would_give_it(problem):
+def test_the_reference_must_pass_against_its_own_normalized_output(problem):
     problem.solution(READ + "print(a + b, end='')", "right")
     problem.solution(ADD)
     failure = problem.failure("--save", "bad")
@@ -113,7 +114,7 @@ def test_the_reference_is_held_to_its_answer_as_a_case_file_would_give_it(proble
     assert failure["saved"] is None
 
 
-def test_a_failure_that_does_not_come_again_is_told_but_not_reported(problem, tmp_path):
+def test_a_failure_that_does_not_repeat_only_gives_a_note(problem, tmp_path):
     mark = str(tmp_path / "ran")
     problem.solution(f"import os\nif os.path.exists({mark!r}): {ADD}\nopen({mark!r}, 'w')")
     report = problem.stress("--rounds", "2")
@@ -122,7 +123,7 @@ def test_a_failure_that_does_not_come_again_is_told_but_not_reported(problem, tm
 
 
 @pytest.mark.parametrize(
-    ("generator", "words"),
+    ("generator", "message"),
     [
         (f"1 / (seed - 4); {PAIR}", "on seed 4, the generator generate.py failed"),
         ("print(seed, 'x' if seed == 3 else 0)", "seed 3, the generator generate.py printed an"),
@@ -131,12 +132,12 @@ def test_a_failure_that_does_not_come_again_is_told_but_not_reported(problem, tm
     ],
     ids=["crashes", "invalid", "constant", "unseeded"],
 )
-def test_a_generator_s_fault_is_no_solution_s(problem, generator, words):
+def test_a_generator_error_does_not_count_against_a_solution(problem, generator, message):
     problem.settings("reference: solutions/right.py", "validator: validate.py")
     problem.write("validate.py", READ)
     problem.solution(ADD)
     problem.generator(generator)
-    assert words in problem.error("--rounds", "5")
+    assert message in problem.error("--rounds", "5")
 
 
 def test_an_interrupt_reports_the_rounds_so_far_even_if_it_comes_twice(problem, tmp_path):
@@ -146,7 +147,8 @@ def test_an_interrupt_reports_the_rounds_so_far_even_if_it_comes_twice(problem, 
     problem.solution(f"{READ}if a == 9: {wait}\nprint(a)")
     process = problem.start("stress", "-j", "1", stderr=subprocess.STDOUT)
     wait_until(mark.exists)
-    # As from `timeout`. While it is stopped, no pause of ours can part the two.
+    # Send two signals together, as `timeout` does. The judge is stopped meanwhile, so it gets both
+    # at once even if this test is delayed between them.
     for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
         process.send_signal(number)
     done = finish(process)

@@ -1,4 +1,4 @@
-"""Run the generator beside it, but not while its draws are watched: it is then like a binary."""
+"""Run generate.py so that the judge cannot record its random choices, as if it were compiled."""
 
 import os
 import random
