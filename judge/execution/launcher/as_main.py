@@ -1,4 +1,4 @@
-"""Run compiled code in a forked child as `python FILE` would, from its start to its exit."""
+"""Run a Python program in a forked child, so that it behaves as it does with `python FILE`."""
 
 import atexit
 import builtins
@@ -8,28 +8,37 @@ import sys
 import time
 from types import FunctionType, ModuleType
 
-# The zygote's frames under the program's own: the `-c` line, and `Script.run`.
+# The fork server has two stack frames below the program's: the `-c` line and `Script.run`. The
+# recursion limit is raised by this number, so that the program can recurse as deep as usual.
 _OWN_FRAMES = 2
-# Beyond this, taking the interpreter down is a small share of the run, and may be a costly one.
-_BRIEF_S = 0.02
+# A run that used more CPU time than this always gets Python's normal shutdown. Skipping it would
+# save only a small share of the run, and might hide a shutdown that is really slow.
+_MAX_QUICK_EXIT_CPU_S = 0.02
 _SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
 # A script starts with `__annotations__` before Python 3.14, and with `__cached__` before 3.15.
 _HAS_ANNOTATIONS, _HAS_CACHED = sys.version_info < (3, 14), sys.version_info < (3, 15)
-# Not the streams themselves: a real exit flushes them last of all, once nothing holds them.
+# Keep only the ids. A normal exit flushes these streams last, when nothing refers to them any more,
+# and a reference here would prevent that.
 _STREAM_IDS = id(sys.stdout), id(sys.stderr)
-_FIRST_LIMIT = sys.getrecursionlimit()
+_INITIAL_LIMIT = sys.getrecursionlimit()
 _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 
 
 class Script:
-    """All but `run` happens before the fork, where it copies no page."""
+    """A compiled Python program, ready to run in a forked child.
 
-    kept: object = None
+    Everything except `run` happens before the fork. After the fork, each write to a memory page
+    would make the kernel copy that page.
+    """
+
+    # Objects of the fork server that the child must not free.
+    keep_alive: object = None
 
     def __init__(self, path: str, source: bytes) -> None:
-        # With CRLF, `compile` would let a file end in a backslash.
+        # With CRLF line ends, `compile` accepts a file that ends in a backslash, and Python does
+        # not.
         self._code = compile(source.replace(b"\r\n", b"\n"), path, "exec", dont_inherit=True)
-        self._names: dict[str, object] = {
+        self._globals: dict[str, object] = {
             **({"__annotations__": {}} if _HAS_ANNOTATIONS else {}),
             "__loader__": _SourceFileLoader("__main__", path),
             "__builtins__": builtins,
@@ -37,35 +46,40 @@ class Script:
             **({"__cached__": None} if _HAS_CACHED else {}),
         }
         self._folder = [] if sys.flags.safe_path else [os.path.dirname(os.path.realpath(path))]
-        # A new thread has none of our frames under it, and must not get their depth as a gift.
-        self._spare_frames = spare = 0 if b"thread" in source else _OWN_FRAMES
-        # What a program freezes is hidden from the search for finalizers.
+        # A new thread does not have the fork server's frames. With a higher limit it could recurse
+        # deeper than usual, so a program that may use threads gets no extra frames.
+        self._extra_frames = extra = 0 if b"thread" in source else _OWN_FRAMES
+        # `gc.freeze` hides objects from the search for `__del__` methods in `_can_skip_shutdown`.
         self._may_freeze = b"freeze" in source
 
         def setrecursionlimit(limit: int, /) -> None:
-            _set_limit(limit + spare if isinstance(limit, int) and 0 < limit < 2**30 else limit)
+            _set_limit(limit + extra if isinstance(limit, int) and 0 < limit < 2**30 else limit)
 
         def getrecursionlimit() -> int:
             limit = _get_limit()
-            return limit - spare if limit < 2**30 + spare else limit
+            return limit - extra if limit < 2**30 + extra else limit
 
-        self._limit_calls = {each.__name__: each for each in (setrecursionlimit, getrecursionlimit)}
+        self._limit_functions = {
+            each.__name__: each for each in (setrecursionlimit, getrecursionlimit)
+        }
 
     def run(self) -> None:
-        _set_limit(_FIRST_LIMIT + self._spare_frames)
-        vars(sys).update(self._limit_calls)
-        # Only now, or the zygote itself might import a file from the program's folder.
+        """Run the program as `__main__`, and exit with its status."""
+        _set_limit(_INITIAL_LIMIT + self._extra_frames)
+        vars(sys).update(self._limit_functions)
+        # Add the program's folder only now, so that the fork server never imports a file from it.
         sys.path[:0] = self._folder
-        self._modules = len(sys.modules)
-        # Made after the freeze, or the program's globals would never be collected and finalized.
+        self._module_count = len(sys.modules)
+        # Create the module after the fork server's `gc.freeze`. Otherwise the program's globals
+        # would never be collected, and their `__del__` methods would not run.
         sys.modules["__main__"] = ModuleType("__main__")
-        vars(sys.modules["__main__"]).update(self._names)
+        vars(sys.modules["__main__"]).update(self._globals)
         status: object = 0
         try:
             try:
                 FunctionType(self._code, vars(sys.modules["__main__"]))()
             finally:
-                # Python does so before threads are waited for and `atexit` handlers run.
+                # Python also flushes here, before it waits for threads and runs `atexit` handlers.
                 flushed = _flush()
         except SystemExit as request:
             status = request.code or 0 if isinstance(request.code, int | None) else request.code
@@ -76,26 +90,31 @@ class Script:
             error.__traceback__ = error.__traceback__.tb_next
             sys.excepthook(type(error), error, error.__traceback__)
             status, flushed = 1, _flush()
-        if flushed and type(status) is int and 0 <= status < 256 and self._nothing_left_to_do():
+        if flushed and type(status) is int and 0 <= status < 256 and self._can_skip_shutdown():
             os._exit(status)
         raise SystemExit(status)
 
-    def _nothing_left_to_do(self) -> bool:
-        """Whether an exit without Python's finalization, which costs more than a fork, is alike."""
+    def _can_skip_shutdown(self) -> bool:
+        """Return whether exiting at once has the same effect as Python's normal shutdown.
+
+        The shutdown is worth skipping, because it takes longer than the fork.
+        """
         return not (
             self._may_freeze
             or atexit._ncallbacks()
-            # Threads are waited for. A site hook may have imported this before the fork.
+            # The shutdown waits for threads. A site hook may have imported `threading` before the
+            # fork, so look at all modules, not only at the new ones.
             or "threading" in sys.modules
             or (id(sys.stdout), id(sys.stderr)) != _STREAM_IDS
-            or time.process_time() > _BRIEF_S
-            or (len(sys.modules) != self._modules and _loaded_native_code(self._modules))
-            # Files that are yet to be flushed are among these.
+            or time.process_time() > _MAX_QUICK_EXIT_CPU_S
+            or (len(sys.modules) != self._module_count and _loaded_native_code(self._module_count))
+            # The shutdown calls `__del__` methods. That is also how open files get flushed.
             or any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
         )
 
 
 def _flush() -> bool:
+    """Flush stderr and stdout, and return whether that worked."""
     try:
         sys.stderr.flush()
         sys.stdout.flush()
@@ -104,9 +123,12 @@ def _flush() -> bool:
     return True
 
 
-def _loaded_native_code(known: int) -> bool:
-    """It may hold output in the C library's buffers."""
+def _loaded_native_code(old_count: int) -> bool:
+    """Return whether any module after the first `old_count` is not a plain Python file.
+
+    Such a module may have output in the C library's buffers, which only a normal exit flushes.
+    """
     return any(
         not str(getattr(module, "__file__", "")).endswith(".py")
-        for module in list(sys.modules.values())[known:]
+        for module in list(sys.modules.values())[old_count:]
     )

@@ -1,4 +1,4 @@
-"""One wait for all that can wake a launcher: the judge, a signal, a pipe or a timeout."""
+"""Wait for anything that can wake a launcher: the judge, a signal, a pipe or a timeout."""
 
 import os
 import select
@@ -7,18 +7,26 @@ import signal
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-class Dismissed(Exception):
-    """A signal told this launcher to end."""
+class Terminated(Exception):
+    """The launcher received a signal that tells it to exit."""
 
 
 class Events:
+    """Waits for descriptors and for signals in one `select` call.
+
+    `select` can only watch descriptors. So Python is told to write the number of each signal into a
+    pipe, and `select` watches that pipe too. The usual signal is SIGCHLD, which means that a child
+    has ended.
+    """
+
     def __init__(self, channel: int) -> None:
         self.channel = channel
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-        # exec resets a handled signal but keeps an ignored one ignored. Python ignores SIGPIPE
-        # and SIGXFSZ, and a shell's background job SIGQUIT; a run must not inherit that.
+        # A new program inherits the signals that are ignored, but a signal that has a handler goes
+        # back to its default. Python ignores SIGPIPE and SIGXFSZ, and a shell's background job
+        # ignores SIGQUIT. A run must not inherit that, so these get a handler that does nothing.
         inherited = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT)
         for number in (signal.SIGCHLD, *_ENDING_SIGNALS, *inherited):
             signal.signal(number, lambda *_: None)
@@ -29,9 +37,10 @@ class Events:
             pass
 
     def wait_in_run(self, timeout_s: float | None, readers: list[int]) -> tuple[list[int], bool]:
-        """As `wait`, but raise EOFError where the judge is gone."""
+        """Wait as `wait` does, but raise EOFError if the judge has ended."""
         ready, signalled = self.wait(timeout_s, readers, [])
-        # The judge sends nothing during such a run, so this is its end of the channel closing.
+        # The judge sends nothing during a run without an interactor. So if the channel is readable,
+        # the judge's end of it was closed.
         if self.channel in ready:
             raise EOFError
         return ready, signalled
@@ -39,11 +48,14 @@ class Events:
     def wait(
         self, timeout_s: float | None, readers: list[int], writers: list[int]
     ) -> tuple[list[int], bool]:
-        """Return the descriptors that are ready, the channel too, and whether a signal came."""
+        """Wait for an event. Return the ready descriptors, and whether a signal arrived.
+
+        The channel is always watched, so it may be among the ready descriptors.
+        """
         readable, writable, _ = select.select(
             [self.channel, self._signals, *readers], writers, (), timeout_s
         )
         signalled = self._signals in readable
         if signalled and any(number in _ENDING_SIGNALS for number in os.read(self._signals, 4096)):
-            raise Dismissed
+            raise Terminated
         return readable + writable, signalled

@@ -1,6 +1,11 @@
-"""Hand the ends of two pipes over a launcher's channel. See SCM_RIGHTS in unix(7)."""
+"""Send two pipe descriptors from the judge to a launcher that is already running.
 
-# The `socket` module around it would add a megabyte to every run's least memory.
+A descriptor's number means nothing in another process. But a message on a Unix socket can have
+descriptors attached, and the kernel then opens them in the receiver. See SCM_RIGHTS in unix(7).
+"""
+
+# The usual `socket` module would add a megabyte to the launcher, and so to a run's smallest memory
+# figure.
 import _socket
 import os
 import sys
@@ -18,6 +23,7 @@ def send_pipes(channel: int, ends: tuple[int, int]) -> None:
 
 
 def receive_pipes(channel: int) -> list[int]:
+    """Return the two descriptors that `send_pipes` sent: the program's stdin and stdout."""
     socket = _socket.socket(fileno=channel)
     try:
         data, attached, _, _ = socket.recvmsg(1, _socket.CMSG_SPACE(2 * _INT_BYTES))

@@ -1,7 +1,7 @@
-"""A run's scratch folder and standard streams.
+"""Create and clean up a run's scratch folder and its stdin, stdout and stderr.
 
-The streams are files, not pipes: a run then never blocks on the judge, so it can neither deadlock
-nor be charged for a judge that is slow to read.
+The streams are files, not pipes. A full pipe would block the program until the judge reads it. With
+files, a run cannot deadlock, and it loses no time if the judge is slow.
 """
 
 import os
@@ -15,18 +15,20 @@ _CREATE = os.O_RDWR | os.O_CREAT | os.O_EXCL
 
 
 class RunFiles:
-    """The files of one run after another, all in `folder`."""
+    """The files of the current run. Each run of a launcher reuses the same names in `folder`."""
 
     def __init__(self, folder: str) -> None:
         self.scratch = f"{folder}/scratch"
+        # The descriptors of stdin, stdout and stderr.
         self.streams: list[int] = []
-        # Ends of pipes that the program gets in place of the first two streams.
+        # In an interaction, the program gets these pipes instead of the stdin and stdout files.
         self.pipes: list[int] = []
         self.paths = f"{folder}/{STDOUT_NAME}", f"{folder}/{STDERR_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 
     def open(self, stdin: int) -> None:
+        """Prepare an empty scratch folder and new output files. `close` will close `stdin`."""
         self.streams.append(stdin)
         if self._scratch_mode is None:
             os.mkdir(self.scratch)
@@ -37,20 +39,25 @@ class RunFiles:
 
     @property
     def for_program(self) -> list[int]:
+        """The descriptors that become the program's stdin, stdout and stderr."""
         return [*self.pipes, *self.streams[len(self.pipes) :]]
 
     def close_pipes(self) -> None:
-        """Leave the program as their only holder, so that the other side sees its end."""
+        """Close the launcher's copies of the program's pipes.
+
+        A reader sees the end of a pipe only when every copy of the writing end is closed. After
+        this call, that happens when the program ends.
+        """
         while self.pipes:
             os.close(self.pipes.pop())
 
     def close(self) -> None:
-        """Leave stdout for the judge to read, and nothing for the next run to find."""
+        """Close the streams and clear the scratch folder. The output stays for the judge."""
         self.close_pipes()
         while self.streams:
             os.close(self.streams.pop())
-        # Removing a folder is slow, and few runs touch theirs.
-        if not self._scratch_is_as_new():
+        # Removing a folder is slow, and most runs leave their scratch folder empty.
+        if not self._scratch_is_unchanged():
             self._scratch_mode = None
             remove_tree(self.scratch)
 
@@ -63,17 +70,17 @@ class RunFiles:
         return tail[-_STDERR_TAIL_BYTES:]
 
     def trim_stderr(self) -> None:
-        """Keep a flood of stderr from filling the disk."""
+        """Empty the stderr file if it is huge, so that it cannot fill the disk. Keep its tail."""
         if os.fstat(self.streams[2]).st_size > _STDERR_TRIM_BYTES:
             self._trimmed_stderr = self.stderr_tail()
             os.ftruncate(self.streams[2], 0)
 
     def disk_is_full(self) -> bool:
         disk = os.fstatvfs(self.streams[1])
-        # A file system of no fixed size reports no blocks at all.
+        # A file system without a fixed size reports that it has 0 blocks.
         return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES
 
-    def _scratch_is_as_new(self) -> bool:
+    def _scratch_is_unchanged(self) -> bool:
         try:
             same_mode = os.lstat(self.scratch).st_mode == self._scratch_mode
             return same_mode and not os.listdir(self.scratch)
@@ -82,28 +89,31 @@ class RunFiles:
 
 
 def _create(path: str, flags: int) -> int:
-    # A new file each time, because ext4 flushes one that was truncated and rewritten to the disk.
+    # Make a new file each time. If a file is truncated and rewritten, ext4 flushes it to the disk,
+    # which is slow.
     if os.access(path, os.F_OK):
         os.unlink(path)
     return os.open(path, flags, 0o600)
 
 
 def remove_tree(path: str) -> None:
-    """Remove a folder however deep it is, and whatever permissions a run left on it."""
+    """Remove a folder, even if it is very deep or a run has removed its permissions."""
     try:
         if not _run("rm", "-rf", path):
             _run("chmod", "-R", "u+rwx", path)
             _run("rm", "-rf", path)
     except BlockingIOError:
-        # No process can be started. This import would otherwise make every launcher larger.
+        # The system refuses to start another process. Import shutil only now, because it would make
+        # every launcher larger.
         import shutil
 
         shutil.rmtree(path, ignore_errors=True)
 
 
 def _run(tool: str, *arguments: str) -> bool:
+    """Run a standard tool with its errors hidden, and return whether it succeeded."""
     quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    # The user's PATH need not hold the standard tools.
+    # The user's PATH may not include the standard tools.
     standard = f"/bin/{tool}"
     program = standard if os.path.exists(standard) else tool
     pid = os.posix_spawnp(program, [tool, *arguments], os.environ, file_actions=quiet)

@@ -1,4 +1,4 @@
-"""Have a zygote fork a Python program, and watch that run as any other."""
+"""Ask a fork server to fork a Python program, and supervise that run like any other."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.protocol import receive, send
-from judge.execution.launcher.spawn import Started, environment_for, spawn_with
+from judge.execution.launcher.spawn import StartedProgram, environment_for, spawn_with
 from judge.execution.launcher.supervise import Supervisor, kill
 from judge.execution.launcher.system import System
 
@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 
     from judge.execution.launcher.protocol import Request
 
-# Past this, a program does its imports itself.
+# When there are this many fork servers, a program with a new set of imports uses a server that has
+# imported nothing, and does its imports itself.
 _MAX_FORK_SERVERS = 8
-_ALIKE_OUTPUT_BYTES = 128 * 2**20
-_KILLED = "the judge's warm interpreter was killed during the run"
-# The list of modules is taken before the zygote's own come in, which a program must not find.
+_OUTPUT_LIMIT_STEP_BYTES = 128 * 2**20
+_KILLED = "the judge's fork server was killed during the run"
+# The script that starts a fork server. It records the imported modules before it imports the
+# server's own, because a program must not find those in `sys.modules`.
 _BOOT = """\
 import sys
 if not sys.flags.safe_path: del sys.path[0]
@@ -36,23 +38,26 @@ serve(modules, int(sys.argv[2]), int(sys.argv[3])).run()"""
 
 
 class _ForkServer:
+    """One fork server process, and the pipes to and from it."""
+
     def __init__(self, request: Request, files: RunFiles, imports: tuple[str, ...]) -> None:
         requests, self.requests = os.pipe()
         self.replies, replies = os.pipe()
-        # Its children keep its sys.stdin and the rest, so those must look like files.
-        nothing = os.open(os.devnull, os.O_RDWR)
+        # The forked children inherit the server's `sys.stdin`, `sys.stdout` and `sys.stderr`
+        # objects. So Python must set those up as it does for files, not for pipes or a terminal.
+        devnull = os.open(os.devnull, os.O_RDWR)
         words = (sys.executable, "-c", _BOOT, sys.path[-1], str(requests), str(replies), *imports)
         try:
             os.set_inheritable(requests, True)
             os.set_inheritable(replies, True)
             environment = environment_for(request, files)
             arguments = [os.fsencode(word) for word in words]
-            self.pid = spawn_with(request, files, arguments, environment, streams=[nothing] * 3)
+            self.pid = spawn_with(request, files, arguments, environment, streams=[devnull] * 3)
         except BaseException:
             self.close()
             raise
         finally:
-            for descriptor in (requests, replies, nothing):
+            for descriptor in (requests, replies, devnull):
                 os.close(descriptor)
 
     def close(self) -> None:
@@ -61,7 +66,7 @@ class _ForkServer:
 
 
 class ForkServers:
-    """One for each environment, limits and set of imports."""
+    """A launcher's fork servers: one for each combination of environment, limits and imports."""
 
     def __init__(self, files: RunFiles, system: System, events: Events) -> None:
         self._files = files
@@ -70,7 +75,7 @@ class ForkServers:
         self._fork_servers: dict[tuple[object, ...], _ForkServer] = {}
 
     def run(self, request: Request) -> dict[str, object] | str:
-        """Return the fields of an Execution, or the reason why the program cannot be forked."""
+        """Do a forked run. Return an Execution's fields, or the reason why it cannot be forked."""
         files = self._files
         key, fork_server = self._server_for(request)
         stdin = request["stdin"]
@@ -85,21 +90,26 @@ class ForkServers:
                 pass
             if isinstance(reply := _reply(fork_server), str):
                 return reply
-            return supervisor.finish(Started(reply)) | {"forked": True}
+            return supervisor.finish(StartedProgram(reply)) | {"forked": True}
         except BaseException:
-            # It may be dead or out of step, or have forked a child that is yet to give its pid.
-            self._end(key)
+            # The server may be dead, or may still send replies to this request. It may also have
+            # forked a child that has not sent its pid yet. So stop the server and all that it
+            # started.
+            self._stop(key)
             for process in self._system.descendants(os.getpid()):
                 kill(process.pid)
             raise
 
     def close(self) -> None:
         for key in list(self._fork_servers):
-            self._end(key)
+            self._stop(key)
 
     def _server_for(self, request: Request) -> tuple[tuple[object, ...], _ForkServer]:
-        # Children inherit the kernel's limits. The one on file size is loose: a near one will do.
-        limits = request["memory_bytes"], request["output_bytes"] // _ALIKE_OUTPUT_BYTES
+        """Return a fork server that suits the request, with its key. Start one if necessary."""
+        # Children inherit the server's resource limits, so the limits are part of the key. The
+        # limit on file size is far above the output limit, so similar output limits can share a
+        # server.
+        limits = request["memory_bytes"], request["output_bytes"] // _OUTPUT_LIMIT_STEP_BYTES
         settings = (*request["environment"].items(), limits)
         imports = request["imports"]
         if (imports, settings) not in self._fork_servers and len(
@@ -107,24 +117,31 @@ class ForkServers:
         ) >= _MAX_FORK_SERVERS:
             imports = ()
         key = imports, settings
-        if key in self._fork_servers and self._fork_servers[key].pid not in self._system.spared:
-            self._end(key)
+        if (
+            key in self._fork_servers
+            and self._fork_servers[key].pid not in self._system.fork_server_pids
+        ):
+            self._stop(key)
         if key not in self._fork_servers:
             self._fork_servers[key] = _ForkServer(request, self._files, imports)
-            self._system.spared.add(self._fork_servers[key].pid)
+            self._system.fork_server_pids.add(self._fork_servers[key].pid)
         return key, self._fork_servers[key]
 
-    def _end(self, key: tuple[object, ...]) -> None:
+    def _stop(self, key: tuple[object, ...]) -> None:
         fork_server = self._fork_servers.pop(key)
         fork_server.close()
-        if fork_server.pid in self._system.spared:
-            self._system.spared.remove(fork_server.pid)
+        if fork_server.pid in self._system.fork_server_pids:
+            self._system.fork_server_pids.remove(fork_server.pid)
             kill(fork_server.pid)
             os.waitpid(fork_server.pid, 0)
 
 
 class _ForkSupervisor(Supervisor):
-    """The leader is the zygote's child, so word of its end comes from there."""
+    """Watches a forked run.
+
+    Only a parent can reap a process, and the leader's parent is the fork server. So the leader's
+    exit status comes in a message from the server.
+    """
 
     def __init__(
         self,
@@ -138,7 +155,7 @@ class _ForkSupervisor(Supervisor):
         self._server = fork_server
         self._server_died = False
 
-    def finish(self, started: Started) -> dict[str, object]:
+    def finish(self, started: StartedProgram) -> dict[str, object]:
         execution = super().finish(started)
         if self._server_died:
             raise OSError(_KILLED)
@@ -149,7 +166,7 @@ class _ForkSupervisor(Supervisor):
         return self._server.replies in ready
 
     def _wait(self, timeout_s: float) -> bool:
-        # An orphan's end counts too, and an idle look costs little.
+        # Always check for ended children. An orphan may have ended too, and the check is cheap.
         self.wait_for_reply(timeout_s)
         return True
 

@@ -1,7 +1,8 @@
-"""A started Python that forks one run after another, at its launcher's word.
+"""The fork server: a running Python that forks a child for each request from its launcher.
 
-After a fork, each page that this process or its child writes to costs a fault. So it holds little,
-does little, and leaves all the watching to the launcher.
+A fork does not copy memory at once. Parent and child share each page until one of them writes to
+it, and then the kernel must stop and copy that page. So the server keeps little data, does little
+work, and leaves all the supervision to the launcher.
 """
 
 import gc
@@ -12,18 +13,20 @@ import sys
 from judge.execution.launcher.as_main import Script
 from judge.execution.launcher.protocol import receive, send
 
-_KEPT_SCRIPTS = 16
+_MAX_CACHED_SCRIPTS = 16
 _STREAM_MODES = (os.O_RDONLY, os.O_RDWR, os.O_RDWR | os.O_APPEND)
 
 
 def serve(modules: set[str], requests: int, replies: int) -> Script:
-    """Return in each child, with what it is to run. It finds only `modules` imported.
+    """Fork a child for each request. This returns only in a child, with the script to run.
 
-    A request is answered with an error message, for a program that cannot be forked; or with the
-    child's pid, and then its wait status, CPU time and `ru_maxrss`.
+    The child finds only `modules` imported.
+
+    If a program cannot be forked, the reply is an error message. Otherwise there are two replies:
+    first the child's pid, and later its wait status, CPU time and peak memory (`ru_maxrss`).
     """
     sys.path_importer_cache.pop(sys.path.pop(), None)
-    # os.wait4 imports `resource` on every call.
+    # Forget the server's own modules. Keep `resource`, because os.wait4 imports it on every call.
     for name in sys.modules.keys() - modules - {resource.__name__}:
         del sys.modules[name]
     scripts: dict[tuple[str, bytes], Script] = {}
@@ -33,11 +36,13 @@ def serve(modules: set[str], requests: int, replies: int) -> Script:
             try:
                 script = _compiled(scripts, arguments[1], source)
                 sys.orig_argv, sys.argv = arguments, arguments[1:]
-                # A collection in the child would write to every page that holds an object.
+                # Hide the existing objects from the garbage collector. Otherwise a collection in
+                # the child would write to every page that holds an object.
                 gc.freeze()
                 pid = os.fork()
             except Exception as error:
-                # A fresh Python reports a syntax error best, and a spawn the want of processes.
+                # The launcher then starts a fresh process. That gives the best message for a syntax
+                # error, and also if the system has no processes left.
                 send(replies, f"{type(error).__name__}: {error}")
                 continue
             if not pid:
@@ -46,6 +51,7 @@ def serve(modules: set[str], requests: int, replies: int) -> Script:
             send(replies, (wait_status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss))
     except (EOFError, BrokenPipeError):
         os._exit(0)
+    # Only the child gets here. It starts its own process group, as a fresh process does.
     os.setpgid(0, 0)
     send(replies, os.getpid())
     os.close(requests)
@@ -57,14 +63,15 @@ def serve(modules: set[str], requests: int, replies: int) -> Script:
     os.chdir(scratch)
     if "resource" not in modules:
         del sys.modules["resource"]
-    # Freeing these would copy their pages.
-    script.kept = scripts, modules
+    # Freeing these objects would write to their pages, which the kernel would then have to copy.
+    script.keep_alive = scripts, modules
     return script
 
 
 def _compiled(scripts: dict[tuple[str, bytes], Script], path: str, source: bytes) -> Script:
+    """Return the compiled program, from the cache `scripts` if it is there."""
     if (path, source) not in scripts:
-        if len(scripts) == _KEPT_SCRIPTS:
+        if len(scripts) == _MAX_CACHED_SCRIPTS:
             del scripts[next(iter(scripts))]
         scripts[path, source] = Script(path, source)
     return scripts[path, source]

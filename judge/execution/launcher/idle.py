@@ -1,7 +1,9 @@
-"""Measure the time in which no thread of a run had a core or wanted one.
+"""Measure a run's idle time: the time when none of its threads was running or waiting for a core.
 
-The kernel keeps no such figure. It books how long each thread ran and waited for a core, but books
-a wait only when it ends, and forgets it all when the thread does. So several bounds are combined.
+The kernel does not record idle time. For each thread it records two scheduler times: how long the
+thread ran, and how long it waited for a core. The rest of the thread's life is unaccounted time,
+which is mostly sleep. But the kernel adds a wait only when the wait is over, and forgets both times
+when the thread ends. So this module combines two upper bounds and two low estimates.
 """
 
 import os
@@ -11,86 +13,107 @@ from judge.execution.launcher.system import Process, System
 
 
 class IdleClock:
-    """Made just before the run starts."""
+    """Measures the idle time of one run. Create it just before the program starts."""
 
     def __init__(self, system: System, *, sampled_only: bool = False) -> None:
-        """`sampled_only` is for a program that another process starts and waits for."""
+        """Set `sampled_only` if a fork server or the sandbox starts the program and waits for it.
+
+        The leader's scheduler times then do not cover the program's life exactly, so the idle time
+        must come from the samples.
+        """
         self._system = system
-        # Upper bound: the leader's age less its booked time. It takes in time a hypervisor stole.
+        # Upper bound: the leader's age minus its scheduler times. On a virtual machine, this also
+        # includes time when the host gave the core to someone else.
         self._leader_asleep_s = 0.0
-        # Upper bound: the intervals between samples in which some thread slept at all.
-        self._restless_s = 0.0
-        # Low estimate: the intervals that ended idle. A short sleep often ends during the sample.
-        self._seen_idle_s = 0.0
-        # Low estimate: unbooked time between idle samples. Parallel threads book a moment twice.
-        self._unbooked_s = 0.0
-        self._lone_thread = not sampled_only
-        self._was_idle = self._was_stalled = False
+        # Upper bound: the total of the intervals between samples in which any thread slept at all.
+        self._intervals_with_sleep_s = 0.0
+        # Low estimate: the total of the intervals that ended with an idle sample. It is low because
+        # a short sleep often ends while the sample is being taken.
+        self._idle_intervals_s = 0.0
+        # Low estimate: the unaccounted time between idle samples. It is low because a moment when
+        # two threads are awake is subtracted twice.
+        self._unaccounted_s = 0.0
+        self._single_thread = not sampled_only
+        self._was_idle = self._was_in_kernel_wait = False
         self._threads: set[int] = set()
-        self._sleeps = 0
-        # Unbooked and restless time at the last idle sample, while the threads stay the same.
+        self._sleep_count = 0
+        # The unaccounted time and `_intervals_with_sleep_s` at the last idle sample. It is reset
+        # when a thread starts or ends, because the sums can then no longer be compared.
         self._checkpoint: tuple[float, float] | None = None
         self._launcher_wait_s = self._launcher_wait_so_far_s()
-        self.started = self._sampled = time.monotonic()
+        self.started = self._last_sample_time = time.monotonic()
 
     @property
     def idle_s(self) -> float:
-        # For a lone thread the upper bounds are tight.
+        # For a single thread, the upper bounds are very close to the true value.
         sampled = (
-            self._restless_s if self._lone_thread else max(self._seen_idle_s, self._unbooked_s)
+            self._intervals_with_sleep_s
+            if self._single_thread
+            else max(self._idle_intervals_s, self._unaccounted_s)
         )
         return max(0.0, min(self._leader_asleep_s, sampled))
 
     def sample(self, processes: list[Process], leader: int, now: float, cpu_s: float) -> None:
-        interval = now - self._sampled
+        """Update the bounds and estimates from a snapshot of the run's processes."""
+        interval = now - self._last_sample_time
         threads = {thread for process in processes for thread in process.threads}
-        sleeps = sum(process.sleeps for process in processes)
-        booked_s = self._system.scheduled_s(leader)
-        self._lone_thread = self._lone_thread and len(threads) == 1 and booked_s is not None
+        sleep_count = sum(process.sleep_count for process in processes)
+        leader_times = self._system.scheduler_times(leader)
+        self._single_thread = self._single_thread and len(threads) == 1 and leader_times is not None
         if threads != self._threads:
             self._checkpoint = None
-        self._was_stalled = any(process.stalled for process in processes)
-        self._was_idle = not self._was_stalled and not any(each.runnable for each in processes)
+        self._was_in_kernel_wait = any(process.in_kernel_wait for process in processes)
+        self._was_idle = not self._was_in_kernel_wait and not any(
+            each.runnable for each in processes
+        )
 
-        if self._was_idle or (sleeps != self._sleeps and not self._was_stalled):
-            self._restless_s += interval
-        # Only now is every wait booked.
+        if self._was_idle or (sleep_count != self._sleep_count and not self._was_in_kernel_wait):
+            self._intervals_with_sleep_s += interval
+        # The scheduler times are complete only now, when no thread is in the middle of a wait for a
+        # core.
         if self._was_idle:
-            self._seen_idle_s += interval
-            self._bound_by_leader(now, booked_s, cpu_s)
-            self._add_unbooked(threads, now)
-        self._threads, self._sleeps, self._sampled = threads, sleeps, now
+            self._idle_intervals_s += interval
+            self._update_leader_bound(now, leader_times, cpu_s)
+            self._add_unaccounted(threads, now)
+        self._threads, self._sleep_count, self._last_sample_time = threads, sleep_count, now
         self._launcher_wait_s = self._launcher_wait_so_far_s()
 
-    def stop(self, now: float, booked_s: tuple[float, float] | None, cpu_s: float) -> None:
-        """End the run. `booked_s` is the leader's, read before it was reaped."""
-        # On a busy machine the launcher learns of the end late, as it too waits for a core.
-        ended = max(self._sampled, now - (self._launcher_wait_so_far_s() - self._launcher_wait_s))
-        self._lone_thread = self._lone_thread and booked_s is not None
-        if not self._was_stalled:
-            self._restless_s += ended - self._sampled
+    def stop(self, now: float, leader_times: tuple[float, float] | None, cpu_s: float) -> None:
+        """Stop the clock. `leader_times` are the leader's scheduler times from before reaping."""
+        # On a busy machine the launcher notices the end late, because it must wait for a core too.
+        # Subtract that wait.
+        ended = max(
+            self._last_sample_time, now - (self._launcher_wait_so_far_s() - self._launcher_wait_s)
+        )
+        self._single_thread = self._single_thread and leader_times is not None
+        if not self._was_in_kernel_wait:
+            self._intervals_with_sleep_s += ended - self._last_sample_time
         if self._was_idle:
-            self._seen_idle_s += ended - self._sampled
-        self._bound_by_leader(ended, booked_s, cpu_s)
+            self._idle_intervals_s += ended - self._last_sample_time
+        self._update_leader_bound(ended, leader_times, cpu_s)
 
-    def _bound_by_leader(
-        self, now: float, booked_s: tuple[float, float] | None, cpu_s: float
+    def _update_leader_bound(
+        self, now: float, leader_times: tuple[float, float] | None, cpu_s: float
     ) -> None:
-        awake_s = sum(booked_s) if booked_s else cpu_s
+        awake_s = sum(leader_times) if leader_times else cpu_s
         self._leader_asleep_s = now - self.started - awake_s
 
-    def _add_unbooked(self, threads: set[int], now: float) -> None:
-        books = [book for thread in threads if (book := self._system.scheduled_s(thread))]
-        if len(books) < len(threads):
+    def _add_unaccounted(self, threads: set[int], now: float) -> None:
+        """Add the time since the last idle sample that no thread's scheduler times cover."""
+        all_times = [times for thread in threads if (times := self._system.scheduler_times(thread))]
+        if len(all_times) < len(threads):
             self._checkpoint = None
             return
-        unbooked_s = now - sum(map(sum, books))
+        unaccounted_s = now - sum(map(sum, all_times))
         if self._checkpoint:
-            unbooked_then_s, restless_then_s = self._checkpoint
-            gained_s = min(unbooked_s - unbooked_then_s, self._restless_s - restless_then_s)
-            self._unbooked_s += max(0.0, gained_s)
-        self._checkpoint = unbooked_s, self._restless_s
+            old_unaccounted_s, old_with_sleep_s = self._checkpoint
+            gained_s = min(
+                unaccounted_s - old_unaccounted_s, self._intervals_with_sleep_s - old_with_sleep_s
+            )
+            self._unaccounted_s += max(0.0, gained_s)
+        self._checkpoint = unaccounted_s, self._intervals_with_sleep_s
 
     def _launcher_wait_so_far_s(self) -> float:
-        booked_s = self._system.scheduled_s(os.getpid())
-        return booked_s[1] if booked_s else 0.0
+        """Return the total time that the launcher itself has waited for a core."""
+        times = self._system.scheduler_times(os.getpid())
+        return times[1] if times else 0.0

@@ -1,7 +1,9 @@
-"""Watch a solution that talks to an interactor, which another launcher runs.
+"""Supervise a solution that talks to an interactor. Another launcher runs the interactor.
 
-Which of the two ends first is a race. So the interactor is not told of the solution's end until it
-can do nothing more without that: what it rules before then, it rules on the words alone.
+Which of the two programs ends first depends on timing, and the verdict must not. So when the
+solution ends, the interactor's input stays open until the interactor is blocked and can do nothing
+more. Only then does the launcher hang up: it closes the pipe, and the interactor sees the end of
+its input. Any verdict that the interactor gives before that depends only on the solution's output.
 """
 
 from __future__ import annotations
@@ -14,33 +16,35 @@ from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.protocol import receive
 from judge.execution.launcher.relay import Relay
-from judge.execution.launcher.spawn import Started
+from judge.execution.launcher.spawn import StartedProgram
 from judge.execution.launcher.supervise import Supervisor, kill
 from judge.execution.launcher.system import Process, System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
-    from judge.execution.launcher.spawn import Start
+    from judge.execution.launcher.spawn import StartFunction
 
-# How long an interactor must have slept to count as waiting for the solution, by where it sleeps.
-_PATIENCE_S = {"pipe": 0.0, "unknown": 0.1, "timer": 2.0}
-_FIRST_LOOK_S = 0.001
+# How long an interactor must have slept before it counts as waiting for the solution. This depends
+# on what it is waiting for: a pipe, a timer, or something unknown.
+_HANG_UP_AFTER_S = {"pipe": 0.0, "unknown": 0.1, "timer": 2.0}
+_FIRST_PAUSE_S = 0.001
 
 
-def converse(
-    request: Request, files: RunFiles, system: System, events: Events, start: Start
+def run_interaction(
+    request: Request, files: RunFiles, system: System, events: Events, start: StartFunction
 ) -> dict[str, object]:
+    """Run the solution. Return an Execution's fields, and an Exchange's under "exchange"."""
     relay = Relay(files.pipes)
     try:
-        supervisor = _Conversation(request, files, system, events, relay)
+        supervisor = _InteractionSupervisor(request, files, system, events, relay)
         return supervisor.finish(start(request, files))
     finally:
         relay.close()
 
 
-class _Partner:
-    """The interactor, as seen from outside."""
+class _Interactor:
+    """The state of the interactor, as far as the solution's launcher can observe it."""
 
     def __init__(self, launcher: int, system: System, relay: Relay) -> None:
         self.ended = False
@@ -48,31 +52,37 @@ class _Partner:
         self._system = system
         self._relay = relay
 
-    def sleeps_on(self) -> str | None:
-        """Return a key of `_PATIENCE_S`, or None while it or the relay has something to do."""
+    def sleep_kind(self) -> str | None:
+        """Return what the interactor is waiting for, as a key of `_HANG_UP_AFTER_S`.
+
+        Return None if it is not asleep, or if the relay still has data to pass on.
+        """
         processes = self._system.descendants(self._launcher)
         if not processes or _any_awake(processes):
             return None
-        places = self._system.sleeps_in(processes)
-        # Last, for a side that wrote and fell asleep just before it was looked at.
+        locations = self._system.sleep_locations(processes)
+        # Check the relay last. A program may have written something and gone to sleep just before
+        # its state was read.
         if self._relay.has_work():
             return None
-        if b"pipe" in places:
+        if b"pipe" in locations:
             return "pipe"
-        # Java sleeps on a futex. With every thread on one, none is listening to the solution.
-        locked = places and all(b"futex" in place for place in places.split())
-        return "timer" if locked or b"nanosleep" in places else "unknown"
+        # Java sleeps by waiting on a futex, a kind of lock, with a timeout. If every thread is
+        # waiting on a futex, then no thread is reading from the solution.
+        all_on_locks = locations and all(b"futex" in name for name in locations.split())
+        return "timer" if all_on_locks or b"nanosleep" in locations else "unknown"
 
     def is_busy(self) -> bool:
-        return self._relay.has_work() if self.ended else self.sleeps_on() in (None, "timer")
+        """Return whether the solution has a good reason to wait for the interactor."""
+        return self._relay.has_work() if self.ended else self.sleep_kind() in (None, "timer")
 
 
-class _WaitingClock(IdleClock):
-    """The solution is idle only while the interactor has nothing to do either."""
+class _InteractionIdleClock(IdleClock):
+    """Counts the solution as idle only while the interactor also has nothing to do."""
 
-    def __init__(self, system: System, partner: _Partner, relay: Relay) -> None:
+    def __init__(self, system: System, interactor: _Interactor, relay: Relay) -> None:
         super().__init__(system)
-        self._partner = partner
+        self._interactor = interactor
         self._relay = relay
         self._idle_s = 0.0
         self._chunks_when_idle: int | None = None
@@ -82,43 +92,47 @@ class _WaitingClock(IdleClock):
         return self._idle_s
 
     def sample(self, processes: list[Process], leader: int, now: float, cpu_s: float) -> None:
-        interval, self._sampled = now - self._sampled, now
-        if _any_awake(processes) or self._partner.is_busy():
+        interval, self._last_sample_time = now - self._last_sample_time, now
+        if _any_awake(processes) or self._interactor.is_busy():
             self._chunks_when_idle = None
             return
-        # On a busy machine an interval can be long, and one glimpse says little of it.
-        unbroken = self._chunks_when_idle == self._relay.chunk_count
-        self._idle_s += interval if unbroken else min(interval, self._system.sample_every_s)
+        # On a busy machine an interval can be long, and one sample says little about it. So count
+        # all of it only if the previous sample was idle too, and no data has moved since.
+        stayed_idle = self._chunks_when_idle == self._relay.chunk_count
+        self._idle_s += interval if stayed_idle else min(interval, self._system.sample_every_s)
         self._chunks_when_idle = self._relay.chunk_count
 
-    def stop(self, now: float, booked_s: tuple[float, float] | None, cpu_s: float) -> None:
+    def stop(self, now: float, leader_times: tuple[float, float] | None, cpu_s: float) -> None:
         pass
 
 
-class _Conversation(Supervisor):
+class _InteractionSupervisor(Supervisor):
+    """Watches the solution, and passes data between it and the interactor while it waits."""
+
     def __init__(
         self, request: Request, files: RunFiles, system: System, events: Events, relay: Relay
     ) -> None:
         self._relay = relay
-        self._partner = _Partner(request["partner"], system, relay)
+        self._interactor = _Interactor(request["partner"], system, relay)
         super().__init__(
-            request, files, system, events, _WaitingClock(system, self._partner, relay)
+            request, files, system, events, _InteractionIdleClock(system, self._interactor, relay)
         )
         self._hung_up = False
-        self._sleeps_on: str | None = None
+        self._sleep_kind: str | None = None
         self._asleep_since = 0.0
         self._usage_at_last_output: dict[str, float] = {}
-        # Samples count CPU time in ticks of 10ms, so the first often reads 0.
+        # Samples count CPU time in steps of 10ms, so the first sample often shows 0. This holds the
+        # exact time at that sample.
         self._first_cpu_s = 0.0
 
-    def finish(self, started: Started) -> dict[str, object]:
+    def finish(self, started: StartedProgram) -> dict[str, object]:
         execution = super().finish(started)
-        ended_first = self._relay.down.sink is not None and not self._partner.ended
-        pause_s = _FIRST_LOOK_S
-        while not self._partner.ended:
+        ended_first = self._relay.to_solution.sink is not None and not self._interactor.ended
+        pause_s = _FIRST_PAUSE_S
+        while not self._interactor.ended:
             self._wait(pause_s)
             pause_s = min(2 * pause_s, self._system.sample_every_s)
-        # The last words of both may still be in their pipes.
+        # The last output of both programs may still be in the pipes.
         while self._relay.has_work():
             self._wait(0)
         transcript = self._relay.transcript()
@@ -137,56 +151,69 @@ class _Conversation(Supervisor):
         relay, events = self._relay, self._events
         deadline = time.monotonic() + timeout_s
         while True:
-            ready, signalled = events.wait(timeout_s, *relay.awaited())
-            if said := relay.carry(ready):
-                # The file is what the output limit is held against.
-                os.write(self._files.streams[1], said)
-                if relay.up.sink is not None:
-                    self._note_usage()
+            ready, signalled = events.wait(timeout_s, *relay.descriptors_to_watch())
+            if output := relay.transfer(ready):
+                # Also write the output to the stdout file, whose size is compared with the output
+                # limit.
+                os.write(self._files.streams[1], output)
+                if relay.to_interactor.sink is not None:
+                    self._record_usage()
             if events.channel in ready:
-                self._hear_of_partners_end()
+                self._handle_interactor_end()
                 return signalled
             timeout_s = deadline - time.monotonic()
             if signalled or timeout_s <= 0:
-                self._hang_up_if_awaited()
+                self._hang_up_if_blocked()
                 return signalled
 
-    def _note_usage(self) -> None:
-        """Record what the solution has used so far, as the last sample shows it."""
+    def _record_usage(self) -> None:
+        """Record the time and memory that the solution had used at the last sample."""
         meter = self._meter
         if not meter.memory_bytes and self._wait_status is None:
-            # Many conversations are over before the first regular sample.
+            # Many interactions end before the first regular sample.
             meter.sample(self._leader)
-            self._first_cpu_s = (self._system.scheduled_s(self._leader) or (0.0,))[0]
+            self._first_cpu_s = (self._system.scheduler_times(self._leader) or (0.0,))[0]
         self._usage_at_last_output = {
             "cpu_s": max(meter.cpu_s, self._first_cpu_s),
             "idle_s": meter.idle_s,
             "memory_bytes": meter.memory_bytes,
         }
 
-    def _hear_of_partners_end(self) -> None:
+    def _handle_interactor_end(self) -> None:
+        """Read the judge's message that the interactor has ended.
+
+        If the interactor did not accept the solution, and no hang-up caused that, kill the
+        solution.
+        """
         accepted = receive(self._events.channel)
-        self._partner.ended = True
+        self._interactor.ended = True
         if not accepted and not self._hung_up and self._wait_status is None:
             kill(-self._leader)
 
-    def _hang_up_if_awaited(self) -> None:
+    def _hang_up_if_blocked(self) -> None:
+        """Close a pipe if the interactor is waiting for a solution that will never respond.
+
+        The interactor may be waiting to read after the solution's output has ended. Or it may be
+        waiting to write to a full buffer after the solution has exited.
+        """
         relay = self._relay
-        stuck = relay.down.full and self._wait_status is not None
-        if self._partner.ended or not (relay.up.spent or stuck):
+        stuck = relay.to_solution.full and self._wait_status is not None
+        if self._interactor.ended or not (relay.to_interactor.drained or stuck):
             return
         now = time.monotonic()
-        # One that is just waking or ending shows as "unknown", which must start a new wait.
-        if (place := self._partner.sleeps_on()) != self._sleeps_on:
-            self._sleeps_on, self._asleep_since = place, now
-        if place and now - self._asleep_since >= _PATIENCE_S[place]:
+        # An interactor that is just waking up or exiting shows as "unknown". So the wait starts
+        # again whenever the kind of sleep changes.
+        if (kind := self._interactor.sleep_kind()) != self._sleep_kind:
+            self._sleep_kind, self._asleep_since = kind, now
+        if kind and now - self._asleep_since >= _HANG_UP_AFTER_S[kind]:
             self._hung_up = True
-            # Not while words are on their way: it would rule on a part of the output.
-            if relay.up.spent:
-                relay.up.close_sink()
+            # Keep the pipe open while output is still buffered. Otherwise the interactor would
+            # judge only a part of the output.
+            if relay.to_interactor.drained:
+                relay.to_interactor.close_sink()
             if stuck:
-                relay.down.close_source()
+                relay.to_solution.close_source()
 
 
 def _any_awake(processes: list[Process]) -> bool:
-    return any(process.runnable or process.stalled for process in processes)
+    return any(process.runnable or process.in_kernel_wait for process in processes)

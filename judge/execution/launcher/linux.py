@@ -1,4 +1,4 @@
-"""Hold on to a run's processes and measure them, with Linux's own facilities."""
+"""Find, measure and keep control of a run's processes, with features that only Linux has."""
 
 import ctypes
 import fcntl
@@ -10,11 +10,15 @@ from judge.execution.launcher.system import Process, System
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MADV_DONTNEED = 4
+# A process has this flag if it was forked and has not called exec yet.
 _PF_FORKNOEXEC = 0x40
+# /proc gives CPU time in ticks, usually of 10ms.
 _TICK_S = 1 / os.sysconf("SC_CLK_TCK")
 
 
 class Linux(System):
+    """The Linux version of `System`, which reads /proc instead of running `ps`."""
+
     sample_every_s = 0.01
 
     def __init__(self) -> None:
@@ -22,44 +26,46 @@ class Linux(System):
         self._pid = os.getpid()
         self._lists_children = os.path.exists(f"/proc/{self._pid}/task/{self._pid}/children")
         libc = ctypes.CDLL(None)
-        # Orphans now come to the launcher, not to init, so none can leave its tree.
+        # Become a "subreaper". An orphan normally becomes a child of init (pid 1). Now it becomes a
+        # child of the launcher, so no process of a run can leave the launcher's process tree.
         libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
-        self.lifeline = _lifeline()
-        _shed_memory(libc)
+        self.kill_pipe = _create_kill_pipe()
+        _shrink_launcher(libc)
 
-    def has_strays(self) -> bool:
-        if not (self.spared and self._lists_children):
-            return not self.spared or bool(self.descendants(self._pid))
+    def has_leftover_processes(self) -> bool:
+        if not (self.fork_server_pids and self._lists_children):
+            return not self.fork_server_pids or bool(self.descendants(self._pid))
         listed = procfs.read(f"{self._pid}/task/{self._pid}/children")
-        return not self.spared.issuperset(map(int, listed.split()))
+        return not self.fork_server_pids.issuperset(map(int, listed.split()))
 
     def bind_to_launcher(self, leader: int) -> None:
-        if self.lifeline is None:
+        if self.kill_pipe is None:
             return
         try:
-            fcntl.fcntl(self.lifeline, fcntl.F_SETOWN, -leader)
+            fcntl.fcntl(self.kill_pipe, fcntl.F_SETOWN, -leader)
         except ProcessLookupError:
-            # A forked run can be over, and reaped by its zygote, by now.
+            # A forked run may already have ended, and its fork server may have reaped it.
             return
 
-    def scheduled_s(self, thread: int) -> tuple[float, float] | None:
+    def scheduler_times(self, thread: int) -> tuple[float, float] | None:
         fields = procfs.read(f"{thread}/schedstat").split()
-        # A kernel with the accounting switched off prints zeros.
+        # The fields are all 0 if the kernel's scheduler statistics are turned off.
         if not fields or fields[2] == b"0":
             return None
         return int(fields[0]) / 1e9, int(fields[1]) / 1e9
 
     def combined_bytes(self, processes: list[Process]) -> int:
+        # Pss is a process's resident memory, with each shared page divided among its users.
         return sum(
             procfs.number(procfs.read(f"{process.pid}/smaps_rollup"), b"Pss") * 1024
             for process in processes
-            if not _borrows_parents_memory(process.pid)
+            if not _is_vfork_child(process.pid)
         )
 
     def is_resource_tracker(self, pid: int) -> bool:
         return b"\0from multiprocessing.resource_tracker import " in procfs.read(f"{pid}/cmdline")
 
-    def sleeps_in(self, processes: list[Process]) -> bytes:
+    def sleep_locations(self, processes: list[Process]) -> bytes:
         tasks = (f"{each.pid}/task/{thread}" for each in processes for thread in each.threads)
         return b" ".join(procfs.read(f"{task}/wchan") for task in tasks)
 
@@ -75,28 +81,33 @@ class Linux(System):
             lists = (procfs.read(f"{pid}/task/{thread}/children") for thread in threads)
             return [int(child) for listed in lists for child in listed.split()]
 
-        # By pid, because an orphan that moves during the walk is listed twice.
+        # Keyed by pid, because a process that becomes an orphan during the walk is listed twice.
         found: dict[int, Process] = {}
         pending = [(pid, False) for pid in children(launcher, [str(launcher)])]
         while pending:
-            pid, unreaped = pending.pop()
+            pid, auto_reaped = pending.pop()
             threads = procfs.threads(pid)
             if stat := procfs.stat(pid):
                 found[pid] = process = _process(pid, stat, threads)
-                process.unreaped = unreaped
+                process.auto_reaped = auto_reaped
                 ignores_children = bool(int(stat[procfs.SIGIGNORE]) >> (signal.SIGCHLD - 1) & 1)
-                own = children(pid, threads)
-                # A parent in vfork looks stalled, but it waits for its own child.
-                process.stalled = process.stalled and not own
-                pending += [(child, ignores_children) for child in own]
-        return [process for process in found.values() if process.pid not in self.spared]
+                child_pids = children(pid, threads)
+                # After vfork, a parent is in state D until its child calls exec. It is waiting for
+                # its own child, not for the machine.
+                process.in_kernel_wait = process.in_kernel_wait and not child_pids
+                pending += [(child, ignores_children) for child in child_pids]
+        return [process for process in found.values() if process.pid not in self.fork_server_pids]
 
 
-def _lifeline() -> int | None:
-    """Return the reading end of a pipe, which runs inherit, or None if the system lacks F_SETSIG.
+def _create_kill_pipe() -> int | None:
+    """Create a pipe that makes the kernel kill the run if the launcher dies.
 
-    If the launcher is killed, the writing end closes, and the kernel sends SIGKILL to the owner of
-    the reading end: see F_SETSIG in fcntl(2).
+    Return the reading end, which runs inherit, or None if the system does not support this.
+
+    With O_ASYNC, the kernel sends a signal to the "owner" of the reading end when anything happens
+    on the pipe. F_SETSIG makes that signal SIGKILL, and `bind_to_launcher` makes the run's process
+    group the owner. Only the launcher holds the writing end, and it never writes. So the only event
+    is that the launcher dies, which closes that end. See fcntl(2).
     """
     reader, writer = os.pipe()
     try:
@@ -111,10 +122,11 @@ def _lifeline() -> int | None:
     return reader
 
 
-def _shed_memory(libc: ctypes.CDLL) -> None:
-    """Get below the size of a bare Python, since no run can read smaller than its launcher.
+def _shrink_launcher(libc: ctypes.CDLL) -> None:
+    """Make the launcher smaller than a bare Python, because no run can measure below its size.
 
-    Pages that are unchanged from their file, mostly start-up code, come back if they are needed.
+    This releases the read-only pages that are unchanged copies of a file, mostly Python's start-up
+    code. The kernel loads such a page again if it is needed.
     """
     mapping: list[bytes] = []
     for line in procfs.read("self/smaps").splitlines():
@@ -127,31 +139,36 @@ def _shed_memory(libc: ctypes.CDLL) -> None:
                 libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), _MADV_DONTNEED)
     try:
         with open("/proc/self/clear_refs", "wb", buffering=0) as control:
-            # Resets the recorded peak to the present size.
+            # Writing 5 resets the process's recorded peak memory to its current size.
             control.write(b"5")
     except OSError:
         return
 
 
 def _process(pid: int, stat: list[bytes], threads: list[str]) -> Process:
+    """Build the snapshot of a process from its files in /proc."""
     process = Process(pid)
     process.cpu_s = (int(stat[procfs.UTIME]) + int(stat[procfs.STIME])) * _TICK_S
     process.reaped_children_cpu_s = (int(stat[procfs.CUTIME]) + int(stat[procfs.CSTIME])) * _TICK_S
     process.threads = [int(thread) for thread in threads]
     for thread in threads:
         status = procfs.read(f"{pid}/task/{thread}/status")
-        # A main thread that has ended before the others shows no memory.
+        # Try each thread, because a main thread that has ended before the others shows no memory.
         if not process.peak_bytes:
             process.peak_bytes = procfs.number(status, b"VmHWM") * 1024
             process.resident_bytes = procfs.number(status, b"VmRSS") * 1024
-        process.sleeps += procfs.number(status, b"voluntary_ctxt_switches")
+        process.sleep_count += procfs.number(status, b"voluntary_ctxt_switches")
         process.runnable |= b"\nState:\tR" in status
-        process.stalled |= b"\nState:\tD" in status
+        process.in_kernel_wait |= b"\nState:\tD" in status
     return process
 
 
-def _borrows_parents_memory(pid: int) -> bool:
-    """Tell a vfork child, which until it execs shows all of its parent's memory as its own."""
+def _is_vfork_child(pid: int) -> bool:
+    """Return whether the process was started by vfork and has not called exec yet.
+
+    Until then it uses its parent's memory, and /proc shows all of that memory as its own. Its
+    parent has a thread that is blocked (state D), with an address space of the same size.
+    """
     stat = procfs.stat(pid)
     if not stat or not int(stat[procfs.FLAGS]) & _PF_FORKNOEXEC:
         return False

@@ -10,11 +10,11 @@ from judge.execution.launcher.system import MAXRSS_UNIT, Process, System
 
 
 class Meter:
-    """Made just before the run starts."""
+    """Measures the time and memory of one run. Create it just before the program starts."""
 
     def __init__(self, system: System, clock: IdleClock) -> None:
-        # What the sandbox's own processes used, which is not the program's.
-        self.forgiven_s = 0.0
+        # The CPU time that the sandbox itself used. It is subtracted from the run's time.
+        self.sandbox_cpu_s = 0.0
         self._cpu_s = 0.0
         self.memory_bytes = 0
         self.wall_s = 0.0
@@ -26,7 +26,7 @@ class Meter:
 
     @property
     def cpu_s(self) -> float:
-        return max(0.0, self._cpu_s - self.forgiven_s)
+        return max(0.0, self._cpu_s - self.sandbox_cpu_s)
 
     @property
     def idle_s(self) -> float:
@@ -37,6 +37,7 @@ class Meter:
         return self.cpu_s + self.idle_s
 
     def sample(self, leader: int) -> None:
+        """Read the current time and memory of the run's processes."""
         now = time.monotonic()
         self.wall_s = now - self._clock.started
         if processes := self._system.processes(leader):
@@ -45,23 +46,28 @@ class Meter:
             self._sample_memory(processes)
 
     def add_reaped(self, cpu_s: float, maxrss: int) -> None:
-        """Count the kernel's exact figures for an ended child and for those that it reaped."""
+        """Add the kernel's exact figures for a reaped child and the children that it reaped."""
         self._reaped_cpu_s += cpu_s
         self._cpu_s = max(self._cpu_s, self._reaped_cpu_s)
         self.memory_bytes = max(self.memory_bytes, maxrss * MAXRSS_UNIT)
 
-    def stop_clock(self, booked_s: tuple[float, float] | None) -> None:
+    def stop_clock(self, leader_times: tuple[float, float] | None) -> None:
         now = time.monotonic()
         self.wall_s = now - self._clock.started
-        self._clock.stop(now, booked_s, self.cpu_s)
+        self._clock.stop(now, leader_times, self.cpu_s)
 
     def _sample_cpu(self, processes: list[Process]) -> None:
-        # Parents are read before their children, so one reaped meanwhile is not counted twice.
+        # When a parent reaps a child, the child's time moves into the parent's figures. Parents are
+        # read before their children, so a child that is reaped between two reads is not counted
+        # twice.
         in_tree = sum(process.cpu_s + process.reaped_children_cpu_s for process in processes)
-        # That misses children of a parent that ignores SIGCHLD: their time goes on no account.
-        # Each is charged as last seen, and an interval more for what no sample will see.
+        # That sum misses the ended children of a parent that ignores SIGCHLD, because the kernel
+        # records their time nowhere. So also add up the last time seen for every process. Such a
+        # child gets one extra interval if it is running, for the work that no sample will see.
         for process in processes:
-            unseen_s = self._system.sample_every_s if process.unreaped and process.runnable else 0
+            unseen_s = (
+                self._system.sample_every_s if process.auto_reaped and process.runnable else 0
+            )
             self._cpu_s_by_pid[process.pid] = process.cpu_s + unseen_s
         ever_seen = sum(self._cpu_s_by_pid.values())
         self._cpu_s = max(self._cpu_s, self._reaped_cpu_s + in_tree, ever_seen)
@@ -71,6 +77,7 @@ class Meter:
         combined = 0
         if sum(process.resident_bytes for process in processes) > self.memory_bytes:
             combined = self._system.combined_bytes(processes)
-        # A fork or an exit between two reads counts shared pages twice, so a total must last.
+        # A fork or an exit between two reads makes shared pages count twice. So a total counts only
+        # if two samples in a row reach it.
         self.memory_bytes = max(self.memory_bytes, min(combined, self._last_combined_bytes))
         self._last_combined_bytes = combined

@@ -1,4 +1,8 @@
-"""Messages between the judge and a launcher. Both run the same interpreter, so marshal is safe."""
+"""Define and send the messages between the judge and a launcher.
+
+A message is a 4-byte length, followed by a value in the format of `marshal`. That format may differ
+between versions of Python, but both sides run the same interpreter, so it is safe here.
+"""
 
 from __future__ import annotations
 
@@ -10,35 +14,45 @@ if TYPE_CHECKING:
     from typing import Any, NotRequired, TypedDict
 
     class Sandbox(TypedDict):
+        """The settings that the launcher applies to a new sandbox before its program starts."""
+
+        # The text for /proc/PID/uid_map and gid_map: the users and groups that exist inside.
         uid_map: bytes
         gid_map: bytes
+        # The kernel lets an ordinary user write gid_map only if setgroups(2) is turned off.
         denies_setgroups: bool
+        # The limit on the number of processes and threads.
         max_tasks: int
+        # The compiled filter that blocks some system calls.
         seccomp: bytes
-        # The CPU time that set-up takes in the program's own process, before it starts.
+        # The CPU time that the sandbox's set-up uses in the program's own process. It is subtracted
+        # from the run's time.
         toll_s: float
-        # The real folders that it may write to, as a compiler must.
+        # The folders outside the sandbox that the program may write to. A compiler needs one.
         writes: list[bytes]
 
     class Request(TypedDict):
+        """A program that the judge asks a launcher to run, with its limits."""
+
         arguments: list[bytes]
         environment: dict[bytes, bytes]
         stdin: bytes
-        # `stdin` is the original, and the program must get a sealed copy of it.
+        # If present, `stdin` is the original file, and the program must get a sealed copy of it.
         seal_stdin: NotRequired[bool]
         time_s: float
-        # The run goes on past its limit until this much time, to learn how near it came.
+        # The run is stopped only at this time, to show by how much it missed `time_s`.
         cutoff_s: float
         memory_bytes: int
         output_bytes: int
-        # To fork it: the text of the Python file that `arguments` run, and what to import ahead.
+        # For a forked run: the text of the Python file in `arguments`, and the modules to import
+        # before the fork.
         source: NotRequired[bytes]
         imports: NotRequired[tuple[str, ...]]
-        # `arguments` start bubblewrap, which waits for this to be set up.
+        # If present, `arguments` start bubblewrap, which waits until these settings are applied.
         sandbox: NotRequired[Sandbox]
-        # Two descriptors follow, which take the place of stdin and stdout.
+        # If present, two pipe descriptors follow this message. They replace stdin and stdout.
         piped: NotRequired[bool]
-        # The launcher of the interactor at the other end of those pipes.
+        # For a solution: the pid of the launcher that runs the interactor on those pipes.
         partner: NotRequired[int]
 
 
@@ -57,7 +71,7 @@ def send(descriptor: int, message: Any) -> None:
 
 
 def receive(descriptor: int) -> Any:
-    """Return the next message, or raise EOFError where the other side is gone."""
+    """Return the next message. Raises EOFError if the other side has closed the connection."""
     length = int.from_bytes(_read(descriptor, _HEADER_BYTES), "big")
     return marshal.loads(_read(descriptor, length))
 

@@ -1,4 +1,4 @@
-"""Carry words between a solution and its interactor."""
+"""Pass data between a solution and its interactor, and record it for the transcript."""
 
 import fcntl
 import os
@@ -8,53 +8,58 @@ import termios
 
 from judge.execution.launcher.transcript import TranscriptBuffer
 
-# Kattis buffers this much each way, so a solution may ask many questions before it reads a reply.
-_HELD_BYTES = 2**20
+# The buffer for each direction is as large as on the Kattis judge, so a solution may ask many
+# questions before it reads a reply.
+_MAX_BUFFER_BYTES = 2**20
 _READ_BYTES = 2**16
-_KEPT_LATE_BYTES = 2**14
+_MAX_LATE_BYTES = 2**14
 
 
-class Lane:
-    """One direction. It holds a bounded amount, so a side that is not read from blocks."""
+class Direction:
+    """One direction of the relay: it reads from the pipe `source` and writes to the pipe `sink`.
+
+    The buffer has a size limit, so a program that keeps writing blocks if the other does not read.
+    """
 
     def __init__(self, source: int, sink: int) -> None:
         os.set_blocking(source, False)
         os.set_blocking(sink, False)
         self.source: int | None = source
         self.sink: int | None = sink
-        self.held = bytearray()
-        # What came in and was not read on the other side, counted once the sink is closed.
+        self.buffer = bytearray()
+        # How many bytes the receiving program never read. This is known once the sink is closed.
         self.lost_bytes = 0
 
     @property
     def full(self) -> bool:
-        return len(self.held) >= _HELD_BYTES
+        return len(self.buffer) >= _MAX_BUFFER_BYTES
 
     @property
-    def spent(self) -> bool:
-        """Whether all has been passed on but the end of the file."""
-        return self.source is None and not self.held
+    def drained(self) -> bool:
+        """Whether the source has ended and all its data has been passed on."""
+        return self.source is None and not self.buffer
 
-    def carry(self, ready: list[int]) -> bytes:
-        """Return the words that came in."""
-        words = b""
+    def transfer(self, ready: list[int]) -> bytes:
+        """Read and write as far as the `ready` descriptors allow. Return the data that was read."""
+        data = b""
         if self.source is not None and self.source in ready:
-            words = os.read(self.source, _READ_BYTES)
-            if not words:
+            data = os.read(self.source, _READ_BYTES)
+            if not data:
                 self.close_source()
             elif self.sink is not None:
-                self.held += words
+                self.buffer += data
             else:
-                self.lost_bytes += len(words)
-        if self.held and self.sink is not None and (words or self.sink in ready):
+                self.lost_bytes += len(data)
+        if self.buffer and self.sink is not None and (data or self.sink in ready):
             try:
-                del self.held[: os.write(self.sink, self.held)]
+                del self.buffer[: os.write(self.sink, self.buffer)]
             except BlockingIOError:
                 pass
             except BrokenPipeError:
-                # The writer is not told, so it cannot die of a race with the reader's end.
+                # The reader has closed its pipe. Keep the writer's pipe open. Otherwise SIGPIPE
+                # might or might not kill the writer, depending on which program ends first.
                 self.close_sink()
-        return words
+        return data
 
     def close_source(self) -> None:
         if self.source is not None:
@@ -63,80 +68,92 @@ class Lane:
 
     def close_sink(self) -> None:
         if self.sink is not None:
-            self.lost_bytes = len(self.held) + _bytes_in_pipe(self.sink)
+            self.lost_bytes = len(self.buffer) + _bytes_in_pipe(self.sink)
             os.close(self.sink)
         self.sink = None
-        self.held.clear()
+        self.buffer.clear()
 
 
 class Relay:
-    """Takes over the interactor's `pipes`, and puts those for the solution in their place."""
+    """Passes data in both directions between a solution and its interactor.
+
+    It takes over `pipes`, which lead to the interactor. It replaces them, in that same list, with
+    new pipes for the solution's stdin and stdout.
+    """
 
     def __init__(self, pipes: list[int]) -> None:
         from_interactor, to_interactor = pipes
         stdin, to_solution = os.pipe()
         from_solution, stdout = os.pipe()
-        # With this copy open, what a solution leaves unread fills the lane, even after its end.
-        self._unread = os.dup(stdin)
-        self.down = Lane(from_interactor, to_solution)
-        self.up = Lane(from_solution, to_interactor)
+        # This copy keeps the solution's stdin open after the solution has ended. Data that it did
+        # not read then stays in the pipe, and further data fills the buffer.
+        self._solution_stdin = os.dup(stdin)
+        self.to_solution = Direction(from_interactor, to_solution)
+        self.to_interactor = Direction(from_solution, to_interactor)
         pipes[:] = stdin, stdout
         self._transcript = TranscriptBuffer()
-        # The start and the size of what the solution said after the interactor's output had ended.
+        # The solution's late output, which it printed after the interactor's output had ended: the
+        # first bytes, and the total size.
         self._late, self._late_bytes = b"", 0
+        # The number of reads that returned data. It shows whether anything moved between samples.
         self.chunk_count = 0
 
-    def awaited(self) -> tuple[list[int], list[int]]:
+    def descriptors_to_watch(self) -> tuple[list[int], list[int]]:
+        """Return the descriptors that the relay wants to read from, and those to write to."""
         readers, writers = [], []
-        for lane in (self.down, self.up):
-            if lane.source is not None and not lane.full:
-                readers.append(lane.source)
-            if lane.sink is not None and lane.held:
-                writers.append(lane.sink)
+        for direction in (self.to_solution, self.to_interactor):
+            if direction.source is not None and not direction.full:
+                readers.append(direction.source)
+            if direction.sink is not None and direction.buffer:
+                writers.append(direction.sink)
         return readers, writers
 
     def has_work(self) -> bool:
-        return any(select.select(*self.awaited(), (), 0))
+        """Return whether any data can be read or written right now."""
+        return any(select.select(*self.descriptors_to_watch(), (), 0))
 
-    def carry(self, ready: list[int]) -> bytes:
-        """Return what the solution said."""
-        if said := self.up.carry(ready):
-            if self.down.source is not None:
-                self._transcript.add(True, said)
+    def transfer(self, ready: list[int]) -> bytes:
+        """Move data in both directions, and return the solution's new output."""
+        if output := self.to_interactor.transfer(ready):
+            if self.to_solution.source is not None:
+                self._transcript.add(True, output)
             else:
-                self._late += said[: _KEPT_LATE_BYTES - len(self._late)]
-                self._late_bytes += len(said)
-        if heard := self.down.carry(ready):
-            self._transcript.add(False, heard)
-        self.chunk_count += bool(said) + bool(heard)
-        if self.down.spent:
-            self.down.close_sink()
-        return said
+                self._late += output[: _MAX_LATE_BYTES - len(self._late)]
+                self._late_bytes += len(output)
+        if reply := self.to_solution.transfer(ready):
+            self._transcript.add(False, reply)
+        self.chunk_count += bool(output) + bool(reply)
+        if self.to_solution.drained:
+            self.to_solution.close_sink()
+        return output
 
     def left_unread(self) -> bool:
-        """Ask only after the solution's end."""
-        waiting = select.select([self._unread], (), (), 0)[0]
-        return bool(self.down.held or (waiting and os.read(self._unread, 1)))
+        """Return whether the solution left any input unread. Call this only after it has ended."""
+        waiting = select.select([self._solution_stdin], (), (), 0)[0]
+        return bool(self.to_solution.buffer or (waiting and os.read(self._solution_stdin, 1)))
 
     def transcript(self) -> TranscriptBuffer:
-        """Return the conversation, without what the solution printed after the interactor quit.
+        """Return the transcript, without what the solution printed after the interactor quit.
 
-        Ask only once, after the end of both.
+        Call this only once, after both programs have ended.
         """
-        self.up.close_sink()
-        if was_read := self._late[: max(0, self._late_bytes - self.up.lost_bytes)]:
+        self.to_interactor.close_sink()
+        if was_read := self._late[: max(0, self._late_bytes - self.to_interactor.lost_bytes)]:
             self._transcript.add(True, was_read)
         return self._transcript
 
     def close(self) -> None:
-        for lane in (self.down, self.up):
-            lane.close_source()
-            lane.close_sink()
-        os.close(self._unread)
+        for direction in (self.to_solution, self.to_interactor):
+            direction.close_source()
+            direction.close_sink()
+        os.close(self._solution_stdin)
 
 
 def _bytes_in_pipe(end: int) -> int:
-    """Linux answers this at either end of a pipe: see FIONREAD in pipe(7)."""
+    """Return how many unread bytes a pipe holds, or 0 if that is unknown.
+
+    On Linux this works at either end of the pipe. See FIONREAD in pipe(7).
+    """
     try:
         return int.from_bytes(fcntl.ioctl(end, termios.FIONREAD, bytes(4)), sys.byteorder)
     except OSError:

@@ -1,4 +1,8 @@
-"""Start bubblewrap, and give its sandbox the users and limits that it waits for. See bwrap(1)."""
+"""Start a program in bubblewrap, and set the sandbox's users and limits. See bwrap(1).
+
+bubblewrap creates the sandbox, reports the pid of the first process in it (its init), and waits.
+The launcher sets up that process from outside, and then lets the program start.
+"""
 
 from __future__ import annotations
 
@@ -6,95 +10,102 @@ import os
 import resource
 
 from judge.execution.launcher.files import RunFiles
-from judge.execution.launcher.spawn import SandboxFailed, Started, spawn_with
+from judge.execution.launcher.spawn import SandboxFailed, StartedProgram, spawn_with
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
-    from judge.execution.launcher.spawn import Start
+    from judge.execution.launcher.spawn import StartFunction
 
-# Every pipe and socket holds kernel memory that no process is charged for.
+# Every pipe and socket uses kernel memory that does not count towards any process's memory.
 _MAX_DESCRIPTORS = 512
 _MAX_DISK_GB = 2
-# bubblewrap reports a signal as a shell does.
-_SIGNALLED, _LAST_SIGNAL = 128, 64
+# Like a shell, bubblewrap exits with status 128 + N if signal N killed the program.
+_SIGNAL_BASE, _LAST_SIGNAL = 128, 64
 
 
-def starter(system: System) -> Start:
-    return lambda request, files: _Sandboxed(request, files, system)
+def sandbox_starter(system: System) -> StartFunction:
+    """Return a function that starts a request's program in the sandbox."""
+    return lambda request, files: _SandboxedProgram(request, files, system)
 
 
-class _Sandboxed(Started):
+class _SandboxedProgram(StartedProgram):
+    """A program in the sandbox. The leader of its run is bubblewrap."""
+
     def __init__(self, request: Request, files: RunFiles, system: System) -> None:
         self._settings = request["sandbox"]
         self._files = files
         self._free_at_start = {path: _free_bytes(path) for path in self._settings["writes"]}
         self._info, info = os.pipe()
         self._status, status = os.pipe()
-        gate, self._gate = os.pipe()
+        block, self._unblock = os.pipe()
         seccomp, filter_end = os.pipe()
         os.write(filter_end, self._settings["seccomp"])
         os.close(filter_end)
-        given = {
+        descriptors = {
             b"--info-fd": info,
             b"--json-status-fd": status,
-            b"--userns-block-fd": gate,
+            b"--userns-block-fd": block,
             b"--seccomp": seccomp,
         }
         program, *rest = request["arguments"]
         options = []
-        for option, descriptor in given.items():
+        for option, descriptor in descriptors.items():
             os.set_inheritable(descriptor, True)
             options += [option, b"%d" % descriptor]
-        # --die-with-parent does the lifeline's job, and the program could tamper with that.
-        closed = () if system.lifeline is None else (system.lifeline,)
+        # The program could tamper with the kill pipe, so it does not get it. bubblewrap's
+        # --die-with-parent does the same job.
+        closed = () if system.kill_pipe is None else (system.kill_pipe,)
         try:
             leader = spawn_with(request, files, [program, *options, *rest], {}, closed)
         except BaseException:
             self.close()
             raise
         finally:
-            for descriptor in given.values():
+            for descriptor in descriptors.values():
                 os.close(descriptor)
         super().__init__(leader)
-        self.wrappers.append(leader)
+        self.sandbox_pids.append(leader)
 
-    def release(self) -> None:
+    def unblock(self) -> None:
         info = b""
         while b"}" not in info and (part := os.read(self._info, 4096)):
             info += part
         if not info:
             return
         init = int(info.partition(b'"child-pid":')[2].replace(b",", b" ").split()[0])
-        self.wrappers.append(init)
+        self.sandbox_pids.append(init)
         try:
             self._set_up(init)
         except OSError as error:
             raise SandboxFailed(str(error)) from None
-        os.write(self._gate, b"go")
+        os.write(self._unblock, b"go")
 
     def check(self) -> None:
-        # Adding up the folder's files would miss those that are deleted and still open.
+        # Watch the disk's free space. The sizes of the folder's files would not include files that
+        # are deleted but still open.
         for path, free in self._free_at_start.items():
             if free - _free_bytes(path) > _MAX_DISK_GB * 2**30:
-                raise OSError(f"the build was stopped, as the disk lost {_MAX_DISK_GB}GB during it")
+                raise OSError(f"the build was stopped: free disk space fell by {_MAX_DISK_GB}GB")
 
-    def exit_code(self, leaders_code: int) -> int:
-        if leaders_code < 0:
-            return leaders_code
-        # It is reported only for a program that began, so one cannot pass for the other.
+    def exit_code(self, leader_code: int) -> int:
+        if leader_code < 0:
+            return leader_code
+        # bubblewrap reports an exit code on this pipe only if the program really started. So a
+        # failure of the sandbox and a failure of the program cannot be confused.
         if b'"exit-code"' not in os.read(self._status, 4096):
-            words = self._files.stderr_tail().decode(errors="replace").strip().rpartition("\n")[2]
-            raise SandboxFailed(words)
-        signalled = _SIGNALLED < leaders_code <= _SIGNALLED + _LAST_SIGNAL
-        return _SIGNALLED - leaders_code if signalled else leaders_code
+            message = self._files.stderr_tail().decode(errors="replace").strip().rpartition("\n")[2]
+            raise SandboxFailed(message)
+        signalled = _SIGNAL_BASE < leader_code <= _SIGNAL_BASE + _LAST_SIGNAL
+        return _SIGNAL_BASE - leader_code if signalled else leader_code
 
     def close(self) -> None:
-        for descriptor in (self._info, self._status, self._gate):
+        for descriptor in (self._info, self._status, self._unblock):
             os.close(descriptor)
 
     def _set_up(self, init: int) -> None:
+        """Set the users, groups and resource limits of the sandbox's first process."""
         settings = self._settings
         maps = [("setgroups", b"deny")] if settings["denies_setgroups"] else []
         for name, text in (
@@ -104,15 +115,16 @@ class _Sandboxed(Started):
         ):
             with open(f"/proc/{init}/{name}", "wb", buffering=0) as file:
                 file.write(text)
-        # Set any earlier, the limit on tasks would count all of the user's: see user_namespaces(7).
-        for kind, most in (
+        # Set the limits only now, inside the new user namespace. If the limit on tasks were set
+        # earlier, it would count all the user's processes on the machine. See user_namespaces(7).
+        for kind, limit in (
             (resource.RLIMIT_NPROC, settings["max_tasks"]),
             (resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS),
             (resource.RLIMIT_FSIZE, resource.getrlimit(resource.RLIMIT_FSIZE)[0]),
             (resource.RLIMIT_CORE, 0),
         ):
             hard = resource.getrlimit(kind)[1]
-            allowed = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            allowed = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
             resource.prlimit(init, kind, (allowed, allowed))
 
 

@@ -1,4 +1,8 @@
-"""Copy a file into memory, and seal it so that nobody can change it. See memfd_create(2)."""
+"""Copy a file into memory, and seal the copy so that nobody can change it.
+
+memfd_create(2) makes a file that exists only in memory and has no path. A seal is a permanent flag
+on such a file: the kernel then refuses to write to it or resize it, through any descriptor.
+"""
 
 import fcntl
 import os

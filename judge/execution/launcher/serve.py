@@ -1,10 +1,10 @@
-"""The launcher's main loop: a request from the judge, a run, a reply."""
+"""The launcher's main loop: receive a request from the judge, run the program, and reply."""
 
 from __future__ import annotations
 
 import os
 
-from judge.execution.launcher.events import Dismissed, Events
+from judge.execution.launcher.events import Events, Terminated
 from judge.execution.launcher.files import RunFiles, remove_tree
 from judge.execution.launcher.protocol import receive, send
 from judge.execution.launcher.sealed_files import open_sealed_copy
@@ -16,34 +16,42 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.fork_client import ForkServers
     from judge.execution.launcher.protocol import Request
-    from judge.execution.launcher.spawn import Start
+    from judge.execution.launcher.spawn import StartFunction
 
 
-def serve(folder: str, channel_name: str, system_name: str) -> None:
-    """Run programs in `folder`, which is this launcher's part of the judge's temporary folder."""
-    # The copy is not inherited, and has a number low enough for select.
-    channel = os.dup(int(channel_name))
-    os.close(int(channel_name))
+def serve(folder: str, channel_number: str, system_name: str) -> None:
+    """Handle requests until the judge ends or terminates this launcher.
+
+    `folder` is this launcher's part of the judge's temporary folder.
+    """
+    # Use a copy of the descriptor. Programs do not inherit the copy, and it gets the lowest free
+    # number, which matters because `select` cannot watch high numbers.
+    channel = os.dup(int(channel_number))
+    os.close(int(channel_number))
     events = Events(channel)
-    runs = _Runs(RunFiles(folder), _system(system_name), events)
+    handler = _RequestHandler(RunFiles(folder), _system(system_name), events)
     try:
         while True:
             events.wait_for_request()
             message = receive(channel)
-            # Else it is word of an interactor's end, for a run that could not wait for it.
+            # A bool is not a request. It reports that an interactor has ended, and arrives here if
+            # the solution's run failed before it could read that message.
             if not isinstance(message, bool):
-                send(channel, runs.answer(message))
+                send(channel, handler.handle(message))
     except (EOFError, ConnectionError):
         # The judge was killed, so it cannot clean up after itself.
-        runs.close()
+        handler.close()
         remove_tree(os.path.dirname(folder))
-    except Dismissed:
-        runs.close()
+    except Terminated:
+        handler.close()
     os._exit(0)
 
 
-class _Runs:
-    """What few runs need is imported late, to keep the launcher small."""
+class _RequestHandler:
+    """Runs the program of each request.
+
+    Modules that only some runs need are imported on first use, to keep the launcher small.
+    """
 
     def __init__(self, files: RunFiles, system: System, events: Events) -> None:
         self._files = files
@@ -51,7 +59,8 @@ class _Runs:
         self._events = events
         self._fork_servers: ForkServers | None = None
 
-    def answer(self, request: Request) -> dict[str, object]:
+    def handle(self, request: Request) -> dict[str, object]:
+        """Run the program and return the reply: the fields of an Execution, or an error."""
         try:
             return self._run(request)
         except CannotStart as error:
@@ -69,26 +78,26 @@ class _Runs:
 
     def _run(self, request: Request) -> dict[str, object]:
         files, system, events = self._files, self._system, self._events
-        start: Start = spawn
+        start: StartFunction = spawn
         if "piped" in request:
             from judge.execution.launcher.fd_passing import receive_pipes
 
             files.pipes = receive_pipes(events.channel)
         if "sandbox" in request:
-            from judge.execution.launcher.sandboxed import starter
+            from judge.execution.launcher.sandboxed import sandbox_starter
 
-            start = starter(system)
+            start = sandbox_starter(system)
         stdin = request["stdin"]
         if "seal_stdin" in request:
             files.open(open_sealed_copy(stdin))
-            # A forked run opens it by its path.
+            # A forked run does not inherit this descriptor, so it opens the copy through /proc.
             request["stdin"] = b"/proc/%d/fd/%d" % (os.getpid(), files.streams[0])
         else:
             files.open(os.open(stdin, os.O_RDONLY))
         if "partner" in request:
-            from judge.execution.launcher.interaction import converse
+            from judge.execution.launcher.interaction import run_interaction
 
-            return converse(request, files, system, events, start)
+            return run_interaction(request, files, system, events, start)
         for_log: dict[str, object] = {}
         if "source" in request:
             if not self._fork_servers:

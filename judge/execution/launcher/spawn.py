@@ -1,4 +1,4 @@
-"""Start a program in its scratch folder, under the kernel's own limits."""
+"""Start a program in its scratch folder, with the resource limits that the kernel enforces."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from judge.execution.launcher.protocol import Request
 
-    Start = Callable[[Request, RunFiles], "Started"]
+    StartFunction = Callable[[Request, RunFiles], "StartedProgram"]
 
 _USUAL_STACK_BYTES = 8 * 2**20
 _MACHINE_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
@@ -22,38 +22,46 @@ _ENVIRONMENT = dict(os.environb)
 
 
 class CannotStart(Exception):
-    """exec failed. This travels apart from an exit status, which would blame the program."""
+    """The program could not be executed, for example because its file is missing.
+
+    This is reported separately from an exit status, which would look like the program's own
+    failure.
+    """
 
 
 class SandboxFailed(OSError):
-    """The sandbox could not be set up. The message is only the reason."""
+    """The sandbox could not be set up. The message holds only the reason."""
 
 
-class Started:
-    """A program that has just been started. Its leader heads a new process group."""
+class StartedProgram:
+    """A program that has just been started. Its first process, `leader`, has a new process group.
+
+    The methods do nothing special here. A program in the sandbox overrides them.
+    """
 
     def __init__(self, leader: int) -> None:
         self.leader = leader
-        # Processes of the run that are the judge's own.
-        self.wrappers: list[int] = []
+        # The processes of the run that belong to the sandbox, and not to the program.
+        self.sandbox_pids: list[int] = []
 
-    def release(self) -> None:
-        """Let the program begin, where it waits for that."""
+    def unblock(self) -> None:
+        """Let the program begin, if it is waiting for the launcher's permission."""
 
     def check(self) -> None:
-        """Raise OSError where the run must be given up. Called at each sample."""
+        """Raise OSError if the run must be abandoned. This is called at each sample."""
 
-    def exit_code(self, leaders_code: int) -> int:
-        """Return the program's exit status, or its signal negated."""
-        return leaders_code
+    def exit_code(self, leader_code: int) -> int:
+        """Return the program's exit status, or -N if signal N killed it."""
+        return leader_code
 
     def close(self) -> None:
         pass
 
 
-def spawn(request: Request, files: RunFiles) -> Started:
+def spawn(request: Request, files: RunFiles) -> StartedProgram:
+    """Start the request's program as a fresh process, outside the sandbox."""
     environment = environment_for(request, files)
-    return Started(spawn_with(request, files, request["arguments"], environment))
+    return StartedProgram(spawn_with(request, files, request["arguments"], environment))
 
 
 def environment_for(request: Request, files: RunFiles) -> dict[bytes, bytes]:
@@ -69,10 +77,14 @@ def spawn_with(
     closed: tuple[int, ...] = (),
     streams: list[int] | None = None,
 ) -> int:
-    """Return the new process's pid.
+    """Start `arguments` in a new process group, and return the pid.
 
-    A fork would cost over a millisecond in copy-on-write faults. posix_spawn can set neither
-    limits nor the folder, so the launcher takes them on itself, and the program inherits them.
+    `streams` are its stdin, stdout and stderr, by default those of `files`. It does not inherit the
+    descriptors in `closed`.
+
+    This uses posix_spawn, because a fork would cost over a millisecond in copying memory pages.
+    posix_spawn cannot set resource limits or the working folder. So the launcher sets them for
+    itself, and the program inherits them.
     """
     _set_kernel_limits(request)
     os.chdir(files.scratch)
@@ -92,24 +104,30 @@ def spawn_with(
 
 
 def small_stack_bytes(request: Request) -> int | None:
-    """Return the size of the last run's stack, if the system kept it smaller than was wanted."""
+    """Return the last run's stack size if the system allowed less than was wanted, else None."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
-    # A forked run may have an earlier limit, and then only the hard limit tells.
-    given = hard if "source" in request else soft
-    return given if 0 < given < _wanted_stack_bytes(request) else None
+    # The soft limit is the one in force, and the hard limit is the highest that it may be set to. A
+    # forked run got its soft limit when its fork server started, and the launcher's may have
+    # changed since. Then only the hard limit shows whether the stack was too small.
+    actual = hard if "source" in request else soft
+    return actual if 0 < actual < _wanted_stack_bytes(request) else None
 
 
 def _wanted_stack_bytes(request: Request) -> int:
-    # glibc gives every thread a stack of this size too, and Linux refuses one larger than memory.
+    # The stack may use the whole memory limit, but at most half of the machine's memory. glibc
+    # gives every thread a stack of this size too, and Linux refuses one that is larger than memory.
     stack = max(_USUAL_STACK_BYTES, min(request["memory_bytes"], _MACHINE_BYTES // 2))
     return stack - stack % 2**16
 
 
 def _set_kernel_limits(request: Request) -> None:
-    """The launcher enforces the real limits; the one on file size only guards the disk.
+    """Set the stack size, turn off core dumps, and limit the size of files.
 
-    There is no RLIMIT_AS. It counts memory that is reserved and never touched, stops Java from
-    starting, and turns an MLE into a crash.
+    The launcher enforces the problem's limits itself. The limit on file size only protects the
+    disk.
+
+    The address space (RLIMIT_AS) is not limited. That limit counts memory that is reserved but
+    never used, stops Java from starting, and turns an MLE into a crash.
     """
     for kind, wanted in (
         (resource.RLIMIT_STACK, _wanted_stack_bytes(request)),

@@ -1,4 +1,4 @@
-"""Watch one run from its start until the last of its processes is gone."""
+"""Watch one run and enforce its limits, from its start until all its processes have ended."""
 
 from __future__ import annotations
 
@@ -10,26 +10,29 @@ from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.meter import Meter
-from judge.execution.launcher.spawn import Started, small_stack_bytes
+from judge.execution.launcher.spawn import StartedProgram, small_stack_bytes
 from judge.execution.launcher.system import System
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
 
-# Most runs are over by then, and so are never sampled.
+# A sample is one reading of the time and memory of a run's processes. Most runs end before the
+# first sample, which saves its cost.
 _FIRST_SAMPLE_S = 0.025
-# A run that gets under 1% of a core is given up: it has no verdict, and must not hang the judge.
-_STARVED_FACTOR = 100
-_STARVED_LEAST_S = 60
-_KILL_PATIENCE_S = 30
-_TRACKER_PATIENCE_S = 1
-# A program can make the sandbox's init work, by leaving it orphans.
-_MAX_FORGIVEN_S = 0.05
+# A run that gets less than 1% of a core is abandoned without a verdict, so that an overloaded
+# machine cannot hang the judge.
+_MAX_WALL_FACTOR = 100
+_MIN_WALL_TIMEOUT_S = 60
+_KILL_TIMEOUT_S = 30
+_TRACKER_TIMEOUT_S = 1
+# At most this much CPU time is subtracted as the sandbox's own. The sandbox's first process (its
+# init) reaps orphans, so a program could make it do any amount of work.
+_MAX_SANDBOX_CPU_S = 0.05
 
 
 class Supervisor:
-    """Made just before the run starts."""
+    """Watches one run. Create it just before the program starts, because that starts the clock."""
 
     def __init__(
         self,
@@ -45,16 +48,16 @@ class Supervisor:
         self._events = events
         self._wait_status: int | None = None
         self._meter = Meter(system, clock or IdleClock(system, sampled_only="sandbox" in request))
-        self._wrappers_cpu_s: dict[int, float] = {}
+        self._sandbox_cpu_s_by_pid: dict[int, float] = {}
 
-    def finish(self, started: Started) -> dict[str, object]:
-        """Return the fields of an Execution. No process outlives this call."""
-        self._leader, self._wrappers = started.leader, started.wrappers
+    def finish(self, started: StartedProgram) -> dict[str, object]:
+        """Wait for the run to end, kill all its processes, and return an Execution's fields."""
+        self._leader, self._sandbox_pids = started.leader, started.sandbox_pids
         try:
             try:
                 self._files.close_pipes()
                 self._system.bind_to_launcher(self._leader)
-                started.release()
+                started.unblock()
                 stopped_for = self._watch(started)
             finally:
                 self._kill_all()
@@ -76,9 +79,9 @@ class Supervisor:
             "small_stack_bytes": small_stack_bytes(self._request),
         }
 
-    def _watch(self, started: Started) -> str | None:
-        """Wait until the leader ends or a limit is passed, and return that limit."""
-        patience_s = max(_STARVED_LEAST_S, _STARVED_FACTOR * self._request["cutoff_s"])
+    def _watch(self, started: StartedProgram) -> str | None:
+        """Wait until the leader ends or the run exceeds a limit. Return that limit, or None."""
+        max_wall_s = max(_MIN_WALL_TIMEOUT_S, _MAX_WALL_FACTOR * self._request["cutoff_s"])
         next_sample = time.monotonic() + _FIRST_SAMPLE_S
         while True:
             if self._wait(max(0.0, next_sample - time.monotonic())):
@@ -89,18 +92,18 @@ class Supervisor:
                 self._meter.sample(self._leader)
                 self._files.trim_stderr()
                 started.check()
-                if limit := self._limit_passed():
+                if limit := self._exceeded_limit():
                     return limit
-                if self._meter.wall_s > patience_s:
-                    raise OSError(f"the machine is too busy: no verdict in {patience_s:.0f}s")
+                if self._meter.wall_s > max_wall_s:
+                    raise OSError(f"the machine is too busy: no verdict in {max_wall_s:.0f}s")
                 next_sample = time.monotonic() + self._system.sample_every_s
 
     def _wait(self, timeout_s: float) -> bool:
-        """Return whether a child may have ended."""
+        """Wait for at most `timeout_s`, and return whether a child process may have ended."""
         _, signalled = self._events.wait_in_run(timeout_s, [])
         return signalled
 
-    def _limit_passed(self) -> str | None:
+    def _exceeded_limit(self) -> str | None:
         request, meter = self._request, self._meter
         if meter.memory_bytes > request["memory_bytes"]:
             limit = "memory"
@@ -108,48 +111,53 @@ class Supervisor:
             limit = "output"
         else:
             return "time" if meter.time_s > request["cutoff_s"] else None
-        # What a run does after its time is up must not change why it failed.
+        # A run may continue past its time limit, until the cutoff. Nothing that it does in that
+        # extra time may change the reason why it failed.
         return "time" if meter.time_s > request["time_s"] else limit
 
     def _reap(self) -> bool:
-        """Collect every child that has ended, and return whether any is left."""
+        """Reap every child that has ended. Return whether the run still has processes."""
         while True:
-            # Reaping takes the leader's /proc entry with it, so read that first.
-            scheduled_s = None
+            # Reaping removes the leader's entry in /proc, so read its times first.
+            times = None
             if self._wait_status is None:
-                scheduled_s = self._system.scheduled_s(self._leader)
-            if self._wrappers:
-                self._forgive_wrappers()
+                times = self._system.scheduler_times(self._leader)
+            if self._sandbox_pids:
+                self._measure_sandbox_cpu()
             try:
                 pid, wait_status, usage = os.wait4(-1, os.WNOHANG)
             except ChildProcessError:
                 return False
             if not pid:
-                return self._wait_status is None or self._system.has_strays()
-            if pid in self._system.spared:
-                self._system.spared.remove(pid)
+                return self._wait_status is None or self._system.has_leftover_processes()
+            if pid in self._system.fork_server_pids:
+                self._system.fork_server_pids.remove(pid)
                 continue
             self._meter.add_reaped(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
             if pid == self._leader and self._wait_status is None:
                 self._wait_status = wait_status
-                self._meter.stop_clock(scheduled_s)
+                self._meter.stop_clock(times)
 
-    def _forgive_wrappers(self) -> None:
-        for pid in self._wrappers:
-            if scheduled_s := self._system.scheduled_s(pid):
-                self._wrappers_cpu_s[pid] = scheduled_s[0]
-        set_up_s = sum(self._wrappers_cpu_s.values()) + self._request["sandbox"]["toll_s"]
-        self._meter.forgiven_s = min(set_up_s, _MAX_FORGIVEN_S)
+    def _measure_sandbox_cpu(self) -> None:
+        """Tell the meter how much CPU time the sandbox itself has used, so that it is left out."""
+        for pid in self._sandbox_pids:
+            if times := self._system.scheduler_times(pid):
+                self._sandbox_cpu_s_by_pid[pid] = times[0]
+        set_up_s = sum(self._sandbox_cpu_s_by_pid.values()) + self._request["sandbox"]["toll_s"]
+        self._meter.sandbox_cpu_s = min(set_up_s, _MAX_SANDBOX_CPU_S)
 
     def _kill_all(self) -> None:
-        deadline = time.monotonic() + _KILL_PATIENCE_S
+        """Kill and reap every remaining process of the run."""
+        deadline = time.monotonic() + _KILL_TIMEOUT_S
         pause_s = 0.0001
         any_left = self._reap()
         if any_left:
             self._let_trackers_finish()
-        # Where orphans go to init, their group is the only hold on them.
+        # Outside Linux, orphans become children of init (pid 1), not of the launcher. Their process
+        # group is then the only way to reach them.
         kill(-self._leader)
-        # A process may fork between the listing and the kill, so go round until none is left.
+        # A process may fork after it is listed and before it is killed, so repeat until none is
+        # left.
         while any_left and self._reap():
             if time.monotonic() > deadline:
                 raise OSError("a process of the run cannot be killed")
@@ -159,12 +167,13 @@ class Supervisor:
             pause_s = min(2 * pause_s, 0.002)
 
     def _let_trackers_finish(self) -> None:
-        """Kill all but Python's resource trackers, and give those a moment to end by themselves.
+        """Kill all processes except Python's resource trackers, and give those a moment to end.
 
-        A tracker removes a program's shared memory and semaphores from /dev/shm once the program
-        is gone. A sandbox has a /dev/shm of its own, which goes with it.
+        `multiprocessing` starts a tracker, which removes the program's shared memory and semaphores
+        from /dev/shm after the program has ended. The sandbox does not need this, because it has
+        its own /dev/shm, which disappears with it.
         """
-        deadline = time.monotonic() + _TRACKER_PATIENCE_S
+        deadline = time.monotonic() + _TRACKER_TIMEOUT_S
         while "sandbox" not in self._request and self._reap() and time.monotonic() < deadline:
             pids = {process.pid for process in self._system.processes(self._leader)}
             trackers = set(filter(self._system.is_resource_tracker, pids))
@@ -176,6 +185,7 @@ class Supervisor:
 
 
 def kill(pid: int) -> None:
+    """Send SIGKILL to a process, if possible. A negative `pid` means a whole process group."""
     try:
         os.kill(pid, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):

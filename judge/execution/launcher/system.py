@@ -1,4 +1,7 @@
-"""What any POSIX system tells of a run's processes, through `ps`. linux.py does better."""
+"""List and measure the processes of a run on any POSIX system, with the `ps` command.
+
+linux.py has a more exact version for Linux.
+"""
 
 import os
 import sys
@@ -8,43 +11,53 @@ MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Process:
-    """One process at one moment."""
+    """A snapshot of one process."""
 
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.cpu_s = 0.0
+        # The CPU time of the children that it has reaped.
         self.reaped_children_cpu_s = 0.0
+        # The memory that it has in RAM now, and the most that it has ever had.
         self.resident_bytes = 0
         self.peak_bytes = 0
         self.threads = [pid]
-        # Whether any of its threads has a core or waits for one.
+        # Whether any of its threads is running on a core or waiting for one.
         self.runnable = False
-        # Whether one waits for the disk or a kernel lock, which is the machine's doing.
-        self.stalled = False
-        # How often its threads have gone to sleep, where the system counts that.
-        self.sleeps = 0
-        # Whether its parent ignores SIGCHLD, so that nothing will record its end.
-        self.unreaped = False
+        # Whether a thread is waiting for the disk or for a kernel lock (state D in `ps`). That wait
+        # is caused by the machine, not by the program.
+        self.in_kernel_wait = False
+        # How many times its threads have gone to sleep, if the system counts that.
+        self.sleep_count = 0
+        # Whether its parent ignores SIGCHLD. The kernel then removes the process as soon as it
+        # ends, and does not report its CPU time to anyone.
+        self.auto_reaped = False
 
 
 class System:
+    """The operations that depend on the operating system, in a form that works on all of them."""
+
     sample_every_s = 0.05
-    # The one descriptor that runs inherit, where the system has a use for it.
-    lifeline: int | None = None
+    # A pipe that kills the run if the launcher dies (see linux.py). Apart from the standard
+    # streams, it is the only descriptor that a run inherits.
+    kill_pipe: int | None = None
 
     def __init__(self) -> None:
-        # The launcher's children that are no part of a run.
-        self.spared: set[int] = set()
+        # The fork servers are children of the launcher, but they are not part of any run.
+        self.fork_server_pids: set[int] = set()
 
-    def has_strays(self) -> bool:
-        """Whether a launcher that has children, but not its run's leader, has one of the run's."""
+    def has_leftover_processes(self) -> bool:
+        """Return whether any of the launcher's remaining children belongs to the run.
+
+        Call this only after the leader was reaped, and only if the launcher still has children.
+        """
         return False
 
     def bind_to_launcher(self, leader: int) -> None:
-        """Make a run's process group die with the launcher, where the system can."""
+        """Make the kernel kill a run's process group if the launcher dies, if the system can."""
 
-    def scheduled_s(self, thread: int) -> tuple[float, float] | None:
-        """Return how long a thread has had a core, and how long it has waited for one."""
+    def scheduler_times(self, thread: int) -> tuple[float, float] | None:
+        """Return the seconds that a thread has run, and has waited for a core. None if unknown."""
         return None
 
     def combined_bytes(self, processes: list[Process]) -> int:
@@ -52,19 +65,19 @@ class System:
         return max(process.resident_bytes for process in processes)
 
     def is_resource_tracker(self, pid: int) -> bool:
-        """Whether this is the process that Python's `multiprocessing` starts to clean up."""
+        """Return whether this is the clean-up process that Python's `multiprocessing` starts."""
         return False
 
-    def sleeps_in(self, processes: list[Process]) -> bytes:
-        """Return the names of the kernel functions in which their threads sleep, if known."""
+    def sleep_locations(self, processes: list[Process]) -> bytes:
+        """Return the names of the kernel functions in which the threads are sleeping, if known."""
         return b""
 
     def descendants(self, launcher: int) -> list[Process]:
-        """Return the processes of another launcher's run."""
+        """Return the processes of the run that the launcher with this pid is running."""
         return [process for process in self.processes(launcher) if process.pid != launcher]
 
     def processes(self, leader: int) -> list[Process]:
-        """Return the processes of the run that `leader` began."""
+        """Return the processes of this launcher's run, whose first process is `leader`."""
         family = []
         children: dict[int, list[Process]] = {}
         for line in _ps_lines():
@@ -102,6 +115,6 @@ def _ps_lines() -> list[str]:
 
 
 def _clock_seconds(clock: str) -> float:
-    """Read ps's [days-][hours:]minutes:seconds."""
+    """Convert a time from `ps`, in the form [days-][hours:]minutes:seconds, to seconds."""
     parts = reversed(clock.replace("-", ":").split(":"))
     return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
