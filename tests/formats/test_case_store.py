@@ -1,4 +1,4 @@
-"""Names, saving, and text as people bring it."""
+"""Naming and saving new cases, and normalizing the text that users give for them."""
 
 import os
 import resource
@@ -38,7 +38,7 @@ def test_bad_name_is_refused(problem, loaded, name):
         case_name(loaded, name)
 
 
-def test_names_are_taken_by_any_of_their_files(problem, loaded):
+def test_name_is_taken_if_any_file_has_it(problem, loaded):
     problem.write("cases/1-2.ANS", "")
     assert free_name(loaded, "1") == "1-3"
     assert case_name(loaded, "./cases/v1.5 é.in") == "v1.5 é"
@@ -59,17 +59,17 @@ def test_package_keeps_new_cases_in_its_judged_groups(problem):
 def test_write_that_fails_changes_nothing(problem, loaded, name):
     large, small = problem.write("large", "x" * 2**21), problem.write("small", "x")
     before = contents(problem)
-    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, usual[1]))
+    previous = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, previous[1]))
     try:
         with pytest.raises(JudgeError, match="nothing was changed"):
             save_case(loaded, name, large, small, replace=True)
     finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        resource.setrlimit(resource.RLIMIT_FSIZE, previous)
     assert contents(problem) == before
 
 
-def test_interrupt_in_mid_save_waits_for_both_files(problem, loaded):
+def test_interrupt_while_saving_waits_for_both_files(problem, loaded):
     slow = problem.path / "slow"
     os.mkfifo(slow)
 
@@ -78,11 +78,11 @@ def test_interrupt_in_mid_save_waits_for_both_files(problem, loaded):
             os.kill(os.getpid(), signal.SIGINT)
             pipe.write("late\n")
 
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt_then_feed, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         save_case(loaded, "1", slow, None, replace=True)
-    signal.signal(signal.SIGINT, usual)
+    signal.signal(signal.SIGINT, previous)
     assert sorted(contents(problem).values()) == [b"", b"late\n"]
 
 
@@ -97,18 +97,18 @@ def test_interrupt_in_mid_save_waits_for_both_files(problem, loaded):
         TEXT.replace("\n", "\r\r\n").encode(),
     ],
 )
-def test_any_saving_gives_the_clean_bytes(problem, saved):
+def test_every_encoding_and_line_ending_is_normalized(problem, saved):
     path, repairs = clean_brought(problem.write("given", saved), "given")
     assert repairs and path.read_bytes() == TEXT.encode()
 
 
-def test_cr_ends_lines_only_where_the_whole_file_has_no_lf(problem):
+def test_cr_ends_lines_only_if_the_whole_file_has_no_lf(problem):
     text = b"a\rb" + b"c" * CHUNK_BYTES + b"\nd"
     path, repairs = clean_brought(problem.write("given", text), "given")
     assert (path.read_bytes(), repairs) == (text + b"\n", ["added the last newline"])
 
 
-def test_stream_past_the_limit_is_refused(tmp_path):
+def test_stream_over_the_limit_is_refused(tmp_path):
     with pytest.raises(JudgeError, match="is over 256MB"):
         receive([b"a", bytes(LARGEST_FILE)], tmp_path / "copy", "the piped input")
 

@@ -1,4 +1,4 @@
-"""judge.yaml."""
+"""Reading judge.yaml, and the errors for mistakes in it."""
 
 import pytest
 from hypothesis import given
@@ -9,7 +9,7 @@ from judge.formats.load import Selection, load_problem
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 
-BOMB = "a: &a [x, x]\n" + "".join(
+ALIAS_BOMB = "a: &a [x, x]\n" + "".join(
     f"{'b' * n}: &{'a' * (n + 1)} [{', '.join(['*' + 'a' * n] * 9)}]\n" for n in range(1, 30)
 )
 
@@ -39,7 +39,7 @@ def limits_of(root):
         ("time_limit: 2".encode("utf-8-sig"), Limits(2)),
     ],
 )
-def test_read_as_meant(problem, content, limits):
+def test_limits_can_be_written_in_many_ways(problem, content, limits):
     problem.write("judge.yaml", content)
     assert limits_of(problem.path) == limits
 
@@ -53,7 +53,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
 
 
 @pytest.mark.parametrize(
-    ("content", "line", "words"),
+    ("content", "line", "message"),
     [
         ("name: x\ntime_limt: 1", 2, "did you mean `time_limit`?"),
         ("Memory-Limit: 1", 1, "did you mean `memory_limit`?"),
@@ -82,7 +82,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         ("name: x\n---\nname: y", 2, "not valid YAML"),
         ("name: x\n\x01", 2, "control character"),
         (b"\nname: caf\xe9", 2, "save the file as UTF-8"),
-        pytest.param(BOMB, 2, "aliases", id="alias bomb"),
+        pytest.param(ALIAS_BOMB, 2, "aliases", id="alias bomb"),
         pytest.param("name: " + "[" * 5000, 1, "nested", id="deep nesting"),
         ("checker: check.py", 1, "{program: PATH"),
         ("checker:\n  float: -1e-6", 2, "a tolerance such as"),
@@ -96,11 +96,11 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         ("languages:\n  python:\n    rnu: x", 3, "did you mean `run`?"),
     ],
 )
-def test_fault_is_refused_with_its_line_and_the_mend(problem, content, line, words):
+def test_error_gives_the_line_and_the_fix(problem, content, line, message):
     problem.write("judge.yaml", content)
     error = problem.refusal()
     assert error.startswith(f"judge: error: judge.yaml:{line}: ")
-    assert words in error
+    assert message in error
 
 
 def test_huge_file_is_refused(problem):
@@ -108,7 +108,7 @@ def test_huge_file_is_refused(problem):
     assert "judge.yaml: is over 64KB" in problem.refusal()
 
 
-def test_misnamed_file_is_not_passed_over(problem):
+def test_misnamed_file_is_an_error(problem):
     problem.solution(ADD)
     (problem.path / "judge.yaml").rename(problem.path / "judge.yml")
     assert "rename it to judge.yaml" in problem.refusal()
@@ -148,7 +148,7 @@ def test_any_text_is_read_or_refused_with_a_line(tmp_path_factory, text):
         (root / "judge.yaml").unlink()
 
 
-def test_braces_in_a_script_stay_where_nothing_is_built(problem):
+def test_build_placeholders_are_kept_if_the_language_has_no_build(problem):
     run = "[sh, -c, 'echo {main} {binary}', '{source}']"
     problem.configure("time_limit: 20s", "languages:", "  python:", f"    run: {run}")
     problem.case("1", "\n", "{main} {binary}\n")

@@ -1,4 +1,4 @@
-"""The table of problem formats, and the groups of cases that every format gives."""
+"""Adding a problem format, and the case groups that every format provides."""
 
 import re
 import shutil

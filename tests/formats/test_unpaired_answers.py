@@ -1,4 +1,4 @@
-"""No command advises making answers while files that look like them belong to no case."""
+"""No command suggests making answers while there are files that look like the missing answers."""
 
 import pytest
 from support import Folder
@@ -20,10 +20,10 @@ def test_answers_in_another_folder_are_named(problem, command):
 
     problem.write("cases/out/000.out", "4\n")
     done = problem.judge(command)
-    said = " ".join((done.stdout + done.stderr).split())
+    output = " ".join((done.stdout + done.stderr).split())
     assert done.returncode == 2
-    assert "cases/out/000.out may be the missing answer" in said
-    assert "--missing" not in said
+    assert "cases/out/000.out may be the missing answer" in output
+    assert "--missing" not in output
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_leftover_answer_of_another_name_does_not_stop_add(problem):
     assert problem.judge("add", "--missing").returncode == 0
 
 
-def test_other_files_are_not_taken_for_answers(problem):
+def test_other_files_are_not_mistaken_for_answers(problem):
     problem.write("cases/2.in", "2 2\n")
     for name in ("2.png", "README.txt", "layout.txt", "make_answers.py", "1.out.txt", "a.txt"):
         problem.write(f"cases/{name}", "")
@@ -67,6 +67,6 @@ def test_package_with_out_in_place_of_ans(tmp_path):
     package.write("problem.yaml", "limits: {time_limit: 20}")
     for name in ("sample/1.in", "sample/1.ans", "sample/1.out", "secret/2.in", "secret/2.out"):
         package.write(f"data/{name}", name)
-    said = " ".join(package.judge("check").stdout.split())
-    assert "no answer; data/secret/2.out may be the missing answer;" in said
-    assert "--missing" not in said
+    output = " ".join(package.judge("check").stdout.split())
+    assert "no answer; data/secret/2.out may be the missing answer;" in output
+    assert "--missing" not in output

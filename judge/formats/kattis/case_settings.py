@@ -1,4 +1,4 @@
-"""testdata.yaml, test_group.yaml and a case's own YAML file: the arguments for its programs."""
+"""Read the arguments for programs from testdata.yaml, test_group.yaml and a case's YAML file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,8 +25,8 @@ _FINAL_KEYS = (
     *("max_score", "score_aggregation", "static_validation_score", "require_pass"),
 )
 _KEYS = {Version.LEGACY: _LEGACY_KEYS, Version.FINAL: _FINAL_KEYS}
-# With these, a submission's verdict is no longer that of its cases.
-_GRADING = {"custom", "always_accept", "accept_if_any_accepted", "ignore_sample"}
+# With these settings, a submission's verdict would no longer follow from its cases' verdicts.
+_UNSUPPORTED_GRADING = {"custom", "always_accept", "accept_if_any_accepted", "ignore_sample"}
 
 
 class SettingsReader:
@@ -35,7 +35,7 @@ class SettingsReader:
     def __init__(
         self, files: PackageFiles, metadata: Metadata, validators: Sequence[str], check_flags: bool
     ) -> None:
-        """`check_flags` where the default output validator is to get them."""
+        """Set `check_flags` if the default output validator will get the flags, to check them."""
         self._files = files
         self._metadata = metadata
         self._validators = validators
@@ -45,24 +45,26 @@ class SettingsReader:
         except ValueError as error:
             raise JudgeError(f"{METADATA_NAME}: validator_flags: {error}") from None
 
-    def of_folder(self, folder: str, inherited: CaseGroup) -> CaseGroup:
+    def read_folder(self, folder: str, inherited: CaseGroup) -> CaseGroup:
+        """Return the `inherited` settings, changed by the folder's settings file if it has one."""
         version = self._metadata.version
-        unread = {Version.LEGACY: _FINAL_NAME, Version.FINAL: _LEGACY_NAME}.get(version)
+        wrong_name = {Version.LEGACY: _FINAL_NAME, Version.FINAL: _LEGACY_NAME}.get(version)
         for name in GROUP_FILES:
             label = f"{folder}/{name}"
             if not self._files.exists(label):
                 continue
-            if name != unread:
-                inherited = self.of_file(label, inherited)
+            if name != wrong_name:
+                inherited = self.read_file(label, inherited)
             elif self._files.read_yaml(label).root:
-                (read,) = set(GROUP_FILES) - {name}
+                (right_name,) = set(GROUP_FILES) - {name}
                 raise JudgeError(
-                    f"{label}: version {version.value} reads {read} instead; rename it, "
+                    f"{label}: version {version.value} reads {right_name} instead; rename it, "
                     f"or correct `problem_format_version` in {METADATA_NAME}"
                 )
         return inherited
 
-    def of_file(self, label: str, settings: CaseGroup) -> CaseGroup:
+    def read_file(self, label: str, settings: CaseGroup) -> CaseGroup:
+        """Return the `settings`, changed by the file with the path `label`."""
         constants = dict(self._metadata.constants)
         source = self._files.read_yaml(label, lambda text: with_constants(text, constants))
         known = _KEYS.get(self._metadata.version, _FINAL_KEYS + _LEGACY_KEYS)
@@ -87,13 +89,14 @@ class SettingsReader:
                 arguments = self._checker_arguments(words_of(source, node, key))
                 return settings._replace(checker_arguments=arguments)
             case "grading" | "grader_flags":
-                if grading := _GRADING.intersection(words_of(source, node, key)):
+                if grading := _UNSUPPORTED_GRADING.intersection(words_of(source, node, key)):
                     raise ValueError(f"graders (`{min(grading)}`) are not supported")
             case "static_validation_score":
                 raise ValueError("static validators are not supported")
         return settings
 
     def _checker_arguments(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the flags from problem.yaml and then `words`. Raise ValueError for a bad flag."""
         arguments = self._metadata.validator_flags + words
         if self._check_flags:
             with_flags(Tokens(), arguments, once=self._metadata.version is Version.FINAL)
@@ -102,13 +105,14 @@ class SettingsReader:
     def _by_validator(
         self, source: YamlSource, node: yaml.Node, key: str
     ) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        """Read the arguments of the input validators: one list for all, or a list for each name."""
         if not isinstance(node, yaml.MappingNode):
             return tuple((name, words_of(source, node, key)) for name in self._validators)
-        given = values_of(source, node, None)
-        if key.endswith("_flags") and "name" in given:
-            given = {source.text(given["name"], "name"): given.get("flags", _NO_WORDS)}
+        nodes = values_of(source, node, None)
+        if key.endswith("_flags") and "name" in nodes:
+            nodes = {source.text(nodes["name"], "name"): nodes.get("flags", _NO_WORDS)}
         arguments = []
-        for wanted, words in given.items():
+        for wanted, words in nodes.items():
             named = [n for n in self._validators if wanted in (Path(n).name, Path(n).stem)]
             if not named:
                 raise ValueError(f"no input validator is called `{wanted}`; correct the name")

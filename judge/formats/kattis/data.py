@@ -14,30 +14,32 @@ from judge.model.quantities import count, some
 
 DATA_FOLDER = "data"
 _SECRET = "secret"
-_JUDGED = (f"{DATA_FOLDER}/sample", f"{DATA_FOLDER}/{_SECRET}")
+_JUDGED_FOLDERS = (f"{DATA_FOLDER}/sample", f"{DATA_FOLDER}/{_SECRET}")
 
 
 class Data:
+    """The cases and case groups in a package's data/ folder."""
+
     def __init__(self, files: PackageFiles, version: Version, reader: SettingsReader) -> None:
         self._files = files
         self._version = version
         self._reader = reader
-        self._strays: list[str] = []
+        self._unused_files: list[str] = []
         self._unanswered: set[str] = set()
-        # With those that have no answer.
+        # Includes the cases that have no answer.
         self.cases: list[Case] = []
         self.groups: list[CaseGroup] = []
         self.special_cases: list[Case] = []
         self.other_folders: list[str] = []
-        settings = reader.of_folder(DATA_FOLDER, reader.defaults)
+        settings = reader.read_folder(DATA_FOLDER, reader.defaults)
         for entry in files.entries(DATA_FOLDER):
-            if entry in _JUDGED:
+            if entry in _JUDGED_FOLDERS:
                 self._read_group(entry, settings, ())
             elif files.is_folder(entry):
                 self.other_folders.append(entry + "/")
             elif entry.endswith(".in"):
-                self._strays.append(entry)
-        if not files.exists(_JUDGED[1]):
+                self._unused_files.append(entry)
+        if not files.exists(_JUDGED_FOLDERS[1]):
             self.groups.append(settings._replace(name=_SECRET))
 
     @property
@@ -46,7 +48,10 @@ class Data:
 
     @property
     def default_group(self) -> str:
-        """Where all secret cases are in subfolders, the last is as a rule the least restricted."""
+        """The group for a new case: `secret`, or its last subgroup if it has only subgroups.
+
+        The last subgroup usually has the fewest constraints.
+        """
         folders = [os.path.dirname(case.name) for case in self.cases]
         secret = [folder for folder in folders if folder.split("/")[0] == _SECRET]
         return secret[-1] if secret and _SECRET not in secret else _SECRET
@@ -54,13 +59,13 @@ class Data:
     def select(
         self, patterns: Sequence[str], note: Callable[[str], None], *, unfinished: bool
     ) -> tuple[tuple[Case, ...], int]:
-        """Return the cases that `patterns` select (all, with none), and how many were left out."""
-        if self._strays:
+        """Return the cases that match `patterns` (all if it is empty) and the number left out."""
+        if self._unused_files:
             shape = "NAME.in with NAME.ans in data/sample or data/secret"
-            note(f"not part of any case ({shape}): {some(self._strays)}")
+            note(f"not part of any case ({shape}): {some(self._unused_files)}")
         cases = self.answered if unfinished else self.cases
         if not (cases or unfinished):
-            folder = self._files.root / _JUDGED[1]
+            folder = self._files.root / _JUDGED_FOLDERS[1]
             raise JudgeError(f"no cases in {folder}; add NAME.in and NAME.ans there")
         patterns = [each.removeprefix("./").removeprefix(f"{DATA_FOLDER}/") for each in patterns]
         names = selected_names([case.name for case in cases], patterns)
@@ -72,43 +77,48 @@ class Data:
             )
         return selected, len(cases) - len(selected)
 
-    def _read_group(self, folder: str, inherited: CaseGroup, above: tuple[str, ...]) -> None:
+    def _read_group(self, folder: str, inherited: CaseGroup, ancestors: tuple[str, ...]) -> None:
+        """Read a folder and its subfolders. `ancestors` is used to stop at a loop of links."""
         real = os.path.realpath(self._files.root / folder)
-        if real in above:
+        if real in ancestors:
             return
         if not self._files.is_folder(folder):
             raise JudgeError(f"{folder}: is not a folder; make it one")
-        settings = self._reader.of_folder(folder, inherited)
+        settings = self._reader.read_folder(folder, inherited)
         self.groups.append(settings._replace(name=folder.removeprefix(f"{DATA_FOLDER}/")))
         entries = self._files.entries(folder)
         listed = set(entries)
-        # By name: `a` comes before `a-b`, though `a-b.in` comes before `a.in`.
+        # Sort by case name: `a` comes before `a-b`, although `a-b.in` comes before `a.in`.
         for entry in sorted(entries, key=lambda entry: entry.removesuffix(".in")):
             stem, extension = os.path.splitext(entry)
             if self._files.is_folder(entry):
                 if extension != ".files" or self._version is Version.LEGACY:
-                    self._read_group(entry, settings, (*above, real))
+                    self._read_group(entry, settings, (*ancestors, real))
             elif extension == ".in":
                 self._read_case(stem, settings, listed)
             elif not (self._files.root / entry).exists():
-                # It may have been a folder of cases.
+                # A broken link is an error, because it may have pointed to a folder of cases.
                 raise JudgeError(f"{entry}: {unreadable_because(self._files.root / entry)}")
             elif extension.lower() == ".in" or (extension == ".ans" and f"{stem}.in" not in listed):
-                self._strays.append(entry)
+                self._unused_files.append(entry)
 
     def _read_case(self, stem: str, settings: CaseGroup, listed: set[str]) -> None:
-        own = f"{stem}.yaml"
-        has_extras = self._version is not Version.LEGACY
-        if has_extras and own in listed and os.path.basename(own) not in GROUP_FILES:
-            settings = self._reader.of_file(own, settings)
+        settings_file = f"{stem}.yaml"
+        allows_extras = self._version is not Version.LEGACY
+        if (
+            allows_extras
+            and settings_file in listed
+            and os.path.basename(settings_file) not in GROUP_FILES
+        ):
+            settings = self._reader.read_file(settings_file, settings)
         root, name = self._files.root, stem.removeprefix(f"{DATA_FOLDER}/")
-        given, answer = f"{stem}.in", f"{stem}.ans"
-        case = settings.apply_to(Case(name, root / given, root / answer, given, answer))
-        if has_extras and f"{stem}.files" in listed:
+        input_file, answer = f"{stem}.in", f"{stem}.ans"
+        case = settings.apply_to(Case(name, root / input_file, root / answer, input_file, answer))
+        if allows_extras and f"{stem}.files" in listed:
             case = case._replace(files=root / f"{stem}.files")
-        if has_extras and listed.intersection((own, f"{stem}.files")):
+        if allows_extras and listed.intersection((settings_file, f"{stem}.files")):
             self.special_cases.append(case)
-        for label in listed.intersection((given, answer)):
+        for label in listed.intersection((input_file, answer)):
             if reason := unreadable_because(root / label):
                 raise JudgeError(f"{label}: {reason}")
         if answer not in listed:

@@ -12,7 +12,8 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import exact_duration
 
 _INI_NAME, _TIMELIMIT_NAME = "domjudge-problem.ini", ".timelimit"
-# PHP reads the file for DOMjudge. Unlike configparser, it needs no section and ignores indentation.
+# DOMjudge reads this file with PHP. Unlike configparser, PHP needs no section header and ignores
+# indentation.
 _INI_SETTING = re.compile(r"\s*timelimit\s*=([^;#]*)", re.IGNORECASE)
 
 
@@ -24,7 +25,7 @@ class _StatedLimit(NamedTuple):
 def with_domjudge_time_limit(
     metadata: Metadata, files: PackageFiles, note: Callable[[str], None]
 ) -> Metadata:
-    """Use the first time limit in problem.yaml, domjudge-problem.ini and .timelimit."""
+    """Use the first time limit that is set in problem.yaml, domjudge-problem.ini or .timelimit."""
     stated = [] if metadata.timing else [_StatedLimit(METADATA_NAME, metadata.limits.time_s)]
     for file, line, text in _settings(files):
         try:

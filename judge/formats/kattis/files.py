@@ -1,4 +1,4 @@
-"""A package's folders and YAML files, as the format sees them."""
+"""List a package's folders and read its YAML files, by the rules of the Kattis format."""
 
 import os
 import re
@@ -10,29 +10,29 @@ import yaml
 from judge.files.folders import is_litter
 from judge.files.yaml_source import YamlSource
 
-# The format's own table of languages has the ending .c++.
+# `+` is allowed in the extension .c++, because the format's own table of languages has it.
 ALLOWED_NAME = re.compile(r"\w[\w.-]*(\.c\+\+)?", re.ASCII)
-# BAPCtools skips these, so authors use them to switch a program off.
-_SWITCHED_OFF = (".disabled", ".template")
+# BAPCtools skips these extensions, so authors use them to disable a program.
+_DISABLED_EXTENSIONS = (".disabled", ".template")
 _CONSTANT = re.compile(r"\{\{(\w+(?:\.\w+)?)\}\}", re.ASCII)
 
 
 class PackageFiles:
-    """Lists folders, and remembers what the format has it pass over."""
+    """Lists a package's folders, and records the entries that it skips because of their name."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.misnamed: list[str] = []
-        self.switched_off: list[str] = []
+        self.disabled: list[str] = []
 
     def enabled_entries(self, folder: str) -> list[str]:
         """Return the entries of a folder of programs, without `*.disabled` and `*.template`."""
         entries = self.entries(folder)
-        self.switched_off += [name for name in entries if name.endswith(_SWITCHED_OFF)]
-        return [name for name in entries if not name.endswith(_SWITCHED_OFF)]
+        self.disabled += [name for name in entries if name.endswith(_DISABLED_EXTENSIONS)]
+        return [name for name in entries if not name.endswith(_DISABLED_EXTENSIONS)]
 
     def entries(self, folder: str) -> list[str]:
-        """Return the paths from the package of what is in `folder`, in the format's order."""
+        """Return the entries of `folder` as paths in the package, in the order of the format."""
         if not (self.root / folder).is_dir():
             return []
         names = sorted(name for name in os.listdir(self.root / folder) if not is_litter(name))
@@ -57,11 +57,12 @@ def values_of(
 
 
 def words_of(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
-    """Read a list, or one string of words as the legacy version writes it."""
+    """Read a list of strings, or one string of words, which is what the legacy version uses."""
     if isinstance(node, yaml.SequenceNode):
         return tuple(source.text(item, f"each item of {name}") for item in node.value)
     return tuple(source.text(node, name).split())
 
 
 def with_constants(text: str, constants: Mapping[str, str]) -> str:
+    """Replace each `{{name}}` in the text with the value of that constant, if there is one."""
     return _CONSTANT.sub(lambda match: constants.get(match[1], match[0]), text)

@@ -1,4 +1,4 @@
-"""Read the folders of sources that a package may hold but a problem folder may not.
+"""Read the kinds of program folder that a package may have but a native problem may not.
 
 These are Python programs that have no main.py or use relative imports, and mixes of C and C++.
 """
@@ -13,7 +13,7 @@ from judge.languages.table import language_of
 from judge.model.program import Language, Program
 
 _RELATIVE_IMPORT = re.compile(rb"(?m)^[ \t]*from[ \t]*\.[\w. \t]*\bimport\b")
-# Starts a file as a module of the package that its folder is. A plain `import other` still works.
+# Runs a file as a module, with its folder as the Python package. Plain `import other` still works.
 _RUN_IN_PACKAGE = """\
 import importlib.machinery, importlib.util, os, runpy, sys
 del sys.argv[0]
@@ -34,10 +34,10 @@ _C_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]
 
 
 def python_entry(folder: Path, languages: tuple[Language, ...]) -> str:
-    """Return the file that a folder of Python sources starts in, or "" for any other folder.
+    """Return the entry point of a folder of Python sources, or "" for any other folder.
 
-    problemtools and BAPCtools fall back on the first file by name. A file that another imports is
-    a library, so here it comes after the rest.
+    If there is no main file, problemtools and BAPCtools use the first file by name. Here, a file
+    that another file imports comes last, because it is a library.
     """
     files = _source_files(folder, languages)
     if "__main__.py" in files:
@@ -57,7 +57,7 @@ def python_entry(folder: Path, languages: tuple[Language, ...]) -> str:
 
 
 def with_relative_imports(program: Program) -> Program:
-    """Change how a Python folder starts, if its files import each other with `from . import`."""
+    """Run a Python folder as a Python package if its files use `from . import`."""
     language, start = program.language, program.sources[0]
     if not (program.is_folder and language.family == "python" and language.run[-1] == "{source}"):
         return program
@@ -90,14 +90,18 @@ def read_c_with_cpp(name: str, folder: Path, languages: tuple[Language, ...]) ->
     language = cpp._replace(
         extensions=cpp.extensions + files[c_files[0]].extensions,
         build=(*cpp.build[:end], *as_c, *cpp.build[end:]),
-        # This command cannot build the empty program, so that must not be blamed on the toolchain.
+        # After a failed build, the judge tries an empty program if `install` is set.
+        # This command cannot build that program, so the compiler would wrongly seem broken.
         install="",
     )
     return Program(name, folder, language, tuple(folder / file for file in cpp_files))
 
 
 def _source_files(folder: Path, languages: tuple[Language, ...]) -> dict[str, Language]:
-    """Return the language of each readable source, in order of name. A build script hides them."""
+    """Return the language of each readable source file, sorted by name.
+
+    The result is empty if the folder has a `build` or `run` script, because the script is used.
+    """
     files = sorted(walk_files(folder))
     if "build" in files or "run" in files:
         return {}

@@ -15,19 +15,21 @@ from judge.model.execution import Command
 from judge.model.format import Format
 from judge.model.program import Program
 
-# An included file of this name is the one to start in.
-_DRIVERS = ("__main__.py", "main.py", "Main.java", "Main.kt", "main.js", "main.rs")
+# If an included file has one of these names, it becomes the program's entry point.
+_ENTRY_POINTS = ("__main__.py", "main.py", "Main.java", "Main.kt", "main.js", "main.rs")
 _JUDGED_GROUPS = ("sample/", "secret/")
 
 
 class KattisFormat(Format):
+    """The rules of the Kattis format, with one package's constants and included files."""
+
     cases_folder = DATA_FOLDER
     solutions_folder = SUBMISSIONS_FOLDER
     accepted_folder = f"{SUBMISSIONS_FOLDER}/accepted"
     validators_location = "input_validators"
     answer_extensions = (".ans",)
     case_settings_extensions = (".yaml", ".files")
-    # A package goes to judges that do not normalize its files.
+    # A package is also used on judges that do not normalize its files.
     validates_saved_inputs = True
 
     def __init__(
@@ -43,14 +45,16 @@ class KattisFormat(Format):
         self.validators = validators
 
     def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
-        """Add the constants and the included files to a copy. The package is never written to."""
+        """Copy the program if it needs constants or included files. The package is not changed."""
         own = _files_of(program.path)
         folders = dict(self.includes) if is_solution else {}
         folder = folders.get(format_code(program.language)) or folders.get("default")
         included = _files_of(folder) if folder else {}
         constants = dict(self.constants)
-        edited = {name: _edited(path, constants) for name, path in (own | included).items()}
-        if not (included or any(edited.values()) or _has_misleading_neighbour(program)):
+        edited = {
+            name: _fill_in_constants(path, constants) for name, path in (own | included).items()
+        }
+        if not (included or any(edited.values()) or _is_stdlib_shadowed(program)):
             return program
 
         copy = Path(mkdtemp(prefix="package-", dir=workspace))
@@ -60,7 +64,7 @@ class KattisFormat(Format):
             (copy / name).chmod(0o600 | path.stat().st_mode & 0o755)
         sources = [str(source.relative_to(program.folder)) for source in program.sources]
         added = [name for name in included if Path(name).suffix in program.language.extensions]
-        names = dict.fromkeys([name for name in _DRIVERS if name in added] + sources + added)
+        names = dict.fromkeys([name for name in _ENTRY_POINTS if name in added] + sources + added)
         path = copy if included or program.path.is_dir() else copy / program.path.name
         return program._replace(path=path, sources=tuple(copy / name for name in names))
 
@@ -68,7 +72,7 @@ class KattisFormat(Format):
         return tuple(folder for _, folder in self.includes)
 
     def data_folder(self, program: Program, command: Command) -> Path | None:
-        """A program that is a folder may open the files in it that are not code."""
+        """Return the program's own folder if it has files other than code, which it may open."""
         if program.language.family == "scripts":
             # This folder also has everything that the program's `build` script made.
             return Path(command.arguments[0]).parent
@@ -80,7 +84,7 @@ class KattisFormat(Format):
         return (42,) if validator.name in self.validators else super().valid_statuses(validator)
 
     def is_case_file(self, path: str) -> bool:
-        """A package also keeps pictures, hints and outputs to display beside its cases."""
+        """Accept only .in and .ans files, because pictures, hints and so on are kept there too."""
         name, extension = os.path.splitext(path)
         return extension in (".in", ".ans") and _is_in_judged_group(name)
 
@@ -91,9 +95,9 @@ class KattisFormat(Format):
         if not name.startswith(_JUDGED_GROUPS):
             name = f"secret/{name}" if "/" in name else f"{default_group}/{name}"
         if ".files/" in name:
-            raise ValueError("a NAME.files/ folder holds none")
+            raise ValueError("a NAME.files/ folder cannot contain cases")
         if not _is_in_judged_group(name):
-            raise ValueError("a package's names have only letters, digits, `_`, `.` and `-`")
+            raise ValueError("a name in a package may have only letters, digits, `_`, `.` and `-`")
         return name
 
 
@@ -106,7 +110,8 @@ def _files_of(path: Path) -> dict[str, Path]:
     return {name: path / name for name in walk_files(path)} if path.is_dir() else {path.name: path}
 
 
-def _edited(path: Path, constants: dict[str, str]) -> bytes | None:
+def _fill_in_constants(path: Path, constants: dict[str, str]) -> bytes | None:
+    """Return the file's content with the constants filled in, or None if that changes nothing."""
     if not constants:
         return None
     text = path.read_bytes().decode(errors="surrogateescape")
@@ -114,9 +119,12 @@ def _edited(path: Path, constants: dict[str, str]) -> bytes | None:
     return None if edited == text else edited.encode(errors="surrogateescape")
 
 
-def _has_misleading_neighbour(program: Program) -> bool:
-    """Each submission stands alone, so a `random.py` beside it must not be imported."""
+def _is_stdlib_shadowed(program: Program) -> bool:
+    """Return whether a file beside a Python program has the name of a standard module.
+
+    Submissions are independent, so one must not import another that is called `random.py`.
+    """
     if program.path.is_dir() or program.language.family != "python":
         return False
     beside = (os.path.splitext(name) for name in os.listdir(program.path.parent))
-    return any(ending == ".py" and stem in sys.stdlib_module_names for stem, ending in beside)
+    return any(extension == ".py" and stem in sys.stdlib_module_names for stem, extension in beside)

@@ -1,4 +1,4 @@
-"""problem.yaml."""
+"""Read a package's problem.yaml."""
 
 import re
 from contextlib import suppress
@@ -19,8 +19,10 @@ METADATA_NAME = "problem.yaml"
 
 
 class Version(Enum):
+    """A version of the Kattis package format."""
+
     LEGACY = "legacy"
-    # It grew from legacy into 2025-09, so packages have the file and key names of either.
+    # The draft changed gradually from legacy to 2025-09, so it allows the names of both.
     DRAFT = "2023-07-draft"
     FINAL = "2025-09"
 
@@ -30,7 +32,7 @@ _VERSIONS = {
     "legacy-icpc": Version.LEGACY,
     **dict.fromkeys(("2023-07", "2025-09-draft", "draft"), Version.DRAFT),
 }
-# None of these bears on a verdict, so each is taken in any version.
+# These keys do not affect any verdict, so they are allowed in every version.
 _DESCRIPTIVE_KEYS = (
     *("name", "uuid", "version", "author", "credits", "source", "source_url", "license"),
     *("rights_owner", "embargo_until", "keywords", "grading", "scoring", "allow_file_writing"),
@@ -51,18 +53,20 @@ _KINDS = {"type": ("pass-fail", "interactive"), "validation": ("default", "custo
 
 
 class Metadata(NamedTuple):
+    """The settings in problem.yaml."""
+
     version: Version
     name: str
-    # The format's "typical system defaults".
+    # These default limits are what the format calls "typical system defaults".
     limits: Limits = Limits(memory_bytes=2048 * MB, output_bytes=8 * MB)
     validation_limits: Limits = Limits(60, 2048 * MB, 1024 * MB)
     build_limits: Limits = Limits(60, 2048 * MB)
     code_bytes: int | None = None
     timing: TimeLimitRule | None = TimeLimitRule(factor=5, step_s=1)
-    # The words of `type` and `validation`.
+    # The words in the values of `type` and `validation`, such as `interactive`.
     kinds: frozenset[str] = frozenset()
     validator_flags: tuple[str, ...] = ()
-    # Empty where all are allowed.
+    # The allowed languages. Empty if all languages are allowed.
     languages: tuple[str, ...] = ()
     constants: tuple[tuple[str, str], ...] = ()
 
@@ -74,28 +78,28 @@ def read_metadata(files: PackageFiles) -> Metadata:
                 raise JudgeError(f"{name}: is not read; rename it to {METADATA_NAME}")
         return Metadata(Version.LEGACY, files.root.name)
     source = files.read_yaml(METADATA_NAME)
-    # The version comes first, as a later one may have keys that are unknown here.
+    # Check the version first, because a newer version may have keys that are unknown here.
     version = _version(source, values_of(source, source.root, None).get("problem_format_version"))
-    given = values_of(source, source.root, _KEYS + _DESCRIPTIVE_KEYS)
-    given |= values_of(source, given.get("limits"), _LIMITS)
-    kinds = frozenset(word for key in _KINDS if key in given for word in _kinds(source, given, key))
+    nodes = values_of(source, source.root, _KEYS + _DESCRIPTIVE_KEYS)
+    nodes |= values_of(source, nodes.get("limits"), _LIMITS)
+    kinds = frozenset(word for key in _KINDS if key in nodes for word in _kinds(source, nodes, key))
     for key in {Version.LEGACY: _FINAL_KEYS, Version.FINAL: _LEGACY_KEYS}.get(version, ()):
-        if key in given:
-            mend = "remove it, or correct `problem_format_version`"
-            raise source.error(given[key], f"version {version.value} has no `{key}`; {mend}")
+        if key in nodes:
+            advice = "remove it, or correct `problem_format_version`"
+            raise source.error(nodes[key], f"version {version.value} has no `{key}`; {advice}")
 
     def words(key: str) -> tuple[str, ...]:
-        return words_of(source, given[key], key) if key in given else ()
+        return words_of(source, nodes[key], key) if key in nodes else ()
 
     metadata = Metadata(
         version,
-        _name(source, given["name"]) if "name" in given else files.root.name,
+        _name(source, nodes["name"]) if "name" in nodes else files.root.name,
         kinds=kinds,
         validator_flags=words("validator_flags"),
         languages=() if "all" in words("languages") else words("languages"),
-        constants=_constants(source, given.get("constants")),
+        constants=_constants(source, nodes.get("constants")),
     )
-    return _with_limits(metadata, source, given)
+    return _with_limits(metadata, source, nodes)
 
 
 def _version(source: YamlSource, node: yaml.Node | None) -> Version:
@@ -104,12 +108,13 @@ def _version(source: YamlSource, node: yaml.Node | None) -> Version:
     name = source.text(node, "problem_format_version")
     if name not in _VERSIONS:
         known = ", ".join(version.value for version in Version)
-        raise source.error(node, f"format version `{name}` is not supported; these are: {known}")
+        raise source.error(node, f"format version `{name}` is not supported; use one of: {known}")
     return _VERSIONS[name]
 
 
-def _kinds(source: YamlSource, given: dict[str, yaml.Node], key: str) -> tuple[str, ...]:
-    node = given[key]
+def _kinds(source: YamlSource, nodes: dict[str, yaml.Node], key: str) -> tuple[str, ...]:
+    """Return the words of `type` or `validation`. Refuse the unsupported kinds of problem."""
+    node = nodes[key]
     words = words_of(source, node, key)
     for word in words:
         if word in _UNSUPPORTED:
@@ -121,12 +126,14 @@ def _kinds(source: YamlSource, given: dict[str, yaml.Node], key: str) -> tuple[s
 
 
 def _name(source: YamlSource, node: yaml.Node) -> str:
+    """Return the problem's name. If it has several translations, prefer the English one."""
     if isinstance(node, yaml.MappingNode) and (names := values_of(source, node, None)):
         node = names.get("en") or next(iter(names.values()))
     return source.text(node, "name")
 
 
 def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, str], ...]:
+    """Return the name and text of each constant. A variant is called `constant.variant`."""
     constants: dict[str, str] = {}
     for name, value in values_of(source, node, None).items():
         is_map = isinstance(value, yaml.MappingNode)
@@ -139,7 +146,7 @@ def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, s
 
 
 def _constant(source: YamlSource, node: yaml.Node, name: str) -> str:
-    """Return a constant's text. A number is spelt so that every language can read it."""
+    """Return a constant's text. A number is rewritten so that every language can read it."""
     text = source.text(node, name)
     if isinstance(node, yaml.ScalarNode) and not node.style:
         if re.fullmatch(r"[-+]?0(?:x[0-9a-fA-F_]{1,64}|o[0-7_]{1,64}|b[01_]{1,64})", text):
@@ -150,18 +157,18 @@ def _constant(source: YamlSource, node: yaml.Node, name: str) -> str:
     return text
 
 
-def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.Node]) -> Metadata:
+def _with_limits(metadata: Metadata, source: YamlSource, nodes: dict[str, yaml.Node]) -> Metadata:
     def seconds(key: str, default: float) -> float:
-        return source.parsed(given[key], key, parse_duration) if key in given else default
+        return source.parsed(nodes[key], key, parse_duration) if key in nodes else default
 
     def size(key: str, default: int) -> int:
-        return source.parsed(given[key], key, parse_size) if key in given else default
+        return source.parsed(nodes[key], key, parse_size) if key in nodes else default
 
     def number(key: str, default: float) -> float:
-        return source.parsed(given[key], key, _parse_positive) if key in given else default
+        return source.parsed(nodes[key], key, _parse_positive) if key in nodes else default
 
     multipliers = ("ac_to_time_limit", "time_limit_to_tle")
-    given = given | values_of(source, given.get("time_multipliers"), multipliers)
+    nodes = nodes | values_of(source, nodes.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
     timing = TimeLimitRule(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
     limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
@@ -180,7 +187,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, given: dict[str, yaml.N
             size("compilation_memory", build.memory_bytes),
         ),
         code_bytes=round(number("code", 0) * 1024) or None,
-        timing=None if "time_limit" in given else timing,
+        timing=None if "time_limit" in nodes else timing,
     )
 
 

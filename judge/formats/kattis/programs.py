@@ -1,4 +1,4 @@
-"""Read a package's programs, whose languages go by the format's codes."""
+"""Read a package's programs, and translate between the format's language codes and the judge's."""
 
 import re
 from pathlib import Path
@@ -14,18 +14,22 @@ from judge.languages.table import is_header, language_of
 from judge.model.errors import ProgramError
 from judge.model.program import Language, Program
 
-# Any other language has the same name in both tables.
+# Every other language has the same name in the format and in the judge.
 _CODES = {"python": "python3", "pypy": "python3"}
 _NAMES = dict.fromkeys(("python3", "python3numpy", "cpython3"), "python")
 _NOT_SOURCES = ("", ".md", ".txt", ".yaml", ".pdf", ".tex", ".class", ".o", ".out", ".exe")
 
 
 def format_code(language: Language) -> str:
+    """Return the Kattis format's code for the language, such as `python3`."""
     return _CODES.get(language.name, language.name)
 
 
 def is_program(path: Path, languages: tuple[Language, ...]) -> bool:
-    """All in a folder of programs is one, but for notes and what a compiler left."""
+    """Return whether an entry in a folder of programs is a program.
+
+    Every entry is, except for documents, headers and compiler output.
+    """
     if path.is_dir() or language_of(path, languages):
         return True
     return path.suffix.lower() not in _NOT_SOURCES and not is_header(path.name, languages)
@@ -39,7 +43,7 @@ def read_package_program(
     code: str = "",
     entry: str = "",
 ) -> Program:
-    """`code` names the language, where the package does."""
+    """Read a program. `code` and `entry` are its language and entry point, if those are given."""
     if not code:
         program = _read(name, root, languages, entry)
         if version is Version.FINAL or not _is_python2(program):
@@ -48,17 +52,19 @@ def read_package_program(
     by_name = {language.name.lower(): language for language in languages}
     language = by_name.get(code) or by_name.get(_NAMES.get(code, ""))
     if language is None:
-        mend = f"add `{code}` under `languages` in judge.yaml"
-        raise ProgramError(name, f"the language {code} is not built in; {mend}")
-    endings = (".py",) if "python" in code else ()
-    own = (root / name).suffix if (root / name).is_file() else ""
-    language = language._replace(extensions=(*language.extensions, *endings, *filter(None, [own])))
+        advice = f"add `{code}` under `languages` in judge.yaml"
+        raise ProgramError(name, f"the language {code} is not built in; {advice}")
+    extensions = (".py",) if "python" in code else ()
+    suffix = (root / name).suffix if (root / name).is_file() else ""
+    language = language._replace(
+        extensions=(*language.extensions, *extensions, *filter(None, [suffix]))
+    )
     return _read(name, root, (language,), entry)
 
 
 def _read(name: str, root: Path, languages: tuple[Language, ...], entry: str) -> Program:
     folder = root / name
-    # read_program refuses a folder that holds the problem, and need not walk it for that.
+    # read_program refuses a folder that contains the problem, so do not search such a folder first.
     if not folder.is_dir() or root.resolve().is_relative_to(folder.resolve()):
         return read_program(name, root, languages, entry=entry)
     if mixed := read_c_with_cpp(name, folder, languages):

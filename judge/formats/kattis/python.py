@@ -17,11 +17,11 @@ _IMPORTS_NUMPY = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+|import\b[\w., \
 
 
 def pypy_for(program: Program, code: str, languages: tuple[Language, ...]) -> Language | None:
-    """Return PyPy, unless the package or judge.yaml says what runs this submission.
+    """Return PyPy for a Python submission, unless the package or judge.yaml chooses its Python.
 
-    `code` is its language in submissions.yaml, if it has one there.
+    `code` is the submission's language in submissions.yaml, if that file gives one.
     """
-    if not _runs_on_own_python(program) or code in (_NUMPY_CODE, _CPYTHON_CODE):
+    if not _uses_default_python(program) or code in (_NUMPY_CODE, _CPYTHON_CODE):
         return None
     pypy = next(language for language in languages if language.name.lower() == "pypy")
     pypy = pypy._replace(extensions=program.language.extensions)
@@ -30,7 +30,7 @@ def pypy_for(program: Program, code: str, languages: tuple[Language, ...]) -> La
 
 def missing_numpy(program: Program, codes: Collection[str]) -> BuildFailure | None:
     """Return a JE if one of the package's language `codes` promises numpy, and it is missing."""
-    if _NUMPY_CODE not in codes or not _runs_on_own_python(program) or find_spec("numpy"):
+    if _NUMPY_CODE not in codes or not _uses_default_python(program) or find_spec("numpy"):
         return None
     if not any(_IMPORTS_NUMPY.search(source.read_bytes()) for source in program.sources):
         return None
@@ -42,5 +42,5 @@ def missing_numpy(program: Program, codes: Collection[str]) -> BuildFailure | No
     )
 
 
-def _runs_on_own_python(program: Program) -> bool:
+def _uses_default_python(program: Program) -> bool:
     return program.language.name == "python" and not program.language.customised

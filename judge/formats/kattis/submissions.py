@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from judge.files.folders import walk_files
-from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER, Demands
+from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER, SubmissionRules
 from judge.formats.kattis.files import PackageFiles
 from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.formats.kattis.programs import format_code, is_program, read_package_program
@@ -22,39 +22,44 @@ _ANY_VERDICT = Expectation((Rule(),))
 
 
 class Submissions:
+    """The submissions of a package. `all` has them by name, with those that must pass first."""
+
     def __init__(
         self,
         files: PackageFiles,
         metadata: Metadata,
-        demands: Demands,
+        rules: SubmissionRules,
         languages: tuple[Language, ...],
     ) -> None:
         self._root = files.root
         self._metadata = metadata
-        self._demands = demands
+        self._rules = rules
         self._languages = languages
-        self._passed_over: list[str] = []
+        self._skipped: list[str] = []
         names: list[str] = []
         for folder in files.enabled_entries(SUBMISSIONS_FOLDER):
-            judged = metadata.version is not Version.LEGACY or Path(folder).name in demands.folders
+            judged = metadata.version is not Version.LEGACY or Path(folder).name in rules.folders
             if not files.is_folder(folder):
-                self._passed_over += [folder] * is_program(self._root / folder, languages)
+                self._skipped += [folder] * is_program(self._root / folder, languages)
             elif not judged:
-                self._passed_over.append(folder + "/")
+                self._skipped.append(folder + "/")
             else:
                 for name in files.enabled_entries(folder):
                     found = is_program(self._root / name, languages)
-                    (names if found else self._passed_over).append(name)
+                    (names if found else self._skipped).append(name)
         in_order = sorted(map(self._read, names), key=lambda each: not each.expectation.must_pass)
         self.all = {solution.name: solution for solution in in_order}
 
     def select(
         self, wanted: Sequence[str], bases: Sequence[Path], note: Callable[[str], None]
     ) -> tuple[Solution, ...]:
-        """Return the `wanted` ones (all, with none). One from elsewhere must pass every case."""
+        """Return the `wanted` submissions, or all submissions if `wanted` is empty.
+
+        A wanted file that is not one of the package's submissions must pass every case.
+        """
         known = list(self.all)
         if not wanted:
-            self._account_for(note)
+            self._report_unjudged(note)
             return tuple(self.all.values())
         bases = (*bases, self._root / SUBMISSIONS_FOLDER)
         names = (
@@ -65,47 +70,48 @@ class Submissions:
             for name in dict.fromkeys(names)
         )
 
-    def _account_for(self, note: Callable[[str], None]) -> None:
-        if self._passed_over:
-            folders = ", ".join(self._demands.folders)
-            note(
-                f"not judged: {some(self._passed_over, 10)}; submissions are programs in {folders}"
-            )
-        self._demands.account_for(list(self.all), note)
-        if free := [name for name, each in self.all.items() if each.expectation == _ANY_VERDICT]:
-            note(f"neither its folder nor submissions.yaml demands anything of {some(free)}")
+    def _report_unjudged(self, note: Callable[[str], None]) -> None:
+        if self._skipped:
+            folders = ", ".join(self._rules.folders)
+            note(f"not judged: {some(self._skipped, 10)}; put each submission in one of: {folders}")
+        self._rules.report_unused(list(self.all), note)
+        if without_rules := [
+            name for name, each in self.all.items() if each.expectation == _ANY_VERDICT
+        ]:
+            note(f"no rule from a folder or from submissions.yaml applies to {some(without_rules)}")
 
     def _read(self, name: str) -> Solution:
-        demand = self._demands.of(name)
-        rules, code, entry = demand.rules, demand.language, demand.entry
+        settings = self._rules.settings_for(name)
+        rules, code, entry = settings.rules, settings.language, settings.entry
         expectation = Expectation(rules) if rules else _ANY_VERDICT
         try:
             return self._solution(self._program(name, code, entry), expectation, code)
         except JudgeError as error:
-            # The others can still be judged, and this one must not pass unseen.
+            # Give this submission JE, so that the error is seen and the others are still judged.
             path = self._root / name
-            unread = Program(name, path, Language("unknown", (), ()), (path,))
+            placeholder = Program(name, path, Language("unknown", (), ()), (path,))
             load_failure = BuildFailure(Verdict.JE, error.reason_for(name))
-            return Solution(unread, expectation, load_failure)
+            return Solution(placeholder, expectation, load_failure)
 
     def _program(self, name: str, code: str = "", entry: str = "") -> Program:
         version = self._metadata.version
         return read_package_program(name, self._root, self._languages, version, code, entry)
 
     def _solution(self, program: Program, expectation: Expectation, code: str = "") -> Solution:
-        fault = self._fault_in(program)
-        load_failure = BuildFailure(Verdict.CE, fault) if fault else None
+        reason = self._broken_limit(program)
+        load_failure = BuildFailure(Verdict.CE, reason) if reason else None
         load_failure = load_failure or missing_numpy(program, (code, *self._metadata.languages))
         pypy = None if load_failure else pypy_for(program, code, self._languages)
         return Solution(program, expectation, load_failure, pypy)
 
-    def _fault_in(self, program: Program) -> str | None:
-        allowed, most = self._metadata.languages, self._metadata.code_bytes
+    def _broken_limit(self, program: Program) -> str | None:
+        """Return why the program breaks the package's limits on language or code size, or None."""
+        allowed, max_bytes = self._metadata.languages, self._metadata.code_bytes
         code = format_code(program.language)
         if allowed and not {code, f"{code}numpy", f"{code}gmp", f"{code}algs4"} & set(allowed):
             return f"is in {code}, and {METADATA_NAME} allows only {', '.join(allowed)}"
-        if most:
+        if max_bytes:
             inside = walk_files(program.path) if program.path.is_dir() else [""]
-            if sum(os.path.getsize(program.path / file) for file in inside) > most:
-                return f"its code is over the limit of {exact_size(most)} in {METADATA_NAME}"
+            if sum(os.path.getsize(program.path / file) for file in inside) > max_bytes:
+                return f"its code is over the limit of {exact_size(max_bytes)} in {METADATA_NAME}"
         return None

@@ -1,4 +1,4 @@
-"""Find a package's input validators, and what decides on an output."""
+"""Find a package's input validators and its output validator (a checker or an interactor)."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from judge.model.quantities import some
 
 _INPUT_FOLDERS = ("input_validators", "input_format_validators")
 _LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
-# A grammar takes no arguments, and its tool would read one as the file to check.
+# A grammar takes no arguments. They are removed because Checktestdata would treat the first one as
+# the file to check.
 _RUN_GRAMMAR = "import sys; del sys.argv[2:]; import checktestdata.__main__"
 _CHECKTESTDATA = Language(
     CTD_LANGUAGE, (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}")
@@ -22,14 +23,16 @@ _CHECKTESTDATA = Language(
 
 
 class InputValidators(NamedTuple):
-    # With those that are not run, which settings may still name.
+    """The input validators of a package."""
+
+    # Includes the validators that are not run, because a settings file may still name them.
     names: list[str]
     programs: tuple[Program, ...]
     not_run: list[str]
 
     @property
-    def by_the_format(self) -> tuple[str, ...]:
-        """Name those that keep the format's statuses. A grammar's own tool ends with 0."""
+    def needing_status_42(self) -> tuple[str, ...]:
+        """The names of the validators that accept with status 42. Checktestdata exits with 0."""
         return tuple(each.name for each in self.programs if each.language.name != CTD_LANGUAGE)
 
 
@@ -72,30 +75,31 @@ def _custom_validator(
     languages: tuple[Language, ...],
     note: Callable[[str], None],
 ) -> str | None:
+    """Return the path of the package's output validator, or None if the default one is used."""
     version = metadata.version
-    old = [
+    legacy = [
         name
         for name in files.enabled_entries(_LEGACY_FOLDER)
         if is_program(files.root / name, languages)
     ]
     inside = files.enabled_entries(_FINAL_FOLDER)
-    # The folder is itself the program, though some hold it one level down.
-    only = len(inside) == 1 and is_program(files.root / inside[0], languages)
-    new = inside if only else [_FINAL_FOLDER] * bool(inside)
+    # The folder itself is the program, but some packages put the program one level down.
+    has_one_program = len(inside) == 1 and is_program(files.root / inside[0], languages)
+    final = inside if has_one_program else [_FINAL_FOLDER] * bool(inside)
     folder = _LEGACY_FOLDER if version is Version.LEGACY else _FINAL_FOLDER
-    found = {Version.LEGACY: old, Version.FINAL: new}.get(version, new or old)
+    found = {Version.LEGACY: legacy, Version.FINAL: final}.get(version, final or legacy)
     declared = metadata.kinds & {"custom", "interactive"}
 
-    if (old or new) and not found:
+    if (legacy or final) and not found:
         raise JudgeError(
-            f"{(old or new)[0]}: version {version.value} keeps its output validator in {folder}/; "
-            f"move it there, or correct `problem_format_version` in {METADATA_NAME}"
+            f"{(legacy or final)[0]}: version {version.value} keeps its output validator in "
+            f"{folder}/; move it there, or correct `problem_format_version` in {METADATA_NAME}"
         )
     if declared and not found:
         kind = max(declared)
         raise JudgeError(f"{METADATA_NAME} says `{kind}`, but {folder}/ has no program; add it")
     if found and version is Version.LEGACY and not declared:
-        note(f"not run, as {METADATA_NAME} does not say `validation: custom`: {some(found)}")
+        note(f"not run, because {METADATA_NAME} does not say `validation: custom`: {some(found)}")
         return None
     if len(found) > 1:
         raise JudgeError(f"{some(found)}: more than one output validator is not supported")

@@ -1,4 +1,4 @@
-"""Small Kattis packages of our own. A case holds one word, which tells a submission what to do."""
+"""Build small Kattis packages. Each input is one word, which tells a submission what to do."""
 
 import json
 import textwrap
@@ -11,15 +11,17 @@ FINAL = "problem_format_version: 2025-09"
 ECHO = "print(input())\n"
 
 
-def acting(**deeds):
-    """Return a submission that echoes its input, but for the words given."""
-    return f"word = input()\nexec({deeds!r}.get(word, 'print(word)'))\n"
+def acting(**actions):
+    """Return a submission that echoes its input, but runs the given code for the given words."""
+    return f"word = input()\nexec({actions!r}.get(word, 'print(word)'))\n"
 
 
 WRONG, CRASH = "print('no')", "raise SystemExit(3)"
 
 
 class Package(Folder):
+    """A package that starts with one case and one accepted submission, which echoes its input."""
+
     def __init__(self, tmp_path, *lines, cases=("secret/a",)):
         super().__init__(tmp_path / "package")
         self.write("problem.yaml", "\n".join(lines) + "\n")
@@ -27,9 +29,9 @@ class Package(Folder):
             self.case(name)
         self.submit("accepted/echo.py", ECHO)
 
-    def case(self, name, given=None, answer=None):
+    def case(self, name, input_text=None, answer=None):
         word = name.rpartition("/")[2] + "\n"
-        self.write(f"data/{name}.in", given or word)
+        self.write(f"data/{name}.in", input_text or word)
         self.write(f"data/{name}.ans", answer or word)
 
     def submit(self, name, source):

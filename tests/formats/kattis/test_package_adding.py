@@ -9,13 +9,13 @@ def test_add_writes_the_case_and_nothing_else(tmp_path):
     package = Package(tmp_path)
     package.submit("wrong_answer/no.py", WRONG)
     package.write("input_validators/word.py", "raise SystemExit(42 * input().isalpha())")
-    given = package.write("../given", "b\r\n")
+    input_file = package.write("../given", "b\r\n")
     before = package.contents()
-    refused = package.judge("add", "a b", "--input", given)
+    refused = package.judge("add", "a b", "--input", input_file)
     assert refused.returncode == 2 and "only letters, digits" in refused.stderr
     refused = package.judge("add", "b", "--input", package.write("../number", "1\n"))
     assert refused.returncode == 2 and "is invalid: input_validators/word.py" in refused.stderr
-    done = package.judge("add", "b", "--input", given)
+    done = package.judge("add", "b", "--input", input_file)
     assert "sets no time limit" in done.stderr and "to derive" not in done.stderr
     new = {package.path / f"data/secret/b.{end}": b"b\n" for end in ("in", "ans")}
     assert package.contents() == before | new
@@ -33,7 +33,7 @@ def test_answer_is_made_with_the_cases_own_arguments_and_files(tmp_path):
     assert (package.path / "data/secret/b.ans").read_text() == "one two\n"
 
 
-def test_check_holds_submissions_to_the_rules_and_writes_nothing(tmp_path):
+def test_check_applies_the_submission_rules_and_writes_nothing(tmp_path):
     package = Package(tmp_path, FINAL, cases=("secret/a", "secret/b"))
     package.submit("wrong_answer/crashes_too.py", acting(a=WRONG, b=CRASH))
     package.submit("wrong_answer/right.py", ECHO + "# Not a copy.")

@@ -20,7 +20,7 @@ def test_validator_sees_the_real_bytes(tmp_path):
     assert list(found) == [("no_answer", "data/secret/new.in"), *invalid]
     assert "LF after every line" in found[invalid[0]]
 
-    # The submission read the clean copy, so its failure is its own.
+    # The submission read the normalized input, so the invalid file did not cause its failure.
     assert package.verdicts("no", "--case", "crlf") == {"wrong_answer/no.py": "WA"}
 
 

@@ -45,7 +45,7 @@ def test_which_time_limit_wins(tmp_path):
     assert (package.load().limits.time_s, package.notes) == (6, [])
 
 
-def test_unreadable_time_limit_is_an_error_only_where_it_is_needed(tmp_path):
+def test_unreadable_time_limit_is_an_error_only_if_it_is_needed(tmp_path):
     package = Package(tmp_path)
     package.write(INI, "probid=A\ntimelimit=soon")
     with pytest.raises(JudgeError, match=f"{INI}:2: cannot read `soon`; write a time"):
@@ -98,7 +98,7 @@ def test_merges_that_repeat_are_read_once(tmp_path):
     assert len(package.load().solutions) == 1
 
 
-def test_rule_for_samples_where_there_are_none(tmp_path):
+def test_rule_for_samples_in_a_package_without_samples(tmp_path):
     package = Package(tmp_path, FINAL)
     package.submit("wrong_answer/x.py", WRONG)
     package.write(RULES, "'*/*':\n  sample: {permitted: [AC]}\n  sample/1: {required: [WA]}")
@@ -108,7 +108,7 @@ def test_rule_for_samples_where_there_are_none(tmp_path):
 
 
 @needs("gcc")
-def test_numeric_constants_are_spelt_for_every_language(tmp_path):
+def test_numeric_constants_can_be_read_by_every_language(tmp_path):
     constants = "n: 200_000, mask: {value: 0o17}, eps: 1_0.5e-1, name: '1_0', word: a_1_0"
     package = Package(tmp_path, FINAL, f"constants: {{{constants}}}", cases=())
     package.case("secret/a", "\n", "200000 15 1.05 1_0 a_1_0\n")
@@ -153,7 +153,7 @@ def test_validator_in_c_and_cpp(tmp_path):
     main = '#include <cstdio>\n#include "inline.c"\nextern "C" int status(int); '
     package.write("output_validator/v.cpp", main + "int main() { return status(next()); }")
     package.write("output_validator/inline.c", "int next() { return getchar(); }")
-    # `new` is a name only in C.
+    # `new` is a keyword in C++, so this file compiles only as C.
     package.write("output_validator/rule.c", "int status(int new) { return 42 + (new != 'a'); }")
     assert list(package.verdicts().values()) == ["AC", "WA"]
     package.write("output_validator/rule.c", "int status(int new) { return 42 + (new == 'a'); }")
@@ -168,7 +168,7 @@ def test_validator_that_exits_with_zero_is_told_about_42(tmp_path):
     assert "must exit with 42" in package.findings()["invalid_input", "data/secret/a.in"]
 
 
-def test_grammar_that_does_not_parse_is_not_the_fault_of_the_input(tmp_path):
+def test_broken_grammar_does_not_make_the_input_invalid(tmp_path):
     package = Package(tmp_path, LIMIT)
     package.write("input_validators/v.ctd", "INT(0, NEWLINE\n")
     assert list(package.findings()) == [("broken_program", "input_validators/v.ctd")]

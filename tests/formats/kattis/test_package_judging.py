@@ -35,7 +35,7 @@ def test_judged_in_place_with_the_default_validator(tmp_path):
     assert not list(package.temporary.iterdir())
 
 
-def test_time_limit_is_derived_from_all_that_is_accepted(tmp_path):
+def test_time_limit_is_derived_from_all_accepted_submissions_and_cases(tmp_path):
     limits = "limits: {time_resolution: 0.25, time_multipliers: {ac_to_time_limit: 4}}"
     package = Package(tmp_path, FINAL, limits, cases=("secret/a", "secret/slow"))
     package.submit("accepted/uneven.py", BURN + acting(slow="burn(0.2); print(word)"))
@@ -50,7 +50,7 @@ def test_time_limit_is_derived_from_all_that_is_accepted(tmp_path):
     assert 4 * slowest_s - 0.03 <= limit_s <= 4 * slowest_s + 0.28
 
 
-def test_no_time_limit_is_made_up(tmp_path):
+def test_time_limit_that_cannot_be_derived_is_an_error(tmp_path):
     package = Package(tmp_path)
     package.submit("accepted/echo.py", "def (:")
     assert (
@@ -132,7 +132,7 @@ def test_runs_that_derive_the_time_limit_are_not_repeated(tmp_path):
     assert log.read_text() == "ran"
 
 
-def test_what_cannot_be_judged_is_named_and_the_rest_is_judged(tmp_path):
+def test_submission_that_cannot_be_judged_does_not_stop_the_others(tmp_path):
     package = Package(tmp_path, "limits: {code: 1}")
     package.submit("accepted/old.py", "#!/usr/bin/env python2\nprint raw_input()")
     package.submit("accepted/lazy.hs", "main = interact id")
@@ -140,8 +140,8 @@ def test_what_cannot_be_judged_is_named_and_the_rest_is_judged(tmp_path):
     package.submit("accepted/README.md", "")
     assert list(package.verdicts().values()) == ["AC", "JE", "CE", "JE"]
     messages = [row["message"] for row in package.last["results"]]
-    for message, words in zip(messages[1:], ("judge.yaml", "1KB", "python2"), strict=True):
-        assert words in message
+    for message, expected in zip(messages[1:], ("judge.yaml", "1KB", "python2"), strict=True):
+        assert expected in message
     assert package.last["status"] == 2
 
 

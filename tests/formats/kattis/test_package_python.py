@@ -16,9 +16,9 @@ def by_interpreter(pypy, cpython):
 
 
 @needs("pypy3")
-@pytest.mark.parametrize("manner", [(), ("--fast",), ("--sandbox",)])
-def test_pypy_runs_them(tmp_path, manner):
-    if "--sandbox" in manner:
+@pytest.mark.parametrize("options", [(), ("--fast",), ("--sandbox",)])
+def test_python_submissions_run_on_pypy(tmp_path, options):
+    if "--sandbox" in options:
         skip_without_sandbox()
         if not shutil.which("pypy3").startswith("/usr/"):
             pytest.skip("needs the system's own PyPy")
@@ -27,7 +27,7 @@ def test_pypy_runs_them(tmp_path, manner):
     package.submit("accepted/shebang.py", "#!/usr/bin/env pypy3\nimport __pypy__\n" + ECHO)
     package.submit("accepted/folder/__main__.py", "from . import echo")
     package.submit("accepted/folder/echo.py", by_interpreter(ECHO, CRASH))
-    assert list(package.verdicts(*manner).values()) == ["AC"] * 3
+    assert list(package.verdicts(*options).values()) == ["AC"] * 3
 
 
 @needs("pypy3")
@@ -39,7 +39,7 @@ def test_time_limit_is_derived_on_pypy(tmp_path):
 
 
 @needs("pypy3")
-def test_what_fails_only_on_pypy_gets_its_verdict_from_cpython(tmp_path):
+def test_submission_that_fails_only_on_pypy_gets_its_verdict_from_cpython(tmp_path):
     package = Package(tmp_path)
     package.submit("accepted/echo.py", by_interpreter(MISSING, ECHO))
     package.submit("accepted/order.py", by_interpreter(WRONG, ECHO))
@@ -51,7 +51,7 @@ def test_what_fails_only_on_pypy_gets_its_verdict_from_cpython(tmp_path):
 
 
 @needs("pypy3")
-def test_fault_that_cpython_is_too_slow_to_reach(tmp_path):
+def test_crash_that_cpython_is_too_slow_to_reach(tmp_path):
     package = Package(tmp_path, "limits: {time_limit: 2}")
     package.submit("run_time_error/late.py", by_interpreter(CRASH, SLOW))
     assert package.result(None, "late")["verdict"] == "RTE"

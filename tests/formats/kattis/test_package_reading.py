@@ -1,4 +1,4 @@
-"""What a package's files are read as, and what is refused by name."""
+"""How a package's files are read, and the errors for unsupported or wrong settings."""
 
 import pytest
 from packages import ECHO, FINAL, Package
@@ -49,8 +49,8 @@ def test_legacy_package(tmp_path):
     assert problem.format.valid_statuses(problem.validators[0]) == (42,)
     new = problem.bare_case("round 1", package.path, package.path)
     assert " ".join(new.checker_arguments) == loose
-    for words in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
-        assert words in "\n".join(package.notes)
+    for message in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
+        assert message in "\n".join(package.notes)
     assert [c.name for c in package.load(case_patterns=("data/secret/9.in",)).cases] == ["secret/9"]
 
 
@@ -76,7 +76,7 @@ def test_2025_package(tmp_path):
     assert package.notes == ["not supported, so not run: data/invalid_input/"]
 
 
-def test_draft_takes_the_names_of_either_version(tmp_path):
+def test_draft_allows_the_names_of_both_versions(tmp_path):
     package = Package(tmp_path, DRAFT, "validation: custom interactive")
     package.write("data/testdata.yaml", "output_validator_flags: a b")
     package.write("output_validators/talk.py", "")
@@ -109,7 +109,7 @@ GROUP, OLD_GROUP = "data/secret/test_group.yaml", "data/secret/testdata.yaml"
 
 
 @pytest.mark.parametrize(
-    ("metadata", "file", "content", "words"),
+    ("metadata", "file", "content", "message"),
     [
         ("name: x\ntype: scoring", "", "", "problem.yaml:2: scoring problems are not supported"),
         ("validation: custom score", "", "", "scoring problems are not supported"),
@@ -131,17 +131,17 @@ GROUP, OLD_GROUP = "data/secret/test_group.yaml", "data/secret/testdata.yaml"
         ("", OLD_GROUP, "grader_flags: always_accept", "graders (`always_accept`) are not"),
         ("", "data/secret/b.in", "", "1 case with no answer: data/secret/b.in"),
         (FINAL, RULES, "accepted/*:\n  permited: [AC]", "did you mean `permitted`?"),
-        (FINAL, RULES, "accepted/*: {permitted: [OK]}", "some of [AC, WA, TLE, RTE]"),
-        (FINAL, RULES, "accepted: {required: [WA]}", "no verdict that this requires"),
+        (FINAL, RULES, "accepted/*: {permitted: [OK]}", "verdicts from [AC, WA, TLE, RTE]"),
+        (FINAL, RULES, "accepted: {required: [WA]}", "none of the required verdicts"),
         (FINAL, RULES, "accepted/*: {secret/z: {required: [WA]}}", "`secret/z` matches no case"),
         (FINAL, RULES, "'**/a.py': {authors: x}", "no `**`"),
         (FINAL, RULES, "'a/{b': {authors: x}", "braces"),
     ],
 )
-def test_refused_by_name(tmp_path, metadata, file, content, words):
+def test_error_names_the_unsupported_or_wrong_setting(tmp_path, metadata, file, content, message):
     package = Package(tmp_path, metadata)
     if file:
         package.write(file, content)
     with pytest.raises(JudgeError) as refusal:
         package.load()
-    assert words in str(refusal.value)
+    assert message in str(refusal.value)

@@ -1,4 +1,4 @@
-"""Finding, selecting and cleaning cases."""
+"""Finding, selecting and normalizing cases."""
 
 import os
 
@@ -25,7 +25,7 @@ def case_names(problem, *arguments):
         (TEXT[:-1].encode(), "no last newline"),
     ],
 )
-def test_saved_file_is_judged_as_the_clean_one_with_one_note(problem, saved, repair):
+def test_case_files_are_normalized_with_one_note(problem, saved, repair):
     problem.case("1", saved, TEXT)
     problem.case("2", TEXT, saved)
     problem.solution(ECHO)
@@ -36,7 +36,7 @@ def test_saved_file_is_judged_as_the_clean_one_with_one_note(problem, saved, rep
     assert (problem.path / "cases/1.in").read_bytes() == saved
 
 
-def test_output_is_never_cleaned(problem):
+def test_output_is_never_normalized(problem):
     problem.case("1", "", "3\r\n")
     problem.printing(b"3\r\n")
     assert problem.result()["verdict"] == "WA"
@@ -56,7 +56,7 @@ def test_broken_utf16_is_refused(problem):
     assert "cases/1.in: starts as UTF-16" in problem.refusal()
 
 
-def test_cases_come_in_natural_order_and_litter_is_passed_over(problem):
+def test_cases_come_in_natural_order_and_junk_files_are_ignored(problem):
     for name in ("10", "2", "b/10", "b/9", "v1.5"):
         problem.case(name, "1 2\n", "3\n")
     for name in ("A.IN", "A.OUT", "c.in", "c.ans"):
@@ -67,7 +67,7 @@ def test_cases_come_in_natural_order_and_litter_is_passed_over(problem):
     assert problem.judge().stderr == ""
 
 
-def test_stray_files_are_named(problem):
+def test_files_that_belong_to_no_case_are_reported(problem):
     problem.write("cases/lost.out", "")
     problem.write("cases/2.in.txt", "")
     problem.solution(ADD)
@@ -76,7 +76,7 @@ def test_stray_files_are_named(problem):
     assert "cases/2.in.txt, cases/lost.out" in done.stderr
 
 
-def test_linked_folders_are_followed_but_not_in_circles(problem):
+def test_linked_folders_are_followed_but_loops_are_not(problem):
     problem.write("more/x.in", "1 2\n")
     problem.write("more/x.out", "3\n")
     (problem.path / "cases/linked").symlink_to("../more")
@@ -127,17 +127,17 @@ def test_two_answers_must_be_equal(problem):
 
 
 @pytest.mark.parametrize(
-    ("make", "words"),
+    ("make", "message"),
     [
         (os.mkfifo, "is not a regular file"),
         (lambda p: p.symlink_to("gone"), "is a link to nothing"),
     ],
 )
-def test_input_that_is_no_file_is_refused(problem, make, words):
+def test_input_that_is_not_a_file_is_refused(problem, make, message):
     problem.solution(ADD)
     problem.write("cases/2.out", "")
     make(problem.path / "cases/2.in")
-    assert f"cases/2.in: {words}" in problem.refusal()
+    assert f"cases/2.in: {message}" in problem.refusal()
 
 
 def test_link_to_a_missing_folder_is_refused(problem):

@@ -18,7 +18,7 @@ def test_nearest_problem_upward_is_judged_even_without_judge_yaml(problem):
     "arguments",
     ["-C problem", "-C problem run", "run -Cproblem main", "-j 1 -v -Cproblem run main"],
 )
-def test_options_stand_on_either_side_of_the_command(problem, arguments):
+def test_options_may_come_before_or_after_the_command(problem, arguments):
     problem.solution(ADD)
     assert "OK: 1 of 1" in problem.judge(*arguments.split(), cwd=problem.path.parent).stdout
 
@@ -32,7 +32,7 @@ def test_no_solutions_is_refused(problem):
     assert "no solutions in" in problem.refusal()
 
 
-def test_what_is_not_judged_is_named(problem):
+def test_files_that_are_not_judged_are_reported(problem):
     problem.solution(ADD)
     for name in ("fast.xyz", "wrong-answer/a.py", "main.py~", "__pycache__/main.pyc"):
         problem.write(f"solutions/{name}", "")
@@ -43,7 +43,7 @@ def test_what_is_not_judged_is_named(problem):
     assert "no language has this extension" in problem.refusal("fast")
 
 
-def test_source_file_in_no_language_cannot_pass(problem):
+def test_source_file_with_no_language_is_an_error(problem):
     problem.solution(ADD)
     problem.write("solutions/fast.cpp", "")
     problem.configure("languages: {cpp: {extensions: .cc}}")
@@ -94,21 +94,21 @@ def test_unknown_or_ambiguous_name_is_refused(problem):
         ("time_limit_exceeded/x", ADD, 1, "NOT CAUGHT x: no case gives TLE"),
     ],
 )
-def test_folder_says_how_a_solution_must_do(problem, name, source, status, line):
+def test_folder_decides_what_is_expected_of_a_solution(problem, name, source, status, line):
     problem.solution(source, name)
     done = problem.judge()
     assert done.returncode == status
     assert line in done.stdout
 
 
-def test_some_of_the_cases_cannot_show_that_none_catches(problem):
+def test_must_fail_solution_is_undecided_if_cases_were_left_out(problem):
     problem.case("2", "2 2\n", "4\n")
     problem.solution("print(3)", "wrong_answer/x")
     report = problem.report("--case", "1")
     assert (report["ok"], report["solutions"][0]["as_expected"]) == (True, None)
 
 
-def test_shelved_or_unreadable_folder_with_a_main_file_fails_nothing(problem):
+def test_archive_or_unreadable_folder_with_a_main_file_is_skipped(problem):
     problem.solution(ADD)
     for folder in ("old", "_Archive", "tle", "linked"):
         problem.solution("print(4)", f"{folder}/main")
@@ -116,6 +116,7 @@ def test_shelved_or_unreadable_folder_with_a_main_file_fails_nothing(problem):
     done = problem.judge()
     assert done.returncode == 0
     assert "solutions/old/" in done.stderr
+    assert "or if its name is one of: accepted, wrong_answer," in done.stderr
     assert "not judged: solutions/linked/gone.py: is a link to nothing" in done.stderr
     assert problem.result(None, "old")["verdict"] == "WA"
 
