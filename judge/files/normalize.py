@@ -1,4 +1,8 @@
-"""Undo what editors do to a text file: a BOM, UTF-16, CRLF or CR, no last newline."""
+"""Normalize text files to UTF-8 with LF line ends, a final newline and no byte order mark.
+
+Editors may save a file with a byte order mark (BOM), as UTF-16, with CRLF or CR line ends, or
+without the final newline. Each of these is called a defect here.
+"""
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +14,7 @@ from judge.model.problem import Case
 from judge.model.quantities import count, some
 
 _MAX_SETTINGS_BYTES = 64 * 1024
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+# UTF-32 must be tested first, because its little-endian mark starts with the mark of UTF-16.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "UTF-32",
     codecs.BOM_UTF32_BE: "UTF-32",
@@ -20,79 +24,92 @@ _WIDE_ENCODINGS = {
 
 
 def read_settings_file(path: Path, label: str, errors: str = "strict") -> str:
-    """Return a small file of settings as clean text. `errors` is as for `bytes.decode`."""
+    """Return the normalized text of a small settings file. `errors` is passed to `bytes.decode`."""
     if not path.is_file():
-        raise JudgeError(f"{label}: is not a file; remove it or make it one")
+        raise JudgeError(f"{label}: is not a file; remove it or replace it with a file")
     with path.open("rb") as file:
         data = file.read(_MAX_SETTINGS_BYTES + 1)
     if len(data) > _MAX_SETTINGS_BYTES:
-        most = f"{_MAX_SETTINGS_BYTES // 1024}KB"
-        raise JudgeError(f"{label}: is over {most}; keep only settings in it")
+        limit = f"{_MAX_SETTINGS_BYTES // 1024}KB"
+        raise JudgeError(f"{label}: is over {limit}; keep only settings in it")
     return decode_saved_text(data, label, errors)
 
 
 def decode_saved_text(data: bytes, label: str, errors: str = "strict") -> str:
     """Return a small file as clean text."""
-    clean = b"".join(_cleaned(lambda: [data], set(), label))
+    content = b"".join(_normalized_chunks(lambda: [data], set(), label))
     try:
-        return clean.decode(errors=errors)
+        return content.decode(errors=errors)
     except UnicodeDecodeError as error:
-        line = clean.count(b"\n", 0, error.start) + 1
+        line = content.count(b"\n", 0, error.start) + 1
         raise JudgeError(f"{label}:{line}: is not UTF-8; save the file as UTF-8") from None
 
 
 def clean_file(path: Path, copy: Path, label: str) -> list[str]:
-    """Write a clean `copy` and return what was undone. A clean file gives neither."""
-    if _is_clean(path):
+    """Write a normalized copy of a file to `copy`, and return the defects that were fixed.
+
+    If the file has no defects, no copy is written and the list is empty.
+    """
+    if _is_normalized(path):
         return []
-    repairs: set[str] = set()
+    defects: set[str] = set()
     with copy.open("wb") as file:
-        file.writelines(_cleaned(lambda: read_chunks(path), repairs, label))
-    return sorted(repairs)
+        file.writelines(_normalized_chunks(lambda: read_chunks(path), defects, label))
+    return sorted(defects)
 
 
 def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
-    """Return the cases with a clean copy, in `folder`, for each file that needs one; and a note."""
-    repairs: set[str] = set()
-    repaired: list[str] = []
+    """Return the cases with normalized files, and a note for the user if any file had a defect.
 
-    def clean(path: Path, label: str) -> Path:
-        copy = folder / f"clean-{len(repaired)}"
-        if not (undone := clean_file(path, copy, label)):
+    The normalized copies are written to `folder`. The user's files are not changed.
+    """
+    defects: set[str] = set()
+    labels: list[str] = []
+
+    def normalized(path: Path, label: str) -> Path:
+        copy = folder / f"clean-{len(labels)}"
+        if not (found := clean_file(path, copy, label)):
             return path
-        repairs.update(undone)
-        repaired.append(label)
+        defects.update(found)
+        labels.append(label)
         return copy
 
-    cleaned = tuple(
+    new_cases = tuple(
         case._replace(
-            input=clean(case.input, case.input_label),
-            answer=clean(case.answer, case.answer_label),
+            input=normalized(case.input, case.input_label),
+            answer=normalized(case.answer, case.answer_label),
         )
         for case in cases
     )
-    if not repaired:
-        return cleaned, None
-    return cleaned, (
-        f"judging with clean copies of {count(len(repaired), 'case file')} saved with "
-        f"{', '.join(sorted(repairs))}: {some(repaired)}. "
+    if not labels:
+        return new_cases, None
+    return new_cases, (
+        f"judging with normalized copies of {count(len(labels), 'case file')} saved with "
+        f"{', '.join(sorted(defects))}: {some(labels)}. "
         "`raw_cases: true` in judge.yaml reads them byte for byte"
     )
 
 
 def without_crlf(chunks: Iterable[bytes], last_cr: bytes = b"\r") -> Iterator[bytes]:
-    """A CR at the very end, as `$(cat FILE)` leaves of a CRLF, becomes `last_cr`."""
-    held = b""
+    """Yield the chunks with each CRLF replaced by LF.
+
+    A CR at the very end is replaced by `last_cr`. The shell's `$(cat FILE)` leaves such a CR when
+    it strips the LF from a final CRLF.
+    """
+    pending_cr = b""
     for chunk in chunks:
-        chunk = held + chunk
-        # Its LF may open the next chunk.
-        held = b"\r" if chunk.endswith(b"\r") else b""
-        yield chunk.removesuffix(held).replace(b"\r\n", b"\n")
-    yield held and last_cr
+        chunk = pending_cr + chunk
+        # Keep a final CR for later, because the next chunk may start with its LF.
+        pending_cr = b"\r" if chunk.endswith(b"\r") else b""
+        yield chunk.removesuffix(pending_cr).replace(b"\r\n", b"\n")
+    yield pending_cr and last_cr
 
 
-def _is_clean(path: Path) -> bool:
-    """Take one quick pass, since nearly every file is clean and some are huge."""
+def _is_normalized(path: Path) -> bool:
+    """Return whether a file is already normalized.
+
+    This takes one quick pass, because nearly every file is normalized and some files are huge.
+    """
     last = None
     for chunk in read_chunks(path):
         if last is None and chunk.startswith((codecs.BOM_UTF8, *_WIDE_ENCODINGS)):
@@ -105,8 +122,13 @@ def _is_clean(path: Path) -> bool:
     return last in (None, b"\n")
 
 
-def _cleaned(read: Callable[[], Iterable[bytes]], repairs: set[str], label: str) -> Iterator[bytes]:
-    """Yield the clean bytes, and add to `repairs` what was undone."""
+def _normalized_chunks(
+    read: Callable[[], Iterable[bytes]], defects: set[str], label: str
+) -> Iterator[bytes]:
+    """Yield the normalized bytes, and add each defect that is found to `defects`.
+
+    `read` is called twice, and must return the chunks from the start each time.
+    """
     size_before = size_after = 0
 
     def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -116,34 +138,35 @@ def _cleaned(read: Callable[[], Iterable[bytes]], repairs: set[str], label: str)
             yield chunk
 
     last = b"\n"
-    # CR ends lines only in a file that has no LF, however far in the first one is.
-    has_lf = any(b"\n" in chunk for chunk in _as_utf8(read(), repairs, label))
-    chunks = counted(_as_utf8(read(), repairs, label))
+    # A lone CR is a line end only if the file has no LF at all, so search the whole file for one.
+    has_lf = any(b"\n" in chunk for chunk in _as_utf8(read(), defects, label))
+    chunks = counted(_as_utf8(read(), defects, label))
     for chunk in without_crlf(chunks, last_cr=b"" if has_lf else b"\r"):
         size_after += len(chunk)
         if not has_lf and b"\r" in chunk:
-            repairs.add("CR line ends")
+            defects.add("CR line ends")
             chunk = chunk.replace(b"\r", b"\n")
         last = chunk[-1:] or last
         yield chunk
     if size_after != size_before:
-        repairs.add("CRLF")
+        defects.add("CRLF")
     if last != b"\n":
-        repairs.add("no last newline")
+        defects.add("no last newline")
         yield b"\n"
 
 
-def _as_utf8(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator[bytes]:
+def _as_utf8(chunks: Iterable[bytes], defects: set[str], label: str) -> Iterator[bytes]:
+    """Yield the chunks as UTF-8 without a byte order mark, and add any defect to `defects`."""
     rest = iter(chunks)
     first = next(rest, b"")
     encoding = next((name for bom, name in _WIDE_ENCODINGS.items() if first.startswith(bom)), None)
     if encoding is None:
         if first.startswith(codecs.BOM_UTF8):
-            repairs.add("a BOM")
+            defects.add("a BOM")
         yield first.removeprefix(codecs.BOM_UTF8)
         yield from rest
         return
-    repairs.add(encoding)
+    defects.add(encoding)
     decoder = codecs.getincrementaldecoder(encoding)()
     try:
         yield decoder.decode(first).encode()
@@ -152,6 +175,6 @@ def _as_utf8(chunks: Iterable[bytes], repairs: set[str], label: str) -> Iterator
         decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
         raise JudgeError(
-            f"{label}: starts as {encoding} but is not ({error.reason}); save it as UTF-8, "
-            "or set `raw_cases: true` in judge.yaml if the cases are binary"
+            f"{label}: starts as {encoding} but is not valid {encoding} ({error.reason}); "
+            "save it as UTF-8, or set `raw_cases: true` in judge.yaml if the cases are binary"
         ) from None

@@ -1,4 +1,4 @@
-"""Read a path as a program: which language it is in, and which files are its sources."""
+"""Work out the language and the source files of the program in a file or a folder."""
 
 import os
 from collections import Counter
@@ -14,48 +14,53 @@ from judge.model.quantities import some
 _MAX_FILES = 10_000
 _MAIN_STEMS = ("main", "__main__")
 _SCRIPT_NAMES = ("build", "run")
-# Their compilers take every source, and find the start by themselves.
-_SELF_STARTING = ("c", "go", "java", "kotlin")
+# In these families, all sources are compiled together and the entry point is found automatically.
+_FAMILIES_THAT_FIND_MAIN = ("c", "go", "java", "kotlin")
 
 
 def read_program(
     name: str, root: Path, languages: tuple[Language, ...], *, entry: str = ""
 ) -> Program:
-    """`name` is the path from the problem folder. `entry` is the file or class to start in."""
+    """Return the program at `name`, which is a path relative to the problem folder `root`.
+
+    `entry` is the file or class in which the program starts, if the problem specifies it.
+    """
     path = Path(os.path.normpath(root / name))
     if path.is_dir():
         if root.resolve().is_relative_to(path.resolve()):
-            raise ProgramError(name, "holds the whole problem; name one program")
+            raise ProgramError(name, "contains the whole problem; name one program")
         return _read_folder(name, path, languages, entry)
     if reason := unreadable_because(path):
         raise ProgramError(name, reason)
     language = language_of(path, languages)
     if language is None:
-        raise ProgramError(name, f"no language has this extension {_known(languages)}")
+        raise ProgramError(name, f"no language has this extension {_extensions_hint(languages)}")
     return Program(name, path, language, (path,), "" if entry == path.name else entry)
 
 
 def has_main(files: list[str], languages: tuple[Language, ...]) -> bool:
-    """Whether a folder with these paths in it is plainly one program."""
+    """Return whether a folder with these files has exactly one main file, and so is one program."""
     return len(_main_files(files, languages)) == 1
 
 
 def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: str) -> Program:
+    """Return the program that consists of the files in a folder."""
     files = sorted(islice(walk_files(path), _MAX_FILES + 1), key=natural_key)
     if len(files) > _MAX_FILES:
-        raise ProgramError(name, f"holds over {_MAX_FILES:,} files; keep only one program in it")
+        raise ProgramError(name, f"contains over {_MAX_FILES:,} files; keep only one program in it")
     scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
-    # With a main file beside it, `run` may as well be a binary that was left there.
+    # If the folder has a main file, `run` may be just a leftover binary. So it counts only if the
+    # folder has a real script.
     if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):
         return Program(name, path, SCRIPTS, scripts)
-    starts = [entry] if entry in files else _main_files(files, languages)
-    language = _language_of_most(name, starts or files, languages)
+    entry_files = [entry] if entry in files else _main_files(files, languages)
+    language = _most_common_language(name, entry_files or files, languages)
     sources = [each for each in files if language_of(Path(each), languages) is language]
-    starts = [each for each in starts if each in sources] or sources
-    if len(starts) > 1 and language.family not in _SELF_STARTING:
+    entry_files = [each for each in entry_files if each in sources] or sources
+    if len(entry_files) > 1 and language.family not in _FAMILIES_THAT_FIND_MAIN:
         main = "main" + language.extensions[0]
-        raise ProgramError(name, f"could start in {some(starts)}; call one of them {main}")
-    sources = sorted(sources, key=lambda each: each != starts[0])
+        raise ProgramError(name, f"could start in {some(entry_files)}; call one of them {main}")
+    sources = sorted(sources, key=lambda each: each != entry_files[0])
     for source in sources:
         if reason := unreadable_because(path / source):
             raise JudgeError(f"{name}/{source}: {reason}")
@@ -64,7 +69,10 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
 
 
 def _main_files(files: list[str], languages: tuple[Language, ...]) -> list[str]:
-    """Return the main files at the top or, with none, those where projects keep them."""
+    """Return the top-level main files or, if there are none, those in the usual subfolders.
+
+    The usual subfolder is `src`. For Java and Kotlin, it is any subfolder.
+    """
     mains = {
         each: language
         for each in files
@@ -78,11 +86,14 @@ def _main_files(files: list[str], languages: tuple[Language, ...]) -> list[str]:
     ]
 
 
-def _language_of_most(name: str, files: list[str], languages: tuple[Language, ...]) -> Language:
+def _most_common_language(name: str, files: list[str], languages: tuple[Language, ...]) -> Language:
+    """Return the language that most of the files are in. A tie is an error."""
     found = (language_of(Path(each), languages) for each in files)
     ranking = Counter(language for language in found if language).most_common(2)
     if not ranking:
-        raise ProgramError(name, f"no file in this folder has a language {_known(languages)}")
+        raise ProgramError(
+            name, f"no file in it has a known extension {_extensions_hint(languages)}"
+        )
     if len(ranking) == 2 and ranking[0][1] == ranking[1][1]:
         both = " or ".join(language.name for language, _ in ranking)
         raise ProgramError(name, f"could be in {both}; call just one of its sources `main`")
@@ -96,6 +107,7 @@ def _is_script(path: Path) -> bool:
         return file.read(2) == b"#!"
 
 
-def _known(languages: tuple[Language, ...]) -> str:
+def _extensions_hint(languages: tuple[Language, ...]) -> str:
+    """Return the end of an error message, which lists the known extensions."""
     extensions = dict.fromkeys(ending for each in languages for ending in each.extensions)
     return f"(known: {', '.join(extensions)}); add one under `languages` in judge.yaml"

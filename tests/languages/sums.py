@@ -1,4 +1,4 @@
-"""Programs that print the sum of two numbers, and a way to judge many at once."""
+"""Small test programs, and helpers that write and judge several solutions at once."""
 
 C = '#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf("%d\\n", a + b); }\n'
 JAVA_BODY = (
@@ -7,6 +7,7 @@ JAVA_BODY = (
 
 
 def c_printing(expression, *headers):
+    """Return a C program that includes the headers and prints the integer expression."""
     includes = "".join(f"#include {header}\n" for header in (*headers, "<stdio.h>"))
     return f'{includes}int main() {{ printf("%d\\n", {expression}); }}\n'
 
@@ -31,7 +32,7 @@ def verdicts(problem, *arguments):
 
 
 def put_on_path(problem, name, script):
-    """Make a shell script the program that the judge finds under that name."""
+    """Put a shell script first on the judge's PATH, under the given name."""
     tool = problem.path.parent / "tools" / name
     tool.parent.mkdir(exist_ok=True)
     tool.write_text(f"#!/bin/sh\n{script}\n")

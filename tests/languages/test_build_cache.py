@@ -1,4 +1,4 @@
-"""Builds are reused, and never the old binary."""
+"""The build cache reuses builds, and never returns an outdated binary."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ BUILD = "languages: {c: {build: 'gcc %s -o {binary} {sources}'}}"
 
 @pytest.fixture
 def compiles(problem, tmp_path):
-    """Count compilations through a shim, in a cache of the test's own."""
+    """Return a function that counts the compilations. The test gets an empty cache of its own."""
     log = tmp_path / "log"
     log.touch()
     (tmp_path / "version").write_text("1")
@@ -54,7 +54,7 @@ def test_source_flags_and_version_each_cause_one_build(problem, compiles, tmp_pa
     assert (verdict(problem), compiles()) == ("WA", 5)
 
 
-def test_headers_count_wherever_they_are(problem, compiles):
+def test_changed_header_in_any_folder_causes_a_build(problem, compiles):
     problem.configure("time_limit: 20s", BUILD % "-I{problem}/include")
     problem.write("solutions/main.c", c_printing("A + B", '"../lib/a.h"', '"b.h"'))
     problem.write("lib/a.h", '#pragma once\n#include "../lib/a.h"\n#include "inner.h"')
@@ -77,7 +77,7 @@ def test_header_named_by_a_macro_is_never_stale(problem, compiles):
         assert verdict(problem) == expected
 
 
-def test_header_edited_during_the_build_is_not_kept_under_its_old_text(problem, compiles, tmp_path):
+def test_build_is_not_cached_if_a_header_is_edited_meanwhile(problem, compiles, tmp_path):
     problem.write("solutions/main.c", c_printing("N", '"n.h"'))
     header = problem.write("solutions/n.h", "#define N 4\n")
     (tmp_path / "hook").write_text(
@@ -113,7 +113,7 @@ def test_file_that_only_a_build_script_names_is_never_stale(problem, build):
 
 
 @needs("rustc")
-def test_rust_modules_count(problem):
+def test_changed_rust_module_causes_a_build(problem):
     problem.write("solutions/main.rs", "mod lib { pub mod a; } fn main() { lib::a::b::f() }")
     problem.write("solutions/lib/a.rs", "pub mod b;")
     for number, expected in ((3, "AC"), (4, "WA")):
@@ -121,7 +121,7 @@ def test_rust_modules_count(problem):
         assert verdict(problem) == expected
 
 
-def test_interrupt_two_judges_and_damage_leave_it_sound(problem, compiles, tmp_path):
+def test_cache_survives_an_interrupt_two_judges_and_damage(problem, compiles, tmp_path):
     problem.write("solutions/main.c", c_printing("3"))
     (tmp_path / "hook").write_text("sleep 20")
     process = problem.start()
@@ -138,7 +138,7 @@ def test_interrupt_two_judges_and_damage_leave_it_sound(problem, compiles, tmp_p
     assert (verdict(problem), verdict(problem), compiles()) == ("AC", "AC", before + 1)
 
 
-def test_builds_run_side_by_side_without_a_cache(problem, compiles, tmp_path):
+def test_builds_run_in_parallel_without_a_cache(problem, compiles, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     both_started = f'[ "$(wc -l < {tmp_path}/log)" -eq 2 ]'
     (tmp_path / "hook").write_text(
@@ -148,13 +148,13 @@ def test_builds_run_side_by_side_without_a_cache(problem, compiles, tmp_path):
     assert verdicts(problem, "-j", "2") == {"a.c": "AC", "b.c": "WA"}
 
 
-def test_entries_used_longest_ago_make_room(tmp_path, monkeypatch):
+def test_least_recently_used_entries_are_evicted(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(cache, "MAX_BYTES", 25_000)
     built = tmp_path / "built"
     built.mkdir()
     (built / "main").write_bytes(bytes(10_000))
-    entries, store = tmp_path / "judge/builds", cache.Cache()
+    entries, store = tmp_path / "judge/builds", cache.BuildCache()
     nothing = Dependencies({}, {}, {}, {}, is_reliable=True)
     for age, key in enumerate("ab"):
         store.store(key, nothing, built)

@@ -1,7 +1,7 @@
 """Compilers and runtimes in the sandbox."""
 
 import pytest
-from obedient import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
+from language_samples import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
 from sums import c_printing, results, verdicts, write_solutions
 from support import linux_only, needs
 

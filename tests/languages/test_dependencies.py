@@ -1,4 +1,4 @@
-"""A cached build is reused exactly while everything that its compiler used is unchanged."""
+"""A cached build is reused if, and only if, everything that its compiler used is unchanged."""
 
 import shutil
 import subprocess
@@ -12,7 +12,7 @@ OUTPUT = "-o {binary} {sources}"
 
 
 class Builds:
-    """Judges the only solution, and counts the calls in which the compiler had to build it."""
+    """Judges the only solution through a compiler wrapper that logs each real build."""
 
     def __init__(self, problem, compiler):
         self.problem = problem
@@ -21,10 +21,10 @@ class Builds:
         self._log.touch()
         self.hook = problem.path.parent / "hook"
         self.hook.touch()
-        # Only the build itself gets this far: the judge's questions are passed on before.
+        # Only real builds are logged. The judge's queries go straight to the compiler.
         real = shutil.which(compiler)
-        questions = '*" -###"|*" -M "*|*version|"list "*'
-        script = f'case "$*" in {questions}) exec {real} "$@";; esac; echo >> {self._log}'
+        queries = '*" -###"|*" -M "*|*version|"list "*'
+        script = f'case "$*" in {queries}) exec {real} "$@";; esac; echo >> {self._log}'
         put_on_path(problem, compiler, f'{script}; {real} "$@" || exit; . {self.hook}')
 
     def configure(self, language, build):
@@ -81,7 +81,8 @@ def test_precompiled_header_added_replaced_and_deleted(problem, precompiled):
     precompile(5)
     assert builds.verdict() == "WA"
     precompile(3)
-    # It is deleted after the compiler has read it, and before the judge asks what it read.
+    # The hook deletes the file after the compiler has read it, but before the judge asks the
+    # compiler which files it read.
     builds.hook.write_text(f"rm {problem.path / precompiled}")
     assert builds.verdict() == "AC"
     builds.hook.write_text("")
@@ -111,7 +112,7 @@ def test_has_include_of_a_macro_is_built_each_time(problem):
 
 
 @pytest.mark.parametrize("compiler", C_COMPILERS)
-def test_system_header_in_a_folder_with_odd_letters(problem, compiler):
+def test_system_header_in_a_folder_with_special_characters(problem, compiler):
     builds = c_builds(problem, compiler)
     header = problem.write("../a b#$/sys/k.h", "#define K 3")
     problem.environment["C_INCLUDE_PATH"] = str(header.parent.parent)
@@ -119,7 +120,7 @@ def test_system_header_in_a_folder_with_odd_letters(problem, compiler):
     assert builds.cached_verdict() == "AC"
     header.write_text("#define K 4")
     assert builds.verdict() == "WA"
-    # Only stdio.h includes it.
+    # The solution includes features.h only indirectly, through stdio.h.
     problem.write("../a b#$/features.h", "#error shadowed")
     assert builds.verdict() == "CE"
 

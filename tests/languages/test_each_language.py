@@ -1,7 +1,7 @@
-"""Every built-in language with its real toolchain, under the default 128MB."""
+"""Test each built-in language with its real toolchain, under the default limit of 128MB."""
 
 import pytest
-from obedient import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
+from language_samples import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
 from sums import JAVA_BODY, C, java_main, results, verdicts, write_solutions
 from support import needs
 
@@ -11,7 +11,7 @@ def language(extension, tool, *rest):
 
 
 @pytest.mark.parametrize(
-    ("extension", "source", "crash_words", "malformed", "compiler_words"),
+    ("extension", "source", "crash_message", "malformed", "compiler_message"),
     [
         language(".cpp", "g++", CPP, "SIGABRT", "int a = b;", "was not declared"),
         language(".java", "javac", JAVA, "/ by zero", "class A { B b; }", "cannot find symbol"),
@@ -22,24 +22,24 @@ def language(extension, tool, *rest):
     ],
 )
 def test_recursion_refused_memory_crash_and_compile_error(
-    problem, extension, source, crash_words, malformed, compiler_words
+    problem, extension, source, crash_message, malformed, compiler_message
 ):
     for name, wanted in enumerate("dmc", start=1):
         problem.case(name, f"{wanted}\n", "3\n")
-    # go passes over a file whose name ends so, and no crate or class may have a space.
+    # These names are awkward: go skips `*_test.go`, and a crate or class name cannot have a space.
     sources = {f"a b_test{extension}": source, f"malformed{extension}": malformed}
     write_solutions(problem, sources)
     problem.environment["LC_ALL"] = "C.UTF-8"
     rows = problem.report()["results"]
     assert [row["verdict"] for row in rows] == ["AC", "MLE", "RTE", "CE", "CE", "CE"]
-    assert crash_words in rows[2]["message"]
-    assert compiler_words in rows[3]["message"]
+    assert crash_message in rows[2]["message"]
+    assert compiler_message in rows[3]["message"]
     assert {path.name for path in (problem.path / "solutions").iterdir()} == set(sources)
 
 
 @needs("gcc")
 @needs("g++")
-def test_extension_tells_c_from_cpp_in_a_path_of_any_letters(problem):
+def test_extension_chooses_c_or_cpp_in_a_path_with_unusual_characters(problem):
     only_c = "#include <math.h>\nvolatile double class = 1;\ndouble f() { return cos(class); }\n"
     sources = {"-λ 'a\".c": only_c + C, "@{binary}.C": "class A {};\n" + C}
     write_solutions(problem, sources)
@@ -47,7 +47,7 @@ def test_extension_tells_c_from_cpp_in_a_path_of_any_letters(problem):
 
 
 @needs("javac")
-def test_java_whatever_the_names_with_most_of_the_limit_for_one_array(problem):
+def test_java_with_unusual_names_and_one_large_array(problem):
     source = f"""\
         package org.example; // public class Comment
         @SuppressWarnings({{"public class Text", "}}"}}) class Other {{
@@ -68,9 +68,9 @@ def test_java_whatever_the_names_with_most_of_the_limit_for_one_array(problem):
 
 @needs("node")
 def test_node_heap_follows_the_memory_limit(problem):
-    # It ends by itself at some 160MB.
-    hoard = "const all = []; while (all.length < 2e4) all.push(Array(1000).fill(1))"
-    write_solutions(problem, {"hoard.js": f"{hoard}; console.log(3)"})
+    # The program stops allocating at about 160MB.
+    allocate = "const all = []; while (all.length < 2e4) all.push(Array(1000).fill(1))"
+    write_solutions(problem, {"allocates.js": f"{allocate}; console.log(3)"})
     assert problem.result()["verdict"] == "MLE"
     assert problem.result(None, "--memory-limit", "512MB")["verdict"] == "AC"
 

@@ -1,10 +1,11 @@
-"""Endless recursion overflows the stack soon, and deep recursion does not."""
+"""Endless recursion overflows the stack quickly, but deep finite recursion does not."""
 
 import pytest
 from sums import java_main, write_solutions
 from support import MB, needs
 
-# Both recurse a million times with several variables in each frame, or for ever on the input `e`.
+# Both programs recurse a million levels deep with several variables in each frame. On the input
+# `e`, they recurse forever.
 JAVA = f"""class Main {{
     static long depth(long n, long a, long b) {{
         long c = a + b, d = a ^ b;
@@ -26,26 +27,28 @@ console.log(3)"""
 
 
 @pytest.mark.parametrize(
-    ("name", "source", "words"),
+    ("name", "source", "message"),
     [
         pytest.param("a.java", JAVA, "StackOverflowError", marks=needs("javac"), id="java"),
         pytest.param("a.js", JAVASCRIPT, "Maximum call stack", marks=needs("node"), id="node"),
     ],
 )
-def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source, words):
+def test_stack_overflows_long_before_a_large_memory_limit(problem, name, source, message):
     problem.case("2", "e\n", "3\n")
     write_solutions(problem, {name: source})
     deep, endless = problem.report("--memory-limit", "2048MB")["results"]
     assert (deep["verdict"], endless["verdict"]) == ("AC", "RTE")
-    assert words in endless["message"]
-    # The time to overflow grows with the stack, whose size does not depend on the machine's load.
+    assert message in endless["message"]
+    # Check memory instead of time. The time to overflow grows with the stack size, and the stack
+    # size does not depend on the machine's load.
     assert endless["memory_bytes"] < 800 * MB
 
 
-@pytest.mark.parametrize(("ending", "verdict"), [("exit(WORDS)", "RTE"), ("print(3)", "TLE")])
+@pytest.mark.parametrize(("ending", "verdict"), [("exit(MESSAGE)", "RTE"), ("print(3)", "TLE")])
 def test_run_with_a_full_stack_gets_time_to_show_its_overflow(problem, ending, verdict):
-    # It imitates the JVM, whose own time is too uneven to land reliably after the cutoff.
-    words = 'Exception in thread "main" java.lang.StackOverflowError'
+    # A Python program imitates the JVM, because the real JVM's time varies too much for it to end
+    # reliably just after the cutoff.
+    message = 'Exception in thread "main" java.lang.StackOverflowError'
     problem.configure("languages: {python: {run: '{python} {source} {runtime_stack_kb}'}}")
-    problem.solution(f"stack = b'x' * (260 << 20); burn(1.6); WORDS = {words!r}; {ending}")
+    problem.solution(f"stack = b'x' * (260 << 20); burn(1.6); MESSAGE = {message!r}; {ending}")
     assert problem.result(None, "--memory-limit=1024MB")["verdict"] == verdict

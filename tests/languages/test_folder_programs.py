@@ -1,4 +1,4 @@
-"""A folder of sources as one program."""
+"""A folder of sources is judged as one program."""
 
 from sums import JAVA_BODY, c_printing, java_main, results, verdicts, write_solutions
 from support import ADD, needs
@@ -41,7 +41,7 @@ def test_other_folders_get_a_note_and_are_judged_when_named(problem):
     assert verdicts(problem, "solutions/one/") == {"one": "WA"}
     assert "could start in a.py, b.py; call one of them main.py" in problem.refusal("old")
     assert "could be in c or python" in problem.refusal("two")
-    assert "holds the whole problem" in problem.refusal("..")
+    assert "contains the whole problem" in problem.refusal("..")
 
 
 def test_build_and_run_scripts_work_on_a_copy(problem):

@@ -1,4 +1,4 @@
-"""New and old language standards, and the compilers of other systems, which are imitated."""
+"""Old and new language standards, and imitations of the compilers on other systems."""
 
 import os
 import shutil
@@ -6,14 +6,14 @@ import subprocess
 import sys
 
 import pytest
-from obedient import GO
+from language_samples import GO
 from sums import C, java_main, put_on_path, results, verdicts, write_solutions
 from support import needs, skip_without_sandbox
 
 GXX = shutil.which("g++")
 CPP_23 = """#include <string>
 int main() { __builtin_printf("%d\\n", 2 + std::string("a").contains("a")); }"""
-# From C++23 on, `return a` moves from it.
+# In C++23, `return a` treats `a` as an rvalue, so this program no longer compiles.
 CPP_20 = """int &f(int &&a) { return a; }
 int main() { int a = 3; __builtin_printf("%d\\n", f((int &&) a)); }"""
 RUST_2024 = """fn main() {
@@ -99,7 +99,7 @@ def test_gcc_replaces_apples_clang_for_its_own_headers(problem):
     for name in ("as", "ld"):
         (tools / name).symlink_to(shutil.which(name))
     problem.environment["PATH"] = str(tools)
-    # A precompiled or shortened bits/stdc++.h is usual, and this one keeps the test quick.
+    # Many users have a precompiled or shortened bits/stdc++.h. This short one keeps the test quick.
     header = problem.write("../gcc/bits/stdc++.h", "#include <cstdio>")
     write_solutions(problem, {"a.cpp": "#include <bits/stdc++.h>\n" + C, "b.cpp": C})
     found = results(problem)
@@ -113,7 +113,8 @@ def test_gcc_replaces_apples_clang_for_its_own_headers(problem):
 @needs("gcc")
 @needs("rustc")
 def test_macos_links_with_a_large_stack(problem):
-    # This linker fails without Apple's option, and hides it from the real one.
+    # This wrapper fails if Apple's stack option is missing, and hides the option from the real
+    # linker.
     linker = (
         "for word; do shift; case $word in -Wl,-stack_size,0x20000000) large=1;; "
         '*) set -- "$@" "$word";; esac; done\n'

@@ -1,4 +1,4 @@
-"""Turn programs into commands, compiling those that need it. See docs/reference/languages.md."""
+"""Turn programs into commands, compiling them if necessary. See docs/reference/languages.md."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 from judge.execution.helper_programs import HELPER_LIMITS, HelperError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
-from judge.languages.building.commands import Job, run_command
+from judge.languages.building.commands import BuildJob, run_command
 from judge.model.problem import Problem
 from judge.model.program import Build, BuildFailure, Helper, Program
 
-_HELPER_LINES = 30
+_MAX_HELPER_ERROR_LINES = 30
 
 
 def build_programs(
@@ -21,15 +21,16 @@ def build_programs(
     confined: bool,
     helpers: Sequence[Program] = (),
 ) -> list[Build]:
-    """Return a build for each program, then for each helper. It lasts as long as the pool.
+    """Return a build for each program, followed by a build for each helper program.
 
-    `confined` puts the programs' builds and runs in the sandbox, and never the helpers'.
+    The builds can be used until the pool is closed. With `confined`, the programs are built and run
+    in the sandbox. Helper programs never are.
     """
-    jobs = [Job(each, problem, problem.limits.memory_bytes, confined) for each in programs]
-    jobs += [Job(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
+    jobs = [BuildJob(each, problem, problem.limits.memory_bytes, confined) for each in programs]
+    jobs += [BuildJob(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
     if not any(job.confined or job.program.language.build for job in jobs):
         return [run_command(job) for job in jobs]
-    # A problem that is all in Python does not pay for these imports.
+    # Imported here so that a problem with nothing to compile starts faster.
     from judge.languages.building.builder import Builder
 
     builder = Builder()
@@ -37,23 +38,28 @@ def build_programs(
     def build(runner: Runner, index: int) -> tuple[int, Build]:
         return index, builder.build(runner, jobs[index])
 
-    # Helpers first: one with testlib is the longest build.
+    # Start with the helper programs, because one that uses testlib takes the longest to build.
     builds = dict(pool.map(build, [*range(len(programs), len(jobs)), *range(len(programs))]))
     return [builds[index] for index in range(len(jobs))]
 
 
 def watched_files(problem: Problem, program: Program) -> list[Path]:
-    """Return the program's own files, and all that its latest build in this process used."""
+    """Return the program's own files, and the files that its latest build in this process used."""
     from judge.languages.building.watched_files import files_to_watch
 
-    return files_to_watch(Job(program, problem, problem.limits.memory_bytes, False))
+    return files_to_watch(BuildJob(program, problem, problem.limits.memory_bytes, False))
 
 
 def as_helper(program: Program, build: Build) -> Helper:
-    """Nothing can be judged without a helper, so its failure to build is an error."""
+    """Return a built helper program, or raise HelperError if its build failed.
+
+    The failure is an error and not a verdict, because nothing can be judged without the helper.
+    """
     if not isinstance(build, BuildFailure):
         return Helper(program.name, build)
     error = HelperError(program.name, f"does not build: {build.message}")
-    for line in build.compiler_output.decode(errors="surrogateescape").splitlines()[:_HELPER_LINES]:
+    for line in build.compiler_output.decode(errors="surrogateescape").splitlines()[
+        :_MAX_HELPER_ERROR_LINES
+    ]:
         error.add_note(line)
     raise error

@@ -1,77 +1,85 @@
-"""Copy a program to where it is compiled, so that no compiler is given the user's own files."""
+"""Copy a program's sources for a build, so that no compiler is given the user's own files."""
 
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.languages.building.commands import Job
+from judge.languages.building.commands import BuildJob
 from judge.languages.building.inputs import OwnFiles
 from judge.languages.building.jvm import java_file_name
 from judge.languages.source_copy import SourceTree
 
 
-class Staged(NamedTuple):
-    # Where the compiler starts.
-    start: Path
-    # Where the sources that it compiles are.
+class SourceLayout(NamedTuple):
+    """Where the copied sources of one build are, and how the compiler is told about them."""
+
+    # The compiler's working directory.
+    cwd: Path
+    # The folder that has the copied sources.
     folder: Path
-    # What the compiler is given, the entry first.
+    # The source arguments for the compiler. The first is the main file.
     sources: list[str]
-    # The names that users know, by the ones that the compiler will print.
+    # Maps each path that the compiler may print to the path that the user knows.
     renamed: dict[str, str]
-    # The base of the SourceTree that `folder` is in, if it is in one.
+    # The base of the SourceTree that contains `folder`, if there is such a tree.
     tree: Path | None = None
 
-    def users_path(self, path: str) -> str | None:
-        """Translate a path that the compiler reported into one from the program's own folder.
+    def original_path(self, path: str) -> str | None:
+        """Convert a path that the compiler reported into a path relative to the program's folder.
 
         Return None for a path that does not lead through the SourceTree.
         """
         if not self.tree:
             return None
-        full = os.path.join(self.start, path)
+        full = os.path.join(self.cwd, path)
         if full.startswith(f"{self.folder}{os.sep}"):
-            # Not normalized, because `link/..` is not the folder that holds the link.
+            # The path is not normalized, because `link/..` is not the folder that contains the
+            # link.
             return full.removeprefix(f"{self.folder}{os.sep}").lstrip(os.sep) or os.curdir
         return os.path.relpath(full, self.folder) if Path(full).is_relative_to(self.tree) else None
 
 
-def stage(job: Job, own: OwnFiles, output: Path, compiler: str | None) -> Staged:
-    """Lay out the sources beside `output`. `compiler` is its kind, if the judge knows it."""
+def copy_sources(job: BuildJob, own: OwnFiles, output: Path, compiler: str | None) -> SourceLayout:
+    """Copy the program's sources next to the `output` folder, and return their layout.
+
+    `compiler` is the kind of the compiler, or None if the judge does not know the compiler.
+    """
     program = job.program
     family = program.language.family
     copy = output if family == "scripts" else output.parent / "source"
     kind = compiler or family
-    # Only go.mod can lead go out of the folder, and go must not find another one further up.
+    # A Go build can reach outside its folder only through go.mod. A program without one is copied
+    # to an empty folder, so that go cannot find another go.mod further up.
     reaches_outside = kind in ("c", "rust") or (kind == "go" and "go.mod" in own)
     if job.confined or not reaches_outside:
-        return _stage_alone(job, own, copy)
-    staged = _stage_in_tree(job, own, output.parent)
+        return _copy_into_empty_folder(job, own, copy)
+    layout = _copy_into_tree(job, own, output.parent)
     if compiler in ("c", "go"):
-        return staged
-    # A script could write through the tree's links, and rustup would obey the settings there.
-    _stage_alone(job, own, copy)
-    return staged._replace(start=copy, sources=[str(staged.folder / s) for s in staged.sources])
+        return layout
+    # Start the build in a plain copy. In the tree, a build script could write through the links,
+    # and rustup would obey the user's settings files.
+    _copy_into_empty_folder(job, own, copy)
+    return layout._replace(cwd=copy, sources=[str(layout.folder / s) for s in layout.sources])
 
 
-def _stage_in_tree(job: Job, own: OwnFiles, area: Path) -> Staged:
-    """Copy the program's files to a place from which `../lib/io.h` leads to the user's file."""
+def _copy_into_tree(job: BuildJob, own: OwnFiles, build_root: Path) -> SourceLayout:
+    """Copy the program into a SourceTree, where `../lib/io.h` still leads to the user's file."""
     program = job.program
-    tree = SourceTree(area.resolve())
+    tree = SourceTree(build_root.resolve())
     folder = tree.add_folder(program.folder)
     places = {name: os.path.relpath(tree.add(program.folder / name), folder) for name in own}
     for path in _possible_outputs(job):
         tree.add(path)
     sources = [_as_argument(places.get(name, name)) for name in _compiled_names(job)]
     renamed = {str(tree.base): "", f"{job.problem.root.resolve()}{os.sep}": ""}
-    return Staged(folder, folder, sources, renamed, tree.base)
+    return SourceLayout(folder, folder, sources, renamed, tree.base)
 
 
-def _possible_outputs(job: Job) -> list[Path]:
-    """Return the user's files that the user's own build command may write, as `-MF a.d` does.
+def _possible_outputs(job: BuildJob) -> list[Path]:
+    """Return the user's files that a custom build command may overwrite, as `-MF a.d` does.
 
-    These are the files beside the source that it names, or that are named after the source. They
-    must be copies, because the compiler would write through a link.
+    These are the files next to the source that the command names, or that are named after the
+    source. They must be copied, because the compiler would write through a link.
     """
     program = job.program
     if not program.language.customised:
@@ -86,8 +94,8 @@ def _possible_outputs(job: Job) -> list[Path]:
     return [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
 
 
-def _stage_alone(job: Job, own: OwnFiles, folder: Path) -> Staged:
-    """Copy the program's files to an empty folder, under names that its compiler accepts."""
+def _copy_into_empty_folder(job: BuildJob, own: OwnFiles, folder: Path) -> SourceLayout:
+    """Copy the program's files to an empty folder, under names that the compiler accepts."""
     program = job.program
     folder.mkdir(exist_ok=True)
     names = _compiled_names(job)
@@ -105,24 +113,25 @@ def _stage_alone(job: Job, own: OwnFiles, folder: Path) -> Staged:
         path = folder / places.get(name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.content)
-        # Archives lose the mode of a script, and a sandboxed build may not own the file.
+        # Make the scripts executable here, because archives lose that permission and a sandboxed
+        # build may not own the file.
         path.chmod(0o700 if family == "scripts" and name in places else 0o600 | file.mode)
     sources = [_as_argument(place) for place in places.values()]
     renamed = {place: name for name, place in places.items() if place != name}
-    return Staged(folder, folder, sources or names, renamed)
+    return SourceLayout(folder, folder, sources or names, renamed)
 
 
-def _compiled_names(job: Job) -> list[str]:
-    """Return the sources to name in the build command, by their paths from the program's folder."""
+def _compiled_names(job: BuildJob) -> list[str]:
+    """Return the sources to name in the build command, relative to the program's folder."""
     program = job.program
     names = [str(source.relative_to(program.folder)) for source in program.sources]
     if program.language.family != "go":
         return names
-    # Other folders are other packages, which go.mod leads to.
-    beside = [name for name in names if os.path.dirname(name) == os.path.dirname(names[0])]
-    return [name for name in beside if not name.endswith("_test.go")] or names
+    # In Go, each other folder is a separate package, which go finds through go.mod.
+    same_folder = [name for name in names if os.path.dirname(name) == os.path.dirname(names[0])]
+    return [name for name in same_folder if not name.endswith("_test.go")] or names
 
 
 def _as_argument(name: str) -> str:
-    """Keep a file's name from being read as an option, or as a file of options."""
+    """Add `./` to a name that a compiler would read as an option or as a file of options."""
     return f"./{name}" if name[0] in "-@" else name

@@ -1,10 +1,12 @@
-"""Built programs, kept between calls in the user's cache folder.
+"""Keep built programs in the user's cache folder, so that later commands can reuse them.
 
-The key covers what is known before a build: the program's files, the command and the compiler.
-The entry lists what else the build turned out to depend on, and is used only while that holds.
+The key covers everything that is known before a build: the program's files, the command and the
+compiler. The entry lists the other dependencies that the build turned out to have, and is used only
+while they are unchanged.
 
-An entry is one file under a checksum, and runs use a copy of what it holds. So it needs no locks:
-an entry that is half written, written twice at once or evicted meanwhile is merely a miss.
+An entry is one file with a checksum, and runs use a copy of its content. So no locks are needed: an
+entry that is half written, written by two judges at once, or evicted meanwhile is just a cache
+miss.
 """
 
 import marshal
@@ -15,12 +17,13 @@ from hashlib import blake2b
 from pathlib import Path
 
 from judge import log
-from judge.languages.building.commands import Job, fill, placeholders
+from judge.languages.building.commands import BuildJob, fill_command, placeholders
 from judge.languages.building.dependencies import ChangeDetector, Dependencies
 from judge.languages.building.inputs import OwnFiles
 from judge.model.quantities import MB
 
-# Raise it when the same inputs would give another build, or an entry is laid out anew.
+# Increase this when the same inputs would give a different build, or when the layout of an entry
+# changes.
 _FORMAT = 2
 MAX_BYTES = 512 * MB
 _MAX_ENTRY_BYTES = 64 * MB
@@ -28,11 +31,11 @@ _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 4096
 
 
-def cache_key(job: Job, own: OwnFiles, toolchain: object) -> str:
-    """Return the key of a build, which is the same wherever the program lies."""
+def cache_key(job: BuildJob, own: OwnFiles, toolchain: object) -> str:
+    """Return the cache key of a build. It does not depend on which folder the program is in."""
     program, language = job.program, job.program.language
     words = (*language.build, *language.optional_flags, language.newer_standard)
-    command = fill(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
+    command = fill_command(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
     sources = [str(source.relative_to(program.folder)) for source in program.sources]
     variables = [pair for pair in language.environment if pair[1]]
     settings = command.arguments, variables, language.family, toolchain, job.confined
@@ -44,17 +47,20 @@ def cache_key(job: Job, own: OwnFiles, toolchain: object) -> str:
 
 
 def _cache_home() -> str:
-    # The XDG specification has a relative path ignored.
+    # The XDG specification says to ignore a relative path.
     home = os.environ.get("XDG_CACHE_HOME", "")
     return home if os.path.isabs(home) else os.path.expanduser("~/.cache")
 
 
-class Cache:
+class BuildCache:
+    """The folder of cached builds, with one file for each key."""
+
     def __init__(self) -> None:
         self._folder = Path(_cache_home(), "judge", "builds")
         self._changes = ChangeDetector()
 
     def is_writable(self) -> bool:
+        """Create the cache folder if necessary, and return whether builds can be stored in it."""
         if not self._folder.is_absolute():
             return False
         with log.ignoring("cannot create the build cache's folder", OSError):
@@ -65,7 +71,10 @@ class Cache:
         return False
 
     def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
-        """Make the folder `output` from the entry, if it is valid for the program in `folder`."""
+        """Create the folder `output` from a cached build, and return the build's dependencies.
+
+        Return None if there is no valid entry for the program in `folder`.
+        """
         try:
             entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
         except FileNotFoundError:
@@ -92,7 +101,11 @@ class Cache:
         return dependencies
 
     def store(self, key: str, dependencies: Dependencies, output: Path) -> None:
-        """Keep the files in `output`, unless they are too large or the cache is unwritable."""
+        """Cache the files in `output`, if possible.
+
+        Nothing is stored if the dependencies are unreliable, if the output is too large or has
+        links or special files, or if the cache is not writable.
+        """
         if not dependencies.is_reliable:
             return
         with log.ignoring("cannot write to the build cache", OSError):
@@ -110,12 +123,15 @@ class Cache:
                 self._evict()
 
     def _is_private(self) -> bool:
-        """Whoever can write an entry chooses what is run."""
+        """Return whether only this user can write to the cache folder.
+
+        Anyone who can write an entry can choose which program the judge runs.
+        """
         folder = self._folder.stat()
         return folder.st_uid == os.geteuid() and not folder.st_mode & 0o022
 
     def _evict(self) -> None:
-        """Remove the entries that were used longest ago."""
+        """Remove the least recently used entries until the cache fits in `MAX_BYTES`."""
         entries = []
         for path in self._folder.iterdir():
             with suppress(FileNotFoundError):

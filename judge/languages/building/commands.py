@@ -1,4 +1,4 @@
-"""Fill in a language's commands."""
+"""Fill in the placeholders in a language's build and run commands."""
 
 import os
 import re
@@ -15,46 +15,51 @@ from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BINARY_NAME = "main"
-_LEAST_HEAP_MB = 16
+_MIN_HEAP_MB = 16
 # The JVM refuses a larger stack.
 _MAX_STACK_BYTES = 1024 * MB
-# Room for a million large frames. The JVM and Node take seconds to overflow a stack of 1GB,
-# so that endless recursion would get TLE.
+# This is enough for a million large stack frames. The JVM and Node take seconds to overflow a 1GB
+# stack, so with that size endless recursion would get TLE.
 MAX_RUNTIME_STACK_BYTES = 256 * MB
 
 
-class Job(NamedTuple):
-    """A program to make ready, and how it will be run."""
+class BuildJob(NamedTuple):
+    """A program to build, with the settings that it will be run with."""
 
     program: Program
     problem: Problem
     memory_bytes: int
     confined: bool
 
-    def with_language(self, **changes: Any) -> "Job":
+    def with_language(self, **changes: Any) -> "BuildJob":
         """Return the same job with some fields of its language changed."""
         language = self.program.language._replace(**changes)
         return self._replace(program=self.program._replace(language=language))
 
 
-def run_command(job: Job, output: Path | None = None, main_class: str = "") -> Build:
-    """`output` is the folder of what was built."""
+def run_command(job: BuildJob, output: Path | None = None, main_class: str = "") -> Build:
+    """Return the command that runs a program, or a failure if its interpreter is missing.
+
+    `output` is the build's output folder, if the program was built.
+    """
     program = job.program
     values = placeholders(job, program.folder, program.sources, output)
     if output:
         values["main"] = main_class
-    command = fill(program.language.run, job, values, program.sources)
+    command = fill_command(program.language.run, job, values, program.sources)
     if os.sep in command.arguments[0]:
         return command
-    return missing(command.arguments[0], program.language, "run")
+    return missing_tool_failure(command.arguments[0], program.language, "run")
 
 
 def placeholders(
-    job: Job, folder: Path, sources: Sequence[Path | str], output: Path | None
+    job: BuildJob, folder: Path, sources: Sequence[Path | str], output: Path | None
 ) -> dict[str, str]:
-    memory_mb = max(_LEAST_HEAP_MB, job.memory_bytes // MB)
-    heap_mb = max(_LEAST_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
-    # The JVM claims its first heap at once, which Linux refuses beyond the machine's memory.
+    """Return the value of each placeholder by its name. `output` is the build's output folder."""
+    memory_mb = max(_MIN_HEAP_MB, job.memory_bytes // MB)
+    heap_mb = max(_MIN_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
+    # The JVM reserves its initial heap at once, and Linux refuses that if the heap is larger than
+    # the machine's memory.
     half_machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB // 2
     stack_bytes = max(MB, min(job.memory_bytes, _MAX_STACK_BYTES))
     values = {
@@ -73,28 +78,37 @@ def placeholders(
     return {name: str(value) for name, value in values.items()}
 
 
-def fill(
-    words: Sequence[str], job: Job, values: Mapping[str, str], sources: Sequence[Path | str]
+def fill_command(
+    words: Sequence[str], job: BuildJob, values: Mapping[str, str], sources: Sequence[Path | str]
 ) -> Command:
-    """A program that is not found keeps its bare name."""
+    """Replace the placeholders in a command and its environment, and find the command's program.
+
+    A program that is not found on the PATH keeps its bare name.
+    """
     arguments: list[str] = []
     for word in words:
-        arguments += map(str, sources) if word == "{sources}" else [_filled(word, values)]
+        arguments += map(str, sources) if word == "{sources}" else [_fill_word(word, values)]
     # The command starts in another folder, so its program needs an absolute path.
     if os.sep in arguments[0]:
         arguments[0] = str(job.problem.root / os.path.expanduser(arguments[0]))
     elif found := shutil.which(arguments[0]):
         arguments[0] = os.path.abspath(found)
     variables = job.program.language.environment
-    return Command(tuple(arguments), tuple((key, _filled(text, values)) for key, text in variables))
+    return Command(
+        tuple(arguments), tuple((key, _fill_word(text, values)) for key, text in variables)
+    )
 
 
 def is_tool(words: Sequence[str]) -> bool:
-    """Whether the command starts a trusted program, and not a file of the solution or its build."""
+    """Return whether a command starts a trusted tool, not a file of the program or its build."""
     return not re.search(r"\{(sources?|folder|binary|build)\}", words[0])
 
 
-def missing(program: str, language: Language, key: str) -> BuildFailure:
+def missing_tool_failure(program: str, language: Language, key: str) -> BuildFailure:
+    """Return the failure for a compiler or interpreter that is not installed.
+
+    `key` is the setting that names it: `build` or `run`.
+    """
     package = (not language.customised and language.install) or os.path.basename(program)
     return BuildFailure(
         Verdict.JE,
@@ -103,11 +117,11 @@ def missing(program: str, language: Language, key: str) -> BuildFailure:
     )
 
 
-def _filled(word: str, values: Mapping[str, str]) -> str:
+def _fill_word(word: str, values: Mapping[str, str]) -> str:
     def value(match: re.Match[str]) -> str:
-        # `${build}` is a shell's variable.
+        # `${build}` is a shell variable, not a placeholder.
         is_variable = match[1] and match[2] not in ("source", "python")
         return match[0] if is_variable or match[2] not in values else match[1] + values[match[2]]
 
-    # In one pass, as a path may itself hold braces.
+    # Replace all placeholders in one pass, because a path may itself contain braces.
     return re.sub(r"(\$?)\{(\w+)\}", value, word) if "{" in word else word

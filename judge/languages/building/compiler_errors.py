@@ -1,4 +1,4 @@
-"""Pick out the errors from what a compiler printed."""
+"""Extract the errors from a compiler's output."""
 
 import os
 import re
@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from judge.model.quantities import truncate
 
-_SHOWN_BYTES = 16 * 1024
-_QUOTED_CHARACTERS = 200
-_LINES_BEFORE_ERROR = 8
+_MAX_SHOWN_BYTES = 16 * 1024
+_MAX_SUMMARY_CHARACTERS = 200
+_MAX_LINES_BEFORE_ERROR = 8
 _ERROR_LINE = (
     rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:"
     rb"|undefined reference|multiple definition|relocation truncated).*"
@@ -16,24 +16,24 @@ _ERROR_LINE = (
 
 
 def first_errors(output: bytes, renamed: Mapping[str, str]) -> bytes:
-    """Return the part to show, with the paths that the user knows in place of temporary ones."""
+    """Return the part of the output to show, with temporary paths replaced by the user's paths."""
     for printed, known in renamed.items():
         output = output.replace(os.fsencode(printed), os.fsencode(known))
-    # Leave out warnings that would push the first error out of sight.
+    # Leave out warnings that would push the first error off the screen.
     if error := re.search(_ERROR_LINE, output):
         before = output[: error.start()].splitlines(keepends=True)
-        if len(before) > _LINES_BEFORE_ERROR:
+        if len(before) > _MAX_LINES_BEFORE_ERROR:
             output = b"".join((b"...\n", *before[-3:], output[error.start() :]))
-    return output[:_SHOWN_BYTES]
+    return output[:_MAX_SHOWN_BYTES]
 
 
 def error_lines(output: bytes) -> list[bytes]:
     return re.findall(_ERROR_LINE, output)
 
 
-def headline(output: bytes) -> str:
+def error_summary(output: bytes) -> str:
     """Return the first error as one short line."""
-    # go begins with the package's name, after a `#`.
+    # go first prints a line with `#` and the package's name, which is not an error.
     lines = error_lines(output) or [each for each in output.splitlines() if each[:1] != b"#"]
     line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
-    return truncate(line, _QUOTED_CHARACTERS)
+    return truncate(line, _MAX_SUMMARY_CHARACTERS)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from judge.files.folders import walk_files
-from judge.languages.building.commands import Job, is_tool
+from judge.languages.building.commands import BuildJob, is_tool
 from judge.languages.building.inputs import named_paths
 from judge.model.execution import Command, SandboxAccess
 from judge.model.problem import Problem
@@ -19,22 +19,30 @@ _MAX_LINKS = 40
 
 def confine(
     command: Command,
-    job: Job,
+    job: BuildJob,
     *,
     words: tuple[str, ...],
     own: tuple[Path, ...] = (),
     writes: tuple[Path, ...] = (),
 ) -> Command:
-    """`words` are the table's command, which is trusted. `own` is what the program is made of."""
-    reads = [path for path in named_paths(words, job) if _holds_no_secrets(path, job)]
+    """Return the command with the lists of paths that the sandbox lets it read and write.
+
+    `words` is the command from the language table, which is trusted, so the paths in it are
+    readable. `own` has the program's source and build, and `writes` has the writable folders.
+    """
+    reads = [path for path in named_paths(words, job) if _is_safe_to_expose(path, job)]
     if is_tool(words):
-        reads += _toolchain(Path(command.arguments[0]), job)
+        reads += _toolchain_paths(Path(command.arguments[0]), job)
     environment = command.environment
     if job.program.language.family in ("java", "kotlin") or Path(words[0]).name == "java":
         homes = _jvm_homes(job)
         java = Path(shutil.which("java") or "/usr/bin/java").absolute()
-        # Debian's JDKs link their settings to /etc.
-        reads += (*Path("/etc").glob("java*"), *_toolchain(java, job), *map(Path, homes.values()))
+        # In Debian's JDKs, the settings files are links into /etc.
+        reads += (
+            *Path("/etc").glob("java*"),
+            *_toolchain_paths(java, job),
+            *map(Path, homes.values()),
+        )
         environment += (*homes.items(), ("PATH", f"{java.parent}{os.pathsep}{os.defpath}"))
     root = job.problem.root
     linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
@@ -45,38 +53,42 @@ def confine(
 
 
 def link_refusal(program: Program, problem: Problem) -> BuildFailure | None:
-    """The judge copies a program's files to build, stage or mutate it, and would follow a link."""
+    """Return a failure if a program's path or links would let it read files outside the sandbox.
+
+    The judge follows links when it copies a program's files to build, run or mutate it. So a link
+    could put a hidden file, such as an answer, into the copy.
+    """
     real = program.path.resolve()
     if real.is_relative_to(_private_folders(problem)[0].resolve()):
-        return BuildFailure(Verdict.CE, "it lies among the cases, which the sandbox hides")
+        return BuildFailure(Verdict.CE, "it is in the folder of the cases, which the sandbox hides")
     for name in walk_files(real) if program.is_folder else ():
         if not Path(os.path.realpath(real / name)).is_relative_to(real):
-            message = f"{name} is linked from outside its folder; for the sandbox, copy it in"
+            message = f"{name} links outside the program's folder; for the sandbox, use a copy"
             return BuildFailure(Verdict.CE, message)
     return None
 
 
-def _jvm_homes(job: Job) -> dict[str, str]:
-    """kotlinc is a script that finds its own files, and a JVM, by these variables."""
+def _jvm_homes(job: BuildJob) -> dict[str, str]:
+    """Return the environment variables that the kotlinc script uses to find its files and a JVM."""
     homes = {name: os.environ.get(name, "") for name in ("JAVA_HOME", "CONDA_PREFIX")}
     return {
         name: home
         for name, home in homes.items()
-        if os.path.isabs(home) and _holds_no_secrets(Path(home), job)
+        if os.path.isabs(home) and _is_safe_to_expose(Path(home), job)
     }
 
 
-def _toolchain(program: Path, job: Job) -> Iterator[Path]:
-    """Yield the installation of the program, and of each link on the way to its file."""
+def _toolchain_paths(program: Path, job: BuildJob) -> Iterator[Path]:
+    """Yield the installation paths of a tool, and of each link between it and the real file."""
     if str(program) == sys.executable:
         prefixes = map(Path, (sys.prefix, sys.base_prefix))
-        yield from (each for each in prefixes if _holds_no_secrets(each, job))
+        yield from (each for each in prefixes if _is_safe_to_expose(each, job))
     for _ in range(_MAX_LINKS):
         prefix = program.parent.parent
         installed = program.parent.name == "bin" and any(
             (prefix / name).is_dir() for name in ("lib", "libexec", "pkg")
         )
-        if installed and _holds_no_secrets(prefix, job):
+        if installed and _is_safe_to_expose(prefix, job):
             yield prefix
         elif installed and (prefix / "pyvenv.cfg").is_file():
             yield from (program, prefix / "lib", prefix / "pyvenv.cfg")
@@ -87,15 +99,20 @@ def _toolchain(program: Path, job: Job) -> Iterator[Path]:
         program = Path(os.path.normpath(program.parent.resolve() / program.readlink()))
 
 
-def _holds_no_secrets(path: Path, job: Job) -> bool:
+def _is_safe_to_expose(path: Path, job: BuildJob) -> bool:
+    """Return whether a path can be made readable without exposing a private folder.
+
+    Private folders are the user's home and ~/.local/share, the folder that contains the program,
+    and the folders of the cases and the solutions.
+    """
     home = Path(os.path.expanduser("~"))
-    beside_program = (job.program.original or job.program.path).parent
-    secrets = (home / ".local" / "share", beside_program, *_private_folders(job.problem))
+    program_parent = (job.program.original or job.program.path).parent
+    private = (home / ".local" / "share", program_parent, *_private_folders(job.problem))
     real = Path(os.path.realpath(path))
-    return not any(Path(os.path.realpath(each)).is_relative_to(real) for each in (home, *secrets))
+    return not any(Path(os.path.realpath(each)).is_relative_to(real) for each in (home, *private))
 
 
 def _private_folders(problem: Problem) -> tuple[Path, Path]:
-    """Return those of the cases and of the solutions."""
+    """Return the folder of the cases and the folder of the solutions."""
     root = problem.root
     return root / problem.format.cases_folder, root / problem.format.solutions_folder

@@ -17,14 +17,15 @@ from typing import NamedTuple
 from judge import log
 from judge.model.quantities import MB
 
-# A larger file, such as a precompiled header, is not read: any write to it counts as a change.
+# A larger file, such as a precompiled header, is not hashed. Any write to it counts as a change.
 _MAX_HASHED_BYTES = 4 * MB
 _MAX_PATHS = 50_000
 # File times come from a clock that may lag by 10ms, and some file systems round them to 2s.
 _CLOCK_LAG_S = 0.012
 _ROUNDING_NS = 2 * 10**9
 
-# For a file, numbers that every write changes. The other kinds of path have fixed ones.
+# A file's stamp is its size, times and inode, so every write changes it. Each other kind of path
+# has one of the fixed stamps below.
 Stamp = tuple[int, ...]
 _MISSING: Stamp = ()
 FOLDER: Stamp = (0,)
@@ -33,49 +34,54 @@ _UNRELIABLE: Stamp = (1,)
 
 
 class DependencyReport(NamedTuple):
-    """What a compiler used for one build."""
+    """The files, folders and environment variables that a compiler used for one build."""
 
-    # The files that it read, and the places where it looked for one.
+    # The files that the compiler read, and the paths where it looked for a file.
     paths: Collection[str] = ()
     # Folders in which any new file may change the build.
     folders: Collection[str] = ()
     # The names of environment variables.
     variables: Collection[str] = ()
-    # False if it may have used more.
+    # False if the compiler may have used something that is not listed.
     is_complete: bool = True
 
 
 class Dependencies(NamedTuple):
-    """The state of what a Report names. A relative path starts at the program's folder."""
+    """The recorded state of everything in a DependencyReport.
+
+    Relative paths start at the program's folder. The field names are stored in the build cache.
+    """
 
     # Each path's stamp, and the digest of its content if it is a small file.
     paths: dict[str, tuple[Stamp, bytes]]
     # For each folder, its stamp and the names that the build did not find there. A C++ build has
-    # thousands of these, and while the stamp stays the same they need no check of their own.
+    # thousands of such names. They need not be checked while the folder's stamp stays the same.
     absent: dict[str, tuple[Stamp, list[str]]]
+    # The names in each folder in which any new file may change the build.
     folders: dict[str, list[str]]
     variables: dict[str, str | None]
-    # False if these may not be all, or if one changed during the build.
+    # False if some dependencies may be missing here, or if one changed during the build.
     is_reliable: bool
 
 
 def mark_start() -> int:
-    """Return a time that separates earlier writes to files from all later ones."""
+    """Return a time that is after all earlier writes to files, and before all later writes."""
     now_ns = time.time_ns()
     time.sleep(_CLOCK_LAG_S)
     return now_ns
 
 
-def record(report: DependencyReport, folder: Path, started_ns: int) -> Dependencies:
+def record_dependencies(report: DependencyReport, folder: Path, started_ns: int) -> Dependencies:
     """Record the present state of a build's dependencies. `started_ns` is from `mark_start`."""
     if len(report.paths) > _MAX_PATHS:
         return Dependencies({}, {}, {}, {}, is_reliable=False)
     paths: dict[str, tuple[Stamp, bytes]] = {}
     absent: dict[str, tuple[Stamp, list[str]]] = {}
-    for path in _shortened(report.paths, folder):
+    for path in _cut_at_missing_folders(report.paths, folder):
         full = os.path.join(folder, path)
         stamp = _stamp(full)
-        # The file that a link leads to can appear with no change to the link's folder.
+        # Check a broken link by itself, because its target can appear without any change to the
+        # link's folder.
         if stamp != _MISSING or os.path.islink(full):
             paths[path] = stamp, _digest(full, stamp)
             continue
@@ -85,9 +91,9 @@ def record(report: DependencyReport, folder: Path, started_ns: int) -> Dependenc
         absent[parent][1].append(name)
     folders = {each: _names_in(os.path.join(folder, each)) for each in report.folders}
     variables = {name: os.environ.get(name) for name in report.variables}
-    # This comes last, so that it also covers the time that the lines above took.
+    # Check for recent changes last, so that a change during the lines above is noticed too.
     files = [path for path, (stamp, _) in paths.items() if stamp != FOLDER]
-    # A deleted file leaves its mark only on its folder.
+    # Check the folders too, because deleting a file changes only its folder's times.
     examined = {*files, *map(os.path.dirname, files), *absent, *folders}
     is_reliable = (
         report.is_complete
@@ -104,6 +110,7 @@ class ChangeDetector:
         self._stamps: dict[str, Stamp] = {}
 
     def are_unchanged(self, dependencies: Dependencies, folder: Path) -> bool:
+        """Return whether a cached build is still valid for the program in `folder`."""
         start = os.path.join(folder, "")
         for path, (old_stamp, old_digest) in dependencies.paths.items():
             full = path if path.startswith(os.sep) else start + path
@@ -161,11 +168,11 @@ def _stamp_of(status: os.stat_result) -> Stamp:
 
 
 def _digest(path: str, stamp: Stamp) -> bytes:
-    """Return the digest of a small file, and nothing for any other path."""
+    """Return the digest of a small file, or empty bytes for any other path."""
     if stamp in (_MISSING, FOLDER, _UNRELIABLE) or stamp[0] > _MAX_HASHED_BYTES:
         return b""
     try:
-        # A file of the kernel's claims to be empty, and reading it may block.
+        # A kernel file reports a size of zero, and reading it may block.
         return blake2b(Path(path).read_bytes() if stamp[0] else b"", digest_size=16).digest()
     except OSError as error:
         log.ignored("cannot read a file that a build depends on", error)
@@ -180,8 +187,8 @@ def _names_in(folder: str) -> list[str]:
         return []
 
 
-def _shortened(paths: Collection[str], start: Path) -> set[str]:
-    """Cut each path after its first missing folder, if any. One check then covers all below it."""
+def _cut_at_missing_folders(paths: Collection[str], start: Path) -> set[str]:
+    """Cut each path after its first missing folder, so that one check covers all paths below it."""
     is_missing = cache(lambda path: _stamp(os.path.join(start, path)) == _MISSING)
 
     def shorten(path: str) -> str:
@@ -194,10 +201,10 @@ def _shortened(paths: Collection[str], start: Path) -> set[str]:
 
 
 def _changed_since(started_ns: int, paths: set[str]) -> bool:
-    """Tell whether any of the paths was written to, or redirected by a link on its way."""
+    """Return whether any of the paths, or any link in them, has changed since `started_ns`."""
     parents = map(Path, set(map(os.path.dirname, paths)))
-    above = {str(each) for parent in parents for each in (parent, *parent.parents)}
-    for path in (*paths, *filter(os.path.islink, above)):
+    ancestors = {str(each) for parent in parents for each in (parent, *parent.parents)}
+    for path in (*paths, *filter(os.path.islink, ancestors)):
         with suppress(OSError):
             for status in (os.lstat(path), os.stat(path)):
                 is_rounded = status.st_ctime_ns % 10**9 == 0

@@ -1,25 +1,25 @@
-"""Compile a program again where another language standard or compiler may accept it."""
+"""Retry a failed compilation with a newer language standard, or with GCC instead of clang."""
 
 import os
 import re
 from collections.abc import Callable
 
-from judge.languages.building.commands import Job
+from judge.languages.building.commands import BuildJob
 from judge.languages.building.compiler_errors import error_lines
 from judge.languages.building.compiling import Compilation
 from judge.model.program import BuildFailure
 from judge.model.verdict import Verdict
 
-# clang's words for a header that only GCC's library has.
+# clang's error message for a missing header that only GCC's library has.
 _LACKS_GCC_HEADER = (
     rb"'(bits/(?:std|ext|stdtr1)c\+\+\.h|ext/(?:pb_ds/[\w./]+|rope))' file not found"
 )
 
 
 def compile_with_fallbacks(
-    job: Job,
-    compile_once: Callable[[Job], Compilation],
-    builds_empty_program: Callable[[Job], bool],
+    job: BuildJob,
+    compile_once: Callable[[BuildJob], Compilation],
+    builds_empty_program: Callable[[BuildJob], bool],
 ) -> Compilation:
     """Return the first compilation that succeeds, or else the one with the most useful errors."""
     compilation = _compile_in_any_standard(job, compile_once, builds_empty_program)
@@ -29,7 +29,7 @@ def compile_with_fallbacks(
     compiler, *options = job.program.language.build
     if compiler not in ("g++", "c++"):
         return compilation
-    # On macOS, g++ is Apple's clang, and Homebrew installs GCC as g++-15 or the like.
+    # On macOS, g++ is Apple's clang, and Homebrew installs GCC under a name such as g++-15.
     if gcc := _newest_gcc():
         job = job.with_language(build=(gcc, *options))
         return _compile_in_any_standard(job, compile_once, builds_empty_program)
@@ -42,11 +42,12 @@ def compile_with_fallbacks(
 
 
 def _compile_in_any_standard(
-    job: Job,
-    compile_once: Callable[[Job], Compilation],
-    builds_empty_program: Callable[[Job], bool],
+    job: BuildJob,
+    compile_once: Callable[[BuildJob], Compilation],
+    builds_empty_program: Callable[[BuildJob], bool],
 ) -> Compilation:
-    # The older standard comes first, so that a program which builds in both keeps its meaning.
+    """Compile with the default standard and, if the compiler rejects that, with the newer one."""
+    # Try the older standard first, so that a program that is valid in both keeps its meaning.
     older, language = compile_once(job), job.program.language
     if not (language.newer_standard and isinstance(older.result, BuildFailure)):
         return older
@@ -57,8 +58,9 @@ def _compile_in_any_standard(
     newer = compile_once(job.with_language(build=tuple(words)))
     if not isinstance(newer.result, BuildFailure):
         return newer
-    # The standard with fewer errors is the one that the author wrote for. But a compiler that
-    # does not know the newer one gives just one error, about the option.
+    # The author probably wrote for the standard that gives fewer errors. But a compiler that does
+    # not know the newer standard gives just one error, about the option. Building the empty program
+    # rules that out.
     counts = [len(error_lines(each.compiler_output)) for each in (newer.result, older.result)]
     return newer if counts[0] < counts[1] and builds_empty_program(newer.job) else older
 

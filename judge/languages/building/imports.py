@@ -1,7 +1,8 @@
 """Find the names of headers and modules in source text.
 
-Comments and conditions are ignored, so the lists may be too long. The text never decides which
-files a build read: it only shows where else the compiler looked, and what to watch before a build.
+The scan does not understand comments or conditions, so it may find too many names. It never decides
+which files a build read. It only shows where else the compiler looked, and which files to watch
+before the first build.
 """
 
 import os
@@ -26,9 +27,11 @@ _RUST_FILE = (
 
 
 class Include(NamedTuple):
+    """A directive in C or C++ source that looks for a file."""
+
     # Such as `include`, `include_next` or `has_include`.
     directive: str
-    # Empty where a macro gives the name.
+    # Empty if the name comes from a macro.
     name: str
     is_quoted: bool
 
@@ -43,17 +46,19 @@ def c_includes(text: bytes) -> set[Include]:
 
 
 def uses_assembler_files(text: bytes) -> bool:
-    """Tell whether inline assembly reads a file, which no compiler reports."""
+    """Return whether inline assembly reads a file. No compiler reports such files."""
     return b".incbin" in text or bool(re.search(rb'\.include\s*\\?"', text))
 
 
 def c_imports(path: Path, text: bytes, search: Sequence[Path]) -> Iterator[Path]:
+    """Yield each path that an include in a C or C++ file may refer to. It need not exist."""
     for include in sorted(c_includes(text)):
         folders = (path.parent, *search) if include.is_quoted else search
         yield from (folder / include.name for folder in folders if include.name)
 
 
 def rust_imports(path: Path, text: bytes, search: Sequence[Path]) -> Iterator[Path]:
+    """Yield each path that a module or include in a Rust file may refer to. It need not exist."""
     modules = set(map(os.fsdecode, re.findall(_RUST_MODULE, text)))
     files = set(map(os.fsdecode, re.findall(_RUST_FILE, text)))
     # A module inside `mod a { }` or inside a.rs is looked for in a/.

@@ -7,64 +7,71 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.files.folders import walk_files
-from judge.languages.building.commands import Job, fill, placeholders
+from judge.languages.building.commands import BuildJob, fill_command, placeholders
 from judge.model.program import Program
 from judge.model.quantities import MB, exact_size
 
 _MAX_BYTES = 64 * MB
 
 
-class TooLarge(Exception):
-    pass
+class FilesTooLarge(Exception):
+    """The files that one `LimitedReader` was asked to read exceed its size limit."""
 
 
-class File(NamedTuple):
+class FileContent(NamedTuple):
+    """The content of a file at the time when it was read."""
+
     content: bytes
+    # Only the execute permission bits.
     mode: int
-    # Shows an edit that was undone again.
+    # The file's change time, which reveals an edit even if the edit was undone.
     changed_ns: int
 
 
-# The program's file, or all files in its folder, by their paths from `Program.folder`.
-OwnFiles = dict[str, File]
+# The program's single file, or all files in its folder, by their paths relative to
+# `Program.folder`.
+OwnFiles = dict[str, FileContent]
 
 
 def read_own_files(program: Program) -> OwnFiles:
-    reader = Reader()
+    reader = LimitedReader()
     names = sorted(walk_files(program.path)) if program.is_folder else [program.path.name]
     return {name: file for name in names if (file := reader.read(program.folder / name))}
 
 
-def named_paths(words: tuple[str, ...], job: Job) -> list[Path]:
+def named_paths(words: tuple[str, ...], job: BuildJob) -> list[Path]:
     """Return the existing paths in a command's arguments, such as -I{problem}/include."""
     values = placeholders(job, job.program.folder, ["SOURCE"], None)
-    arguments = fill(("/", *words[1:]), job, values, ()).arguments[1:]
+    arguments = fill_command(("/", *words[1:]), job, values, ()).arguments[1:]
     return [Path(each) for each in absolute_paths_in(arguments) if os.path.exists(each)]
 
 
 def absolute_paths_in(arguments: tuple[str, ...]) -> list[str]:
-    """Return the absolute paths in arguments, also those after an option's name or in a list."""
+    """Return the absolute paths in arguments, including forms such as `-I/a` and `/a:/b`."""
     pieces = (piece for word in arguments for piece in (word, *re.split("[:,]", word)))
     matches = (re.fullmatch(r"(?s)(?:[-@][^/]*|\w+=)?(/.*?)\*?", piece) for piece in pieces)
     return list(dict.fromkeys(match[1] for match in matches if match))
 
 
-class Reader:
-    """Reads regular files up to a total size, because a source may name any path at all."""
+class LimitedReader:
+    """Reads regular files up to a total size limit, because a source may name any path at all."""
 
     def __init__(self) -> None:
-        self._left_bytes = _MAX_BYTES
+        self._remaining_bytes = _MAX_BYTES
 
-    def read(self, path: Path) -> File | None:
+    def read(self, path: Path) -> FileContent | None:
+        """Return the file's content, or None if the path is missing or is not a regular file."""
         try:
             status = path.stat()
         except OSError:
             return None
         if not stat.S_ISREG(status.st_mode):
             return None
-        self._left_bytes -= status.st_size
-        if self._left_bytes < 0:
-            raise TooLarge(f"its files are over {exact_size(_MAX_BYTES)}; keep only sources there")
-        # Files in /proc claim to be empty, and reading one may block.
+        self._remaining_bytes -= status.st_size
+        if self._remaining_bytes < 0:
+            raise FilesTooLarge(
+                f"its files are over {exact_size(_MAX_BYTES)}; keep only sources there"
+            )
+        # A file in /proc reports a size of zero, and reading it may block.
         content = path.read_bytes() if status.st_size else b""
-        return File(content, status.st_mode & 0o111, status.st_ctime_ns)
+        return FileContent(content, status.st_mode & 0o111, status.st_ctime_ns)

@@ -1,4 +1,4 @@
-"""The two names that the JVM insists on: the file of a public class, and the class to start."""
+"""Find the file name that javac requires for a source, and the class that the JVM must start."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from judge.model.program import BuildFailure, Program
 from judge.model.quantities import some
 from judge.model.verdict import Verdict
 
-# Comments and literals are tokens too, so that nothing in them is taken for code. One that is
-# never closed runs to the end, which keeps the scan linear.
+# Comments and literals are tokens too, so that their text is not mistaken for code. An unclosed one
+# still matches up to the end of the file or line, which keeps the scan linear.
 _TOKEN = (
     r'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)'
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w$]+|[{}();]"""
@@ -24,7 +24,7 @@ _RESERVED = (
     "|interface|long|native|new|null|package|private|protected|public|return|short|static|strictfp"
     "|super|switch|synchronized|this|throw|throws|transient|true|try|void|volatile|while"
 )
-# From the JVM specification, chapter 4: the size of each kind of constant that has a fixed one.
+# The size of each fixed-size kind of constant, by its tag. See chapter 4 of the JVM specification.
 _CONSTANT_BYTES = {
     **dict.fromkeys((7, 8, 16, 19, 20), 2),
     **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
@@ -37,15 +37,17 @@ _TAKES_ARGUMENTS, _TAKES_NOTHING = b"([Ljava/lang/String;)V", b"()V"
 
 
 def java_file_name(name: str, source: bytes) -> str:
-    """Return what javac needs the file to be called."""
+    """Return the file name that javac requires for this source. `name` is its current name."""
     stem = os.path.splitext(name)[0]
-    # Since Java 25, methods outside a class get one that is named after the file.
-    is_name = stem.isidentifier() and not re.fullmatch(_RESERVED, stem)
-    plain = is_name or stem in ("package-info", "module-info")
-    return f"{_public_type(source) or (stem if plain else 'Main')}.java"
+    # Since Java 25, methods outside a class go in an implicit class that is named after the file.
+    # So the file's name must be a valid class name.
+    is_class_name = stem.isidentifier() and not re.fullmatch(_RESERVED, stem)
+    can_keep_name = is_class_name or stem in ("package-info", "module-info")
+    return f"{_public_type(source) or (stem if can_keep_name else 'Main')}.java"
 
 
 def _public_type(source: bytes) -> str | None:
+    """Return the name of the public top-level class or other type in a Java source, if any."""
     depth, is_public, previous = 0, False, ""
     for match in re.finditer(_TOKEN, source.decode(errors="replace")):
         token = match[0]
@@ -60,10 +62,10 @@ def _public_type(source: bytes) -> str | None:
 
 
 def main_class(program: Program, output: Path) -> str | BuildFailure:
-    """Find the class to start among those that were built."""
+    """Return the name of the built class to start, or a failure if there is no clear choice."""
     ranks = {name: rank for name, content in _classes(output) if (rank := _main_rank(content))}
     named = [name for name in ranks if program.main_class in (name, name.rpartition(".")[2])]
-    # Staging renames a lone Kotlin file, and with it the class.
+    # A single Kotlin file is copied as Main.kt, which also renames its class.
     renamed = program.language.family == "kotlin" and not program.is_folder
     if named or (program.main_class and not renamed):
         return named[0] if named else program.main_class
@@ -80,6 +82,7 @@ def main_class(program: Program, output: Path) -> str | BuildFailure:
 
 
 def _classes(output: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of each built class, except for Kotlin's runtime library."""
     for path in output.rglob("*.class"):
         yield ".".join(path.relative_to(output).with_suffix("").parts), path.read_bytes()
     for path in output.glob("*.jar"):
@@ -108,25 +111,27 @@ def _main_rank(content: bytes) -> int:
 def _methods(content: bytes) -> Iterator[tuple[int, bytes, bytes]]:
     """Yield the flags, name and descriptor of each method in a class file."""
     (count,) = struct.unpack_from(">H", content, 8)
-    texts, at, index = {}, 10, 1
+    texts, offset, index = {}, 10, 1
     while index < count:
-        tag = content[at]
+        tag = content[offset]
         size = (
-            2 + int.from_bytes(content[at + 1 : at + 3]) if tag == _UTF8 else _CONSTANT_BYTES[tag]
+            2 + int.from_bytes(content[offset + 1 : offset + 3])
+            if tag == _UTF8
+            else _CONSTANT_BYTES[tag]
         )
-        texts[index] = content[at + 3 : at + 1 + size]
-        # A long or a double takes two places.
+        texts[index] = content[offset + 3 : offset + 1 + size]
+        # A long or a double takes two entries in the constant pool.
         index += 2 if tag != _UTF8 and size == 8 else 1
-        at += 1 + size
-    (interfaces,) = struct.unpack_from(">H", content, at + 6)
-    at += 8 + 2 * interfaces
+        offset += 1 + size
+    (interfaces,) = struct.unpack_from(">H", content, offset + 6)
+    offset += 8 + 2 * interfaces
     for are_methods in (False, True):
-        (members,) = struct.unpack_from(">H", content, at)
-        at += 2
+        (members,) = struct.unpack_from(">H", content, offset)
+        offset += 2
         for _ in range(members):
-            flags, name, descriptor, attributes = struct.unpack_from(">4H", content, at)
-            at += 8
+            flags, name, descriptor, attributes = struct.unpack_from(">4H", content, offset)
+            offset += 8
             for _ in range(attributes):
-                at += 6 + struct.unpack_from(">I", content, at + 2)[0]
+                offset += 6 + struct.unpack_from(">I", content, offset + 2)[0]
             if are_methods:
                 yield flags, texts[name], texts[descriptor]

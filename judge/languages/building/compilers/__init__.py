@@ -1,6 +1,6 @@
-"""The compilers that can tell which files a build used, with a module for each kind.
+"""Recognize the compilers that can report which files a build used. Each kind has a module.
 
-What any other command builds is never cached, because its inputs are unknown.
+A build by any other command is never cached, because its inputs are unknown.
 """
 
 import os
@@ -12,17 +12,19 @@ from judge.languages.building.compilers import c, go, jvm, rust
 from judge.languages.building.compilers.call import CompilerCall
 from judge.languages.building.dependencies import DependencyReport
 
-# These only start the program that follows them.
+# These commands only start the program that follows them on the command line.
 _WRAPPERS = r"ccache|sccache|env|nice|xcrun"
 
 
 class Compiler(NamedTuple):
+    """A kind of compiler, and how to get the dependencies of a build from it."""
+
     kind: str
-    # Matches the name of its program.
-    names: str
-    # Says what the build used. It is also called after a build that failed.
+    # A regular expression for the file name of the compiler.
+    name_pattern: str
+    # Returns the dependencies of a build. It is also called after a failed build.
     report: Callable[[CompilerCall], DependencyReport]
-    # The arguments to add to the build command.
+    # Returns the arguments to add to the build command.
     added_flags: Callable[[CompilerCall], list[str]] = lambda _: []
 
 
@@ -40,13 +42,14 @@ _COMPILERS = (
 
 
 def compiler_of(words: Sequence[str]) -> Compiler | None:
-    """Return the compiler that a build command starts, if it is a known one."""
+    """Return the compiler that a build command starts, or None if it is not a known compiler."""
     for word in words:
         name = os.path.basename(word)
         if re.match(r"\w+=", word) or re.fullmatch(_WRAPPERS, name):
             continue
-        # One of the problem's own programs may do anything, whatever it is called.
+        # A relative path is a program in the problem folder. It may do anything, even if it has the
+        # name of a compiler.
         if name != word and not word.startswith((os.sep, "~")):
             return None
-        return next((each for each in _COMPILERS if re.fullmatch(each.names, name)), None)
+        return next((each for each in _COMPILERS if re.fullmatch(each.name_pattern, name)), None)
     return None

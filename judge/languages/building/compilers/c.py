@@ -11,27 +11,29 @@ from judge.languages.building.compilers.c_headers import header_report, read_sea
 from judge.languages.building.compilers.call import CompilerCall
 from judge.languages.building.dependencies import DependencyReport
 
-# -M lists the headers, -H with -fpch-preprocess the precompiled ones, and -v the search path.
-# A separate call leaves the compiler's messages alone, and lists the headers of every source.
-_HEADER_QUESTION = ("-M", "-MG", "-MT", "target", "-H", "-fpch-preprocess", "-v", "-w")
+# -M lists the headers, -H with -fpch-preprocess lists the precompiled headers, and -v prints the
+# search path. They go in a separate call, so that the build's messages are not affected and the
+# headers of every source are listed.
+_LIST_HEADERS_OPTIONS = ("-M", "-MG", "-MT", "target", "-H", "-fpch-preprocess", "-v", "-w")
 _DEPENDENCY_OPTIONS_WITH_VALUE = ("-MF", "-MT", "-MQ", "-MJ")
-# These make the compiler read files that it does not report.
-_UNREPORTED = (
+# These options make the compiler read files that it does not report.
+_UNREPORTED_OPTIONS = (
     r"@|-W[alp],(?:.*,)?@|--?specs|--config|-B|-wrapper"
     r"|-f(?:modules|module-|prebuilt-module|plugin|auto-profile|profile-(?:\w+-)?use|branch-prob)"
 )
 _LIBRARY_ENDINGS = (".so", ".a", ".dylib", ".tbd")
-# The linker searches it without being told to.
+# The linker searches this folder even without a -L option.
 _LOCAL_LIBRARIES = "/usr/local/lib"
 
 
 def added_flags(call: CompilerCall) -> list[str]:
-    # The linker then prints each file that it reads; with two, the members of thin archives too.
-    # Unlike --dependency-file, this works with old linkers and with Apple's.
+    # With -t, the linker prints each file that it reads. A second -t adds the members of thin
+    # archives. Unlike --dependency-file, this works with old linkers and with Apple's linker.
     return ["-Wl,-t,-t", *call.stack_options()]
 
 
 def report(call: CompilerCall) -> DependencyReport:
+    """Return the headers, libraries and other files that the build used or looked for."""
     steps = call.ask([*call.arguments, "-###"])
     try:
         # Each indented line is the command of one step: compiling, assembling or linking.
@@ -41,16 +43,16 @@ def report(call: CompilerCall) -> DependencyReport:
     except ValueError as error:
         log.ignored("cannot parse the compiler's output for `-###`", error)
         words = []
-    answer = call.ask([*_without_dependency_options(call.without_output()), *_HEADER_QUESTION])
-    listed = set(_prerequisites(answer.stdout))
+    reply = call.ask([*_without_dependency_options(call.without_output()), *_LIST_HEADERS_OPTIONS])
+    listed = set(_prerequisites(reply.stdout))
     # -H marks a precompiled header with `!` if it is used, and with `x` if it is not.
-    precompiled = set(re.findall(r"(?m)^\.*[!x] (.+)", answer.stderr))
-    # After an error there may be no list, but -H has printed the headers up to there.
-    shown = () if answer.succeeded else re.findall(r"(?m)^\.+ (.+)", answer.stderr)
+    precompiled = set(re.findall(r"(?m)^\.*[!x] (.+)", reply.stderr))
+    # After an error, -M may print no list, but -H has printed the headers up to the error.
+    shown = () if reply.succeeded else re.findall(r"(?m)^\.+ (.+)", reply.stderr)
     forced = [value for option, value in pairwise(words) if option in ("-include", "-imacros")]
-    search = read_search_path(answer.stderr)
+    search = read_search_path(reply.stderr)
     headers = header_report(
-        call, {*listed, *shown, *call.staged.sources}, precompiled, forced, search
+        call, {*listed, *shown, *call.layout.sources}, precompiled, forced, search
     )
     linked = set(_linked_files(call))
     named = (piece for word in words for piece in (word, word.rpartition("=")[2]))
@@ -58,20 +60,20 @@ def report(call: CompilerCall) -> DependencyReport:
         call.arguments[0],
         *headers.paths,
         *linked,
-        *_library_places(words),
+        *_library_candidates(words),
         *(path for path in named if os.path.isfile(call.full_path(path))),
     }
     is_complete = (
         bool(words and listed and linked and search.angled)
-        and answer.succeeded
+        and reply.succeeded
         and headers.is_complete
-        and not any(re.match(_UNREPORTED, word) for word in call.arguments[1:])
+        and not any(re.match(_UNREPORTED_OPTIONS, word) for word in call.arguments[1:])
     )
     return DependencyReport(paths, headers.folders, is_complete=is_complete)
 
 
 def _without_dependency_options(arguments: list[str]) -> Iterator[str]:
-    """Drop a user's own -MD and the like, which would redirect or shorten the list."""
+    """Drop the user's own -MD and similar options, which would redirect or shorten the list."""
     for before, word in pairwise(["", *arguments]):
         if not word.startswith("-M") and before not in _DEPENDENCY_OPTIONS_WITH_VALUE:
             yield word
@@ -85,17 +87,21 @@ def _prerequisites(rules: str) -> Iterator[str]:
 
 
 def _linked_files(call: CompilerCall) -> Iterator[str]:
-    """Yield the files in the linker's trace, which also has `archive(member)` and the reverse."""
+    """Yield the files in the linker's trace.
+
+    A line is a path, or has the form `archive(member)` or `(archive)member`.
+    """
     for line in set(call.stdout.split("\n")):
         for path in {line, *re.split(r"[()]", line), line.rpartition("(")[0]}:
             if os.path.isfile(call.full_path(path)):
                 yield path
 
 
-def _library_places(words: list[str]) -> Iterator[str]:
+def _library_candidates(words: list[str]) -> Iterator[str]:
     """Yield every place where the linker may look for a library that -l names."""
     folders = {*_option_values(words, "-L"), _LOCAL_LIBRARIES}
-    # The compiler does not pass on those of these folders that do not exist yet.
+    # Add LIBRARY_PATH, because the compiler gives the linker only those of its folders that already
+    # exist.
     folders.update(filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep)))
     for name in _option_values(words, "-l"):
         files = [name[1:]] if name[0] == ":" else [f"lib{name}{end}" for end in _LIBRARY_ENDINGS]

@@ -1,7 +1,8 @@
-"""Work out where a C compiler looked for headers, besides the places where it found them.
+"""Work out all the paths where a C compiler looked for headers, including the missing ones.
 
-A compiler lists only the headers that it read. But a new file earlier in the search path, a new
-precompiled header, or a new file that `__has_include` asks about changes the build too.
+A compiler lists only the headers that it read. But a build also changes if a new file appears
+earlier in the search path, if a precompiled header appears, or if a file that `__has_include` asks
+about appears.
 """
 
 import os
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from judge.languages.building.compilers.call import CompilerCall
 from judge.languages.building.dependencies import DependencyReport
 from judge.languages.building.imports import Include, c_includes, uses_assembler_files
-from judge.languages.building.inputs import Reader
+from judge.languages.building.inputs import LimitedReader
 
 # GCC looks for NAME.gch before each NAME. clang also takes NAME.pch for an -include.
 _PRECOMPILED = ".gch"
@@ -22,15 +23,18 @@ _PRECOMPILED_BY_CLANG = ".pch"
 
 
 class SearchPath(NamedTuple):
-    # The folders for `#include "name"` after the including file's own, and for `#include <name>`.
+    """The folders in which the compiler looks for headers, in order."""
+
+    # The folders for `#include "name"`, which are searched after the including file's folder.
     quoted: list[str]
+    # The folders for `#include <name>`.
     angled: list[str]
-    # Those that the compiler dropped, because they do not exist.
+    # The folders that the compiler ignored because they do not exist.
     missing: list[str]
 
 
 def read_search_path(verbose_output: str) -> SearchPath:
-    """Read the search path from what `-v` prints, which is one for each source."""
+    """Parse the output of `-v`, which has one search path for each source, and merge the paths."""
     quoted: list[str] = []
     angled: list[str] = []
     lists = r"(?m)^#include (.)\.\.\.. search starts here:\n((?: .*\n)*)"
@@ -45,13 +49,13 @@ def read_search_path(verbose_output: str) -> SearchPath:
 def header_report(
     call: CompilerCall, read: set[str], precompiled: set[str], forced: list[str], search: SearchPath
 ) -> DependencyReport:
-    """Extend the files that were `read` with the other places of their lookups.
+    """Report the files that were `read`, and the other paths where the compiler looked for them.
 
-    `forced` has the names that -include gave.
+    `forced` has the names from -include options.
     """
-    reader = Reader()
+    reader = LimitedReader()
     is_complete = True
-    # Each lookup, with the folder of the file that made it.
+    # Each lookup is an include, paired with the folder of the file that contains it.
     lookups = {("", Include("forced", name, is_quoted=True)) for name in forced}
     for path in read:
         file = reader.read(Path(call.full_path(path)))
@@ -60,22 +64,23 @@ def header_report(
         includes = c_includes(file.content) if file else ()
         lookups.update((os.path.dirname(path), each) for each in includes)
 
-    # The name that a macro gave is among those that lead to the files that were read.
+    # If a macro gives the name in an #include, that name is unknown. So assume every name that
+    # leads to a file that was read.
     names = set(_names_within({*read, *precompiled}, search.quoted))
     for folder, include in [lookup for lookup in lookups if not lookup[1].name]:
         is_complete &= not include.directive.startswith("has_")
         own_names = _names_within({*read, *precompiled}, [folder])
         lookups.update((folder, Include("include", name, True)) for name in (*names, *own_names))
-    # This covers the headers that the compiler includes by itself.
+    # This covers the headers that the compiler includes implicitly.
     lookups.update(("", Include("include", name, is_quoted=False)) for name in names)
 
     paths = {
         *read,
         *precompiled,
         *search.missing,
-        *_places(call, lookups, search, read | precompiled),
+        *_tried_paths(call, lookups, search, read | precompiled),
     }
-    # A precompiled header may be a folder, from which the compiler takes any file that fits.
+    # A precompiled header may be a folder, from which the compiler takes any suitable file.
     folders = [p for p in paths if p.endswith(_PRECOMPILED) and os.path.isdir(call.full_path(p))]
     for folder in folders:
         paths.update(os.path.join(folder, name) for name in os.listdir(call.full_path(folder)))
@@ -90,10 +95,10 @@ def _names_within(paths: set[str], folders: Sequence[str]) -> Iterator[str]:
                 yield re.sub(r"\.gch(?:/[^/]*)?$", "", path.removeprefix(prefix))
 
 
-def _places(
+def _tried_paths(
     call: CompilerCall, lookups: set[tuple[str, Include]], search: SearchPath, read: set[str]
 ) -> Iterator[str]:
-    """Yield the places that each lookup tried, up to the one where it found its file."""
+    """Yield the paths that each lookup tried, up to and including the path where it succeeded."""
     real_folder = cache(lambda folder: os.path.realpath(call.full_path(folder)))
 
     def identity(path: str) -> tuple[str, str]:
@@ -101,7 +106,7 @@ def _places(
         return real_folder(folder), name
 
     found = set(map(identity, read))
-    # The folder of the including file matters only to a quoted name.
+    # The folder of the including file matters only for a quoted name.
     for start, include in {
         (folder if each.is_quoted else "", each) for folder, each in lookups if each.name
     }:
@@ -114,8 +119,9 @@ def _places(
             elif include.name not in read and not any(
                 os.path.islink(call.full_path(place)) for place in places
             ):
-                # A condition or a comment hides this #include. (-MG lists a missing header by
-                # its bare name, and GCC may list a link by its target.)
+                # The compiler skipped this #include, because it is in a comment or a false #if.
+                # (The two tests above are needed because -MG lists a missing header by its bare
+                # name, and GCC may list a link by its target.)
                 continue
         for place in places:
             yield from (place, place + _PRECOMPILED)

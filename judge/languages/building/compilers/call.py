@@ -1,44 +1,50 @@
-"""One call of a compiler, as the modules that ask about it see it."""
+"""The details of one compiler call, which the modules in this package need to query it."""
 
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.languages.building.build_folder import Staged
+from judge.languages.building.build_folder import SourceLayout
 from judge.languages.building.inputs import OwnFiles
 
-# macOS cannot raise a stack's limit at run time, and its linker allows at most this on Arm.
+# On macOS, the stack limit cannot be raised at run time, so the linker must set it. This is the
+# largest size that the linker allows on Arm.
 _MACOS_STACK_OPTION = "-Wl,-stack_size,0x20000000"
 
 
 class CompilerReply(NamedTuple):
+    """The result of an extra compiler command that asks about a build."""
+
     succeeded: bool
     stdout: str
     stderr: str
 
 
 class CompilerCall(NamedTuple):
+    """One build command, with the folders that it uses and a way to run related commands."""
+
     # The build command with its placeholders filled in, without the judge's added flags.
     arguments: tuple[str, ...]
     own: OwnFiles
-    staged: Staged
+    layout: SourceLayout
+    # The folder for the files that are built.
     output: Path
-    # Where the compiler may write its reports.
+    # The folder in which the compiler may write its dependency reports.
     reports: Path
-    # Whether the output is started directly, and so is not a library.
+    # Whether the output is run directly, and so is not a library.
     makes_executable: bool
-    # Runs another command where the build ran, with the same limits and sandbox.
+    # Runs another command in the build's working directory, with the same limits and sandbox.
     ask: Callable[[Sequence[str]], CompilerReply]
-    # What the build printed, once it has ended.
+    # The build's stdout. It is empty until the build has ended.
     stdout: str = ""
 
     def full_path(self, path: str) -> str:
         """Return the absolute form of a path that the compiler printed."""
-        return os.path.join(self.staged.start, path)
+        return os.path.join(self.layout.cwd, path)
 
     def without_output(self) -> list[str]:
-        """Return the arguments without `-o FILE`, for a question that must not write there."""
+        """Return the arguments without `-o FILE`, so that a query does not overwrite the build."""
         arguments = self.arguments
         return [
             word
@@ -47,7 +53,7 @@ class CompilerCall(NamedTuple):
         ]
 
     def stack_options(self) -> list[str]:
-        """Return the linker options that give the program a large stack, where it needs any."""
+        """Return the linker options that give the program a large stack, if it needs them."""
         is_set = any("stack_size" in word for word in self.arguments)
         is_needed = os.uname().sysname == "Darwin" and self.makes_executable and not is_set
         return [_MACOS_STACK_OPTION] if is_needed else []

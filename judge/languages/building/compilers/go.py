@@ -11,27 +11,28 @@ from judge.languages.building.compilers.call import CompilerCall
 from judge.languages.building.dependencies import DependencyReport
 
 _USED_FILES = ("GoFiles", "CgoFiles", "SFiles", "HFiles", "SysoFiles", "EmbedFiles")
-# An edit to a build constraint brings one of these into the build.
+# These files are not used now, but an edit to their build constraints could add them to the build.
 _UNUSED_FILES = ("IgnoredGoFiles", "IgnoredOtherFiles", "InvalidGoFiles")
 # go does not report the files that these options name.
 _UNREPORTED_OPTIONS = r"--?(?:overlay|modfile|toolexec|pgo|pkgdir|compiler|linkshared)\b"
-# The package of the sources that the command names.
+# go gives this name to the package of the sources on the command line.
 _MAIN_PACKAGE = "command-line-arguments"
 
 
 def report(call: CompilerCall) -> DependencyReport:
+    """Return the files and folders of every package that the build used."""
     arguments = call.without_output()
     if "build" not in arguments:
         return DependencyReport(is_complete=False)
     # `go list` takes the same options as `go build`.
-    at = arguments.index("build")
-    answer = call.ask([*arguments[:at], "list", "-e", "-deps", "-json", *arguments[at + 1 :]])
+    index = arguments.index("build")
+    reply = call.ask([*arguments[:index], "list", "-e", "-deps", "-json", *arguments[index + 1 :]])
     try:
-        packages = [each for each in _json_objects(answer.stdout) if "Dir" in each]
+        packages = [each for each in _json_objects(reply.stdout) if "Dir" in each]
     except ValueError as error:
         log.ignored("cannot parse the output of `go list`", error)
         packages = []
-    is_complete = answer.succeeded and bool(packages)
+    is_complete = reply.succeeded and bool(packages)
     is_complete &= not any(re.match(_UNREPORTED_OPTIONS, word) for word in arguments)
     paths: set[str] = set()
     folders: set[str] = set()
@@ -53,7 +54,7 @@ def report(call: CompilerCall) -> DependencyReport:
 
 
 def _json_objects(text: str) -> Iterator[dict[str, Any]]:
-    """Yield the objects of a text in which one follows another."""
+    """Yield each object from a text of concatenated JSON objects."""
     decoder = json.JSONDecoder()
     while text := text.lstrip():
         value, end = decoder.raw_decode(text)

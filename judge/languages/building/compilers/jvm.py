@@ -1,4 +1,4 @@
-"""List what is on the class path of a Java or Kotlin build, and on its other search paths."""
+"""List the files on the class path and the other search paths of a Java or Kotlin build."""
 
 import os
 from itertools import islice
@@ -18,10 +18,12 @@ _MAX_FOLDERS = 2000
 
 
 def report(call: CompilerCall) -> DependencyReport:
+    """Return the code files and the folders on every search path that the build command names."""
     arguments = call.arguments[1:]
     if not any(word.startswith(_CLASS_PATH_OPTIONS) for word in arguments):
         arguments += (os.environ.get("CLASSPATH", ""),)
-    # A relative path leads into the copy of the program's own files.
+    # Only absolute paths matter, because a relative path leads into the copy of the program's
+    # files.
     entries = [each for each in absolute_paths_in(arguments) if not _is_temporary(each, call)]
     walks = (step for entry in entries for step in os.walk(entry, followlinks=True))
     files = {folder: names for folder, _, names in islice(walks, _MAX_FOLDERS)}
@@ -43,7 +45,7 @@ def _is_temporary(path: str, call: CompilerCall) -> bool:
 
 
 def _may_load_other_files(jar: str, runs_processors: bool) -> bool:
-    """Tell whether a jar adds others to the class path, or brings an annotation processor."""
+    """Return whether a jar extends the class path, or has an annotation processor that will run."""
     from zipfile import BadZipFile, ZipFile
 
     try:

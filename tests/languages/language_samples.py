@@ -1,6 +1,6 @@
-"""A program for each language that does as its input says, so that one build serves many tests.
+"""One program in each language whose input chooses what it does, so one build serves many tests.
 
-On `d` it recurses deeply and prints 3, on `m` it asks for too much memory, and else it crashes.
+On `d` it recurses deeply and prints 3. On `m` it asks for too much memory. Otherwise it crashes.
 """
 
 CPP = """\
@@ -42,7 +42,8 @@ fn main() {
     println!("3");
 }
 """
-# The stacks that follow its last words fill more than the kept tail of stderr.
+# After the error message, Go prints so many stack traces that they overflow the tail of stderr that
+# the judge keeps.
 GO = """\
 package main
 import "os"
