@@ -18,7 +18,7 @@ from judge.execution.launcher import protocol
 from judge.execution.launcher_client import Launcher
 from judge.execution.launcher_client import RunError as RunError
 from judge.execution.launcher_client import StartError as StartError
-from judge.model.execution import Command, Exchange, Execution, Limits, Usage
+from judge.model.execution import Command, Execution, InteractionRecord, Limits, Usage
 from judge.model.program import SOURCE_COPY_PREFIX
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Runner:
 
     def converse(
         self, solution: Side, interactor: Side, accepting_status: int
-    ) -> tuple[Execution, Execution, Exchange]:
+    ) -> tuple[Execution, Execution, InteractionRecord]:
         """Run both, each reading what the other prints.
 
         Once it has ended with any other status, the solution is not waited for.
@@ -113,7 +113,7 @@ class Runner:
 
     def _converse(
         self, solution: Side, interactor: Side, accepting_status: int, given: Given
-    ) -> tuple[Execution, Execution, Exchange]:
+    ) -> tuple[Execution, Execution, InteractionRecord]:
         requests = [self._request(side, given) for side in (solution, interactor)]
         with self._turn():
             self._interactors = self._interactors or Runner(self.workspace, self._copies)
@@ -143,7 +143,7 @@ class Runner:
                 reply = _receive(own, own_entry)
         fields = reply.pop("exchange")
         fields["usage_at_last_output"] = Usage(**fields["usage_at_last_output"])
-        exchange = Exchange(**fields)
+        exchange = InteractionRecord(**fields)
         return self._execution(reply, own_entry), theirs, exchange
 
     @property

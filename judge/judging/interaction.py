@@ -20,7 +20,7 @@ from judge.files.chunks import is_blank
 from judge.judging.plan import PlannedRun
 from judge.judging.verdicts import other_failure, time_limit_failure
 from judge.model.checker import Exact, Tokens
-from judge.model.execution import Command, Exchange, Execution
+from judge.model.execution import Command, Execution, InteractionRecord
 from judge.model.problem import Case
 from judge.model.quantities import truncate
 from judge.model.result import CheckerResult, Detail, Transcript, TranscriptLine
@@ -110,7 +110,9 @@ def _check_written(
     return checker_result._replace(message=f"{checker_result.message}; {_NO_CHECKER}")
 
 
-def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -> Execution:
+def _until_rejected(
+    execution: Execution, exchange: InteractionRecord, run: PlannedRun
+) -> Execution:
     """Ignore a crash, TLE or MLE that comes after the interactor has rejected the solution.
 
     The closed pipe caused it. A figure that is within its limit stays as it was measured.
@@ -127,11 +129,11 @@ def _until_rejected(execution: Execution, exchange: Exchange, run: PlannedRun) -
     return execution._replace(exit_status=0, signal=None, stopped_for=None, output_bytes=0)
 
 
-def _walked_out(interactor: Execution, exchange: Exchange) -> bool:
+def _walked_out(interactor: Execution, exchange: InteractionRecord) -> bool:
     return exchange.left_unread or interactor.signal == signal.SIGPIPE
 
 
-def _transcript(exchange: Exchange, crashed_later: bool) -> Detail:
+def _transcript(exchange: InteractionRecord, crashed_later: bool) -> Detail:
     shown, is_all_shown = _last_lines(exchange, _SHOWN_LINES)
     lines = tuple(
         f"{'  solution' if line.by_solution else 'interactor'}> {line.text}" for line in shown
@@ -145,7 +147,7 @@ def _transcript(exchange: Exchange, crashed_later: bool) -> Detail:
     )
 
 
-def _last_lines(exchange: Exchange, most: int) -> tuple[tuple[TranscriptLine, ...], bool]:
+def _last_lines(exchange: InteractionRecord, most: int) -> tuple[tuple[TranscriptLine, ...], bool]:
     """Return the last lines of the conversation, and whether they are all of it."""
     lines: list[tuple[bool, bytes]] = []
     is_all = exchange.is_complete

@@ -74,7 +74,7 @@ class Usage(NamedTuple):
     memory_bytes: int = 0
 
 
-class Exchange(NamedTuple):
+class InteractionRecord(NamedTuple):
     """What passed between a solution and its interactor."""
 
     # Whether the interactor waited on a solution that had ended, and so had to be told.
