@@ -32,7 +32,7 @@ def locked_folder(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def swap_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
+def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
     """Remove the files in `old`, then create the files in `new`, in order.
 
     `new` maps each target to the file to copy there, or to None for an empty file. If any step

@@ -10,7 +10,7 @@ from judge.files.normalize import clean_file
 from judge.model.errors import JudgeError
 from judge.model.quantities import MB, exact_size
 
-LARGEST_FILE = 256 * MB
+MAX_FILE_BYTES = 256 * MB
 # A line that is longer than this cannot have been pasted from a clipboard.
 _MAX_PASTED_BYTES = 16 * MB
 # One pass may not be enough: a file that was converted twice has CR CR LF, or two byte order marks.
@@ -40,9 +40,9 @@ def receive(chunks: Iterable[bytes], copy: Path, label: str) -> Path:
 
 def require_storable(byte_count: int, label: str) -> None:
     """Raise an error if a file of this size is too large for `judge add`."""
-    if byte_count > LARGEST_FILE:
+    if byte_count > MAX_FILE_BYTES:
         raise JudgeError(
-            f"{label}: is over {exact_size(LARGEST_FILE)}, the limit of `judge add`; "
+            f"{label}: is over {exact_size(MAX_FILE_BYTES)}, the limit of `judge add`; "
             "copy a larger case and its answer into the problem folder yourself"
         )
 

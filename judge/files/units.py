@@ -1,4 +1,7 @@
-"""Read limits as people write them: `1s`, `1 Sec`, `1,5s`, `500ms`, `128 Mb`, `1e3`."""
+"""Parse limits as people write them: `1s`, `1 Sec`, `1,5s`, `500ms`, `128 Mb`, `1e3`.
+
+Each parser raises ValueError for bad text, with a message that says how to fix it.
+"""
 
 import re
 import unicodedata
@@ -23,22 +26,23 @@ _QUANTITY = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d+)?) *([a-z]*
 
 
 def parse_duration(text: str) -> float:
-    """Return seconds, or raise ValueError with the mend."""
+    """Parse a time, and return it in seconds."""
     seconds = _parse(text, _SECONDS, "a time such as 1s, 1.5s or 500ms")
     if seconds > _MAX_SECONDS:
         raise ValueError(
-            f"`{text}` is over the most, {_MAX_SECONDS}s; a bare number is seconds, "
-            "so add `ms` for milliseconds"
+            f"`{text}` is over the maximum of {_MAX_SECONDS}s; "
+            "a number without a unit means seconds, so add `ms` for milliseconds"
         )
     return seconds
 
 
 def parse_size(text: str) -> int:
-    """Return bytes, or raise ValueError with the mend."""
+    """Parse a size, and return it in bytes."""
     amount = _parse(text, _BYTES, "a size such as 128MB, 512KB or 1GB")
     if amount > _MAX_BYTES:
         raise ValueError(
-            f"`{text}` is over the most, 1024GB; a bare number is MB, so add `B` for bytes"
+            f"`{text}` is over the maximum of 1024GB; "
+            "a number without a unit means MB, so add `B` for bytes"
         )
     if amount < 1:
         raise ValueError(f"`{text}` is less than one byte; write a size such as 128MB")
@@ -46,7 +50,7 @@ def parse_size(text: str) -> int:
 
 
 def parse_tolerance(text: str) -> float:
-    """Return a number from zero up, or raise ValueError with the mend."""
+    """Parse a tolerance, which is a finite number that is not negative."""
     match = _QUANTITY.fullmatch(text.strip().lower())
     tolerance = float(match[1].replace(",", ".")) if match and not match[2] else -1
     if not 0 <= tolerance < float("inf"):
@@ -60,6 +64,7 @@ def without_digit_separators(text: str) -> str:
 
 
 def _parse(text: str, units: dict[str, float], example: str) -> float:
+    """Parse a positive number with a unit, and multiply it by that unit's value in `units`."""
     # NFKC turns the non-breaking spaces and wide digits of a pasted statement into plain ones.
     plain = without_digit_separators(unicodedata.normalize("NFKC", text))
     match = _QUANTITY.fullmatch(plain.strip().lower())

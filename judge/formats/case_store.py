@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from judge.files.atomic_write import locked_folder, swap_files
+from judge.files.atomic_write import locked_folder, replace_files
 from judge.files.chunks import same_bytes
 from judge.files.folders import is_litter, unreadable_because
 from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
@@ -178,7 +178,7 @@ def _replace_files(
     if folders := [path for path in old if path.is_dir() and not path.is_symlink()]:
         raise JudgeError(f"{folders[0].relative_to(problem.root)} is a folder; choose another name")
     try:
-        swap_files(old, new)
+        replace_files(old, new)
     except OSError as error:
         where = f"{problem.format.cases_folder}/{name}"
         raise JudgeError(f"cannot save {where}: {error.strerror}; nothing was changed") from None

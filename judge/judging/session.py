@@ -110,9 +110,9 @@ class Session:
     def _refusal(self, solution: Solution) -> BuildFailure | None:
         if solution.load_failure or not self.problem.sandbox:
             return solution.load_failure
-        from judge.languages.building.confinement import link_refusal
+        from judge.languages.building.confinement import unsafe_link_failure
 
-        return link_refusal(solution.program, self.problem)
+        return unsafe_link_failure(solution.program, self.problem)
 
     def _copies_of(self, programs: Iterable[Program], *, are_solutions: bool) -> list[Program]:
         """Copy the programs that run from their sources. A build makes its own copy."""

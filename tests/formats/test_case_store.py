@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from judge.files.chunks import CHUNK_BYTES
-from judge.files.new_text import LARGEST_FILE, clean_brought, lost_line_breaks, receive
+from judge.files.new_text import MAX_FILE_BYTES, clean_brought, lost_line_breaks, receive
 from judge.formats.case_store import case_name, free_name, save_case, unanswered_inputs
 from judge.formats.load import Selection, load_problem
 from judge.formats.native import NativeFormat
@@ -110,7 +110,7 @@ def test_cr_ends_lines_only_if_the_whole_file_has_no_lf(problem):
 
 def test_stream_over_the_limit_is_refused(tmp_path):
     with pytest.raises(JudgeError, match="is over 256MB"):
-        receive([b"a", bytes(LARGEST_FILE)], tmp_path / "copy", "the piped input")
+        receive([b"a", bytes(MAX_FILE_BYTES)], tmp_path / "copy", "the piped input")
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         ("name: x\ntime_limit: -1", 2, "not above zero"),
         ("memory_limit: 0", 1, "not above zero"),
         ("time_limit: .nan", 1, "cannot read"),
-        ("time_limit: 1e999", 1, "over the most"),
+        ("time_limit: 1e999", 1, "over the maximum"),
         ("time_limit: 128MB", 1, "a time such as"),
         ("time_limit: 1,000ms", 1, "write 1000ms or 1.000ms"),
         ("memory_limit: 268435456", 1, "add `B` for bytes"),

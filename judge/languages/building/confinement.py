@@ -52,7 +52,7 @@ def confine(
     )
 
 
-def link_refusal(program: Program, problem: Problem) -> BuildFailure | None:
+def unsafe_link_failure(program: Program, problem: Problem) -> BuildFailure | None:
     """Return a failure if a program's path or links would let it read files outside the sandbox.
 
     The judge follows links when it copies a program's files to build, run or mutate it. So a link
