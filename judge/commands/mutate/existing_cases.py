@@ -1,4 +1,4 @@
-"""Judge mutants on the problem's cases. Each stops at its first failure."""
+"""Judge mutants on the problem's cases. Each mutant stops at its first failure."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,77 +6,91 @@ from typing import NamedTuple
 
 from judge import log
 from judge.commands.mutate.mutant_files import RunnableMutant
-from judge.commands.mutate.mutant_runs import Exam, Suspicion, Unjudged, confirm, try_quickly
+from judge.commands.mutate.mutant_runs import Baseline, QuickResult, Unjudged, confirm, try_quickly
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 
-# What a run costs besides the program's own time.
+# The time that a run takes in addition to the program's own time.
 _OVERHEAD_S = 0.002
-# A mutant that hangs on one case often crashes at once on another. If it hangs on all, each costs.
-_MAX_PUT_OFF = 2
+# How many unclear cases of a mutant are confirmed last. A mutant that hangs on one case often
+# crashes at once on another. But if it hangs on all cases, every further quick run wastes time.
+_MAX_POSTPONED = 2
 
 
-class Fate(NamedTuple):
-    variant: RunnableMutant
+class MutantOutcome(NamedTuple):
+    """The outcome of judging one mutant on the problem's cases."""
+
+    mutant: RunnableMutant
     killed: bool
     cut_short: bool = False
-    # Where no case killed it and one could not be judged: why.
+    # The reason, if no case killed the mutant and one of its runs could not be judged.
     error: str | None = None
 
 
 def judge_mutants(
-    pool: Pool, variants: Iterable[RunnableMutant], exams: Sequence[Exam]
-) -> Iterator[Fate]:
-    """Yield a fate for each, in no fixed order. The order of the cases changes only the speed."""
-    odds = _Odds()
+    pool: Pool, mutants: Iterable[RunnableMutant], baselines: Sequence[Baseline]
+) -> Iterator[MutantOutcome]:
+    """Yield the outcome of each mutant, in no fixed order.
 
-    def suspicions(runner: Runner, variant: RunnableMutant) -> Iterator[tuple[Exam, Suspicion]]:
-        put_off: list[tuple[Exam, Suspicion]] = []
-        for exam in odds.likeliest_first(variant, exams):
-            suspicion = try_quickly(runner, variant, exam)
-            odds.record(variant, exam, suspicion in ("fails", "loops"))
-            if suspicion == "unclear" and len(put_off) < _MAX_PUT_OFF:
-                put_off.append((exam, suspicion))
+    The cases that are likely to kill a mutant are tried first. This affects only the speed.
+    """
+    statistics = _KillStatistics()
+
+    def quick_results(
+        runner: Runner, mutant: RunnableMutant
+    ) -> Iterator[tuple[Baseline, QuickResult]]:
+        postponed: list[tuple[Baseline, QuickResult]] = []
+        for baseline in statistics.best_cases_first(mutant, baselines):
+            quick_result = try_quickly(runner, mutant, baseline)
+            statistics.record(mutant, baseline, quick_result in ("fails", "loops"))
+            if quick_result == "unclear" and len(postponed) < _MAX_POSTPONED:
+                postponed.append((baseline, quick_result))
             else:
-                yield exam, suspicion
-        yield from put_off
+                yield baseline, quick_result
+        yield from postponed
 
-    def judge(runner: Runner, variant: RunnableMutant) -> Fate:
+    def judge(runner: Runner, mutant: RunnableMutant) -> MutantOutcome:
         errors = []
-        for exam, suspicion in suspicions(runner, variant):
+        for baseline, quick_result in quick_results(runner, mutant):
             try:
-                if (outcome := confirm(runner, variant, exam, suspicion)) != "passes":
-                    return Fate(variant, killed=True, cut_short=outcome == "cut_short")
+                if (confirmed := confirm(runner, mutant, baseline, quick_result)) != "passes":
+                    return MutantOutcome(mutant, killed=True, cut_short=confirmed == "cut_short")
             except Unjudged as error:
                 log.ignored("a mutant could not be judged on a case", error)
                 errors.append(str(error))
-        return Fate(variant, killed=False, error=min(errors, default=None))
+        return MutantOutcome(mutant, killed=False, error=min(errors, default=None))
 
-    return pool.map(judge, variants)
+    return pool.map(judge, mutants)
 
 
-class _Odds:
-    """Which cases have killed so far. Threads share it; a count lost in a race does no harm."""
+class _KillStatistics:
+    """Counts how often each case has killed a mutant.
+
+    Threads share it without a lock, because a lost count only changes the order of the cases.
+    """
 
     def __init__(self) -> None:
         self._tries: Counter[str] = Counter()
         self._kills: Counter[str] = Counter()
         self._last_killer: dict[tuple[str, int], str] = {}
 
-    def record(self, variant: RunnableMutant, exam: Exam, killed: bool) -> None:
-        self._tries[exam.case.name] += 1
+    def record(self, mutant: RunnableMutant, baseline: Baseline, killed: bool) -> None:
+        self._tries[baseline.case.name] += 1
         if killed:
-            self._kills[exam.case.name] += 1
-            self._last_killer[variant.mutant.file, variant.mutant.line] = exam.case.name
+            self._kills[baseline.case.name] += 1
+            self._last_killer[mutant.description.file, mutant.description.line] = baseline.case.name
 
-    def likeliest_first(self, variant: RunnableMutant, exams: Sequence[Exam]) -> list[Exam]:
-        mutant = variant.mutant
-        on_this_line = self._last_killer.get((mutant.file, mutant.line))
+    def best_cases_first(
+        self, mutant: RunnableMutant, baselines: Sequence[Baseline]
+    ) -> list[Baseline]:
+        """Sort the cases by the expected time that it takes them to kill the mutant."""
+        description = mutant.description
+        on_this_line = self._last_killer.get((description.file, description.line))
 
-        def seconds_per_kill(exam: Exam) -> float:
-            name = exam.case.name
+        def seconds_per_kill(baseline: Baseline) -> float:
+            name = baseline.case.name
             chance = (self._kills[name] + 1) / (self._tries[name] + 2)
-            cost = exam.usage[mutant.solution.name].time_s + _OVERHEAD_S
+            cost = baseline.executions[description.solution.name].time_s + _OVERHEAD_S
             return cost / (1 if name == on_this_line else chance)
 
-        return sorted(exams, key=seconds_per_kill)
+        return sorted(baselines, key=seconds_per_kill)

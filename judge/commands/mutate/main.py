@@ -1,4 +1,4 @@
-"""judge mutate"""
+"""The command line of `judge mutate`."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -21,21 +21,21 @@ from judge.output.status_line import StatusLine
 
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
-Find the small bugs that the cases would let through. Makes faulty variants
-(mutants) of the accepted Python solutions and judges them. For each one that
-survives, searches the generator's inputs for one that kills it."""
+Find small bugs that the cases would not catch. Makes mutants (copies with one
+small change) of the accepted Python solutions and judges them. If a mutant
+passes every case, searches for a generated input that kills it (makes it fail)."""
 _EXAMPLES = """\
 examples:
   judge mutate                  every accepted Python solution
-  judge mutate fast --save      one, and add the cases that are missing
-  judge mutate --rounds 5000    search harder
+  judge mutate fast --save      one solution; add the missing cases
+  judge mutate --rounds 5000    try more generated inputs
   judge mutate -- --size 20     search with `generator SEED --size 20`
 
 exit status:
   0    every mutant is killed or possibly equivalent, after --save if given
-  1    a case is missing, survivors could not be searched for want of a
-       generator, or an accepted solution fails
-  2    the call or the problem is at fault, or there is nothing to mutate
+  1    a case is missing, mutants survive and there is no generator, or an
+       accepted solution fails
+  2    an error in the command line or the problem, or nothing to mutate
   130  interrupted"""
 
 
@@ -63,7 +63,7 @@ def run(options: Namespace) -> ExitStatus:
         try:
             return load_problem(selection(options)._replace(solutions=()), lambda _: None).solutions
         except JudgeError as error:
-            status.note(f"no other solution confirms the answers: {error}")
+            status.note(f"cannot load other solutions to confirm the answers: {error}")
             return ()
 
     search = SearchRequest(
@@ -71,7 +71,9 @@ def run(options: Namespace) -> ExitStatus:
     )
     mutated = problem._replace(solutions=originals.chosen)
     with StatusLine() as status, open_session(mutated, options.jobs, status.note) as session:
-        mutation = mutate(session, originals, search, lambda now: status.show(table.progress(now)))
+        mutation = mutate(
+            session, originals, search, lambda progress: status.show(table.status_text(progress))
+        )
     if options.format == "json":
         console.write(json.render(mutation))
     else:
@@ -80,15 +82,15 @@ def run(options: Namespace) -> ExitStatus:
 
 
 def _hints(options: Namespace) -> table.Hints:
-    words = ["mutate", *map(path_argument, options.solutions), "--save"]
+    arguments = ["mutate", *map(path_argument, options.solutions), "--save"]
     for pattern in options.case or ():
-        words += option("--case", pattern)
-    words += ["--seed", str(options.seed)] * (options.seed != 1)
-    words += ["--rounds", str(options.rounds)] * bool(options.rounds)
+        arguments += option("--case", pattern)
+    arguments += ["--seed", str(options.seed)] * (options.seed != 1)
+    arguments += ["--rounds", str(options.rounds)] * bool(options.rounds)
     setting = options_to_repeat(options)
     if options.generator_arguments:
         setting += ["--", *options.generator_arguments]
     return table.Hints(
-        judge_command(words + setting),
+        judge_command(arguments + setting),
         lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),
     )

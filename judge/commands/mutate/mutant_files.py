@@ -1,4 +1,4 @@
-"""Write variants of a solution to the temporary folder, each to run as the original does."""
+"""Write the mutants of a solution to a temporary folder, so that they run like the original."""
 
 import ast
 import os
@@ -20,29 +20,32 @@ from judge.model.errors import JudgeError
 from judge.model.execution import Command
 from judge.model.problem import Case, Solution
 
-# Python's parser keeps its depth, and the warnings module its filters, for all threads at once.
+# Only one thread may parse at a time, because all threads share the parser's recursion depth and
+# the filters of the warnings module.
 _PARSING = threading.Lock()
 
 
-class Stage:
-    """The folder that holds one solution's variants."""
+class MutantFolder:
+    """The temporary folder that holds the mutants of one solution."""
 
     def __init__(self, session: Session, solution: Solution) -> None:
         self.solution = solution
         self.forked = True
         self._session = session
         self.built = session.as_built(solution)
-        # What a package includes is run, but is not the solution's to get wrong.
+        # Mutate only the solution's own files, not those that the problem's format adds to it.
         own = (each.relative_to(solution.program.folder) for each in solution.program.sources)
         paths = [self.built.folder / each for each in own]
         self._sources = {path: Source(path.read_bytes()) for path in paths}
-        self._folder = session.pool.workspace / f"mutants-{id(self)}"
+        self._root = session.pool.workspace / f"mutants-{id(self)}"
         self._numbers = count()
         path, source = next(iter(self._sources.items()))
-        # It shows that a mutant fails by its change, and not by being moved or forked.
-        self.control = self.write(path, source.text, source)
+        # If this copy passes, a mutant fails because of its edit, not because it was moved or
+        # forked.
+        self.unchanged_copy = self.write(path, source.text, source)
 
-    def variants(self) -> Iterator["RunnableMutant"]:
+    def write_mutants(self) -> Iterator["RunnableMutant"]:
+        """Write each mutant of the solution to the folder, and yield it."""
         program = self.solution.program
         for path, source in self._sources.items():
             inside = path.relative_to(self.built.folder) if program.is_folder else ""
@@ -53,34 +56,43 @@ class Stage:
                 )
 
     def plan(self, command: Command, case: Case, *, fresh: bool = False) -> PlannedRun:
+        """Plan a run of `command` in place of the solution. `fresh` forces a fresh process."""
         run = self._session.plan(self.solution, case, forked=self.forked and not fresh)
         return run._replace(build=command, confirm=False)
 
     def write(self, path: Path, text: str, source: Source, *setup: str) -> Command:
-        """Return the command for a copy of the solution in which the file at `path` has `text`."""
+        """Copy the solution, with `text` in the file at `path`, and return the command to run it.
+
+        `setup` is Python code that runs at the start of that file.
+        """
         original = self.built.path
-        copy = self._folder / str(next(self._numbers)) / original.name
+        copy = self._root / str(next(self._numbers)) / original.name
         if path == original:
             copy.parent.mkdir(parents=True)
-            setup = (_pose_as(original), *setup)
+            setup = (_original_location_code(original), *setup)
         else:
-            shutil.copytree(original, copy, copy_function=self._bring)
+            shutil.copytree(original, copy, copy_function=self._copy_or_link)
         target = copy / path.relative_to(original)
-        # Of two encoding lines, the first counts.
+        # If the text has an encoding line too, Python uses this one, because it comes first.
         target.write_bytes(f"# coding: utf-8\n{_with_setup(text, source, setup)}".encode())
 
         command = self._session.build_of(self.solution)
         assert isinstance(command, Command)
         arguments = tuple(word.replace(str(original), str(copy)) for word in command.arguments)
         if arguments == command.arguments:
-            raise JudgeError(f"cannot mutate {self.solution.name}: its command does not name it")
+            raise JudgeError(
+                f"cannot mutate {self.solution.name}: its run command does not contain its path"
+            )
         confinement = command.confinement
         if confinement:
-            confinement = confinement._replace(reads=(*confinement.reads, self._folder))
+            confinement = confinement._replace(reads=(*confinement.reads, self._root))
         return command._replace(arguments=arguments, confinement=confinement)
 
-    def _bring(self, original: str, copy: str) -> None:
-        """Python finds a script's neighbours from where its link leads, so sources are copied."""
+    def _copy_or_link(self, original: str, copy: str) -> None:
+        """Copy a source file, or make a symbolic link to any other file.
+
+        Python follows a link to a script, and would then import the modules beside the original.
+        """
         (shutil.copyfile if Path(original) in self.built.sources else os.symlink)(original, copy)
 
 
@@ -88,18 +100,19 @@ class RunnableMutant:
     """A mutant that is ready to run."""
 
     def __init__(
-        self, stage: Stage, mutant: Mutant, path: Path, source: Source, edit: Edit
+        self, folder: MutantFolder, description: Mutant, path: Path, source: Source, edit: Edit
     ) -> None:
-        self.stage, self.mutant = stage, mutant
+        self.folder, self.description = folder, description
         self._path, self._source, self._edit = path, source, edit
-        self.command = stage.write(path, source.edited(edit), source)
-        # Then it is likely to loop again, which a watched run shows sooner than a time limit.
+        self.command = folder.write(path, source.edited(edit), source)
+        # A mutant that looped forever once is likely to do so again. A run with watched loops shows
+        # that sooner than a time limit does.
         self.has_looped = False
 
     @cached_property
     def watched(self) -> Command | None:
-        """The same, but it stops in a loop that is proved endless."""
-        whole = self._path == self.stage.built.path
+        """The command that runs the mutant with watched loops. None if no loop can be watched."""
+        whole = self._path == self.folder.built.path
         with _PARSING:
             try:
                 text = with_watched_loops(self._source.edited(self._edit), whole_program=whole)
@@ -108,10 +121,10 @@ class RunnableMutant:
                 return None
             if text is None:
                 return None
-            return self.stage.write(self._path, text, Source(text.encode()), WATCH_SETUP)
+            return self.folder.write(self._path, text, Source(text.encode()), WATCH_SETUP)
 
 
-def _pose_as(original: Path) -> str:
+def _original_location_code(original: Path) -> str:
     """Return code that lets a copy find the modules and files beside its original."""
     folder = os.path.dirname(os.path.realpath(original))
     return (
@@ -121,7 +134,10 @@ def _pose_as(original: Path) -> str:
 
 
 def _with_setup(text: str, source: Source, setup: tuple[str, ...]) -> str:
-    """A docstring and `__future__` imports must stay first. No edit touches them."""
+    """Insert the `setup` code at the start of `text`, after any docstring and `__future__` import.
+
+    Those must stay first. No edit changes them, so their positions in `source` are still right.
+    """
     end = 0
     for statement in source.tree.body:
         match statement:

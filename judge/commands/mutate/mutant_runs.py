@@ -1,9 +1,9 @@
-"""Decide whether a mutant fails a case: a quick warm try, which a fresh process must confirm."""
+"""Decide whether a mutant fails a case: try a quick forked run, then confirm in a fresh process."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from judge.commands.mutate.edits.loop_watch import PROOF
+from judge.commands.mutate.edits.loop_watch import ENDLESS_LOOP_MESSAGE
 from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
@@ -14,43 +14,49 @@ from judge.model.problem import Case
 from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
-# The first try gets this multiple of what the original used, and the spare on top.
-_FACTOR = 2
-_SPARE_S, _SPARE_OUTPUT_BYTES = 0.03, MB // 16
-_WATCH_SPARE_S = 0.1
-# However long the time limit is, a mutant's is the larger of these two at most.
-_PATIENCE_S, _PATIENCE_FACTOR = 1, 20
+# The quick run gets this multiple of the original's time and output, plus the extra amounts.
+_QUICK_FACTOR = 2
+_EXTRA_S, _EXTRA_OUTPUT_BYTES = 0.03, MB // 16
+# A run with watched loops is slower, so it gets this much more time.
+_WATCH_EXTRA_S = 0.1
+# The confirming run gets this many seconds, or this multiple of the original's time if that is
+# more. It never gets more than the problem's time limit.
+_CONFIRM_S, _CONFIRM_FACTOR = 1, 20
 
-# "unclear" is mostly a mutant that outgrew the first try, which says nothing of the real limits.
-Suspicion = Literal["passes", "fails", "loops", "unclear"]
-# "cut_short" is a failure by the judge's patience, before the problem's own time limit.
-Outcome = Literal["passes", "fails", "cut_short"]
+# "unclear" usually means that the mutant exceeded the tight limits of the quick run. It may still
+# pass under the real limits.
+QuickResult = Literal["passes", "fails", "loops", "unclear"]
+# "cut_short" means that the mutant was too slow, and was stopped before the problem's time limit.
+ConfirmedResult = Literal["passes", "fails", "cut_short"]
 
 
-class Exam(NamedTuple):
-    """A case, and how each original ran on it, by the solution's name."""
+class Baseline(NamedTuple):
+    """A case, and the run of each original solution on it, indexed by the solution's name."""
 
     case: Case
-    usage: Mapping[str, Execution]
+    executions: Mapping[str, Execution]
 
 
 class Unjudged(Exception):
-    """A run got JE, as when the checker crashes on a mutant's output."""
+    """A run got JE, for example because the checker crashed on a mutant's output."""
 
 
-def fails(runner: Runner, variant: RunnableMutant, exam: Exam) -> bool:
-    """Raises Unjudged."""
-    return confirm(runner, variant, exam, try_quickly(runner, variant, exam)) != "passes"
+def fails(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> bool:
+    """Return whether the mutant fails the case. Raise Unjudged if the run gets JE."""
+    return confirm(runner, mutant, baseline, try_quickly(runner, mutant, baseline)) != "passes"
 
 
 def try_quickly(
-    runner: Runner, variant: RunnableMutant, exam: Exam, *, watch: bool = True
-) -> Suspicion:
-    """`watch` tries to prove that a mutant which outgrows the tight limits loops for ever."""
-    run = variant.stage.plan(variant.command, exam.case)
-    run = run._replace(limits=_tightened(run.limits, exam.usage[run.solution.name]))
-    if variant.has_looped:
-        if _is_endless(runner, variant, run):
+    runner: Runner, mutant: RunnableMutant, baseline: Baseline, *, watch: bool = True
+) -> QuickResult:
+    """Run the mutant under tight limits. Only `confirm` can turn the result into a kill.
+
+    If `watch` is true and the mutant exceeds these limits, try to prove that it loops forever.
+    """
+    run = mutant.folder.plan(mutant.command, baseline.case)
+    run = run._replace(limits=_quick_limits(run.limits, baseline.executions[run.solution.name]))
+    if mutant.has_looped:
+        if _is_endless(runner, mutant, run):
             return "loops"
         watch = False
     attempted = attempt(runner, run)
@@ -61,54 +67,62 @@ def try_quickly(
         return "fails"
     if untimed and untimed.verdict is not Verdict.OLE:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
-    return "loops" if watch and _is_endless(runner, variant, run) else "unclear"
+    return "loops" if watch and _is_endless(runner, mutant, run) else "unclear"
 
 
-def confirm(runner: Runner, variant: RunnableMutant, exam: Exam, suspicion: Suspicion) -> Outcome:
-    """Judge a suspect in a fresh process. Raises Unjudged."""
-    if suspicion == "passes":
+def confirm(
+    runner: Runner, mutant: RunnableMutant, baseline: Baseline, quick_result: QuickResult
+) -> ConfirmedResult:
+    """Run the mutant in a fresh process, unless it passed the quick run. Raise Unjudged on JE."""
+    if quick_result == "passes":
         return "passes"
-    run = variant.stage.plan(variant.command, exam.case, fresh=True)
-    real, used = run.limits, exam.usage[run.solution.name]
-    limits = real._replace(
-        time_s=min(real.time_s, max(_PATIENCE_S, _PATIENCE_FACTOR * used.time_s))
-    )
+    run = mutant.folder.plan(mutant.command, baseline.case, fresh=True)
+    real, used = run.limits, baseline.executions[run.solution.name]
+    limits = real._replace(time_s=min(real.time_s, max(_CONFIRM_S, _CONFIRM_FACTOR * used.time_s)))
     if _must_equal_answer(run):
-        limits = limits._replace(output_bytes=_tightened(real, used).output_bytes)
+        limits = limits._replace(output_bytes=_quick_limits(real, used).output_bytes)
     run = run._replace(limits=limits)
-    if suspicion == "loops" and _is_endless(runner, variant, run):
+    if quick_result == "loops" and _is_endless(runner, mutant, run):
         return "fails"
 
     attempted = attempt(runner, run)
     result, untimed = attempted.result, attempted.untimed
     if result.verdict is Verdict.JE:
-        raise Unjudged(f"on {exam.case.name}: {result.message}")
-    # Time counts only where it was stopped: one that is a little late may pass on a quiet machine.
+        raise Unjudged(f"on {baseline.case.name}: {result.message}")
+    # Time counts only if the run was stopped. A run that is slightly too slow may pass on an idle
+    # machine.
     if untimed:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
     return "cut_short" if result.time_s <= real.time_s else "fails"
 
 
-def _tightened(real: Limits, used: Execution) -> Limits:
-    """The time bounds the memory too. A lower limit on that would shorten the stack."""
+def _quick_limits(real: Limits, used: Execution) -> Limits:
+    """Return the limits of a quick run, from the time and output that the original used.
+
+    The memory limit stays the same, because a lower one would also make the stack smaller. A short
+    run cannot use much memory anyway.
+    """
     return real._replace(
-        time_s=min(real.time_s, _FACTOR * used.time_s + _SPARE_S),
-        output_bytes=min(real.output_bytes, _FACTOR * used.output_bytes + _SPARE_OUTPUT_BYTES),
+        time_s=min(real.time_s, _QUICK_FACTOR * used.time_s + _EXTRA_S),
+        output_bytes=min(
+            real.output_bytes, _QUICK_FACTOR * used.output_bytes + _EXTRA_OUTPUT_BYTES
+        ),
     )
 
 
 def _must_equal_answer(run: PlannedRun) -> bool:
-    """Then an output longer than the original's is wrong, however it would have gone on."""
+    """Return whether the checker is exact, so that a too long output is certainly wrong."""
     grader = run.grader
     return bool(grader and isinstance(grader.checker, Exact) and not grader.interactor)
 
 
-def _is_endless(runner: Runner, variant: RunnableMutant, run: PlannedRun) -> bool:
-    if variant.watched is None:
+def _is_endless(runner: Runner, mutant: RunnableMutant, run: PlannedRun) -> bool:
+    """Run the mutant with watched loops, and return whether a loop was proved to be endless."""
+    if mutant.watched is None:
         return False
-    limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_SPARE_S)
-    run = run._replace(build=variant.watched, limits=limits)
+    limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_EXTRA_S)
+    run = run._replace(build=mutant.watched, limits=limits)
     execution = attempt(runner, run).result.execution
-    proved = bool(execution and execution.stderr_tail.endswith(PROOF))
-    variant.has_looped |= proved
+    proved = bool(execution and execution.stderr_tail.endswith(ENDLESS_LOOP_MESSAGE))
+    mutant.has_looped |= proved
     return proved

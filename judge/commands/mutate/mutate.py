@@ -1,15 +1,21 @@
-"""Judge small faulty variants of the accepted solutions, to find the holes in the cases."""
+"""The main steps of `judge mutate`: make mutants, judge them, and search for killing inputs."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 
-from judge.commands.mutate.existing_cases import Fate, judge_mutants
-from judge.commands.mutate.mutant_files import RunnableMutant, Stage
-from judge.commands.mutate.mutant_runs import Exam
+from judge.commands.mutate.existing_cases import MutantOutcome, judge_mutants
+from judge.commands.mutate.mutant_files import MutantFolder, RunnableMutant
+from judge.commands.mutate.mutant_runs import Baseline
 from judge.commands.mutate.originals import Originals
-from judge.commands.mutate.result import Halt, MutateProgress, Mutation, Survivor, Tally
+from judge.commands.mutate.result import (
+    EarlyStop,
+    KillCount,
+    MutateProgress,
+    MutationResult,
+    Survivor,
+)
 from judge.commands.mutate.search.survivors import (
     INTERRUPTED,
     SearchPrograms,
@@ -32,52 +38,60 @@ def mutate(
     originals: Originals,
     search: SearchRequest,
     show: Callable[[MutateProgress], None],
-) -> Mutation:
-    """The session's solutions are the originals. After an interrupt, return what was found."""
-    mutation = Mutation(session.problem, search.seed, originals.left_out)
-    variants: list[RunnableMutant] = []
-    fates: dict[RunnableMutant, Fate] = {}
-    programs: SearchPrograms | Halt = INTERRUPTED
+) -> MutationResult:
+    """Run mutation testing on the session's solutions, which must be the chosen originals.
+
+    After an interrupt, return what has been found so far.
+    """
+    mutation = MutationResult(session.problem, search.seed, originals.left_out)
+    mutants: list[RunnableMutant] = []
+    outcomes: dict[RunnableMutant, MutantOutcome] = {}
+    programs: SearchPrograms | EarlyStop = INTERRUPTED
     try:
-        # Built before the long steps, during which the user may edit them.
+        # Build these programs first, because the user may edit them during the slow steps.
         programs = build_search_programs(session, search)
-        if failures := _own_failures(session, show):
+        if failures := _judge_originals(session, show):
             return mutation._replace(failures=failures)
-        stages = [Stage(session, solution) for solution in session.problem.solutions]
-        exams = _measure(session, stages)
-        for variant in (variant for stage in stages for variant in stage.variants()):
-            variants.append(variant)
-            show(MutateProgress("making", len(variants)))
-        if not variants:
+        folders = [MutantFolder(session, solution) for solution in session.problem.solutions]
+        baselines = _measure_baselines(session, folders)
+        for mutant in (mutant for folder in folders for mutant in folder.write_mutants()):
+            mutants.append(mutant)
+            show(MutateProgress("making", len(mutants)))
+        if not mutants:
             raise JudgeError("nothing to mutate: the solutions have no code that can be changed")
         alive = 0
-        for fate in judge_mutants(session.pool, variants, exams):
-            fates[fate.variant] = fate
-            alive += not fate.killed
-            show(MutateProgress("judging", len(fates), len(variants), alive))
+        for outcome in judge_mutants(session.pool, mutants, baselines):
+            outcomes[outcome.mutant] = outcome
+            alive += not outcome.killed
+            show(MutateProgress("judging", len(outcomes), len(mutants), alive))
     except KeyboardInterrupt:
-        mutation = mutation._replace(halt=INTERRUPTED)
+        mutation = mutation._replace(early_stop=INTERRUPTED)
 
-    judged = [fates[variant] for variant in variants if variant in fates]
+    judged = [outcomes[mutant] for mutant in mutants if mutant in outcomes]
     survivors = {
-        fate.variant: Survivor(fate.variant.mutant, error=fate.error)
-        for fate in judged
-        if not fate.killed
+        outcome.mutant: Survivor(outcome.mutant.description, error=outcome.error)
+        for outcome in judged
+        if not outcome.killed
     }
     mutation = mutation._replace(
-        tallies=_tallies(session, judged),
+        kill_counts=_count_kills(session, judged),
         survivors=tuple(survivors.values()),
-        cut_short=tuple(fate.variant.mutant for fate in judged if fate.cut_short),
+        cut_short=tuple(outcome.mutant.description for outcome in judged if outcome.cut_short),
     )
-    if mutation.halt or not survivors:
+    if mutation.early_stop or not survivors:
         return mutation
-    if isinstance(programs, Halt):
-        return mutation._replace(halt=programs)
+    if isinstance(programs, EarlyStop):
+        return mutation._replace(early_stop=programs)
     return search_survivors(programs, mutation, survivors, search, show)
 
 
-def _own_failures(session: Session, show: Callable[[MutateProgress], None]) -> tuple[Result, ...]:
-    """Return each original's first failure: against a wrong original, a kill means nothing."""
+def _judge_originals(
+    session: Session, show: Callable[[MutateProgress], None]
+) -> tuple[Result, ...]:
+    """Judge the original solutions, and return the first failure of each.
+
+    If an original solution fails a case, the failures of its mutants mean nothing.
+    """
     done, total = count(1), session.problem.run_count
     problem_result = judge_problem(
         session, lambda _: show(MutateProgress("originals", next(done), total)), first_failure=True
@@ -89,36 +103,38 @@ def _own_failures(session: Session, show: Callable[[MutateProgress], None]) -> t
     )
 
 
-def _measure(session: Session, stages: Sequence[Stage]) -> list[Exam]:
-    """Run unchanged copies as the mutants will be run."""
-    usage: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
+def _measure_baselines(session: Session, folders: Sequence[MutantFolder]) -> list[Baseline]:
+    """Measure an unchanged copy of each solution on each case, run in the same way as a mutant."""
+    executions: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
 
-    def run_copy(stage: Stage, forked: bool) -> list[Result]:
+    def run_copy(folder: MutantFolder, forked: bool) -> list[Result]:
         # If the copy passes only in fresh processes, its mutants are run that way too.
-        stage.forked = forked
-        runs = [stage.plan(stage.control, case) for case in session.problem.cases]
+        folder.forked = forked
+        runs = [folder.plan(folder.unchanged_copy, case) for case in session.problem.cases]
         return [each.untimed or each.result for each in session.pool.map(attempt, runs)]
 
     def failures_in(results: list[Result]) -> list[Result]:
         return [result for result in results if result.verdict is not Verdict.AC]
 
-    for stage in stages:
-        _, results = run_and_confirm(partial(run_copy, stage), failures_in)
+    for folder in folders:
+        _, results = run_and_confirm(partial(run_copy, folder), failures_in)
         if failures := failures_in(results):
             first = min(failures, key=lambda result: result.case.name)
             raise JudgeError(
-                f"{stage.solution.name} passes {first.case.name}, but an unchanged copy of it gets "
-                f"{first.verdict} ({first.message}); its results must depend on the input alone, "
-                "or name the other solutions to mutate"
+                f"{folder.solution.name} passes {first.case.name}, but an unchanged copy of it "
+                f"gets {first.verdict} ({first.message}); make its output depend only on "
+                "the input, or name other solutions to mutate"
             )
         for result in results:
             assert result.execution
-            usage[result.case.name][stage.solution.name] = result.execution
-    return [Exam(case, usage[case.name]) for case in session.problem.cases]
+            executions[result.case.name][folder.solution.name] = result.execution
+    return [Baseline(case, executions[case.name]) for case in session.problem.cases]
 
 
-def _tallies(session: Session, fates: Sequence[Fate]) -> tuple[Tally, ...]:
-    judged = Counter(fate.variant.mutant.solution.name for fate in fates)
-    killed = Counter(fate.variant.mutant.solution.name for fate in fates if fate.killed)
+def _count_kills(session: Session, outcomes: Sequence[MutantOutcome]) -> tuple[KillCount, ...]:
+    judged = Counter(outcome.mutant.description.solution.name for outcome in outcomes)
+    killed = Counter(
+        outcome.mutant.description.solution.name for outcome in outcomes if outcome.killed
+    )
     solutions = session.problem.solutions
-    return tuple(Tally(each, judged[each.name], killed[each.name]) for each in solutions)
+    return tuple(KillCount(each, judged[each.name], killed[each.name]) for each in solutions)

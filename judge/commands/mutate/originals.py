@@ -10,27 +10,33 @@ from judge.model.quantities import some
 
 
 class Originals(NamedTuple):
+    """The solutions to mutate, and those that cannot be mutated."""
+
     chosen: tuple[Solution, ...]
-    # Each with the reason.
+    # Each solution comes with the reason why it cannot be mutated.
     left_out: tuple[tuple[Solution, str], ...]
 
 
 def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals:
-    """Must-fail solutions are passed over in silence, unless the user `named` them."""
+    """Choose the solutions to mutate. Raise JudgeError if there are none.
+
+    A must-fail solution is listed as left out only if the user `named` the solutions.
+    """
     candidates = (each for each in solutions if named or each.expectation.must_pass)
-    obstacles = [(each, _obstacle(each)) for each in candidates]
-    chosen = tuple(solution for solution, obstacle in obstacles if obstacle is None)
-    left_out = tuple((solution, obstacle) for solution, obstacle in obstacles if obstacle)
+    checked = [(each, _reason_to_skip(each)) for each in candidates]
+    chosen = tuple(solution for solution, reason in checked if reason is None)
+    left_out = tuple((solution, reason) for solution, reason in checked if reason)
     if not chosen:
-        reasons = some([f"{solution.name} ({obstacle})" for solution, obstacle in left_out])
+        reasons = some([f"{solution.name} ({reason})" for solution, reason in left_out])
         raise JudgeError(
-            "nothing to mutate: it takes a Python solution that must pass every case"
+            "nothing to mutate: there is no usable Python solution that must pass every case"
             + (f"; left out: {reasons}" if reasons else "")
         )
     return Originals(chosen, left_out)
 
 
-def _obstacle(solution: Solution) -> str | None:
+def _reason_to_skip(solution: Solution) -> str | None:
+    """Return the reason why the solution cannot be mutated, or None if it can be."""
     language = solution.program.language
     if not solution.expectation.must_pass:
         return "not meant to pass every case"

@@ -1,4 +1,4 @@
-"""Small faulty variants of a solution, and what became of them."""
+"""The values that describe mutants, and the result of `judge mutate`."""
 
 from typing import Literal, NamedTuple
 
@@ -7,30 +7,34 @@ from judge.model.result import Result
 from judge.model.verdict import ExitStatus, Verdict
 
 Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement"]
+# The state of a surviving mutant. "distinguished" means that a killing input was found.
 State = Literal["distinguished", "possibly_equivalent", "unsearched", "unjudged"]
 
 
 class Mutant(NamedTuple):
+    """A description of one small change to a solution."""
+
     solution: Solution
-    # The path from the problem folder. It is the solution's name, unless that is a folder.
+    # The path from the problem folder. It equals the solution's name, unless the solution is a
+    # folder.
     file: str
     kind: Kind
-    # Where the change starts, from 1, in characters.
+    # Where the change starts. Both count from 1, and the column counts characters.
     line: int
     column: int
-    # The file read `lead + old + trail` there, in whole lines, and now has `new` for `old`.
-    lead: str
+    # The original lines are `prefix + old + suffix`. The mutant has `new` in place of `old`.
+    prefix: str
     old: str
     new: str
-    trail: str
+    suffix: str
 
 
-class Witness(NamedTuple):
+class KillingInput(NamedTuple):
     """A valid input that the accepted solutions pass and some survivors fail."""
 
-    # From 1.
+    # Its number in the report, starting from 1.
     number: int
-    # Of the generated input that it was shrunk from; None for one at the edge of its ranges.
+    # The seed of the generated input that it was shrunk from. None for an edge input.
     seed: int | None
     input: bytes
     # The solutions that passed it.
@@ -43,29 +47,33 @@ class Survivor(NamedTuple):
     """A mutant that no case kills."""
 
     mutant: Mutant
-    witness: Witness | None = None
-    # Why a run of it could not be judged.
+    killing_input: KillingInput | None = None
+    # The reason, if one of its runs could not be judged.
     error: str | None = None
-    # Where an input that seems to kill it was skipped: which solution could not finish that.
+    # If an input that seems to kill it was skipped, this says which solution could not finish it.
     skipped_because: str | None = None
 
 
-class Tally(NamedTuple):
+class KillCount(NamedTuple):
+    """The number of mutants of one solution, and how many of them the cases killed."""
+
     solution: Solution
     mutants: int
     killed: int
 
 
-class Halt(NamedTuple):
-    """Why the survivors were not searched to the end."""
+class EarlyStop(NamedTuple):
+    """The reason why the search for killing inputs did not start or did not finish."""
 
     status: ExitStatus
     reason: str
-    # Where the reason is that an accepted solution fails a generated input: its seed.
+    # If an accepted solution failed a generated input, this is the seed of that input.
     seed: int | None = None
 
 
 class MutateProgress(NamedTuple):
+    """The numbers that the status line shows."""
+
     phase: Literal["originals", "making", "judging", "searching", "shrinking"]
     done: int
     total: int = 0
@@ -73,56 +81,60 @@ class MutateProgress(NamedTuple):
     alive: int = 0
 
 
-class Mutation(NamedTuple):
-    """What mutation testing found."""
+class MutationResult(NamedTuple):
+    """The result of `judge mutate`."""
 
     problem: Problem
     seed: int
     # Solutions that were not mutated, each with the reason.
     left_out: tuple[tuple[Solution, str], ...] = ()
-    # The originals' own failures. With any, no mutant is made.
+    # Failed runs of the original solutions. If there are any, no mutant is made.
     failures: tuple[Result, ...] = ()
-    # They count only the mutants that were judged, which matters after an interrupt.
-    tallies: tuple[Tally, ...] = ()
+    # These count only the mutants that were judged. After an interrupt, that is not all of them.
+    kill_counts: tuple[KillCount, ...] = ()
     survivors: tuple[Survivor, ...] = ()
-    # Counted as killed: far slower than their original, they were stopped before the time limit.
+    # Mutants that were stopped before the time limit, because they were far slower than the
+    # original solution. They count as killed.
     cut_short: tuple[Mutant, ...] = ()
     # How many generated inputs were tried.
     rounds: int = 0
     # How many inputs could not become cases, because the reference could not finish them.
     skipped: int = 0
-    halt: Halt | None = None
+    early_stop: EarlyStop | None = None
 
     @property
     def mutants(self) -> int:
-        return sum(tally.mutants for tally in self.tallies)
+        return sum(kill_count.mutants for kill_count in self.kill_counts)
 
     @property
     def killed(self) -> int:
-        return sum(tally.killed for tally in self.tallies)
+        return sum(kill_count.killed for kill_count in self.kill_counts)
 
     @property
-    def witnesses(self) -> list[Witness]:
-        return sorted({each.witness for each in self.survivors if each.witness})
+    def killing_inputs(self) -> list[KillingInput]:
+        return sorted({each.killing_input for each in self.survivors if each.killing_input})
 
     @property
     def saved(self) -> list[str]:
-        return [witness.case for witness in self.witnesses if witness.case]
+        """The names of the cases that were saved."""
+        return [killing_input.case for killing_input in self.killing_inputs if killing_input.case]
 
     def state_of(self, survivor: Survivor) -> State:
-        if survivor.witness:
+        if survivor.killing_input:
             return "distinguished"
         if survivor.error:
             return "unjudged"
-        return "unsearched" if self.halt or survivor.skipped_because else "possibly_equivalent"
+        return (
+            "unsearched" if self.early_stop or survivor.skipped_because else "possibly_equivalent"
+        )
 
     def in_state(self, state: State) -> list[Survivor]:
         return [each for each in self.survivors if self.state_of(each) == state]
 
     @property
     def status(self) -> ExitStatus:
-        statuses = [self.halt.status if self.halt else ExitStatus.OK]
-        is_unsaved = any(witness.case is None for witness in self.witnesses)
+        statuses = [self.early_stop.status if self.early_stop else ExitStatus.OK]
+        is_unsaved = any(killing_input.case is None for killing_input in self.killing_inputs)
         if self.failures or is_unsaved or any(each.skipped_because for each in self.survivors):
             statuses.append(ExitStatus.FAILED)
         if self.in_state("unjudged") or any(each.verdict is Verdict.JE for each in self.failures):

@@ -1,4 +1,4 @@
-"""Which mutants a piece of source gives."""
+"""The mutants that are made from a piece of source code."""
 
 import pytest
 from support import ROOT
@@ -36,11 +36,11 @@ def mutants_of(text):
         ("f(f'{a + b:3} x')", ["f(f'{a - b:3} x')"]),
     ],
 )
-def test_slips_that_are_made(original, expected):
+def test_mutation_operators(original, expected):
     assert set(expected) <= set(mutants_of(original))
 
 
-def test_what_cannot_change_the_output_is_left_alone():
+def test_code_that_cannot_change_the_output_is_not_mutated():
     source = '''"""A docstring."""
 import sys
 def f(a: "list[int]" = None) -> "x + 1":

@@ -1,4 +1,4 @@
-"""`judge mutate` on small problems of our own."""
+"""`judge mutate` from end to end, on small problems."""
 
 import json
 import signal
@@ -37,7 +37,7 @@ def files(folder):
 
 @pytest.fixture
 def larger(problem):
-    """Print the larger of two numbers. In the only case it is the second."""
+    """A problem: print the larger of two numbers. In its only case, the second one is larger."""
     problem.configure("time_limit: 20s", "generator: generate.py", "validator: validate.py")
     problem.write("generate.py", GENERATOR)
     problem.write("validate.py", VALIDATOR)
@@ -46,7 +46,7 @@ def larger(problem):
     return problem
 
 
-def test_a_hole_is_found_shrunk_and_closed_whatever_the_jobs(larger):
+def test_a_missing_case_is_found_shrunk_and_saved_with_any_number_of_jobs(larger):
     larger.solution("print(max(map(int, input().split())))", "other")
     larger.solution("print(0)", "wrong_answer/zero")
     before = files(larger.path)
@@ -54,12 +54,12 @@ def test_a_hole_is_found_shrunk_and_closed_whatever_the_jobs(larger):
     assert (found["status"], found["saved"], found["rounds"]) == (1, [], 6)
     assert files(larger.path) == before
     assert states(found)["print(a if a >= b else b)"] == "possibly_equivalent"
-    (hole,) = (each for each in found["survivors"] if "False" in each["mutated"])
-    assert (hole["file"], hole["line"], hole["column"]) == ("solutions/main.py", 2, 12)
-    assert (hole["state"], hole["input_index"]) == ("distinguished", 0)
-    (given,) = found["inputs"]
-    assert given["input"] == "2 1\n"
-    assert given["confirmed_by"] == ["solutions/main.py", "solutions/other.py"]
+    (missed,) = (each for each in found["survivors"] if "False" in each["mutated"])
+    assert (missed["file"], missed["line"], missed["column"]) == ("solutions/main.py", 2, 12)
+    assert (missed["state"], missed["input_index"]) == ("distinguished", 0)
+    (killing_input,) = found["inputs"]
+    assert killing_input["input"] == "2 1\n"
+    assert killing_input["confirmed_by"] == ["solutions/main.py", "solutions/other.py"]
 
     saving = mutate(larger, "main", "--rounds", 6, "--seed", 5, "-j", 3, "--save")
     assert (saving["status"], saving["saved"]) == (0, ["mutation/1"])
@@ -98,12 +98,12 @@ def test_table_shows_changed_lines_as_text_and_what_to_do(larger):
     larger.configure("time_limit: 20s")
     done = larger.judge("mutate")
     assert done.returncode == 1
-    words = " ".join(done.stdout.split())
-    assert "left out: solutions/other.js: not in Python" in words
-    assert "left out: solutions/old.py: old.py:1 does not parse" in words
-    assert "solutions/main.py:2 - print(a if a > b else b) # \\x1b[31mlong" in words
-    assert "+ print(a if a >= b else b)" in words
-    assert "has no generator" in words and "equivalent" not in words
+    text = " ".join(done.stdout.split())
+    assert "left out: solutions/other.js: not in Python" in text
+    assert "left out: solutions/old.py: old.py:1 does not parse" in text
+    assert "solutions/main.py:2 - print(a if a > b else b) # \\x1b[31mlong" in text
+    assert "+ print(a if a >= b else b)" in text
+    assert "has no generator" in text and "equivalent" not in text
     assert max(map(len, done.stdout.splitlines())) <= 80
 
 
@@ -117,24 +117,26 @@ def test_an_original_must_pass_first_and_there_must_be_one(problem):
     assert report["status"] == 2 and "nothing to mutate" in report["error"]
 
 
-def test_an_original_is_not_blamed_for_an_invalid_case(larger):
+def test_an_original_gets_je_on_an_invalid_case(larger):
     larger.case("2", "x\n", "2\n")
     report = mutate(larger)
     assert (report["status"], [each["verdict"] for each in report["failures"]]) == (2, ["JE"])
 
 
 @pytest.mark.parametrize(
-    ("file", "content", "status", "words"),
+    ("file", "content", "status", "message"),
     [
         ("solutions/other.py", "print(input().split()[1])", 1, "other.py gets WA against"),
         ("generate.py", GENERATOR.replace("(1, most),", "(51, 99),"), 2, "invalid input"),
     ],
 )
-def test_nothing_is_saved_from_a_doubtful_input(larger, file, content, status, words):
+def test_nothing_is_saved_if_an_input_is_invalid_or_solutions_disagree(
+    larger, file, content, status, message
+):
     larger.write(file, content)
     report = mutate(larger, "main", "--save", "--rounds", 6)
     assert (report["status"], report["saved"]) == (status, [])
-    assert words in report["error"]
+    assert message in report["error"]
     assert set(states(report).values()) == {"unsearched"}
     assert not (larger.path / "cases/mutation").exists()
 
@@ -159,13 +161,13 @@ def test_mutants_find_the_modules_and_files_beside_their_original(problem):
     assert files(problem.path) == before
 
 
-def test_runaway_mutants_die_but_a_slower_one_survives(problem):
+def test_mutants_that_exceed_a_limit_are_killed_but_a_slower_one_survives(problem):
     problem.configure("time_limit: 20s", "memory_limit: 64MB")
     problem.solution(
         """\
         import time
         if False: time.sleep(0.25)
-        if False: hoard = bytes(range(256)) * 300_000
+        if False: data = bytes(range(256)) * 300_000
         while False: print("for ever")
         while False: pass
         if False: time.sleep(15)
@@ -177,13 +179,13 @@ def test_runaway_mutants_die_but_a_slower_one_survives(problem):
 
 
 @linux_only
-def test_a_failure_that_only_a_fork_shows_is_no_kill(problem):
+def test_a_failure_only_in_a_forked_run_does_not_kill(problem):
     forked = "b'main.py' not in open('/proc/self/cmdline', 'rb').read()"
     problem.solution(f"if False: assert not ({forked})\nprint(3)")
     assert list(states(mutate(problem))) == [f"if True: assert not ({forked})"]
 
 
-def test_the_checker_decides_and_its_crash_is_no_kill(problem):
+def test_the_checker_decides_and_its_crash_does_not_kill(problem):
     problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: kattis}")
     problem.write("check.py", "import sys; sys.exit(42 if int(input()) >= 3 else 43)")
     problem.solution("print(3)")
@@ -234,7 +236,7 @@ def test_every_program_runs_as_it_was_at_the_start(larger):
     larger.write("brute.py", LARGER)
     larger.solution(LARGER, "other")
     names = ("brute.py", "generate.py", "validate.py", "solutions/main.py", "solutions/other.py")
-    # The first run of the original stands for a user who saves half-made edits.
+    # The first run of the original breaks every program, like a user who saves unfinished edits.
     edits = "".join(f"open({str(larger.path / name)!r}, 'w').write('1 / 0')\n" for name in names)
     larger.write("solutions/edits/__init__.py", edits)
     larger.solution("import edits\nprint(max(map(int, input().split()[False:])))")

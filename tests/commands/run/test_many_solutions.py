@@ -1,4 +1,4 @@
-"""Many solutions at once: the roster, --first-failure, evidence on disk, and Ctrl-C."""
+"""Many solutions at once: the solution table, --first-failure, spilling to disk, and Ctrl-C."""
 
 import json
 import re
@@ -13,7 +13,7 @@ SHELL = "languages: {sh: {extensions: .sh, run: 'sh {source}'}}"
 
 
 def numbered(problem, cases, *settings):
-    """Case N gives N and wants it back."""
+    """Add `cases` cases. The input and the answer of case N are both N."""
     problem.configure(SHELL, *(settings or ["time_limit: 20s"]))
     for number in range(1, cases + 1):
         problem.case(number, f"{number}\n", f"{number}\n")
@@ -26,7 +26,7 @@ def verdicts(report):
     return {re.split("[/.]", name)[-2]: " ".join(own) for name, own in rows.items()}
 
 
-def test_class_gets_a_row_for_each_solution(problem):
+def test_many_solutions_get_one_row_each(problem):
     numbered(problem, 3)
     for number in range(14):
         problem.write(f"solutions/s{number}.sh", "cat" if number % 2 else "echo 1")
@@ -49,7 +49,7 @@ def test_first_failure_is_the_first_in_case_order(problem, jobs):
     problem.write(
         "solutions/late.sh", "read n; case $n in 1) echo 1;; 2) sleep 0.3;; *) exit 1;; esac"
     )
-    # Only the failure that it must show stops it.
+    # A must-fail solution stops only at the verdict that it is expected to get.
     problem.write("solutions/wrong_answer/w.sh", "read n; [ $n -gt 1 ] && echo 2")
     report = problem.report("--first-failure", "-j", jobs)
     assert verdicts(report) == {"good": "AC AC AC AC AC", "late": "AC WA", "w": "RTE AC WA"}
@@ -57,7 +57,7 @@ def test_first_failure_is_the_first_in_case_order(problem, jobs):
     assert outcomes == [(True, 0), (False, 3), (True, 2)] and report["first_failure"]
 
 
-def test_a_row_that_was_cut_short_is_no_mark(problem):
+def test_passed_count_is_a_lower_bound_if_cases_were_skipped(problem):
     numbered(problem, 3)
     for number in range(13):
         problem.write(f"solutions/s{number}.sh", "echo 1" if number else "cat")
@@ -75,7 +75,7 @@ def test_runs_after_the_first_failure_do_not_start(problem):
     assert "--first-failure left out 3 runs" in problem.judge("--first-failure").stdout
 
 
-def test_first_failure_goes_on_after_a_close_run_is_cleared(problem):
+def test_first_failure_continues_if_a_slow_run_passes_when_repeated(problem):
     numbered(problem, 6, "time_limit: 2s")
     once = problem.path.parent / "once"
     problem.write("solutions/main.sh", f"read n; [ $n = 1 ] && mkdir {once} && sleep 2.1; echo $n")
@@ -84,7 +84,7 @@ def test_first_failure_goes_on_after_a_close_run_is_cleared(problem):
     assert "run again alone" in report["results"][0]["message"]
 
 
-def test_evidence_comes_back_from_disk(problem):
+def test_spilled_results_are_read_back_from_disk(problem):
     numbered(problem, 300)
     problem.write("solutions/main.sh", "read n; echo said-$n >&2; echo got-$n")
     root = ElementTree.fromstring(problem.judge("--format", "junit").stdout)

@@ -1,4 +1,4 @@
-"""A plain `judge run` pays for no other feature."""
+"""A plain `judge run` does not import the modules of other features, so that it starts quickly."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""`judge run --watch`: which runs each change repeats, and that no verdict is stale."""
+"""`judge run --watch`: which runs each change repeats, and that no verdict is out of date."""
 
 import json
 import queue
@@ -13,6 +13,8 @@ from judge.model.program import Language, Program
 
 
 class Watching:
+    """Reads the JSON reports of a running `judge run --watch`."""
+
     def __init__(self, process):
         self._reports = queue.SimpleQueue()
         self._rows = []
@@ -20,7 +22,7 @@ class Watching:
         threading.Thread(target=reader, daemon=True).start()
 
     def next(self):
-        """Return the rows that are not as in the last report. A new run has a new time."""
+        """Wait for a report and return its new rows. A repeated run is new: its time differs."""
         self.report = json.loads(self._reports.get(timeout=60))
         new = [row for row in self.report["results"] if row not in self._rows]
         self._rows = self.report["results"] or self._rows
@@ -63,7 +65,7 @@ def test_each_change_repeats_only_the_runs_that_it_affects(problem):
 
         save(problem, "judge.yaml", "time_limt: 20s\n")
         assert watch.next() == [] and "judge.yaml:1" in watch.report["error"]
-        save(problem, "judge.yaml", "name: Mended\ntime_limit: 20s\n")
+        save(problem, "judge.yaml", "name: Fixed\ntime_limit: 20s\n")
         assert watch.next() == [] and len(watch.report["results"]) == 4
 
         (problem.path / "solutions/b.py").rename(problem.path / "solutions/c.py")
@@ -147,7 +149,7 @@ def test_files_that_only_the_compiler_knows_of(problem):
         assert watch.next() == ["x.c 1 WA"]
 
 
-def test_edit_during_a_run_cuts_it_short(problem):
+def test_edit_during_a_run_stops_it(problem):
     started = problem.path.parent / "started"
     problem.configure("time_limit: 200s")
     problem.solution(f"import time; open('{started}', 'w'); time.sleep(100); print(3)")

@@ -1,1 +1,1 @@
-"""Make small faulty variants of Python source. Each is one edit of the text, found on its tree."""
+"""Change Python source code: make the edit of each mutant, and add checks for endless loops."""

@@ -1,22 +1,22 @@
-"""All the edits of one file that give a program of their own."""
+"""List the edits of one file, without those that give the same program as another edit."""
 
 import hashlib
 import warnings
 from collections.abc import Iterator
 from types import CodeType
 
-from judge.commands.mutate.edits.operators import slips_at
-from judge.commands.mutate.edits.similar_names import mix_ups
+from judge.commands.mutate.edits.operators import edits_at
+from judge.commands.mutate.edits.similar_names import similar_name_edits
 from judge.commands.mutate.edits.source import Edit, Source
 from judge.commands.mutate.result import Mutant
 from judge.model.problem import Solution
 
 
 def distinct_edits(source: Source) -> Iterator[Edit]:
-    """Yield them in the order of the text, but none that compiles to code seen before."""
-    slips = (edit for node in source.working_nodes() for edit in slips_at(source, node))
+    """Yield the edits in source order, except those that do not compile or give no new bytecode."""
+    edits = (edit for node in source.nodes_to_mutate() for edit in edits_at(source, node))
     seen = {None, _fingerprint(source.text)}
-    for edit in sorted({*slips, *mix_ups(source)}):
+    for edit in sorted({*edits, *similar_name_edits(source)}):
         fingerprint = _fingerprint(source.edited(edit))
         if fingerprint not in seen:
             seen.add(fingerprint)
@@ -24,40 +24,46 @@ def distinct_edits(source: Source) -> Iterator[Edit]:
 
 
 def describe(solution: Solution, file: str, source: Source, edit: Edit) -> Mutant:
+    """Return the description of an edit that the reports show."""
     before, after = source.text[: edit.start], source.text[edit.end :]
-    lead, trail = before.rpartition("\n")[2], after.partition("\n")[0]
+    prefix, suffix = before.rpartition("\n")[2], after.partition("\n")[0]
     line, old = before.count("\n") + 1, source.text[edit.start : edit.end]
     return Mutant(
         solution=solution,
         file=file,
         kind=edit.kind,
         line=line,
-        column=len(lead) + 1,
-        lead=lead,
+        column=len(prefix) + 1,
+        prefix=prefix,
         old=old,
         new=edit.new,
-        trail=trail,
+        suffix=suffix,
     )
 
 
 def _fingerprint(text: str) -> bytes | None:
-    """Return None for text that does not compile."""
+    """Return a hash of the compiled `text`, or None if it does not compile."""
     try:
         with warnings.catch_warnings(action="ignore"):
             code = compile(text, "", "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
         return None
-    return hashlib.blake2b(ascii(_essence(code)).encode()).digest()
+    return hashlib.blake2b(ascii(_without_positions(code)).encode()).digest()
 
 
-def _essence(constant: object) -> object:
-    """Leave out positions, which every edit shifts."""
+def _without_positions(constant: object) -> object:
+    """Convert compiled code to plain values, without the source positions, which edits shift."""
     match constant:
         case CodeType():
             names = (constant.co_names, constant.co_varnames, constant.co_freevars)
-            return constant.co_code, constant.co_exceptiontable, names, _essence(constant.co_consts)
+            return (
+                constant.co_code,
+                constant.co_exceptiontable,
+                names,
+                _without_positions(constant.co_consts),
+            )
         case tuple():
-            return [*map(_essence, constant)]
+            return [*map(_without_positions, constant)]
         case frozenset():
             return "set", sorted(map(ascii, constant))
         case int() if not isinstance(constant, bool):

@@ -1,7 +1,8 @@
-"""Rewrite a mutant so that it proves its own loops endless, which saves waiting for the limit.
+"""Add checks to a mutant that detect endless loops, so that it need not run until the time limit.
 
-A loop that comes back to the same values of all the names that steer it will do so for ever. A name
-steers if it is in a condition, or feeds one. A running total does not, and may keep changing.
+A variable controls a loop if it is used in a condition, or to compute another variable that
+controls the loop. If all these variables return to earlier values, the loop never ends. Other
+variables, such as a running total, may keep changing.
 """
 
 import ast
@@ -10,79 +11,87 @@ from pathlib import Path
 from judge.commands.mutate.edits import loop_watch
 from judge.commands.mutate.edits.source import parse
 
-# To be run before the text that `with_watched_loops` returns.
+# This code must run before the text that `with_watched_loops` returns.
 WATCH_SETUP = (
     f"exec({Path(loop_watch.__file__).read_text(encoding='utf-8')!r}, "
     "globals().setdefault('_judge_watch', {}))"
 )
-# With one of these inside, more happens in a loop than its names show.
-_UNFOLLOWED = (
+# A loop with one of these nodes is not watched, because its variables do not show all its state.
+_UNSUPPORTED_NODES = (
     *(ast.Yield, ast.YieldFrom, ast.Await, ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef),
     *(ast.ClassDef, ast.Import, ast.ImportFrom, ast.With, ast.Match),
 )
-# With one of these words, a program may end well while a loop still turns.
-_WAYS_OUT = ("signal", "daemon", "_exit", "fork", "multiprocessing")
-_CATCHERS = (ast.Try, ast.TryStar, ast.With)
+# A program that uses one of these names may exit successfully while a loop is still running.
+_EARLY_EXIT_NAMES = ("signal", "daemon", "_exit", "fork", "multiprocessing")
+_CATCHING_NODES = (ast.Try, ast.TryStar, ast.With)
 
 
 def with_watched_loops(text: str, *, whole_program: bool) -> str | None:
-    """Return None where no loop can be watched."""
+    """Return `text` with a `LoopWatch` in its `while` loops, or None if no loop can be watched."""
     tree = parse(text)
     nodes = list(ast.walk(tree))
     fields = ("id", "attr", "arg", "name", "module")
-    if any(getattr(node, field, None) in _WAYS_OUT for node in nodes for field in fields):
+    if any(getattr(node, field, None) in _EARLY_EXIT_NAMES for node in nodes for field in fields):
         return None
-    # Any statement can end a loop by raising. That fails the run too, unless something catches it.
-    watcher = _Watcher(not whole_program or any(isinstance(node, _CATCHERS) for node in nodes))
-    tree = watcher.visit(tree)
-    return ast.unparse(tree) if watcher.loops else None
+    # Any statement can end a loop by raising an exception. The run then fails too, unless the
+    # exception is caught. If it may be caught, every variable counts as controlling the loop.
+    inserter = _WatchInserter(
+        not whole_program or any(isinstance(node, _CATCHING_NODES) for node in nodes)
+    )
+    tree = inserter.visit(tree)
+    return ast.unparse(tree) if inserter.loops else None
 
 
-class _Watcher(ast.NodeTransformer):
-    def __init__(self, all_steer: bool) -> None:
-        self._all_steer = all_steer
+class _WatchInserter(ast.NodeTransformer):
+    """Inserts a call to a `LoopWatch` at the start of the body of each `while` loop."""
+
+    def __init__(self, all_control: bool) -> None:
+        self._all_control = all_control
         self.loops = 0
 
     def visit_While(self, loop: ast.While) -> ast.AST | list[ast.stmt]:
-        if any(isinstance(node, _UNFOLLOWED) for node in ast.walk(loop)):
+        if any(isinstance(node, _UNSUPPORTED_NODES) for node in ast.walk(loop)):
             return self.generic_visit(loop)
         names = _names(loop)
-        steering = names if self._all_steer else _steering(loop)
+        controlling = names if self._all_control else _controlling_names(loop)
         added_to = (node.target for node in ast.walk(loop) if isinstance(node, ast.AugAssign))
-        counters = _names(*added_to) - steering
-        groups = ", ".join(str(sorted(group)) for group in (steering, counters, names - steering))
+        counters = _names(*added_to) - controlling
+        groups = ", ".join(
+            str(sorted(group)) for group in (controlling, counters, names - controlling)
+        )
         self.generic_visit(loop)
 
         self.loops += 1
         watch = f"_judge_loop_{self.loops}"
-        setup, look = parse(
+        setup, check = parse(
             f"{watch} = _judge_watch['LoopWatch']({groups})\n{watch}(locals(), globals())"
         ).body
-        loop.body.insert(0, look)
+        loop.body.insert(0, check)
         return [setup, loop]
 
 
-def _steering(loop: ast.While) -> set[str]:
-    steering = _names(loop.test) - _runaway(loop)
+def _controlling_names(loop: ast.While) -> set[str]:
+    """Return the names of the variables that control whether the loop ends."""
+    controlling = _names(loop.test) - _diverging_counter(loop)
     assignments = []
     for node in ast.walk(ast.Module(loop.body, [])):
         match node:
             case ast.If(test) | ast.While(test):
-                steering |= _names(test)
+                controlling |= _names(test)
             case ast.For(target, items):
-                steering |= _names(target, items)
+                controlling |= _names(target, items)
             case ast.Assign() | ast.AugAssign() | ast.Expr() if not _has_side_effects(node):
                 assignments.append(node)
             case ast.stmt():
-                steering |= _names(node)
-    while feeding := [each for each in assignments if _stored(each) & steering]:
-        steering |= _names(*feeding)
-        assignments = [each for each in assignments if each not in feeding]
-    return steering
+                controlling |= _names(node)
+    while sources := [each for each in assignments if _assigned_names(each) & controlling]:
+        controlling |= _names(*sources)
+        assignments = [each for each in assignments if each not in sources]
+    return controlling
 
 
-def _runaway(loop: ast.While) -> set[str]:
-    """Return `i` of `while i < n`, if it only ever moves away from `n`: it cannot end the loop."""
+def _diverging_counter(loop: ast.While) -> set[str]:
+    """Return `i` of `while i < n` if `i` only moves away from `n`, so it cannot end the loop."""
     match loop.test:
         case ast.Compare(ast.Name(name), [ast.Lt() | ast.LtE()], [bound]):
             away: type[ast.operator] = ast.Sub
@@ -103,7 +112,7 @@ def _runaway(loop: ast.While) -> set[str]:
 
 
 def _has_side_effects(statement: ast.stmt) -> bool:
-    """Whether it may change an object, and not just which object a name stands for."""
+    """Return whether the statement may change an object, and not only assign to a variable."""
     return any(
         isinstance(node, ast.Attribute) or (isinstance(node, ast.Subscript) and _is_store(node))
         for node in ast.walk(statement)
@@ -114,7 +123,7 @@ def _is_store(node: ast.AST) -> bool:
     return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
 
 
-def _stored(statement: ast.stmt) -> set[str]:
+def _assigned_names(statement: ast.stmt) -> set[str]:
     return _names(*filter(_is_store, ast.walk(statement)))
 
 

@@ -1,7 +1,7 @@
-"""Runs inside a mutant, and ends it when a `while` loop returns to a state that it was in.
+"""End a mutant when one of its `while` loops returns to an earlier state.
 
-The judge copies this text into the mutant, so it imports nothing of the judge's, and keeps to what
-older Pythons can run. `endless.py` chooses the names that make up the state.
+The judge copies this file's text into the mutant. So it must import nothing from the judge, and it
+must work on older versions of Python. `endless_loops.py` chooses the variables of the state.
 """
 
 from __future__ import annotations
@@ -11,13 +11,13 @@ import os
 from collections import ChainMap, Counter, defaultdict, deque
 from copy import deepcopy
 
-PROOF = b"judge: this loop never ends\n"
-_FIRST_LOOK = 64
+ENDLESS_LOOP_MESSAGE = b"judge: this loop never ends\n"
+_FIRST_SAVE = 64
 _SCALARS = (int, bool, float, str, bytes, range, type(None))
 _COLLECTIONS = (list, tuple, deque, bytearray, set, frozenset)
 _MAPPINGS = (dict, Counter, defaultdict)
-# They change nothing, and their results depend on their arguments alone.
-_PURE = (
+# These built-in functions change no variable, and their results depend only on their arguments.
+_PURE_BUILTINS = (
     *("abs", "all", "any", "bin", "bool", "chr", "divmod", "enumerate", "float", "int", "len"),
     *("list", "max", "min", "ord", "pow", "print", "range", "reversed", "round", "sorted", "str"),
     *("sum", "tuple", "zip"),
@@ -25,42 +25,50 @@ _PURE = (
 
 
 class LoopWatch:
-    """Brent's cycle detection: hold each state against the one at the last power of two."""
+    """Detects a repeated state of one loop. The loop calls it at the start of each iteration.
 
-    def __init__(self, steering: list[str], counters: list[str], others: list[str]) -> None:
-        self._steering, self._counters, self._others = steering, counters, others
-        self._turn, self._next_look = 0, _FIRST_LOOK
+    This is Brent's cycle detection: each state is compared with the state that was saved when the
+    number of iterations was last a power of two.
+    """
+
+    def __init__(self, controlling: list[str], counters: list[str], others: list[str]) -> None:
+        self._controlling, self._counters, self._others = controlling, counters, others
+        self._iteration, self._next_save = 0, _FIRST_SAVE
         self._earlier: list[object] | None = None
 
-    def __call__(self, inner: dict[str, object], outer: dict[str, object]) -> bool:
-        self._turn += 1
-        if self._earlier is None and self._turn < self._next_look:
+    def __call__(self, local_names: dict[str, object], global_names: dict[str, object]) -> bool:
+        self._iteration += 1
+        if self._earlier is None and self._iteration < self._next_save:
             return True
-        scope = ChainMap(inner, outer, vars(builtins))
-        state = [scope.get(name) for name in self._steering]
-        # repr() tells 1 from 1.0, and one order of a dict from another.
+        scope = ChainMap(local_names, global_names, vars(builtins))
+        state = [scope.get(name) for name in self._controlling]
+        # Unlike `==`, repr() distinguishes 1 from 1.0, and dicts with different orders of keys.
         repeats = state == self._earlier and repr(state) == repr(self._earlier)
-        if repeats and self._sees_all(scope):
-            os.write(2, PROOF)
+        if repeats and self._is_state_visible(scope):
+            os.write(2, ENDLESS_LOOP_MESSAGE)
             os._exit(1)
-        if self._turn == self._next_look:
-            self._next_look *= 2
-            self._earlier = deepcopy(state) if self._sees_all(scope) else None
+        if self._iteration == self._next_save:
+            self._next_save *= 2
+            self._earlier = deepcopy(state) if self._is_state_visible(scope) else None
         return True
 
-    def _sees_all(self, scope: ChainMap[str, object]) -> bool:
-        """A file, an iterator or a function of the program's own may hold state out of sight."""
-        # `+=` on a list changes it under its other names too.
+    def _is_state_visible(self, scope: ChainMap[str, object]) -> bool:
+        """Return whether the values of the variables show the whole state of the loop.
+
+        A file, an iterator or a function that the program defines may have hidden state.
+        """
+        # A counter must be a scalar, because `+=` on a list also changes it for other variables.
         return all(type(scope.get(name)) in _SCALARS for name in self._counters) and all(
-            _is_plain(scope.get(name)) for name in self._steering + self._others
+            _is_plain(scope.get(name)) for name in self._controlling + self._others
         )
 
 
 def _is_plain(value: object) -> bool:
+    """Return whether `value` has no hidden state: it is plain data or a pure built-in function."""
     if type(value) in _SCALARS:
         return True
     if isinstance(value, dict) and type(value) in _MAPPINGS:
         return _is_plain([getattr(value, "default_factory", None), *value, *value.values()])
     if isinstance(value, _COLLECTIONS) and type(value) in _COLLECTIONS:
         return all(map(_is_plain, value))
-    return any(value is getattr(builtins, name) for name in _PURE)
+    return any(value is getattr(builtins, name) for name in _PURE_BUILTINS)

@@ -1,4 +1,4 @@
-"""The slips that can be made at one node: in an operator, a constant, a sign or a statement."""
+"""The mutation operators that change one node: an operator, a constant, a sign or a statement."""
 
 import ast
 import re
@@ -24,7 +24,7 @@ _OPERATORS: dict[type[ast.AST], tuple[str, ...]] = {
     ast.And: ("or",),
     ast.Or: ("and",),
 }
-# The first of each is the opposite; the others move a boundary.
+# The first replacement reverses the comparison. The others move its boundary.
 _COMPARISONS: dict[type[ast.AST], tuple[str, ...]] = {
     ast.Lt: (">", "<="),
     ast.LtE: (">=", "<"),
@@ -39,41 +39,56 @@ _COMPARISONS: dict[type[ast.AST], tuple[str, ...]] = {
 }
 # Between two operands there are only brackets, comments, white space and the operator.
 _BETWEEN = re.compile(r"(?:[\s()\\]|#.*)*+(not\s+in|is\s+not|[a-z]+|[^\s\w()\\#]+)")
-_FORGETTABLE_CALLS = ("abs", "sorted", "reversed", "set", "round")
-_DROPPABLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Return, ast.Delete, ast.Raise)
-# From here on a number is likely a bound, which is mistyped by a digit rather than by one.
-_BOUND_FROM = 1000
+_REMOVABLE_CALLS = ("abs", "sorted", "reversed", "set", "round")
+_REMOVABLE_STATEMENTS = (
+    ast.Expr,
+    ast.Assign,
+    ast.AnnAssign,
+    ast.AugAssign,
+    ast.Return,
+    ast.Delete,
+    ast.Raise,
+)
+# A number this large is probably a bound, and a common mistake in a bound is a missing digit.
+_MIN_BOUND = 1000
 
 
-def slips_at(source: Source, node: ast.AST) -> Iterator[Edit]:
+def edits_at(source: Source, node: ast.AST) -> Iterator[Edit]:
+    """Yield every edit that a mutation operator can make at `node`."""
     match node:
         case ast.BinOp(left, operator, right):
-            yield from _between(source, left, right, _OPERATORS.get(type(operator), ()), "operator")
-            yield source.replace(node, _operand(source, left), "operator")
+            yield from _replace_operator(
+                source, left, right, _OPERATORS.get(type(operator), ()), "operator"
+            )
+            yield source.replace(node, _operand_text(source, left), "operator")
         case ast.AugAssign(target, operator, value):
             others = [f"{other}=" for other in (*_OPERATORS.get(type(operator), ()), "")]
-            yield from _between(source, target, value, others, "operator")
+            yield from _replace_operator(source, target, value, others, "operator")
         case ast.BoolOp(operator, values):
             for left, right in pairwise(values):
-                yield from _between(source, left, right, _OPERATORS[type(operator)], "operator")
-            joint = " and " if isinstance(operator, ast.And) else " or "
+                yield from _replace_operator(
+                    source, left, right, _OPERATORS[type(operator)], "operator"
+                )
+            separator = " and " if isinstance(operator, ast.And) else " or "
             for dropped in values:
-                kept = (_operand(source, each) for each in values if each is not dropped)
-                yield source.replace(node, joint.join(kept), "operator")
+                kept = (_operand_text(source, each) for each in values if each is not dropped)
+                yield source.replace(node, separator.join(kept), "operator")
         case ast.Compare(first, operators, rest):
             for comparison, (left, right) in zip(operators, pairwise([first, *rest]), strict=True):
                 choices = _COMPARISONS[type(comparison)]
-                # Nobody orders text by mistake.
+                # Nobody writes `<` for `==` by mistake when comparing with a string.
                 if isinstance(comparison, ast.Eq | ast.NotEq) and any(map(is_text, (left, right))):
                     choices = choices[:1]
-                yield from _between(source, left, right, choices, "comparison")
+                yield from _replace_operator(source, left, right, choices, "comparison")
         case ast.UnaryOp(ast.USub() | ast.Invert() | ast.Not(), operand):
-            yield source.replace(node, _operand(source, operand), "sign")
-        case ast.Call(ast.Name(name), [argument]) if name in _FORGETTABLE_CALLS:
+            yield source.replace(node, _operand_text(source, operand), "sign")
+        case ast.Call(ast.Name(name), [argument]) if name in _REMOVABLE_CALLS:
             kind: Kind = "sign" if name == "abs" else "operator"
-            yield source.replace(node, _operand(source, argument), kind)
+            yield source.replace(node, _operand_text(source, argument), kind)
         case ast.Constant(value):
-            yield from (source.replace(node, other, "constant") for other in _near(value))
+            yield from (
+                source.replace(node, other, "constant") for other in _similar_constants(value)
+            )
         case ast.Break() | ast.Continue():
             other = "continue" if isinstance(node, ast.Break) else "break"
             yield from (source.replace(node, new, "statement") for new in (other, "pass"))
@@ -81,7 +96,7 @@ def slips_at(source: Source, node: ast.AST) -> Iterator[Edit]:
             pass
         case ast.If(test) | ast.IfExp(test):
             yield from (source.replace(test, new, "comparison") for new in ("True", "False"))
-    if isinstance(node, _DROPPABLE):
+    if isinstance(node, _REMOVABLE_STATEMENTS):
         yield source.replace(node, "pass", "statement")
 
 
@@ -89,29 +104,31 @@ def is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
 
 
-def _between(
+def _replace_operator(
     source: Source, left: ast.expr, right: ast.expr, operators: Sequence[str], kind: Kind
 ) -> Iterator[Edit]:
+    """Yield edits that replace the operator between `left` and `right` with each of `operators`."""
     if found := _BETWEEN.match(source.text, source.span(left)[1], source.span(right)[0]):
         yield from (Edit(*found.span(1), operator, kind) for operator in operators)
 
 
-def _operand(source: Source, node: ast.expr) -> str:
-    """Return its text, in the brackets that it had, so that it can stand for the whole."""
+def _operand_text(source: Source, node: ast.expr) -> str:
+    """Return an operand's text, with any brackets that it needs to replace the whole expression."""
     start, end = source.span(node)
     text = source.text[start:end]
     opened = source.text[:start].rstrip().endswith("(")
     closed = source.text[end:].lstrip().startswith(")")
-    loose = isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.NamedExpr)
-    return f"({text})" if (loose and opened and closed) or "\n" in text else text
+    is_compound = isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.NamedExpr)
+    return f"({text})" if (is_compound and opened and closed) or "\n" in text else text
 
 
-def _near(value: object) -> list[str]:
+def _similar_constants(value: object) -> list[str]:
+    """Return the source text of the constants that may be written for `value` by mistake."""
     match value:
         case bool():
             return [str(not value)]
         case int() if value.bit_length() < 1000:
-            shorter = [value // 10] if value >= _BOUND_FROM else []
+            shorter = [value // 10] if value >= _MIN_BOUND else []
             return [str(other) for other in (value + 1, value - 1, *shorter)]
         case float() if value < float("inf"):
             return [repr(other) for other in (value + 1, value / 10)]

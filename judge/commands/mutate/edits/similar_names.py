@@ -1,7 +1,8 @@
-"""One name or word written for another that is easily taken for it.
+"""The mutation operators that replace a name or a string with a similar one.
 
-Swapping every name for every other would give mostly mutants that crash at once. Names are alike
-if they are bound side by side (`width, length = ...`) or in the same way (`n = int(input())`).
+Replacing every name with every other name would mostly give mutants that crash at once. Two names
+are similar if they are assigned together (`width, length = ...`) or in the same way (`n =
+int(input())` and `m = int(input())`).
 """
 
 import ast
@@ -13,52 +14,53 @@ from judge.commands.mutate.edits.operators import is_text
 from judge.commands.mutate.edits.source import Edit, Source
 
 _MAX_NAMES = 3
-_MAX_WORDS = 2
-_REACH = 20
+_MAX_STRINGS = 2
+_MAX_DISTANCE = 20
 _SCOPES = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _PAIRS = (
     *(("min", "max"), ("any", "all"), ("floor", "ceil"), ("lower", "upper"), ("pop", "popleft")),
     *(("find", "rfind"), ("startswith", "endswith"), ("bisect_left", "bisect_right")),
 )
-_TWINS = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
+_COUNTERPARTS = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
 
 Item = TypeVar("Item")
-# For each name in a scope, the names that are like it, the likest first.
-Likeness = dict[str, list[str]]
+# Maps each name in a scope to the names that are similar to it, the most similar first.
+SimilarNames = dict[str, list[str]]
 
 
-def mix_ups(source: Source) -> Iterator[Edit]:
-    working = set(source.working_nodes())
-    scopes: list[tuple[ast.AST, Likeness]] = [(source.tree, {})]
+def similar_name_edits(source: Source) -> Iterator[Edit]:
+    """Yield every edit that replaces a name or a string with a similar one."""
+    mutable = set(source.nodes_to_mutate())
+    scopes: list[tuple[ast.AST, SimilarNames]] = [(source.tree, {})]
     while scopes:
         scope, outer = scopes.pop()
-        nodes = list(_own_nodes(scope))
-        likeness = outer | _likeness(nodes)
-        scopes += [(node, likeness) for node in nodes if isinstance(node, _SCOPES)]
-        nodes = [node for node in nodes if node in working]
-        yield from _names(source, nodes, likeness)
-        yield from _words(source, nodes)
+        nodes = list(_nodes_in_scope(scope))
+        similar = outer | _find_similar_names(nodes)
+        scopes += [(node, similar) for node in nodes if isinstance(node, _SCOPES)]
+        nodes = [node for node in nodes if node in mutable]
+        yield from _name_edits(source, nodes, similar)
+        yield from _string_edits(source, nodes)
 
 
-def _names(source: Source, nodes: list[ast.AST], likeness: Likeness) -> Iterator[Edit]:
+def _name_edits(source: Source, nodes: list[ast.AST], similar: SimilarNames) -> Iterator[Edit]:
     for node in nodes:
         match node:
-            case ast.Name(name, ast.Load()) if name in _TWINS and name not in likeness:
-                yield source.replace(node, _TWINS[name], "name")
+            case ast.Name(name, ast.Load()) if name in _COUNTERPARTS and name not in similar:
+                yield source.replace(node, _COUNTERPARTS[name], "name")
             case ast.Name(name, ast.Load()):
-                yield from (source.replace(node, each, "name") for each in likeness.get(name, ()))
+                yield from (source.replace(node, each, "name") for each in similar.get(name, ()))
             case ast.AugAssign(ast.Name(name) as target):
-                yield from (source.replace(target, each, "name") for each in likeness.get(name, ()))
-            case ast.Attribute(attr=name) if name in _TWINS:
+                yield from (source.replace(target, each, "name") for each in similar.get(name, ()))
+            case ast.Attribute(attr=name) if name in _COUNTERPARTS:
                 end = source.span(node)[1]
-                yield Edit(end - len(name), end, _TWINS[name], "name")
+                yield Edit(end - len(name), end, _COUNTERPARTS[name], "name")
             case ast.Tuple([ast.Name(one) as first, ast.Name(other) as second], ast.Store()):
                 start, end = source.span(first)[0], source.span(second)[1]
                 yield Edit(start, end, f"{other}, {one}", "name")
 
 
-def _words(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
-    """Put in each string's place those that stand nearest, a letter for a letter."""
+def _string_edits(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
+    """Replace each string with the nearest other strings. One character replaces one character."""
     strings = [node for node in nodes if isinstance(node, ast.expr) and is_text(node)]
     places = sorted((source.span(node), source.segment(node)) for node in strings)
     is_letter = {source.segment(node): len(ast.literal_eval(node)) == 1 for node in strings}
@@ -68,12 +70,12 @@ def _words(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
             for _, other in _by_distance(places, index)
             if other != text and is_letter[other] == is_letter[text] and "\n" not in other
         )
-        for other in list(dict.fromkeys(others))[:_MAX_WORDS]:
+        for other in list(dict.fromkeys(others))[:_MAX_STRINGS]:
             yield Edit(*span, other, "constant")
 
 
-def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    """Yield them in the order of the text, with inner functions but not their insides."""
+def _nodes_in_scope(scope: ast.AST) -> Iterator[ast.AST]:
+    """Yield a scope's nodes in source order, with inner functions but without their bodies."""
     waiting = list(ast.iter_child_nodes(scope))[::-1]
     while waiting:
         node = waiting.pop()
@@ -82,15 +84,15 @@ def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
             waiting += list(ast.iter_child_nodes(node))[::-1]
 
 
-def _likeness(nodes: list[ast.AST]) -> Likeness:
-    side_by_side: list[list[str]] = []
+def _find_similar_names(nodes: list[ast.AST]) -> SimilarNames:
+    together: list[list[str]] = []
     same_way: dict[Hashable, list[str]] = defaultdict(list)
     for node in nodes:
         match node:
             case ast.Tuple(items, ast.Store()) | ast.List(items, ast.Store()):
-                side_by_side.append(_plain_names(items))
+                together.append(_plain_names(items))
             case ast.Assign(targets, value):
-                side_by_side.append(_plain_names(targets))
+                together.append(_plain_names(targets))
                 same_way[_shape(value)] += _plain_names(targets)
             case ast.AnnAssign(target, value=ast.expr() as value):
                 same_way[_shape(value)] += _plain_names([target])
@@ -100,12 +102,12 @@ def _likeness(nodes: list[ast.AST]) -> Likeness:
             case ast.arg(name, hint) if name != "self":
                 same_way["parameter", hint and ast.dump(hint)].append(name)
 
-    likeness: Likeness = {}
-    for group in (*side_by_side, *same_way.values()):
+    similar: SimilarNames = {}
+    for group in (*together, *same_way.values()):
         for index, name in enumerate(group):
-            alike = dict.fromkeys([*likeness.get(name, ()), *_by_distance(group, index)])
-            likeness[name] = [each for each in alike if each != name][:_MAX_NAMES]
-    return likeness
+            alike = dict.fromkeys([*similar.get(name, ()), *_by_distance(group, index)])
+            similar[name] = [each for each in alike if each != name][:_MAX_NAMES]
+    return similar
 
 
 def _plain_names(targets: Iterable[ast.expr]) -> list[str]:
@@ -113,7 +115,7 @@ def _plain_names(targets: Iterable[ast.expr]) -> list[str]:
 
 
 def _shape(value: ast.expr) -> tuple[object, ...]:
-    """Return what is left of an expression without its variables and the constants' values."""
+    """Return the structure of an expression, without its variable names and constant values."""
     called = {node.func for node in ast.walk(value) if isinstance(node, ast.Call)}
     return tuple(
         (
@@ -125,5 +127,6 @@ def _shape(value: ast.expr) -> tuple[object, ...]:
 
 
 def _by_distance(items: list[Item], index: int) -> list[Item]:
-    near = range(max(0, index - _REACH), min(len(items), index + _REACH + 1))
+    """Return the items around `index`, the nearest first."""
+    near = range(max(0, index - _MAX_DISTANCE), min(len(items), index + _MAX_DISTANCE + 1))
     return [items[other] for other in sorted(near, key=lambda other: abs(other - index))]

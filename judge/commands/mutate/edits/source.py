@@ -1,4 +1,4 @@
-"""A Python file as text and as a tree, and the places in it that are worth changing."""
+"""Parse a Python file, and find the parts of it that are worth mutating."""
 
 import ast
 import warnings
@@ -10,12 +10,14 @@ from typing import NamedTuple
 from judge.commands.mutate.result import Kind
 
 Located = ast.expr | ast.stmt
-# Their arguments are generous guesses, so a small change to one means nothing.
+# The arguments of these calls are rough upper bounds, so a small change to one is not a bug.
 _TUNING_CALLS = ("setrecursionlimit", "stack_size", "setrlimit")
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Pass)
 
 
 class Edit(NamedTuple):
+    """A replacement of the characters from `start` up to `end` with the text `new`."""
+
     start: int
     end: int
     new: str
@@ -23,7 +25,10 @@ class Edit(NamedTuple):
 
 
 class Source:
-    """Raises SyntaxError, ValueError or RecursionError where the bytes are not Python."""
+    """The text and the syntax tree of a Python file.
+
+    The constructor raises SyntaxError, ValueError or RecursionError if it cannot parse the file.
+    """
 
     def __init__(self, content: bytes) -> None:
         self.text = decode_source(content)
@@ -32,6 +37,7 @@ class Source:
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def span(self, node: Located) -> tuple[int, int]:
+        """Return the start and the end of `node`, as character offsets in the text."""
         assert node.end_lineno is not None and node.end_col_offset is not None
         start = self._offset(node.lineno, node.col_offset)
         return start, self._offset(node.end_lineno, node.end_col_offset)
@@ -46,20 +52,20 @@ class Source:
     def edited(self, edit: Edit) -> str:
         return self.text[: edit.start] + edit.new + self.text[edit.end :]
 
-    def working_nodes(self) -> Iterator[ast.AST]:
+    def nodes_to_mutate(self) -> Iterator[ast.AST]:
         """Yield the nodes that take part in computing the output."""
         waiting: list[ast.AST] = [self.tree]
         while waiting:
             node = waiting.pop()
-            if not _is_inert(node):
+            if not _is_ignored(node):
                 yield node
-                waiting += self._working_children(node)
+                waiting += self._children_to_mutate(node)
 
-    def _working_children(self, node: ast.AST) -> list[ast.AST]:
+    def _children_to_mutate(self, node: ast.AST) -> list[ast.AST]:
         match node:
             case ast.JoinedStr(values):
                 fields = (each.value for each in values if isinstance(each, ast.FormattedValue))
-                return [field for field in fields if self._is_placed(field)]
+                return [field for field in fields if self._has_right_position(field)]
             case ast.If(ast.Compare(ast.Name("__name__")), body):
                 return list(body)
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if name in _TUNING_CALLS:
@@ -67,8 +73,8 @@ class Source:
         hints = (getattr(node, "annotation", None), getattr(node, "returns", None))
         return [child for child in ast.iter_child_nodes(node) if child not in hints]
 
-    def _is_placed(self, field: ast.expr) -> bool:
-        """Before Python 3.12, positions inside an f-string can be wrong."""
+    def _has_right_position(self, field: ast.expr) -> bool:
+        """Check the position of an f-string field, which can be wrong before Python 3.12."""
         try:
             return ast.dump(parse(f"({self.segment(field)})").body[0]) == ast.dump(ast.Expr(field))
         except (SyntaxError, ValueError, IndexError):
@@ -81,12 +87,13 @@ class Source:
 
 
 def parse(text: str) -> ast.Module:
+    """Parse Python code without printing its syntax warnings."""
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
 
 
-def _is_inert(node: ast.AST) -> bool:
-    """Docstrings, declarations, assertions and debugging output."""
+def _is_ignored(node: ast.AST) -> bool:
+    """Return whether `node` is a docstring, a declaration, an assertion or debugging output."""
     match node:
         case ast.Expr(ast.Constant()) | ast.Assert() | ast.AnnAssign(value=None):
             return True

@@ -1,28 +1,32 @@
-"""What mutation testing found, for scripts. Fields may be added, never changed."""
+"""The JSON report of `judge mutate`. Scripts read it, so fields may be added but never changed."""
 
-from judge.commands.mutate.result import Mutant, Mutation, Survivor, Witness
+from judge.commands.mutate.result import KillingInput, Mutant, MutationResult, Survivor
 from judge.output.json import document, run_row
 from judge.output.text import printable
 
 
-def render(mutation: Mutation) -> str:
-    halt = {"error": printable(mutation.halt.reason)} if mutation.halt else {}
+def render(mutation: MutationResult) -> str:
+    error = {"error": printable(mutation.early_stop.reason)} if mutation.early_stop else {}
     return document(
         mutation.status,
-        **halt,
+        **error,
         problem=mutation.problem.name,
         mutants=mutation.mutants,
         killed=mutation.killed,
         survivors=[_survivor(mutation, survivor) for survivor in mutation.survivors],
         saved=mutation.saved,
         cut_short=[*map(_mutant, mutation.cut_short)],
-        inputs=[*map(_witness, mutation.witnesses)],
+        inputs=[*map(_killing_input, mutation.killing_inputs)],
         seed=mutation.seed,
         rounds=mutation.rounds,
         skipped=mutation.skipped,
         solutions=[
-            {"solution": tally.solution.name, "mutants": tally.mutants, "killed": tally.killed}
-            for tally in mutation.tallies
+            {
+                "solution": kill_count.solution.name,
+                "mutants": kill_count.mutants,
+                "killed": kill_count.killed,
+            }
+            for kill_count in mutation.kill_counts
         ],
         left_out=[
             {"solution": solution.name, "reason": printable(reason)}
@@ -39,23 +43,23 @@ def _mutant(mutant: Mutant) -> dict[str, object]:
         "line": mutant.line,
         "column": mutant.column,
         "kind": mutant.kind,
-        "original": mutant.lead + mutant.old + mutant.trail,
-        "mutated": mutant.lead + mutant.new + mutant.trail,
+        "original": mutant.prefix + mutant.old + mutant.suffix,
+        "mutated": mutant.prefix + mutant.new + mutant.suffix,
     }
 
 
-def _survivor(mutation: Mutation, survivor: Survivor) -> dict[str, object]:
+def _survivor(mutation: MutationResult, survivor: Survivor) -> dict[str, object]:
     return _mutant(survivor.mutant) | {
         "state": mutation.state_of(survivor),
-        "input_index": survivor.witness.number - 1 if survivor.witness else None,
+        "input_index": survivor.killing_input.number - 1 if survivor.killing_input else None,
         "message": printable(survivor.error or survivor.skipped_because or ""),
     }
 
 
-def _witness(witness: Witness) -> dict[str, object]:
+def _killing_input(killing_input: KillingInput) -> dict[str, object]:
     return {
-        "input": witness.input.decode(errors="backslashreplace"),
-        "seed": witness.seed,
-        "confirmed_by": witness.confirmed_by,
-        "case": witness.case,
+        "input": killing_input.input.decode(errors="backslashreplace"),
+        "seed": killing_input.seed,
+        "confirmed_by": killing_input.confirmed_by,
+        "case": killing_input.case,
     }

@@ -1,4 +1,4 @@
-"""Surviving mutants by file and line, each as its changed line under the original."""
+"""List mutants by file and line. Each changed line is shown under the original line."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,38 +9,41 @@ from judge.model.quantities import count
 from judge.output.text import ELLIPSIS, clip_end, clip_middle, printable, tail, width_of
 from judge.output.view import DIM, RED, View
 
-_MAX_ON_A_LINE = 4
+_MAX_PER_LINE = 4
 _INDENT = "    "
 
 
 def listing(survivors: Sequence[Survivor], view: View) -> Iterator[str]:
     for (file, line), group in groupby(survivors, lambda s: (s.mutant.file, s.mutant.line)):
-        alike = list(group)
-        shown = alike if view.verbose else alike[:_MAX_ON_A_LINE]
+        on_line = list(group)
+        shown = on_line if view.verbose else on_line[:_MAX_PER_LINE]
         yield f"  {printable(file)}:{line}"
         previous = None
         for survivor in shown:
-            note = f"  input {survivor.witness.number}" if survivor.witness else ""
+            note = f"  input {survivor.killing_input.number}" if survivor.killing_input else ""
             room = view.width - len(f"{_INDENT}+ ") - (len("  input 00") if note else 0)
-            lead, old, new, trail = _fitted(survivor.mutant, room)
-            original = clip_end(lead + old + trail, room)
+            prefix, old, new, suffix = _fit_to_line(survivor.mutant, room)
+            original = clip_end(prefix + old + suffix, room)
             if original != previous:
                 yield view.paint(f"{_INDENT}- {original}", DIM)
             previous = original
-            rest = clip_end(trail, max(1, room - width_of(lead + new)))
-            yield f"{_INDENT}+ {lead}{view.paint(new, RED)}{rest}{note and view.paint(note, DIM)}"
+            rest = clip_end(suffix, max(1, room - width_of(prefix + new)))
+            yield f"{_INDENT}+ {prefix}{view.paint(new, RED)}{rest}{note and view.paint(note, DIM)}"
             if survivor.error:
                 yield view.wrap(survivor.error, _INDENT + "  ", _INDENT + "  ")
-        if hidden := len(alike) - len(shown):
+        if hidden := len(on_line) - len(shown):
             yield view.paint(f"{_INDENT}and {count(hidden, 'more mutant')}; -v shows all", DIM)
 
 
-def _fitted(mutant: Mutant, room: int) -> tuple[str, str, str, str]:
-    """Put it on one line, and cut the start where the change would be out of sight."""
-    parts = (mutant.lead.lstrip(), mutant.old, mutant.new, mutant.trail.rstrip())
-    lead, old, new, trail = (printable(re.sub(r"\s*\n\s*", " ", part)) for part in parts)
+def _fit_to_line(mutant: Mutant, room: int) -> tuple[str, str, str, str]:
+    """Return a mutant's prefix, old text, new text and suffix, to be shown on one line.
+
+    The start of the prefix is cut off if the change would not fit in `room` columns.
+    """
+    parts = (mutant.prefix.lstrip(), mutant.old, mutant.new, mutant.suffix.rstrip())
+    prefix, old, new, suffix = (printable(re.sub(r"\s*\n\s*", " ", part)) for part in parts)
     new = clip_middle(new, room * 2 // 3)
-    most = room - width_of(new) - min(width_of(trail), room // 6)
-    if width_of(lead) > most:
-        lead = ELLIPSIS + tail(lead, most - 1)
-    return lead, old, new, trail
+    max_prefix = room - width_of(new) - min(width_of(suffix), room // 6)
+    if width_of(prefix) > max_prefix:
+        prefix = ELLIPSIS + tail(prefix, max_prefix - 1)
+    return prefix, old, new, suffix

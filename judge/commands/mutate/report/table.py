@@ -1,11 +1,17 @@
-"""What mutation testing found, for people."""
+"""The text report of `judge mutate`, and its status line."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from judge.commands.mutate.report.listing import listing
-from judge.commands.mutate.result import MutateProgress, Mutation, State, Survivor, Witness
+from judge.commands.mutate.result import (
+    KillingInput,
+    MutateProgress,
+    MutationResult,
+    State,
+    Survivor,
+)
 from judge.model.quantities import count, exact_duration, exact_size, some
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
@@ -28,28 +34,33 @@ class Hints(NamedTuple):
     """Shell commands for what to do next."""
 
     save: str
-    # Gives the one that looks into a seed.
+    # Returns the `judge stress` command that investigates a seed.
     stress: Callable[[int], str]
 
 
-def progress(now: MutateProgress) -> str:
-    return _PROGRESS[now.phase].format(bar=bar(now.done / max(now.total, 1)), **now._asdict())
+def status_text(progress: MutateProgress) -> str:
+    return _PROGRESS[progress.phase].format(
+        bar=bar(progress.done / max(progress.total, 1)), **progress._asdict()
+    )
 
 
-def render(mutation: Mutation, view: View, hints: Hints) -> str:
+def render(mutation: MutationResult, view: View, hints: Hints) -> str:
     blocks = [
         _heading(mutation, view),
         *(explain(failure, view) for failure in mutation.failures),
         _cut_short(mutation, view),
         *_survivors(mutation, view),
-        *(_witness(mutation, witness, view) for witness in mutation.witnesses),
-        _tallies(mutation, view),
+        *(
+            _killing_input(mutation, killing_input, view)
+            for killing_input in mutation.killing_inputs
+        ),
+        _kill_counts(mutation, view),
         "\n".join(_conclusion(mutation, view, hints)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _heading(mutation: Mutation, view: View) -> str:
+def _heading(mutation: MutationResult, view: View) -> str:
     problem = mutation.problem
     limits = f"{exact_duration(problem.limits.time_s)}, {exact_size(problem.limits.memory_bytes)}"
     solutions, cases = count(len(problem.solutions), "solution"), count(len(problem.cases), "case")
@@ -63,7 +74,7 @@ def _heading(mutation: Mutation, view: View) -> str:
     return "\n".join(lines)
 
 
-def _cut_short(mutation: Mutation, view: View) -> str:
+def _cut_short(mutation: MutationResult, view: View) -> str:
     if not mutation.cut_short:
         return ""
     title = (
@@ -76,25 +87,25 @@ def _cut_short(mutation: Mutation, view: View) -> str:
     return "\n".join([view.paint(view.wrap(title), BOLD), *mutants])
 
 
-def _survivors(mutation: Mutation, view: View) -> Iterator[str]:
+def _survivors(mutation: MutationResult, view: View) -> Iterator[str]:
     inputs = count(mutation.rounds, "generated input")
     titles: dict[State, str] = {
         "possibly_equivalent": f"Possibly equivalent: these pass every case and {inputs}",
-        "unsearched": "Survivors: they pass every case",
+        "unsearched": "Survivors: these pass every case",
         "unjudged": "Not judged",
-        "distinguished": "Holes: these pass every case, yet are wrong",
+        "distinguished": "Not caught: these mutants pass every case, but are wrong",
     }
     for state, title in titles.items():
         if survivors := mutation.in_state(state):
             yield "\n".join([view.paint(view.wrap(title), BOLD), *listing(survivors, view)])
 
 
-def _witness(mutation: Mutation, witness: Witness, view: View) -> str:
-    victims = sum(each.witness == witness for each in mutation.survivors)
-    saved = f", saved as {witness.case}" if witness.case else ""
-    origin = "an edge input" if witness.seed is None else f"seed {witness.seed}"
-    title = f"Input {witness.number} kills {victims:,} (from {origin}){saved}"
-    lines = witness.input.decode(errors="surrogateescape").removesuffix("\n").split("\n")
+def _killing_input(mutation: MutationResult, killing_input: KillingInput, view: View) -> str:
+    killed = sum(each.killing_input == killing_input for each in mutation.survivors)
+    saved = f", saved as {killing_input.case}" if killing_input.case else ""
+    origin = "an edge input" if killing_input.seed is None else f"seed {killing_input.seed}"
+    title = f"Input {killing_input.number} kills {killed:,} (from {origin}){saved}"
+    lines = killing_input.input.decode(errors="surrogateescape").removesuffix("\n").split("\n")
     shown = [*map(printable, lines if view.verbose else lines[:_INPUT_LINES])]
     quoted = ["  | " + (line if view.verbose else clip_end(line, view.width - 4)) for line in shown]
     if len(shown) < len(lines):
@@ -102,11 +113,11 @@ def _witness(mutation: Mutation, witness: Witness, view: View) -> str:
     return "\n".join([view.paint(view.wrap(title), BOLD), *quoted])
 
 
-def _tallies(mutation: Mutation, view: View) -> str:
+def _kill_counts(mutation: MutationResult, view: View) -> str:
     if not mutation.mutants:
         return ""
     titles: dict[State, str] = {
-        "distinguished": "holes",
+        "distinguished": "not caught",
         "possibly_equivalent": "equivalent?",
         "unsearched": "survived",
         "unjudged": "not judged",
@@ -117,60 +128,64 @@ def _tallies(mutation: Mutation, view: View) -> str:
     room = max(12, view.width - sum(len(header) + 4 for header in headers))
     rows = [
         [
-            clip_middle(printable(tally.solution.name), room),
-            f"{tally.mutants:,}",
-            f"{tally.killed:,}",
-            *(f"{numbers[tally.solution.name, state]:,}" for state in states),
+            clip_middle(printable(kill_count.solution.name), room),
+            f"{kill_count.mutants:,}",
+            f"{kill_count.killed:,}",
+            *(f"{numbers[kill_count.solution.name, state]:,}" for state in states),
         ]
-        for tally in mutation.tallies
+        for kill_count in mutation.kill_counts
     ]
     aligned = ("left", *["right"] * len(headers))
     return tabulate(rows, ["solution", *headers], disable_numparse=True, colalign=aligned)
 
 
-def _conclusion(mutation: Mutation, view: View, hints: Hints) -> Iterator[str]:
-    halt, status, witnesses = mutation.halt, mutation.status, mutation.witnesses
-    if halt and status is not ExitStatus.INTERRUPTED:
-        yield view.wrap(halt.reason)
-        if halt.seed is not None:
-            yield f"  {view.paint('look into it:', DIM)} {hints.stress(halt.seed)}"
+def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[str]:
+    early_stop, status, killing_inputs = (
+        mutation.early_stop,
+        mutation.status,
+        mutation.killing_inputs,
+    )
+    if early_stop and status is not ExitStatus.INTERRUPTED:
+        yield view.wrap(early_stop.reason)
+        if early_stop.seed is not None:
+            yield f"  {view.paint('investigate:', DIM)} {hints.stress(early_stop.seed)}"
     if mutation.skipped:
         yield view.wrap(_skipped(mutation))
-    if any(len(witness.confirmed_by) == 1 for witness in witnesses):
+    if any(len(killing_input.confirmed_by) == 1 for killing_input in killing_inputs):
         yield view.wrap("There is no other accepted solution, so nothing confirmed the answers.")
-    if witnesses and not (mutation.problem.validators or halt):
+    if killing_inputs and not (mutation.problem.validators or early_stop):
         yield view.wrap(
-            "The problem has no validator, so only the generator vouches for the inputs."
+            "The problem has no validator, so nothing checked that the inputs are valid."
         )
 
-    word = status.name
-    rest = view.wrap(f"{word}: {_summary(mutation)}").removeprefix(word)
-    yield view.paint(word, GREEN if status is ExitStatus.OK else RED) + rest
-    if witnesses and not (mutation.saved or halt):
+    status_name = status.name
+    rest = view.wrap(f"{status_name}: {_summary(mutation)}").removeprefix(status_name)
+    yield view.paint(status_name, GREEN if status is ExitStatus.OK else RED) + rest
+    if killing_inputs and not (mutation.saved or early_stop):
         # Never wrapped, so that it can be pasted.
-        label = f"add {count(len(witnesses), 'case')} for them:"
+        label = f"add {count(len(killing_inputs), 'case')} for them:"
         yield f"  {view.paint(label, DIM)} {hints.save}"
 
 
-def _skipped(mutation: Mutation) -> str:
+def _skipped(mutation: MutationResult) -> str:
     text = f"Skipped {count(mutation.skipped, 'input')} that the reference could not finish."
     if reasons := [each.skipped_because for each in mutation.survivors if each.skipped_because]:
         text += (
-            f" That leaves no case for {count(len(reasons), 'wrong mutant')}: {reasons[0]}. "
+            f" So there is no case for {count(len(reasons), 'wrong mutant')}: {reasons[0]}. "
             "Raise the limits, or use `judge add NAME --seed N`, which takes the answer of the "
             "other solutions."
         )
     return text
 
 
-def _summary(mutation: Mutation) -> str:
+def _summary(mutation: MutationResult) -> str:
     if mutation.failures:
-        return "no mutant was made, as a solution must first pass every case itself"
-    holes = mutation.in_state("distinguished")
-    closed = sum(bool(each.witness and each.witness.case) for each in holes)
+        return "no mutants were made, because the original solutions must pass every case first"
+    wrong = mutation.in_state("distinguished")
+    now_killed = sum(bool(each.killing_input and each.killing_input.case) for each in wrong)
     parts = {
-        f"more by {count(len(mutation.saved), 'new case')}": closed,
-        "wrong but not caught": len(holes) - closed,
+        f"more by {count(len(mutation.saved), 'new case')}": now_killed,
+        "wrong but not caught": len(wrong) - now_killed,
         "possibly equivalent": len(mutation.in_state("possibly_equivalent")),
         "survived": len(mutation.in_state("unsearched")),
         "not judged": len(mutation.in_state("unjudged")),

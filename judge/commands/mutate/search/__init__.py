@@ -1,1 +1,1 @@
-"""Run mutants: write them out, judge them cheaply, and find the inputs that they fail."""
+"""Search for inputs that kill the surviving mutants, shrink them, and save them as cases."""

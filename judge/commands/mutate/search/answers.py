@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.commands.mutate.mutant_files import Stage
-from judge.commands.mutate.mutant_runs import Exam
+from judge.commands.mutate.mutant_files import MutantFolder
+from judge.commands.mutate.mutant_runs import Baseline
 from judge.execution.confirm import run_and_confirm
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
@@ -17,10 +17,10 @@ from judge.model.verdict import Verdict
 from judge.testgen.empty_outputs import EmptyOutputs
 from judge.testgen.oracle import Oracle, Vote, describe_unfinished, require_judged
 
-_QUOTED = 200
+_MAX_QUOTED_CHARACTERS = 200
 
 
-class Disputed(Exception):
+class UntrustedAnswer(Exception):
     """An accepted solution fails a valid input, so no answer to that input can be trusted."""
 
     def __init__(self, message: str, seed: int | None) -> None:
@@ -28,46 +28,53 @@ class Disputed(Exception):
         self.seed = seed
 
 
-class Skipped(Exception):
+class InputSkipped(Exception):
     """The reference could not finish an input, so the input cannot become a case."""
 
 
-def draft_oracle(session: Session, stages: Sequence[Stage]) -> Oracle:
-    """Return an oracle that is good enough to search with: only these originals, forked."""
-    by_name = {stage.solution.name: stage for stage in stages}
+def quick_oracle(session: Session, folders: Sequence[MutantFolder]) -> Oracle:
+    """Return a quick oracle for the search: only these folders' solutions vote, in forked runs."""
+    by_name = {folder.solution.name: folder for folder in folders}
 
     def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
-        stage = by_name[run.solution.name]
-        return run._replace(build=stage.control, forked=run.forked and stage.forked)
+        folder = by_name[run.solution.name]
+        return run._replace(build=folder.unchanged_copy, forked=run.forked and folder.forked)
 
-    originals = tuple(stage.solution for stage in stages)
+    originals = tuple(folder.solution for folder in folders)
     return Oracle(session, originals, originals, forked=True, adjust=run_as_a_mutant)
 
 
-def make_exam(
-    runner: Runner, oracle: Oracle, given: Path, seed: int | None, empty: EmptyOutputs | None = None
-) -> Exam:
-    """Answer an input that every voter passes. Raises Disputed, Skipped or JudgeError."""
+def make_baseline(
+    runner: Runner,
+    oracle: Oracle,
+    input_path: Path,
+    seed: int | None,
+    empty: EmptyOutputs | None = None,
+) -> Baseline:
+    """Get the answer to an input and measure the solutions on it. Every voter must pass it.
 
-    def answer(forked: bool) -> Exam | Disputed:
+    Raise UntrustedAnswer, InputSkipped or JudgeError if the input cannot become a case.
+    """
+
+    def answer(forked: bool) -> Baseline | UntrustedAnswer:
         # An input is recorded only once, on the first try.
         record = empty if forked == oracle.forked else None
-        return _answer(runner, oracle._replace(forked=forked), given, seed, record)
+        return _answer(runner, oracle._replace(forked=forked), input_path, seed, record)
 
     _, final = run_and_confirm(
-        answer, lambda each: isinstance(each, Disputed), forked=oracle.forked
+        answer, lambda each: isinstance(each, UntrustedAnswer), forked=oracle.forked
     )
-    if isinstance(final, Disputed):
+    if isinstance(final, UntrustedAnswer):
         raise final
     return final
 
 
 def _answer(
-    runner: Runner, oracle: Oracle, given: Path, seed: int | None, empty: EmptyOutputs | None
-) -> Exam | Disputed:
-    with Vote(oracle, runner, _case(oracle.session, given, seed)) as vote:
+    runner: Runner, oracle: Oracle, input_path: Path, seed: int | None, empty: EmptyOutputs | None
+) -> Baseline | UntrustedAnswer:
+    with Vote(oracle, runner, _case(oracle.session, input_path, seed)) as vote:
         if vote.is_skipped:
-            raise Skipped(describe_unfinished(vote.unfinished[0]))
+            raise InputSkipped(describe_unfinished(vote.unfinished[0]))
         if empty:
             empty.record(runner, vote)
         results = [*map(require_judged, vote.verdicts())]
@@ -78,29 +85,33 @@ def _answer(
         if failure is None:
             assert vote.answer
             vote.keep(vote.answer)
-            usage = {each.solution.name: each.execution for each in results if each.execution}
-            return Exam(vote.case._replace(answer=vote.answer), usage)
+            executions = {each.solution.name: each.execution for each in results if each.execution}
+            return Baseline(vote.case._replace(answer=vote.answer), executions)
         # `judge stress` cannot show more about a solution that only disagrees with itself.
-        return Disputed(_describe(failure, vote), None if _is_own(failure, vote) else seed)
+        return UntrustedAnswer(
+            _describe_failure(failure, vote),
+            None if _disagrees_with_itself(failure, vote) else seed,
+        )
 
 
-def _case(session: Session, given: Path, seed: int | None) -> Case:
-    """Name an input by its seed. An edge input has none, so its name quotes it."""
+def _case(session: Session, input_path: Path, seed: int | None) -> Case:
+    """Make a case named after its seed. An edge input has no seed, so its name quotes the input."""
     name = f"seed {seed}"
     if seed is None:
-        text = next(read_chunks(given), b"").decode(errors="replace")
-        name = f"the edge input {text[:_QUOTED]!r}" + "..." * (len(text) > _QUOTED)
-    return session.problem.bare_case(name, given, NO_INPUT)
+        text = next(read_chunks(input_path), b"").decode(errors="replace")
+        name = f"the edge input {text[:_MAX_QUOTED_CHARACTERS]!r}"
+        name += "..." * (len(text) > _MAX_QUOTED_CHARACTERS)
+    return session.problem.bare_case(name, input_path, NO_INPUT)
 
 
-def _is_own(failure: Result, vote: Vote) -> bool:
-    """Tell whether a solution gets WA against the answer that its own output would become."""
+def _disagrees_with_itself(failure: Result, vote: Vote) -> bool:
+    """Return whether a solution gets WA although the answer was made from its own output."""
     return failure.verdict is Verdict.WA and vote.source == failure.solution
 
 
-def _describe(failure: Result, vote: Vote) -> str:
+def _describe_failure(failure: Result, vote: Vote) -> str:
     name, verdict, case = failure.solution.name, failure.verdict, vote.case.name
-    if _is_own(failure, vote):
+    if _disagrees_with_itself(failure, vote):
         return (
             f"{name} would get WA on {case} if its own output were saved as the answer: "
             f"{failure.message}"

@@ -1,4 +1,7 @@
-"""Steer a generator to the ends of its ranges, where off-by-one bugs show and seeds seldom go."""
+"""Make edge inputs, by forcing a generator's random choices to the ends of their ranges.
+
+Off-by-one bugs show on such inputs, and random seeds seldom produce them.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -9,7 +12,7 @@ from judge.execution.runner import Runner
 from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.replay import Draw, Replayer, Trace
 
-# A replay holds each draw within its range, so these stand for its two ends.
+# A replay clamps each random choice to its range, so these values give the two ends of any range.
 _ENDS = (2**128, -(2**128))
 
 
@@ -17,27 +20,35 @@ def edge_inputs(
     runner: Runner,
     source: InputSource,
     seed: int,
-    given: Path,
+    input_path: Path,
     tries: int,
     is_late: Callable[[], bool],
 ) -> list[Trace]:
-    """Vary `given`, which `seed` makes. There are none unless it draws from Python's `random`."""
+    """Return edge inputs, the shortest first. `input_path` holds the input that `seed` generates.
+
+    The list is empty unless the generator uses Python's `random` module.
+    """
     with closing(Replayer(runner, source, seed)) as replayer:
-        usual = replayer.record(given.read_bytes())
-        scripts = islice(_scripts(usual.draws), tries) if usual else ()
-        in_time = takewhile(lambda _: not is_late(), scripts)
+        recorded = replayer.record(input_path.read_bytes())
+        replays = islice(_choices_to_replay(recorded.draws), tries) if recorded else ()
+        in_time = takewhile(lambda _: not is_late(), replays)
         traces = (replayer.replay(draws, fill_seed) for draws, fill_seed in in_time)
         distinct = {trace.text: trace for trace in traces if trace}
     return sorted(distinct.values(), key=lambda trace: len(trace.text))
 
 
-def _scripts(usual: Sequence[Draw]) -> Iterator[tuple[Sequence[Draw], int]]:
-    """Put all draws at one end, then those of each site. Between them come small numbers."""
-    # With no draws to replay, seed 0 gives the simplest input, and an even one small numbers.
-    small = count(0, 2)
-    sites = list(dict.fromkeys(draw.site for draw in usual))
+def _choices_to_replay(recorded: Sequence[Draw]) -> Iterator[tuple[Sequence[Draw], int]]:
+    """Yield lists of random choices to replay, each with the seed for any missing choices.
+
+    First all choices are moved to an end of their range, and then those of one call site at a time.
+    These lists alternate with empty ones, which give inputs with small numbers.
+    """
+    # With nothing to replay, seed 0 gives the simplest input, and other even seeds give small
+    # numbers.
+    small_seeds = count(0, 2)
+    sites = list(dict.fromkeys(draw.site for draw in recorded))
     for moved in (set(sites), *({site} for site in sites if len(sites) > 1)):
         for end in _ENDS:
-            yield (), next(small)
-            yield [draw._replace(value=end) if draw.site in moved else draw for draw in usual], 0
-    yield from (((), fill_seed) for fill_seed in small)
+            yield (), next(small_seeds)
+            yield [draw._replace(value=end) if draw.site in moved else draw for draw in recorded], 0
+    yield from (((), fill_seed) for fill_seed in small_seeds)

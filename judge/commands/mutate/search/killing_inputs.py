@@ -1,4 +1,4 @@
-"""Search generated inputs for one that each survivor fails."""
+"""Try generated inputs on the surviving mutants, to find an input that kills each of them."""
 
 import math
 import time
@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from judge import log
 from judge.commands.mutate.mutant_files import RunnableMutant
-from judge.commands.mutate.mutant_runs import Exam, Unjudged, fails
-from judge.commands.mutate.search.answers import Disputed, draft_oracle, make_exam
+from judge.commands.mutate.mutant_runs import Baseline, Unjudged, fails
+from judge.commands.mutate.search.answers import UntrustedAnswer, make_baseline, quick_oracle
 from judge.commands.mutate.search.edge_inputs import edge_inputs
 from judge.execution.runner import Runner
 from judge.judging.session import Session
@@ -18,135 +18,156 @@ from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.replay import Trace
 
 DEFAULT_ROUNDS = 200
-# Without a number of rounds, the seeds get this much time, and then the edge inputs get this much.
+# Without --rounds, these are the time budgets for the seeds and then for the edge inputs.
 _SEEDS_S, _EDGES_S = 60, 30
-# Inputs are made a batch at a time. The first are small, as few may be needed, or each be slow.
-_FIRST_BATCH, _LARGEST_BATCH = 4, 32
+# Inputs are generated in batches. The first batches are small, because a few inputs may be enough,
+# and each input may be slow.
+_FIRST_BATCH, _MAX_BATCH = 4, 32
 _MAX_EDGES = 48
 
 
-class Lead(NamedTuple):
-    """The first input that a survivor fails."""
+class CandidateInput(NamedTuple):
+    """A generated input, with its answer, that is tried on the surviving mutants."""
 
-    # The later it was tried, the harder the survivor was to catch.
-    turn: int
+    # Its position in the search. A mutant that only a late input kills is hard to kill.
+    position: int
     seed: int
-    exam: Exam
-    # Where it is not what the seed makes, but that with its draws moved to an edge.
+    baseline: Baseline
+    # Set for an edge input, which is made by changing the random choices of `seed`.
     edge: Trace | None = None
 
     @property
-    def own_seed(self) -> int | None:
+    def reported_seed(self) -> int | None:
+        """The seed that generates this input, or None for an edge input."""
         return None if self.edge else self.seed
 
 
-class Hunt:
-    """What it has found stays readable after an error or an interrupt."""
+class InputSearch:
+    """The search for killing inputs. Its results can still be read after an error or interrupt."""
 
     def __init__(
         self, session: Session, source: InputSource, survivors: Sequence[RunnableMutant]
     ) -> None:
         self._session, self._source = session, source
-        self.at_large = list(survivors)
-        self.leads: dict[RunnableMutant, Lead] = {}
+        self.surviving = list(survivors)
+        # The first input that killed each mutant.
+        self.first_kills: dict[RunnableMutant, CandidateInput] = {}
         self.errors: dict[RunnableMutant, str] = {}
         self.rounds = 0
-        self._oracle = draft_oracle(session, [*dict.fromkeys(each.stage for each in survivors)])
+        self._oracle = quick_oracle(session, [*dict.fromkeys(each.folder for each in survivors)])
         self._empty_outputs = EmptyOutputs(self._oracle)
         self._deadline = math.inf
 
     def run(self, seed: int, rounds: int | None, on_progress: Callable[[], None]) -> None:
-        """Raises Disputed, or JudgeError, for the lowest seed that has such a fault."""
+        """Try the seeds from `seed` on, and then the edge inputs, until every mutant is killed.
+
+        If some seeds cause an UntrustedAnswer or a JudgeError, raise the error of the lowest seed.
+        """
         pool = self._session.pool
         list(pool.map(self._source.check_seeding, [seed]))
         started = time.monotonic()
         for seeds in _batches(range(seed, seed + (rounds or DEFAULT_ROUNDS))):
             batch = []
-            for _, made in sorted(filter(None, pool.map(self._make, seeds))):
+            for _, made in sorted(filter(None, pool.map(self._make_candidate, seeds))):
                 if isinstance(made, Exception):
                     raise made
                 batch.append(made)
-            self._try_all(batch, on_progress)
+            self._try_batch(batch, on_progress)
             if self._is_late():
                 # Some survivors have not seen all of this batch, so it is not counted.
                 break
             self.rounds += len(batch)
-            if not (self.at_large or self._empty_outputs.is_suspicious):
+            if not (self.surviving or self._empty_outputs.is_suspicious):
                 return
             # The first batch is always finished, however slow it is.
             self._deadline = math.inf if rounds else started + _SEEDS_S
         self._deadline = math.inf if rounds else time.monotonic() + _EDGES_S
         (edges,) = pool.map(self._make_edges, [seed])
         self._empty_outputs.require_output()
-        self._try_all(edges, on_progress)
+        self._try_batch(edges, on_progress)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _make(self, runner: Runner, seed: int) -> tuple[int, Lead | Exception] | None:
+    def _make_candidate(
+        self, runner: Runner, seed: int
+    ) -> tuple[int, CandidateInput | Exception] | None:
+        """Generate and answer one input. Return any error, so that `run` can raise the first."""
         if self._is_late():
             return None
         try:
-            given = self._source.generate(runner, seed)
-            self._source.require_valid(runner, given, seed)
-            exam = make_exam(runner, self._oracle, given, seed, self._empty_outputs)
-        except (Disputed, JudgeError) as fault:
-            log.ignored(f"seed {seed} failed in the search", fault)
-            return seed, fault
-        return seed, Lead(seed, seed, exam)
+            input_path = self._source.generate(runner, seed)
+            self._source.require_valid(runner, input_path, seed)
+            baseline = make_baseline(runner, self._oracle, input_path, seed, self._empty_outputs)
+        except (UntrustedAnswer, JudgeError) as error:
+            log.ignored(f"seed {seed} failed in the search", error)
+            return seed, error
+        return seed, CandidateInput(seed, seed, baseline)
 
-    def _make_edges(self, runner: Runner, seed: int) -> list[Lead]:
-        """A fault on one stops nothing, as `judge stress` has no seed to look into it by."""
-        source, leads, disputes = self._source, [], []
-        usual = source.generate(runner, seed)
+    def _make_edges(self, runner: Runner, seed: int) -> list[CandidateInput]:
+        """Make the valid edge inputs, with their answers.
+
+        An edge input that causes an error is left out and does not stop the search, because it has
+        no seed that the user could investigate with `judge stress`.
+        """
+        source, candidates, errors = self._source, [], []
+        seed_input = source.generate(runner, seed)
         tries = min(self.rounds, _MAX_EDGES)
-        edges = edge_inputs(runner, source, seed, usual, tries, self._is_late)
-        # The turns of a batch that was not counted may be in use.
-        for turn, edge in enumerate(edges, seed + self.rounds + _LARGEST_BATCH):
+        edges = edge_inputs(runner, source, seed, seed_input, tries, self._is_late)
+        # Skip one batch of positions, because a batch that was not counted may have used them.
+        for position, edge in enumerate(edges, seed + self.rounds + _MAX_BATCH):
             if self._is_late():
                 break
-            given = runner.new_path()
-            given.write_bytes(edge.text)
+            input_path = runner.new_path()
+            input_path.write_bytes(edge.text)
             try:
-                if not source.rejection(runner, given):
-                    exam = make_exam(runner, self._oracle, given, None, self._empty_outputs)
-                    leads.append(Lead(turn, seed, exam, edge))
-            except (Disputed, JudgeError) as fault:
-                log.ignored("an edge input is left out of the search", fault)
-                disputes.append(fault)
-        if disputes:
-            self._session.note(f"left out of the search: {disputes[0]}")
-        return leads
+                if not source.rejection(runner, input_path):
+                    baseline = make_baseline(
+                        runner, self._oracle, input_path, None, self._empty_outputs
+                    )
+                    candidates.append(CandidateInput(position, seed, baseline, edge))
+            except (UntrustedAnswer, JudgeError) as error:
+                log.ignored("an edge input is left out of the search", error)
+                errors.append(error)
+        if errors:
+            self._session.note(f"left out of the search: {errors[0]}")
+        return candidates
 
-    def _try_all(self, batch: list[Lead], on_progress: Callable[[], None]) -> None:
-        for _ in self._session.pool.map(self._try, [(each, batch) for each in self.at_large]):
+    def _try_batch(self, batch: list[CandidateInput], on_progress: Callable[[], None]) -> None:
+        """Try a batch of inputs on every surviving mutant, and delete the inputs that kill none."""
+        for _ in self._session.pool.map(
+            self._try_on_mutant, [(each, batch) for each in self.surviving]
+        ):
             on_progress()
-        self.at_large = [each for each in self.at_large if each not in self.leads]
+        self.surviving = [each for each in self.surviving if each not in self.first_kills]
         # Only the originals of the remaining survivors need to answer the next inputs.
-        if stages := [*dict.fromkeys(each.stage for each in self.at_large)]:
-            self._oracle = draft_oracle(self._session, stages)
-        useful = {lead.turn for lead in self.leads.values()}
-        for lead in batch:
-            if lead.turn not in useful:
-                lead.exam.case.input.unlink()
-                lead.exam.case.answer.unlink()
+        if folders := [*dict.fromkeys(each.folder for each in self.surviving)]:
+            self._oracle = quick_oracle(self._session, folders)
+        useful = {candidate.position for candidate in self.first_kills.values()}
+        for candidate in batch:
+            if candidate.position not in useful:
+                candidate.baseline.case.input.unlink()
+                candidate.baseline.case.answer.unlink()
 
-    def _try(self, runner: Runner, task: tuple[RunnableMutant, list[Lead]]) -> None:
-        variant, batch = task
-        for lead in batch:
+    def _try_on_mutant(
+        self, runner: Runner, task: tuple[RunnableMutant, list[CandidateInput]]
+    ) -> None:
+        """Try the inputs of a batch on one mutant, until one of them kills it."""
+        mutant, batch = task
+        for candidate in batch:
             if self._is_late():
                 return
             try:
-                if fails(runner, variant, lead.exam):
-                    self.leads[variant] = lead
+                if fails(runner, mutant, candidate.baseline):
+                    self.first_kills[mutant] = candidate
                     return
             except Unjudged as error:
-                log.ignored(f"a mutant could not be judged on seed {lead.seed}", error)
-                self.errors.setdefault(variant, str(error))
+                log.ignored(f"a mutant could not be judged on seed {candidate.seed}", error)
+                self.errors.setdefault(mutant, str(error))
 
 
 def _batches(seeds: range) -> Iterator[range]:
     size = _FIRST_BATCH
     while seeds:
         yield seeds[:size]
-        seeds, size = seeds[size:], min(2 * size, _LARGEST_BATCH)
+        seeds, size = seeds[size:], min(2 * size, _MAX_BATCH)

@@ -1,4 +1,4 @@
-"""Reduce the inputs that a hunt found to a few small ones that kill the same mutants."""
+"""Turn the inputs that the search found into a few small inputs that kill the same mutants."""
 
 from collections.abc import Callable, Mapping
 from itertools import count
@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 from judge import log
 from judge.commands.mutate.mutant_files import RunnableMutant
-from judge.commands.mutate.mutant_runs import Exam, Suspicion, Unjudged, fails, try_quickly
-from judge.commands.mutate.search.answers import Disputed, Skipped, draft_oracle, make_exam
-from judge.commands.mutate.search.killing_inputs import Lead
+from judge.commands.mutate.mutant_runs import Baseline, QuickResult, Unjudged, fails, try_quickly
+from judge.commands.mutate.search.answers import (
+    InputSkipped,
+    UntrustedAnswer,
+    make_baseline,
+    quick_oracle,
+)
+from judge.commands.mutate.search.killing_inputs import CandidateInput
 from judge.execution.runner import Runner
 from judge.files.chunks import digest
 from judge.model.errors import JudgeError
@@ -19,169 +24,206 @@ from judge.testgen.shrinking.budget import Budget
 from judge.testgen.shrinking.shrink import shrink
 
 _BUDGET = Budget(tries=600, seconds=20)
-# Most tries go into polishing an input that is short already, so that ends sooner.
+# Shrinking stops sooner once the input is short, because most tries would gain very little.
 _SHORT_BYTES, _TRIES_IF_SHORT = 128, 150
 # An input is shrunk for this many mutants at once. More give fewer inputs, but larger ones.
-_MAX_GUARDS = 4
+_MAX_SHRINK_TARGETS = 4
 
 
-class Trap(NamedTuple):
-    """An input that every accepted solution passes, and the mutants that fail it, all fresh."""
+class ConfirmedInput(NamedTuple):
+    """An input that every accepted solution passes and some mutants fail, in fresh processes."""
 
     seed: int | None
-    exam: Exam
-    victims: list[RunnableMutant]
+    baseline: Baseline
+    killed: list[RunnableMutant]
 
 
-class Cover:
-    """What it has found stays readable after an error or an interrupt."""
+class InputMinimizer:
+    """Shrinks and confirms the killing inputs, and drops those that are not needed.
+
+    Its results can still be read after an error or an interrupt.
+    """
 
     def __init__(self, oracle: Oracle, source: InputSource) -> None:
         self._oracle, self._session, self._source = oracle, oracle.session, source
-        self.traps: list[Trap] = []
-        # Why each input was skipped, by its digest, so that none is waited for twice.
+        self.confirmed_inputs: list[ConfirmedInput] = []
+        # Why each input was skipped, indexed by its digest, so that no slow input is run twice.
         self.skipped_inputs: dict[bytes, str] = {}
         # The same reasons, by the mutant that the input would have killed.
         self.skipped_mutants: dict[RunnableMutant, str] = {}
 
-    def run(self, leads: Mapping[RunnableMutant, Lead], on_progress: Callable[[int], None]) -> None:
-        """`leads` are in the order of the source. Raises Disputed or JudgeError."""
-        # An input for a mutant that was hard to catch often catches the easy ones too.
-        waiting = sorted(leads, key=lambda variant: -leads[variant].turn)
-        while waiting:
-            on_progress(len(leads) - len(waiting))
-            target, victims = waiting[0], []
-            try:
-                victims = self._add_trap(leads[target], [*waiting, *self.skipped_mutants])
-            except Skipped as reason:
-                self.skipped_mutants[target] = str(reason)
-            for each in victims:
-                self.skipped_mutants.pop(each, None)
-            # One that fails only warm, or only now and then, stays a survivor with no input.
-            waiting = [each for each in waiting[1:] if each not in victims]
-        self._drop_needless()
+    def run(
+        self,
+        first_kills: Mapping[RunnableMutant, CandidateInput],
+        on_progress: Callable[[int], None],
+    ) -> None:
+        """Fill `confirmed_inputs` with small inputs for the mutants.
 
-    def _add_trap(self, lead: Lead, suspects: list[RunnableMutant]) -> list[RunnableMutant]:
-        """Make a small input for the first suspect, and return all the suspects that it kills."""
-        pool, target = self._session.pool, suspects[0]
-        peers = [
+        `first_kills` must be in source order. Raise UntrustedAnswer or JudgeError if an input
+        cannot be answered.
+        """
+        # An input for a mutant that was hard to kill often kills the easy ones too.
+        waiting = sorted(first_kills, key=lambda mutant: -first_kills[mutant].position)
+        while waiting:
+            on_progress(len(first_kills) - len(waiting))
+            target, killed = waiting[0], []
+            try:
+                killed = self._add_input(first_kills[target], [*waiting, *self.skipped_mutants])
+            except InputSkipped as reason:
+                self.skipped_mutants[target] = str(reason)
+            for each in killed:
+                self.skipped_mutants.pop(each, None)
+            # A mutant that fails only in a forked run, or only sometimes, gets no killing input.
+            waiting = [each for each in waiting[1:] if each not in killed]
+        self._drop_redundant()
+
+    def _add_input(
+        self, candidate: CandidateInput, mutants: list[RunnableMutant]
+    ) -> list[RunnableMutant]:
+        """Add a small input for the first of `mutants`, and return the mutants that it kills."""
+        pool, target = self._session.pool, mutants[0]
+        same_solution = [
             each
-            for each in suspects
-            if each.stage is target.stage and each not in self.skipped_mutants
+            for each in mutants
+            if each.folder is target.folder and each not in self.skipped_mutants
         ]
-        guards = _spread(self._victims(lead.exam, peers, _is_suspect), _MAX_GUARDS) or [target]
+        targets = _pick_evenly(
+            self._killed_by(candidate.baseline, same_solution, _may_fail), _MAX_SHRINK_TARGETS
+        ) or [target]
         try:
-            (exam,) = pool.map(self._shrunk, [(lead, guards)])
-        except Skipped:
-            if guards == [target]:
+            (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, targets)])
+        except InputSkipped:
+            if targets == [target]:
                 raise
             # An input for one mutant may be small enough for the reference.
-            (exam,) = pool.map(self._shrunk, [(lead, [target])])
-        victims = self._victims(exam, suspects)
-        if target not in victims:
-            (exam,) = pool.map(self._as_found, [lead])
-            victims = self._victims(exam, suspects)
-        if victims:
-            self.traps.append(Trap(lead.own_seed, exam, victims))
-        return victims
+            (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, [target])])
+        killed = self._killed_by(baseline, mutants)
+        if target not in killed:
+            (baseline,) = pool.map(self._confirm_unshrunk, [candidate])
+            killed = self._killed_by(baseline, mutants)
+        if killed:
+            self.confirmed_inputs.append(ConfirmedInput(candidate.reported_seed, baseline, killed))
+        return killed
 
-    def _shrunk(self, runner: Runner, task: tuple[Lead, list[RunnableMutant]]) -> Exam:
-        lead, guards = task
-        draft = draft_oracle(self._session, [guards[0].stage])
-        # Waiting for these at every step would take long, so they need only outgrow a first try.
-        slow = {each for each in guards if _try_steadily(runner, each, lead.exam) == "unclear"}
-        size, tries = lead.exam.case.input.stat().st_size, count(1)
+    def _shrink_and_confirm(
+        self, runner: Runner, task: tuple[CandidateInput, list[RunnableMutant]]
+    ) -> Baseline:
+        """Shrink an input as far as all the given mutants still fail it, and confirm its answer."""
+        candidate, targets = task
+        oracle = quick_oracle(self._session, [targets[0].folder])
+        # Confirming these slow mutants at every step would take too long. It is enough that they
+        # exceed the limits of a quick run.
+        slow = {
+            each
+            for each in targets
+            if _try_with_retry(runner, each, candidate.baseline) == "unclear"
+        }
+        size, tries = candidate.baseline.case.input.stat().st_size, count(1)
         budget = _BUDGET._replace(
             called_off=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
         )
 
-        def all_fail(runner: Runner, given: Path) -> bool:
+        def all_fail(runner: Runner, input_path: Path) -> bool:
             nonlocal size
             try:
-                exam = make_exam(runner, draft, given, lead.own_seed)
-            except (Disputed, JudgeError) as error:
+                baseline = make_baseline(runner, oracle, input_path, candidate.reported_seed)
+            except (UntrustedAnswer, JudgeError) as error:
                 log.ignored("shrinking: a smaller input has no trusted answer", error)
                 return False
             try:
-                for guard in guards:
-                    if guard in slow:
-                        failed = _is_suspect(runner, guard, exam)
+                for mutant in targets:
+                    if mutant in slow:
+                        failed = _may_fail(runner, mutant, baseline)
                     else:
-                        failed = _try_steadily(runner, guard, exam) in ("fails", "loops")
+                        failed = _try_with_retry(runner, mutant, baseline) in ("fails", "loops")
                     if not failed:
-                        # It is the likeliest to pass the next one too.
-                        guards.insert(0, guards.pop(guards.index(guard)))
+                        # Try this mutant first next time, because it is the most likely to pass.
+                        targets.insert(0, targets.pop(targets.index(mutant)))
                         return False
-                size = given.stat().st_size
-                # A run that the deadline cut off shows nothing.
+                size = input_path.stat().st_size
+                # A run that was stopped by the shrinking deadline proves nothing.
                 return not runner.closed
             finally:
-                exam.case.answer.unlink()
+                baseline.case.answer.unlink()
 
         small = runner.new_path()
-        usual = self._source.generate(runner, lead.seed) if lead.edge else lead.exam.case.input
-        shrunk = shrink(runner, self._source, lead.seed, usual, all_fail, budget, lead.edge)
+        seed_input = (
+            self._source.generate(runner, candidate.seed)
+            if candidate.edge
+            else candidate.baseline.case.input
+        )
+        shrunk = shrink(
+            runner, self._source, candidate.seed, seed_input, all_fail, budget, candidate.edge
+        )
         small.write_bytes(shrunk.text)
-        with log.ignoring("the shrunk input has no trusted answer", Disputed):
-            return self._confirmed(runner, small, lead.own_seed)
-        return self._as_found(runner, lead)
+        with log.ignoring("the shrunk input has no trusted answer", UntrustedAnswer):
+            return self._confirm(runner, small, candidate.reported_seed)
+        return self._confirm_unshrunk(runner, candidate)
 
-    def _as_found(self, runner: Runner, lead: Lead) -> Exam:
-        return self._confirmed(runner, lead.exam.case.input, lead.own_seed)
+    def _confirm_unshrunk(self, runner: Runner, candidate: CandidateInput) -> Baseline:
+        """Confirm the answer of an input without shrinking the input."""
+        return self._confirm(runner, candidate.baseline.case.input, candidate.reported_seed)
 
-    def _confirmed(self, runner: Runner, given: Path, seed: int | None) -> Exam:
-        key = digest(given)
+    def _confirm(self, runner: Runner, input_path: Path, seed: int | None) -> Baseline:
+        """Answer an input with the full oracle. Raise InputSkipped if it cannot finish."""
+        key = digest(input_path)
         if key not in self.skipped_inputs:
             try:
-                return make_exam(runner, self._oracle, given, seed)
-            except Skipped as reason:
+                return make_baseline(runner, self._oracle, input_path, seed)
+            except InputSkipped as reason:
                 self.skipped_inputs[key] = str(reason)
-        raise Skipped(self.skipped_inputs[key])
+        raise InputSkipped(self.skipped_inputs[key])
 
-    def _victims(
+    def _killed_by(
         self,
-        exam: Exam,
-        suspects: list[RunnableMutant],
-        test: Callable[[Runner, RunnableMutant, Exam], bool] = fails,
+        baseline: Baseline,
+        mutants: list[RunnableMutant],
+        test: Callable[[Runner, RunnableMutant, Baseline], bool] = fails,
     ) -> list[RunnableMutant]:
-        def if_failing(runner: Runner, variant: RunnableMutant) -> RunnableMutant | None:
+        """Return those of `mutants` that fail the case, according to `test`."""
+
+        def if_failing(runner: Runner, mutant: RunnableMutant) -> RunnableMutant | None:
             try:
-                return variant if test(runner, variant, exam) else None
+                return mutant if test(runner, mutant, baseline) else None
             except Unjudged as error:
                 log.ignored("a mutant could not be judged on a killing input", error)
                 return None
 
-        failing = set(self._session.pool.map(if_failing, suspects))
-        return [each for each in suspects if each in failing]
+        failing = set(self._session.pool.map(if_failing, mutants))
+        return [each for each in mutants if each in failing]
 
-    def _drop_needless(self) -> None:
-        """Drop each trap whose victims all fail later ones. They have passed the earlier ones."""
-        for trap in self.traps[::-1]:
-            later = self.traps[self.traps.index(trap) + 1 :]
-            moves: list[tuple[Trap, list[RunnableMutant]]] = []
-            # The first victim is the likeliest to have no other trap, so it goes ahead alone.
-            for rest in (trap.victims[:1], trap.victims[1:]):
+    def _drop_redundant(self) -> None:
+        """Drop each input if later inputs kill all its mutants.
+
+        Earlier inputs need not be tried, because these mutants have already passed them.
+        """
+        for confirmed in self.confirmed_inputs[::-1]:
+            later = self.confirmed_inputs[self.confirmed_inputs.index(confirmed) + 1 :]
+            moves: list[tuple[ConfirmedInput, list[RunnableMutant]]] = []
+            # Try the first mutant alone first: it is the most likely to need this input.
+            for rest in (confirmed.killed[:1], confirmed.killed[1:]):
                 for other in later:
-                    moves.append((other, caught := self._victims(other.exam, rest)))
-                    rest = [each for each in rest if each not in caught]
+                    moves.append((other, also_killed := self._killed_by(other.baseline, rest)))
+                    rest = [each for each in rest if each not in also_killed]
                 if rest:
                     break
             else:
-                self.traps.remove(trap)
-                for other, caught in moves:
-                    other.victims.extend(caught)
+                self.confirmed_inputs.remove(confirmed)
+                for other, also_killed in moves:
+                    other.killed.extend(also_killed)
 
 
-def _is_suspect(runner: Runner, variant: RunnableMutant, exam: Exam) -> bool:
-    return try_quickly(runner, variant, exam, watch=False) != "passes"
+def _may_fail(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> bool:
+    """Return whether the mutant does not clearly pass a quick run."""
+    return try_quickly(runner, mutant, baseline, watch=False) != "passes"
 
 
-def _try_steadily(runner: Runner, variant: RunnableMutant, exam: Exam) -> Suspicion:
-    """One hiccup of the machine must not change what an input is shrunk to."""
-    suspicion = try_quickly(runner, variant, exam)
-    return try_quickly(runner, variant, exam) if suspicion == "unclear" else suspicion
+def _try_with_retry(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> QuickResult:
+    """Do a quick run. Repeat an unclear one, so that a busy machine does not change the result."""
+    quick_result = try_quickly(runner, mutant, baseline)
+    return try_quickly(runner, mutant, baseline) if quick_result == "unclear" else quick_result
 
 
-def _spread(items: list[RunnableMutant], most: int) -> list[RunnableMutant]:
-    """Pick evenly from the first on, as neighbours in the source tend to fail together."""
-    return items[:: -(-len(items) // most)] if items else []
+def _pick_evenly(items: list[RunnableMutant], max_count: int) -> list[RunnableMutant]:
+    """Pick evenly spaced mutants, starting with the first. Neighbours tend to fail together."""
+    return items[:: -(-len(items) // max_count)] if items else []

@@ -1,14 +1,20 @@
-"""Find small inputs that tell the surviving mutants from their originals, and save them."""
+"""Run the whole search: find inputs that kill the surviving mutants, shrink them and save them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from judge.commands.mutate.mutant_files import RunnableMutant
-from judge.commands.mutate.result import Halt, MutateProgress, Mutation, Survivor, Witness
-from judge.commands.mutate.search.answers import Disputed
-from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS, Hunt
-from judge.commands.mutate.search.minimize import Cover, Trap
+from judge.commands.mutate.result import (
+    EarlyStop,
+    KillingInput,
+    MutateProgress,
+    MutationResult,
+    Survivor,
+)
+from judge.commands.mutate.search.answers import UntrustedAnswer
+from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS, InputSearch
+from judge.commands.mutate.search.minimize import ConfirmedInput, InputMinimizer
 from judge.formats.case_store import case_files, case_name, save_case
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
@@ -17,7 +23,7 @@ from judge.model.verdict import ExitStatus
 from judge.testgen.input_source import InputSource
 from judge.testgen.oracle import Oracle, build_voters, choose_voters, must_pass
 
-INTERRUPTED = Halt(ExitStatus.INTERRUPTED, "interrupted")
+INTERRUPTED = EarlyStop(ExitStatus.INTERRUPTED, "interrupted")
 _NO_GENERATOR = (
     "the problem has no generator, so no input was tried on the survivors; write a program that "
     "takes a seed as its argument and prints one input, and name it in judge.yaml: "
@@ -26,30 +32,35 @@ _NO_GENERATOR = (
 
 
 class SearchRequest(NamedTuple):
+    """The user's options for the search."""
+
     seed: int
-    # None lets it stop by itself.
+    # With None, the search uses the default number of rounds and a time budget.
     rounds: int | None
     generator_arguments: Sequence[str]
     save: bool
-    # Gives all the problem's solutions, selected or not. Those that must pass confirm the answers.
+    # Returns all the problem's solutions, even those that are not selected. The solutions that must
+    # pass confirm the answers.
     all_solutions: Callable[[], Sequence[Solution]]
 
 
 class SearchPrograms(NamedTuple):
+    """The built programs that generate inputs and answer them."""
+
     source: InputSource
     oracle: Oracle
 
 
-def build_search_programs(session: Session, search: SearchRequest) -> SearchPrograms | Halt:
-    """Build every program that a search will run, or say why there can be no search."""
+def build_search_programs(session: Session, request: SearchRequest) -> SearchPrograms | EarlyStop:
+    """Build every program that the search will run, or return why no search is possible."""
     problem = session.problem
     if problem.generator is None:
-        return Halt(ExitStatus.FAILED, _NO_GENERATOR)
+        return EarlyStop(ExitStatus.FAILED, _NO_GENERATOR)
     try:
-        source = InputSource(session, search.generator_arguments)
+        source = InputSource(session, request.generator_arguments)
     except JudgeError as error:
-        return Halt(ExitStatus.ERROR, str(error))
-    solutions = (*problem.solutions, *search.all_solutions())
+        return EarlyStop(ExitStatus.ERROR, str(error))
+    solutions = (*problem.solutions, *request.all_solutions())
     voters = build_voters(session, choose_voters(problem, solutions), problem.solutions)
     built = {each.name for each in voters}
     tested = tuple(each for each in must_pass(solutions) if each.name in built)
@@ -58,57 +69,70 @@ def build_search_programs(session: Session, search: SearchRequest) -> SearchProg
 
 def search_survivors(
     programs: SearchPrograms,
-    mutation: Mutation,
+    mutation: MutationResult,
     survivors: Mapping[RunnableMutant, Survivor],
-    search: SearchRequest,
+    request: SearchRequest,
     show: Callable[[MutateProgress], None],
-) -> Mutation:
+) -> MutationResult:
+    """Search for killing inputs, and return `mutation` with the results added."""
     session, source = programs.oracle.session, programs.source
     found = dict(survivors)
-    hunt = cover = halt = None
+    search = minimizer = early_stop = None
     names: list[str] = []
     try:
-        hunt = Hunt(session, source, list(survivors))
-        _hunt(hunt, search, show)
-        if leads := {each: hunt.leads[each] for each in survivors if each in hunt.leads}:
-            cover = Cover(programs.oracle, source)
-            cover.run(leads, lambda done: show(MutateProgress("shrinking", done, len(leads))))
-            for trap in cover.traps if search.save else ():
-                names.append(_save(session.problem, trap))
-    except Disputed as dispute:
-        halt = Halt(ExitStatus.FAILED, str(dispute), dispute.seed)
+        search = InputSearch(session, source, list(survivors))
+        _run_search(search, request, show)
+        if first_kills := {
+            each: search.first_kills[each] for each in survivors if each in search.first_kills
+        }:
+            minimizer = InputMinimizer(programs.oracle, source)
+            minimizer.run(
+                first_kills, lambda done: show(MutateProgress("shrinking", done, len(first_kills)))
+            )
+            for confirmed in minimizer.confirmed_inputs if request.save else ():
+                names.append(_save(session.problem, confirmed))
+    except UntrustedAnswer as error:
+        early_stop = EarlyStop(ExitStatus.FAILED, str(error), error.seed)
     except JudgeError as error:
-        halt = Halt(ExitStatus.ERROR, str(error))
+        early_stop = EarlyStop(ExitStatus.ERROR, str(error))
     except KeyboardInterrupt:
-        halt = INTERRUPTED
+        early_stop = INTERRUPTED
 
-    for variant, message in list(hunt.errors.items()) if hunt else ():
-        found[variant] = found[variant]._replace(error=found[variant].error or message)
-    for variant, reason in cover.skipped_mutants.items() if cover else ():
-        found[variant] = found[variant]._replace(skipped_because=reason)
-    for index, trap in enumerate(cover.traps if cover else ()):
-        given, name = trap.exam.case.input.read_bytes(), names[index] if names[index:] else None
-        witness = Witness(index + 1, trap.seed, given, tuple(trap.exam.usage), name)
-        found |= {each: Survivor(each.mutant, witness) for each in trap.victims}
-    rounds = hunt.rounds if hunt else 0
-    skipped = len(cover.skipped_inputs) if cover else 0
+    for mutant, message in list(search.errors.items()) if search else ():
+        found[mutant] = found[mutant]._replace(error=found[mutant].error or message)
+    for mutant, reason in minimizer.skipped_mutants.items() if minimizer else ():
+        found[mutant] = found[mutant]._replace(skipped_because=reason)
+    for index, confirmed in enumerate(minimizer.confirmed_inputs if minimizer else ()):
+        content, name = (
+            confirmed.baseline.case.input.read_bytes(),
+            names[index] if names[index:] else None,
+        )
+        killing_input = KillingInput(
+            index + 1, confirmed.seed, content, tuple(confirmed.baseline.executions), name
+        )
+        found |= {each: Survivor(each.description, killing_input) for each in confirmed.killed}
+    rounds = search.rounds if search else 0
+    skipped = len(minimizer.skipped_inputs) if minimizer else 0
     return mutation._replace(
-        survivors=tuple(found.values()), rounds=rounds, skipped=skipped, halt=halt
+        survivors=tuple(found.values()), rounds=rounds, skipped=skipped, early_stop=early_stop
     )
 
 
-def _hunt(hunt: Hunt, search: SearchRequest, show: Callable[[MutateProgress], None]) -> None:
-    total, survivors = search.rounds or DEFAULT_ROUNDS, len(hunt.at_large)
+def _run_search(
+    search: InputSearch, request: SearchRequest, show: Callable[[MutateProgress], None]
+) -> None:
+    total, survivors = request.rounds or DEFAULT_ROUNDS, len(search.surviving)
 
     def on_progress() -> None:
-        show(MutateProgress("searching", hunt.rounds, total, survivors - len(hunt.leads)))
+        show(MutateProgress("searching", search.rounds, total, survivors - len(search.first_kills)))
 
     on_progress()
-    hunt.run(search.seed, search.rounds, on_progress)
+    search.run(request.seed, request.rounds, on_progress)
 
 
-def _save(problem: Problem, trap: Trap) -> str:
+def _save(problem: Problem, confirmed: ConfirmedInput) -> str:
+    """Save an input and its answer under the first free name `mutation/N`, and return that name."""
     names = (case_name(problem, f"mutation/{number}") for number in count(1))
     name = next(name for name in names if not case_files(problem, name))
-    save_case(problem, name, trap.exam.case.input, trap.exam.case.answer)
+    save_case(problem, name, confirmed.baseline.case.input, confirmed.baseline.case.answer)
     return name
