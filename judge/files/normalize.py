@@ -32,11 +32,6 @@ def read_settings_file(path: Path, label: str, errors: str = "strict") -> str:
     if len(data) > _MAX_SETTINGS_BYTES:
         limit = f"{_MAX_SETTINGS_BYTES // 1024}KB"
         raise JudgeError(f"{label}: is over {limit}; keep only settings in it")
-    return decode_saved_text(data, label, errors)
-
-
-def decode_saved_text(data: bytes, label: str, errors: str = "strict") -> str:
-    """Return a small file as clean text."""
     content = b"".join(_normalized_chunks(lambda: [data], set(), label))
     try:
         return content.decode(errors=errors)
