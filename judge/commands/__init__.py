@@ -1,1 +1,1 @@
-"""What each command does, apart from any terminal."""
+"""One package for each command, with its options, logic and reports. No command imports another."""

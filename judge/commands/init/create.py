@@ -1,4 +1,4 @@
-"""Make a new problem folder from the starter problem."""
+"""Make a new problem folder by copying the files in `starter/`."""
 
 import os
 from pathlib import Path
@@ -11,13 +11,13 @@ _STARTER = Path(__file__).with_name("starter")
 
 
 def create_problem(folder: Path) -> list[str]:
-    """Return the files that were written. Nothing that exists is replaced."""
+    """Copy the starter problem into `folder`, and return its file names. No file is overwritten."""
     names = sorted(walk_files(_STARTER), key=natural_key)
     for parent in {parent for name in names for parent in (folder / name).parents}:
         if os.path.lexists(parent) and not parent.is_dir():
             raise JudgeError(f"{parent} is not a folder; choose another place for the problem")
-    if taken := [name for name in names if os.path.lexists(folder / name)]:
-        raise JudgeError(f"{folder} already has {some(taken)}; choose another folder")
+    if existing := [name for name in names if os.path.lexists(folder / name)]:
+        raise JudgeError(f"{folder} already has {some(existing)}; choose another folder")
     written = []
     try:
         for name in names:
@@ -26,7 +26,7 @@ def create_problem(folder: Path) -> list[str]:
                 written.append(folder / name)
                 file.write((_STARTER / name).read_bytes())
     except BaseException:
-        # Half a problem would make the next try refuse the folder.
+        # Remove the files that were written, or the next try would refuse to use this folder.
         for path in written:
             path.unlink()
         raise

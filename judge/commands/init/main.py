@@ -1,4 +1,4 @@
-"""judge init"""
+"""The command line of `judge init`."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -11,7 +11,7 @@ from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.text import printable
 
-_DESCRIPTION = "Make a small working problem to edit into your own. Replaces no file."
+_DESCRIPTION = "Create a small example problem that you can edit. Never overwrites a file."
 _EXAMPLES = """\
 examples:
   judge init two-sum   make the folder two-sum/
@@ -29,11 +29,11 @@ def run(options: Namespace) -> ExitStatus:
         raise JudgeError(f"-C {options.folder}: no such folder")
     folder = (options.folder or Path()) / options.target
     files = create_problem(folder)
-    where = path_argument(str(folder))
+    shown_path = path_argument(str(folder))
     lines = [
-        f"Made a problem in {printable(where)}:",
+        f"Made a problem in {printable(shown_path)}:",
         *(f"  {name}" for name in files),
-        f"Judge it with: {judge_command(['-C', where])}",
+        f"Judge it with: {judge_command(['-C', shown_path])}",
     ]
     console.write("\n".join(lines) + "\n")
     return ExitStatus.OK

@@ -1,4 +1,4 @@
-"""The report as JUnit XML: a suite for each solution, a test for each thing expected of it."""
+"""The JUnit XML report: a test suite for each solution, and a test for each case or expectation."""
 
 import os
 from collections import Counter
@@ -14,11 +14,17 @@ from judge.output.text import printable
 from judge.output.view import View
 
 Explain = Callable[[Result], str]
-_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+_COUNTED_TAGS = {
+    "tests": "testcase",
+    "failures": "failure",
+    "errors": "error",
+    "skipped": "skipped",
+}
 
 
 def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
-    # The totals come first, and a class's suites are too large to hold: make them twice.
+    # The totals come first in the document, and the suites of many solutions are too large to keep
+    # in memory. So the suites are made twice, first without the explanations.
     outline = _suites(problem_result, lambda result: "")
     in_full = _suites(problem_result, lambda result: explain(result, view))
     return _document(problem_result.problem.name, outline, in_full)
@@ -30,22 +36,24 @@ def render_error(message: str, folder: Path) -> str:
     return "".join(_document("judge", suites, suites))
 
 
-def _suites(problem_result: ProblemResult, explained: Explain) -> Iterator[Element]:
+def _suites(problem_result: ProblemResult, explain_run: Explain) -> Iterator[Element]:
     package = _package_name(problem_result.problem.root, problem_result.problem.name)
     for solution_result in problem_result.solution_results:
-        yield _in_package(_suite(problem_result, solution_result, explained), package)
+        yield _in_package(_suite(problem_result, solution_result, explain_run), package)
     if problem_result.status is ExitStatus.INTERRUPTED:
         yield _in_package(_error_suite(summary.conclusion(problem_result)), package)
 
 
 def _package_name(folder: Path, name: str = "") -> str:
-    """Name a problem so that it differs from the others in its repository, in every checkout."""
+    """Return a problem name that is unique in its repository and the same in every clone."""
     try:
         folder = Path(os.path.realpath(folder))
     except OSError:
         # The current folder has been deleted.
         return name or str(folder)
-    checkout = next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
+    checkout = next(
+        (parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None
+    )
     if checkout == folder:
         return name or folder.name
     path = str(folder.relative_to(checkout or folder.parent))
@@ -65,13 +73,13 @@ def _in_package(suite: Element, package: str) -> Element:
 
 
 def _suite(
-    problem_result: ProblemResult, solution_result: SolutionResult, explained: Explain
+    problem_result: ProblemResult, solution_result: SolutionResult, explain_run: Explain
 ) -> Element:
     suite = Element("testsuite", name=printable(solution_result.solution.name))
     if problem_result.fast:
         SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
     if solution_result.has_special_expectation:
-        _add_must_fail(suite, solution_result, explained)
+        _add_expectation(suite, solution_result, explain_run)
         return suite
     results = {result.case.name: result for result in solution_result.results}
     first_ce = next(iter(solution_result.with_verdict(Verdict.CE)), None)
@@ -83,13 +91,14 @@ def _suite(
     for case in problem_result.problem.cases:
         if result := results.get(case.name):
             is_repeat = result.verdict is Verdict.CE and result is not first_ce
-            _add_run(suite, result, None if is_repeat else explained)
+            _add_run(suite, result, None if is_repeat else explain_run)
         else:
             SubElement(_test(suite, case.name, 0), "skipped", message=f"not run: {reason}")
     return suite
 
 
-def _add_must_fail(suite: Element, solution_result: SolutionResult, explained: Explain) -> None:
+def _add_expectation(suite: Element, solution_result: SolutionResult, explain_run: Explain) -> None:
+    """Add one test for the solution's whole expectation, and one for each run that got JE."""
     expectation = solution_result.solution.expectation
     name = f"must get {expectation.label}" if expectation.must_fail else "meets its rules"
     test = _test(suite, name, solution_result.total_time_s)
@@ -101,25 +110,25 @@ def _add_must_fail(suite: Element, solution_result: SolutionResult, explained: E
     else:
         failure = SubElement(test, "failure", type=word, message=printable(evidence))
         failure.text = "".join(
-            map(explained, (solution_result.forbidden or solution_result.failures)[:1])
+            map(explain_run, (solution_result.forbidden or solution_result.failures)[:1])
         )
     for result in solution_result.with_verdict(Verdict.JE):
-        _add_run(suite, result, explained)
+        _add_run(suite, result, explain_run)
 
 
-def _add_run(suite: Element, result: Result, explained: Explain | None) -> None:
+def _add_run(suite: Element, result: Result, explain_run: Explain | None) -> None:
     test = _test(suite, result.case.name, result.time_s)
     if result.verdict is not Verdict.AC:
         tag = "error" if result.verdict is Verdict.JE else "failure"
         message = printable(f"{result.verdict}: {result.message}")
-        fault = SubElement(test, tag, type=result.verdict, message=message)
-        fault.text = explained(result) if explained else None
+        element = SubElement(test, tag, type=result.verdict, message=message)
+        element.text = explain_run(result) if explain_run else None
     elif result.message:
         SubElement(test, "system-out").text = printable(result.message)
 
 
 def _error_suite(message: str) -> Element:
-    """Keep a CI page from showing green where judging did not finish."""
+    """Return a suite with one error, so that CI does not show success if judging did not finish."""
     suite = Element("testsuite", name="judge")
     SubElement(_test(suite, "judging", 0), "error", type="JE", message=printable(message))
     return suite
@@ -130,6 +139,7 @@ def _test(suite: Element, name: str, time_s: float) -> Element:
 
 
 def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:
+    """Yield the XML text in pieces. `outline` gives the totals, and `suites` the content."""
     root = Element("testsuites", _totals(outline), name=printable(name))
     # The schemas allow this count on a suite only.
     del root.attrib["skipped"]
@@ -147,7 +157,7 @@ def _totals(suites: Iterable[Element]) -> dict[str, str]:
     for suite in suites:
         tags.update(element.tag for element in suite.iter())
         time_s += sum(float(test.attrib["time"]) for test in suite.iter("testcase"))
-    return {name: str(tags[tag]) for name, tag in _COUNTED.items()} | {"time": f"{time_s:.3f}"}
+    return {name: str(tags[tag]) for name, tag in _COUNTED_TAGS.items()} | {"time": f"{time_s:.3f}"}
 
 
 def _xml(element: Element) -> str:

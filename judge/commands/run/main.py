@@ -1,4 +1,4 @@
-"""judge run"""
+"""The command line of `judge run`."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -18,14 +18,14 @@ examples:
   judge run iterative ~/mine.py      two solutions, by name and by path
   judge run --case 'large-*' -j 1    some cases, one run at a time
   judge run --time-limit 500ms       with a tighter limit
-  judge run mine --watch             again whenever you save
-  judge run --first-failure          a whole class, quickly
+  judge run mine --watch             judge again whenever you save
+  judge run --first-failure          judge many solutions quickly
   judge run --format junit > r.xml   a report for CI
 
 exit status:
   0    every solution did what was expected of it
-  1    one did not
-  2    the call, judge.yaml or a case is at fault, or a run could not be judged
+  1    a solution did not
+  2    an error in the command line or the problem, or a run could not be judged
   130  interrupted"""
 
 
@@ -36,8 +36,8 @@ def parse(arguments: list[str]) -> Namespace:
     parser.add_format_option("markdown", "junit", empty_json={"solutions": [], "results": []})
     parser.set_defaults(error_reports={"junit": _junit_error})
     add_html_option(parser)
-    add("--watch", action="store_true", help="on each save, judge again what it affects")
-    add("--fast", action="store_true", help="skip Python's start-up; the times leave it out too")
+    add("--watch", action="store_true", help="after each save, repeat the affected runs")
+    add("--fast", action="store_true", help="skip Python's start-up, and do not count its time")
     add("--first-failure", action="store_true", help="stop each solution at its first failing case")
     add("-v", "--verbose", action="store_true", help="show every case and every failure")
     return parser.parse_with_page(arguments)

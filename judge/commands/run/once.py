@@ -1,4 +1,4 @@
-"""One judging for `judge run`, from reading the problem to a report, however it ends."""
+"""Load a problem, judge it once and print the report, even after an interrupt."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -20,11 +20,11 @@ from judge.output.status_line import StatusLine
 from judge.output.summary import FAST
 from judge.output.view import View
 
-# These need a well-formed document even where nothing was judged.
+# These formats have no room for a remark to the user, so it is printed on stderr.
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
-_NOT_FAST = (
+_FAST_HAD_NO_EFFECT = (
     "--fast: these times include start-up; it is left out only for Python runs that pass, "
-    "and not in the sandbox or an interaction"
+    "and never in the sandbox or in an interactive problem"
 )
 
 
@@ -34,7 +34,10 @@ def judge_and_report(
     interrupt_delay: InterruptDelay,
     judge: Callable[..., ProblemResult] = judge_problem,
 ) -> ExitStatus:
-    """Begin `interrupt_delay` once there is something to report, so that no report is cut short."""
+    """Judge the problem that `load` returns, print the report, and return the exit status.
+
+    `grace` begins when there is something to report, so that Ctrl-C does not cut the report short.
+    """
     try:
         problem_result = _judge(options, load, interrupt_delay, judge)
     finally:
@@ -42,7 +45,7 @@ def judge_and_report(
     if problem_result.fast and options.format in _FORMATS_FOR_PROGRAMS:
         console.note(FAST)
     elif options.fast and not problem_result.fast and problem_result.results:
-        console.note(_NOT_FAST)
+        console.note(_FAST_HAD_NO_EFFECT)
     console.write_all(_import_report(options.format)(problem_result, view(options)))
     return problem_result.status
 
@@ -58,13 +61,14 @@ def _judge(
     problem = load()
     counter = RunCounter(problem.run_count)
     jobs = min(options.jobs or usable_cores(), problem.run_count)
-    manner = {"fast": options.fast, "first_failure": options.first_failure}
+    run_options = {"fast": options.fast, "first_failure": options.first_failure}
 
     def on_result(result: Result) -> None:
         page.add(result)
         counter.add(result)
         status.show(str(counter))
-        # Importing tabulate takes as long as two runs. Afterwards, every core would wait for it.
+        # Import the report now, while other runs are in progress. Importing tabulate takes as long
+        # as two runs, and at the end every core would be idle during that time.
         _import_report(options.format)
 
     problem_result = None
@@ -72,7 +76,7 @@ def _judge(
         with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
-                problem_result = judge(session, on_result, keep=page.keep(problem), **manner)
+                problem_result = judge(session, on_result, keep=page.keep(problem), **run_options)
                 if options.html:
                     from judge.commands.run.page import render
 

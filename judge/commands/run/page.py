@@ -1,4 +1,4 @@
-"""The page of `judge run`."""
+"""The HTML report of `judge run`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +16,8 @@ from judge.output.view import View, short_names
 
 
 class SolutionRow(NamedTuple):
+    """One row of the page's solution table."""
+
     name: str
     as_expected: bool | None
     outcome: str
@@ -29,11 +31,13 @@ class SolutionRow(NamedTuple):
 def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str:
     names = short_names(problem_result)
     numbers = {case.name: number for number, case in enumerate(problem_result.problem.cases)}
-    ran = [each for each in problem_result.solution_results if _timed(each)]
-    # A class has too many for one plot; those that passed the most cases say the most.
+    ran = [each for each in problem_result.solution_results if _comparable_runs(each)]
+    # There may be too many solutions for one plot. Prefer those that passed the most cases.
     plotted = [each for each in ran if view.shows_in_full(each)] or ran
     plotted.sort(key=lambda each: -len(each.with_verdict(Verdict.AC)))
-    times = [(names[each.solution.name], [run.time_s for run in _timed(each)]) for each in ran]
+    times = [
+        (names[each.solution.name], [run.time_s for run in _comparable_runs(each)]) for each in ran
+    ]
     times.sort(key=lambda each: median(each[1]))
     series = [_series(each, names, evidence) for each in plotted[: plots.MAX_SERIES]]
     return render_page(
@@ -57,16 +61,16 @@ def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str
 
 def _row(solution_result: SolutionResult, name: str, case_numbers: dict[str, int]) -> SolutionRow:
     outcome, reason = "passed" if solution_result.as_expected else "unfinished", ""
-    named: Sequence[Result] = solution_result.failures or solution_result.results
+    linked: Sequence[Result] = solution_result.failures or solution_result.results
     if solution_result.has_special_expectation:
         outcome, reason = must_fail_outcome(solution_result)
-        named = solution_result.deciding_results or named
+        linked = solution_result.deciding_results or linked
     elif failures := solution_result.failures:
         outcome = "failed" if solution_result.as_expected is False else "not judged"
         reason = f"{failures[0].verdict} on {failures[0].case.name}"
         reason += f" and {len(failures) - 1:,} more" * (len(failures) > 1)
     share = len(solution_result.with_verdict(Verdict.AC)) / max(1, len(solution_result.results))
-    number = case_numbers[named[0].case.name] if named else 0
+    number = case_numbers[linked[0].case.name] if linked else 0
     return SolutionRow(
         name=name,
         as_expected=solution_result.as_expected,
@@ -78,8 +82,12 @@ def _row(solution_result: SolutionResult, name: str, case_numbers: dict[str, int
     )
 
 
-def _timed(solution_result: SolutionResult) -> list[Result]:
-    """With --fast a failure is run afresh, and its start-up would pass for a slow case."""
+def _comparable_runs(solution_result: SolutionResult) -> list[Result]:
+    """Return the runs whose times can be compared with each other in a plot.
+
+    With --fast, a failed run is repeated in a fresh process. Its time then includes start-up, which
+    would make the case look slow.
+    """
     ran = [(run, run.execution) for run in solution_result.results if run.execution]
     some_forked = any(execution.forked for _, execution in ran)
     return [
@@ -94,7 +102,7 @@ def _series(
 ) -> plots.Series:
     points = {
         run.case.name: (evidence.inputs[run.case.name].size, run.time_s)
-        for run in _timed(solution_result)
+        for run in _comparable_runs(solution_result)
         if run.case.name in evidence.inputs
     }
     return plots.Series(names[solution_result.solution.name], [*points.values()], cases=[*points])

@@ -1,4 +1,4 @@
-"""judge run --watch"""
+"""The main loop of `judge run --watch`: judge, print the report, and wait for a change."""
 
 import sys
 import time
@@ -19,16 +19,16 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def watch(options: Namespace) -> ExitStatus:
-    # A FILE that cannot be written ends the command here, because no save would fix it.
+    # If the --html file cannot be written, end the command here, because no edit would fix that.
     options.page.begin()
     watcher = Watcher(selection(options))
     judge_once = partial(
         judge_and_report, load=partial(watcher.load, console.note), judge=watcher.judge
     )
-    # Ctrl-C between two judgings needs no report, because the last report is complete.
+    # Ctrl-C between two rounds needs no report, because the last report is complete.
     with suppress(KeyboardInterrupt), watcher:
         while True:
-            # An old report must not stay on the screen as if it still held.
+            # Clear the old report, so that the user does not mistake it for the current one.
             if console.is_terminal(sys.stdout):
                 console.write(_CLEAR_SCREEN)
             if watcher.changed:

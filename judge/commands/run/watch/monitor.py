@@ -1,4 +1,4 @@
-"""Hear of writes to some folders, on a thread of its own."""
+"""Listen for file changes in a set of folders, on a background thread."""
 
 import os
 import threading
@@ -10,23 +10,25 @@ import watchfiles
 from judge import log
 from judge.execution.pool import start_thread
 
-# An editor saves in several steps. This much quiet ends a save.
+# An editor saves in several steps. A save counts as finished after this long without an event.
 _QUIET_MS = 50
-_LONGEST_BURST_MS = 1000
-# Network and container mounts may send no events, and the system limits how many may be asked for.
-_LOOK_ANYWAY_MS = 2000
+_MAX_BURST_MS = 1000
+# Also check the files this often, because events can be missing: network and container mounts may
+# send none, and the system limits the number of watched folders.
+_POLL_MS = 2000
 
 
 class Monitor:
-    """Calls `on_stir` with True after a write, and with False after a long quiet."""
+    """Calls `on_wake(True)` after a file event, and `on_wake(False)` after a while without one."""
 
-    def __init__(self, on_stir: Callable[[bool], None]) -> None:
-        self._on_stir = on_stir
+    def __init__(self, on_wake: Callable[[bool], None]) -> None:
+        self._on_wake = on_wake
         self._folders: frozenset[Path] = frozenset()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
     def follow(self, folders: frozenset[Path]) -> None:
+        """Watch these folders instead of the previous ones."""
         if folders != self._folders:
             self.close()
             self._folders, self._stop = folders, threading.Event()
@@ -38,7 +40,8 @@ class Monitor:
             self._thread.join()
 
     def _listen(self) -> None:
-        # Recursion would take in .git and .venv. The library takes no name that is not UTF-8.
+        # The watch is not recursive, because that would include .git and .venv. Some folders are
+        # left out because watchfiles does not accept a name that is not UTF-8.
         folders = [
             each for each in self._folders if str(each).isprintable() and os.path.isdir(each)
         ]
@@ -47,15 +50,15 @@ class Monitor:
                 *folders,
                 watch_filter=None,
                 step=_QUIET_MS,
-                debounce=_LONGEST_BURST_MS,
-                rust_timeout=_LOOK_ANYWAY_MS,
+                debounce=_MAX_BURST_MS,
+                rust_timeout=_POLL_MS,
                 yield_on_timeout=True,
                 stop_event=self._stop,
                 recursive=False,
                 ignore_permission_denied=True,
             ):
-                self._on_stir(bool(events))
+                self._on_wake(bool(events))
         except (OSError, RuntimeError) as error:
             log.ignored("cannot get file events, so the files are polled", error)
-            while not self._stop.wait(_LOOK_ANYWAY_MS / 1000):
-                self._on_stir(False)
+            while not self._stop.wait(_POLL_MS / 1000):
+                self._on_wake(False)

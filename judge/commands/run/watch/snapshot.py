@@ -1,4 +1,4 @@
-"""A problem at one moment: what it says, and the state of every file that a verdict rests on."""
+"""Record a problem at one moment, with the state of every file that a verdict depends on."""
 
 import os
 import stat
@@ -16,43 +16,48 @@ from judge.languages.local_modules import local_modules
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 
-# Changes with every write, even one that is undone again. Empty where there is no file.
+# A file's metadata. It changes with every write, even if the old content is restored. It is empty
+# if the file does not exist.
 Stamp = tuple[int, ...]
 
-# Some file systems keep time this coarsely, so a second write may leave the stamp as it was.
-_TICK_NS = 2 * 10**9
+# Some file systems store times with this resolution, so a quick second write may keep the stamp.
+_TIME_RESOLUTION_NS = 2 * 10**9
 _MAX_FOLDERS = 1000
 
 
-class State(NamedTuple):
+class FileState(NamedTuple):
+    """The metadata of a file and the digest of its content."""
+
     stamp: Stamp
     digest: bytes
-    # Whether the stamp alone shows the next change.
-    aged: bool
+    # Whether the file was old enough that the next write is sure to change the stamp.
+    trust_stamp: bool
 
 
 class Snapshot(NamedTuple):
+    """A loaded problem, and the state of its files and folders at that time."""
+
     root: Path
-    # Or why it cannot be read.
+    # The problem, or the error that loading it raised.
     problem: Problem | JudgeError | OSError
     notes: tuple[str, ...]
-    files: dict[Path, State]
+    files: dict[Path, FileState]
     # The files of each program, by its name.
-    uses: dict[str, list[Path]]
-    # Where a change may come from.
+    program_files: dict[str, list[Path]]
+    # The folders to watch for changes.
     folders: dict[Path, Stamp]
     taken_ns: int
 
     def with_dependencies(self) -> "Snapshot":
-        """Return this snapshot with the files that the builds since it have turned out to use.
+        """Return this snapshot, updated with the files that later builds were found to use.
 
-        Learning of a file is not a change to it, so this causes no new round.
+        Finding a new dependency does not count as a change, so it does not start a new round.
         """
         if not isinstance(self.problem, Problem):
             return self
         try:
-            uses = _uses(self.problem, _folders_in(self.root))
-            paths = [*sorted(self.root.glob("*.yaml")), *files_of(self.problem, uses)]
+            program_files = _program_files(self.problem, _folders_in(self.root))
+            paths = [*sorted(self.root.glob("*.yaml")), *files_of(self.problem, program_files)]
         except OSError as error:
             log.ignored("cannot update the list of watched files", error)
             return self
@@ -60,37 +65,45 @@ class Snapshot(NamedTuple):
         # A file that is no longer used stays if it has changed, so that the change is noticed.
         dropped = {path: state for path, state in self.files.items() if path not in files}
         files |= {path: state for path, state in dropped.items() if state.stamp != _stamp(path)}
-        return self._replace(files=files, uses=uses, folders=_parents(files) | self.folders)
+        return self._replace(
+            files=files, program_files=program_files, folders=_parent_folders(files) | self.folders
+        )
 
     def changed_since(self, earlier: "Snapshot") -> list[Path]:
-        """List the files that were added, removed or given other content."""
+        """List the files that were added or removed, or whose content changed."""
         now, then = self._digests(), earlier._digests()
         return [path for path in now | then if now.get(path) != then.get(path)]
 
     def written_since(self, earlier: "Snapshot") -> set[Path]:
-        """Return the earlier one's files that a run may have seen in another state."""
+        """Return the files of `earlier` that were written since, even if the edit was undone."""
         return {
             path
             for path, state in earlier.files.items()
             if state.stamp != _stamp(path) or state.digest != self.files.get(path, state).digest
         }
 
-    def means_same_as(self, other: "Snapshot") -> bool:
-        return not self.changed_since(other) and self._loaded() == other._loaded()
+    def is_equivalent_to(self, other: "Snapshot") -> bool:
+        """Return whether both snapshots have the same file contents and the same loaded problem."""
+        return (
+            not self.changed_since(other) and self._load_fingerprint() == other._load_fingerprint()
+        )
 
     def is_outdated(self) -> bool:
+        """Return whether any of the files has been written or removed since the snapshot."""
         return any(state.stamp != _stamp(path) for path, state in self.files.items())
 
-    def has_new_names(self) -> bool:
+    def has_changed_folders(self) -> bool:
+        """Return whether a file was added, removed or renamed in any of the folders."""
         return any(stamp != _stamp(folder) for folder, stamp in self.folders.items())
 
-    def _first_state(self, path: Path) -> State:
+    def _first_state(self, path: Path) -> FileState:
+        """Return the state of a file that a build used, but that is not in this snapshot."""
         state = _state(path, None)
-        # The build may have read it before that write.
+        # If the file was written after the snapshot, the build may have read its older content.
         is_newer = bool(state.stamp) and state.stamp[0] > self.taken_ns
-        return State((), b"unknown", aged=False) if is_newer else state
+        return FileState((), b"unknown", trust_stamp=False) if is_newer else state
 
-    def _loaded(self) -> str:
+    def _load_fingerprint(self) -> str:
         """Return a fingerprint of what loading gave: the problem or the error, and the notes."""
         problem = self.problem
         return fingerprint(problem if isinstance(problem, Problem) else str(problem), self.notes)
@@ -100,21 +113,21 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) -> Snapshot:
-    """`earlier` saves reading the files that have not been written since."""
+    """Load the problem and record its files. Files unchanged since `earlier` are not read again."""
     taken_ns = time.time_ns()
     known = earlier.files if earlier else {}
     folders = _folders_in(root)
     listed = {folder: _stamp(folder) for folder in folders}
     files = {path: _state(path, known.get(path)) for path in sorted(root.glob("*.yaml"))}
     notes: list[str] = []
-    uses: dict[str, list[Path]] = {}
+    program_files: dict[str, list[Path]] = {}
     problem: Problem | JudgeError | OSError
     try:
         problem = load_problem(selection, notes.append)
-        uses = _uses(problem, folders)
-        paths = files_of(problem, uses)
+        program_files = _program_files(problem, folders)
+        paths = files_of(problem, program_files)
     except (JudgeError, OSError) as error:
-        # The mend may be in any file that mattered before.
+        # The user may fix the error in any file that was watched before, so keep watching them.
         problem, paths = error, list(known)
     files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
     return Snapshot(
@@ -122,26 +135,27 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
         problem=problem,
         notes=tuple(notes),
         files=files,
-        uses=uses,
-        folders=_parents(files) | listed,
+        program_files=program_files,
+        folders=_parent_folders(files) | listed,
         taken_ns=taken_ns,
     )
 
 
-def _uses(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
+def _program_files(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
     return {
         program.name: watched_files(problem, program) + local_modules(program, folders)
         for program in programs_of(problem)
     }
 
 
-def _parents(files: dict[Path, State]) -> dict[Path, Stamp]:
+def _parent_folders(files: dict[Path, FileState]) -> dict[Path, Stamp]:
+    """Return the stamps of the folders that hold the files or the targets of their links."""
     links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
     return {folder: _stamp(folder) for folder in {path.parent for path in (*files, *links)}}
 
 
 def _folders_in(root: Path) -> list[Path]:
-    """List the nearest ones. A problem may share its folder with a virtual environment."""
+    """List `root` and its subfolders, the nearest first, but no virtual environment."""
     folders = [root]
     for folder in folders:
         try:
@@ -164,15 +178,15 @@ def _stamp(path: Path) -> Stamp:
     return status.st_ctime_ns, status.st_mode, status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def _state(path: Path, known: State | None) -> State:
+def _state(path: Path, known: FileState | None) -> FileState:
     stamp = _stamp(path)
-    if known and known.aged and known.stamp == stamp:
+    if known and known.trust_stamp and known.stamp == stamp:
         return known
     if not (stamp and stat.S_ISREG(stamp[1])):
-        return State(stamp, b"", aged=True)
-    aged = abs(time.time_ns() - stamp[0]) > _TICK_NS
+        return FileState(stamp, b"", trust_stamp=True)
+    trust_stamp = abs(time.time_ns() - stamp[0]) > _TIME_RESOLUTION_NS
     try:
-        return State(stamp, digest(path), aged)
+        return FileState(stamp, digest(path), trust_stamp)
     except OSError as error:
         log.ignored(f"cannot read the watched file {path}", error)
-        return State(stamp, b"", aged)
+        return FileState(stamp, b"", trust_stamp)

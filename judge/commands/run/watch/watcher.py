@@ -1,4 +1,4 @@
-"""Judge one state of a problem after another, keeping the verdicts that still stand."""
+"""Judge a problem again after each change, and reuse the results that are still valid."""
 
 import tempfile
 import threading
@@ -26,20 +26,23 @@ class Outdated(Exception):
 
 
 class Watcher:
-    """A context manager. A round is `load`, then `judge`; between rounds comes `wait`."""
+    """A context manager that keeps results from one round of judging to the next.
+
+    In each round, call `load` and then `judge`. Call `wait` between rounds.
+    """
 
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._snapshot = take_snapshot(find_root(selection.folder), selection, None)
-        self._stirred = threading.Event()
-        self._monitor = Monitor(self._on_stir)
+        self._maybe_changed = threading.Event()
+        self._monitor = Monitor(self._on_wake)
         self._pool: Pool | None = None
         # What the last round found. All three are indexed by fingerprints.
         self._results = ResultStore()
         self._findings: Findings = {}
         self._time_limits: dict[str, float] = {}
         self._outputs: tempfile.TemporaryDirectory[str] | None = None
-        # Since the last round that was seen through.
+        # The files that changed and the number of runs, both since the last completed round.
         self.changed: list[str] = []
         self.new_runs = 0
 
@@ -52,6 +55,7 @@ class Watcher:
             self._outputs.cleanup()
 
     def load(self, note: Callable[[str], None]) -> Problem:
+        """Return the problem of the latest snapshot, or raise the error that loading it gave."""
         snapshot = self._snapshot
         self._monitor.follow(frozenset(snapshot.folders))
         for each in snapshot.notes:
@@ -68,8 +72,8 @@ class Watcher:
     def judge(
         self, session: Session, on_result: Callable[[Result], None], **options: Any
     ) -> ProblemResult:
-        """Work as `judge_problem` does, but raise Outdated rather than give a stale verdict."""
-        before, time_s = self._learn_dependencies(), session.problem.limits.time_s
+        """Judge like `judge_problem`, but raise Outdated if the problem changes meanwhile."""
+        before, time_s = self._update_dependencies(), session.problem.limits.time_s
         mode, fingerprints = (
             RunMode(options["fast"], options["keep"]),
             _fingerprints(before, time_s),
@@ -79,8 +83,8 @@ class Watcher:
         findings = {name: known[key] for name, key in keys.items() if key in known}
         self._pool = session.pool
         try:
-            # It may have changed during the builds.
-            self._on_stir(True)
+            # The problem may have changed during the builds.
+            self._on_wake(True)
             problem_result = judge_problem(session, on_result, findings=findings, **options)
         except Outdated:
             problem_result = None
@@ -90,11 +94,11 @@ class Watcher:
             if before.is_outdated():
                 raise KeyboardInterrupt
             return problem_result
-        # A validator that is still under way must not add to them after the look.
+        # Copy them, so that a validator that is still running adds none after the next snapshot.
         findings = dict(findings)
-        # The validators are built only when a run fails.
-        before = self._learn_dependencies()
-        self._look()
+        # There may be new dependencies, because validators are built only when a run fails.
+        before = self._update_dependencies()
+        self._update_snapshot()
         written = self._snapshot.written_since(before)
         results = session.results.get_all(session.problem, mode)
         self.new_runs += len(results) - reused
@@ -103,21 +107,23 @@ class Watcher:
         self._results = ResultStore(fingerprints)
         for result in self._keep_outputs(results, session.pool.workspace):
             self._results.add(result, mode)
-        self._findings = {fingerprints.validations[name]: why for name, why in findings.items()}
+        self._findings = {
+            fingerprints.validations[name]: reason for name, reason in findings.items()
+        }
         self._time_limits = {fingerprints.time_limit: time_s}
-        if not problem_result or written or not self._snapshot.means_same_as(before):
+        if not problem_result or written or not self._snapshot.is_equivalent_to(before):
             raise Outdated
         return problem_result
 
     def wait(self) -> None:
-        """Return once the problem is no longer as it was judged."""
-        judged = self._learn_dependencies()
+        """Wait until the problem differs from the one that was last judged."""
+        judged = self._update_dependencies()
         self.changed, self.new_runs = [], 0
-        while self._snapshot.means_same_as(judged):
+        while self._snapshot.is_equivalent_to(judged):
             self._monitor.follow(frozenset(self._snapshot.folders))
-            self._stirred.wait()
-            self._stirred.clear()
-            self._look()
+            self._maybe_changed.wait()
+            self._maybe_changed.clear()
+            self._update_snapshot()
 
     def _keep_outputs(self, results: list[Result], workspace: Path) -> Iterator[Result]:
         """Give the results' outputs paths that outlast the session, and delete older outputs."""
@@ -133,29 +139,33 @@ class Watcher:
                 result = result._replace(output=kept)
             yield result
 
-    def _learn_dependencies(self) -> Snapshot:
+    def _update_dependencies(self) -> Snapshot:
         self._snapshot = self._snapshot.with_dependencies()
         self._monitor.follow(frozenset(self._snapshot.folders))
         return self._snapshot
 
-    def _look(self) -> None:
+    def _update_snapshot(self) -> None:
+        """Take a new snapshot, and add the files that changed to `changed`."""
         before = self._snapshot
         self._snapshot = take_snapshot(before.root, self._selection, before)
         for path in self._snapshot.changed_since(before):
             name = str(path.relative_to(before.root) if path.is_relative_to(before.root) else path)
             self.changed += [name] * (name not in self.changed)
 
-    def _on_stir(self, heard: bool) -> None:
+    def _on_wake(self, got_event: bool) -> None:
+        """Wake `wait` if something may have changed. Abort the round if a file was written."""
         snapshot, pool = self._snapshot, self._pool
-        outdated = (pool or not heard) and snapshot.is_outdated()
-        if heard or outdated or snapshot.has_new_names():
-            self._stirred.set()
+        outdated = (pool or not got_event) and snapshot.is_outdated()
+        if got_event or outdated or snapshot.has_changed_folders():
+            self._maybe_changed.set()
         if pool and outdated:
             pool.abort(Outdated())
 
 
-def _fingerprints(taken: Snapshot, time_s: float, doubtful: Container[Path] = ()) -> Fingerprints:
-    """Fingerprint the snapshot's problem. Anything that uses a `doubtful` file matches nothing."""
-    assert isinstance(taken.problem, Problem)
-    digests = {path: state.digest for path, state in taken.files.items() if path not in doubtful}
-    return fingerprint_problem(taken.problem, time_s, taken.uses, digests)
+def _fingerprints(
+    snapshot: Snapshot, time_s: float, doubtful: Container[Path] = ()
+) -> Fingerprints:
+    """Fingerprint the snapshot's problem. A part that uses a `doubtful` file never matches."""
+    assert isinstance(snapshot.problem, Problem)
+    digests = {path: state.digest for path, state in snapshot.files.items() if path not in doubtful}
+    return fingerprint_problem(snapshot.problem, time_s, snapshot.program_files, digests)
