@@ -4,17 +4,17 @@
 #
 #   optional_flags        added to `build` if the compiler can build the empty program with them
 #   newer_standard        if the build fails, it is retried with this value of the same option
-#   family                selects the rules in judge/languages/building/ for naming and copying sources
+#   family                selects the rules in building/ for naming and copying sources
 #   headers               extensions of header files, which are not treated as solutions
-#   runtime_mb            memory that the runtime needs besides its heap; {heap_mb} leaves room for it
+#   runtime_mb            the runtime's memory besides its heap; {heap_mb} leaves room for it
 #   environment           variables for builds and runs; an empty value clears the user's variable
 #   version               the arguments that make the compiler print its version
 #   version_files         files in the toolchain's folder that change with its version; they are
 #                         checked instead of `version` for a compiler that is slow to start
-#   locate                the arguments that make a version manager's shim print the path of the real
-#                         program, or of its toolchain
+#   locate                the arguments that make a version manager's shim print the path of the
+#                         real program, or of its toolchain
 #   install               what the user should install if the compiler or interpreter is missing
-#   empty_program         a program that does nothing, to test the toolchain and measure start-up time
+#   empty_program         a program that does nothing, to test the toolchain and time its start-up
 #   syntax_error_pattern  matches the stderr of a run whose source has a syntax error
 #   crash_pattern         finds the cause of a crash in stderr, if the cause is not on the last line
 

@@ -49,8 +49,8 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
     if len(files) > _MAX_FILES:
         raise ProgramError(name, f"contains over {_MAX_FILES:,} files; keep only one program in it")
     scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
-    # If the folder has a main file, `run` may be just a leftover binary. So it counts only if the
-    # folder has a real script.
+    # If the folder has a main file, `run` may be just a leftover binary. Then `build` and `run` are
+    # used only if one of them starts with `#!`.
     if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):
         return Program(name, path, SCRIPTS, scripts)
     entry_files = [entry] if entry in files else _main_files(files, languages)

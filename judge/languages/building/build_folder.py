@@ -33,13 +33,14 @@ class SourceLayout(NamedTuple):
             return None
         full = os.path.join(self.cwd, path)
         if full.startswith(f"{self.folder}{os.sep}"):
-            # The path is not normalized, because `link/..` is not the folder that contains the
-            # link.
+            # Do not normalize the path: `link/..` is not the folder that contains the link.
             return full.removeprefix(f"{self.folder}{os.sep}").lstrip(os.sep) or os.curdir
         return os.path.relpath(full, self.folder) if Path(full).is_relative_to(self.tree) else None
 
 
-def copy_sources(job: BuildJob, own: OwnFiles, output: Path, compiler: str | None) -> SourceLayout:
+def copy_sources(
+    job: BuildJob, own_files: OwnFiles, output: Path, compiler: str | None
+) -> SourceLayout:
     """Copy the program's sources next to the `output` folder, and return their layout.
 
     `compiler` is the kind of the compiler, or None if the judge does not know the compiler.
@@ -50,24 +51,24 @@ def copy_sources(job: BuildJob, own: OwnFiles, output: Path, compiler: str | Non
     kind = compiler or family
     # A Go build can reach outside its folder only through go.mod. A program without one is copied
     # to an empty folder, so that go cannot find another go.mod further up.
-    reaches_outside = kind in ("c", "rust") or (kind == "go" and "go.mod" in own)
+    reaches_outside = kind in ("c", "rust") or (kind == "go" and "go.mod" in own_files)
     if job.confined or not reaches_outside:
-        return _copy_into_empty_folder(job, own, copy)
-    layout = _copy_into_tree(job, own, output.parent)
+        return _copy_into_empty_folder(job, own_files, copy)
+    layout = _copy_into_tree(job, own_files, output.parent)
     if compiler in ("c", "go"):
         return layout
     # Start the build in a plain copy. In the tree, a build script could write through the links,
     # and rustup would obey the user's settings files.
-    _copy_into_empty_folder(job, own, copy)
+    _copy_into_empty_folder(job, own_files, copy)
     return layout._replace(cwd=copy, sources=[str(layout.folder / s) for s in layout.sources])
 
 
-def _copy_into_tree(job: BuildJob, own: OwnFiles, build_root: Path) -> SourceLayout:
+def _copy_into_tree(job: BuildJob, own_files: OwnFiles, build_root: Path) -> SourceLayout:
     """Copy the program into a SourceTree, where `../lib/io.h` still leads to the user's file."""
     program = job.program
     tree = SourceTree(build_root.resolve())
     folder = tree.add_folder(program.folder)
-    places = {name: os.path.relpath(tree.add(program.folder / name), folder) for name in own}
+    places = {name: os.path.relpath(tree.add(program.folder / name), folder) for name in own_files}
     for path in _possible_outputs(job):
         tree.add(path)
     sources = [_as_argument(places.get(name, name)) for name in _compiled_names(job)]
@@ -94,22 +95,22 @@ def _possible_outputs(job: BuildJob) -> list[Path]:
     return [path for path in paths if path.is_file() and os.access(path, os.R_OK)]
 
 
-def _copy_into_empty_folder(job: BuildJob, own: OwnFiles, folder: Path) -> SourceLayout:
+def _copy_into_empty_folder(job: BuildJob, own_files: OwnFiles, folder: Path) -> SourceLayout:
     """Copy the program's files to an empty folder, under names that the compiler accepts."""
     program = job.program
     folder.mkdir(exist_ok=True)
     names = _compiled_names(job)
     family = program.language.family
-    places = {name: name for name in names if name in own}
+    places = {name: name for name in names if name in own_files}
     if not program.is_folder and family in ("go", "kotlin"):
         # go skips `_a.go` and `a_test.go`, and Kotlin names a class after the file.
         places = {names[0]: "main.go" if family == "go" else "Main.kt"}
     if family == "java":
         for index, name in enumerate(places):
-            wanted = java_file_name(os.path.basename(name), own[name].content)
+            wanted = java_file_name(os.path.basename(name), own_files[name].content)
             if wanted != os.path.basename(name) or not name.isascii():
                 places[name] = f"renamed-{index}/{wanted}"
-    for name, file in own.items():
+    for name, file in own_files.items():
         path = folder / places.get(name, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.content)

@@ -94,36 +94,36 @@ class Builder:
             output, _ = self._restore_or_compile(runner, empty_job)
             return output if isinstance(output, BuildFailure) else None
 
-        return self._once(("trial", language, job.confined), build_empty)
+        return self._once(("empty program", language, job.confined), build_empty)
 
     def _restore_or_compile(
         self, runner: Runner, job: BuildJob
     ) -> tuple[Path | BuildFailure, Dependencies]:
         program = job.program
-        own = read_own_files(program)
-        key, output = self._cache_key(runner, job, own), runner.new_path()
+        own_files = read_own_files(program)
+        key, output = self._cache_key(runner, job, own_files), runner.new_path()
         if key and (dependencies := self._cache.restore(key, program.folder, output)):
             return output, dependencies
-        compilation = self._compile(runner, job, own)
+        compilation = self._compile(runner, job, own_files)
         result, dependencies = compilation.result, compilation.dependencies()
         # Do not cache the build if a file was edited meanwhile, because the compiler may have read
         # either version.
-        if key and isinstance(result, Path) and read_own_files(program) == own:
+        if key and isinstance(result, Path) and read_own_files(program) == own_files:
             self._cache.store(key, dependencies, result)
         return result, dependencies
 
-    def _cache_key(self, runner: Runner, job: BuildJob, own: OwnFiles) -> str | None:
+    def _cache_key(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> str | None:
         """Return the cache key, or None if the build command runs one of the program's files."""
         language = job.program.language
         if not is_tool(language.build):
             return None
-        key = ("identity", language.name, language.build)
+        query = ("identity", language.name, language.build)
         toolchain = self._once(
-            key, lambda: compiler_identity(runner, _compiler_command(job), language)
+            query, lambda: compiler_identity(runner, _compiler_command(job), language)
         )
-        return cache_key(job, own, toolchain)
+        return cache_key(job, own_files, toolchain)
 
-    def _compile(self, runner: Runner, job: BuildJob, own: OwnFiles) -> "Compilation":
+    def _compile(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> "Compilation":
         """Compile the program, with the optional flags if the toolchain supports them."""
         from judge.languages.building.compiling import Compilation
         from judge.languages.building.fallbacks import compile_with_fallbacks
@@ -133,7 +133,7 @@ class Builder:
 
         def compile_once(variant: BuildJob) -> Compilation:
             return Compilation(
-                runner, variant, own, partial(self._prepare_compiler, runner, variant)
+                runner, variant, own_files, partial(self._prepare_compiler, runner, variant)
             )
 
         language = job.program.language
@@ -172,9 +172,9 @@ class Builder:
             return command
         if output and not is_tool(run) and os.statvfs(output).f_flag & getattr(os, "ST_NOEXEC", 0):
             return BuildFailure(Verdict.JE, _NOEXEC_MESSAGE)
-        own = (program.path, output) if output else (program.path,)
+        own_paths = (program.path, output) if output else (program.path,)
         if job.confined:
-            command = self._confine(runner, job, command, run, own=own)
+            command = self._confine(runner, job, command, run, own_paths=own_paths)
         if needs_link:
             return command._replace(arguments=(*_LINK_THEN_RUN, str(output), *command.arguments))
         return command
@@ -185,7 +185,7 @@ class Builder:
         job: BuildJob,
         command: Command,
         words: tuple[str, ...],
-        own: tuple[Path, ...] = (),
+        own_paths: tuple[Path, ...] = (),
         writes: tuple[Path, ...] = (),
     ) -> Command:
         """Return the command with its sandbox settings, and with any shim resolved."""
@@ -196,7 +196,7 @@ class Builder:
             language = job.program.language
             tool = self._once(("real", tool), lambda: real_program(runner, command, language))
         real = command._replace(arguments=(tool, *arguments))
-        return confine(real, job, words=words, own=own, writes=writes)
+        return confine(real, job, words=words, own_paths=own_paths, writes=writes)
 
     def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Call `compute` only the first time that `key` is seen, and return the stored result."""

@@ -31,7 +31,7 @@ _CHECKSUM_BYTES = 4
 _BLOCK_BYTES = 4096
 
 
-def cache_key(job: BuildJob, own: OwnFiles, toolchain: object) -> str:
+def cache_key(job: BuildJob, own_files: OwnFiles, toolchain: object) -> str:
     """Return the cache key of a build. It does not depend on which folder the program is in."""
     program, language = job.program, job.program.language
     words = (*language.build, *language.optional_flags, language.newer_standard)
@@ -40,7 +40,7 @@ def cache_key(job: BuildJob, own: OwnFiles, toolchain: object) -> str:
     variables = [pair for pair in language.environment if pair[1]]
     settings = command.arguments, variables, language.family, toolchain, job.confined
     digest = blake2b(ascii((_FORMAT, settings, sources)).encode(), digest_size=20)
-    for name, file in own.items():
+    for name, file in own_files.items():
         digest.update(ascii((name, len(file.content))).encode())
         digest.update(file.content)
     return digest.hexdigest()

@@ -42,7 +42,9 @@ class Compilation:
     `result` is the output folder, or the failure of the build.
     """
 
-    def __init__(self, runner: Runner, job: BuildJob, own: OwnFiles, prepare: Prepare) -> None:
+    def __init__(
+        self, runner: Runner, job: BuildJob, own_files: OwnFiles, prepare: Prepare
+    ) -> None:
         self.job = job
         self._runner = runner
         self._limits = _limits_for(job)
@@ -53,7 +55,9 @@ class Compilation:
         output.mkdir(parents=True)
         reports.mkdir()
         self._started_ns = mark_start()
-        layout = copy_sources(job, own, output, self._compiler.kind if self._compiler else None)
+        layout = copy_sources(
+            job, own_files, output, self._compiler.kind if self._compiler else None
+        )
         values = placeholders(job, layout.folder, layout.sources, output)
         if self._compiler and self._compiler.kind == "jvm" and os.pathsep in str(build_root):
             # A class path cannot contain a path with a colon, so use relative paths.
@@ -69,7 +73,7 @@ class Compilation:
         is_executable = language.run[0] == "{binary}"
         self._call = CompilerCall(
             arguments=self._command.arguments,
-            own=own,
+            own_files=own_files,
             layout=layout,
             output=output,
             reports=reports,

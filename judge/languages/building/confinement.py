@@ -22,13 +22,14 @@ def confine(
     job: BuildJob,
     *,
     words: tuple[str, ...],
-    own: tuple[Path, ...] = (),
+    own_paths: tuple[Path, ...] = (),
     writes: tuple[Path, ...] = (),
 ) -> Command:
     """Return the command with the lists of paths that the sandbox lets it read and write.
 
-    `words` is the command from the language table, which is trusted, so the paths in it are
-    readable. `own` has the program's source and build, and `writes` has the writable folders.
+    `words` is the command from the language table. It is trusted, so the paths that it names are
+    readable unless they contain a private folder. `own_paths` has the program's source and its
+    build, and `writes` has the writable folders.
     """
     reads = [path for path in named_paths(words, job) if _is_safe_to_expose(path, job)]
     if is_tool(words):
@@ -46,7 +47,7 @@ def confine(
         environment += (*homes.items(), ("PATH", f"{java.parent}{os.pathsep}{os.defpath}"))
     root = job.problem.root
     linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
-    visible = tuple(dict.fromkeys(each for each in (*reads, *own) if each.exists()))
+    visible = tuple(dict.fromkeys(each for each in (*reads, *own_paths) if each.exists()))
     return command._replace(
         environment=environment, confinement=SandboxAccess(visible, writes, (root, *linked))
     )

@@ -26,7 +26,7 @@ class CompilerCall(NamedTuple):
 
     # The build command with its placeholders filled in, without the judge's added flags.
     arguments: tuple[str, ...]
-    own: OwnFiles
+    own_files: OwnFiles
     layout: SourceLayout
     # The folder for the files that are built.
     output: Path

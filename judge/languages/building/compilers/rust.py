@@ -40,7 +40,7 @@ def report(call: CompilerCall) -> DependencyReport:
         bool(files)
         and all(file and not _uses_unreported_files(file.content) for file in files)
         and not any(re.match(_UNREPORTED_OPTIONS, word) for word in call.arguments[1:])
-        and not any(name in call.own for name in _TOOLCHAIN_FILES)
+        and not any(name in call.own_files for name in _TOOLCHAIN_FILES)
     )
     # A module may be in a.rs or in a/mod.rs. Having both is an error, so the build also depends on
     # the other file being absent.
