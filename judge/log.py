@@ -39,16 +39,16 @@ def debug(message: str) -> None:
         return
 
 
-def ignored(what: str, error: BaseException) -> None:
-    """Log an error that the judge does not report. `what` says what failed."""
+def ignored(description: str, error: BaseException) -> None:
+    """Log an error that the judge does not report. `description` says what failed."""
     if ENABLED:
-        debug(f"{what}: {type(error).__name__}: {error}")
+        debug(f"{description}: {type(error).__name__}: {error}")
 
 
 @contextmanager
-def ignoring(what: str, *kinds: type[BaseException]) -> Iterator[None]:
+def ignoring(description: str, *kinds: type[BaseException]) -> Iterator[None]:
     """Suppress errors of these kinds, as `contextlib.suppress` does, and log them."""
     try:
         yield
     except kinds as error:
-        ignored(what, error)
+        ignored(description, error)

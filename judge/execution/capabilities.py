@@ -1,4 +1,4 @@
-"""Which way of measuring this machine allows, and what is less exact without Linux's."""
+"""Find out what this machine can measure, how many cores it has, and how busy it is."""
 
 import os
 import resource
@@ -9,11 +9,12 @@ from importlib.util import find_spec
 from judge.model.execution import Limits
 from judge.model.quantities import MB
 
-# Safely above the launcher's own size, which is the least that a run can read.
-_SURE_MEMORY_BYTES = 12 * MB
+# No run can measure below the launcher's own size. This is safely above that size.
+_MIN_RELIABLE_MEMORY_BYTES = 12 * MB
 
 
 def system_name() -> str:
+    """Return how runs are measured: "linux" with /proc, or "portable" with `ps`."""
     # JUDGE_PORTABLE lets the tests run the fallback on Linux.
     usable = (
         sys.platform == "linux"
@@ -25,9 +26,9 @@ def system_name() -> str:
 
 
 def shortfalls(limits: Limits) -> Iterator[str]:
-    """Say what is less exact on this machine, or under these limits."""
-    if limits.memory_bytes < _SURE_MEMORY_BYTES:
-        yield "no run reads below about 9MB, so a limit this low may give a false MLE"
+    """Yield a note for each measurement that is less exact on this machine or with these limits."""
+    if limits.memory_bytes < _MIN_RELIABLE_MEMORY_BYTES:
+        yield "every run measures about 9MB or more, so a limit this low may give a false MLE"
     if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= limits.output_bytes:
         yield "`ulimit -f` is below the output limit, so a long output may give a false RTE"
     if system_name() != "linux":
@@ -41,6 +42,7 @@ def shortfalls(limits: Limits) -> Iterator[str]:
 
 
 def usable_cores() -> int:
+    """Return the number of cores that the judge is allowed to run on."""
     try:
         return len(os.sched_getaffinity(0))
     except (AttributeError, OSError):

@@ -1,4 +1,4 @@
-"""Describe each command and its end in the debug log. This is imported only if the log is on."""
+"""Write each command and its result to the debug log. This is imported only if the log is on."""
 
 import itertools
 import os
@@ -17,7 +17,7 @@ _MAX_STDERR_BYTES = 500
 
 
 class CommandLog:
-    """Writes the lines of one run. They share a number, because parallel runs mix their lines."""
+    """Writes the log lines of one run. They share a number, since parallel runs mix their lines."""
 
     def __init__(self) -> None:
         self._number = next(_RUN_NUMBERS)
@@ -26,7 +26,7 @@ class CommandLog:
         log.debug(f"run {self._number}: {message}")
 
     def started(self, command: Command, stdin: Path | None, copies_pattern: str) -> None:
-        """Log a line that a shell can run. `stdin` is None if the input comes through a pipe.
+        """Log the command in a form that a shell can run. `stdin` is None if the input is a pipe.
 
         The line names the user's source files, because their copies are gone when the judge ends.
         """

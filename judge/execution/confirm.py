@@ -15,7 +15,7 @@ def run_and_confirm(
 ) -> tuple[Outcome, Outcome]:
     """Call `run(forked)`. If that was a forked run with a suspect outcome, call `run(False)` too.
 
-    Return the first outcome and the one that counts. They are the same if there was one run.
+    Return the first outcome and the final outcome. They are the same if there was only one run.
     """
     first = run(forked)
     return first, run(False) if forked and is_suspect(first) else first

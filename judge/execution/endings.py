@@ -27,13 +27,14 @@ _STACK_OVERFLOW = (
     rb'(?m)^Exception in thread "main" java\.lang\.StackOverflowError'
     rb"|^RangeError: Maximum call stack size exceeded"
 )
-_QUOTED_STDERR = 200
-_SEARCHED_BYTES = 256 * 1024
-_LONGEST_TRACEBACK_BYTES = 4 * 2**20
-_CAUSE_BYTES = 512
+_MAX_QUOTE_LENGTH = 200
+_MAX_SEARCH_BYTES = 256 * 1024
+_MAX_TRACEBACK_BYTES = 4 * 2**20
+_MAX_CAUSE_BYTES = 512
 
 
 def ending(execution: Execution) -> str:
+    """Describe how the process ended, such as "exit status 1" or "killed by SIGSEGV"."""
     if execution.signal is None:
         return f"exit status {execution.exit_status}"
     try:
@@ -43,34 +44,35 @@ def ending(execution: Execution) -> str:
 
 
 def last_line(stderr: bytes) -> str:
+    """Return the last line of stderr, shortened if it is long."""
     line = stderr.strip().rpartition(b"\n")[2].decode(errors="surrogateescape")
-    return line if len(line) <= _QUOTED_STDERR else "..." + line[-_QUOTED_STDERR:]
+    return line if len(line) <= _MAX_QUOTE_LENGTH else "..." + line[-_MAX_QUOTE_LENGTH:]
 
 
 def overflowed_its_stack(execution: Execution) -> bool:
-    """Tell whether a JVM or Node program ended by itself with a stack overflow."""
+    """Return whether a JVM or Node.js program crashed with a stack overflow."""
     crashed = execution.exit_status and not execution.stopped_for
     return bool(crashed and re.search(_STACK_OVERFLOW, execution.stderr_tail))
 
 
 def crash_words(stderr: bytes, language: Language) -> str:
-    """Return the line that says why a program died."""
+    """Return the line of stderr that says why a program crashed."""
     stderr = re.sub(_LEAK_WARNING, b"", stderr) if b"resource_tracker" in stderr else stderr
     causes = re.findall(language.crash_pattern, stderr) if language.crash_pattern else ()
-    return last_line(causes[-1].replace(b"\n", b" ")[:_QUOTED_STDERR] if causes else stderr)
+    return last_line(causes[-1].replace(b"\n", b" ")[:_MAX_QUOTE_LENGTH] if causes else stderr)
 
 
 def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> Execution:
-    """Bring back the cause of a crash, where a dump of stacks pushed it out of the tail."""
+    """Add the cause of a crash to `stderr_tail`, if a long stack dump has pushed it out."""
     pattern, tail = language.crash_pattern, execution.stderr_tail
     if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
         return execution
-    if causes := list(re.finditer(pattern, _end_of(stderr, _SEARCHED_BYTES))):
-        return execution._replace(stderr_tail=causes[-1][0][:_CAUSE_BYTES] + b"\n...\n" + tail)
+    if causes := list(re.finditer(pattern, _read_tail(stderr, _MAX_SEARCH_BYTES))):
+        return execution._replace(stderr_tail=causes[-1][0][:_MAX_CAUSE_BYTES] + b"\n...\n" + tail)
     return execution
 
 
-def _end_of(stderr: Path, max_bytes: int) -> bytes:
+def _read_tail(stderr: Path, max_bytes: int) -> bytes:
     with stderr.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - max_bytes))
         return file.read()
@@ -83,13 +85,14 @@ def has_stack_trace(stderr: bytes) -> bool:
 def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None:
     """Return the error that ended one of the program's threads. The exit status does not show it.
 
-    With `stderr`, the whole stream's file, it is also found above a long stack trace.
+    `stderr` is the file with the whole stream. Pass it to find the error even if a long stack trace
+    has pushed it out of `stderr_tail`.
     """
     if not execution.stderr_tail:
         return None
-    text = _end_of(stderr, _LONGEST_TRACEBACK_BYTES) if stderr else execution.stderr_tail
+    text = _read_tail(stderr, _MAX_TRACEBACK_BYTES) if stderr else execution.stderr_tail
     crash = re.search(_THREAD_CRASH, text) if b"thread " in text else None
     if not crash:
         return None
     error = next(filter(None, crash.groups())).replace(b"\n", b" ")
-    return last_line(error[:_QUOTED_STDERR])
+    return last_line(error[:_MAX_QUOTE_LENGTH])

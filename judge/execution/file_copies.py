@@ -1,9 +1,11 @@
-"""Give programs copies of the files that they must only read, and never the files themselves.
+"""Give programs copies of the files that they should only read, never the originals.
 
-Every run gets its stdin and its file arguments from here. A descriptor that was opened for reading
-is no protection: a program can open `/dev/stdin` again for writing, as `freopen` does.
+Every run gets its stdin and its file arguments from here. Opening the original read-only would not
+protect it: a program can open `/dev/stdin` again for writing, as `freopen` does.
 
-A small file is copied for each run. A large one is copied once, and the runs share that copy.
+A small file is copied for each run. A large file is copied once, and the runs share that copy. On
+Linux, the copy of stdin is sealed in memory (see launcher/sealed_files.py), so it cannot be
+changed. Other copies are on disk, and are checked for changes after each run.
 """
 
 import errno
@@ -31,10 +33,11 @@ Outcome = TypeVar("Outcome")
 _SMALL_BYTES = MB
 # A sealed copy is held in memory, so a larger file is copied to the temporary folder.
 _MAX_SEALED_BYTES = 256 * MB
-# Limits on the shared copies that no run is using, in memory and on disk. The newest of each stays.
+# Limits on the idle copies, which are shared copies that no run is using: their number, and their
+# size in memory and on disk. The newest idle copy in each place is always kept.
 _MAX_IDLE, _MAX_IDLE_IN_MEMORY, _MAX_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
-# A large temporary file gets a time in 1970 that no other has, so any later write changes its time.
-# The times are 2s apart, because some file systems round them to that.
+# Each large temporary file gets its own modification time in 1970, so any later write changes that
+# time. The times are 2s apart, because some file systems round times to 2s.
 _LONG_AGO_S = 10**9
 _OLD_TIMES = itertools.count(step=2)
 
@@ -43,11 +46,11 @@ class ChangedFile(RunError):
     """A program changed the copy of a file that it was given as an argument."""
 
 
-class Given(NamedTuple):
-    """The paths that take the place of a run's files."""
+class RunPaths(NamedTuple):
+    """The paths that a run gets instead of the original files."""
 
     stdin: str
-    # By the path of the original.
+    # The path of each argument's copy, by the path of the original.
     arguments: dict[str, str]
     # If set, `stdin` is still the original, and the launcher must seal a copy of it.
     seal_stdin: bool = False
@@ -57,18 +60,20 @@ class _Copy:
     """One copy of one file. It is written when the first run needs it."""
 
     def __init__(self, original: Path, workspace: Path, is_stdin: bool) -> None:
-        # Keep it open, so that a later file cannot reuse its inode number and match `key`.
+        # Keep the original open. Otherwise, if it is deleted, a new file could get its inode number
+        # and match `key`.
         self._source = os.open(original, os.O_RDONLY | os.O_NONBLOCK)
         status = os.fstat(self._source)
         is_recent = status.st_mtime > _LONG_AGO_S
         if status.st_size > _SMALL_BYTES and is_recent and original.is_relative_to(workspace):
-            # The judge reuses some names, and a quick rewrite might leave the time as it was.
+            # The judge reuses some file names, and a quick rewrite might not change the file's
+            # time.
             os.utime(original, (0, next(_OLD_TIMES)))
             status = os.fstat(self._source)
         self.original = original
-        self.key = original, is_stdin, _stamp(status)
+        self.key = original, is_stdin, _signature(status)
         self.size = status.st_size
-        self.users = 0
+        self.user_count = 0
         self.is_shared = False
         self._workspace = workspace
         self.in_memory = is_stdin and self.size <= _MAX_SEALED_BYTES and _can_seal()
@@ -76,17 +81,18 @@ class _Copy:
         self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
         self._sealed: int | None = None
         self._folder: str | None = None
-        self._stamp: tuple[int, ...] | None = None
+        self._signature: tuple[int, ...] | None = None
         self._lock = threading.Lock()
 
     def path(self) -> str:
+        """Return the path of the copy, and write the copy if this is the first call."""
         with self._lock:
             if not self._path:
                 path = self._write()
                 if self.is_shared or self._folder:
-                    # With an old time on it, even a write within this clock tick shows.
+                    # Give the copy an old time, so that even an immediate write changes its time.
                     os.utime(path, ns=(0, 0))
-                    self._stamp = _stamp(os.stat(path))
+                    self._signature = _signature(os.stat(path))
                 self._path = path
             return self._path
 
@@ -94,13 +100,15 @@ class _Copy:
         if self.in_memory and (sealed := sealed_copy(self._source, self.size)) is not None:
             self._sealed = sealed
             return f"/proc/{os.getpid()}/fd/{sealed}"
-        # It keeps its name, which a checker may print or use.
+        # The copy has the same name as the original, because a checker may print or use that name.
         self._folder = self._folder or tempfile.mkdtemp(prefix="copy-", dir=self._workspace)
         return shutil.copyfile(self.original, os.path.join(self._folder, self.original.name))
 
     def was_changed(self) -> bool:
         try:
-            return self._stamp is not None and self._stamp != _stamp(os.stat(self._path))
+            return self._signature is not None and self._signature != _signature(
+                os.stat(self._path)
+            )
         except OSError:
             return True
 
@@ -121,20 +129,21 @@ class FileCopies:
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
         self._lock = threading.Lock()
-        # The one that was used longest ago comes first.
+        # The least recently used copy comes first.
         self._shared: dict[object, _Copy] = {}
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 
     def run_with(
-        self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome]
+        self, stdin: Path, arguments: Sequence[Path], run: Callable[[RunPaths], Outcome]
     ) -> Outcome:
         """Call `run` with copies of the files. Raises ChangedFile if it changes an argument."""
         if not arguments and _can_seal() and _is_small_file(stdin):
-            # The usual run. Launchers can copy in parallel, and the judge's threads cannot.
-            return run(Given(str(stdin), {}, seal_stdin=True))
+            # This is the usual kind of run. Let the launcher make the copy, because launchers work
+            # in parallel and the judge's threads do not.
+            return run(RunPaths(str(stdin), {}, seal_stdin=True))
         with log.ignoring("a shared copy of a file was changed", _SharedCopyChanged):
             return self._run(stdin, arguments, run, share=True)
-        # Any run that shared the copy may have changed it, so this one is repeated on its own.
+        # Any of the runs that shared the copy may have changed it, so repeat this run with its own.
         return self._run(stdin, arguments, run, share=False)
 
     def close(self) -> None:
@@ -143,25 +152,29 @@ class FileCopies:
                 self._drop(copy)
 
     def _run(
-        self, stdin: Path, arguments: Sequence[Path], run: Callable[[Given], Outcome], share: bool
+        self,
+        stdin: Path,
+        arguments: Sequence[Path],
+        run: Callable[[RunPaths], Outcome],
+        share: bool,
     ) -> Outcome:
         copies: list[_Copy] = []
         with ExitStack() as cleanup:
             try:
-                for index, original in enumerate((stdin, *self._with_companions(arguments))):
-                    copies.append(self._take(original, index == 0, share))
-                    cleanup.callback(self._give_back, copies[-1])
-                given = Given(copies[0].path(), self._side_by_side(copies[1:], cleanup))
+                for index, original in enumerate((stdin, *self._with_related_files(arguments))):
+                    copies.append(self._acquire(original, index == 0, share))
+                    cleanup.callback(self._release, copies[-1])
+                paths = RunPaths(copies[0].path(), self._argument_paths(copies[1:], cleanup))
             except OSError as error:
                 is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
                 raise RunError(DISK_FULL if is_full else f"cannot copy a file: {error}") from None
             try:
-                return run(given)
+                return run(paths)
             finally:
-                self._check(copies)
+                self._check_unchanged(copies)
 
-    def _with_companions(self, arguments: Sequence[Path]) -> list[Path]:
-        """Add the other files of the same case, such as 1.hint for 1.in, for a checker."""
+    def _with_related_files(self, arguments: Sequence[Path]) -> list[Path]:
+        """Add the case's other files, such as 1.hint for 1.in, because a checker may read them."""
         files = list(arguments)
         for path in arguments:
             if path.suffix and not path.is_relative_to(self._workspace):
@@ -177,8 +190,12 @@ class FileCopies:
             self._listings[folder] = by_stem
         return self._listings[folder]
 
-    def _side_by_side(self, copies: list[_Copy], cleanup: ExitStack) -> dict[str, str]:
-        """Return a path for each original. Files from one folder of the user's share a folder."""
+    def _argument_paths(self, copies: list[_Copy], cleanup: ExitStack) -> dict[str, str]:
+        """Return the path to use for each original.
+
+        Files that are in the same folder of the user's are linked into one folder, so that a
+        checker can find 1.hint next to 1.in.
+        """
         paths: dict[str, str] = {}
         folders: dict[Path, str] = {}
         for copy in copies:
@@ -192,44 +209,49 @@ class FileCopies:
             paths[str(original)] = path
         return paths
 
-    def _check(self, copies: list[_Copy]) -> None:
+    def _check_unchanged(self, copies: list[_Copy]) -> None:
+        """Raise an error if a shared copy, or the copy of an argument, was changed."""
         changed = [copy for copy in copies if copy.was_changed()]
         if shared := [copy for copy in changed if copy.is_shared]:
             with self._lock:
                 for copy in shared:
                     self._drop(copy)
             raise _SharedCopyChanged
-        # What a program does to its own stdin harms only itself.
+        # A program that changes its own copy of stdin harms only itself.
         if names := [copy.original.name for copy in changed if copy is not copies[0]]:
             raise ChangedFile(f"wrote to its copy of {names[0]}, which it must only read")
 
-    def _take(self, original: Path, is_stdin: bool, share: bool) -> _Copy:
+    def _acquire(self, original: Path, is_stdin: bool, share: bool) -> _Copy:
+        """Return a copy of the file for one run. It is shared if it is large and `share` is set."""
         new = _Copy(original, self._workspace, is_stdin)
         if not share or new.size <= _SMALL_BYTES:
             return new
         with self._lock:
             copy = self._shared[new.key] = self._shared.pop(new.key, new)
             copy.is_shared = True
-            copy.users += 1
+            copy.user_count += 1
             if copy is new:
                 self._drop_old(copy.in_memory)
             else:
                 new.remove()
             return copy
 
-    def _give_back(self, copy: _Copy) -> None:
+    def _release(self, copy: _Copy) -> None:
+        """Record that a run is done with a copy, and remove the copy unless it is still shared."""
         if not copy.is_shared:
             copy.remove()
             return
         with self._lock:
-            copy.users -= 1
-            if not copy.users and self._shared.get(copy.key) is not copy:
+            copy.user_count -= 1
+            if not copy.user_count and self._shared.get(copy.key) is not copy:
                 copy.remove()
 
     def _drop_old(self, in_memory: bool) -> None:
-        """Drop the idle copies of one kind that were used longest ago."""
+        """Drop the least recently used idle copies, in memory or on disk, to stay in the limits."""
         idle = [
-            each for each in self._shared.values() if each.in_memory == in_memory and not each.users
+            each
+            for each in self._shared.values()
+            if each.in_memory == in_memory and not each.user_count
         ]
         max_bytes = _MAX_IDLE_IN_MEMORY if in_memory else _MAX_IDLE_ON_DISK
         kept = kept_bytes = 0
@@ -241,10 +263,10 @@ class FileCopies:
                 self._drop(copy)
 
     def _drop(self, copy: _Copy) -> None:
-        """Stop sharing a copy. If it is in use, the last run to give it back removes it."""
+        """Stop sharing a copy. If it is in use, the last run that releases it removes it."""
         if self._shared.get(copy.key) is copy:
             del self._shared[copy.key]
-            if not copy.users:
+            if not copy.user_count:
                 copy.remove()
 
 
@@ -254,7 +276,7 @@ class _SharedCopyChanged(Exception):
 
 @cache
 def _can_seal() -> bool:
-    """Try to seal one byte. A sealed copy is opened through /proc, so that is needed too."""
+    """Return whether sealed copies work here. They also need /proc, which is used to open them."""
     if system_name() != "linux":
         return False
     with open(__file__, "rb") as file:
@@ -274,5 +296,6 @@ def _is_small_file(path: Path) -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size <= _SMALL_BYTES
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
+def _signature(status: os.stat_result) -> tuple[int, ...]:
+    """Return the parts of a file's status that change when the file is modified or replaced."""
     return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,4 +1,4 @@
-"""Decide whether a command can be forked from a warm interpreter."""
+"""Decide whether a command can be run by a fork server."""
 
 import os
 import re
@@ -8,10 +8,11 @@ from functools import lru_cache
 from judge import log
 from judge.model.execution import Command
 
-# Compiling a larger file takes time and memory that a verdict should count.
+# A fork server compiles the program before the run starts. For a larger file, that takes enough
+# time and memory that the verdict should include it.
 _MAX_SOURCE_BYTES = 64 * 1024
-# Imported before the fork for a program that imports them. None keeps state that runs could share:
-# `random` seeds itself again in every child.
+# The fork server imports these modules in advance, if the program imports them. None of them keeps
+# state that runs could share: `random` gets a new seed in every child.
 _IMPORTED_AHEAD = frozenset(
     """__future__ argparse array atexit bisect cmath collections collections.abc contextlib copy
     dataclasses datetime decimal enum fractions functools gc graphlib heapq io itertools json math
@@ -22,7 +23,10 @@ _IMPORT = re.compile(r"^(?:from +([\w.]+) +import\b|import +([\w., ]+))", re.MUL
 
 
 def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
-    """Return the program's text and what to import ahead, or None where it must start afresh."""
+    """Return the program's text and the modules to import in advance.
+
+    Return None if the program needs a fresh process.
+    """
     arguments = command.arguments
     if command.confinement or arguments[0] != sys.executable or len(arguments) < 2:
         return None
@@ -33,7 +37,8 @@ def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
             source = file.read(_MAX_SOURCE_BYTES + 1)
         folder = os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path)
         shadowed = _shadows_a_module(folder, os.stat(folder).st_mtime_ns)
-        # `python FILE` is stricter about a file's encoding than `compile` is.
+        # This also rejects a file that is not UTF-8, because `compile` accepts some encoding errors
+        # that `python FILE` does not.
         imports = _imports(source)
     except (OSError, UnicodeDecodeError) as error:
         log.ignored(f"cannot fork {path}", error)
@@ -45,6 +50,7 @@ def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
 
 @lru_cache(maxsize=64)
 def _imports(source: bytes) -> tuple[str, ...]:
+    """Return the modules in `_IMPORTED_AHEAD` that the source imports at its top level."""
     names = (
         part.split()[0]
         for single, listed in _IMPORT.findall(source.decode())
@@ -56,5 +62,8 @@ def _imports(source: bytes) -> tuple[str, ...]:
 
 @lru_cache(maxsize=64)
 def _shadows_a_module(folder: str, _changed_ns: int) -> bool:
-    """Whether a file beside the program would be imported in place of a standard module."""
+    """Return whether a file in the folder would be imported instead of a standard module.
+
+    `_changed_ns` is only part of the cache's key, so that a changed folder is listed again.
+    """
     return any(name.partition(".")[0] in sys.stdlib_module_names for name in os.listdir(folder))

@@ -1,4 +1,7 @@
-"""Call the problem's own programs. They are trusted, but a broken one must not hang the judge."""
+"""Run helper programs, such as checkers and generators.
+
+They are trusted, but they still have limits, so that a broken one cannot hang the judge.
+"""
 
 import os
 from collections.abc import Sequence
@@ -87,11 +90,11 @@ def helper_failure(
     if execution.stopped_for == "output":
         return f"printed over {exact_size(limits.output_bytes)}"
     if execution.disk_was_full:
-        return "found the temporary folder's disk full; free space or set TMPDIR"
+        return "ran out of disk space in the temporary folder; free space or set TMPDIR"
     if execution.exit_status is None or (execution.exit_status and not any_status):
-        words = last_line(execution.stderr_tail)
-        return f"failed ({ending(execution)})" + (f": {words}" if words else "")
-    # A thread's crash leaves the exit status as it was, so a helper may seem to have succeeded.
+        message = last_line(execution.stderr_tail)
+        return f"failed ({ending(execution)})" + (f": {message}" if message else "")
+    # A crash in a thread does not change the exit status, so the program may seem to succeed.
     if execution.exit_status in _SUCCESS_STATUSES and (error := thread_crash(execution, stderr)):
         return f"crashed in a thread: {error}"
     return None

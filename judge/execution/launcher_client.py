@@ -1,4 +1,4 @@
-"""The judge's end of one launcher process."""
+"""Start a launcher process, and exchange messages with it from the judge's side."""
 
 import _socket
 import subprocess
@@ -19,7 +19,7 @@ _BOOT = (
 
 
 class RunError(Exception):
-    """The run could not be carried out, through no fault of the program."""
+    """The run could not be carried out, for a reason that is not the program's failure."""
 
 
 class StartError(RunError):
@@ -35,21 +35,24 @@ class SandboxError(RunError):
 
 
 class Launcher:
+    """One launcher process, and the socket that connects the judge to it."""
+
     def __init__(self, workspace: Path) -> None:
         folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
         self.stdout_path = Path(folder, protocol.STDOUT_NAME)
         self.stderr_path = Path(folder, protocol.STDERR_NAME)
-        self._socket, theirs = _socket.socketpair()
+        self._socket, launcher_end = _socket.socketpair()
         self._channel = self._socket.fileno()
-        settings = [_IMPORT_ROOT, folder, str(theirs.fileno()), system_name()]
+        settings = [_IMPORT_ROOT, folder, str(launcher_end.fileno()), system_name()]
         try:
-            # In a session of its own, a launcher outlives a signal to the judge's process group,
-            # even SIGKILL. It then sees its channel close, and kills the run.
+            # The launcher gets its own session, so a signal to the judge's process group, such as
+            # Ctrl-C or even SIGKILL, does not reach it. When the judge dies, the launcher sees its
+            # channel close and kills the run.
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", _BOOT, *settings],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[launcher_end.fileno()],
                 start_new_session=True,
             )
         except OSError as error:
@@ -58,7 +61,7 @@ class Launcher:
                 raise BlockingIOError(protocol.TOO_MANY_PROCESSES) from None
             raise
         finally:
-            theirs.close()
+            launcher_end.close()
         self.pid = self._process.pid
 
     @property
@@ -66,16 +69,17 @@ class Launcher:
         return self._process.poll() is None
 
     def send(self, message: object, pipes: tuple[int, int] | None = None) -> None:
+        """Send a message, followed by two pipe descriptors if `pipes` is given."""
         try:
             protocol.send(self._channel, message)
             if pipes:
                 send_pipes(self._channel, pipes)
         except ConnectionError:
-            # `receive` tells of it.
+            # The launcher has died. The next `receive` reports that.
             return
 
     def receive(self) -> dict[str, Any]:
-        """Return the fields of an Execution."""
+        """Wait for the reply and return an Execution's fields, or raise RunError."""
         try:
             reply: dict[str, Any] = protocol.receive(self._channel)
         except (EOFError, ConnectionError):
@@ -89,11 +93,13 @@ class Launcher:
             raise RunError(reply["error"])
         return reply
 
-    def dismiss(self) -> None:
-        """Make it end, and with it any run that is under way. Any thread may call this."""
+    def terminate(self) -> None:
+        """Tell the launcher to kill its current run and exit. Any thread may call this."""
         self._process.terminate()
 
-    def release(self) -> None:
-        # Not before it has ended: a closed channel tells it to remove the whole workspace.
+    def close(self) -> None:
+        """Wait for the launcher to exit, and close the channel."""
+        # Wait first. A launcher that sees its channel close assumes that the judge was killed, and
+        # removes the whole temporary folder.
         self._process.wait()
         self._socket.close()

@@ -1,4 +1,4 @@
-"""Several runners and the temporary folder that they share."""
+"""Run tasks in parallel on several runners, which share one temporary folder."""
 
 import os
 import shutil
@@ -34,8 +34,8 @@ def start_thread(target: Callable[..., None], *arguments: object) -> Thread:
     return thread
 
 
-class _Shift:
-    """The time during which one map may start tasks."""
+class _Turn:
+    """The period in which one call of `Pool.map` may start tasks. Only one call has the turn."""
 
     def __init__(self) -> None:
         self.over = False
@@ -48,15 +48,18 @@ class _Shift:
 
 
 class Pool:
-    """A context manager. However the judge ends, no process and no temporary file is left."""
+    """A fixed number of runners, each with a thread to use it, and their temporary folder.
+
+    Use it as a context manager. It leaves no process or temporary file, however the judge ends.
+    """
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._shift = _Shift()
+        self._turn = _Turn()
         self._abort: Exception | None = None
-        # Those of the map that was last waited on.
+        # The outcome queue of the map that was waited on most recently. `abort` wakes that map.
         self._outcomes: SimpleQueue[Any] = SimpleQueue()
-        # The last thread to be given each runner.
+        # The most recent thread of each runner.
         self._threads: dict[Runner, Thread] = {}
 
     def __enter__(self) -> Self:
@@ -79,7 +82,7 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._shift.end()
+        self._turn.end()
         self._cleanup.close()
 
     def map(
@@ -90,27 +93,32 @@ class Pool:
         alone: bool = False,
         ahead: int | None = None,
     ) -> Generator[Outcome, None, None]:
-        """Yield `work(runner, task)` for every task, as each ends. `alone` takes one at a time.
+        """Call `work(runner, task)` for every task, and yield the outcomes as they finish.
 
-        Tasks start in order. They are drawn in the caller's thread, at most `ahead` beyond the
-        outcomes that it has dealt with: by default all of a list, and two a runner otherwise.
-        Once the caller stops, no task starts. While it uses another map, this one stands still.
+        Tasks start in order. With `alone`, only one task runs at a time.
+
+        `tasks` is iterated in the caller's thread, at most `ahead` tasks beyond the outcomes that
+        the caller has handled. By default that is the whole of a list, or two tasks for each runner
+        if `tasks` has no length.
+
+        No task starts after the caller stops iterating. While the caller uses another map, this map
+        is paused.
         """
         runners = self._runners[:1] if alone else self._runners
         ahead = ahead or (len(tasks) if isinstance(tasks, Sized) else 2 * len(runners))
-        untaken = iter(tasks)
+        remaining = iter(tasks)
         waiting: deque[Task] = deque()
         outcomes: SimpleQueue[Outcome | BaseException] = SimpleQueue()
-        shift = None
-        owed = 0
+        turn = None
+        unfinished = 0
 
-        def take_tasks(shift: _Shift, runner: Runner, earlier: list[Thread]) -> None:
+        def worker(turn: _Turn, runner: Runner, earlier: list[Thread]) -> None:
             for thread in earlier:
                 thread.join()
             while True:
-                with shift.changed:
-                    shift.changed.wait_for(lambda: waiting or shift.over)
-                    if shift.over:
+                with turn.changed:
+                    turn.changed.wait_for(lambda: waiting or turn.over)
+                    if turn.over:
                         return
                     task = waiting.popleft()
                 try:
@@ -120,25 +128,25 @@ class Pool:
 
         try:
             while True:
-                drawn = list(islice(untaken, ahead - owed))
-                owed += len(drawn)
-                if not owed:
+                new_tasks = list(islice(remaining, ahead - unfinished))
+                unfinished += len(new_tasks)
+                if not unfinished:
                     return
-                waiting.extend(drawn)
-                if shift is None or shift.over:
-                    shift = self._start_shift(take_tasks, runners, alone)
-                elif drawn:
-                    with shift.changed:
-                        shift.changed.notify(len(drawn))
+                waiting.extend(new_tasks)
+                if turn is None or turn.over:
+                    turn = self._start_turn(worker, runners, alone)
+                elif new_tasks:
+                    with turn.changed:
+                        turn.changed.notify(len(new_tasks))
                 self._outcomes = outcomes
                 outcome = self._abort or outcomes.get()
                 if isinstance(outcome, BaseException):
                     raise outcome
-                owed -= 1
+                unfinished -= 1
                 yield outcome
         finally:
-            if shift:
-                shift.end()
+            if turn:
+                turn.end()
 
     def call(self, work: Callable[[Runner, *Arguments], Outcome], *args: *Arguments) -> Outcome:
         """Call `work(runner, *args)` on one runner, and return its outcome."""
@@ -146,31 +154,39 @@ class Pool:
         return outcome
 
     def abort(self, error: Exception) -> None:
-        """From any thread: make the map under way raise `error` at once, and every later one."""
+        """Make the current map, and every later one, raise `error`. Any thread may call this."""
         self._abort = error
         self._outcomes.put(error)
 
     def wait(self) -> None:
-        """Wait for the tasks that an abandoned map left under way."""
-        self._shift.end()
+        """Wait for the tasks that are still running after a caller has stopped iterating a map."""
+        self._turn.end()
         for thread in self._threads.values():
             thread.join()
 
-    def _start_shift(
+    def _start_turn(
         self,
-        take_tasks: Callable[[_Shift, Runner, list[Thread]], None],
+        worker: Callable[[_Turn, Runner, list[Thread]], None],
         runners: list[Runner],
         alone: bool,
-    ) -> _Shift:
-        self._shift.end()
-        shift = self._shift = _Shift()
+    ) -> _Turn:
+        """End the current turn, and start a new worker thread for each runner.
+
+        Each thread first waits for its runner's previous thread, or with `alone` for all previous
+        threads.
+        """
+        self._turn.end()
+        turn = self._turn = _Turn()
         for runner in runners:
-            earlier = [thread for own, thread in self._threads.items() if alone or own is runner]
-            self._threads[runner] = start_thread(take_tasks, shift, runner, earlier)
-        return shift
+            earlier = [
+                thread for owner, thread in self._threads.items() if alone or owner is runner
+            ]
+            self._threads[runner] = start_thread(worker, turn, runner, earlier)
+        return turn
 
     def _remove_workspace(self) -> None:
-        # shutil is quicker than starting `rm`, but gives up on what a cut-off run may have left.
+        # shutil is faster than starting `rm`. But it fails on very deep or locked folders, which a
+        # killed run may have left.
         try:
             shutil.rmtree(self.workspace)
         except (OSError, RecursionError) as error:

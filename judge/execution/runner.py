@@ -1,4 +1,4 @@
-"""Run one command at a time, and get an Execution."""
+"""Run a command through a launcher, and return the facts about the run as an Execution."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from judge import log
 from judge.execution.file_copies import ChangedFile as ChangedFile
-from judge.execution.file_copies import FileCopies, Given
+from judge.execution.file_copies import FileCopies, RunPaths
 from judge.execution.launcher import protocol
 from judge.execution.launcher_client import Launcher
 from judge.execution.launcher_client import RunError as RunError
@@ -28,7 +28,7 @@ _FILE_NUMBERS = itertools.count()
 
 
 class Side(NamedTuple):
-    """One of two programs that talk to each other."""
+    """A command with its limits, and the time at which to stop it."""
 
     command: Command
     limits: Limits
@@ -36,17 +36,21 @@ class Side(NamedTuple):
 
 
 class Runner:
-    """Runs one command at a time, each in its own process. Only `close` may be called meanwhile."""
+    """Runs one command at a time, each in its own process.
+
+    During a run, other threads may only call `close`.
+    """
 
     def __init__(self, workspace: Path, copies: FileCopies) -> None:
         self.workspace = workspace
         self._copies = copies
         self._lock = threading.Lock()
         self._closed = False
-        self._partner: Runner | None = None
-        # Apart from `partner`, whose zygotes would look like an interactor that waits.
-        self._interactors: Runner | None = None
-        self._spares: set[Runner] = set()
+        self._checker_runner: Runner | None = None
+        # Interactors do not use `checker_runner`. Its fork servers would look like an interactor
+        # that is waiting for input.
+        self._interactor_runner: Runner | None = None
+        self._extra_runners: set[Runner] = set()
         self._launcher = Launcher(workspace)
 
     @property
@@ -55,7 +59,7 @@ class Runner:
 
     @property
     def stdout_path(self) -> Path:
-        """The last run's output, which stays until the next run."""
+        """The file with the last run's output. The next run replaces it."""
         return self._launcher.stdout_path
 
     @property
@@ -64,9 +68,9 @@ class Runner:
 
     @property
     def interactor_stderr_path(self) -> Path:
-        """That of the last `converse`."""
-        assert self._interactors
-        return self._interactors.stderr_path
+        """The file with the interactor's stderr from the last `run_interaction`."""
+        assert self._interactor_runner
+        return self._interactor_runner.stderr_path
 
     def execute(
         self,
@@ -77,54 +81,65 @@ class Runner:
         *,
         forked: bool = False,
     ) -> Execution:
-        """A run past its time limit goes on until `cutoff_s`, which shows how near it came.
+        """Run a command, with a copy of the file `stdin` as its input.
 
-        With `forked`, a Python program is forked from a running interpreter where that is alike.
+        A run that exceeds its time limit continues until `cutoff_s`, to show how close it was.
+
+        With `forked`, a Python program is forked from a fork server, if it would behave the same.
         """
-        side = Side(command, limits, cutoff_s)
+        spec = Side(command, limits, cutoff_s)
         return self._copies.run_with(
-            stdin, command.read_files, lambda given: self._execute(side, stdin, given, forked)
+            stdin, command.read_files, lambda paths: self._execute(spec, stdin, paths, forked)
         )
 
-    def _execute(self, side: Side, stdin: Path, given: Given, forked: bool) -> Execution:
-        request = self._request(side, given)
+    def _execute(self, spec: Side, stdin: Path, paths: RunPaths, forked: bool) -> Execution:
+        request = self._request(spec, paths)
         if forked:
             from judge.execution.forkable import forkable_source
 
-            if found := forkable_source(side.command):
+            if found := forkable_source(spec.command):
                 request["source"], request["imports"] = found
-        with self._turn() as launcher:
-            entry = self._log_start(side.command, request, stdin)
+        with self._locked_launcher() as launcher:
+            command_log = self._log_start(spec.command, request, stdin)
             launcher.send(request)
-            return self._execution(_receive(launcher, entry), entry)
+            return self._read_reply(_receive(launcher, command_log), command_log)
 
     def converse(
         self, solution: Side, interactor: Side, accepting_status: int
     ) -> tuple[Execution, Execution, InteractionRecord]:
-        """Run both, each reading what the other prints.
+        """Run a solution and an interactor, with each one's output as the other's input.
 
-        Once it has ended with any other status, the solution is not waited for.
+        Return the solution's Execution, the interactor's, and what passed between them. If the
+        interactor exits with a status other than `accepting_status`, the solution is not waited
+        for.
         """
         return self._copies.run_with(
             Path(os.devnull),
             (*solution.command.read_files, *interactor.command.read_files),
-            lambda given: self._converse(solution, interactor, accepting_status, given),
+            lambda paths: self._run_interaction(solution, interactor, accepting_status, paths),
         )
 
-    def _converse(
-        self, solution: Side, interactor: Side, accepting_status: int, given: Given
+    def _run_interaction(
+        self, solution: Side, interactor: Side, accepting_status: int, paths: RunPaths
     ) -> tuple[Execution, Execution, InteractionRecord]:
-        requests = [self._request(side, given) for side in (solution, interactor)]
-        with self._turn():
-            self._interactors = self._interactors or Runner(self.workspace, self._copies)
-        with self._turn() as own, self._interactors._turn() as other:
-            own_entry = self._log_start(solution.command, requests[0], None)
-            other_entry = self._log_start(interactor.command, requests[1], None)
+        requests = [self._request(spec, paths) for spec in (solution, interactor)]
+        with self._locked_launcher():
+            self._interactor_runner = self._interactor_runner or Runner(
+                self.workspace, self._copies
+            )
+        with (
+            self._locked_launcher() as solution_launcher,
+            self._interactor_runner._locked_launcher() as interactor_launcher,
+        ):
+            solution_log = self._log_start(solution.command, requests[0], None)
+            interactor_log = self._log_start(interactor.command, requests[1], None)
             to_solution, to_interactor = os.pipe(), os.pipe()
             try:
-                other.send(requests[1] | {"piped": True}, (to_interactor[0], to_solution[1]))
-                own.send(
-                    requests[0] | {"piped": True, "partner": other.pid},
+                interactor_launcher.send(
+                    requests[1] | {"piped": True}, (to_interactor[0], to_solution[1])
+                )
+                solution_launcher.send(
+                    requests[0] | {"piped": True, "interactor_launcher": interactor_launcher.pid},
                     (to_solution[0], to_interactor[1]),
                 )
             finally:
@@ -132,94 +147,105 @@ class Runner:
                     os.close(end)
             accepted = False
             try:
-                theirs = self._execution(_receive(other, other_entry), other_entry)
-                accepted = theirs.exit_status == accepting_status
+                interactor_execution = self._read_reply(
+                    _receive(interactor_launcher, interactor_log), interactor_log
+                )
+                accepted = interactor_execution.exit_status == accepting_status
             except StartError as error:
                 raise RunError(
                     f"cannot start `{interactor.command.arguments[0]}` ({error})"
                 ) from None
             finally:
-                own.send(accepted)
-                reply = _receive(own, own_entry)
+                solution_launcher.send(accepted)
+                reply = _receive(solution_launcher, solution_log)
         fields = reply.pop("exchange")
         fields["usage_at_last_output"] = Usage(**fields["usage_at_last_output"])
         exchange = InteractionRecord(**fields)
-        return self._execution(reply, own_entry), theirs, exchange
+        return self._read_reply(reply, solution_log), interactor_execution, exchange
 
     @property
     def partner(self) -> Runner:
-        """A second runner, for a program that must leave this one's output in place."""
+        """A second runner, for a program that must not replace this runner's output file."""
         with self._lock:
-            self._refuse_if_closed()
-            self._partner = self._partner or Runner(self.workspace, self._copies)
-            return self._partner
+            self._raise_if_closed()
+            self._checker_runner = self._checker_runner or Runner(self.workspace, self._copies)
+            return self._checker_runner
 
     @contextmanager
     def spare(self) -> Iterator[Runner]:
-        """Lend a new runner, which can be closed without closing this one, and closes with it."""
+        """Provide a new runner for temporary use.
+
+        It can be closed without closing this runner. Closing this runner closes it too.
+        """
         with self._lock:
-            self._refuse_if_closed()
-            spare = Runner(self.workspace, self._copies)
-            self._spares.add(spare)
+            self._raise_if_closed()
+            extra = Runner(self.workspace, self._copies)
+            self._extra_runners.add(extra)
         try:
-            yield spare
+            yield extra
         finally:
-            spare.close()
-            self._spares.discard(spare)
+            extra.close()
+            self._extra_runners.discard(extra)
 
     def new_path(self) -> Path:
-        """Return a name in the temporary folder that nothing has."""
+        """Return an unused path in the temporary folder."""
         return self.workspace / f"file-{next(_FILE_NUMBERS)}"
 
     def keep_stdout(self) -> Path:
-        """Move the last run's output to where it lasts as long as the pool."""
+        """Move the last run's output to a file that lasts as long as the pool. Return its path."""
         return self.stdout_path.rename(self.new_path())
 
     def close(self) -> None:
-        """End the launchers and, with them, any run that is under way."""
+        """Stop the launchers, which kills any run in progress."""
         self._closed = True
-        # A launcher that is just being started misses one signal, so repeat it.
-        self._dismiss()
+        # A launcher that is just being started can miss the signal, so repeat it.
+        self._terminate()
         while not self._lock.acquire(timeout=0.05):
-            self._dismiss()
+            self._terminate()
         try:
-            self._dismiss()
-            self._launcher.release()
+            self._terminate()
+            self._launcher.close()
         finally:
             self._lock.release()
-        for runner in filter(None, (self._partner, self._interactors, *self._spares)):
+        for runner in filter(
+            None, (self._checker_runner, self._interactor_runner, *self._extra_runners)
+        ):
             runner.close()
 
-    def _dismiss(self) -> None:
-        self._launcher.dismiss()
-        if self._interactors:
-            self._interactors._dismiss()
+    def _terminate(self) -> None:
+        self._launcher.terminate()
+        if self._interactor_runner:
+            self._interactor_runner._terminate()
 
     @contextmanager
-    def _turn(self) -> Iterator[Launcher]:
+    def _locked_launcher(self) -> Iterator[Launcher]:
+        """Hold the lock and provide the launcher. Start a new launcher if the old one has died."""
         with self._lock:
-            self._refuse_if_closed()
+            self._raise_if_closed()
             if not self._launcher.alive:
-                self._launcher.release()
+                self._launcher.close()
                 self._launcher = Launcher(self.workspace)
             yield self._launcher
 
-    def _refuse_if_closed(self) -> None:
+    def _raise_if_closed(self) -> None:
         if self._closed:
             raise RunError("the judge is stopping")
 
-    def _execution(self, reply: dict[str, Any], entry: CommandLog | None) -> Execution:
-        """Read a launcher's reply. A traceback then names the user's files, not their copies."""
+    def _read_reply(self, reply: dict[str, Any], command_log: CommandLog | None) -> Execution:
+        """Turn a launcher's reply into an Execution.
+
+        Paths in a traceback are changed to name the user's files instead of their copies.
+        """
         if SOURCE_COPY_PREFIX.encode() in reply["stderr_tail"]:
             copies = os.fsencode(self._source_copies_pattern())
             reply["stderr_tail"] = re.sub(copies, b"", reply["stderr_tail"])
         execution = Execution(**reply)
-        if entry:
-            entry.ended(execution)
+        if command_log:
+            command_log.ended(execution)
         return execution
 
     def _source_copies_pattern(self) -> str:
-        """Return a regular expression for what precedes the original path in a source's copy."""
+        """Return a regular expression for the prefix that a copy adds to a source file's path."""
         folders = (re.escape(str(each)) for each in (self.workspace.resolve(), self.workspace))
         return rf"(?:{'|'.join(folders)})/{SOURCE_COPY_PREFIX}\w+"
 
@@ -230,44 +256,46 @@ class Runner:
             return None
         from judge.execution.command_log import CommandLog
 
-        entry = CommandLog()
-        entry.started(command, stdin, self._source_copies_pattern())
+        command_log = CommandLog()
+        command_log.started(command, stdin, self._source_copies_pattern())
         if "sandbox" in request:
-            entry.sandboxed(request["arguments"])
-        return entry
+            command_log.sandboxed(request["arguments"])
+        return command_log
 
-    def _request(self, side: Side, given: Given) -> protocol.Request:
-        command, limits = side.command, side.limits
+    def _request(self, spec: Side, paths: RunPaths) -> protocol.Request:
+        command, limits = spec.command, spec.limits
         if command.read_files:
-            arguments = tuple(given.arguments.get(word, word) for word in command.arguments)
+            arguments = tuple(paths.arguments.get(word, word) for word in command.arguments)
             command = command._replace(arguments=arguments)
         request: protocol.Request = {
             "arguments": [os.fsencode(argument) for argument in command.arguments],
             "environment": {os.fsencode(k): os.fsencode(v) for k, v in command.environment},
-            "stdin": os.fsencode(given.stdin),
+            "stdin": os.fsencode(paths.stdin),
             "time_s": limits.time_s,
-            "cutoff_s": side.cutoff_s,
+            "cutoff_s": spec.cutoff_s,
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         }
-        if given.seal_stdin:
+        if paths.seal_stdin:
             request["seal_stdin"] = True
         if command.confinement:
-            from judge.execution.sandbox import confine
+            from judge.execution.sandbox import sandbox_command
 
-            request["arguments"], request["sandbox"] = confine(command, limits, self.workspace)
+            request["arguments"], request["sandbox"] = sandbox_command(
+                command, limits, self.workspace
+            )
         return request
 
 
-def _receive(launcher: Launcher, entry: CommandLog | None) -> dict[str, Any]:
+def _receive(launcher: Launcher, command_log: CommandLog | None) -> dict[str, Any]:
     """Return the launcher's reply, and log what went wrong in the launcher."""
     try:
         reply = launcher.receive()
     except RunError as error:
-        if entry:
-            entry.write(f"failed: {type(error).__name__}: {error}")
+        if command_log:
+            command_log.write(f"failed: {type(error).__name__}: {error}")
         raise
     fork_error = reply.pop("fork_error", None)
-    if fork_error and entry:
-        entry.write(f"could not be forked: {fork_error}")
+    if fork_error and command_log:
+        command_log.write(f"could not be forked: {fork_error}")
     return reply

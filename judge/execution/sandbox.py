@@ -1,4 +1,9 @@
-"""Wrap a command in bubblewrap. docs/reference/sandbox.md says what that protects."""
+"""Build the bubblewrap command line that runs a program in the sandbox.
+
+bubblewrap gives the program its own namespaces: private versions of the file system, the network
+and the lists of processes and users. The file system starts empty, and the program sees only what
+is mounted into it. docs/reference/sandbox.md says what this protects.
+"""
 
 import os
 import re
@@ -18,73 +23,80 @@ if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Sandbox
 
 _SCRATCH = "/scratch"
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-_SETTINGS = ("/etc/ld.so.cache", "/etc/alternatives")
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_SETTINGS = ("/etc/ld.so.cache", "/etc/alternatives")
 _ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
     "LC_CTYPE": "C.UTF-8",
     **dict.fromkeys(("HOME", "TMPDIR"), _SCRATCH),
 }
 _NOBODY = 65534
-# From this kernel on, RLIMIT_NPROC is counted within a user namespace.
-_LEAST_KERNEL = (5, 14)
+# From this version of Linux on, the limit on processes (RLIMIT_NPROC) counts only those in the
+# sandbox's user namespace.
+_MIN_KERNEL = (5, 14)
 
 
-class _Host(NamedTuple):
-    """What is the same for every run."""
+class _CommonSetup(NamedTuple):
+    """The parts of the sandbox's set-up that are the same for every run."""
 
     options: list[str]
-    # What comes between bubblewrap and the program.
+    # A command that runs inside the sandbox and starts the program, such as `setpriv`.
     prefix: list[str]
     settings: "Sandbox"
 
 
-def confine(command: Command, limits: Limits, workspace: Path) -> tuple[list[bytes], "Sandbox"]:
+def sandbox_command(
+    command: Command, limits: Limits, workspace: Path
+) -> tuple[list[bytes], "Sandbox"]:
+    """Return the arguments that run a command in the sandbox, and the launcher's settings."""
     assert command.confinement
     if not os.access(command.arguments[0], os.X_OK):
         raise StartError("no such program, or it is not executable")
-    host = _host()
-    words = [*host.options, *_mounts(command.confinement, workspace)]
+    common = _common_setup()
+    arguments = [*common.options, *_mounts(command.confinement, workspace)]
     for folder in (_SCRATCH, "/dev/shm"):
-        words += ["--size", str(limits.memory_bytes), "--tmpfs", folder]
+        arguments += ["--size", str(limits.memory_bytes), "--tmpfs", folder]
     for folder in ("/proc", "/"):
-        words += ["--remount-ro", folder]
+        arguments += ["--remount-ro", folder]
     for name, value in (_ENVIRONMENT | dict(command.environment)).items():
-        words += ["--setenv", name, value]
-    words += ["--chdir", _SCRATCH, "--", *host.prefix, *command.arguments]
+        arguments += ["--setenv", name, value]
+    arguments += ["--chdir", _SCRATCH, "--", *common.prefix, *command.arguments]
     writes = [os.fsencode(path) for path in command.confinement.writes]
-    return [os.fsencode(word) for word in words], host.settings | {"writes": writes}
+    return [os.fsencode(argument) for argument in arguments], common.settings | {
+        "writable_folders": writes
+    }
 
 
-def set_toll(cpu_s: float) -> None:
+def set_overhead(cpu_s: float) -> None:
     """Set how much CPU time to subtract from each later run, as the cost of entering a sandbox."""
-    _host().settings["toll_s"] = cpu_s
+    _common_setup().settings["overhead_s"] = cpu_s
 
 
-def refusal(reason: str, mend: str) -> JudgeError:
-    return JudgeError(f"the sandbox cannot be had, so nothing was run: {reason}; {mend}")
+def unavailable_error(reason: str, fix: str) -> JudgeError:
+    """Return the error that says why the sandbox is not available, and how to fix that."""
+    return JudgeError(f"the sandbox is not available, so nothing was run: {reason}; {fix}")
 
 
 @cache
-def _host() -> _Host:
+def _common_setup() -> _CommonSetup:
     _, _, release, _, machine = os.uname()
     kernel = tuple(map(int, re.findall(r"\d+", release)[:2]))
-    if system_name() != "linux" or kernel < _LEAST_KERNEL or machine not in MACHINES:
-        raise refusal(
+    if system_name() != "linux" or kernel < _MIN_KERNEL or machine not in MACHINES:
+        raise unavailable_error(
             "it needs Linux 5.14 or later, with /proc, on x86-64 or AArch64",
             "install bubblewrap in a virtual machine of that kind, and judge there",
         )
     options = [_tool("bwrap", "bubblewrap"), "--unshare-all", "--unshare-user"]
     options += ["--die-with-parent", "--new-session", "--hostname", "judge", "--cap-drop", "ALL"]
-    for folder in _SYSTEM:
+    for folder in _SYSTEM_FOLDERS:
         if os.path.islink(folder):
             options += ["--symlink", os.readlink(folder), folder]
         elif os.path.isdir(folder):
             options += ["--ro-bind", folder, folder]
-    for path in filter(os.path.exists, _SETTINGS):
+    for path in filter(os.path.exists, _SYSTEM_SETTINGS):
         options += ["--ro-bind", path, path]
     options += ["--proc", "/proc"]
-    # Not --dev: every mount costs time, and a solution needs no terminal.
+    # Do not use --dev: each of its mounts takes time, and a solution needs no terminal.
     for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
         options += ["--dev-bind", device, device]
     for name, target in (("fd", ""), ("stdin", "/0"), ("stdout", "/1"), ("stderr", "/2")):
@@ -92,8 +104,9 @@ def _host() -> _Host:
 
     users, groups = _known_ids("uid_map"), _known_ids("gid_map")
     prefix = []
-    # The kernel holds root to no limit on tasks, so root's programs run as nobody. They keep the
-    # right to pass over file modes, as what they are shown is root's; mounts keep it read-only.
+    # The kernel does not apply the limit on tasks to root, so root's programs run as the user
+    # `nobody`. They keep the right to ignore file permissions (DAC_OVERRIDE), because the files
+    # that they need belong to root. Read-only mounts stop them from changing those files.
     as_nobody = os.geteuid() == 0 and all(
         any(_NOBODY in ids for ids in known) for known in (users, groups)
     )
@@ -109,62 +122,76 @@ def _host() -> _Host:
         "uid_map": _identity_map(users),
         "gid_map": _identity_map(groups),
         "denies_setgroups": not as_nobody,
-        # The JVM and Go start threads by the number of cores.
+        # The JVM and Go start more threads on a machine with more cores.
         "max_tasks": 128 + 8 * usable_cores(),
         "seccomp": seccomp_filter(machine),
-        "writes": [],
-        "toll_s": 0.0,
+        "writable_folders": [],
+        "overhead_s": 0.0,
     }
-    return _Host(options, prefix, settings)
+    return _CommonSetup(options, prefix, settings)
 
 
 def _tool(name: str, package: str, path: str | None = None) -> str:
+    """Return the full path of a tool, or raise an error that names the package to install."""
     if found := shutil.which(name, path=path):
         return os.path.abspath(found)
-    raise refusal(f"`{name}` is missing", f"install {package} (on Debian: apt install {package})")
+    raise unavailable_error(
+        f"`{name}` is missing", f"install {package} (on Debian: apt install {package})"
+    )
 
 
 def _known_ids(name: str) -> list[range]:
+    """Return the ranges of user or group ids that exist here. `name` is uid_map or gid_map."""
     try:
         rows = [line.split() for line in Path("/proc/self", name).read_text().splitlines()]
     except FileNotFoundError:
-        raise refusal("this kernel has no user namespaces", "install one that has") from None
+        raise unavailable_error(
+            "this kernel has no user namespaces", "use a kernel that has them"
+        ) from None
     return [range(int(first), int(first) + int(count)) for first, _, count in rows]
 
 
 def _identity_map(known: list[range]) -> bytes:
+    """Return the text of a uid_map or gid_map in which ids are the same inside and outside."""
     return b"".join(b"%d %d %d\n" % (ids.start, ids.start, len(ids)) for ids in known)
 
 
 @lru_cache(maxsize=64)
 def _mounts(confinement: SandboxAccess, workspace: Path) -> list[str]:
-    """A folder is mounted before what is in it, so the deepest rule for a path holds."""
-    shown = dict.fromkeys(confinement.reads, "--ro-bind")
-    shown |= dict.fromkeys(confinement.writes, "--bind")
-    secrets = (*confinement.hidden, workspace, Path(os.path.expanduser("~")))
-    visible = [Path(each) for each in _SYSTEM if not os.path.islink(each)] + list(shown)
-    covers = set(_places_in_sight(secrets, visible)) - shown.keys()
-    words = []
-    in_sight = dict.fromkeys(map(Path, _SYSTEM + _SETTINGS), True)
-    for path in sorted([*shown, *covers], key=lambda path: len(path.parts)):
-        if path in covers:
-            words += ["--tmpfs", str(path)]
-        # What shows already may be a link, and nothing can be mounted on one.
-        elif path in confinement.writes or not _shows(path, in_sight):
-            words += [shown[path], str(path), str(path)]
-        in_sight[path] = path not in covers
-    return words + [word for path in covers for word in ("--remount-ro", str(path))]
+    """Return the bubblewrap options that show the allowed paths and cover the hidden folders.
+
+    A hidden folder is covered with an empty one. A folder is mounted before the paths inside it, so
+    the most specific rule for a path wins.
+    """
+    mount_options = dict.fromkeys(confinement.reads, "--ro-bind")
+    mount_options |= dict.fromkeys(confinement.writes, "--bind")
+    hidden = (*confinement.hidden, workspace, Path(os.path.expanduser("~")))
+    visible = [Path(each) for each in _SYSTEM_FOLDERS if not os.path.islink(each)] + list(
+        mount_options
+    )
+    covered = set(_exposed_paths(hidden, visible)) - mount_options.keys()
+    arguments = []
+    visibility = dict.fromkeys(map(Path, _SYSTEM_FOLDERS + _SYSTEM_SETTINGS), True)
+    for path in sorted([*mount_options, *covered], key=lambda path: len(path.parts)):
+        if path in covered:
+            arguments += ["--tmpfs", str(path)]
+        # Skip a path that is already visible. It may be a link, and a link cannot be mounted on.
+        elif path in confinement.writes or not _is_visible(path, visibility):
+            arguments += [mount_options[path], str(path), str(path)]
+        visibility[path] = path not in covered
+    return arguments + [argument for path in covered for argument in ("--remount-ro", str(path))]
 
 
-def _shows(path: Path, in_sight: dict[Path, bool]) -> bool:
-    return next((in_sight[each] for each in (path, *path.parents) if each in in_sight), False)
+def _is_visible(path: Path, visibility: dict[Path, bool]) -> bool:
+    """Return whether the path is visible, according to the nearest mount at or above it."""
+    return next((visibility[each] for each in (path, *path.parents) if each in visibility), False)
 
 
-def _places_in_sight(secrets: tuple[Path, ...], visible: list[Path]) -> Iterator[Path]:
-    """Yield where each secret folder would show, through a visible one that holds it."""
-    real_secrets = [each.resolve() for each in secrets if each.is_dir()]
+def _exposed_paths(hidden: tuple[Path, ...], visible: list[Path]) -> Iterator[Path]:
+    """Yield each path at which a hidden folder could be seen inside a visible folder."""
+    real_hidden = [each.resolve() for each in hidden if each.is_dir()]
     for folder in visible:
         real = folder.resolve()
-        for secret in real_secrets:
-            if secret != real and secret.is_relative_to(real):
-                yield folder / secret.relative_to(real)
+        for each_hidden in real_hidden:
+            if each_hidden != real and each_hidden.is_relative_to(real):
+                yield folder / each_hidden.relative_to(real)

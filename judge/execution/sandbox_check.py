@@ -6,11 +6,11 @@ from pathlib import Path
 from judge.execution.launcher_client import RunError, SandboxError
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
-from judge.execution.sandbox import refusal, set_toll
+from judge.execution.sandbox import set_overhead, unavailable_error
 from judge.model.execution import Command, Limits, SandboxAccess
 
 _TIME_LIMIT_S = 30
-_MAX_TOLL_S = 0.005
+_MAX_OVERHEAD_S = 0.005
 _FIX = (
     "install bubblewrap 0.7 or later, and allow it unprivileged user namespaces "
     "(see docs/sandbox.md)"
@@ -22,14 +22,14 @@ def prove_sandbox(pool: Pool) -> None:
 
     Raises JudgeError if that fails: one error at the start is better than a JE for every run.
     """
-    set_toll(0.0)
+    set_overhead(0.0)
     try:
         inside_s, outside_s = pool.map(_shell_cpu_s, [SandboxAccess(), None], alone=True)
     except SandboxError as error:
-        raise refusal(error.reason, _FIX) from None
+        raise unavailable_error(error.reason, _FIX) from None
     except RunError as error:
-        raise refusal(str(error), _FIX) from None
-    set_toll(min(max(0.0, inside_s - outside_s), _MAX_TOLL_S))
+        raise unavailable_error(str(error), _FIX) from None
+    set_overhead(min(max(0.0, inside_s - outside_s), _MAX_OVERHEAD_S))
 
 
 def _shell_cpu_s(runner: Runner, confinement: SandboxAccess | None) -> float:

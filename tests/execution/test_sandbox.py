@@ -1,4 +1,4 @@
-"""What a sandboxed solution cannot do. Every target is a file, listener or process made here."""
+"""What a sandboxed solution cannot do. The tests create every file, socket and process it tries."""
 
 import os
 import shutil

@@ -113,7 +113,7 @@ class _InteractionSupervisor(Supervisor):
         self, request: Request, files: RunFiles, system: System, events: Events, relay: Relay
     ) -> None:
         self._relay = relay
-        self._interactor = _Interactor(request["partner"], system, relay)
+        self._interactor = _Interactor(request["interactor_launcher"], system, relay)
         super().__init__(
             request, files, system, events, _InteractionIdleClock(system, self._interactor, relay)
         )

@@ -27,9 +27,9 @@ if TYPE_CHECKING:
         seccomp: bytes
         # The CPU time that the sandbox's set-up uses in the program's own process. It is subtracted
         # from the run's time.
-        toll_s: float
+        overhead_s: float
         # The folders outside the sandbox that the program may write to. A compiler needs one.
-        writes: list[bytes]
+        writable_folders: list[bytes]
 
     class Request(TypedDict):
         """A program that the judge asks a launcher to run, with its limits."""
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
         # If present, two pipe descriptors follow this message. They replace stdin and stdout.
         piped: NotRequired[bool]
         # For a solution: the pid of the launcher that runs the interactor on those pipes.
-        partner: NotRequired[int]
+        interactor_launcher: NotRequired[int]
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"

@@ -36,7 +36,9 @@ class _SandboxedProgram(StartedProgram):
     def __init__(self, request: Request, files: RunFiles, system: System) -> None:
         self._settings = request["sandbox"]
         self._files = files
-        self._free_at_start = {path: _free_bytes(path) for path in self._settings["writes"]}
+        self._free_at_start = {
+            path: _free_bytes(path) for path in self._settings["writable_folders"]
+        }
         self._info, info = os.pipe()
         self._status, status = os.pipe()
         block, self._unblock = os.pipe()

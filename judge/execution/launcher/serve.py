@@ -94,7 +94,7 @@ class _RequestHandler:
             request["stdin"] = b"/proc/%d/fd/%d" % (os.getpid(), files.streams[0])
         else:
             files.open(os.open(stdin, os.O_RDONLY))
-        if "partner" in request:
+        if "interactor_launcher" in request:
             from judge.execution.launcher.interaction import run_interaction
 
             return run_interaction(request, files, system, events, start)

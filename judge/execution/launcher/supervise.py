@@ -143,7 +143,7 @@ class Supervisor:
         for pid in self._sandbox_pids:
             if times := self._system.scheduler_times(pid):
                 self._sandbox_cpu_s_by_pid[pid] = times[0]
-        set_up_s = sum(self._sandbox_cpu_s_by_pid.values()) + self._request["sandbox"]["toll_s"]
+        set_up_s = sum(self._sandbox_cpu_s_by_pid.values()) + self._request["sandbox"]["overhead_s"]
         self._meter.sandbox_cpu_s = min(set_up_s, _MAX_SANDBOX_CPU_S)
 
     def _kill_all(self) -> None:
@@ -153,8 +153,8 @@ class Supervisor:
         any_left = self._reap()
         if any_left:
             self._let_trackers_finish()
-        # Outside Linux, orphans become children of init (pid 1), not of the launcher. Their process
-        # group is then the only way to reach them.
+        # If the launcher is not a subreaper (see linux.py), orphans become children of init. Their
+        # process group is then the only way to reach them.
         kill(-self._leader)
         # A process may fork after it is listed and before it is killed, so repeat until none is
         # left.
