@@ -1,1 +1,1 @@
-"""`judge add`: add a case to the problem."""
+"""`judge add`: add a case to the problem, or create the answers that are missing."""

@@ -1,10 +1,10 @@
-"""Add a case: validate its input, settle its answer by agreement, and save both."""
+"""Add a case: validate its input, get an answer that the solutions agree on, and save both."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from judge.commands.add.input_index import InputIndex
-from judge.commands.add.inputs import Text, cleaned, repaired, require_valid
+from judge.commands.add.inputs import CaseText, normalize_text, repair_input, require_valid
 from judge.commands.add.result import Addition, Agreement, SavedFile
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
@@ -27,29 +27,33 @@ _HEAD_LINES, _HEAD_BYTES = 12, 4096
 
 
 class EmptyAnswer(JudgeError):
-    """Every output is empty, and nothing shows that an answer of this problem may be."""
+    """Every solution printed nothing, and no case shows that an empty answer is possible."""
 
 
-def for_adding(
+def prepare_problem(
     problem: Problem, note: Callable[[str], None], *, answer_given: bool, named: bool
 ) -> Problem:
-    """Leave out the solutions that must fail, so that they are not even built.
+    """Return the problem with only the solutions and the limits that adding a case needs.
 
-    Unless the solutions were `named`, the reference is asked wherever it lies.
+    Only solutions that must pass are kept, so the others are not even built. The reference solution
+    votes even if it is not among them, unless the user `named` the solutions.
     """
     reference = None if named or problem.interactor else problem.reference
     problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
     if not (problem.solutions or reference or answer_given):
-        raise JudgeError("no solution that must pass can give the answer; add one, or --answer")
+        raise JudgeError("there is no solution that must pass; add one, or give --answer FILE")
     if problem.timing:
-        # A limit derived from the cases so far does not bind a new one, which would raise it.
-        note(f"the package sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
+        # A time limit that is derived from the cases does not apply to a new case, because a slower
+        # case would raise that limit.
+        note(f"the problem sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
         limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
         problem = problem._replace(limits=limits, timing=None)
     return problem
 
 
 class Adder:
+    """Adds cases to the problem of one session."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         problem = session.problem
@@ -59,120 +63,143 @@ class Adder:
         self._inputs = InputIndex((case.input_label, case.input) for case in problem.cases)
 
     def build_helpers(self) -> None:
-        """Build the validators and `tidy` now, so that a later edit does not change a long run."""
+        """Build the validators and the tidy program now, so that later edits do not affect them."""
         prepare_validators(self._session)
         if tidy := self._session.problem.tidy:
             self._session.helper(tidy)
 
-    def add(self, name: str, given: Text, answer: Text | None, *, force: bool) -> Addition:
-        """`given` is already repaired or generated."""
+    def add(
+        self, name: str, input_text: CaseText, answer: CaseText | None, *, force: bool
+    ) -> Addition:
+        """Save a new case, if the solutions pass on it or `force` keeps the user's answer.
+
+        `input_text` must already be repaired, or come from the generator.
+        """
         problem = self._session.problem
-        addition, settled = self._settle(name, given, answer and cleaned(self._session, answer))
+        addition, answer_file = self._find_answer(
+            name, input_text, answer and normalize_text(self._session, answer)
+        )
         status = addition.agreement.status
         if not (status is ExitStatus.OK or (status is ExitStatus.FAILED and force and answer)):
             return addition
-        old = case_files(problem, name)
-        replaced = {str(path.relative_to(problem.root)) for path in old}
-        labels = save_case(problem, name, given.path, settled, replace=force)
-        addition = self._saved(addition, labels, given.path, settled)
-        twins = tuple(label for label in addition.twins if label not in replaced)
-        return addition._replace(replaced=bool(old), twins=twins)
+        old_files = case_files(problem, name)
+        replaced = {str(path.relative_to(problem.root)) for path in old_files}
+        labels = save_case(problem, name, input_text.path, answer_file, replace=force)
+        addition = self._record_saved(addition, labels, input_text.path, answer_file)
+        duplicates = tuple(label for label in addition.duplicates if label not in replaced)
+        return addition._replace(replaced=bool(old_files), duplicates=duplicates)
 
-    def answer(self, name: str, dropped: Path) -> Addition:
-        """Answer an input that lies among the cases, and repair it where it lies."""
+    def add_answer(self, name: str, input_file: Path) -> Addition:
+        """Create the answer for an input file in the cases folder, and repair that file."""
         session = self._session
-        label = str(dropped.relative_to(session.problem.root))
-        if reason := unreadable_because(dropped):
+        label = str(input_file.relative_to(session.problem.root))
+        if reason := unreadable_because(input_file):
             raise JudgeError(f"{label}: {reason}")
-        require_storable(dropped.stat().st_size, label)
+        require_storable(input_file.stat().st_size, label)
         copy = session.pool.workspace / "dropped"
-        given = repaired(session, Text(receive(read_chunks(dropped), copy, label), label))
-        addition, settled = self._settle(name, given, None)
+        input_text = repair_input(
+            session, CaseText(receive(read_chunks(input_file), copy, label), label)
+        )
+        addition, answer_file = self._find_answer(name, input_text, None)
         if addition.agreement.status is ExitStatus.OK:
-            labels = save_answer(session.problem, name, dropped, copy, given.path, settled)
-            addition = self._saved(addition, labels, given.path, settled)
-        # Or the temporary folder would come to hold every case.
-        for path in filter(None, (given.path, settled)):
+            labels = save_answer(
+                session.problem, name, input_file, copy, input_text.path, answer_file
+            )
+            addition = self._record_saved(addition, labels, input_text.path, answer_file)
+        # Delete the copies now, or the temporary folder would fill up with a copy of every case.
+        for path in filter(None, (input_text.path, answer_file)):
             path.unlink()
         return addition
 
-    def _settle(self, name: str, given: Text, answer: Text | None) -> tuple[Addition, Path | None]:
+    def _find_answer(
+        self, name: str, input_text: CaseText, answer: CaseText | None
+    ) -> tuple[Addition, Path | None]:
+        """Validate the input and run the voters. Return the result and the answer file, if any."""
         session, oracle, problem = self._session, self._oracle, self._session.problem
-        case = case_to_be(problem, name, given.path)
-        require_valid(session, case, given)
+        case = case_to_be(problem, name, input_text.path)
+        require_valid(session, case, input_text)
         case = case._replace(
             answer=answer.path if answer else NO_INPUT,
             answer_label=answer.label if answer else case_labels(problem, name)[1],
         )
-        # There is one input at a time, so the voters run side by side.
+        # Only one input is handled at a time, so the voters can run in parallel.
         runs = [oracle.plan(voter, case) for voter in oracle.voters]
         results = sorted(
             judge_runs(session.pool, runs), key=lambda each: oracle.voters.index(each.solution)
         )
 
-        def decide(runner: Runner) -> tuple[Agreement, Text | None]:
+        def decide(runner: Runner) -> tuple[Agreement, CaseText | None]:
             with Vote(oracle, runner, case, results) as vote:
-                agreement, settled = self._decide(runner, vote, given, answer)
-                vote.keep(settled.path if settled else None)
-                return agreement, settled
+                agreement, final_answer = self._decide(runner, vote, input_text, answer)
+                vote.keep(final_answer.path if final_answer else None)
+                return agreement, final_answer
 
-        agreement, settled = session.pool.call(decide)
+        agreement, final_answer = session.pool.call(decide)
         return Addition(
             name,
             agreement,
             answer_given=answer is not None,
             interactive=problem.interactor is not None,
             validators=tuple(validator.name for validator in problem.validators),
-            input_repairs=given.repairs,
-            answer_repairs=settled.repairs if settled else (),
-        ), settled.path if settled else None
+            input_repairs=input_text.repairs,
+            answer_repairs=final_answer.repairs if final_answer else (),
+        ), final_answer.path if final_answer else None
 
     def _decide(
-        self, runner: Runner, vote: Vote, given: Text, answer: Text | None
-    ) -> tuple[Agreement, Text | None]:
-        """Return how the voters did, and the answer: the user's, or their own if they all pass."""
+        self, runner: Runner, vote: Vote, input_text: CaseText, answer: CaseText | None
+    ) -> tuple[Agreement, CaseText | None]:
+        """Return the voters' results and the answer.
+
+        The answer is the user's, if there is one. Otherwise it is the voters', if they all pass.
+        """
         if vote.unfinished and not vote.results:
             return Agreement(tuple(vote.unfinished)), answer
         for result in vote.unfinished:
             self._session.note(f"{describe_unfinished(result)}, so it has no vote")
         if answer:
-            return self._check_given(vote, answer, given)
+            return self._check_given_answer(vote, answer, input_text)
         self._empty_outputs.record(runner, vote)
         agreement = Agreement(tuple(vote.verdicts()), vote.source)
         if agreement.failures or vote.answer is None:
             return agreement, None
         if self._empty_outputs.is_suspicious:
             raise EmptyAnswer(
-                f"{given.label}: the answer of every solution is empty, and no case has an empty "
-                "answer; check the input, and that the solutions print to stdout. If the answer "
-                f"really is empty, give `--answer {NO_INPUT}`, or make {vote.case.answer_label} an "
-                "empty file"
+                f"{input_text.label}: the answer of every solution is empty, and no case has an "
+                "empty answer; check the input, and that the solutions print to stdout. If the "
+                f"answer really is empty, give `--answer {NO_INPUT}`, or make "
+                f"{vote.case.answer_label} an empty file"
             )
-        return agreement, Text(vote.answer, vote.case.answer_label)
+        return agreement, CaseText(vote.answer, vote.case.answer_label)
 
-    def _check_given(self, vote: Vote, answer: Text, given: Text) -> tuple[Agreement, Text]:
-        """Judge the voters against the user's answer, and restore line breaks that it has lost."""
+    def _check_given_answer(
+        self, vote: Vote, answer: CaseText, input_text: CaseText
+    ) -> tuple[Agreement, CaseText]:
+        """Judge the voters against the user's answer, and restore its lost line breaks."""
         agreement = Agreement(tuple(vote.check(each, answer.path) for each in vote.results))
-        if self._session.problem.raw_cases or (agreement.passes and not given.lost_line_breaks):
+        if self._session.problem.raw_cases or (
+            agreement.passes and not input_text.lost_line_breaks
+        ):
             return agreement, answer
-        own = Agreement(tuple(vote.verdicts()))
-        if own.failures or vote.answer is None:
+        against_own_output = Agreement(tuple(vote.verdicts()))
+        if against_own_output.failures or vote.answer is None:
             return agreement, answer
-        if not lost_line_breaks(answer.path, vote.answer, spaces_too=given.lost_line_breaks):
+        if not lost_line_breaks(answer.path, vote.answer, spaces_too=input_text.lost_line_breaks):
             return agreement, answer
         repairs = (*answer.repairs, "restored lost line breaks, as the solutions print them")
-        return own, Text(vote.answer, answer.label, repairs)
+        return against_own_output, CaseText(vote.answer, answer.label, repairs)
 
-    def _saved(
-        self, addition: Addition, labels: tuple[str, str], given: Path, answer: Path | None
+    def _record_saved(
+        self, addition: Addition, labels: tuple[str, str], input_file: Path, answer: Path | None
     ) -> Addition:
-        twins = self._inputs.find(given)
+        """Return `addition` with the saved files and any duplicate inputs, and index the input."""
+        duplicates = self._inputs.find(input_file)
         self._inputs.add(labels[0], self._session.problem.root / labels[0])
-        saved = _describe(labels[0], given), _describe(labels[1], answer or NO_INPUT)
-        return addition._replace(saved=saved, twins=twins)
+        saved = _describe(labels[0], input_file), _describe(labels[1], answer or NO_INPUT)
+        return addition._replace(saved=saved, duplicates=duplicates)
 
 
 def _describe(label: str, path: Path) -> SavedFile:
+    """Return the size and the first lines of a saved file."""
     byte_count = path.stat().st_size
     start = next(read_chunks(path, 0, _HEAD_BYTES), b"").decode(errors="surrogateescape")
     lines = start.removesuffix("\n").split("\n") if start else []

@@ -9,9 +9,10 @@ from judge.files.chunks import digest
 
 
 class InputIndex:
-    """Input files by their content. A file is read once, and only if another has its size.
+    """An index of input files by their content.
 
-    A file that has gone is ignored, as another `judge add` may be replacing that case.
+    A file is read at most once, and only when an input of the same size is looked up. A missing
+    file is ignored, because another `judge add` may be replacing that case.
     """
 
     def __init__(self, inputs: Iterable[tuple[str, Path]]) -> None:
@@ -24,9 +25,9 @@ class InputIndex:
         with suppress(FileNotFoundError):
             self._unread[path.stat().st_size].append((label, path))
 
-    def find(self, given: Path) -> tuple[str, ...]:
-        """Return the labels of the inputs that have the same bytes as `given`."""
-        for label, path in self._unread.pop(given.stat().st_size, ()):
+    def find(self, input_file: Path) -> tuple[str, ...]:
+        """Return the labels of the inputs that have the same bytes as `input_file`."""
+        for label, path in self._unread.pop(input_file.stat().st_size, ()):
             with suppress(FileNotFoundError):
                 self._labels[digest(path)].append(label)
-        return tuple(self._labels.get(digest(given), ()))
+        return tuple(self._labels.get(digest(input_file), ()))

@@ -1,4 +1,4 @@
-"""Make what a user brought into a clean, valid input, or refuse it."""
+"""Generate, repair and validate the input of a new case."""
 
 import re
 from collections.abc import Sequence
@@ -18,34 +18,41 @@ from judge.testgen.tidy import tidy_input
 _QUOTED_BYTES = 80
 
 
-class Text(NamedTuple):
-    """An input or an answer, in the session's temporary folder."""
+class CaseText(NamedTuple):
+    """An input or an answer, stored in the session's temporary folder."""
 
     path: Path
     # Where it came from, for messages.
     label: str
+    # A description of each change that was made to the text.
     repairs: tuple[str, ...] = ()
+    # Whether the tidy program had to restore line breaks.
     lost_line_breaks: bool = False
 
 
-def generated(session: Session, seed: int, arguments: Sequence[str]) -> Text:
-    """It is never tidied: a generator that needs that has a bug."""
+def generate_text(session: Session, seed: int, arguments: Sequence[str]) -> CaseText:
+    """Run the generator, and return the input that it printed.
+
+    The tidy program is not run on it, because a generator whose output needs repair has a bug.
+    """
     generator = prepare_generator(session, arguments)
     path = session.pool.call(generate_input, generator, seed).path
     label = f"the output of `{' '.join((generator.helper.name, str(seed), *arguments))}`"
     require_storable(path.stat().st_size, label)
-    return Text(path, label)
+    return CaseText(path, label)
 
 
-def cleaned(session: Session, text: Text) -> Text:
+def normalize_text(session: Session, text: CaseText) -> CaseText:
+    """Normalize the encoding and line endings of a text, unless the problem has `raw_cases`."""
     if session.problem.raw_cases:
         return text
     path, repairs = clean_brought(text.path, text.label)
     return text._replace(path=path, repairs=(*text.repairs, *repairs))
 
 
-def repaired(session: Session, text: Text) -> Text:
-    text = cleaned(session, text)
+def repair_input(session: Session, text: CaseText) -> CaseText:
+    """Normalize an input, and pass it through the problem's tidy program if there is one."""
+    text = normalize_text(session, text)
     if session.problem.tidy is None:
         return text
     tidy = session.helper(session.problem.tidy)
@@ -53,29 +60,34 @@ def repaired(session: Session, text: Text) -> Text:
         path, repairs = session.pool.call(tidy_input, tidy, text.path)
     except HelperError as error:
         raise JudgeError(f"{text.label}: {error}") from None
-    # One more line may be a closing one that was missing.
+    # A single extra line does not count, because the tidy program may have added a missing last
+    # line.
     lost_line_breaks = line_count(path) > line_count(text.path) + 1
-    return cleaned(session, Text(path, text.label, (*text.repairs, *repairs), lost_line_breaks))
+    return normalize_text(
+        session, CaseText(path, text.label, (*text.repairs, *repairs), lost_line_breaks)
+    )
 
 
-def require_valid(session: Session, case: Case, text: Text) -> None:
+def require_valid(session: Session, case: Case, text: CaseText) -> None:
+    """Raise JudgeError if a validator rejects the input."""
     rejection = session.pool.call(validate_case, prepare_validators(session), case)
     if rejection is None:
         return
     message = f"{text.label} is invalid: {rejection}"
     if text.repairs:
-        # The user has never seen the text whose lines the validator counts.
-        quoted = _line_named_in(rejection.words, text.path)
-        message += f". That is after repairs ({', '.join(text.repairs)}){quoted}"
+        # The validator's line numbers refer to the repaired text, which the user has not seen.
+        quoted = _quote_mentioned_line(rejection.words, text.path)
+        message += f". The input was repaired first ({', '.join(text.repairs)}){quoted}"
     raise JudgeError(message)
 
 
-def _line_named_in(words: str, path: Path) -> str:
-    found = re.search(r"(?<!its )\bline ([1-9][0-9]{0,5})\b", words)
+def _quote_mentioned_line(message: str, path: Path) -> str:
+    """Quote the line of the input that a validator's message mentions, or return ""."""
+    found = re.search(r"(?<!its )\bline ([1-9][0-9]{0,5})\b", message)
     if not found:
         return ""
     with path.open("rb") as file:
         line = next(islice(file, int(found[1]) - 1, None), b"").rstrip(b"\n")
     shown = line[:_QUOTED_BYTES].decode(errors="surrogateescape")
     shown += "..." * (len(line) > _QUOTED_BYTES)
-    return f", when line {found[1]} is `{shown}`" if line else ""
+    return f", and line {found[1]} is now `{shown}`" if line else ""

@@ -1,4 +1,4 @@
-"""judge add"""
+"""The entry point of `judge add`: read the input and the answer, add the case, and report."""
 
 import errno
 import os
@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.cli.shared_options import selection, view
-from judge.commands.add.adder import Adder, EmptyAnswer, for_adding
-from judge.commands.add.inputs import Text, generated, repaired
+from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
+from judge.commands.add.inputs import CaseText, generate_text, repair_input
 from judge.commands.add.options import STDIN
-from judge.commands.add.options import parse as parse  # `main` looks for it in this module.
+from judge.commands.add.options import parse as parse  # The command line looks for it here.
 from judge.commands.add.paste import read_pastes
 from judge.commands.add.report import missing_conclusion, render
 from judge.commands.add.result import Addition
@@ -38,64 +38,67 @@ from judge.testgen.generator import require_generator
 
 
 def run(options: Namespace) -> ExitStatus:
-    wanted = selection(options, unfinished=True)._replace(solutions_optional=True)
-    problem = load_problem(wanted, console.note)
+    selected = selection(options, unfinished=True)._replace(solutions_optional=True)
+    problem = load_problem(selected, console.note)
     return (_answer_missing if options.missing else _add_one)(problem, options)
 
 
 def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
-    # Whatever can be refused is, before the user goes to the trouble of pasting.
+    # Report every error that is already known, before the user takes the trouble to paste.
     name = case_name(problem, options.name)
     if not options.force:
         require_free(problem, name, "choose another name, or replace the case with --force")
     require_known_setting(problem, name)
     if options.input is None:
         require_generator(problem)
-    problem = _for_adding(problem, options)
+    problem = _prepare_problem(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
     if on_stdin and sys.stdin is None:
         raise JudgeError(f"stdin is closed; give the {on_stdin[0]} with --{on_stdin[0]} FILE")
     if len(on_stdin) > 1 and not os.isatty(0):
         raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
-    answer_file = _find(problem, options, "--answer", options.answer)
-    input_file = _find(problem, options, "--input", options.input)
-    # Before any build, during which a paste would meet the terminal's own line editing.
+    answer_file = _find_file(problem, options, "--answer", options.answer)
+    input_file = _find_file(problem, options, "--input", options.input)
+    # Read pastes before building. During a build, the terminal's line editing is still on, and
+    # would cut long lines.
     pastes = read_pastes(on_stdin) if on_stdin and os.isatty(0) else {}
 
-    with _adding(problem, options) as (session, adder, status):
+    with _open_adder(problem, options) as (session, adder, status):
         if options.input is None:
-            given = generated(session, options.seed, options.generator_arguments)
+            input_text = generate_text(session, options.seed, options.generator_arguments)
         else:
-            given = _receive(session, "input", options.input, input_file, pastes)
-            given = repaired(session, given)
+            input_text = _read_part(session, "input", options.input, input_file, pastes)
+            input_text = repair_input(session, input_text)
         answer = None
         if options.answer is not None:
-            answer = _receive(session, "answer", options.answer, answer_file, pastes)
+            answer = _read_part(session, "answer", options.answer, answer_file, pastes)
         status.show(f"adding {name}")
-        addition = adder.add(name, given, answer, force=options.force)
+        addition = adder.add(name, input_text, answer, force=options.force)
     _report(addition, options)
     return addition.status
 
 
 def _answer_missing(problem: Problem, options: Namespace) -> ExitStatus:
+    """Create an answer for every input that has none. An error skips only that input."""
     if advice := unpaired_answers_advice(problem, by_name=True):
         raise JudgeError(f"no answer was made, because {advice}")
-    dropped = unanswered_inputs(problem)
+    unanswered = unanswered_inputs(problem)
     statuses: list[ExitStatus] = []
-    if dropped:
-        problem = _for_adding(problem, options)
-        with _adding(problem, options) as (_, adder, status):
+    if unanswered:
+        problem = _prepare_problem(problem, options)
+        with _open_adder(problem, options) as (_, adder, status):
             adder.build_helpers()
-            waiting, put_off = deque(dropped), set()
+            waiting, postponed = deque(unanswered), set()
             while waiting:
                 name = waiting.popleft()
-                status.show(f"answering {len(statuses) + 1:,} of {len(dropped):,}: {name}")
+                status.show(f"answering {len(statuses) + 1:,} of {len(unanswered):,}: {name}")
                 try:
-                    addition = adder.answer(name, dropped[name])
+                    addition = adder.add_answer(name, unanswered[name])
                 except JudgeError as error:
-                    if isinstance(error, EmptyAnswer) and waiting and name not in put_off:
-                        # An empty answer is trusted once another input has had some output.
-                        put_off.add(name)
+                    if isinstance(error, EmptyAnswer) and waiting and name not in postponed:
+                        # Try this input again at the end. An empty answer is trusted once the
+                        # solutions have printed something for another input.
+                        postponed.add(name)
                         waiting.append(name)
                         continue
                     status.clear()
@@ -109,50 +112,61 @@ def _answer_missing(problem: Problem, options: Namespace) -> ExitStatus:
     return max(statuses, default=ExitStatus.OK)
 
 
-def _for_adding(problem: Problem, options: Namespace) -> Problem:
+def _prepare_problem(problem: Problem, options: Namespace) -> Problem:
     answer_given, named = options.answer is not None, bool(options.solutions)
-    return for_adding(problem, console.note, answer_given=answer_given, named=named)
+    return prepare_problem(problem, console.note, answer_given=answer_given, named=named)
 
 
 @contextmanager
-def _adding(problem: Problem, options: Namespace) -> Iterator[tuple[Session, Adder, StatusLine]]:
+def _open_adder(
+    problem: Problem, options: Namespace
+) -> Iterator[tuple[Session, Adder, StatusLine]]:
+    """Open a session, and yield it with an Adder and the status line."""
     try:
         with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
             yield session, Adder(session), status
     except OSError as error:
-        # Saving a case has words of its own for this, and nothing else is written elsewhere.
+        # The temporary folder must be full. The only other files written are those of the case, and
+        # saving them reports a full disk with its own message.
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise JudgeError(DISK_FULL) from None
 
 
-def _find(problem: Problem, options: Namespace, flag: str, wanted: str | None) -> Path | None:
-    """With -C, a relative path starts in the problem folder, or else here, as a solution's does."""
-    if wanted is None or wanted == STDIN:
+def _find_file(
+    problem: Problem, options: Namespace, flag: str, argument: str | None
+) -> Path | None:
+    """Return the file that an option names, or None if the option is absent or means stdin.
+
+    With -C, a relative path is looked up first in the problem folder and then in the current
+    folder, like the path of a solution.
+    """
+    if argument is None or argument == STDIN:
         return None
-    places = [problem.root / wanted] * bool(options.folder) + [Path(wanted)]
+    places = [problem.root / argument] * bool(options.folder) + [Path(argument)]
     path = next(filter(os.path.exists, places), None)
     if path is None or path.is_dir():
-        raise JudgeError(f"{flag} {wanted}: {'is a folder' if path else 'no such file'}")
-    require_storable(path.stat().st_size, wanted)
+        raise JudgeError(f"{flag} {argument}: {'is a folder' if path else 'no such file'}")
+    require_storable(path.stat().st_size, argument)
     return path
 
 
-def _receive(
-    session: Session, part: str, wanted: str, file: Path | None, pastes: dict[str, bytes]
-) -> Text:
+def _read_part(
+    session: Session, part: str, argument: str, file: Path | None, pastes: dict[str, bytes]
+) -> CaseText:
+    """Copy the input or the answer from a file, a paste or a pipe into the temporary folder."""
     chunks: Iterable[bytes]
     if file:
-        label, chunks = wanted, read_chunks(file)
+        label, chunks = argument, read_chunks(file)
     elif part in pastes:
         label, chunks = f"the pasted {part}", [pastes[part]]
     else:
         label, chunks = f"the piped {part}", iter(lambda: os.read(0, CHUNK_BYTES), b"")
     copy = receive(chunks, session.pool.workspace / f"brought-{part}", label)
-    # More often than not, the command before the pipe has failed.
+    # An empty pipe usually means that the command before the pipe failed.
     if not (file or copy.stat().st_size):
-        raise JudgeError(f"{label} is empty; if that is meant, give --{part} {os.devnull}")
-    return Text(copy, label)
+        raise JudgeError(f"{label} is empty; if you want that, give --{part} {os.devnull}")
+    return CaseText(copy, label)
 
 
 def _report(addition: Addition, options: Namespace) -> None:

@@ -1,4 +1,4 @@
-"""The arguments of `judge add`."""
+"""The options of `judge add`."""
 
 from argparse import Namespace
 
@@ -16,13 +16,13 @@ examples:
   judge add edge --input edge.txt       from a file; a pipe works too
   judge add big --seed 7 -- --rooms 50  from `GENERATOR 7 --rooms 50`
   judge add bug --input a --answer b --force
-                                        keep an answer that a solution fails
-  judge add --missing                   answer each NAME.in that lies alone
+                                        store it even if a solution fails
+  judge add --missing                   answer each input that has no answer
 
 exit status:
   0    the case was stored
   1    a solution failed or disagreed, so nothing was stored
-  2    the call, the name, the input or the problem is at fault
+  2    error in the command line, the name, the input or the problem
   130  interrupted"""
 
 
@@ -43,9 +43,9 @@ def parse(arguments: list[str]) -> Namespace:
     elif options.name is None:
         parser.error("give the case a name: `judge add NAME`, or `make case NAME=...`")
     if options.seed is not None and options.input is not None:
-        parser.error("--seed and --input each give the input; use one")
+        parser.error("--seed and --input both give the input; use only one")
     if rest and options.seed is None:
-        parser.error("what follows `--` goes to the generator, which needs --seed")
+        parser.error("the arguments after `--` are for the generator, so give --seed too")
     if options.seed is None and options.input is None and not options.missing:
         options.input = STDIN
     return options
@@ -54,18 +54,23 @@ def parse(arguments: list[str]) -> Namespace:
 def _parser() -> CommandParser:
     parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
-    add("name", nargs="?", metavar="NAME", help="such as edge or large/1")
+    add("name", nargs="?", metavar="NAME", help="the name of the case, such as edge or large/1")
     add("--input", action=StoreOnce, metavar="FILE", help="the input (default: stdin)")
     add(
         "--answer",
         action=StoreOnce,
         metavar="FILE",
-        help="the answer, or - for stdin (default: the agreed one)",
+        help="the answer, or - for stdin (default: computed)",
     )
-    add("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help="generate the input")
-    add("--force", action="store_true", help="replace NAME; keep an --answer that solutions fail")
+    add(
+        "--seed",
+        type=whole_number(0, 2**64 - 1),
+        metavar="N",
+        help="generate the input with this seed",
+    )
+    add("--force", action="store_true", help="replace NAME; store --answer even if solutions fail")
     add("--missing", action="store_true", help="answer every input that has no answer")
-    only = "ask only these solutions; may be repeated"
-    add("--solution", action="append", dest="solutions", metavar="S", help=only)
+    solution_help = "run only this solution; may be repeated"
+    add("--solution", action="append", dest="solutions", metavar="S", help=solution_help)
     add_running_options(parser, solutions=False, cases=False)
     return parser

@@ -1,7 +1,7 @@
-"""Read a paste or typed text at the terminal.
+"""Read text that the user pastes or types at the terminal.
 
-The terminal's own line editing is turned off, as it drops in silence the end of a long line, and
-an input that lost its line breaks is one long line.
+The terminal's own line editing is turned off, because it silently drops the end of a long line. An
+input that has lost its line breaks is one long line.
 """
 
 import codecs
@@ -18,29 +18,31 @@ from judge.model.errors import JudgeError
 from judge.output.text import printable, width_of
 
 _LOCAL_MODES, _INPUT_MODES, _SPECIAL_KEYS = 3, 0, 6
-_END, _ERASE, _ERASE_WORD, _ERASE_LINE = b"\x04", "\x7f\b", "\x17", "\x15"
+_CTRL_D, _ERASE, _ERASE_WORD, _ERASE_LINE = b"\x04", "\x7f\b", "\x17", "\x15"
 _TERMINAL_LINE_BYTES = 4095 if sys.platform == "linux" else 1023
 _READ_BYTES = 2**16
-# Arrow keys, and the brackets that a terminal may put round a paste.
+# Arrow keys, and the markers that a terminal may put around a paste.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-9;]*[~A-Za-z]|O[A-Z])")
-_UNFINISHED = re.compile(r"\x1b(?:\[[0-9;]*|O)?\Z")
+_UNFINISHED_ESCAPE = re.compile(r"\x1b(?:\[[0-9;]*|O)?\Z")
 
 
 def read_pastes(parts: Sequence[str]) -> dict[str, bytes]:
-    """Ask for each part in turn, and read stdin up to Ctrl-D."""
+    """Prompt for each part (the input or the answer), and read it from stdin until Ctrl-D."""
     pastes = {}
-    with _keys_unedited():
+    with _line_editing_off():
         keys = _typed_ahead()
         for part in parts:
             _echo(f"Paste or type the {part}, then press Ctrl-D:\n")
             pastes[part], keys = _read_to_end(keys)
-            # Other programs need Ctrl-D twice in the middle of a line.
-            keys = keys.removeprefix(_END)
+            # Ignore a second Ctrl-D. Users press it twice because other programs need that in the
+            # middle of a line.
+            keys = keys.removeprefix(_CTRL_D)
     return pastes
 
 
 @contextmanager
-def _keys_unedited() -> Iterator[None]:
+def _line_editing_off() -> Iterator[None]:
+    """Turn off the terminal's line editing and echo, and restore them afterwards."""
     usual, direct = termios.tcgetattr(0), termios.tcgetattr(0)
     direct[_LOCAL_MODES] &= ~(termios.ICANON | termios.ECHO)
     direct[_INPUT_MODES] &= ~termios.ICRNL
@@ -49,7 +51,7 @@ def _keys_unedited() -> Iterator[None]:
     def switch(*_: object) -> None:
         termios.tcsetattr(0, termios.TCSANOW, direct)
 
-    # After Ctrl-Z and `fg`, the terminal is as the shell left it.
+    # After Ctrl-Z and `fg`, the terminal has the shell's settings, so switch it again.
     handler = signal.signal(signal.SIGCONT, switch)
     try:
         switch()
@@ -60,22 +62,22 @@ def _keys_unedited() -> Iterator[None]:
 
 
 def _typed_ahead() -> bytes:
-    """Return what came while the terminal still edited lines."""
+    """Return the keys that arrived before the prompt, while line editing was still on."""
     keys = os.read(0, _READ_BYTES) if select.select([0], [], [], 0)[0] else b""
-    # That is how Linux holds a Ctrl-D.
-    keys = keys.replace(b"\0", _END)
+    # Linux stores a Ctrl-D that was typed ahead as a NUL byte.
+    keys = keys.replace(b"\0", _CTRL_D)
     if len(keys.partition(b"\n")[0]) >= _TERMINAL_LINE_BYTES:
         termios.tcflush(0, termios.TCIFLUSH)
-        raise JudgeError("the terminal cut a long line that came before the prompt; paste after it")
+        raise JudgeError("the terminal cut a long line; wait for the prompt, then paste again")
     return keys
 
 
 def _read_to_end(keys: bytes) -> tuple[bytes, bytes]:
-    """Go on from `keys`. Return the text, and the keys that followed its Ctrl-D."""
-    editor = _Editor()
+    """Read until Ctrl-D, starting with `keys`. Return the text and the keys after the Ctrl-D."""
+    editor = _LineEditor()
     try:
         while True:
-            keys, end, rest = keys.partition(_END)
+            keys, end, rest = keys.partition(_CTRL_D)
             _echo(editor.press(keys))
             if end or not (keys := os.read(0, _READ_BYTES)):
                 return "".join(editor.typed).encode(errors="surrogateescape"), rest
@@ -83,13 +85,13 @@ def _read_to_end(keys: bytes) -> tuple[bytes, bytes]:
         _echo("\n" * editor.is_mid_line)
 
 
-class _Editor:
-    """Backspace, Ctrl-W and Ctrl-U edit the last line."""
+class _LineEditor:
+    """A minimal line editor, in which Backspace, Ctrl-W and Ctrl-U edit the last line."""
 
     def __init__(self) -> None:
         self.typed: list[str] = []
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        self._held = ""
+        self._unfinished_escape = ""
         self._last_key = ""
 
     @property
@@ -97,13 +99,13 @@ class _Editor:
         return self.typed[-1:] not in ([], ["\n"])
 
     def press(self, data: bytes) -> str:
-        """Take some keys, and return what to show for them."""
-        keys = _ESCAPE_SEQUENCE.sub("", self._held + self._decoder.decode(data))
-        unfinished = _UNFINISHED.search(keys)
-        self._held = unfinished[0] if unfinished else ""
-        return "".join(map(self._press, keys.removesuffix(self._held)))
+        """Apply the keys in `data`, and return the text to echo for them."""
+        keys = _ESCAPE_SEQUENCE.sub("", self._unfinished_escape + self._decoder.decode(data))
+        unfinished = _UNFINISHED_ESCAPE.search(keys)
+        self._unfinished_escape = unfinished[0] if unfinished else ""
+        return "".join(map(self._press_key, keys.removesuffix(self._unfinished_escape)))
 
-    def _press(self, key: str) -> str:
+    def _press_key(self, key: str) -> str:
         last_key, self._last_key = self._last_key, key
         if key in _ERASE:
             return self._erase()

@@ -1,4 +1,4 @@
-"""Say what `judge add` stored and on what grounds, or why it stored nothing."""
+"""Report what `judge add` stored and how the answer was confirmed, or why it stored nothing."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,24 +10,26 @@ from judge.output.failure import explain
 from judge.output.text import ELLIPSIS, clip_end, printable
 from judge.output.view import GREEN, RED, View
 
-_FULLY_EXPLAINED = 5
+_MAX_EXPLAINED_FAILURES = 5
 _INDENT = " " * 12
 
 
 def render(addition: Addition, view: View) -> str:
+    """Return the report for one case: any failures, and then a summary."""
     failures = addition.agreement.failures
-    blocks = [explain(result, view) for result in failures[:_FULLY_EXPLAINED]]
+    blocks = [explain(result, view) for result in failures[:_MAX_EXPLAINED_FAILURES]]
     lines = [_title(addition, view)]
     lines += [view.wrap(text, f"  {label:<10}", _INDENT) for label, text in _rows(addition)]
     if addition.saved and _is_unconfirmed(addition) and not addition.answer_given:
         lines += _quoted(addition.saved[1], view)
-    if addition.twins:
-        warning = f"a duplicate: the same input as {some([*addition.twins])}"
+    if addition.duplicates:
+        warning = f"duplicate: the same input as {some([*addition.duplicates])}"
         lines.append(view.wrap(warning, f"  {'warning':<10}", _INDENT))
     return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
 
 
 def missing_conclusion(statuses: Sequence[ExitStatus]) -> str:
+    """Return the last line of `judge add --missing`, given the status of each input."""
     if not statuses:
         return "Every input has an answer.\n"
     word = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED"}.get(max(statuses), "ERROR")
@@ -45,44 +47,48 @@ def _title(addition: Addition, view: View) -> str:
 
 
 def _rows(addition: Addition) -> Iterator[tuple[str, str]]:
+    """Yield the label and the text of each row of the summary."""
     for part, repairs in (("input", addition.input_repairs), ("answer", addition.answer_repairs)):
         if repairs:
             yield "repaired", f"the {part}: {'; '.join(repairs)}"
     if addition.validators:
-        yield "input", f"valid, says {some([*addition.validators])}"
+        yield "input", f"validated by {some([*addition.validators])}"
     else:
         yield "input", "not validated: the problem has no validator"
     if addition.agreement.failures:
         yield from _disagreement(addition)
     else:
-        yield "answer", _grounds(addition)
+        yield "answer", _answer_origin(addition)
 
 
-def _grounds(addition: Addition) -> str:
+def _answer_origin(addition: Addition) -> str:
+    """Say where the answer came from, and which solutions confirmed it."""
     passes = addition.agreement.passes
-    who = f"{count(len(passes), 'solution')}: {_names(passes)}"
+    solutions = f"{count(len(passes), 'solution')}: {_names(passes)}"
     if not passes:
-        return "as given; nothing confirmed it, as there is no solution that must pass"
+        return "as given; nothing confirmed it, because there is no solution that must pass"
     if addition.interactive:
-        return f"{'as given' if addition.answer_given else 'empty'}; the interactor accepts {who}"
+        origin = "as given" if addition.answer_given else "empty"
+        return f"{origin}; the interactor accepts {solutions}"
     if addition.answer_given:
-        return f"as given, and confirmed by {who}"
+        return f"as given, and confirmed by {solutions}"
     if _is_unconfirmed(addition):
         return f"from {_names(passes)} alone; nothing confirmed it, so check it:"
-    return f"agreed by {who}"
+    return f"agreed by {solutions}"
 
 
 def _disagreement(addition: Addition) -> Iterator[tuple[str, str]]:
     agreement = addition.agreement
     if agreement.source and any(result.verdict is Verdict.WA for result in agreement.failures):
-        yield "answer", f"not agreed; the output of {agreement.source.name} stands for it above"
+        yield "answer", f"no agreement; the expected output above is from {agreement.source.name}"
     if agreement.passes:
         yield "pass", _names(agreement.passes)
     yield "fail", some([f"{r.solution.name} ({r.verdict})" for r in agreement.failures], 20)
-    yield "next", _mend(addition)
+    yield "next", _advice(addition)
 
 
-def _mend(addition: Addition) -> str:
+def _advice(addition: Addition) -> str:
+    """Say what the user can do next, after a solution has failed."""
     agreement = addition.agreement
     if addition.interactive and not (addition.answer_given or agreement.passes):
         return (
@@ -90,25 +96,26 @@ def _mend(addition: Addition) -> str:
             "or checker reads one, give it with --answer"
         )
     if addition.saved:
-        return "the answer was stored by --force; `judge run` fails until the solutions are mended"
+        return "--force stored the answer; `judge run` will fail until you fix the solutions"
     if agreement.status is ExitStatus.ERROR:
-        return "mend the cause of the JE, or name the solutions that can run with --solution"
+        return "fix the cause of the JE, or name the solutions that can run with --solution"
     if addition.answer_given:
         return (
-            "if the answer is wrong, mend it, or leave out --answer for the solutions' own; "
-            "if it is right, --force stores it"
+            "if the answer is wrong, fix it, or leave out --answer to use the solutions' output; "
+            "if it is right, store it with --force"
         )
     if any(r.solution == agreement.source and r.verdict is Verdict.WA for r in agreement.failures):
         return (
             f"{_names([r for r in agreement.failures if r.solution == agreement.source])} fails "
-            "against its own output: the checker rejects it, or it is not clean text with LF "
-            "and a last newline, as a stored answer is; `checker: tokens` ignores spacing"
+            "against its own output: the checker rejects it, or it is not in the form of a "
+            "stored answer (UTF-8, with LF after every line); `checker: tokens` ignores whitespace"
         )
     first = "" if agreement.passes else "no solution passes, so check the input; then "
-    return f"{first}mend the solutions, or record the bug with --answer FILE --force"
+    return f"{first}fix the solutions, or store the correct answer with --answer FILE --force"
 
 
 def _is_unconfirmed(addition: Addition) -> bool:
+    """Return whether only one solution was run, so that no other could confirm its output."""
     return len(addition.agreement.results) == 1 and not addition.interactive
 
 
@@ -121,7 +128,8 @@ def _size(file: SavedFile) -> str:
 
 
 def _quoted(file: SavedFile, view: View) -> list[str]:
+    """Return the first lines of a file, indented and cut to the width of the terminal."""
     lines = [*file.head, *[ELLIPSIS] * (not file.head_is_all)]
-    room = view.width - len(_INDENT) - 2
-    quoted = [f"{_INDENT}| {clip_end(printable(line), room)}" for line in lines]
+    width = view.width - len(_INDENT) - 2
+    quoted = [f"{_INDENT}| {clip_end(printable(line), width)}" for line in lines]
     return quoted or [f"{_INDENT}(it is empty)"]

@@ -1,4 +1,4 @@
-"""What came of adding one case. See docs/reference/add.md."""
+"""The result of adding one case. See docs/reference/add.md."""
 
 from typing import NamedTuple
 
@@ -8,10 +8,11 @@ from judge.model.verdict import ExitStatus, Verdict
 
 
 class Agreement(NamedTuple):
-    """How the solutions that must pass did against one answer."""
+    """The results of the solutions that voted, all judged against the same answer."""
 
     results: tuple[Result, ...]
-    # Whose output the answer is. None where it was given, or no solution made one.
+    # The solution whose output is the answer. None if the user gave the answer, or if no solution
+    # produced one.
     source: Solution | None = None
 
     @property
@@ -30,14 +31,18 @@ class Agreement(NamedTuple):
 
 
 class SavedFile(NamedTuple):
+    """An input or answer file that was saved, as the report shows it."""
+
     label: str
     byte_count: int
-    # Its first few lines, clipped, and whether they are all of it.
+    # The first few lines of the file, and whether they are the whole file.
     head: tuple[str, ...]
     head_is_all: bool
 
 
 class Addition(NamedTuple):
+    """The result of trying to add one case."""
+
     name: str
     agreement: Agreement = Agreement(())
     answer_given: bool = False
@@ -45,11 +50,11 @@ class Addition(NamedTuple):
     validators: tuple[str, ...] = ()
     input_repairs: tuple[str, ...] = ()
     answer_repairs: tuple[str, ...] = ()
-    # The input and the answer, or None where nothing was stored.
+    # The input file and the answer file, or None if nothing was stored.
     saved: tuple[SavedFile, SavedFile] | None = None
     replaced: bool = False
-    # The other inputs that are the same as this one.
-    twins: tuple[str, ...] = ()
+    # The labels of the other input files that have the same content.
+    duplicates: tuple[str, ...] = ()
 
     @property
     def status(self) -> ExitStatus:

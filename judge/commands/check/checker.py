@@ -1,4 +1,4 @@
-"""Find a checker that would let wrong outputs pass, by giving it some."""
+"""Test whether the checker could accept wrong outputs, by giving it some."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -22,8 +22,10 @@ _NUMBER = re.compile(rb"(?<!\S)[-+]?[0-9][0-9.eE+-]*(?!\S)")
 
 
 class _WrongOutput(NamedTuple):
+    """One way to make a wrong output from an answer."""
+
     description: str
-    # Makes it from the start of an answer. None where it could be right for that answer.
+    # Takes the start of an answer. Returns None if the output could be correct for that answer.
     make: Callable[[bytes], bytes | None]
 
 
@@ -42,7 +44,9 @@ _WRONG_OUTPUTS = (
 )
 
 
-class _Outcome(NamedTuple):
+class _CheckerTrial(NamedTuple):
+    """The names of the cases on which the checker accepted or rejected one kind of wrong output."""
+
     wrong: _WrongOutput
     accepted: list[str]
     rejected: list[str]
@@ -50,6 +54,7 @@ class _Outcome(NamedTuple):
 
 
 def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[CheckSection]:
+    """Report float tolerances that are too large, and test a checker program on wrong outputs."""
     problem, checker = session.problem, session.problem.checker
     if tolerances := large_tolerances(problem):
         findings = (
@@ -57,19 +62,20 @@ def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Che
             for each in tolerances
         )
         yield CheckSection("checker", "", tuple(findings))
-    # After an interactor, the checker reads what that wrote, and may well trust it.
+    # In an interactive problem, the checker reads the interactor's output, and may rightly trust
+    # it.
     if isinstance(checker, ProtocolProgram) and valid_cases and not problem.interactor:
         cases = _small_cases(valid_cases)
-        outcomes = session.pool.map(
-            lambda runner, wrong: _try(runner, session, wrong, cases), _WRONG_OUTPUTS
+        trials = session.pool.map(
+            lambda runner, wrong: _try_wrong_output(runner, session, wrong, cases), _WRONG_OUTPUTS
         )
-        in_order = sorted(outcomes, key=lambda outcome: _WRONG_OUTPUTS.index(outcome.wrong))
-        all_well = f"{checker.program.name} rejects empty and garbled outputs"
-        yield CheckSection("checker", all_well, tuple(_findings(checker, in_order)))
+        in_order = sorted(trials, key=lambda trial: _WRONG_OUTPUTS.index(trial.wrong))
+        ok_message = f"{checker.program.name} rejects empty and garbled outputs"
+        yield CheckSection("checker", ok_message, tuple(_findings(checker, in_order)))
 
 
 def _small_cases(cases: Sequence[Case]) -> list[Case]:
-    """Return a few cases that are quick to check, with as many different answers as there are."""
+    """Return a few small cases, preferring cases whose answers differ from each other."""
     by_answer: dict[bytes, Case] = {}
     repeats = []
     for case in sorted(cases, key=lambda case: case.input.stat().st_size):
@@ -84,8 +90,10 @@ def _start_of_answer(case: Case) -> bytes:
     return next(read_chunks(case.answer), b"")
 
 
-def _try(runner: Runner, session: Session, wrong: _WrongOutput, cases: Sequence[Case]) -> _Outcome:
-    outcome = _Outcome(wrong, [], [])
+def _try_wrong_output(
+    runner: Runner, session: Session, wrong: _WrongOutput, cases: Sequence[Case]
+) -> _CheckerTrial:
+    trial = _CheckerTrial(wrong, [], [])
     for case in cases:
         if (content := wrong.make(_start_of_answer(case))) is None:
             continue
@@ -93,34 +101,35 @@ def _try(runner: Runner, session: Session, wrong: _WrongOutput, cases: Sequence[
         output.write_bytes(content)
         checker_result = check_output(runner, session.grader, case, output)
         if checker_result.verdict is Verdict.JE:
-            # One is enough, and a checker that hangs would do so on every case.
-            return outcome._replace(crash=f"on case {case.name}, {checker_result.message}")
-        (outcome.accepted if checker_result.verdict is Verdict.AC else outcome.rejected).append(
+            # One crash is enough to report, and a checker that hangs would hang on every case.
+            return trial._replace(crash=f"on case {case.name}, {checker_result.message}")
+        (trial.accepted if checker_result.verdict is Verdict.AC else trial.rejected).append(
             case.name
         )
-    return outcome
+    return trial
 
 
-def _findings(checker: ProtocolProgram, outcomes: Sequence[_Outcome]) -> Iterator[Finding]:
-    """Give one finding for all outputs with the same result, since they share a cause."""
+def _findings(checker: ProtocolProgram, trials: Sequence[_CheckerTrial]) -> Iterator[Finding]:
+    """Yield one finding for all wrong outputs with the same result, since they share a cause."""
     name, status = checker.program.name, ACCEPTING_STATUS[checker.protocol]
-    always = [each for each in outcomes if each.accepted and not each.rejected]
+    always = [each for each in trials if each.accepted and not each.rejected]
     if always:
         message = (
-            f"accepts {_list(always)} on every case that was tried ({some(always[0].accepted)}); "
-            f"in the {checker.protocol} protocol, exit with {status} only for a right output"
+            f"accepts {_descriptions(always)} on every case that was tried "
+            f"({some(always[0].accepted)}); in the {checker.protocol} protocol, "
+            f"exit with {status} only for a correct output"
         )
         yield Finding(_kind(is_certain=True), name, message)
-    # Some problems have cases on which little or nothing is a right output.
-    if sometimes := [each for each in outcomes if each.accepted and each.rejected]:
+    # This is only a warning, because on some cases an empty or short output may be correct.
+    if sometimes := [each for each in trials if each.accepted and each.rejected]:
         message = (
-            f"accepts {_list(sometimes)} on some cases ({some(sometimes[0].accepted)}); "
-            "fix it, unless that is a right output there"
+            f"accepts {_descriptions(sometimes)} on some cases ({some(sometimes[0].accepted)}); "
+            "fix it, unless that output is correct there"
         )
         yield Finding(_kind(is_certain=False), name, message)
-    if crashes := [each for each in outcomes if each.crash]:
+    if crashes := [each for each in trials if each.crash]:
         message = (
-            f"fails on {_list(crashes)}, so a solution gets JE where it should get WA; "
+            f"fails on {_descriptions(crashes)}, so a solution gets JE where it should get WA; "
             f"{crashes[0].crash}"
         )
         yield Finding("checker_crash", name, message)
@@ -130,6 +139,6 @@ def _kind(*, is_certain: bool) -> Kind:
     return "accepts_wrong" if is_certain else "may_accept_wrong"
 
 
-def _list(outcomes: Sequence[_Outcome]) -> str:
-    *others, last = (outcome.wrong.description for outcome in outcomes)
+def _descriptions(trials: Sequence[_CheckerTrial]) -> str:
+    *others, last = (trial.wrong.description for trial in trials)
     return f"{', '.join(others)} and {last}" if others else last

@@ -1,4 +1,4 @@
-"""Find the files of a problem that belong to no case, or say the same as another."""
+"""Find files that belong to no case, and cases or solutions that are duplicates."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,65 +15,79 @@ Item = TypeVar("Item")
 
 
 def check_files(problem: Problem) -> CheckSection:
-    findings = (*_orphans(problem), *_twin_cases(problem), *_twin_solutions(problem))
-    return CheckSection("files", "no orphans and no duplicates", findings)
+    findings = (
+        *_unpaired_files(problem),
+        *_duplicate_cases(problem),
+        *_duplicate_solutions(problem),
+    )
+    return CheckSection("files", "no missing, stray or duplicate files", findings)
 
 
-def _orphans(problem: Problem) -> Iterator[Finding]:
+def _unpaired_files(problem: Problem) -> Iterator[Finding]:
+    """Yield a finding for each file that is not part of exactly one complete case."""
     files, folder = problem_files(problem), problem.format.cases_folder
     if not files.inputs:
-        yield Finding("no_cases", folder, "holds no case; add one with `judge add NAME`")
+        yield Finding("no_cases", folder, "has no cases; add one with `judge add NAME`")
     advice = unpaired_answers_advice(problem)
     for name in files.unanswered:
-        message = f"has no answer; {advice or '`judge add --missing` gives it one'}"
+        message = f"has no answer; {advice or 'create it with `judge add --missing`'}"
         yield Finding("no_answer", f"{folder}/{files.inputs[name][0]}", message)
     for file in files.lone_answers:
         message = "is an answer with no input; put it beside its .in file, or remove it"
         yield Finding("no_input", f"{folder}/{file}", message)
     for file in files.others:
-        message = "is part of no case (NAME.in with NAME.out); rename or move it"
+        message = "is not part of a case (NAME.in with NAME.out); rename or move it"
         yield Finding("stray_file", f"{folder}/{file}", message)
     for first, *others in (*files.inputs.values(), *files.answers.values()):
         for file in others:
-            message = f"is a second file for what {folder}/{first} holds; remove one"
+            message = f"is for the same case as {folder}/{first}; remove one of them"
             yield Finding("duplicate", f"{folder}/{file}", message)
 
 
-def _twin_cases(problem: Problem) -> Iterator[Finding]:
+def _duplicate_cases(problem: Problem) -> Iterator[Finding]:
+    """Yield a finding for each case that has the same input as an earlier case."""
     one_answer_only = isinstance(problem.checker, Exact) and not problem.interactor
-    # The secret case that repeats each sample.
+    # For each sample, the first secret case that repeats it.
     repeats: dict[str, Case] = {}
-    for first, twin in _twins((case, case.input) for case in problem.cases):
-        if _setting(first) != _setting(twin):
+    for first, duplicate in _find_duplicates((case, case.input) for case in problem.cases):
+        if _case_settings(first) != _case_settings(duplicate):
             continue
-        if same_bytes(first.answer, twin.answer):
-            if problem.format.is_sample(first.name) and not problem.format.is_sample(twin.name):
-                # Authors do this on purpose, so only a second repeat is a duplicate.
-                first = repeats.setdefault(first.name, twin)
+        if same_bytes(first.answer, duplicate.answer):
+            if problem.format.is_sample(first.name) and not problem.format.is_sample(
+                duplicate.name
+            ):
+                # Authors repeat a sample on purpose, so only a second repeat is a duplicate.
+                first = repeats.setdefault(first.name, duplicate)
             # A link puts one case into two groups on purpose.
-            if not (problem.root / first.input_label).samefile(problem.root / twin.input_label):
+            if not (problem.root / first.input_label).samefile(
+                problem.root / duplicate.input_label
+            ):
                 message = f"is a duplicate of {first.input_label}; remove one of the cases"
-                yield Finding("duplicate", twin.input_label, message)
+                yield Finding("duplicate", duplicate.input_label, message)
         elif not problem.interactor:
-            message = f"is a duplicate of {first.input_label}, yet their answers differ"
+            message = f"is a duplicate of {first.input_label}, but their answers differ"
             kind: Kind = "conflict" if one_answer_only else "duplicate"
-            yield Finding(kind, twin.input_label, f"{message}; remove one of the cases")
+            yield Finding(kind, duplicate.input_label, f"{message}; remove one of the cases")
 
 
-def _setting(case: Case) -> tuple[object, ...]:
+def _case_settings(case: Case) -> tuple[object, ...]:
+    """Return everything besides the input that can affect the result of a case."""
     return case.checker_arguments, case.arguments, case.files
 
 
-def _twin_solutions(problem: Problem) -> Iterator[Finding]:
+def _duplicate_solutions(problem: Problem) -> Iterator[Finding]:
     single_files = ((each, each.path) for each in problem.solutions if each.path.is_file())
-    for first, twin in _twins(single_files):
-        if first.program.language == twin.program.language:
-            message = f"is a duplicate of {first.name}, so it confirms nothing; remove one"
-            yield Finding("duplicate", twin.name, message)
+    for first, duplicate in _find_duplicates(single_files):
+        if first.program.language == duplicate.program.language:
+            message = f"is a duplicate of {first.name}, so it checks nothing new; remove one"
+            yield Finding("duplicate", duplicate.name, message)
 
 
-def _twins(items: Iterable[tuple[Item, Path]]) -> Iterator[tuple[Item, Item]]:
-    """Pair each item with the first that has the same bytes. Reads only files of equal size."""
+def _find_duplicates(items: Iterable[tuple[Item, Path]]) -> Iterator[tuple[Item, Item]]:
+    """Yield (first, duplicate) for each item whose file has the same bytes as an earlier one.
+
+    A file is read only if another file has the same size.
+    """
     by_size: dict[int, list[tuple[Item, Path]]] = {}
     for item, path in items:
         by_size.setdefault(path.stat().st_size, []).append((item, path))

@@ -1,4 +1,4 @@
-"""Try the problem's own programs: generator, tidy, visualizer and reference."""
+"""Test the generator, the tidy program, the visualizer and the reference solution."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -19,36 +19,40 @@ from judge.testgen.input_source import InputSource, ValidatorError
 from judge.testgen.tidy import tidy_input
 from judge.testgen.visualizer import draw_picture
 
-# The seeds whose inputs are validated.
+# The generator is run with these seeds, and its inputs are validated.
 _SEEDS = range(1, 9)
-# Tries a program, on a case if there is one. It may raise JudgeError for a broken program.
-Trial = Callable[[Session, Program, Case | None], Finding | None]
+# A function that tests a program, on a case if there is one. If the program is broken, it returns a
+# finding or raises JudgeError.
+ProgramTest = Callable[[Session, Program, Case | None], Finding | None]
 
 
 def check_helpers(
     session: Session, valid_cases: Sequence[Case], validators: Sequence[Validator]
 ) -> Iterator[CheckSection]:
-    """`validators` leaves out the broken ones, which have a finding of their own."""
+    """Yield a section for each of these programs that the problem has.
+
+    `validators` must hold only working validators. The broken ones have already been reported.
+    """
     problem = session.problem
     smallest = min(valid_cases, key=lambda case: case.input.stat().st_size, default=None)
     reference = problem.reference
     is_judged = reference and any(reference.name == each.name for each in problem.solutions)
     unjudged = reference.program if reference and not is_judged else None
     try_generator = partial(_try_generator, validators)
-    trials: tuple[tuple[str, Program | None, Trial, str], ...] = (
-        ("generator", problem.generator, try_generator, "repeats itself for a seed, and varies"),
+    tests: tuple[tuple[str, Program | None, ProgramTest, str], ...] = (
+        ("generator", problem.generator, try_generator, "uses its seed correctly"),
         ("tidy", problem.tidy, _try_tidy, "runs"),
         ("visualizer", problem.visualizer, _try_visualizer, "runs"),
         ("reference", unjudged, _try_reference, "runs"),
     )
-    for topic, program, trial, all_well in trials:
+    for topic, program, test, ok_message in tests:
         if program is None:
             continue
         try:
-            finding = trial(session, program, smallest)
+            finding = test(session, program, smallest)
         except JudgeError as error:
             finding = Finding("broken_program", program.name, error.reason_for(program.name))
-        yield CheckSection(topic, f"{program.name} {all_well}", (finding,) if finding else ())
+        yield CheckSection(topic, f"{program.name} {ok_message}", (finding,) if finding else ())
 
 
 def _try_generator(
@@ -58,7 +62,7 @@ def _try_generator(
 
     def try_seed(runner: Runner, seed: int) -> tuple[int, GeneratorError | None]:
         try:
-            # A validator that breaks says nothing about the generator.
+            # If the validator itself fails, that is not an error in the generator.
             with log.ignoring(f"the validator failed on seed {seed}", ValidatorError):
                 source.require_valid(runner, source.generate(runner, seed), seed)
         except GeneratorError as error:
@@ -87,7 +91,7 @@ def _try_visualizer(session: Session, program: Program, case: Case | None) -> No
 
 
 def _try_reference(session: Session, program: Program, case: Case | None) -> Finding | None:
-    """Run it once, since an interpreted program shows a syntax error only when it starts."""
+    """Run the reference once, because an interpreter reports a syntax error only at run time."""
     reference = session.problem.reference
     assert reference
     session.build([reference])
@@ -100,7 +104,8 @@ def _try_reference(session: Session, program: Program, case: Case | None) -> Fin
         return Finding("broken_program", program.name, f"does not build: {result.message}")
     if result.verdict is Verdict.JE:
         return Finding("not_judged", program.name, f"gets JE: {result.message}")
-    # A brute force need not keep to the limits, and may be written for small inputs only.
+    # TLE and MLE are ignored, and other failures are only warnings. A brute force may exceed the
+    # limits, and may be written for small inputs only.
     if case and result.verdict in (Verdict.WA, Verdict.RTE):
         message = f"gets {result.verdict} on the smallest case, {case.name}: {result.message}"
         return Finding("reference_fails", program.name, message)

@@ -15,48 +15,55 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
 from judge.model.quantities import count, some
 
-_ONLY_AS_SAVED = (
-    "it is valid once saved as UTF-8 with no BOM and with LF after every line, "
-    "which other tools will not do for you"
+_NORMALIZE_ADVICE = (
+    "to make it valid, save it as UTF-8 with no BOM and with LF after every line, "
+    "because other tools will not convert it for you"
 )
 
 
 class CheckedInputs(NamedTuple):
+    """The findings about the inputs, and the cases and validators that later checks can use."""
+
     section: CheckSection
-    # The cases whose input, as solutions get it, no validator rejects.
+    # The cases whose input is valid in the form in which solutions receive it.
     valid_cases: tuple[Case, ...]
     working_validators: tuple[Validator, ...] = ()
 
 
 class _Rejected(NamedTuple):
+    """An input that a validator rejected."""
+
     finding: Finding
-    # Whether the clean copy, which solutions get, is valid.
-    only_as_saved: bool
+    # Whether the normalized copy, which solutions receive, is valid.
+    valid_if_normalized: bool
 
 
 def check_inputs(session: Session, progress: Callable[[str, int, int], None]) -> CheckedInputs:
-    """Run one validator after another, so that a broken one does not keep the rest from running."""
+    """Validate every input, including the inputs that have no answer yet.
+
+    The validators run one after another, so that a broken one does not stop the others.
+    """
     problem = session.problem
     if not problem.validators:
-        place = problem.format.validators_location
+        location = problem.format.validators_location
         message = "has no validator, so nothing has checked the inputs"
-        section = CheckSection("inputs", "", (Finding("no_validator", place, message),))
+        section = CheckSection("inputs", "", (Finding("no_validator", location, message),))
         return CheckedInputs(section, problem.cases)
 
-    cases = (*problem.cases, *_unanswered(session))
+    cases = (*problem.cases, *_unanswered_cases(session))
     invalid: set[str] = set()
     findings: dict[str, Finding] = {}
     working = []
     for program in problem.validators:
-        left = [case for case in cases if case.input_label not in invalid]
+        remaining = [case for case in cases if case.input_label not in invalid]
         try:
             validator = prepare_validator(session, program)
-            outcomes = session.pool.map(partial(_examine, problem, validator), left)
+            outcomes = session.pool.map(partial(_validate, problem, validator), remaining)
             for done, rejected in enumerate(outcomes, start=1):
                 if rejected:
                     findings[rejected.finding.file] = rejected.finding
-                    invalid.update([] if rejected.only_as_saved else [rejected.finding.file])
-                progress("validating", done, len(left))
+                    invalid.update([] if rejected.valid_if_normalized else [rejected.finding.file])
+                progress("validating", done, len(remaining))
             working.append(validator)
         except JudgeError as error:
             reason = error.reason_for(program.name)
@@ -65,28 +72,30 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     names = some([validator.name for validator in problem.validators])
     return CheckedInputs(
         CheckSection(
-            "inputs", f"{count(len(cases), 'input')} valid, says {names}", tuple(in_order)
+            "inputs", f"{count(len(cases), 'input')} validated by {names}", tuple(in_order)
         ),
         tuple(case for case in problem.cases if case.input_label not in invalid),
         tuple(working),
     )
 
 
-def _examine(
+def _validate(
     problem: Problem, validator: Validator, runner: Runner, case: Case
 ) -> _Rejected | None:
+    """Run one validator on one input, and return None if the input is valid."""
     rejection_of = partial(confirmed_rejection, runner, [validator])
     saved = case
     if problem.format.validates_saved_inputs:
         saved = case._replace(input=problem.root / case.input_label)
     if not (rejection := rejection_of(saved)):
         return None
-    only_as_saved = saved != case and not rejection_of(case)
-    message = f"is invalid: {rejection}" + (f"; {_ONLY_AS_SAVED}" if only_as_saved else "")
-    return _Rejected(Finding("invalid_input", case.input_label, message), only_as_saved)
+    valid_if_normalized = saved != case and not rejection_of(case)
+    message = f"is invalid: {rejection}" + (f"; {_NORMALIZE_ADVICE}" if valid_if_normalized else "")
+    return _Rejected(Finding("invalid_input", case.input_label, message), valid_if_normalized)
 
 
-def _unanswered(session: Session) -> Sequence[Case]:
+def _unanswered_cases(session: Session) -> Sequence[Case]:
+    """Return a case for each readable input file that has no answer."""
     problem = session.problem
     cases = [
         case_to_be(problem, name, path)._replace(input_label=str(path.relative_to(problem.root)))

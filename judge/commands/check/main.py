@@ -1,4 +1,4 @@
-"""judge check"""
+"""The options and the entry point of `judge check`."""
 
 from argparse import Namespace
 
@@ -14,18 +14,18 @@ from judge.output import console
 from judge.output.status_line import StatusLine
 
 _DESCRIPTION = """\
-Look for faults in the problem itself: its configuration, its inputs, orphan
-and duplicate files, its checker and other programs, and solutions that are
-slow or do not do what is expected of them."""
+Look for mistakes in the problem itself: bad configuration, invalid inputs,
+missing or duplicate files, a broken checker or other helper program, and
+solutions that are slow or do not get the expected verdicts."""
 _EXAMPLES = """\
 examples:
   judge check                         the problem in or above this folder
   judge check --strict --format json  for CI
 
 exit status:
-  0    no fault, or only warnings
+  0    no errors (there may be warnings)
   1    a solution fails or is not caught; with --strict, a warning
-  2    the call, judge.yaml, a case or a helper program is at fault
+  2    error in the command line, judge.yaml, a case or a helper program
   130  interrupted"""
 
 
@@ -41,14 +41,15 @@ def parse(arguments: list[str]) -> Namespace:
 
 def run(options: Namespace) -> ExitStatus:
     def note(message: str) -> None:
+        # Skip the notes that the report repeats as findings.
         if not isinstance(message, DefectNote):
             console.note(message)
 
-    wanted = selection(options, unfinished=True)
-    problem = load_problem(wanted._replace(solutions_optional=True, with_refused=True), note)
+    selected = selection(options, unfinished=True)
+    problem = load_problem(selected._replace(solutions_optional=True, with_refused=True), note)
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         check_report = check_problem(
-            session, lambda what, done, total: status.show(f"{what} {done:,} of {total:,}")
+            session, lambda activity, done, total: status.show(f"{activity} {done:,} of {total:,}")
         )._replace(strict=options.strict)
     as_json = options.format == "json"
     console.write(render_json(check_report) if as_json else render(check_report, view(options)))

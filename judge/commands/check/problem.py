@@ -1,4 +1,4 @@
-"""Look for every fault in a problem itself, and go on past each one."""
+"""Run every check on a problem, and judge its solutions. An error does not stop later checks."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,13 +17,14 @@ from judge.model.quantities import count, duration, exact_duration, some
 from judge.model.result import Result, SolutionResult
 from judge.model.verdict import Verdict
 
+# A solution is reported as slow if it needs more than this share of the time limit.
 _SLOW_SHARE = 0.5
-# Takes what is being counted, how many are done, and of how many.
-Progress = Callable[[str, int, int], None]
+# A callback that takes the current activity, the number of steps done, and the total number.
+OnProgress = Callable[[str, int, int], None]
 
 
-def check_problem(session: Session, progress: Progress) -> CheckReport:
-    """After an interrupt, return what had been found."""
+def check_problem(session: Session, progress: OnProgress) -> CheckReport:
+    """Run all the checks. After an interrupt, return the findings so far."""
     sections = []
     try:
         for section in _sections(session, progress):
@@ -33,24 +34,28 @@ def check_problem(session: Session, progress: Progress) -> CheckReport:
     return CheckReport(session.problem, tuple(sections))
 
 
-def _sections(session: Session, progress: Progress) -> Iterator[CheckSection]:
+def _sections(session: Session, progress: OnProgress) -> Iterator[CheckSection]:
     problem = session.problem
     yield check_files(problem)
     inputs = check_inputs(session, progress)
     yield inputs.section
-    # A failure on an invalid input is not the solution's, and catches nothing.
+    # Use only the valid cases from here on. A failure on an invalid input is not a bug in the
+    # solution, and does not count as catching a must-fail solution.
     valid = inputs.valid_cases
     yield from check_checker(session, valid)
     yield from check_helpers(session, valid, inputs.working_validators)
     if not any(solution.expectation.must_pass for solution in problem.solutions):
-        message = "holds no solution that must pass, so nothing confirms the answers; add one"
+        message = "has no solution that must pass, so nothing confirms the answers; add one"
         folder = problem.format.accepted_folder
         yield CheckSection("solutions", "", (Finding("no_solutions", folder, message),))
     if valid:
-        yield from _judge(session, problem._replace(cases=valid), progress)
+        yield from _check_solutions(session, problem._replace(cases=valid), progress)
 
 
-def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[CheckSection]:
+def _check_solutions(
+    session: Session, problem: Problem, progress: OnProgress
+) -> Iterator[CheckSection]:
+    """Judge the solutions, and yield the sections about their verdicts and their times."""
     stored, mode = session.results, RunMode()
     results = [result.whole() for result in stored.get_all(problem, mode)]
     pairs = ((each, case) for case in problem.cases for each in problem.solutions)
@@ -59,47 +64,40 @@ def _judge(session: Session, problem: Problem, progress: Progress) -> Iterator[C
         results.append(result)
         progress("judging", len(results), problem.run_count)
     solution_results = evaluate_results(problem, results, interrupted=False).solution_results
-    must_pass = [
-        solution_result
-        for solution_result in solution_results
-        if solution_result.solution.expectation.must_pass
-    ]
-    must_fail = [
-        solution_result
-        for solution_result in solution_results
-        if not solution_result.solution.expectation.must_pass
-    ]
+    must_pass = [each for each in solution_results if each.solution.expectation.must_pass]
+    must_fail = [each for each in solution_results if not each.solution.expectation.must_pass]
 
-    for topic, group, all_well in (
+    for topic, group, ok_message in (
         ("solutions", must_pass, f"{count(len(must_pass), 'solution')} passed every case"),
-        ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} did as expected"),
+        ("must-fail", must_fail, f"{count(len(must_fail), 'solution')} got the expected verdicts"),
     ):
         if group:
-            yield CheckSection(topic, all_well, tuple(filter(None, map(_surprise, group))))
-    if passes := [
-        each for solution_result in must_pass for each in solution_result.with_verdict(Verdict.AC)
-    ]:
-        slow = tuple(
-            filter(None, (_slowness(session, solution_result) for solution_result in must_pass))
-        )
+            yield CheckSection(
+                topic, ok_message, tuple(filter(None, map(_check_expectation, group)))
+            )
+    if passes := [run for each in must_pass for run in each.with_verdict(Verdict.AC)]:
+        slow = tuple(filter(None, (_check_time(session, each) for each in must_pass)))
         slowest = duration(max(result.time_s for result in passes))
         limit = exact_duration(problem.limits.time_s)
         yield CheckSection(
-            "time", f"the slowest run that must pass took {slowest} of {limit}", slow
+            "time", f"solutions that must pass took at most {slowest} of {limit}", slow
         )
 
 
-def _surprise(solution_result: SolutionResult) -> Finding | None:
+def _check_expectation(solution_result: SolutionResult) -> Finding | None:
+    """Return a finding if a solution could not be judged or did not meet its expectation."""
     solution, failures = solution_result.solution, solution_result.failures
     if failures and failures[0].verdict is Verdict.CE:
         return Finding("failing", solution.name, "does not build", failures[0])
     if errors := solution_result.with_verdict(Verdict.JE):
-        return Finding("not_judged", solution.name, f"gets {_tally(errors)}: {errors[0].message}")
+        return Finding(
+            "not_judged", solution.name, f"gets {_list_verdicts(errors)}: {errors[0].message}"
+        )
     if solution_result.as_expected is not False:
         return None
     if solution.expectation.must_pass and failures:
         return Finding(
-            "failing", solution.name, f"must pass, but gets {_tally(failures)}", failures[0]
+            "failing", solution.name, f"must pass, but gets {_list_verdicts(failures)}", failures[0]
         )
     if solution_result.forbidden:
         first = solution_result.forbidden[0]
@@ -113,29 +111,31 @@ def _surprise(solution_result: SolutionResult) -> Finding | None:
     if not failures:
         message = f"is not caught: no case gives it {wanted}; add one that does"
         return Finding("not_caught", solution.name, message)
-    message = f"is not caught as expected ({wanted}): it gets {_tally(failures)}"
+    message = f"is not caught as expected ({wanted}): it gets {_list_verdicts(failures)}"
     return Finding("not_caught", solution.name, message, failures[0])
 
 
-def _tally(results: list[Result]) -> str:
+def _list_verdicts(results: list[Result]) -> str:
+    """Name each verdict with its cases, such as "WA on 1, 2; TLE on big"."""
     return "; ".join(
         f"{verdict} on {some([each.case.name for each in results if each.verdict is verdict])}"
         for verdict in Counter(result.verdict for result in results)
     )
 
 
-def _slowness(session: Session, solution_result: SolutionResult) -> Finding | None:
+def _check_time(session: Session, solution_result: SolutionResult) -> Finding | None:
+    """Return a finding if a solution needs more than half of the time limit on a case."""
     limit_s = session.problem.limits.time_s
     for result in sorted(solution_result.with_verdict(Verdict.AC), key=lambda each: -each.time_s):
         if result.time_s <= _SLOW_SHARE * limit_s:
             break
-        # Runs beside it may have slowed it, so it must be as slow alone.
+        # Parallel runs may have slowed this run down, so repeat it alone.
         (alone,) = judge_runs(session.pool, [session.plan(result.solution, result.case)])
         time_s = min(result.time_s, alone.time_s)
         if time_s > _SLOW_SHARE * limit_s:
             message = (
                 f"takes {duration(time_s)} on {result.case.name}, over half the time limit of "
-                f"{exact_duration(limit_s)}, so a slower machine may fail it"
+                f"{exact_duration(limit_s)}, so it may get TLE on a slower machine"
             )
             return Finding("slow", result.solution.name, message)
     return None

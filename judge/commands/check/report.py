@@ -1,4 +1,4 @@
-"""The findings of `judge check`, for people and for scripts."""
+"""Render the findings of `judge check` as text or as JSON."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from judge.output.summary import must_fail_outcome
 from judge.output.text import printable
 from judge.output.view import GREEN, RED, YELLOW, View
 
-_MAX_OF_A_KIND = 10
+_MAX_PER_KIND = 10
 _MARK_WIDTH, _TOPIC_WIDTH = 9, 12
 _INDENT = " " * (_MARK_WIDTH + _TOPIC_WIDTH)
 _CONCLUSIONS = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED", ExitStatus.ERROR: "ERROR"}
@@ -27,7 +27,7 @@ def render(check_report: CheckReport, view: View) -> str:
     )
     rows = [row for section in check_report.sections for row in _rows(section, view)]
     evidence = [finding.evidence for finding in check_report.findings if finding.evidence]
-    shown = evidence if view.verbose else evidence[:_MAX_OF_A_KIND]
+    shown = evidence if view.verbose else evidence[:_MAX_PER_KIND]
     blocks = [view.wrap(heading), "\n".join(rows), *(explain(each, view) for each in shown)]
     return "\n\n".join([*filter(None, blocks), _conclusion(check_report, view)]) + "\n"
 
@@ -51,14 +51,14 @@ def _rows(section: CheckSection, view: View) -> Iterator[str]:
         return view.paint(mark, colour) + line.removeprefix(mark)
 
     if not section.findings:
-        yield row("ok", GREEN, section.all_well)
+        yield row("ok", GREEN, section.ok_message)
     seen: Counter[str] = Counter()
     for finding in section.findings:
         seen[finding.kind] += 1
-        if view.verbose or seen[finding.kind] <= _MAX_OF_A_KIND:
+        if view.verbose or seen[finding.kind] <= _MAX_PER_KIND:
             colour = YELLOW if finding.status is ExitStatus.OK else RED
             yield row(_severity(finding), colour, f"{finding.file} {_message(finding)}")
-    hidden = sum(max(0, number - _MAX_OF_A_KIND) for number in seen.values())
+    hidden = sum(max(0, number - _MAX_PER_KIND) for number in seen.values())
     if hidden and not view.verbose:
         yield f"{_INDENT}and {hidden:,} more like these; -v shows all"
 
@@ -74,8 +74,8 @@ def _severity(finding: Finding) -> str:
 
 
 def _conclusion(check_report: CheckReport, view: View) -> str:
-    tally = Counter(map(_severity, check_report.findings))
-    found = ", ".join(count(tally[noun], noun) for noun in ("error", "warning") if tally[noun])
+    counts = Counter(map(_severity, check_report.findings))
+    found = ", ".join(count(counts[noun], noun) for noun in ("error", "warning") if counts[noun])
     word = _CONCLUSIONS.get(check_report.status, "INTERRUPTED")
     colour = GREEN if check_report.status is ExitStatus.OK else RED
     so_far = " so far" if check_report.interrupted else ""

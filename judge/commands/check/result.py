@@ -1,4 +1,4 @@
-"""What `judge check` found in a problem. See docs/reference/check.md."""
+"""The result of `judge check`. docs/reference/check.md explains each kind of finding."""
 
 from typing import Literal, NamedTuple
 
@@ -34,31 +34,39 @@ _FAILURES = ("failing", "not_caught")
 
 
 class Finding(NamedTuple):
+    """One error or warning about a file of the problem."""
+
     kind: Kind
-    # From the problem folder.
+    # The path, relative to the problem folder.
     file: str
-    # Raw. It says what is wrong and the mend.
+    # What is wrong and how to fix it. It continues a sentence that starts with the file's name, and
+    # is not yet escaped for printing.
     message: str
+    # A failed run that the report explains in full.
     evidence: Result | None = None
     # Where a package's rules are broken; a report says which.
     solution_result: SolutionResult | None = None
 
     @property
     def status(self) -> ExitStatus:
-        """OK for a warning."""
+        """The exit status that this finding causes, which is OK for a warning."""
         if self.kind in _WARNINGS:
             return ExitStatus.OK
         return ExitStatus.FAILED if self.kind in _FAILURES else ExitStatus.ERROR
 
 
 class CheckSection(NamedTuple):
+    """The findings about one topic, such as the inputs or the checker."""
+
     topic: str
-    # What holds where there are no findings.
-    all_well: str
+    # The message to show if there are no findings.
+    ok_message: str
     findings: tuple[Finding, ...] = ()
 
 
 class CheckReport(NamedTuple):
+    """Everything that `judge check` found in a problem."""
+
     problem: Problem
     sections: tuple[CheckSection, ...]
     interrupted: bool = False
@@ -73,5 +81,7 @@ class CheckReport(NamedTuple):
     def status(self) -> ExitStatus:
         if self.interrupted:
             return ExitStatus.INTERRUPTED
-        least = ExitStatus.FAILED if self.strict else ExitStatus.OK
-        return max((max(least, finding.status) for finding in self.findings), default=ExitStatus.OK)
+        min_status = ExitStatus.FAILED if self.strict else ExitStatus.OK
+        return max(
+            (max(min_status, finding.status) for finding in self.findings), default=ExitStatus.OK
+        )

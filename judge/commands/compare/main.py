@@ -1,4 +1,4 @@
-"""judge compare"""
+"""The options and the entry point of `judge compare`."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -23,21 +23,21 @@ from judge.output.view import View
 
 _BUDGET_S = 10.0
 _DESCRIPTION = """\
-Measure which solution is fastest, by how much, on which cases, and whether that
-is more than noise. Those that pass every case are timed in turns, one run at a
-time, until the answer is clear or the budget is spent."""
+Measure which solution is fastest, by how much, and on which cases. Solutions
+that pass every case are timed in turns, one run at a time, until the result is
+clear or the budget is used up. A winner must be faster by more than the noise."""
 _EXAMPLES = """\
 examples:
   judge compare                      every solution that must pass
-  judge compare old new              two of them
-  judge compare --case 'large-*'     on some cases
-  judge compare --budget 1min        look for a small difference
-  judge compare --html times.html    with plots
+  judge compare old new              only these two
+  judge compare --case 'large-*'     only on these cases
+  judge compare --budget 1min        run longer, to find a small difference
+  judge compare --html times.html    also write a page with plots
 
 exit status:
-  0    every solution did what was expected of it, with or without a fastest
-  1    one did not
-  2    the call, judge.yaml or a case is at fault, or a run could not be judged
+  0    every solution did what was expected, whether or not one is fastest
+  1    a solution did not do what was expected
+  2    error in the command line or the problem, or a run could not be judged
   130  interrupted"""
 
 
@@ -45,7 +45,7 @@ def parse(arguments: list[str]) -> Namespace:
     parser = PageCommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, jobs=False)
     add = parser.add_argument
-    budget_help = f"about how long timing may take (default: {_BUDGET_S:g}s)"
+    budget_help = f"spend about this long on timing (default: {_BUDGET_S:g}s)"
     add(
         "--budget",
         type=argument_type(parse_duration),
@@ -91,7 +91,7 @@ def run(options: Namespace) -> ExitStatus:
                 evidence, problem_result = collect_evidence(session, comparison.problem_result)
                 comparison = comparison._replace(problem_result=problem_result)
                 page.write_results(render_page(comparison, evidence, view(options)))
-            # Only the report is left, and it must not be cut short.
+            # Only the report is left to print, and an interrupt must not cut it short.
             InterruptDelay().begin()
     console.write(render(comparison, view(options)))
     return comparison.problem_result.status

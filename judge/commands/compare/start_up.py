@@ -1,4 +1,4 @@
-"""Time an empty program in each of the variants' languages."""
+"""Measure the start-up cost of each language, by timing an empty program."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,13 +15,15 @@ from judge.model.verdict import Verdict
 
 
 class StartUpTimer:
+    """Times an empty program in each of the variants' languages."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._runs: dict[str, PlannedRun] = {}
         self._cpu_s: dict[str, list[float]] = {}
 
     def prepare(self, solutions: Iterable[Solution]) -> None:
-        """Build the empty programs, and warm them up."""
+        """Build the empty programs, and run each once as a warm-up."""
         by_language = {each.program.language.name: each for each in solutions}
         empties = [empty for each in by_language.values() if (empty := self._write_empty(each))]
         self._session.build(empties)
@@ -35,12 +37,13 @@ class StartUpTimer:
             cpu_s.clear()
 
     def measure(self, times: int = 1) -> None:
+        """Time each empty program `times` times. If one fails, stop measuring its language."""
         for language, run in list(self._runs.items()):
             for each in self._session.pool.map(attempt, [run] * times, alone=True):
                 result = each.result
                 if result.verdict is not Verdict.AC or result.execution is None:
                     reason = f"an empty program gets {result.verdict}: {result.message}"
-                    self._session.note(f"no start-up cost for {language}, as {reason}")
+                    self._session.note(f"cannot time the start-up of {language}: {reason}")
                     del self._runs[language], self._cpu_s[language]
                     break
                 self._cpu_s[language].append(result.execution.cpu_s)

@@ -1,4 +1,4 @@
-"""`judge add`, as a command."""
+"""Test the `judge add` command."""
 
 import os
 import signal
@@ -10,19 +10,19 @@ ECHO = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read())"
 POSITIVE = "a, b = map(int, input().split())\nif a < 0: raise SystemExit('line 1: a is negative')"
 
 
-def add(problem, given, *arguments):
-    with problem.write("../given.txt", given).open() as stdin:
+def add(problem, text, *arguments):
+    with problem.write("../given.txt", text).open() as stdin:
         return problem.judge("add", *arguments, stdin=stdin)
 
 
 def stored(problem):
-    """Return all that cases/ holds besides the case `1`, hidden files and folders too."""
+    """Return everything in cases/ except the case `1`, including hidden files and folders."""
     folder = problem.path / "cases"
     paths = (path for path in folder.rglob("*") if path.stem != "1")
     return {str(path.relative_to(folder)): path.is_dir() or path.read_bytes() for path in paths}
 
 
-def words(text):
+def one_line(text):
     return " ".join(text.split())
 
 
@@ -39,19 +39,19 @@ def test_agreed_answer_is_stored_and_a_name_is_not_reused(problem):
     assert refused.returncode == 2 and "cases/big/x.in exists" in refused.stderr
     problem.write("cases/big/x.ans", "5\n")
     forced = add(problem, "1 2\n", "big/x", "--force")
-    assert "a duplicate: the same input as cases/1.in\n" in forced.stdout
+    assert "duplicate: the same input as cases/1.in\n" in forced.stdout
     assert stored(problem) == {"big": True, "big/x.in": b"1 2\n", "big/x.out": b"3\n"}
     assert not list(problem.temporary.iterdir())
 
 
-def test_disagreement_shows_who_and_where_and_even_force_stores_nothing(problem):
+def test_disagreement_is_shown_and_nothing_is_stored_even_with_force(problem):
     problem.solution("print(7)", "a")
     problem.solution(ADD, "b")
     problem.solution(ADD, "c")
     problem.solution("1 / 0", "d")
     done = add(problem, "2 3\n", "x", "--force")
     assert (done.returncode, stored(problem)) == (1, {})
-    assert 'WA solutions/a.py on x line 1, column 1: expected "5", got "7"' in words(done.stdout)
+    assert 'WA solutions/a.py on x line 1, column 1: expected "5", got "7"' in one_line(done.stdout)
     assert "RTE solutions/d.py" in done.stdout
     done = add(problem, "2 3\n", "x", "--solution", "b", "--solution", "c")
     assert "agreed by 2 solutions" in done.stdout and stored(problem)["x.out"] == b"5\n"
@@ -68,7 +68,7 @@ def test_given_answer_that_a_solution_fails_needs_force(problem):
 
 def test_given_answer_is_stored_before_any_solution_exists(problem):
     done = add(problem, "2 3\n", "x", "--answer", problem.write("answer.txt", "5\n"))
-    assert "nothing confirmed it" in words(done.stdout)
+    assert "nothing confirmed it" in one_line(done.stdout)
     assert stored(problem)["x.out"] == b"5\n"
     assert "no solution" in add(problem, "2 3\n", "y").stderr
 
@@ -79,7 +79,7 @@ def test_output_that_would_fail_as_its_own_answer_is_not_stored(problem):
     assert (done.returncode, stored(problem)) == (1, {})
     assert "missing last newline" in done.stdout
     problem.configure("raw_cases: true")
-    assert "nothing confirmed it" in words(add(problem, b"2 3\r\n", "x").stdout)
+    assert "nothing confirmed it" in one_line(add(problem, b"2 3\r\n", "x").stdout)
     assert stored(problem) == {"x.in": b"2 3\r\n", "x.out": b"5"}
 
 
@@ -90,13 +90,13 @@ def test_invalid_input_is_refused_even_with_force_and_a_broken_validator_is_no_r
     done = add(problem, "-2 3\r\n", "x", "--force", "--answer", problem.write("answer.txt", "1\n"))
     assert done.returncode == 2
     assert "invalid: valid.py: line 1: a is negative" in done.stderr
-    assert "when line 1 is `-2 3`" in done.stderr
+    assert "line 1 is now `-2 3`" in done.stderr
     problem.write("valid.py", "import no_such_module")
     assert "valid.py is broken: ModuleNotFoundError" in add(problem, "2 3\n", "x").stderr
     assert stored(problem) == {}
 
 
-def test_seed_and_arguments_reach_the_generator_also_as_make_orders_them(problem):
+def test_seed_and_arguments_reach_the_generator_also_in_the_order_that_make_uses(problem):
     problem.configure("generator: make.py")
     problem.write("make.py", "import sys; print(*sys.argv[1:], end='')")
     problem.solution(ECHO)
@@ -105,19 +105,19 @@ def test_seed_and_arguments_reach_the_generator_also_as_make_orders_them(problem
     assert (stored(problem)["x.in"], stored(problem)["-y.in"]) == (b"7 --n a b\n", b"0 -k\n")
 
 
-def test_missing_answers_each_lone_input_that_it_can(problem):
+def test_missing_answers_every_valid_input_that_has_no_answer(problem):
     problem.configure("validator: valid.py")
     problem.write("valid.py", POSITIVE)
     problem.solution(ADD)
-    dropped = {"a.in": b"-1 1\n", "b.IN": b"2 2\r\n", "c.in": b"3 3\n"}
-    for name, content in dropped.items():
+    inputs = {"a.in": b"-1 1\n", "b.IN": b"2 2\r\n", "c.in": b"3 3\n"}
+    for name, content in inputs.items():
         problem.write(f"cases/{name}", content)
     done = problem.judge("add", "--missing")
     assert done.returncode == 2 and "cases/a.in is invalid" in done.stderr
-    assert stored(problem) == dropped | {"b.IN": b"2 2\n", "b.out": b"4\n", "c.out": b"6\n"}
+    assert stored(problem) == inputs | {"b.IN": b"2 2\n", "b.out": b"4\n", "c.out": b"6\n"}
 
 
-def test_checker_decides_agreement_and_a_beaten_answer_is_not_stored(problem):
+def test_checker_decides_agreement_and_a_worse_answer_is_not_stored(problem):
     problem.configure("checker: {program: most.py, protocol: testlib}")
     problem.write(
         "most.py",
@@ -144,10 +144,10 @@ def test_interactive_case_is_stored_only_if_the_interactor_accepts_every_solutio
         "sys.exit(42 if int(input()) == abs(number) else 43)",
     )
     problem.solution("print(input())")
-    assert "the interactor accepts 1 solution" in words(add(problem, "5\n", "x").stdout)
+    assert "the interactor accepts 1 solution" in one_line(add(problem, "5\n", "x").stdout)
     done = add(problem, "-5\n", "y")
     assert done.returncode == 1 and "WA solutions/main.py on y" in done.stdout
-    assert "give it with --answer" in words(done.stdout)
+    assert "give it with --answer" in one_line(done.stdout)
     assert stored(problem) == {"x.in": b"5\n", "x.out": b""}
 
 
@@ -161,7 +161,7 @@ def test_interactive_case_is_stored_only_if_the_interactor_accepts_every_solutio
         ("x --missing", "takes no NAME"),
     ],
 )
-def test_bad_call_is_status_2(problem, arguments, cause):
+def test_bad_arguments_give_status_2(problem, arguments, cause):
     problem.solution(ADD)
     done = problem.judge("add", *arguments.split())
     assert (done.returncode, done.stdout, stored(problem)) == (2, "", {})
@@ -169,7 +169,7 @@ def test_bad_call_is_status_2(problem, arguments, cause):
 
 
 def waiting_solution(problem):
-    """It marks that it runs, and goes on once `go` exists."""
+    """Write a solution that marks its start and waits for `go`. Return the folder of the marks."""
     marks = problem.write("marks/.keep", "").parent
     problem.solution(
         f"""
@@ -193,7 +193,7 @@ def test_interrupt_leaves_nothing(problem):
     assert not list(problem.temporary.iterdir())
 
 
-def test_of_two_adds_at_once_one_has_the_name(problem):
+def test_only_one_of_two_concurrent_adds_gets_the_name(problem):
     marks = waiting_solution(problem)
     inputs = [problem.write(name, f"{name}\n") for name in "ab"]
     processes = [problem.start("add", "x", "--input", path) for path in inputs]
@@ -205,7 +205,7 @@ def test_of_two_adds_at_once_one_has_the_name(problem):
     assert stored(problem) == {"x.in": winner, "x.out": winner}
 
 
-def test_web_page_sample_is_stored_as_the_real_one(problem):
+def test_sample_copied_from_a_web_page_gets_its_line_breaks_back(problem):
     sample = {end: (ROOT / f"cases/sample.{end}").read_bytes() for end in ("in", "out")}
     problem.configure(f"tidy: {ROOT}/problem/tidy.py", f"validator: {ROOT}/problem/validate.py")
     problem.solution((ROOT / "solutions/iterative.py").read_text())
@@ -216,20 +216,20 @@ def test_web_page_sample_is_stored_as_the_real_one(problem):
 
 
 @pytest.mark.parametrize("brute", ["solutions/time_limit_exceeded/brute.py", "problem/brute.py"])
-def test_a_reference_that_need_not_pass_has_a_say_where_it_keeps_to_the_limits(problem, brute):
+def test_reference_that_may_fail_votes_only_if_it_stays_within_the_limits(problem, brute):
     problem.configure("time_limit: 20s", "memory_limit: 32MB", f"reference: {brute}")
     problem.write(brute, "a, b = map(int, input().split())\nroom = b'x' * b\nprint(a + b)")
     problem.solution("print(abs(sum(map(int, input().split()))))")
     done = add(problem, "-5 1\n", "x")
     assert (done.returncode, stored(problem)) == (1, {})
-    assert 'WA solutions/main.py on x line 1, column 1: expected "-4"' in words(done.stdout)
+    assert 'WA solutions/main.py on x line 1, column 1: expected "-4"' in one_line(done.stdout)
 
     done = add(problem, "0 50000000\n", "x")
     assert (done.returncode, stored(problem)["x.out"]) == (0, b"50000000\n")
-    assert "gets MLE" in done.stderr and "nothing confirmed it" in words(done.stdout)
+    assert "gets MLE" in done.stderr and "nothing confirmed it" in one_line(done.stdout)
 
 
-def test_missing_makes_no_answer_while_one_lies_in_another_folder(problem):
+def test_missing_makes_no_answer_if_the_answer_may_be_in_another_folder(problem):
     problem.solution("print(999)")
     problem.write("cases/in/000.in", "1 2\n")
     problem.write("cases/out/000.out", "3\n")
@@ -241,11 +241,11 @@ def test_missing_makes_no_answer_while_one_lies_in_another_folder(problem):
 
 def test_missing_finds_duplicates_among_old_and_new_inputs(problem):
     problem.solution(ADD)
-    for name, given in {"a": "2 2\n", "b": "1 2\n", "c": "2 2\n"}.items():
-        problem.write(f"cases/{name}.in", given)
+    for name, text in {"a": "2 2\n", "b": "1 2\n", "c": "2 2\n"}.items():
+        problem.write(f"cases/{name}.in", text)
     reports = problem.judge("add", "--missing").stdout.split("Added")[1:]
-    twins = [report.partition("same input as")[2].split()[:1] for report in reports]
-    assert twins == [[], ["cases/1.in"], ["cases/a.in"]]
+    duplicates = [report.partition("same input as")[2].split()[:1] for report in reports]
+    assert duplicates == [[], ["cases/1.in"], ["cases/a.in"]]
 
 
 def test_missing_runs_the_programs_as_they_were_at_the_start(problem):
@@ -254,7 +254,7 @@ def test_missing_runs_the_programs_as_they_were_at_the_start(problem):
     )
     programs = [problem.write(name, ADD) for name in ("valid.py", "brute.py")]
     programs.append(problem.solution(ADD))
-    # It runs first, and stands for a user who saves half-made edits.
+    # The tidy program runs first, and acts like a user who saves unfinished edits.
     edits = "".join(f"open({str(path)!r}, 'w').write('1 / 0')\n" for path in programs)
     problem.write("tidy.py", edits + ECHO)
     problem.write("cases/a.in", "2 2\n")

@@ -1,4 +1,4 @@
-"""Pasting and typing at a real terminal."""
+"""Test pasting and typing at a real terminal."""
 
 import os
 import pty
@@ -10,7 +10,7 @@ from support import finish, linux_only, wait_until
 
 
 @pytest.fixture
-def ends(problem):
+def pty_ends(problem):
     problem.solution("import sys; sys.stdout.buffer.write(sys.stdin.buffer.read())")
     keyboard, terminal = pty.openpty()
     yield keyboard, terminal
@@ -18,12 +18,12 @@ def ends(problem):
     os.close(terminal)
 
 
-def test_long_line_survives_editing_and_a_stop(problem, ends):
-    keyboard, terminal = ends
+def test_long_line_survives_editing_and_ctrl_z(problem, pty_ends):
+    keyboard, terminal = pty_ends
     usual = termios.tcgetattr(terminal)
     process = problem.start("add", "x", stdin=terminal)
     assert "Ctrl-D" in process.stderr.readline()
-    # What a shell does between Ctrl-Z and `fg`.
+    # Reset the terminal, as a shell does between Ctrl-Z and `fg`.
     termios.tcsetattr(terminal, termios.TCSANOW, usual)
     process.send_signal(signal.SIGCONT)
     wait_until(lambda: termios.tcgetattr(terminal) != usual)
@@ -33,8 +33,8 @@ def test_long_line_survives_editing_and_a_stop(problem, ends):
     assert termios.tcgetattr(terminal) == usual
 
 
-def test_both_parts_may_be_typed_before_the_prompt(problem, ends):
-    keyboard, terminal = ends
+def test_both_parts_may_be_typed_before_the_prompt(problem, pty_ends):
+    keyboard, terminal = pty_ends
     os.write(keyboard, b"a\nb\x04\x04a\nb\n\x04")
     done = problem.judge("add", "x", "--answer", "-", stdin=terminal)
     assert done.returncode == 0 and "as given, and confirmed" in done.stdout
@@ -42,8 +42,8 @@ def test_both_parts_may_be_typed_before_the_prompt(problem, ends):
 
 
 @linux_only
-def test_line_that_the_terminal_cut_before_the_prompt_is_refused(problem, ends):
-    keyboard, terminal = ends
+def test_line_that_the_terminal_cut_before_the_prompt_is_refused(problem, pty_ends):
+    keyboard, terminal = pty_ends
     os.write(keyboard, b"7" * 5000 + b"\n\x04")
     done = problem.judge("add", "x", stdin=terminal)
     assert done.returncode == 2 and "the terminal cut a long line" in done.stderr

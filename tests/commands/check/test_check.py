@@ -1,4 +1,4 @@
-"""`judge check`."""
+"""Test what `judge check` finds in a problem's files, inputs and solutions."""
 
 import json
 
@@ -13,14 +13,14 @@ def findings(problem, *arguments):
     return done.returncode, {(each["kind"], each["file"]) for each in report["findings"]}
 
 
-def test_starter_problem_has_no_fault(problem):
+def test_starter_problem_has_no_findings(problem):
     problem.judge("init", "new")
     done = problem.judge("check", "--strict", "-C", "new")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.endswith("OK: no fault found\n")
 
 
-def test_every_fault_is_found_in_one_go(problem):
+def test_one_check_finds_every_mistake(problem):
     problem.configure("time_limit: 20s", "validator: valid.py", "generator: make.py")
     problem.write("valid.py", "assert '-' not in input()")
     problem.write("make.py", "print(1, 2)")
@@ -76,26 +76,30 @@ def test_slow_solution_is_a_warning_unless_strict(problem):
 
 
 @pytest.mark.parametrize(
-    ("generator", "fault"),
+    ("generator", "message"),
     [
         ("import os; print(os.urandom(8).hex(), 1)", "ignores its seed: seed 1 gave two different"),
         ("print(-1, 1)", "printed an invalid input, says valid.py"),
     ],
 )
-def test_faulty_generator_is_named(problem, generator, fault):
+def test_broken_generator_is_named(problem, generator, message):
     problem.configure("validator: valid.py", "generator: make.py")
     problem.write("valid.py", "assert '-' not in input()")
     problem.write("make.py", generator)
     problem.solution(ADD)
     done = problem.judge("check")
-    assert done.returncode == 2 and f"make.py {fault}" in " ".join(done.stdout.split())
+    assert done.returncode == 2 and f"make.py {message}" in " ".join(done.stdout.split())
     assert "seed 1" in " ".join(done.stdout.split())
 
 
 def test_problem_with_nothing_in_it_says_what_to_add(problem):
     problem.write("new/judge.yaml", "")
-    wanted = {("no_cases", "cases"), ("no_solutions", "solutions"), ("no_validator", "judge.yaml")}
-    assert findings(problem, "-C", "new") == (2, wanted)
+    expected = {
+        ("no_cases", "cases"),
+        ("no_solutions", "solutions"),
+        ("no_validator", "judge.yaml"),
+    }
+    assert findings(problem, "-C", "new") == (2, expected)
 
 
 def test_bad_configuration_is_one_json_object(problem):

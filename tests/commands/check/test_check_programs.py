@@ -1,4 +1,4 @@
-"""What `judge check` finds in a problem's checker, validators and other programs."""
+"""Test what `judge check` finds in a problem's helper programs and reference solution."""
 
 import json
 
@@ -45,7 +45,7 @@ def test_checker_that_accepts_wrong_outputs(problem, source, accepted):
     assert accepted in found["accepts_wrong", "check.py"]
 
 
-def test_empty_output_is_not_tried_where_it_is_the_answer(problem):
+def test_empty_output_is_not_tried_if_the_answer_is_empty(problem):
     with_checker(problem, "sys.exit(output != answer)")
     problem.case("1", "0 0\n", "\n")
     problem.solution("")
@@ -67,7 +67,7 @@ def test_checker_that_crashes_on_a_wrong_output(problem):
     assert "IndexError" in found["checker_crash", "check.py"]
 
 
-def test_example_checker_has_no_fault(problem):
+def test_example_checker_has_no_findings(problem):
     assert findings(problem, "-C", ROOT / "examples/custom-checker", "--time-limit", "20") == (
         0,
         {},
@@ -78,8 +78,8 @@ def test_example_checker_has_no_fault(problem):
 def test_tolerance_that_lets_zero_pass(problem, tolerance):
     problem.configure("time_limit: 20s", f"checker: {{float: {tolerance}}}")
     problem.solution("print(0)")
-    said = " ".join(problem.judge().stderr.split())
-    assert "warning: judge.yaml has a float tolerance" in said and "write 1e-6" in said
+    stderr = " ".join(problem.judge().stderr.split())
+    assert "warning: judge.yaml has a float tolerance" in stderr and "write 1e-6" in stderr
     status, found = findings(problem)
     assert (status, list(found)) == (2, [("accepts_wrong", "judge.yaml")])
 
@@ -108,7 +108,7 @@ def test_reference_is_run(problem, source, status, kinds):
     assert (got, list(found)) == (status, [(kind, "brute.py") for kind in kinds])
 
 
-def test_reference_must_parse_where_there_is_no_case_yet(problem):
+def test_reference_must_parse_even_if_there_is_no_case_yet(problem):
     problem.write("new/judge.yaml", "time_limit: 20s\nreference: brute.py")
     problem.write("new/brute.py", "def (:")
     assert ("broken_program", "brute.py") in findings(problem, "-C", "new")[1]
@@ -124,20 +124,20 @@ def test_visualizer_must_print_svg(problem):
 
 
 @pytest.mark.parametrize(
-    ("generator", "is_faulty"),
+    ("generator", "is_broken"),
     [
         ("print(1 + (seed > 12), 1)", False),
         ("print(seed, os.getpid() if seed == 2 else 1)", True),
     ],
     ids=["varies rarely", "ignores the second seed"],
 )
-def test_check_and_stress_agree_on_seeding(problem, generator, is_faulty):
+def test_check_and_stress_agree_on_seeding(problem, generator, is_broken):
     problem.configure("time_limit: 20s", "generator: make.py")
     problem.write("make.py", f"import os, sys\nseed = int(sys.argv[1])\n{generator}")
     problem.solution(ADD)
     problem.solution("print(eval(input().replace(' ', '+')))", "other")
     stress = problem.judge("stress", "--seed", "1", "--rounds", "2")
-    assert findings(problem)[0] == stress.returncode == 2 * is_faulty
+    assert findings(problem)[0] == stress.returncode == 2 * is_broken
 
 
 def test_validator_whose_thread_fails_does_not_pass_the_input(problem):

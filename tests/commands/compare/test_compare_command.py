@@ -80,7 +80,7 @@ def test_table_fits_the_terminal_and_warns_of_too_few_rounds(problem):
         "Start-up",
         "By case",
         "No exponent",
-        "wrong is failing, so is not ranked: WA on 1",
+        "wrong is failing, so it is not ranked: WA on 1",
         "No measurable difference",
         "in only 1 round",
         "sleepy also sleeps",
@@ -138,7 +138,9 @@ def test_many_failing_variants_share_a_line(problem):
         problem.solution("print(0)", f"v{number}")
     done = problem.judge("compare")
     assert done.returncode == 1
-    assert "Not ranked, for WA: v0, v1, v2, v3, v4 and 1 more\nNothing was timed." in done.stdout
+    assert (
+        "Not ranked because of WA: v0, v1, v2, v3, v4 and 1 more\nNothing was timed." in done.stdout
+    )
 
 
 def test_a_checker_decides_and_its_time_is_not_counted(problem):

@@ -13,7 +13,7 @@ def render(comparison: Comparison, view: View) -> str:
     blocks = [
         f"## {escaped(summary.heading(comparison.problem_result))}",
         f"**{escaped(wording.conclusion(comparison))}**",
-        *map(escaped, wording.failing(comparison) + wording.remarks(comparison)),
+        *map(escaped, wording.failure_lines(comparison) + wording.remarks(comparison)),
     ]
     for section in sections(comparison, view.verbose):
         blocks.append(f"### {section.title}")

@@ -1,4 +1,4 @@
-"""The page of `judge compare`."""
+"""Render a comparison as an HTML page with plots."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from judge.output.html import plots
 from judge.output.html.document import render_page, results_values
 from judge.output.view import View, short_names
 
-# Past this, the table by case holds only the most telling cases, as in a terminal.
+# If the table by case would have more cells, it shows only the main cases, as in a terminal.
 _MAX_CELLS = 3000
 _CURVE_STEPS = 24
 
@@ -26,23 +26,24 @@ def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
         # The conclusion is about speed; failing variants have lines of their own.
         shared["status"] = "ok" if comparison.fastest else "level"
     totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
-    series = [_series(comparison, *each) for each in enumerate(names[: plots.MAX_SERIES])]
+    series = [_growth_series(comparison, *each) for each in enumerate(names[: plots.MAX_SERIES])]
     return render_page(
         Path(__file__).parent,
         "compare",
         **shared,
         conclusion=wording.conclusion(comparison),
-        remarks=wording.failing(comparison) + wording.remarks(comparison),
+        remarks=wording.failure_lines(comparison) + wording.remarks(comparison),
         sections=list(sections(comparison, every_case)),
         confidence=f"{CONFIDENCE:.0%}",
-        ratios=_ratios(comparison, names),
+        ratios=_ratio_plot(comparison, names),
         strips=plots.strips(totals),
         scatter=plots.scatter(series),
         plottable=len(variants),
     )
 
 
-def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
+def _ratio_plot(comparison: Comparison, names: list[str]) -> plots.Strips | None:
+    """Return the plot of each variant's ratio and interval, or None for a single variant."""
     if len(names) < 2:
         return None
     spans = []
@@ -58,14 +59,15 @@ def _ratios(comparison: Comparison, names: list[str]) -> plots.Strips | None:
     return plots.Strips(axis, rows, sampled=False)
 
 
-def _series(comparison: Comparison, rank: int, name: str) -> plots.Series:
+def _growth_series(comparison: Comparison, rank: int, name: str) -> plots.Series:
+    """Return one variant's times by input size, with its fitted curve if it has one."""
     points = [(each.input_bytes, each.samples[rank].median_s) for each in comparison.cases]
     series = plots.Series(name, points, cases=[each.case.name for each in comparison.cases])
     growth = comparison.variants[rank].growth
     if not isinstance(growth, Growth):
         return series
-    least = max(1, growth.from_bytes)
+    smallest = max(1, growth.from_bytes)
     steps = range(_CURVE_STEPS + 1)
-    sizes = (least * (growth.to_bytes / least) ** (step / _CURVE_STEPS) for step in steps)
+    sizes = (smallest * (growth.to_bytes / smallest) ** (step / _CURVE_STEPS) for step in steps)
     curve = [(size, growth.fixed_s + growth.scale_s * size**growth.exponent) for size in sizes]
     return series._replace(curve=curve, remark=f"size^{growth.exponent:.2f}")

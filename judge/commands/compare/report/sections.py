@@ -59,7 +59,7 @@ def _ranking_section(comparison: Comparison, names: list[str]) -> ReportSection:
         )
     title = f"CPU time over {count(len(comparison.cases), 'case')}"
     notes = [_TOO_SMALL_NOTE] * any(row[-1] == _TOO_SMALL for row in table)
-    return ReportSection(title, table, [wording.method(comparison), *notes])
+    return ReportSection(title, table, [wording.rounds_text(comparison), *notes])
 
 
 def _without_start_up(comparison: Comparison, variant: Variant) -> str:

@@ -21,7 +21,7 @@ def render(comparison: Comparison, view: View) -> str:
     blocks += (_section(each, view) for each in sections(comparison, view.verbose))
     blocks += failure_blocks(comparison.problem_result, view)
     closing = [
-        *(view.paint(view.wrap(line), RED) for line in wording.failing(comparison)),
+        *(view.paint(view.wrap(line), RED) for line in wording.failure_lines(comparison)),
         view.paint(
             view.wrap(wording.conclusion(comparison)), GREEN if comparison.fastest else BOLD
         ),

@@ -1,4 +1,7 @@
-"""The words that every format shares. They hold raw names: escape them before showing."""
+"""Format the numbers and sentences that the terminal, Markdown and HTML reports share.
+
+The names in them are not escaped. Each format must escape them.
+"""
 
 import math
 
@@ -8,17 +11,17 @@ from judge.model.verdict import ExitStatus, Verdict
 from judge.output.view import short_names
 
 TIMES = "\N{MULTIPLICATION SIGN}"
-# With fewer rounds of a single case, an interval is wide.
+# With fewer rounds than this, the interval for a single case is wide.
 _FEW_ROUNDS = 6
-# An interval wider than this leaves room for a difference that people care about.
-_WIDE = 1.2
+# If an interval reaches above this ratio, there may be a difference that matters to the user.
+_WIDE_INTERVAL = 1.2
 _NOTABLE_IDLE_SHARE = 0.2
 _NOTABLE_IDLE_S = 0.05
 _MAX_FAILING_LINES = 5
 
 
 def fine_duration(seconds: float) -> str:
-    """Give three digits, where `duration` would round a difference away."""
+    """Format a time with three digits, because `duration` could round a small difference away."""
     if seconds >= 0.09995:
         return duration(seconds)
     return f"{seconds * 1000:.{1 if seconds >= 0.009995 else 2}f}ms"
@@ -38,7 +41,7 @@ def spread_text(sample: Sample) -> str:
 def ratio_text(ratio: Ratio | None) -> str:
     if ratio is None:
         return "best"
-    return f"{_factor(ratio.value)}{TIMES} ({_range(ratio)})"
+    return f"{_factor_text(ratio.value)}{TIMES} ({_interval_text(ratio)})"
 
 
 def growth_text(growth: Growth | str) -> str:
@@ -51,13 +54,14 @@ def growth_text(growth: Growth | str) -> str:
     )
 
 
-def method(comparison: Comparison) -> str:
+def rounds_text(comparison: Comparison) -> str:
+    """Say how many rounds were timed, and why the timing stopped."""
     ending = {
         "clear": "more rounds would not change the result"
         if len(comparison.variants) > 1
-        else "that is enough",
+        else "that is enough for one variant",
         "budget": f"the budget is {exact_duration(comparison.budget_s)}",
-        "interrupted": "then interrupted",
+        "interrupted": "the timing was interrupted",
         "untimed": "no variant is left",
     }[comparison.ending]
     rounds = count(comparison.rounds, "timed round")
@@ -65,6 +69,7 @@ def method(comparison: Comparison) -> str:
 
 
 def conclusion(comparison: Comparison) -> str:
+    """Say which variant is fastest, or why no variant can be called fastest."""
     variants = comparison.variants
     names = short_names(comparison.problem_result)
     interrupted = "INTERRUPTED. " * (comparison.problem_result.status is ExitStatus.INTERRUPTED)
@@ -74,42 +79,45 @@ def conclusion(comparison: Comparison) -> str:
     if len(variants) == 1:
         return f"{interrupted}Only {best} was timed, so there is nothing to compare it with."
     if (timed := len(comparison.cases)) < (cases := len(comparison.problem_result.problem.cases)):
-        return f"{interrupted}Only {timed:,} of {cases:,} cases were timed, so none is named."
+        return f"{interrupted}Only {timed:,} of {cases:,} cases were timed, so there is no winner."
     if comparison.fastest:
         second = variants[1]
         assert second.ratio
         return (
             f"{interrupted}Fastest: {best}. {names[second.solution.name]} takes "
-            f"{_factor(second.ratio.value)}{TIMES} as long ({CONFIDENCE:.0%} interval "
-            f"{_range(second.ratio)})."
+            f"{_factor_text(second.ratio.value)}{TIMES} as long ({CONFIDENCE:.0%} interval "
+            f"{_interval_text(second.ratio)})."
         )
-    level = [names[each.solution.name] for each in variants if not _is_slower(each)]
-    sentence = f"No measurable difference between {_listed(level)}"
-    if comparison.rounds < _FEW_ROUNDS and _is_open(comparison):
+    tied = [names[each.solution.name] for each in variants if not _is_slower(each)]
+    sentence = f"No measurable difference between {_join_names(tied)}"
+    if comparison.rounds < _FEW_ROUNDS and _may_hide_difference(comparison):
         sentence += f" in only {count(comparison.rounds, 'round')}"
     if slower := [names[each.solution.name] for each in variants if _is_slower(each)]:
-        sentence += f"; {_listed(slower)} {'is' if len(slower) == 1 else 'are'} slower"
+        sentence += f"; {_join_names(slower)} {'is' if len(slower) == 1 else 'are'} slower"
     return f"{interrupted}{sentence}."
 
 
-def failing(comparison: Comparison) -> list[str]:
+def failure_lines(comparison: Comparison) -> list[str]:
+    """Return lines that name the failing variants. If there are many, group them by verdict."""
     names = short_names(comparison.problem_result)
-    firsts = {names[each.solution.name]: each.failures[0] for each in comparison.failing}
+    first_failures = {names[each.solution.name]: each.failures[0] for each in comparison.failing}
     lines = []
-    if len(firsts) > _MAX_FAILING_LINES:
+    if len(first_failures) > _MAX_FAILING_LINES:
         for verdict in Verdict:
-            if alike := [name for name, first in firsts.items() if first.verdict is verdict]:
-                lines.append(f"Not ranked, for {verdict}: {_listed(alike)}")
+            if with_verdict := [
+                name for name, first in first_failures.items() if first.verdict is verdict
+            ]:
+                lines.append(f"Not ranked because of {verdict}: {_join_names(with_verdict)}")
         return lines
-    for name, first in firsts.items():
+    for name, first in first_failures.items():
         state = "could not be judged" if first.verdict is Verdict.JE else "is failing"
         where = f" on {first.case.name}" if first.execution else ""
-        lines.append(f"{name} {state}, so is not ranked: {first.verdict}{where}")
+        lines.append(f"{name} {state}, so it is not ranked: {first.verdict}{where}")
     return lines
 
 
 def remarks(comparison: Comparison) -> list[str]:
-    """Say what would mislead a reader who took the figures as they stand."""
+    """Return warnings about anything that could make the numbers misleading."""
     names = short_names(comparison.problem_result)
     lines = [
         f"{names[each.solution.name]} must get {each.solution.expectation.label}, "
@@ -118,45 +126,48 @@ def remarks(comparison: Comparison) -> list[str]:
         if each.as_expected is False and not each.failures
     ]
     for variant in comparison.variants:
-        least_s = max(_NOTABLE_IDLE_S, _NOTABLE_IDLE_SHARE * variant.total.median_s)
-        if variant.idle_s > least_s:
+        notable_s = max(_NOTABLE_IDLE_S, _NOTABLE_IDLE_SHARE * variant.total.median_s)
+        if variant.idle_s > notable_s:
             lines.append(
                 f"{names[variant.solution.name]} also sleeps or waits for "
                 f"{fine_duration(variant.idle_s)}, which counts against the limit but is not CPU "
                 "time."
             )
-    if comparison.problem_result.status is not ExitStatus.INTERRUPTED and _is_open(comparison):
-        lines.append(f"These rounds leave room for a real difference; {_advice(comparison)}.")
+    if comparison.problem_result.status is not ExitStatus.INTERRUPTED and _may_hide_difference(
+        comparison
+    ):
+        lines.append(f"There may still be a real difference. To find out, {_advice(comparison)}.")
     return lines
 
 
 def _advice(comparison: Comparison) -> str:
-    """Say how the variants that are level could get more rounds."""
+    """Say how to get more rounds for the variants that are too close to rank."""
     rounds = max(2 * _FEW_ROUNDS, 3 * comparison.rounds)
     budget_s = 10 * math.ceil(comparison.elapsed_s / comparison.rounds * rounds / 10)
-    ways = ["name only the level variants"] * any(map(_is_slower, comparison.variants))
-    ways += ["narrow the cases with --case"] * (len(comparison.cases) > 1)
+    ways = ["leave out the slower variants"] * any(map(_is_slower, comparison.variants))
+    ways += ["choose fewer cases with --case"] * (len(comparison.cases) > 1)
     return ", or ".join([*ways, f"try --budget {min(budget_s, 3600)}s"])
 
 
-def _is_open(comparison: Comparison) -> bool:
+def _may_hide_difference(comparison: Comparison) -> bool:
+    """Return whether a variant that is not proved slower could still be much slower."""
     ratios = [each.ratio for each in comparison.variants if each.ratio and not each.ratio.is_slower]
-    return any(each.interval is None or each.interval[1] > _WIDE for each in ratios)
+    return any(each.interval is None or each.interval[1] > _WIDE_INTERVAL for each in ratios)
 
 
 def _is_slower(variant: Variant) -> bool:
     return variant.ratio is not None and variant.ratio.is_slower
 
 
-def _range(ratio: Ratio) -> str:
-    return " to ".join(map(_factor, ratio.interval)) if ratio.interval else "too few rounds"
+def _interval_text(ratio: Ratio) -> str:
+    return " to ".join(map(_factor_text, ratio.interval)) if ratio.interval else "too few rounds"
 
 
-def _factor(value: float) -> str:
+def _factor_text(value: float) -> str:
     return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
 
 
-def _listed(names: list[str]) -> str:
+def _join_names(names: list[str]) -> str:
     if len(names) == 1 or len(names) > 5:
         return some(names, 5)
     return f"{', '.join(names[:-1])} and {names[-1]}"
