@@ -16,6 +16,7 @@ from judge.model.problem import Problem
 from judge.model.quantities import count, duration, exact_duration, some
 from judge.model.result import Result, SolutionResult
 from judge.model.verdict import Verdict
+from judge.output.summary import must_fail_outcome
 
 # A solution is reported as slow if it needs more than this share of the time limit.
 _SLOW_SHARE = 0.5
@@ -87,32 +88,23 @@ def _check_solutions(
 def _check_expectation(solution_result: SolutionResult) -> Finding | None:
     """Return a finding if a solution could not be judged or did not meet its expectation."""
     solution, failures = solution_result.solution, solution_result.failures
-    if failures and failures[0].verdict is Verdict.CE:
-        return Finding("failing", solution.name, "does not build", failures[0])
+    first_failure = failures[0] if failures else None
+    if first_failure and first_failure.verdict is Verdict.CE:
+        return Finding("failing", solution.name, "does not build", first_failure)
     if errors := solution_result.with_verdict(Verdict.JE):
-        return Finding(
-            "not_judged", solution.name, f"gets {_list_verdicts(errors)}: {errors[0].message}"
-        )
+        message = f"gets {_list_verdicts(errors)}: {errors[0].message}"
+        return Finding("not_judged", solution.name, message)
     if solution_result.as_expected is not False:
         return None
     if solution.expectation.must_pass and failures:
-        return Finding(
-            "failing", solution.name, f"must pass, but gets {_list_verdicts(failures)}", failures[0]
-        )
+        message = f"must pass, but gets {_list_verdicts(failures)}"
+        return Finding("failing", solution.name, message, first_failure)
+    _, reason = must_fail_outcome(solution_result)
     if solution_result.forbidden:
         first = solution_result.forbidden[0]
         evidence = None if first.verdict is Verdict.AC else first
-        return Finding(
-            "failing", solution.name, "breaks a rule of the package", evidence, solution_result
-        )
-    if not solution.expectation.is_exact:
-        return Finding("not_caught", solution.name, "is not caught", None, solution_result)
-    wanted = solution.expectation.label
-    if not failures:
-        message = f"is not caught: no case gives it {wanted}; add one that does"
-        return Finding("not_caught", solution.name, message)
-    message = f"is not caught as expected ({wanted}): it gets {_list_verdicts(failures)}"
-    return Finding("not_caught", solution.name, message, failures[0])
+        return Finding("failing", solution.name, f"breaks a rule: {reason}", evidence)
+    return Finding("not_caught", solution.name, f"is not caught: {reason}", first_failure)
 
 
 def _list_verdicts(results: list[Result]) -> str:

@@ -8,7 +8,6 @@ from judge.model.quantities import count, exact_duration, exact_size
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.json import document
-from judge.output.summary import must_fail_outcome
 from judge.output.text import printable
 from judge.output.view import GREEN, RED, YELLOW, View
 
@@ -38,7 +37,7 @@ def render_json(check_report: CheckReport) -> str:
             "severity": _severity(finding),
             "kind": finding.kind,
             "file": finding.file,
-            "message": printable(_message(finding)),
+            "message": printable(finding.message),
         }
         for finding in check_report.findings
     ]
@@ -57,16 +56,10 @@ def _rows(section: CheckSection, view: View) -> Iterator[str]:
         seen[finding.kind] += 1
         if view.verbose or seen[finding.kind] <= _MAX_PER_KIND:
             colour = YELLOW if finding.status is ExitStatus.OK else RED
-            yield row(_severity(finding), colour, f"{finding.file} {_message(finding)}")
+            yield row(_severity(finding), colour, f"{finding.file} {finding.message}")
     hidden = sum(max(0, number - _MAX_PER_KIND) for number in seen.values())
     if hidden and not view.verbose:
         yield f"{_INDENT}and {hidden:,} more like these; -v shows all"
-
-
-def _message(finding: Finding) -> str:
-    if finding.solution_result is None:
-        return finding.message
-    return f"{finding.message}: {must_fail_outcome(finding.solution_result)[1]}"
 
 
 def _severity(finding: Finding) -> str:

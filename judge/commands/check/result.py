@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem
-from judge.model.result import Result, SolutionResult
+from judge.model.result import Result
 from judge.model.verdict import ExitStatus
 
 Kind = Literal[
@@ -44,8 +44,6 @@ class Finding(NamedTuple):
     message: str
     # A failed run that the report explains in full.
     evidence: Result | None = None
-    # Where a package's rules are broken; a report says which.
-    solution_result: SolutionResult | None = None
 
     @property
     def status(self) -> ExitStatus:
