@@ -1,4 +1,4 @@
-"""Notice solutions that agree only because they print nothing, as when they write to a file."""
+"""Detect solutions that agree only because they print nothing, such as after a `freopen`."""
 
 from functools import cached_property
 
@@ -13,15 +13,20 @@ from judge.testgen.oracle import Oracle, Vote
 
 
 class EmptyOutputs:
-    """Watches the votes of one command. Any thread may use it."""
+    """Checks the votes of one command for empty answers. Any thread may use it."""
 
     def __init__(self, oracle: Oracle) -> None:
         self._oracle = oracle
         self._saw_empty = self._saw_output = False
+        # By a solution's name: whether it prints nothing on a case whose answer is not empty.
         self._silent: dict[str, bool] = {}
 
     def record(self, runner: Runner, vote: Vote) -> None:
-        """Raise JudgeError if an empty answer comes from voters that never print anything."""
+        """Record whether the answer of a vote is empty.
+
+        Raises JudgeError if it is empty, and its voters also print nothing on an existing case
+        whose answer is not empty.
+        """
         if self._saw_output or not vote.majority:
             return
         if vote.answer and not is_blank(vote.answer):
@@ -43,7 +48,7 @@ class EmptyOutputs:
         return self._saw_empty and not self._saw_output and not self._has_empty_case
 
     def require_output(self) -> None:
-        """End a search that has only ever compared empty outputs."""
+        """Raise JudgeError if a search has compared only empty outputs, and so tested nothing."""
         if self.is_suspicious:
             raise JudgeError(
                 "every output was empty, and no case has an empty answer; check that the "
@@ -60,6 +65,7 @@ class EmptyOutputs:
 
     @cached_property
     def _smallest_with_answer(self) -> Case | None:
+        """The case with the smallest input, among the cases whose answer is not empty."""
         by_size = sorted(self._cases, key=lambda case: case.input.stat().st_size)
         return next((case for case in by_size if not is_blank(case.answer)), None)
 

@@ -1,4 +1,4 @@
-"""Call a problem's generator, so that a seed means the same input in every command."""
+"""Run a problem's generator. All commands do it here, so a seed always gives the same input."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,18 +13,23 @@ from judge.model.execution import Limits
 from judge.model.problem import Problem
 from judge.model.program import Helper, Program
 
-# The order of a set of strings would otherwise change from run to run, whatever the seed.
-_FIXED_HASHES = ("PYTHONHASHSEED", "0")
+# Without this, the order of a Python set of strings changes from run to run, even with one seed.
+_FIXED_HASH_SEED = ("PYTHONHASHSEED", "0")
 
 
 class Generator(NamedTuple):
+    """A generator that is built and ready to run."""
+
     helper: Helper
-    # They follow the seed.
+    # The arguments that are passed after the seed.
     arguments: tuple[str, ...] = ()
+    # Whether to keep the output as it is, instead of normalizing it.
     raw: bool = False
 
 
 class Generated(NamedTuple):
+    """An input that the generator printed, and how long that took."""
+
     # A new temporary file, which the caller may remove.
     path: Path
     time_s: float
@@ -34,8 +39,8 @@ class GeneratorError(HelperError):
     """The generator failed, printed an invalid input or ignored its seed."""
 
     def __init__(self, generator: Generator, reason: str, seed: int | None = None) -> None:
-        """`seed` is None if the error is not about one seed."""
         super().__init__(generator.helper.name, reason)
+        # None if the error is not about one seed.
         self.seed = seed
 
     def __str__(self) -> str:
@@ -47,7 +52,11 @@ class GeneratorError(HelperError):
 
 
 def require_generator(problem: Problem) -> Program:
-    """Return the generator. Ask before opening a session, which may time a whole package."""
+    """Return the problem's generator, or raise JudgeError if it has none.
+
+    Call this before opening a session. That can be slow, because it may have to run the solutions
+    to find the time limit.
+    """
     if problem.generator is None:
         raise JudgeError(
             "the problem has no generator; write a program that takes a seed as its first "
@@ -58,10 +67,10 @@ def require_generator(problem: Problem) -> Program:
 
 
 def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
-    """Build it, on the session's own thread."""
+    """Build the generator. Call this on the session's own thread."""
     problem = session.problem
     helper = session.helper(require_generator(problem))
-    command = helper.command._replace(environment=(*helper.command.environment, _FIXED_HASHES))
+    command = helper.command._replace(environment=(*helper.command.environment, _FIXED_HASH_SEED))
     return Generator(helper._replace(command=command), tuple(arguments), problem.raw_cases)
 
 

@@ -1,6 +1,7 @@
 """Get a trusted answer for a new input, by a vote of the solutions.
 
-`add`, `stress` and `mutate` all use this. docs/internals/trusted-answers.md states the rules.
+`add`, `stress` and `mutate` all use this module. The rules are in
+docs/internals/trusted-answers.md.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,8 +21,9 @@ from judge.model.program import BuildFailure
 from judge.model.result import CheckerResult, Result
 from judge.model.verdict import Verdict
 
-# A voter that need not keep to the time limit, such as a brute force, gets this much more time.
-_SLOW_FACTOR, _LONGEST_SLOW_S = 10, 40
+# A voter that is allowed to be slow, such as a brute force, gets this many times the time limit, up
+# to a maximum.
+_SLOW_TIME_FACTOR, _MAX_SLOW_TIME_S = 10, 40
 
 
 def must_pass(solutions: Iterable[Solution]) -> tuple[Solution, ...]:
@@ -29,7 +31,7 @@ def must_pass(solutions: Iterable[Solution]) -> tuple[Solution, ...]:
 
 
 def choose_voters(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solution, ...]:
-    """Return those of `solutions` that must pass, and the reference wherever it lies."""
+    """Return the solutions that must pass, and the reference even if it is not in `solutions`."""
     voters = (*must_pass(solutions), *filter(None, [problem.reference]))
     return tuple({each.name: each for each in voters}.values())
 
@@ -37,9 +39,10 @@ def choose_voters(problem: Problem, solutions: Iterable[Solution]) -> tuple[Solu
 def build_voters(
     session: Session, voters: Sequence[Solution], required: Sequence[Solution]
 ) -> tuple[Solution, ...]:
-    """Build the voters, and leave out any that fails to build but need not be asked.
+    """Build the voters, and return those that can vote.
 
-    The reference and the `required` solutions must be asked.
+    A voter that does not build is left out, with a note. The reference solution and the `required`
+    solutions are never left out, so that their CE is reported.
     """
     required = (*required, *choose_voters(session.problem, ()))
     session.build((*voters, *required))
@@ -48,19 +51,19 @@ def build_voters(
         if voter in required or not isinstance(session.build_of(voter), BuildFailure):
             usable.append(voter)
         else:
-            session.note(f"{voter.name} does not build, so it has no vote; `judge run` says why")
+            session.note(f"{voter.name} does not build, so it has no vote; `judge run` shows why")
     return tuple(usable)
 
 
 class Oracle(NamedTuple):
-    """The solutions that answer new inputs, and how they are run."""
+    """The solutions that give the answers to new inputs, and the settings for their runs."""
 
     session: Session
     voters: tuple[Solution, ...]
-    # These must give the answer within the problem's limits. They need not be voters.
+    # The solutions that must print the answer within the problem's limits. They need not be voters.
     tested: tuple[Solution, ...]
     forked: bool = False
-    # Lets a command change a run, such as to use another copy of the program.
+    # A command can use this to change each run, for example to use another copy of the program.
     adjust: Callable[[PlannedRun], PlannedRun] = lambda run: run
 
     def is_reference(self, solution: Solution) -> bool:
@@ -68,35 +71,36 @@ class Oracle(NamedTuple):
         return reference is not None and reference.name == solution.name
 
     def may_be_slow(self, solution: Solution) -> bool:
-        """Tell whether a solution runs only to give the answer, so that TLE is no failure."""
+        """Return whether a solution runs only to give the answer, so that TLE is not a failure."""
         own = next((each for each in self.tested if each.name == solution.name), None)
         if own is None or self.session.problem.interactor:
             return own is None
-        # A brute-force reference is still only the reference when the user names it.
+        # A reference that need not pass, such as a brute force, may be slow even if it is named.
         return not own.expectation.must_pass and self.is_reference(own)
 
     def plan(self, solution: Solution, case: Case, *, checked: bool = False) -> PlannedRun:
-        """Plan a run whose output is kept, or else is `checked` against the case's answer."""
+        """Plan a run that keeps its output. With `checked`, compare it with the answer instead."""
         session = self.session
         plan = session.plan if checked or session.problem.interactor else session.plan_answer
         run = plan(solution, case, forked=self.forked)._replace(confirm=False)
         if self.may_be_slow(solution):
             usual_s = run.limits.time_s
-            time_s = max(usual_s, min(_SLOW_FACTOR * usual_s, _LONGEST_SLOW_S))
+            time_s = max(usual_s, min(_SLOW_TIME_FACTOR * usual_s, _MAX_SLOW_TIME_S))
             run = run._replace(limits=run.limits._replace(time_s=time_s))
         return self.adjust(run)
 
 
 class Vote:
-    """The voters' outputs on one input, and the answer that follows from them.
+    """The outputs of the voters on one input, and the trusted answer that they give.
 
-    Leaving its `with` block removes its temporary files, except for those given to `keep`.
+    Use it in a `with` block. At the end, its temporary files are removed, except for those that
+    were passed to `keep`.
     """
 
     def __init__(
         self, oracle: Oracle, runner: Runner, case: Case, results: Sequence[Result] | None = None
     ) -> None:
-        """Run the voters one after another, unless the caller brings their `results`."""
+        """Run the voters one after another, unless the caller already has their `results`."""
         self._oracle, self._runner = oracle, runner
         self._problem = oracle.session.problem
         self._has_checker_program = oracle.session.grader.checker_program is not None
@@ -112,9 +116,9 @@ class Vote:
         if results is None:
             results = [self._run(oracle.plan(voter, case)) for voter in oracle.voters]
         self._files.update(each.output for each in results if each.output)
-        # Running out of time or memory is no failure for these. They just have no vote.
-        late = (each for each in results if each.verdict in (Verdict.TLE, Verdict.MLE))
-        self.unfinished = [each for each in late if oracle.may_be_slow(each.solution)]
+        # If a voter is allowed to be slow, TLE or MLE is not a failure. It only loses its vote.
+        over_limit = (each for each in results if each.verdict in (Verdict.TLE, Verdict.MLE))
+        self.unfinished = [each for each in over_limit if oracle.may_be_slow(each.solution)]
         self.results = [each for each in results if each not in self.unfinished]
 
     def __enter__(self) -> Self:
@@ -125,28 +129,33 @@ class Vote:
             path.unlink(missing_ok=True)
 
     def keep(self, path: Path | None) -> None:
+        """Do not remove this file at the end of the `with` block."""
         self._files -= {path}
 
     @property
     def is_skipped(self) -> bool:
-        """Whether a search must skip this input, because the reference could not finish it."""
+        """Whether a search must skip this input, because slow voters could not finish it.
+
+        That is so if the reference solution did not finish, or fewer than two voters did.
+        """
         if not self.unfinished or self._problem.interactor:
             return False
-        lacks_reference = any(self._oracle.is_reference(each.solution) for each in self.unfinished)
-        return lacks_reference or len(self.results) < 2
+        no_reference = any(self._oracle.is_reference(each.solution) for each in self.unfinished)
+        return no_reference or len(self.results) < 2
 
     @cached_property
     def failures(self) -> list[Result]:
-        """The voters that fail whatever the answer is: by a crash, say, or no last newline."""
-        checked = map(self._check_alone, self.results)
+        """The runs that fail with any answer, for example by a crash or a missing final newline."""
+        checked = map(self._check_against_itself, self.results)
         return [each for each in checked if each.verdict is not Verdict.AC]
 
     @cached_property
     def groups(self) -> list[list[Result]]:
-        """The other voters, grouped by equal outputs. The first group's is the expected output.
+        """The runs that are not in `failures`, grouped by outputs that agree.
 
-        That is the reference's group, or else the largest, unless a checker program finds another
-        group's output better.
+        The first group has the expected output. It is the group of the reference solution, or else
+        the largest group. But if a checker program finds another group's output better, that group
+        comes first.
         """
         failed = {each.solution.name for each in self.failures}
         votes = [each for each in self.results if each.output and each.solution.name not in failed]
@@ -170,7 +179,11 @@ class Vote:
 
     @cached_property
     def majority(self) -> list[Result]:
-        """The voters that pass against the expected output, if that can be trusted."""
+        """The runs that pass against the expected output. Empty if that output is not trusted.
+
+        The output is trusted if it comes from the reference solution, or if more than half of the
+        runs pass against it.
+        """
         votes = [vote for group in self.groups for vote in group]
         passed = [each for each in votes if self._compare(each, votes[0]).verdict is Verdict.AC]
         if passed and self._oracle.is_reference(votes[0].solution):
@@ -179,13 +192,13 @@ class Vote:
 
     @property
     def source(self) -> Solution | None:
-        """The voter whose output is expected. If all outputs fail, it is the first with one."""
+        """The voter that gave the expected output. If all fail, the first voter with an output."""
         votes = self.groups[0] if self.groups else self.results
         return next((each.solution for each in votes if each.output), None)
 
     @property
     def answer(self) -> Path | None:
-        """The trusted answer, as a case file would hold it, or None if there is none."""
+        """The trusted answer, normalized like a case file, or None if there is no such answer."""
         if self._problem.interactor:
             return self.case.answer
         return self._normalize(self.groups[0][0]) if self.majority else None
@@ -210,7 +223,7 @@ class Vote:
         return self._run(self._oracle.plan(solution, case, checked=True))
 
     def check(self, result: Result, answer: Path) -> Result:
-        """Judge a voter's output, if it has one, against any answer."""
+        """Judge a voter's output against `answer`. A result with no output is returned as it is."""
         output = result.output
         if output is None or (output == answer and not self._has_checker_program):
             return result
@@ -224,32 +237,37 @@ class Vote:
             verdict=checked.verdict, message=checked.message, difference=checked.difference
         )
 
-    def _check_alone(self, result: Result) -> Result:
-        """Judge an output as a later run would be judged, if that output became the answer."""
+    def _check_against_itself(self, result: Result) -> Result:
+        """Judge an output against its normalized copy, as if it had been saved as the answer."""
         if not result.output:
             return result
         try:
             own = self._compare(result, result)
         except JudgeError as error:
             return result._replace(verdict=Verdict.WA, message=str(error))
-        # A checker may blame the answer, which is this same output. The other votes will show.
+        # A checker may give JE because the answer is wrong, and here the answer is this same
+        # output. Comparing it with the other outputs will show whether it is wrong.
         return result if own.verdict is Verdict.JE and len(self.results) > 1 else own
 
     def _compare(self, result: Result, expected: Result) -> Result:
         return self.check(result, self._normalize(expected))
 
     def _agree(self, one: Result, other: Result) -> bool:
-        """Tell whether two outputs are equally good. A checker program may accept a better one."""
+        """Return whether two outputs are equally good.
+
+        A checker program may accept an output that is better than the answer, so it has to check
+        both ways.
+        """
         pairs = ((one, other), (other, one)) if self._has_checker_program else ((one, other),)
         return all(self._compare(*pair).verdict is Verdict.AC for pair in pairs)
 
     def _beats(self, one: Result, other: Result) -> bool:
-        """Tell whether a checker program finds one output better than the other."""
+        """Return whether a checker program finds `one` better than `other`."""
         is_accepted = self._compare(one, other).verdict is not Verdict.WA
         return is_accepted and self._compare(other, one).verdict is Verdict.WA
 
     def _normalize(self, result: Result) -> Path:
-        """Return an output as later runs would read it from a case file."""
+        """Return a file that holds a run's output, normalized like a case file."""
         output = result.output
         assert output
         if output not in self._normalized:
@@ -261,14 +279,14 @@ class Vote:
 
     def _run(self, run: PlannedRun) -> Result:
         outcome = attempt(self._runner, run)
-        # A run that ends a little late gets TLE, but its output has been kept.
+        # A run that ends slightly late gets TLE, but its output was kept and must be removed too.
         if outcome.untimed and outcome.untimed.output:
             self._files.add(outcome.untimed.output)
         return outcome.result
 
 
 def require_judged(result: Result) -> Result:
-    """Return a result, or raise JudgeError if it is a JE, which says nothing of the solution."""
+    """Return the result, or raise JudgeError for a JE, which says nothing about the solution."""
     if result.verdict is Verdict.JE:
         raise JudgeError(
             f"on {result.case.name}, {result.solution.name} could not be judged: {result.message}"
@@ -277,5 +295,6 @@ def require_judged(result: Result) -> Result:
 
 
 def describe_unfinished(result: Result) -> str:
+    """Return a message about a slow voter that got TLE or MLE."""
     how = " even with extra time" if result.verdict is Verdict.TLE else ""
     return f"{result.solution.name} gets {result.verdict} on {result.case.name}{how}"

@@ -1,4 +1,7 @@
-"""Have the problem's visualizer draw a bounded number of runs. A failure costs one picture."""
+"""Draw pictures of runs with the problem's visualizer.
+
+The number of calls and their total time are limited. If a call fails, only its picture is missing.
+"""
 
 import re
 import time
@@ -22,7 +25,7 @@ from judge.model.result import Result
 from judge.model.verdict import Verdict
 
 MAX_CALLS = 120
-# No call starts later than this after the first.
+# No new call starts after this many seconds.
 _BUDGET_S = 10
 _LIMITS = HELPER_LIMITS._replace(time_s=5, output_bytes=1 * MB)
 _NAMESPACE = "http://www.w3.org/2000/svg"
@@ -32,12 +35,14 @@ _DEFAULT_SIZE = (480.0, 360.0)
 
 
 class _Call(NamedTuple):
+    """The arguments for one call of the visualizer."""
+
     case: Case
     output: Path
 
 
 def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
-    """Take `results` with the most telling first."""
+    """Draw the outputs of runs. Put the most important `results` first, as not all may be drawn."""
     problem = session.problem
     if problem.visualizer is None:
         return Pictures({}, {})
@@ -54,8 +59,8 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
         drawn = _draw(session, calls[:MAX_CALLS])
     except JudgeError as error:
         drawn = dict.fromkeys(calls, str(error))
-    if faults := [each for each in drawn.values() if isinstance(each, str)]:
-        session.note(f"the page lacks {len(faults):,} of its pictures: {faults[0]}")
+    if errors := [each for each in drawn.values() if isinstance(each, str)]:
+        session.note(f"the page is missing {len(errors):,} of its pictures: {errors[0]}")
     return Pictures(
         {run: drawn[call] for run, call in of_outputs.items() if call in drawn},
         {name: drawn[call] for name, call in of_answers.items() if call in drawn},
@@ -64,16 +69,16 @@ def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
 
 
 def draw_picture(runner: Runner, visualizer: Helper, case: Case, output: Path) -> Picture:
-    """Have the visualizer draw one output. Raises HelperError if it gives no picture."""
+    """Draw one output. Raises HelperError if the visualizer does not print a picture."""
     call_helper(runner, visualizer, (case.input, case.answer, output), limits=_LIMITS, forked=True)
     try:
-        return _picture(runner.stdout_path.read_bytes().strip())
+        return _parse_picture(runner.stdout_path.read_bytes().strip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise HelperError(visualizer.name, f"did not print an SVG picture: {error}") from None
 
 
 def _calls_for_outputs(results: Sequence[Result]) -> dict[RunKey, _Call]:
-    """Solutions that print the same on a case share one call."""
+    """Return the call for each run that has an output. Equal outputs on a case share one call."""
     distinct: dict[tuple[str, bytes], _Call] = {}
     calls = {}
     for result in results:
@@ -87,8 +92,11 @@ def _calls_for_outputs(results: Sequence[Result]) -> dict[RunKey, _Call]:
 def _in_order(
     results: Sequence[Result], of_outputs: dict[RunKey, _Call], of_answers: dict[str, _Call]
 ) -> list[_Call]:
-    """Put each solution's first failure first; then failures and the rest take turns."""
-    firsts: dict[str, _Call] = {}
+    """Order the calls: each solution's first failure, then failed and passed runs alternately.
+
+    For a run that has no output, the case's answer is drawn.
+    """
+    first_failures: dict[str, _Call] = {}
     failed, passed = [], []
     for result in results:
         name, case = result.solution.name, result.case.name
@@ -97,12 +105,13 @@ def _in_order(
             passed.append(call)
         else:
             failed.append(call)
-            firsts.setdefault(name, call)
-    in_turn = chain.from_iterable(zip_longest(dict.fromkeys(failed), dict.fromkeys(passed)))
-    return list(dict.fromkeys(filter(None, [*firsts.values(), *in_turn])))
+            first_failures.setdefault(name, call)
+    mixed = chain.from_iterable(zip_longest(dict.fromkeys(failed), dict.fromkeys(passed)))
+    return list(dict.fromkeys(filter(None, [*first_failures.values(), *mixed])))
 
 
 def _draw(session: Session, calls: list[_Call]) -> dict[_Call, PictureOrError]:
+    """Make the calls until the time is up. Return a picture or an error message for each one."""
     assert session.problem.visualizer
     visualizer = session.helper(session.problem.visualizer)
     deadline = time.monotonic() + _BUDGET_S
@@ -119,8 +128,8 @@ def _draw(session: Session, calls: list[_Call]) -> dict[_Call, PictureOrError]:
     return {call: drawing for call, drawing in session.pool.map(draw, calls) if drawing}
 
 
-def _picture(svg: bytes) -> Picture:
-    # A few entities can expand to gigabytes. Without the zeros, this finds them in UTF-16 too.
+def _parse_picture(svg: bytes) -> Picture:
+    # A few XML entities can expand to gigabytes. Removing zero bytes finds them in UTF-16 too.
     if b"<!ENTITY" in svg.replace(b"\0", b""):
         raise ValueError("it declares XML entities")
     root = ElementTree.fromstring(svg)
@@ -130,6 +139,7 @@ def _picture(svg: bytes) -> Picture:
 
 
 def _size(root: ElementTree.Element) -> tuple[float, float]:
+    """Return the width and height of an SVG picture, in pixels."""
     stated = [_pixels(root.get(side, "")) for side in ("width", "height")]
     if all(stated):
         return stated[0], stated[1]
@@ -140,5 +150,6 @@ def _size(root: ElementTree.Element) -> tuple[float, float]:
 
 
 def _pixels(length: str) -> float:
+    """Convert an SVG length such as `2cm` to pixels. Return 0 if it cannot be read."""
     found = _LENGTH.fullmatch(length)
     return float(found[1]) * _PIXELS[found[2]] if found else 0.0

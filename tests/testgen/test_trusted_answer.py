@@ -1,7 +1,8 @@
-"""`add`, `stress --save` and `mutate --save` store or refuse the same input alike.
+"""`add`, `stress --save` and `mutate --save` agree on whether to store an input, and its answer.
 
-The generator prints 7 or 8, and the only case is 1. Every command ends up with the input 7: `add`
-is given it, `stress` has a wrong solution that fails on it, and `mutate` has a mutant that does.
+The generator prints 7 or 8, and the only case is 1. Every command gets to the input 7: `add` is
+given it, `stress` has a wrong solution that fails on it, and `mutate` has a mutant that fails on
+it.
 """
 
 import json
@@ -16,7 +17,7 @@ COMMANDS = {
     "stress": ("stress", "wrong", "--rounds", "1", "--save", "new"),
     "mutate": ("mutate", "main", "--rounds", "1", "--save"),
 }
-# Its one draw can be replayed, so shrinking ends at once instead of trying other seeds.
+# Its one random choice can be replayed, so shrinking ends at once instead of trying other seeds.
 GENERATOR = "import random, sys; print(8 - int(sys.argv[1]) % 2 + random.randint(0, 0))"
 # The output must be a number that is no smaller than the answer.
 CHECKER = """\
@@ -40,6 +41,8 @@ def prints(output, first="pass"):
 
 
 class Situation(NamedTuple):
+    """What the solutions print for the input 7, and what the commands should then store."""
+
     # The answer that all the commands store, or None if they all refuse.
     stored: bytes | None
     main: bytes = b"7\n"
@@ -76,7 +79,7 @@ SITUATIONS = {
 }
 
 
-def make(path, situation):
+def make_problem(path, situation):
     problem = Folder(path)
     settings = ["generator: generate.py", *situation.settings]
     if "time_limit" not in "".join(settings):
@@ -88,7 +91,7 @@ def make(path, situation):
     problem.write("generate.py", GENERATOR)
     problem.write("check.py", CHECKER)
     problem.case("1", "1\n", "1\n")
-    # It has few mutants. The one that always prints the first output passes the case.
+    # This solution has few mutants. The mutant that always prints `1` passes the case.
     choice = f"b'1\\n' if input() == '1' else {situation.main!r}"
     problem.solution(f"from os import write\nwrite(True, {choice})")
     problem.solution("print(0)", "wrong_answer/wrong")
@@ -105,21 +108,21 @@ def new_cases(problem):
     return [(each.read_bytes(), each.with_suffix(".out").read_bytes()) for each in inputs]
 
 
-def said(done):
+def all_output(done):
     return " ".join((done.stdout + done.stderr).split())
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
-def test_every_command_stores_or_refuses_alike(tmp_path, name):
+def test_every_command_stores_the_same_answer_or_refuses(tmp_path, name):
     situation = SITUATIONS[name]
     for command, arguments in COMMANDS.items():
-        problem = make(tmp_path / command, situation)
+        problem = make_problem(tmp_path / command, situation)
         done = problem.judge(*arguments, "-j", "1")
         if situation.stored is None:
-            assert (new_cases(problem), done.returncode != 0) == ([], True), said(done)
+            assert (new_cases(problem), done.returncode != 0) == ([], True), all_output(done)
         else:
-            assert new_cases(problem) == [(b"7\n", situation.stored)], said(done)
-            assert done.returncode == (1 if command == "stress" else 0), said(done)
+            assert new_cases(problem) == [(b"7\n", situation.stored)], all_output(done)
+            assert done.returncode == (1 if command == "stress" else 0), all_output(done)
         assert not list(problem.temporary.iterdir())
         # Whatever was stored, the solution still passes.
         assert situation.stored is None or problem.judge("run", "main").returncode == 0
@@ -127,7 +130,7 @@ def test_every_command_stores_or_refuses_alike(tmp_path, name):
 
 def test_answer_that_a_third_solution_beats_is_not_stored(tmp_path):
     situation = Situation(None, b"5\n", other=prints(b"7\n"), settings=(WITH_CHECKER,))
-    problem = make(tmp_path / "problem", situation)
+    problem = make_problem(tmp_path / "problem", situation)
     problem.solution(prints(b"9\n"), "third")
     assert problem.judge("stress", "--rounds", "1", "--save", "new").returncode == 1
     assert new_cases(problem) == []
@@ -136,13 +139,13 @@ def test_answer_that_a_third_solution_beats_is_not_stored(tmp_path):
 @needs("gcc")
 @pytest.mark.parametrize("command", COMMANDS)
 def test_nothing_is_stored_if_the_reference_does_not_build(tmp_path, command):
-    problem = make(tmp_path / "problem", Situation(None, settings=("reference: broken.c",)))
+    problem = make_problem(tmp_path / "problem", Situation(None, settings=("reference: broken.c",)))
     problem.write("broken.c", "int main() {")
     assert (problem.judge(*COMMANDS[command]).returncode, new_cases(problem)) == (1, [])
 
 
-def test_stress_lowers_no_argument_for_a_case_that_nothing_validates(tmp_path):
-    problem = make(tmp_path / "problem", Situation(None))
+def test_stress_save_lowers_no_argument_without_a_validator(tmp_path):
+    problem = make_problem(tmp_path / "problem", Situation(None))
     problem.write("generate.py", f"{GENERATOR}; print('x' * int(sys.argv[2]))")
     assert problem.judge(*COMMANDS["stress"], "--", "200").returncode == 1
     assert new_cases(problem) == [(b"7\n" + b"x" * 200 + b"\n", b"7\n")]
@@ -150,36 +153,36 @@ def test_stress_lowers_no_argument_for_a_case_that_nothing_validates(tmp_path):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_no_command_succeeds_when_every_output_is_empty(tmp_path, command):
-    problem = make(tmp_path / "problem", Situation(None, b""))
+    problem = make_problem(tmp_path / "problem", Situation(None, b""))
     problem.solution("pass", "wrong_answer/wrong")
     done = problem.judge(*COMMANDS[command])
     assert (done.returncode, new_cases(problem)) == (2, [])
-    assert "empty, and no case has an empty answer" in said(done)
+    assert "empty, and no case has an empty answer" in all_output(done)
 
 
 @needs("g++")
 def test_solutions_that_write_to_a_file_stop_stress_and_add(tmp_path):
-    problem = make(tmp_path / "problem", Situation(None))
+    problem = make_problem(tmp_path / "problem", Situation(None))
     (problem.path / "solutions/main.py").unlink()
     problem.write("solutions/a.cpp", FREOPEN)
     problem.solution("pass", "b")
-    # An empty answer among the cases is no excuse for printing nothing on the others.
+    # One case has an empty answer, but printing nothing on the other case is still an error.
     problem.case("0", "0\n", "")
     for arguments in (("stress",), COMMANDS["add"]):
         done = problem.judge(*arguments)
         assert (done.returncode, new_cases(problem)) == (2, [])
-        assert "also on cases/1.in, whose answer is not empty" in said(done)
+        assert "also on cases/1.in, whose answer is not empty" in all_output(done)
 
 
 def test_an_empty_answer_can_be_given(tmp_path):
-    problem = make(tmp_path / "problem", Situation(None, b""))
+    problem = make_problem(tmp_path / "problem", Situation(None, b""))
     assert problem.judge(*COMMANDS["add"], "--answer", os.devnull).returncode == 0
     assert new_cases(problem) == [(b"7\n", b"")]
 
 
 @pytest.mark.parametrize("command", ["stress", "mutate", "missing"])
 def test_an_empty_answer_is_trusted_once_another_input_has_had_output(tmp_path, command):
-    problem = make(tmp_path / "problem", Situation(None))
+    problem = make_problem(tmp_path / "problem", Situation(None))
     problem.solution("n = input()\nif n != '7': print(n)")
     if command == "stress":
         problem.solution("n = input()\nn == '7' or print(n)", "other")
@@ -194,41 +197,45 @@ def test_an_empty_answer_is_trusted_once_another_input_has_had_output(tmp_path, 
     assert (b"7\n", b"") in new_cases(problem)
 
 
-def hungry(path, condition):
+def make_with_mle_reference(path, condition):
     """Make a problem whose reference runs out of memory on the inputs that meet `condition`."""
     brute = f"n = int(input())\nif {condition}: room = b'x' * 50_000_000\nprint(min(n, 7))"
-    return make(path, Situation(None, brute=brute, settings=("memory_limit: 32MB",)))
+    return make_problem(path, Situation(None, brute=brute, settings=("memory_limit: 32MB",)))
 
 
 def test_stress_skips_the_inputs_that_the_reference_cannot_finish(tmp_path):
-    problem = hungry(tmp_path / "problem", "n == 7")
+    problem = make_with_mle_reference(tmp_path / "problem", "n == 7")
     done = problem.judge("stress", "--rounds", "4")
     assert done.returncode == 0
-    assert "brute.py gets MLE on seed 1; inputs that it cannot finish are skipped" in said(done)
+    assert "brute.py gets MLE on seed 1; inputs that it cannot finish are skipped" in all_output(
+        done
+    )
     assert problem.judge("stress", "wrong", "--save", "new").returncode == 1
     assert new_cases(problem) == [(b"8\n", b"7\n")]
 
 
 def test_a_search_does_not_succeed_when_every_input_is_skipped(tmp_path):
-    problem = hungry(tmp_path / "problem", "n > 1")
+    problem = make_with_mle_reference(tmp_path / "problem", "n > 1")
     done = problem.judge("stress", "--rounds", "3")
-    assert done.returncode == 2 and "3 inputs tried, and all were skipped" in said(done)
+    assert done.returncode == 2 and "3 inputs tried, and all were skipped" in all_output(done)
     done = problem.judge(*COMMANDS["mutate"])
-    assert done.returncode == 1 and "Skipped 1 input that the reference could not" in said(done)
+    assert done.returncode == 1 and "Skipped 1 input that the reference could not" in all_output(
+        done
+    )
     assert new_cases(problem) == []
 
 
-def test_extra_time_has_an_end_and_a_solution_that_must_pass_gets_none(tmp_path):
+def test_extra_time_is_limited_and_a_solution_that_must_pass_gets_none(tmp_path):
     brute = prints(b"7\n", "time.sleep(15)")
-    problem = make(tmp_path / "problem", Situation(None, brute=brute))
+    problem = make_problem(tmp_path / "problem", Situation(None, brute=brute))
     done = problem.judge("stress", "brute.py", "main", "--rounds", "1", "--time-limit", "300ms")
-    assert done.returncode == 1 and "TLE brute.py on seed 1" in said(done)
+    assert done.returncode == 1 and "TLE brute.py on seed 1" in all_output(done)
     done = problem.judge("stress", "--rounds", "1", "--time-limit", "300ms")
-    assert done.returncode == 2 and "gets TLE on seed 1 even with extra time" in said(done)
+    assert done.returncode == 2 and "gets TLE on seed 1 even with extra time" in all_output(done)
 
 
-def test_mutate_goes_on_after_a_skipped_input(tmp_path):
-    problem = hungry(tmp_path / "problem", "n == 8")
+def test_mutate_continues_after_a_skipped_input(tmp_path):
+    problem = make_with_mle_reference(tmp_path / "problem", "n == 8")
     problem.solution("print({'1': 1, '7': 7, '8': 7}[input()])")
     done = problem.judge("mutate", "main", "--rounds", "2", "--save", "--format", "json")
     report = json.loads(done.stdout)

@@ -52,7 +52,7 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
         assert words in drawn.of_answers[name]
     for name, (_, size) in sizes.items():
         assert drawn.of_answers[name][1:3] == size
-    assert len(notes) == 1 and "lacks 7 of its pictures" in notes[0]
+    assert len(notes) == 1 and "is missing 7 of its pictures" in notes[0]
 
 
 def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypatch):
