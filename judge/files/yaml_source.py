@@ -58,6 +58,11 @@ class YamlSource:
             entries[name] = key, value
         return entries
 
+    def values(self, node: yaml.Node | None, known: Collection[str] | None) -> dict[str, yaml.Node]:
+        """Return only the value nodes from `entries`. The result is empty if `node` is None."""
+        entries = self.entries(node, known) if node else {}
+        return {name: value for name, (_, value) in entries.items()}
+
     def text(self, node: yaml.Node, name: str) -> str:
         """Return the text of a scalar. `name` describes the scalar in error messages."""
         if not isinstance(node, yaml.ScalarNode):

@@ -6,16 +6,12 @@ from pathlib import Path
 from judge.files.atomic_write import locked_folder, replace_files
 from judge.files.chunks import same_bytes
 from judge.files.folders import is_litter, unreadable_because
-from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, list_case_files
+from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, as_case_name, list_case_files
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
 
 # A file name usually has at most 255 bytes, and the first limit leaves room for an extension.
 _MAX_PART_BYTES, _MAX_NAME_BYTES = 200, 600
-
-
-class NameTaken(JudgeError):
-    """A file of a case with that name already exists."""
 
 
 def case_name(problem: Problem, wanted: str) -> str:
@@ -24,9 +20,7 @@ def case_name(problem: Problem, wanted: str) -> str:
     `wanted` may also be a path, such as `cases/NAME.in`.
     """
     cases_folder = problem.format.cases_folder
-    name = wanted.removeprefix("./").removeprefix(f"{cases_folder}/")
-    stem, extension = os.path.splitext(name)
-    name = stem if extension.lower() in CASE_EXTENSIONS else name
+    name = as_case_name(wanted, cases_folder)
     folder = problem.root / cases_folder
     if error := _name_error(name, cases_folder):
         raise JudgeError(f"`{wanted[:_MAX_PART_BYTES]}` cannot name a case: {error}")
@@ -87,9 +81,9 @@ def answered_cases(problem: Problem) -> list[Case]:
 
 
 def require_free(problem: Problem, name: str, advice: str = "choose another name") -> None:
-    """Raise NameTaken if the case already has a file. The message ends with `advice`."""
+    """Raise an error if the case already has a file. The message ends with `advice`."""
     if files := case_files(problem, name):
-        raise NameTaken(f"{files[0].relative_to(problem.root)} exists; {advice}")
+        raise JudgeError(f"{files[0].relative_to(problem.root)} exists; {advice}")
 
 
 def require_known_setting(problem: Problem, name: str) -> None:

@@ -58,7 +58,7 @@ def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
     """Return the names that match a `--case` pattern, or all names if there are no patterns."""
     selected = set() if patterns else set(names)
     for pattern in patterns:
-        matches = _matching(names, pattern) or _matching(names, _as_case_name(pattern))
+        matches = _matching(names, pattern) or _matching(names, as_case_name(pattern, CASES_FOLDER))
         if not matches:
             known = some(sorted(names, key=natural_key), 5)
             raise JudgeError(f"--case {pattern}: matches no case; the cases are {known}")
@@ -75,13 +75,12 @@ def _matching(names: list[str], pattern: str) -> list[str]:
     if pattern in names:
         return [pattern]
     inside = pattern.rstrip("/") + "/*"
-    return [name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name, inside)] or [
-        name for name in names if fnmatchcase(name.rpartition("/")[2], pattern)
-    ]
+    matches = [name for name in names if fnmatchcase(name, pattern) or fnmatchcase(name, inside)]
+    return matches or [name for name in names if fnmatchcase(name.rpartition("/")[2], pattern)]
 
 
-def _as_case_name(path: str) -> str:
+def as_case_name(path: str, cases_folder: str) -> str:
     """Turn a path such as `cases/NAME.in`, which shell completion gives, into `NAME`."""
     stem, extension = os.path.splitext(path)
     name = stem if extension.lower() in CASE_EXTENSIONS else path
-    return name.removeprefix("./").removeprefix(f"{CASES_FOLDER}/")
+    return name.removeprefix("./").removeprefix(f"{cases_folder}/")

@@ -45,8 +45,7 @@ class Config:
                     raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
             return
         self._source = source = YamlSource(path, CONFIG_NAME)
-        entries = source.entries(source.root, _KEYS) if source.root else {}
-        self._settings = {name: value for name, (_, value) in entries.items()}
+        self._settings = source.values(source.root, _KEYS)
         if changes := self._settings.pop("languages", None):
             self.languages = read_languages(source, changes)
 
@@ -111,12 +110,12 @@ class Config:
             return built_in[value.value.lower()]
         if not (isinstance(value, yaml.MappingNode) and value.value):
             raise ValueError(_CHECKER_ADVICE)
-        entries = self._source.entries(value, ("float", *_PROGRAM_KEYS))
-        if "float" not in entries:
+        nodes = self._source.values(value, ("float", *_PROGRAM_KEYS))
+        if "float" not in nodes:
             return self._protocol_program(value)
-        if len(entries) > 1:
+        if len(nodes) > 1:
             raise ValueError(f"`float` cannot be used with other keys; {_CHECKER_ADVICE}")
-        tolerance = self._source.parsed(entries["float"][1], "float", parse_tolerance)
+        tolerance = self._source.parsed(nodes["float"], "float", parse_tolerance)
         return Tokens(absolute=tolerance, relative=tolerance)
 
     def _protocol_program(self, value: yaml.Node) -> ProtocolProgram:
@@ -124,7 +123,7 @@ class Config:
         source = self._source
         if not isinstance(value, yaml.MappingNode):
             raise ValueError(f"write {_PROGRAM_SYNTAX}")
-        nodes = {name: node for name, (_, node) in source.entries(value, _PROGRAM_KEYS).items()}
+        nodes = source.values(value, _PROGRAM_KEYS)
         # The protocol has no default, because a wrong guess gives wrong verdicts: the same
         # arguments and exit statuses mean different things in the two protocols.
         if missing := [name for name in ("program", "protocol") if name not in nodes]:

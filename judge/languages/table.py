@@ -66,7 +66,7 @@ def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
     built_in = {language.name: language for language in BUILT_IN}
     configured = []
     for name, (key, settings) in source.entries(node, None).items():
-        nodes = {setting: value for setting, (_, value) in source.entries(settings, _KEYS).items()}
+        nodes = source.values(settings, _KEYS)
         words = {setting: _read_words(source, value, setting) for setting, value in nodes.items()}
         language = _with_settings(built_in.pop(name.lower(), Language(name, (), ())), words)
         if error := _command_error(language):

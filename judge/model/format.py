@@ -30,15 +30,6 @@ class Format:
     # A build gets at least this much time and memory.
     build_limits: Limits = Limits()
 
-    def __eq__(self, other: object) -> bool:
-        return type(self) is type(other) and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash(tuple(vars(self).values()))
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}{tuple(vars(self).values())}"
-
     def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
         """Return the program to build: `program` itself, or a changed copy in `workspace`."""
         return program

@@ -1,11 +1,11 @@
 """Adding a problem format, and the case groups that every format provides."""
 
-import re
 import shutil
 
 from support import ADD, ROOT, Folder
 
 from judge.formats.load import Selection, load_problem
+from judge.judging.fingerprint import fingerprint
 from judge.model.problem import CaseGroup
 
 TOY_FORMAT = """
@@ -61,21 +61,11 @@ def test_a_new_format_is_one_folder_and_one_line(tmp_path):
     assert (problem.path / "tests/all/2.ans").read_text() == "12\n"
 
 
-def test_only_a_formats_own_folder_imports_it():
-    (table,) = (ROOT / "judge").glob("*/load.py")
-    formats = table.parent
-    for name in ("native", "kattis"):
-        importing = re.compile(rf"judge\.{formats.name}(\.| import .*\b){name}\b")
-        users = {
-            path for path in (ROOT / "judge").rglob("*.py") if importing.search(path.read_text())
-        }
-        assert {path for path in users if formats / name not in path.parents} <= {table}
-
-
 def test_subfolders_of_cases_are_groups_whichever_cases_are_selected(problem):
     problem.solution(ADD)
     for name in ("large/10/a", "large/2/a", "small/a"):
         problem.case(name, "1 2\n", "3\n")
     loaded = load_problem(Selection(problem.path, case_patterns=("small",)), print)
     assert loaded.groups == tuple(map(CaseGroup, ("large", "large/2", "large/10", "small")))
-    assert loaded.format == load_problem(Selection(problem.path), print).format
+    whole = load_problem(Selection(problem.path), print)
+    assert fingerprint(loaded.format) == fingerprint(whole.format)

@@ -7,7 +7,7 @@ import yaml
 
 from judge.checkers.flags import with_flags
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, values_of, with_constants, words_of
+from judge.formats.kattis.files import PackageFiles, with_constants, words_of
 from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
@@ -68,7 +68,7 @@ class SettingsReader:
         constants = dict(self._metadata.constants)
         source = self._files.read_yaml(label, lambda text: with_constants(text, constants))
         known = _KEYS.get(self._metadata.version, _FINAL_KEYS + _LEGACY_KEYS)
-        for key, node in values_of(source, source.root, known).items():
+        for key, node in source.values(source.root, known).items():
             try:
                 settings = self._with_setting(settings, source, key, node)
             except ValueError as error:
@@ -85,7 +85,7 @@ class SettingsReader:
                 return settings._replace(validator_arguments=self._by_validator(source, node, key))
             case "output_validator_args" | "output_validator_flags":
                 if isinstance(node, yaml.MappingNode):
-                    node = values_of(source, node, ("name", "flags")).get("flags", _NO_WORDS)
+                    node = source.values(node, ("name", "flags")).get("flags", _NO_WORDS)
                 arguments = self._checker_arguments(words_of(source, node, key))
                 return settings._replace(checker_arguments=arguments)
             case "grading" | "grader_flags":
@@ -108,7 +108,7 @@ class SettingsReader:
         """Read the arguments of the input validators: one list for all, or a list for each name."""
         if not isinstance(node, yaml.MappingNode):
             return tuple((name, words_of(source, node, key)) for name in self._validators)
-        nodes = values_of(source, node, None)
+        nodes = source.values(node, None)
         if key.endswith("_flags") and "name" in nodes:
             nodes = {source.text(nodes["name"], "name"): nodes.get("flags", _NO_WORDS)}
         arguments = []

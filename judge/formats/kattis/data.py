@@ -1,13 +1,14 @@
 """Find a package's cases: NAME.in with NAME.ans, under data/sample and data/secret."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from judge.files.folders import unreadable_because
 from judge.formats.cases import selected_names
 from judge.formats.kattis.case_settings import GROUP_FILES, SettingsReader
 from judge.formats.kattis.files import PackageFiles
 from judge.formats.kattis.metadata import Version
+from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, CaseGroup
 from judge.model.quantities import count, some
@@ -56,20 +57,19 @@ class Data:
         secret = [folder for folder in folders if folder.split("/")[0] == _SECRET]
         return secret[-1] if secret and _SECRET not in secret else _SECRET
 
-    def select(
-        self, patterns: Sequence[str], note: Callable[[str], None], *, unfinished: bool
-    ) -> tuple[tuple[Case, ...], int]:
-        """Return the cases that match `patterns` (all if it is empty) and the number left out."""
+    def select(self, selection: Selection, note: Callable[[str], None]) -> tuple[list[Case], int]:
+        """Return the selected cases, and the number of cases that were left out."""
         if self._unused_files:
             shape = "NAME.in with NAME.ans in data/sample or data/secret"
             note(f"not part of any case ({shape}): {some(self._unused_files)}")
-        cases = self.answered if unfinished else self.cases
-        if not (cases or unfinished):
+        cases = self.answered if selection.unfinished else self.cases
+        if not (cases or selection.unfinished):
             folder = self._files.root / _JUDGED_FOLDERS[1]
             raise JudgeError(f"no cases in {folder}; add NAME.in and NAME.ans there")
-        patterns = [each.removeprefix("./").removeprefix(f"{DATA_FOLDER}/") for each in patterns]
+        prefix = f"{DATA_FOLDER}/"
+        patterns = [p.removeprefix("./").removeprefix(prefix) for p in selection.case_patterns]
         names = selected_names([case.name for case in cases], patterns)
-        selected = tuple(case for case in cases if case.name in names)
+        selected = [case for case in cases if case.name in names]
         if unanswered := [case.input_label for case in selected if case.name in self._unanswered]:
             raise JudgeError(
                 f"{count(len(unanswered), 'case')} with no answer: {some(unanswered)}; "
@@ -105,11 +105,8 @@ class Data:
     def _read_case(self, stem: str, settings: CaseGroup, listed: set[str]) -> None:
         settings_file = f"{stem}.yaml"
         allows_extras = self._version is not Version.LEGACY
-        if (
-            allows_extras
-            and settings_file in listed
-            and os.path.basename(settings_file) not in GROUP_FILES
-        ):
+        is_group_file = os.path.basename(settings_file) in GROUP_FILES
+        if allows_extras and settings_file in listed and not is_group_file:
             settings = self._reader.read_file(settings_file, settings)
         root, name = self._files.root, stem.removeprefix(f"{DATA_FOLDER}/")
         input_file, answer = f"{stem}.in", f"{stem}.ans"

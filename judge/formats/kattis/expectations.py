@@ -6,7 +6,7 @@ from typing import NamedTuple
 import yaml
 
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, values_of, words_of
+from judge.formats.kattis.files import PackageFiles, words_of
 from judge.formats.kattis.globs import parse_glob
 from judge.formats.kattis.metadata import Version
 from judge.model.expectation import BASIC_VERDICTS, Rule
@@ -101,7 +101,7 @@ class SubmissionRules:
 
     def _read_entry(self, source: YamlSource, pattern: str, node: yaml.Node) -> SubmissionSettings:
         """Read one entry of submissions.yaml. An entry for a standard folder changes its rule."""
-        nodes = values_of(source, node, None)
+        nodes = source.values(node, None)
         # A key that is not a known setting is a pattern for cases, and its value is a mapping.
         groups = [key for key, value in nodes.items() if isinstance(value, yaml.MappingNode)]
         entries = source.entries(node, (*_KEYS, *groups))
@@ -116,7 +116,7 @@ class SubmissionRules:
             cases = frozenset(filter(source.parsed(key, f"`{scope}`", parse_glob), self._cases))
             if not (cases or self._is_in_empty_group(scope)):
                 raise source.error(key, f"`{scope}` matches no case; give its path from data/")
-            scope_nodes = values_of(source, nodes[scope], _RULE_KEYS)
+            scope_nodes = source.values(nodes[scope], _RULE_KEYS)
             rule = _changed_rule(Rule(scope=scope, cases=cases), source, scope_nodes)
             if cases:
                 rules.append(rule)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import yaml
@@ -47,13 +47,6 @@ class PackageFiles:
 
     def read_yaml(self, name: str, edit: Callable[[str], str] = str) -> YamlSource:
         return YamlSource(self.root / name, name, foreign=True, edit=edit)
-
-
-def values_of(
-    source: YamlSource, node: yaml.Node | None, known: Collection[str] | None
-) -> dict[str, yaml.Node]:
-    entries = source.entries(node, known) if node else {}
-    return {name: value for name, (_, value) in entries.items()}
 
 
 def words_of(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import yaml
 
 from judge.files.units import parse_duration, parse_size, without_digit_separators
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, values_of, words_of
+from judge.formats.kattis.files import PackageFiles, words_of
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 from judge.model.problem import TimeLimitRule
@@ -79,9 +79,9 @@ def read_metadata(files: PackageFiles) -> Metadata:
         return Metadata(Version.LEGACY, files.root.name)
     source = files.read_yaml(METADATA_NAME)
     # Check the version first, because a newer version may have keys that are unknown here.
-    version = _version(source, values_of(source, source.root, None).get("problem_format_version"))
-    nodes = values_of(source, source.root, _KEYS + _DESCRIPTIVE_KEYS)
-    nodes |= values_of(source, nodes.get("limits"), _LIMITS)
+    version = _version(source, source.values(source.root, None).get("problem_format_version"))
+    nodes = source.values(source.root, _KEYS + _DESCRIPTIVE_KEYS)
+    nodes |= source.values(nodes.get("limits"), _LIMITS)
     kinds = frozenset(word for key in _KINDS if key in nodes for word in _kinds(source, nodes, key))
     for key in {Version.LEGACY: _FINAL_KEYS, Version.FINAL: _LEGACY_KEYS}.get(version, ()):
         if key in nodes:
@@ -127,7 +127,7 @@ def _kinds(source: YamlSource, nodes: dict[str, yaml.Node], key: str) -> tuple[s
 
 def _name(source: YamlSource, node: yaml.Node) -> str:
     """Return the problem's name. If it has several translations, prefer the English one."""
-    if isinstance(node, yaml.MappingNode) and (names := values_of(source, node, None)):
+    if isinstance(node, yaml.MappingNode) and (names := source.values(node, None)):
         node = names.get("en") or next(iter(names.values()))
     return source.text(node, "name")
 
@@ -135,9 +135,9 @@ def _name(source: YamlSource, node: yaml.Node) -> str:
 def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, str], ...]:
     """Return the name and text of each constant. A variant is called `constant.variant`."""
     constants: dict[str, str] = {}
-    for name, value in values_of(source, node, None).items():
+    for name, value in source.values(node, None).items():
         is_map = isinstance(value, yaml.MappingNode)
-        variants = values_of(source, value, None) if is_map else {"value": value}
+        variants = source.values(value, None) if is_map else {"value": value}
         if "value" not in variants:
             raise source.error(value, f"the constant `{name}` has no `value`; give it one")
         constants |= {f"{name}.{key}": source.text(each, name) for key, each in variants.items()}
@@ -168,7 +168,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, nodes: dict[str, yaml.N
         return source.parsed(nodes[key], key, _parse_positive) if key in nodes else default
 
     multipliers = ("ac_to_time_limit", "time_limit_to_tle")
-    nodes = nodes | values_of(source, nodes.get("time_multipliers"), multipliers)
+    nodes = nodes | source.values(nodes.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
     timing = TimeLimitRule(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
     limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits

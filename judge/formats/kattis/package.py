@@ -46,15 +46,11 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     uses_default_validator = isinstance(checker, Tokens) and problem.checker is checker
     reader = SettingsReader(files, metadata, validators.names, check_flags=uses_default_validator)
     data = Data(files, metadata.version, reader)
-    deciding_program = problem.interactor or problem.checker
-    uses_kattis_protocol = (
-        isinstance(deciding_program, ProtocolProgram) and deciding_program.protocol == "kattis"
-    )
+    helper = problem.interactor or problem.checker
+    uses_kattis_protocol = isinstance(helper, ProtocolProgram) and helper.protocol == "kattis"
     names = [case.name for case in data.cases]
-    submission_rules = SubmissionRules(
-        files, metadata.version, names, has_messages=uses_kattis_protocol
-    )
-    submissions = Submissions(files, metadata, submission_rules, config.languages)
+    rules = SubmissionRules(files, metadata.version, names, has_messages=uses_kattis_protocol)
+    submissions = Submissions(files, metadata, rules, config.languages)
 
     if not_run := validators.not_run + data.other_folders:
         note(f"not supported, so not run: {some(not_run, 10)}")
@@ -64,10 +60,10 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     if files.disabled:
         note(f"skipped, because the name ends in .disabled or .template: {some(files.disabled)}")
     solutions = _select_solutions(submissions, selection, root, note)
-    cases, left_out = data.select(selection.case_patterns, note, unfinished=selection.unfinished)
+    cases, left_out = data.select(selection, note)
 
-    rules = (rule for each in submissions.all.values() for rule in each.expectation.rules)
-    messages = {rule.message for rule in rules if rule.message}
+    used_rules = (rule for each in submissions.all.values() for rule in each.expectation.rules)
+    messages = {rule.message for rule in used_rules if rule.message}
 
     def with_checker_settings(each: CaseOrGroup) -> CaseOrGroup:
         # The package's flags are for its own output validator. If judge.yaml replaces that with

@@ -30,10 +30,8 @@ def recognizes(folder: Path) -> bool:
 
     A judge.yaml alone is not enough, because a problem in any format may have one.
     """
-    has_config_or_solutions = (folder / CONFIG_NAME).exists() or (
-        folder / SOLUTIONS_FOLDER
-    ).exists()
-    return has_config_or_solutions and (folder / CASES_FOLDER).exists()
+    has_cases = (folder / CASES_FOLDER).exists()
+    return has_cases and ((folder / CONFIG_NAME).exists() or (folder / SOLUTIONS_FOLDER).exists())
 
 
 def is_problem(folder: Path) -> bool:
@@ -50,12 +48,5 @@ def is_part_of_problem(folder: Path) -> bool:
 def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
     config = Config(root)
     problem = config.applied_to(Problem(root.name, root, NativeFormat(), Limits()))
-    solutions = find_solutions(
-        root,
-        config.languages,
-        selection.solutions,
-        selection.bases(root),
-        note,
-        optional=selection.solutions_optional,
-    )
+    solutions = find_solutions(root, config.languages, selection, note)
     return with_cases(problem._replace(solutions=solutions), selection, note)

@@ -2,10 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from judge.files.folders import natural_key, walk_files
+from judge.formats.selection import Selection
 from judge.formats.solutions import MUST_GET, SOLUTIONS_FOLDER, resolve_solution
 from judge.languages.programs import has_main, read_program
 from judge.languages.table import is_header, language_of
@@ -29,18 +30,9 @@ _NON_SOLUTION_FOLDERS = (
 
 
 def find_solutions(
-    root: Path,
-    languages: tuple[Language, ...],
-    wanted: Sequence[str],
-    bases: Sequence[Path],
-    note: Callable[[str], None],
-    *,
-    optional: bool = False,
+    root: Path, languages: tuple[Language, ...], selection: Selection, note: Callable[[str], None]
 ) -> tuple[Solution, ...]:
-    """Return the `wanted` solutions, or all solutions if `wanted` is empty.
-
-    Relative paths in `wanted` start in `bases`. Finding no solution is an error unless `optional`.
-    """
+    """Return the solutions that the selection names, or all solutions if it names none."""
     folder = root / SOLUTIONS_FOLDER
     files = walk_files(folder, f"{SOLUTIONS_FOLDER}/") if folder.is_dir() else ()
     listed = sorted(files, key=natural_key)
@@ -51,10 +43,11 @@ def find_solutions(
     errors = {name: error for name in likely if (error := _read_error(name, root, languages))}
     programs = [name for name in likely if name not in errors]
     known = sorted(known + programs, key=natural_key)
-    if wanted:
+    if selection.solutions:
         candidates += programs
+        bases = selection.bases(root)
         names = []
-        for each in wanted:
+        for each in selection.solutions:
             script = _preferred_script(each, known, programs, languages, note)
             names += [script] if script else resolve_solution(each, root, bases, candidates, known)
     else:
@@ -66,9 +59,9 @@ def find_solutions(
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
             note(f"{name} hides Python's `{Path(name).stem}` module in its folder; rename it")
-    if not (names or optional):
+    if not (names or selection.solutions_optional):
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
-    return tuple(read_solution(name, root, languages) for name in dict.fromkeys(names))
+    return tuple(_read_solution(name, root, languages) for name in dict.fromkeys(names))
 
 
 def _subfolders(listed: list[str]) -> dict[str, list[str]]:
@@ -150,7 +143,7 @@ def _report_unjudged(
         )
 
 
-def read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
+def _read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
     """Read a solution. The folder that it is in decides what is expected of it."""
     verdict = MUST_GET.get(os.path.dirname(name))
     expectation = expect_verdict(verdict) if verdict else MUST_PASS

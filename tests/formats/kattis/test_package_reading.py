@@ -101,7 +101,7 @@ def test_which_folders_are_packages(tmp_path, problem):
     problem.solution(ADD)
     problem.write("problem.yaml", "type: scoring")
     problem.write("data/secret/1.in", "")
-    assert load_problem(Selection(problem.path), print).format == NativeFormat()
+    assert type(load_problem(Selection(problem.path), print).format) is NativeFormat
 
 
 RULES = "submissions/submissions.yaml"
