@@ -96,7 +96,7 @@ class Adder:
         if reason := unreadable_because(input_file):
             raise JudgeError(f"{label}: {reason}")
         require_storable(input_file.stat().st_size, label)
-        copy = session.pool.workspace / "dropped"
+        copy = session.pool.workspace / "unanswered-input"
         input_text = repair_input(
             session, CaseText(receive(read_chunks(input_file), copy, label), label)
         )
@@ -180,13 +180,13 @@ class Adder:
             agreement.passes and not input_text.lost_line_breaks
         ):
             return agreement, answer
-        against_own_output = Agreement(tuple(vote.verdicts()))
-        if against_own_output.failures or vote.answer is None:
+        without_given_answer = Agreement(tuple(vote.verdicts()))
+        if without_given_answer.failures or vote.answer is None:
             return agreement, answer
         if not lost_line_breaks(answer.path, vote.answer, spaces_too=input_text.lost_line_breaks):
             return agreement, answer
         repairs = (*answer.repairs, "restored lost line breaks, as the solutions print them")
-        return against_own_output, CaseText(vote.answer, answer.label, repairs)
+        return without_given_answer, CaseText(vote.answer, answer.label, repairs)
 
     def _record_saved(
         self, addition: Addition, labels: tuple[str, str], input_file: Path, answer: Path | None

@@ -60,8 +60,7 @@ def repair_input(session: Session, text: CaseText) -> CaseText:
         path, repairs = session.pool.call(tidy_input, tidy, text.path)
     except HelperError as error:
         raise JudgeError(f"{text.label}: {error}") from None
-    # A single extra line does not count, because the tidy program may have added a missing last
-    # line.
+    # One extra line does not count: the tidy program may have added a missing closing line.
     lost_line_breaks = line_count(path) > line_count(text.path) + 1
     return normalize_text(
         session, CaseText(path, text.label, (*text.repairs, *repairs), lost_line_breaks)
@@ -82,7 +81,7 @@ def require_valid(session: Session, case: Case, text: CaseText) -> None:
 
 
 def _quote_mentioned_line(message: str, path: Path) -> str:
-    """Quote the line of the input that a validator's message mentions, or return ""."""
+    """Quote the line of the input that a validator's message mentions, if it mentions one."""
     found = re.search(r"(?<!its )\bline ([1-9][0-9]{0,5})\b", message)
     if not found:
         return ""

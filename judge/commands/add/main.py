@@ -162,7 +162,7 @@ def _read_part(
         label, chunks = f"the pasted {part}", [pastes[part]]
     else:
         label, chunks = f"the piped {part}", iter(lambda: os.read(0, CHUNK_BYTES), b"")
-    copy = receive(chunks, session.pool.workspace / f"brought-{part}", label)
+    copy = receive(chunks, session.pool.workspace / f"received-{part}", label)
     # An empty pipe usually means that the command before the pipe failed.
     if not (file or copy.stat().st_size):
         raise JudgeError(f"{label} is empty; if you want that, give --{part} {os.devnull}")

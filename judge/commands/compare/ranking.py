@@ -57,6 +57,7 @@ def rank(
 
 
 def rank_each_case(variants: Sequence[Times], *, budget_spent: bool = False) -> Iterator[Ranking]:
+    """Yield a separate ranking for each case."""
     for on_case in zip(*variants, strict=True):
         yield rank(
             [[rounds] for rounds in on_case],

@@ -19,7 +19,7 @@ Times = Sequence[Sequence[float]]
 # look does not depend on the ratio. So it can use an ordinary t interval, which is much narrower
 # when there are few rounds.
 _LAST_LOOK_SHARE = 0.4
-# On a machine with two speeds, fewer pairs of runs too often all favour one variant by luck.
+# If a machine has two speeds, fewer pairs of runs than this may all favour one variant by luck.
 _MIN_PAIRS = 5
 # With fewer pairs, assume far more noise than real machines have, and a short delay in one run.
 _ASSUMED_NOISE = 0.5

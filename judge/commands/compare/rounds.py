@@ -15,7 +15,7 @@ from judge.model.problem import Solution
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-# If the kernel counts CPU time in ticks, a quick run can measure zero, and a ratio needs more.
+# If the kernel counts CPU time in ticks, a quick run can measure zero, which cannot be divided by.
 _MIN_CPU_S = 1e-4
 _FIRST_START_UP_RUNS = 3
 # The empty programs run between the variants, so that both are timed under the same conditions.
@@ -59,8 +59,7 @@ class TimingRounds:
         self.start_up = StartUpTimer(session)
         self.elapsed_s = 0.0
         self._session = session
-        # Correct outputs were already kept before the timing. Keeping them again would fill the
-        # disk.
+        # Correct outputs were kept before the timing. More copies would pile up with every round.
         self._keep: Keep = "none" if keep == "none" else "wrong"
         rng = random.Random()
         self._orders = [run_orders(len(solutions), rng) for _ in cases]
@@ -72,8 +71,7 @@ class TimingRounds:
     def run(self, budget_s: float, on_progress: Callable[[CompareProgress], None]) -> Ending:
         """Run rounds until the result is clear or the budget is used up, and return why they ended.
 
-        The first round always runs to its end. Another starts only if half of it fits in the
-        budget.
+        The first round always runs to its end. Another starts only if there is time for half of it.
         """
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)

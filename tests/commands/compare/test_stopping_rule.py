@@ -91,7 +91,7 @@ def test_slower_variant_loses_within_twelve_pairs_of_runs(cases, rounds):
 
 
 @pytest.mark.parametrize(
-    ("freedom", "risk", "tabled"), [(4, 0.02, 3.747), (10, 0.01, 3.169), (120, 0.001, 3.373)]
+    ("freedom", "risk", "from_table"), [(4, 0.02, 3.747), (10, 0.01, 3.169), (120, 0.001, 3.373)]
 )
 def test_one_look_takes_students_t_or_a_little_more(freedom, risk, from_table):
     assert from_table <= t_for_one_look(freedom, risk) <= 1.03 * from_table

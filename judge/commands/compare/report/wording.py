@@ -34,6 +34,7 @@ def byte_count(number: int) -> str:
 
 
 def spread_text(sample: Sample) -> str:
+    """Format half the distance between the quartiles, as a share of the median."""
     low, high = sample.quartiles_s
     return f"±{(high - low) / 2 / sample.median_s:.1%}" if len(sample.cpu_s) > 1 else "-"
 
@@ -133,9 +134,8 @@ def remarks(comparison: Comparison) -> list[str]:
                 f"{fine_duration(variant.idle_s)}, which counts against the limit but is not CPU "
                 "time."
             )
-    if comparison.problem_result.status is not ExitStatus.INTERRUPTED and _may_hide_difference(
-        comparison
-    ):
+    interrupted = comparison.problem_result.status is ExitStatus.INTERRUPTED
+    if not interrupted and _may_hide_difference(comparison):
         lines.append(f"There may still be a real difference. To find out, {_advice(comparison)}.")
     return lines
 
