@@ -12,7 +12,9 @@ from judge.execution.runner import Runner
 
 # The time that a run takes in addition to the program's own time.
 _OVERHEAD_S = 0.002
-# How many unclear cases of a mutant are confirmed last. A mutant that hangs on one case often
+# At most this many cases with an "unclear" quick run are postponed until the other cases were
+# tried. A mutant that hangs on one case often crashes at once on another. But if it hangs on all
+# cases, every further quick run wastes time.
 # crashes at once on another. But if it hangs on all cases, every further quick run wastes time.
 _MAX_POSTPONED = 2
 

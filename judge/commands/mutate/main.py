@@ -87,10 +87,10 @@ def _hints(options: Namespace) -> table.Hints:
         arguments += option("--case", pattern)
     arguments += ["--seed", str(options.seed)] * (options.seed != 1)
     arguments += ["--rounds", str(options.rounds)] * bool(options.rounds)
-    setting = options_to_repeat(options)
+    repeated = options_to_repeat(options)
     if options.generator_arguments:
-        setting += ["--", *options.generator_arguments]
+        repeated += ["--", *options.generator_arguments]
     return table.Hints(
-        judge_command(arguments + setting),
-        lambda seed: judge_command(["stress", "--seed", str(seed), *setting]),
+        judge_command(arguments + repeated),
+        lambda seed: judge_command(["stress", "--seed", str(seed), *repeated]),
     )

@@ -111,7 +111,7 @@ def _quick_limits(real: Limits, used: Execution) -> Limits:
 
 
 def _must_equal_answer(run: PlannedRun) -> bool:
-    """Return whether the checker is exact, so that a too long output is certainly wrong."""
+    """Return whether the checker is exact, so that output that is too long must be wrong."""
     grader = run.grader
     return bool(grader and isinstance(grader.checker, Exact) and not grader.interactor)
 

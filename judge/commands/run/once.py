@@ -20,7 +20,7 @@ from judge.output.status_line import StatusLine
 from judge.output.summary import FAST
 from judge.output.view import View
 
-# These formats have no room for a remark to the user, so it is printed on stderr.
+# Programs read these formats, so the note about --fast is printed on stderr for the user.
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
 _FAST_HAD_NO_EFFECT = (
     "--fast: these times include start-up; it is left out only for Python runs that pass, "

@@ -21,12 +21,8 @@ def render(mutation: MutationResult) -> str:
         rounds=mutation.rounds,
         skipped=mutation.skipped,
         solutions=[
-            {
-                "solution": kill_count.solution.name,
-                "mutants": kill_count.mutants,
-                "killed": kill_count.killed,
-            }
-            for kill_count in mutation.kill_counts
+            {"solution": each.solution.name, "mutants": each.mutants, "killed": each.killed}
+            for each in mutation.kill_counts
         ],
         left_out=[
             {"solution": solution.name, "reason": printable(reason)}

@@ -20,7 +20,7 @@ from judge.output.tabulating import tabulate
 from judge.output.text import clip_end, clip_middle, printable
 from judge.output.view import BOLD, DIM, GREEN, RED, View
 
-_INPUT_LINES = 14
+_MAX_INPUT_LINES = 14
 _PROGRESS = {
     "originals": "{bar} judging the originals: {done:,}/{total:,} runs",
     "making": "making mutants: {done:,}",
@@ -50,10 +50,7 @@ def render(mutation: MutationResult, view: View, hints: Hints) -> str:
         *(explain(failure, view) for failure in mutation.failures),
         _cut_short(mutation, view),
         *_survivors(mutation, view),
-        *(
-            _killing_input(mutation, killing_input, view)
-            for killing_input in mutation.killing_inputs
-        ),
+        *(_killing_input(mutation, each, view) for each in mutation.killing_inputs),
         _kill_counts(mutation, view),
         "\n".join(_conclusion(mutation, view, hints)),
     ]
@@ -106,7 +103,7 @@ def _killing_input(mutation: MutationResult, killing_input: KillingInput, view: 
     origin = "an edge input" if killing_input.seed is None else f"seed {killing_input.seed}"
     title = f"Input {killing_input.number} kills {killed:,} (from {origin}){saved}"
     lines = killing_input.input.decode(errors="surrogateescape").removesuffix("\n").split("\n")
-    shown = [*map(printable, lines if view.verbose else lines[:_INPUT_LINES])]
+    shown = [*map(printable, lines if view.verbose else lines[:_MAX_INPUT_LINES])]
     quoted = ["  | " + (line if view.verbose else clip_end(line, view.width - 4)) for line in shown]
     if len(shown) < len(lines):
         quoted.append(view.paint(f"  and {count(len(lines) - len(shown), 'more line')}", DIM))
@@ -128,23 +125,20 @@ def _kill_counts(mutation: MutationResult, view: View) -> str:
     room = max(12, view.width - sum(len(header) + 4 for header in headers))
     rows = [
         [
-            clip_middle(printable(kill_count.solution.name), room),
-            f"{kill_count.mutants:,}",
-            f"{kill_count.killed:,}",
-            *(f"{numbers[kill_count.solution.name, state]:,}" for state in states),
+            clip_middle(printable(each.solution.name), room),
+            f"{each.mutants:,}",
+            f"{each.killed:,}",
+            *(f"{numbers[each.solution.name, state]:,}" for state in states),
         ]
-        for kill_count in mutation.kill_counts
+        for each in mutation.kill_counts
     ]
     aligned = ("left", *["right"] * len(headers))
     return tabulate(rows, ["solution", *headers], disable_numparse=True, colalign=aligned)
 
 
 def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[str]:
-    early_stop, status, killing_inputs = (
-        mutation.early_stop,
-        mutation.status,
-        mutation.killing_inputs,
-    )
+    early_stop, status = mutation.early_stop, mutation.status
+    killing_inputs = mutation.killing_inputs
     if early_stop and status is not ExitStatus.INTERRUPTED:
         yield view.wrap(early_stop.reason)
         if early_stop.seed is not None:
@@ -162,7 +156,7 @@ def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[
     rest = view.wrap(f"{status_name}: {_summary(mutation)}").removeprefix(status_name)
     yield view.paint(status_name, GREEN if status is ExitStatus.OK else RED) + rest
     if killing_inputs and not (mutation.saved or early_stop):
-        # Never wrapped, so that it can be pasted.
+        # The command is never wrapped, so that the user can paste it.
         label = f"add {count(len(killing_inputs), 'case')} for them:"
         yield f"  {view.paint(label, DIM)} {hints.save}"
 

@@ -135,9 +135,8 @@ class InputSearch:
 
     def _try_batch(self, batch: list[CandidateInput], on_progress: Callable[[], None]) -> None:
         """Try a batch of inputs on every surviving mutant, and delete the inputs that kill none."""
-        for _ in self._session.pool.map(
-            self._try_on_mutant, [(each, batch) for each in self.surviving]
-        ):
+        tasks = [(each, batch) for each in self.surviving]
+        for _ in self._session.pool.map(self._try_on_mutant, tasks):
             on_progress()
         self.surviving = [each for each in self.surviving if each not in self.first_kills]
         # Only the originals of the remaining survivors need to answer the next inputs.

@@ -26,7 +26,8 @@ from judge.testgen.shrinking.shrink import shrink
 _BUDGET = Budget(tries=600, seconds=20)
 # Shrinking stops sooner once the input is short, because most tries would gain very little.
 _SHORT_BYTES, _TRIES_IF_SHORT = 128, 150
-# An input is shrunk for this many mutants at once. More give fewer inputs, but larger ones.
+# An input is shrunk for at most this many mutants at once. A higher number gives fewer inputs, but
+# larger ones.
 _MAX_SHRINK_TARGETS = 4
 
 
@@ -87,9 +88,8 @@ class InputMinimizer:
             for each in mutants
             if each.folder is target.folder and each not in self.skipped_mutants
         ]
-        targets = _pick_evenly(
-            self._killed_by(candidate.baseline, same_solution, _may_fail), _MAX_SHRINK_TARGETS
-        ) or [target]
+        failing = self._killed_by(candidate.baseline, same_solution, _may_fail)
+        targets = _pick_evenly(failing, _MAX_SHRINK_TARGETS) or [target]
         try:
             (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, targets)])
         except InputSkipped:
@@ -108,7 +108,7 @@ class InputMinimizer:
     def _shrink_and_confirm(
         self, runner: Runner, task: tuple[CandidateInput, list[RunnableMutant]]
     ) -> Baseline:
-        """Shrink an input as far as all the given mutants still fail it, and confirm its answer."""
+        """Shrink an input while all the given mutants still fail it, and confirm its answer."""
         candidate, targets = task
         oracle = quick_oracle(self._session, [targets[0].folder])
         # Confirming these slow mutants at every step would take too long. It is enough that they
@@ -165,7 +165,10 @@ class InputMinimizer:
         return self._confirm(runner, candidate.baseline.case.input, candidate.reported_seed)
 
     def _confirm(self, runner: Runner, input_path: Path, seed: int | None) -> Baseline:
-        """Answer an input with the full oracle. Raise InputSkipped if it cannot finish."""
+        """Answer an input with the full oracle.
+
+        Raise InputSkipped if the reference solution cannot finish the input.
+        """
         key = digest(input_path)
         if key not in self.skipped_inputs:
             try:

@@ -82,9 +82,8 @@ def search_survivors(
     try:
         search = InputSearch(session, source, list(survivors))
         _run_search(search, request, show)
-        if first_kills := {
-            each: search.first_kills[each] for each in survivors if each in search.first_kills
-        }:
+        kills = search.first_kills
+        if first_kills := {each: kills[each] for each in survivors if each in kills}:
             minimizer = InputMinimizer(programs.oracle, source)
             minimizer.run(
                 first_kills, lambda done: show(MutateProgress("shrinking", done, len(first_kills)))
@@ -103,10 +102,8 @@ def search_survivors(
     for mutant, reason in minimizer.skipped_mutants.items() if minimizer else ():
         found[mutant] = found[mutant]._replace(skipped_because=reason)
     for index, confirmed in enumerate(minimizer.confirmed_inputs if minimizer else ()):
-        content, name = (
-            confirmed.baseline.case.input.read_bytes(),
-            names[index] if names[index:] else None,
-        )
+        content = confirmed.baseline.case.input.read_bytes()
+        name = names[index] if names[index:] else None
         killing_input = KillingInput(
             index + 1, confirmed.seed, content, tuple(confirmed.baseline.executions), name
         )

@@ -74,10 +74,8 @@ class Watcher:
     ) -> ProblemResult:
         """Judge like `judge_problem`, but raise Outdated if the problem changes meanwhile."""
         before, time_s = self._update_dependencies(), session.problem.limits.time_s
-        mode, fingerprints = (
-            RunMode(options["fast"], options["keep"]),
-            _fingerprints(before, time_s),
-        )
+        mode = RunMode(options["fast"], options["keep"])
+        fingerprints = _fingerprints(before, time_s)
         reused = session.results.reuse(self._results, fingerprints, session.problem, mode)
         keys, known = fingerprints.validations, self._findings
         findings = {name: known[key] for name, key in keys.items() if key in known}
@@ -94,7 +92,8 @@ class Watcher:
             if before.is_outdated():
                 raise KeyboardInterrupt
             return problem_result
-        # Copy them, so that a validator that is still running adds none after the next snapshot.
+        # Copy the findings, so that a validator that is still running cannot add one after the next
+        # snapshot.
         findings = dict(findings)
         # There may be new dependencies, because validators are built only when a run fails.
         before = self._update_dependencies()
