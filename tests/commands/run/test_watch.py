@@ -69,7 +69,12 @@ def test_each_change_repeats_only_the_runs_that_it_affects(problem):
         assert watch.next() == [] and len(watch.report["results"]) == 4
 
         (problem.path / "solutions/b.py").rename(problem.path / "solutions/c.py")
-        assert watch.next() == ["c.py 1 WA", "c.py 2 WA"] and len(watch.report["results"]) == 4
+        rows = watch.next()
+        # The judge reads the problem again right after a report. If b.py disappears just then, the
+        # judge reports the missing file once, and then notices the new name by itself.
+        if "solutions/b.py" in watch.report.get("error", ""):
+            rows = watch.next()
+        assert rows == ["c.py 1 WA", "c.py 2 WA"] and len(watch.report["results"]) == 4
         save(problem, "judge.yaml", "time_limit: 20s\nchecker: tokens\n")
         assert len(watch.next()) == 4
 
