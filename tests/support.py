@@ -50,7 +50,7 @@ def skip_without_sandbox():
 
 class Folder:
     # Options that `report` adds to every run.
-    manner = ()
+    mode_options = ()
 
     def __init__(self, path):
         self.path = path
@@ -95,7 +95,7 @@ class Folder:
         return finish(self.start(*arguments, **options))
 
     def report(self, *arguments, **options):
-        done = self.judge("run", "--format", "json", *self.manner, *arguments, **options)
+        done = self.judge("run", "--format", "json", *self.mode_options, *arguments, **options)
         report = json.loads(done.stdout)
         assert (report["status"], report["ok"]) == (done.returncode, done.returncode == 0)
         return report

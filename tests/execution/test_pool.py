@@ -1,4 +1,4 @@
-"""A map that its caller leaves, interleaves with another, or feeds without end."""
+"""`Pool.map` when it is abandoned, nested in another map, or given endless tasks."""
 
 import itertools
 import threading
@@ -33,7 +33,7 @@ def test_an_abandoned_map_starts_nothing_and_keeps_its_runners_until_its_tasks_e
     assert len(started) <= 3
 
 
-def test_endless_tasks_are_drawn_only_a_little_ahead(pool):
+def test_endless_tasks_are_read_only_a_little_ahead(pool):
     numbers = itertools.count()
     assert len(list(itertools.islice(pool.map(lambda _, task: task, numbers, ahead=3), 10))) == 10
     assert next(numbers) == 12

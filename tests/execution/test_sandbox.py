@@ -39,27 +39,27 @@ def command(request):
     return [*AS_USER, *JUDGE]
 
 
-def deeds_done(problem, deeds, *arguments, **options):
-    """Have a solution try each deed, and return those that raised no OSError."""
+def successful_actions(problem, actions, *arguments, **options):
+    """Make a solution try each action, and return the names of those that succeeded."""
     lines = ["import os, socket, sys", "done = []"]
-    for name, deed in deeds.items():
-        lines += [f"try: {deed}; done.append({name!r})", "except (OSError, KeyError): pass"]
+    for name, action in actions.items():
+        lines += [f"try: {action}; done.append({name!r})", "except (OSError, KeyError): pass"]
     message = problem.result("\n".join([*lines, "sys.exit(f'done:{done}')"]), *arguments, **options)
-    return [name for name in deeds if repr(name) in message["message"].split("done:")[1]]
+    return [name for name in actions if repr(name) in message["message"].split("done:")[1]]
 
 
-def test_solution_reaches_nothing_of_the_users(problem, command, tmp_path):
+def test_solution_cannot_reach_the_users_files_sockets_or_processes(problem, command, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     (home / "notes").write_text("private")
-    rival = problem.write("solutions/rival.py", ADD)
+    other_solution = problem.write("solutions/rival.py", ADD)
     problem.environment |= {"HOME": str(home), "JUDGE_TEST_TOKEN": "private"}
     with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket(socket.AF_UNIX) as local:
         local.bind(f"\0{tmp_path}"[:100])
         local.listen()
-        deeds = {
+        actions = {
             "answer": f"open({str(problem.path / 'cases/1.out')!r})",
-            "rival": f"open({str(rival)!r})",
+            "other solution": f"open({str(other_solution)!r})",
             "home": f"open({str(home / 'notes')!r})",
             "own": "open(__file__, 'a')",
             "beside": "os.mkdir(os.path.dirname(__file__) + '/made')",
@@ -71,13 +71,16 @@ def test_solution_reaches_nothing_of_the_users(problem, command, tmp_path):
             "env": "os.environ['JUDGE_TEST_TOKEN']",
             "memfd": "os.memfd_create('m')",
         }
-        for manner in ([], ["--fast"]):
-            assert deeds_done(problem, deeds, "main", "--sandbox", *manner, command=command) == []
+        for fast in ([], ["--fast"]):
+            assert (
+                successful_actions(problem, actions, "main", "--sandbox", *fast, command=command)
+                == []
+            )
         # Without the sandbox each succeeds, so none of them is refused for another reason.
-        assert deeds_done(problem, deeds, "main", command=command) == list(deeds)
+        assert successful_actions(problem, actions, "main", command=command) == list(actions)
 
 
-def test_only_scratch_space_is_writable_and_no_variable_lingers(problem, command):
+def test_only_scratch_space_is_writable_and_no_variable_leaks(problem, command):
     source = """
         import os, sys
         mounts = [line.split() for line in open("/proc/self/mounts")]
@@ -93,10 +96,10 @@ def test_only_scratch_space_is_writable_and_no_variable_lingers(problem, command
     assert (result["verdict"], result["message"]) == ("AC", "")
 
 
-def test_key_in_judge_yaml_confines_too(problem):
+def test_key_in_judge_yaml_turns_the_sandbox_on(problem):
     problem.configure("time_limit: 20s", "sandbox: true")
-    deeds = {"answer": f"open({str(problem.path / 'cases/1.out')!r})"}
-    assert deeds_done(problem, deeds) == []
+    actions = {"answer": f"open({str(problem.path / 'cases/1.out')!r})"}
+    assert successful_actions(problem, actions) == []
 
 
 def test_processes_are_bounded(problem):
@@ -133,7 +136,7 @@ def test_large_input_cannot_be_changed_through_stdin(problem):
     assert (problem.path / "cases/1.in").stat().st_size == 8 * MB
 
 
-def test_standard_streams_are_no_place_to_hoard(problem):
+def test_standard_streams_cannot_be_used_as_extra_storage(problem):
     source = """
         import ctypes, os
         keep_size = 1
@@ -157,7 +160,7 @@ def test_compiler_cannot_include_an_answer(problem, command):
         assert [row["verdict"] for row in results] == [verdict, verdict, "AC"]
 
 
-def test_link_brings_no_answer_into_a_package_submission(tmp_path):
+def test_package_submission_cannot_read_an_answer_through_a_link(tmp_path):
     package = Folder(tmp_path / "package")
     package.write("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 20}\n")
     package.write("data/secret/1.in", "1 2\n")
@@ -180,8 +183,8 @@ def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem)
 
 
 @needs("unshare")
-def test_home_and_linked_cases_are_hidden_inside_a_shown_folder(problem, tmp_path):
-    """All of /usr is shown. The test's own folder stands there, in a namespace of its own."""
+def test_home_and_linked_cases_are_hidden_inside_a_visible_folder(problem, tmp_path):
+    """All of /usr is visible. So the test mounts its own folder there, in a private namespace."""
     own, shown = tmp_path / "own", "/usr/local/games"
     mounted = ["unshare", "-rm", "sh", "-c", f'mount --bind "$0" {shown} && exec "$@"', own]
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", own / "home/env"], check=True)
@@ -192,13 +195,13 @@ def test_home_and_linked_cases_are_hidden_inside_a_shown_folder(problem, tmp_pat
     (problem.path / "cases").symlink_to(f"{shown}/cases")
     problem.configure("time_limit: 20s", "languages: {python: {run: '~/env/bin/python {source}'}}")
     problem.environment["HOME"] = f"{shown}/home"
-    deeds = {name: f"open('{shown}/{name}')" for name in ("home/notes", "cases/1.out")}
-    assert deeds_done(problem, deeds, "--sandbox", command=[*mounted, *JUDGE]) == []
+    actions = {name: f"open('{shown}/{name}')" for name in ("home/notes", "cases/1.out")}
+    assert successful_actions(problem, actions, "--sandbox", command=[*mounted, *JUDGE]) == []
 
 
 @pytest.mark.parametrize("bwrap", [None, "echo 'bwrap: not permitted' >&2; exit 1"])
 @pytest.mark.parametrize("call", [["run"], ["run", "--fast"], ["compare"], ["check"], ["mutate"]])
-def test_refuses_where_the_sandbox_cannot_be_had(problem, tmp_path, bwrap, call):
+def test_nothing_runs_if_the_sandbox_is_not_available(problem, tmp_path, bwrap, call):
     trace = problem.path / "ran"
     for name in ("a", "b"):
         problem.solution(f"open({str(trace)!r}, 'w'); {ADD}", name)
@@ -214,7 +217,7 @@ def test_refuses_where_the_sandbox_cannot_be_had(problem, tmp_path, bwrap, call)
 
 @pytest.mark.parametrize("ending", ["its own", "SIGINT", "SIGKILL"])
 def test_no_process_survives(problem, tmp_path, ending):
-    # The argument is how the test knows its own processes from outside.
+    # This unique argument lets the test find its own processes from outside the sandbox.
     mark = f"60.{os.getpid()}{len(ending)}{ending == 'SIGINT':d}"
     problem.solution(
         f"""

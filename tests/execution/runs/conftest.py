@@ -1,21 +1,26 @@
-"""Every misbehaving program is judged in each of the three ways of starting one."""
+"""Run each test in all three modes: as a fresh process, forked, and in the sandbox.
+
+A test can choose its modes with `@pytest.mark.only(...)`.
+"""
 
 import pytest
 from support import skip_without_sandbox
 
-MANNERS = {"fresh": (), "fast": ("--fast",), "sandbox": ("--sandbox",)}
+MODES = {"fresh": (), "fast": ("--fast",), "sandbox": ("--sandbox",)}
 
 
 def pytest_generate_tests(metafunc):
-    chosen = metafunc.definition.iter_markers("parametrize")
-    if "problem" in metafunc.fixturenames and not any("manner" in each.args[0] for each in chosen):
+    parametrized = metafunc.definition.iter_markers("parametrize")
+    if "problem" in metafunc.fixturenames and not any(
+        "mode" in each.args[0] for each in parametrized
+    ):
         only = metafunc.definition.get_closest_marker("only")
-        metafunc.parametrize("manner", only.args if only else MANNERS)
+        metafunc.parametrize("mode", only.args if only else MODES)
 
 
 @pytest.fixture
-def problem(problem, manner):
-    if manner == "sandbox":
+def problem(problem, mode):
+    if mode == "sandbox":
         skip_without_sandbox()
-    problem.manner = MANNERS[manner]
+    problem.mode_options = MODES[mode]
     return problem

@@ -1,4 +1,4 @@
-"""No process and no temporary file outlives the judge, however either ends."""
+"""No process or temporary file is left behind, however the run or the judge ends."""
 
 import json
 import os
@@ -11,18 +11,18 @@ from support import ADD, finish, is_alive, linux_only, wait_until
 pytestmark = linux_only
 
 
-def family(problem, then, new_session=True):
-    """Write a solution that leaves a child and an orphan. Return where it lists the pids."""
+def solution_with_children(problem, then, new_session=True):
+    """Write a solution that leaves a child and an orphan. Return the file that lists the pids."""
     log = problem.path / "pids"
     problem.solution(
         f"""
         import os, signal, time
         def linger():
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            os.write(tell, b"%9d " % os.getpid())
+            os.write(writer, b"%9d " % os.getpid())
             time.sleep(60)
             os._exit(0)
-        hear, tell = os.pipe()
+        reader, writer = os.pipe()
         if not os.fork():
             linger()
         if not os.fork():
@@ -31,7 +31,7 @@ def family(problem, then, new_session=True):
             if not os.fork():
                 linger()
             os._exit(0)
-        pids = b"%d %d " % (os.getppid(), os.getpid()) + os.read(hear, 10) + os.read(hear, 10)
+        pids = b"%d %d " % (os.getppid(), os.getpid()) + os.read(reader, 10) + os.read(reader, 10)
         with open("{log}.new", "wb") as file:
             file.write(pids)
         os.rename("{log}.new", "{log}")
@@ -43,7 +43,7 @@ def family(problem, then, new_session=True):
 @pytest.mark.parametrize(("then", "verdict"), [("print(3)", "AC"), ("time.sleep(60)", "TLE")])
 @pytest.mark.only("fresh", "fast")
 def test_children_are_killed_and_not_waited_for(problem, then, verdict):
-    log = family(problem, then)
+    log = solution_with_children(problem, then)
     assert problem.result(None, "--time-limit", "0.6")["verdict"] == verdict
     assert [is_alive(pid) for pid in log.read_text().split()] == [False] * 4
 
@@ -54,9 +54,9 @@ def test_children_are_killed_and_not_waited_for(problem, then, verdict):
 )
 @pytest.mark.only("fresh", "fast")
 def test_nothing_survives_a_signal(problem, name, whole_group):
-    log = family(problem, "time.sleep(60)")
+    log = solution_with_children(problem, "time.sleep(60)")
     judge = problem.start(
-        *problem.manner,
+        *problem.mode_options,
         "--time-limit",
         "100",
         start_new_session=True,
@@ -72,7 +72,7 @@ def test_nothing_survives_a_signal(problem, name, whole_group):
 @pytest.mark.only("fresh")
 def test_interrupt_reports_what_had_finished(problem):
     problem.solution(ADD, "first")
-    log = family(problem, "time.sleep(60)")
+    log = solution_with_children(problem, "time.sleep(60)")
     judge = problem.start("--format", "json", "-j1")
     wait_until(log.exists)
     judge.send_signal(signal.SIGINT)
@@ -84,10 +84,10 @@ def test_interrupt_reports_what_had_finished(problem):
 
 
 @pytest.mark.only("fresh", "fast")
-def test_killed_launcher_takes_its_run_along_and_is_replaced(problem):
-    log = family(problem, "time.sleep(60)", new_session=False)
+def test_killing_the_launcher_kills_its_run_and_it_is_replaced(problem):
+    log = solution_with_children(problem, "time.sleep(60)", new_session=False)
     problem.solution(ADD, "next")
-    judge = problem.start(*problem.manner, "--format", "json", "-j1")
+    judge = problem.start(*problem.mode_options, "--format", "json", "-j1")
     wait_until(log.exists)
     launcher, *run = log.read_text().split()
     os.kill(int(launcher), signal.SIGKILL)
@@ -101,7 +101,7 @@ def test_killed_launcher_takes_its_run_along_and_is_replaced(problem):
 @pytest.mark.parametrize(
     ("then", "verdict"), [("print(3)", "AC"), ("1 / 0", "RTE"), ("burn(20)", "TLE")]
 )
-def test_shared_memory_goes_with_the_run(problem, then, verdict):
+def test_shared_memory_is_removed_after_the_run(problem, then, verdict):
     segment = Path("/dev/shm", f"judge-test-{os.urandom(8).hex()}")
     problem.solution(
         "from multiprocessing.shared_memory import SharedMemory\n"

@@ -7,7 +7,7 @@ from support import ADD
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
+    ("source", "expected"),
     [
         ("import os; os.kill(os.getpid(), 9)", "killed by SIGKILL"),
         ("import os; os.kill(0, 15)", "killed by SIGTERM"),
@@ -20,10 +20,10 @@ from support import ADD
         ("raise SystemExit('SyntaxError: in the input')", "in the input"),
     ],
 )
-def test_crash_is_rte_with_its_cause(problem, source, words):
+def test_crash_is_rte_with_its_cause(problem, source, expected):
     result = problem.result(source)
     assert result["verdict"] == "RTE"
-    assert words in result["message"]
+    assert expected in result["message"]
 
 
 @pytest.mark.parametrize("source", [b"print(3", b"if 1:\nprint(3)\n", b"print('\xff')\n"])
@@ -59,7 +59,7 @@ def test_callers_python_settings_change_no_verdict(problem, name, source):
 
 
 @pytest.mark.only("fresh", "fast")
-def test_module_edited_within_a_second_is_read_afresh(problem):
+def test_module_edited_within_a_second_is_read_again(problem):
     problem.environment.pop("PYTHONDONTWRITEBYTECODE", None)
     problem.solution("import helper")
     for number, verdict in ((3, "AC"), (4, "WA")):
@@ -67,6 +67,6 @@ def test_module_edited_within_a_second_is_read_afresh(problem):
         assert problem.result(None, "main")["verdict"] == verdict
 
 
-def test_edited_solution_is_judged_afresh(problem):
+def test_edited_solution_is_judged_again(problem):
     assert problem.result("print(3)")["verdict"] == "AC"
     assert problem.result("print(4)")["verdict"] == "WA"

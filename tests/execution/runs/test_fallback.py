@@ -1,4 +1,4 @@
-"""The way of measuring that systems without /proc get."""
+"""Measuring with `ps`, as the judge does on systems without /proc."""
 
 import os
 import subprocess

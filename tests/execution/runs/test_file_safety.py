@@ -1,4 +1,4 @@
-"""No program can change a file of the problem through what the judge gives it."""
+"""No program can change a problem's files through the stdin or arguments that it gets."""
 
 import os
 import sys
@@ -8,11 +8,11 @@ from support import ADD, JUDGE, MB, linux_only, needs
 
 LARGE = b"1 2\n" + b"0" * (5 * MB) + b"\n"
 fresh_only = pytest.mark.only("fresh")
-# Each way of changing the file at `path`. A refusal is fine.
+# Tries each way of changing the file at `path`. It is fine if the system refuses.
 DAMAGE = """
 import contextlib, os, sys
 def damage(path):
-    # Stdin may be /dev/null, which is the machine's.
+    # Stdin may be /dev/null, which belongs to the machine and must not be changed.
     if not os.path.isfile(path):
         return
     for change in (
@@ -42,17 +42,17 @@ def verdicts(problem, *arguments, **options):
 
 @needs("gcc")
 @pytest.mark.only("fresh", "sandbox")
-def test_freopen_of_stdin_leaves_a_large_input_whole(problem):
+def test_freopen_of_stdin_leaves_a_large_input_unchanged(problem):
     problem.case("1", LARGE, "3\n")
-    slip = 'int main() { freopen("/dev/stdin", "w", stdout); puts("3"); }'
-    problem.write("solutions/a.c", f"#include <stdio.h>\n{slip}")
+    mistake = 'int main() { freopen("/dev/stdin", "w", stdout); puts("3"); }'
+    problem.write("solutions/a.c", f"#include <stdio.h>\n{mistake}")
     problem.solution(ADD, "b")
     assert verdicts(problem, "-j1") == ["WA", "AC"]
 
 
-@pytest.mark.parametrize("given", [b"1 2\n", LARGE], ids=["small", "large"])
-def test_damage_to_stdin_reaches_no_other_run(problem, given):
-    problem.case("1", given, "3\n")
+@pytest.mark.parametrize("input_data", [b"1 2\n", LARGE], ids=["small", "large"])
+def test_damage_to_stdin_reaches_no_other_run(problem, input_data):
+    problem.case("1", input_data, "3\n")
     for name in "ac":
         problem.solution(DAMAGE + "damage('/dev/stdin')", name)
     for name in "bd":
@@ -92,11 +92,11 @@ def test_large_input_is_copied_once_and_can_be_mapped(problem):
 
 
 @fresh_only
-@pytest.mark.parametrize("given", [b"1 2\n", LARGE], ids=["small", "large"])
+@pytest.mark.parametrize("input_data", [b"1 2\n", LARGE], ids=["small", "large"])
 @pytest.mark.parametrize("role", ["checker", "interactor"])
 @pytest.mark.parametrize(("protocol", "accept"), [("testlib", 0), ("kattis", 42)])
-def test_helper_that_writes_to_a_case_file_is_je(problem, role, protocol, accept, given):
-    problem.case("1", given, "3\n")
+def test_helper_that_writes_to_a_case_file_is_je(problem, role, protocol, accept, input_data):
+    problem.case("1", input_data, "3\n")
     problem.configure("time_limit: 20s", f"{role}: {{program: h.py, protocol: {protocol}}}")
     problem.write("h.py", f"{DAMAGE}\nfor each in sys.argv[1:]: damage(each)\nsys.exit({accept})")
     problem.solution("print(3)")
@@ -187,7 +187,7 @@ def test_copy_finds_the_files_around_its_original(problem):
 def test_traceback_names_the_users_file(problem):
     path = problem.solution("1 / 0")
     problem.environment["COLUMNS"] = "400"
-    assert f'File "{path}", line 1' in problem.judge(*problem.manner).stdout
+    assert f'File "{path}", line 1' in problem.judge(*problem.mode_options).stdout
 
 
 # Starts the judge under a seccomp filter that answers some system calls with ENOSYS, as WSL 1 does.

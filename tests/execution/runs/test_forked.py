@@ -1,4 +1,7 @@
-"""A forked program behaves as `python FILE` does. No second, fresh run can hide a difference."""
+"""A forked program behaves as it does with `python FILE`.
+
+Most tests use a runner directly, so that no second run in a fresh process can hide a difference.
+"""
 
 import json
 import sys
@@ -33,7 +36,7 @@ PROGRAMS = {
     "large status": "raise SystemExit(256)",
     "negative status": "raise SystemExit(-1)",
     "true as status": "raise SystemExit(True)",
-    "words as status": "raise SystemExit('')",
+    "string as status": "raise SystemExit('')",
     "no flush": "import os; print(1); os._exit(0)",
     "traceback": "def f(): 1 / 0\nprint(1); f()",
     "own hook": "import sys; sys.excepthook = lambda *_: sys.exit(5); 1 / 0",
@@ -65,15 +68,15 @@ PROGRAMS = {
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    given = tmp_path_factory.mktemp("input") / "in"
-    given.write_text("1 2\n")
+    input_path = tmp_path_factory.mktemp("input") / "in"
+    input_path.write_text("1 2\n")
     with Pool(1) as pool:
 
         def run(path, forked, output_bytes=2**20):
             def work(runner, _):
                 command = Command((sys.executable, str(path), "a b"), ENVIRONMENT)
                 limits = Limits(20, output_bytes=output_bytes)
-                execution = runner.execute(command, given, limits, 20, forked=forked)
+                execution = runner.execute(command, input_path, limits, 20, forked=forked)
                 assert execution.forked is (forked and b"SyntaxError" not in execution.stderr_tail)
                 ending = execution.exit_status, execution.signal
                 return ending, runner.stdout_path.read_text(), execution.stderr_tail
@@ -117,7 +120,7 @@ def test_unseeded_randomness_differs_from_run_to_run(run, tmp_path):
     assert len({run(path, True) for _ in range(3)}) == 3
 
 
-def test_one_interpreter_serves_many_output_limits(run, tmp_path):
+def test_one_fork_server_handles_many_output_limits(run, tmp_path):
     path = program(tmp_path, "import os; print(os.getppid())")
     assert len({run(path, True, size) for size in (100, 5000, 2**20)}) == 1
 
@@ -136,7 +139,7 @@ def test_failure_is_confirmed_in_a_fresh_process(problem):
 
 
 @pytest.mark.only("fast")
-def test_thread_is_waited_for_where_a_site_hook_imported_threading(problem):
+def test_thread_is_waited_for_if_a_site_hook_imported_threading(problem):
     hook = problem.write("site/sitecustomize.py", "import threading")
     problem.environment["PYTHONPATH"] = str(hook.parent)
     source = "import threading; print(3); threading.Timer(0.05, print, ['late']).start()"
@@ -144,7 +147,7 @@ def test_thread_is_waited_for_where_a_site_hook_imported_threading(problem):
 
 
 @pytest.mark.only("fast")
-def test_programs_with_more_sets_of_imports_than_interpreters(problem):
+def test_programs_with_more_sets_of_imports_than_fork_servers(problem):
     modules = "array bisect cmath copy enum gc heapq itertools math numbers operator".split()  # noqa: SIM905
     for module in modules:
         problem.solution(f"import {module}\n{ADD}", f"with_{module}")
@@ -153,7 +156,7 @@ def test_programs_with_more_sets_of_imports_than_interpreters(problem):
 
 
 @pytest.mark.only("fast")
-def test_fast_works_without_linuxs_facilities(problem):
+def test_fast_works_without_linux_features(problem):
     problem.environment["JUDGE_PORTABLE"] = "1"
     problem.solution("import sys; print(3 * (sys._getframe().f_back is not None))")
     assert json.loads(problem.judge("run", "--fast", "--format", "json").stdout)["ok"]

@@ -1,4 +1,4 @@
-"""A failure whose cause lies outside the solution's output names that cause."""
+"""If a failure has a cause that the solution's output does not show, the message names it."""
 
 import os
 import subprocess
@@ -73,11 +73,14 @@ def test_close_tle_on_a_busy_machine_says_so(problem):
     problem.solution("burn(0.5); print(3)")
     one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     spin = "import time\nwhile time.process_time() < 20: pass"
-    # In a session of its own, as runs are, or the scheduler might not share the core evenly.
-    with subprocess.Popen([*one_core, sys.executable, "-c", spin], start_new_session=True) as rival:
+    # The loop gets its own session, as runs do. Otherwise the scheduler may share the core
+    # unevenly.
+    with subprocess.Popen(
+        [*one_core, sys.executable, "-c", spin], start_new_session=True
+    ) as busy_loop:
         try:
             result = problem.result(None, "--time-limit", "0.49", command=[*one_core, *JUDGE])
         finally:
-            rival.kill()
+            busy_loop.kill()
     assert result["verdict"] == "TLE"
     assert "the machine was busy" in result["message"]

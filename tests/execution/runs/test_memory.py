@@ -1,4 +1,4 @@
-"""Memory is the run's own resident peak."""
+"""A run's memory is the peak resident size of its own processes."""
 
 import resource
 import subprocess
@@ -24,14 +24,16 @@ def native(problem, compiler, source):
 
 @pytest.mark.only("fresh")
 def test_judges_own_memory_is_not_counted(problem):
-    fat = "held = b'x' * (400 << 20); from judge.cli.main import main; raise SystemExit(main())"
-    result = problem.result(ADD, command=[sys.executable, "-c", fat])
+    large_judge = (
+        "held = b'x' * (400 << 20); from judge.cli.main import main; raise SystemExit(main())"
+    )
+    result = problem.result(ADD, command=[sys.executable, "-c", large_judge])
     assert result["verdict"] == "AC"
     assert result["memory_bytes"] < 20 * MB
 
 
 @linux_only
-def test_reading_is_the_programs_own_peak(problem):
+def test_measured_memory_is_the_programs_own_peak(problem):
     source = """
         import sys
         sys.exit(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
@@ -40,7 +42,7 @@ def test_reading_is_the_programs_own_peak(problem):
     assert result["memory_bytes"] == pytest.approx(own_peak, abs=2 * MB)
 
 
-def test_peak_of_a_moment_is_mle(problem):
+def test_brief_peak_is_mle(problem):
     result = problem.result("len(b'x' * (64 << 20)); print(3)", *LIMIT)
     assert result["verdict"] == "MLE"
 

@@ -17,16 +17,16 @@ MEASURED = [
 
 
 @linux_only
-def test_endless_output_is_ole_in_flat_memory(problem):
+def test_endless_output_is_ole_in_constant_memory(problem):
     problem.solution("import os\nfor _ in range(30000): os.write(1, b'y\\n' * 32768)")
-    *report, peak_kb = problem.judge(*problem.manner, command=MEASURED).stdout.splitlines()
+    *report, peak_kb = problem.judge(*problem.mode_options, command=MEASURED).stdout.splitlines()
     assert "OLE solutions/main.py on 1" in report
     assert int(peak_kb) * 1024 < 50 * MB
 
 
 @linux_only
 @pytest.mark.only("fresh")
-def test_large_files_are_cleaned_and_compared_in_flat_memory(problem):
+def test_large_files_are_normalized_and_compared_in_constant_memory(problem):
     problem.case("1", b"123456\r\n" * (8 * MB), b"1234567\n" * (7 * MB))
     problem.solution("import os\nfor _ in range(7 * 1024): os.write(1, b'1234567\\n' * 1024)")
     *report, peak_kb = problem.judge(command=MEASURED).stdout.splitlines()
@@ -46,13 +46,13 @@ def test_flood_of_stderr_is_judged_as_usual(problem):
     problem.configure("time_limit: 20s", "output_limit: 1KB")
     flood = "import os\nfor _ in range(100): os.write(2, b'.' * 2**20 + b'\\n')\n"
     problem.solution(flood + "print(3)", "a")
-    problem.solution(flood + "import time; time.sleep(0.1); raise SystemExit('last words')", "b")
+    problem.solution(flood + "import time; time.sleep(0.1); raise SystemExit('last line')", "b")
     passes, crashes = problem.report()["results"]
     assert passes["verdict"] == "AC"
-    assert crashes["message"] == "exit status 1: last words"
+    assert crashes["message"] == "exit status 1: last line"
 
 
-def test_unread_input_is_no_fault(problem):
+def test_unread_input_is_not_an_error(problem):
     problem.case("1", "1 2\n" * MB, "3\n")
     assert problem.result("print(3)")["verdict"] == "AC"
 
@@ -63,7 +63,7 @@ def test_standard_streams_can_be_opened_by_name(problem):
 
 
 @linux_only
-def test_writing_to_stdin_leaves_the_case_whole(problem):
+def test_writing_to_stdin_leaves_the_case_unchanged(problem):
     problem.result("open('/dev/stdin', 'w')")
     assert (problem.path / "cases/1.in").read_text() == "1 2\n"
 
@@ -75,14 +75,14 @@ def test_temporary_folder_may_be_relative(problem):
 
 
 @pytest.mark.parametrize(
-    ("limit", "words"), [("-f 1000", "`ulimit -f` is below"), ("-n 20", "lower -j")]
+    ("limit", "expected"), [("-f 1000", "`ulimit -f` is below"), ("-n 20", "lower -j")]
 )
 @pytest.mark.only("fresh")
-def test_inherited_limit_that_gets_in_the_way_is_named(problem, limit, words):
+def test_inherited_limit_that_gets_in_the_way_is_named(problem, limit, expected):
     for number in range(20):
         problem.solution(ADD, str(number))
     limited = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *JUDGE]
-    assert words in problem.judge("-j20", command=limited).stderr
+    assert expected in problem.judge("-j20", command=limited).stderr
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_each_run_gets_an_empty_scratch_folder(problem, mess):
     assert not list(problem.temporary.iterdir())
 
 
-def test_awkward_paths_reach_no_shell(tmp_path):
+def test_special_characters_in_paths_are_not_passed_to_a_shell(tmp_path):
     folder = Folder(tmp_path / "my \"$(touch x)\" 'λύση' {source}" / "p")
     folder.case("a b; λ'", "1 2\n", "3\n")
     result = folder.solution(ADD, "it's `μ` & {python}") and folder.result()

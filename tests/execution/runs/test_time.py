@@ -1,4 +1,4 @@
-"""Time is CPU time plus idle time, and never the wait for a core."""
+"""A run's time is its CPU time plus its idle time. Waiting for a core does not count."""
 
 import os
 import subprocess
@@ -65,7 +65,7 @@ TOO_MUCH_WORK = {
 
 TOO_MUCH_IDLING = {
     "sleeps": "import time; time.sleep(20)",
-    "sleeps in snatches": "import time\nfor _ in range(2000): time.sleep(0.001)",
+    "sleeps many times": "import time\nfor _ in range(2000): time.sleep(0.001)",
     "blocks": "import os, signal; signal.alarm(20); os.read(os.pipe()[0], 1)",
     "waits for a sleeping thread": """
         import threading, time
@@ -97,14 +97,14 @@ WITHIN_THE_LIMIT = {
 }
 
 
-def then_answer(problem, source):
+def solution_that_then_answers(problem, source):
     path = problem.solution(source)
     path.write_text(path.read_text() + "print(3)\n")
 
 
 @pytest.fixture
-def crowded():
-    """Options that put the judge on one core with five busy loops."""
+def busy_core():
+    """Start five busy loops on one core, and yield options that put the judge on that core."""
     core = min(os.sched_getaffinity(0))
     pin = {"preexec_fn": lambda: os.sched_setaffinity(0, {core})}
     spin = "import os, signal; signal.alarm(60); os.setsid()\nwhile True: pass"
@@ -117,7 +117,7 @@ def crowded():
 
 @pytest.mark.parametrize("name", TOO_MUCH_WORK)
 def test_too_much_work_is_tle(problem, name):
-    then_answer(problem, TOO_MUCH_WORK[name])
+    solution_that_then_answers(problem, TOO_MUCH_WORK[name])
     result = problem.result(None, *SHORT)
     assert result["verdict"] == "TLE"
     assert 0.3 < result["cpu_s"] < 10
@@ -125,7 +125,7 @@ def test_too_much_work_is_tle(problem, name):
 
 @pytest.mark.parametrize("name", TOO_MUCH_IDLING)
 def test_idling_past_the_limit_is_tle_and_says_so(problem, name):
-    then_answer(problem, TOO_MUCH_IDLING[name])
+    solution_that_then_answers(problem, TOO_MUCH_IDLING[name])
     result = problem.result(None, *SHORT)
     assert result["verdict"] == "TLE"
     assert "idle" in result["message"]
@@ -158,19 +158,19 @@ def test_work_and_sleep_add_up(problem):
 
 @linux_only
 @pytest.mark.parametrize(
-    ("name", "manner"),
+    ("name", "mode"),
     [*((name, "fresh") for name in WITHIN_THE_LIMIT), ("a child", "fast"), ("a child", "sandbox")],
 )
-def test_waiting_for_a_core_is_not_charged(problem, crowded, name):
-    then_answer(problem, WITHIN_THE_LIMIT[name])
-    result = problem.result(None, "--time-limit", "0.6", **crowded)
+def test_waiting_for_a_core_is_not_counted(problem, busy_core, name):
+    solution_that_then_answers(problem, WITHIN_THE_LIMIT[name])
+    result = problem.result(None, "--time-limit", "0.6", **busy_core)
     assert result["verdict"] == "AC"
     assert result["wall_s"] > 0.6
 
 
 @linux_only
 @pytest.mark.only("fresh")
-def test_threads_that_waited_for_a_core_do_not_pay_for_a_later_sleep(problem, crowded):
+def test_threads_waiting_for_a_core_do_not_hide_a_later_sleep(problem, busy_core):
     source = """
         import hashlib, threading, time
         threads = [threading.Thread(target=hashlib.md5, args=(bytes(2**22),)) for _ in range(8)]
@@ -178,7 +178,7 @@ def test_threads_that_waited_for_a_core_do_not_pay_for_a_later_sleep(problem, cr
         [thread.join() for thread in threads]
         time.sleep(0.8)
         print(3)"""
-    assert problem.result(source, "--time-limit", "0.6", **crowded)["verdict"] == "TLE"
+    assert problem.result(source, "--time-limit", "0.6", **busy_core)["verdict"] == "TLE"
 
 
 def test_tle_comes_before_what_happens_after_the_limit(problem):
@@ -219,7 +219,7 @@ def test_second_run_never_hides_a_wrong_answer(problem):
 
 
 @pytest.mark.only("fresh")
-def test_close_pass_does_not_stand_if_it_is_slow_alone(problem):
+def test_close_pass_becomes_tle_if_it_is_slow_alone(problem):
     result, runs = first_and_later(problem, "burn(0.8); print(3)", "burn(1); print(3)")
     assert (result["verdict"], len(runs)) == ("TLE", 2)
 

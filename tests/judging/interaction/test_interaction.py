@@ -147,17 +147,17 @@ def test_solution_that_cannot_start_leaves_the_runner_usable(problem):
     assert verdicts(problem, "-j1") == ["JE", "AC"]
 
 
-@pytest.mark.parametrize("manner", ["--sandbox", "--fast", pytest.param("ps", marks=needs("ps"))])
-def test_every_manner_of_running_agrees(problem, manner):
-    if manner == "--sandbox":
+@pytest.mark.parametrize("mode", ["--sandbox", "--fast", pytest.param("ps", marks=needs("ps"))])
+def test_every_mode_of_running_agrees(problem, mode):
+    if mode == "--sandbox":
         skip_without_sandbox()
-    if manner == "ps":
+    if mode == "ps":
         problem.environment["JUDGE_PORTABLE"] = "1"
     set_up(problem, GUESSING)
     problem.solution(RIGHT, "a")
     problem.solution(RACES["rejected, then crashes on EOF"][1], "b")
     problem.solution(RACES["crashes after a guess"][1], "c")
-    assert verdicts(problem, *[manner] * (manner != "ps")) == ["AC", "WA", "RTE"]
+    assert verdicts(problem, *[mode] * (mode != "ps")) == ["AC", "WA", "RTE"]
 
 
 @linux_only
