@@ -1,1 +1,11 @@
-"""Make generated inputs, and reduce one that fails to a small one that still does."""
+"""Shrink a failing input to a small one that is still valid and still fails.
+
+Start reading at shrink.py, which chooses among three methods:
+
+1. Simplify the generator's random choices: choices.py, with replay.py, driver.py and loops.py.
+2. Run the generator with smaller sizes or other seeds: regenerating.py and arguments.py.
+3. Edit the text of the input: text.py, with deletions.py and layout.py.
+
+Each method proposes "candidates", which search.py tests. A "try" is one candidate that is generated
+or tested, and budget.py limits the tries and the time. See also docs/internals/shrinking.md.
+"""

@@ -1,4 +1,4 @@
-"""The limits of one shrinking search, and the only place where they are enforced."""
+"""The limits on one shrinking search. They are enforced only in this module."""
 
 import math
 import time
@@ -16,30 +16,30 @@ _POLL_S = 0.05
 
 
 class Budget(NamedTuple):
-    """How much a search may do. Only `seconds` makes the result depend on the machine."""
+    """The limits on a search. Only `seconds` makes the result depend on the machine."""
 
     tries: int = 3000
     seconds: float = 60
-    # Asked once before each try, to let the caller end the search between tries.
+    # Called once before each try. If it returns True, the search ends.
     called_off: Callable[[], bool] = lambda: False
     # Any thread may set this to end the search at once, even in the middle of a run.
     stop: Event | None = None
 
 
 class OutOfBudget(Exception):
-    """Ends the search from however deep in a pass."""
+    """Ends the whole search, because it has reached a limit or was stopped."""
 
 
 class _OutOfShare(Exception):
-    """Ends one stage of the search."""
+    """Ends one stage of the search, because the stage has used its share of the time."""
 
 
 class Deadline:
-    """Holds a search to its budget. Get one from `enforce`.
+    """Keeps a search within its budget. Create it with `enforce`.
 
-    Every program of the search runs on `runner`, and every loop goes through `each`, `check` or
-    `count_try`. The time limit, the stop event and the end of the pool all do one thing: they
-    close `runner`. That kills the program under way and makes those three methods raise.
+    The search must run every program on `runner`, and every loop must call `each`, `check` or
+    `count_try`. The time limit, the stop event and closing the pool all have the same effect: they
+    close `runner`. That kills the running program, and makes those three methods raise OutOfBudget.
     """
 
     def __init__(self, runner: Runner, budget: Budget) -> None:
@@ -55,7 +55,7 @@ class Deadline:
             raise OutOfBudget
 
     def each(self, items: Iterable[Item]) -> Iterator[Item]:
-        """Yield the items, with a check before each one."""
+        """Yield the items, and call `check` before each one."""
         for item in items:
             self.check()
             yield item
@@ -70,7 +70,10 @@ class Deadline:
             raise OutOfBudget
 
     def run_stage(self, stage: Callable[[], None], share: float) -> bool:
-        """Let `stage` start tries for a share of the time left. Return whether it finished."""
+        """Run `stage` for at most a share of the remaining time. Return whether it finished.
+
+        A try that has started is allowed to finish, even after the share is used up.
+        """
         now = time.monotonic()
         self._share_ends = now + share * (self._ends - now)
         try:
@@ -82,6 +85,7 @@ class Deadline:
         return True
 
     def _watch(self, finished: Event) -> None:
+        """Close the runner when the time is up or the stop event is set. Runs on its own thread."""
         stop = self._budget.stop
         while time.monotonic() < self._ends and not (stop and stop.is_set()):
             if finished.wait(_POLL_S):
@@ -91,7 +95,10 @@ class Deadline:
 
 @contextmanager
 def enforce(budget: Budget, runner: Runner) -> Iterator[Deadline]:
-    """Start the budget's clock. `runner` itself is still usable after the deadline."""
+    """Start the budget's clock, and yield its Deadline.
+
+    The deadline gets a runner of its own, so `runner` can still be used after the time is up.
+    """
     with runner.spare() as spare:
         deadline, finished = Deadline(spare, budget), Event()
         watcher = start_thread(deadline._watch, finished)

@@ -1,6 +1,11 @@
-"""Shrink an input by simplifying the draws that made it; the generator keeps it consistent.
+"""Shrink an input by simplifying the random choices with which the generator made it.
 
-The idea, and several passes, are those of Hypothesis (MacIver and Donaldson, ECOOP 2020).
+Each candidate is printed by the generator itself, so its counts always match its data. For example,
+a generator chooses n = 3 and then the numbers 7, 8 and 9. If we lower the first choice to 2 and
+delete the second, the generator prints n = 2 and the numbers 8 and 9.
+
+A choice's "site" is the place in the generator's code that made it. A "pass" is one way to simplify
+the choices. The idea, and several passes, come from Hypothesis (MacIver and Donaldson, ECOOP 2020).
 """
 
 import random
@@ -9,264 +14,317 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, pairwise
 
-from judge.testgen.shrinking.loops import counted_loops, places_by_site, spans_from
-from judge.testgen.shrinking.ranges import MANY, runs_of
-from judge.testgen.shrinking.replay import Draw, Replayer, Trace
-from judge.testgen.shrinking.search import Search, lower, ranks_of
+from judge.testgen.shrinking.loops import counted_loops, indexes_by_site, spans_from
+from judge.testgen.shrinking.ranges import MANY_ITEMS, chunks_of
+from judge.testgen.shrinking.replay import Choice, Replayer, Trace
+from judge.testgen.shrinking.search import ShrinkSearch, lower, ranks_of
 
-_LARGEST_FRACTION = 2**53
-# How exactly a fraction is lowered, and a count while the input is large.
+_MAX_FRACTION = 2**53
+# How many bits of precision to use when lowering a fraction, or a count in a large input.
 _ROUGH_BITS = 3
-_REDRAWS = 100
-# A site with more draws than this waits until the cheaper passes have made the input small.
-_FEW = 24
+_REGENERATE_TRIES = 100
+# A site with more choices than this is skipped until the cheaper passes have made the input small.
+_FEW_CHOICES = 24
 
 
 class ChoiceShrinker:
-    def __init__(self, search: Search, replayer: Replayer, start: Trace) -> None:
+    """Runs passes over the random choices until none of them finds a simpler failing input."""
+
+    def __init__(self, search: ShrinkSearch, replayer: Replayer, start: Trace) -> None:
         self._search = search
         self._replayer = replayer
         self._each = search.deadline.each
-        self._take(start)
+        self._set_best(start)
         self._tried: set[int] = set()
         self._size_sites: dict[int, bool] = {}
-        # How many redraws have started from an input of each length.
-        self._redraws: Counter[int] = Counter()
-        self._last_script: tuple[Sequence[Draw], int] | None = None
+        # For each length of the best input: how many times `_regenerate_smaller` has tried to beat
+        # it.
+        self._regenerate_tries: Counter[int] = Counter()
+        self._last_request: tuple[Sequence[Choice], int] | None = None
         self._last_trace: Trace | None = None
-        self._dice = random.Random(0)
+        self._random = random.Random(0)
 
     @property
-    def _draws(self) -> tuple[Draw, ...]:
-        return self._best.draws
+    def _choices(self) -> tuple[Choice, ...]:
+        return self._best.choices
 
     @property
     def _is_large(self) -> bool:
-        return len(self._draws) > MANY
+        return len(self._choices) > MANY_ITEMS
 
     @property
     def lowered_arguments(self) -> bool:
-        return self._replayer.lowers_arguments(self._draws)
+        return self._replayer.lowers_arguments(self._choices)
 
     def run(self, *, give_up_if_large: bool = False) -> None:
-        """Go back to the passes that cut the most whenever the draws become fewer."""
-        cutting = (self._cut_counts, self._delete_items)
+        """Run the passes in order, until a whole round changes nothing.
+
+        The first passes delete the most, so start again whenever a later pass removes choices. With
+        `give_up_if_large`, a large input only has its counts lowered.
+        """
+        deleting_passes = (self._cut_counts, self._delete_items)
         passes = (
             self._cut_counts,
-            partial(self._redraw_smaller, _REDRAWS // 5),
+            partial(self._regenerate_smaller, _REGENERATE_TRIES // 5),
             self._delete_items,
-            self._zero_runs,
+            self._zero_chunks,
             self._rank_values,
             self._lower_values,
             self._merge_neighbours,
-            partial(self._redraw_smaller, _REDRAWS),
+            partial(self._regenerate_smaller, _REGENERATE_TRIES),
         )
-        # The others would take thousands of slow replays, and change one draw with each.
-        for_large = [self._cut_counts]
+        # On a large input, the other passes would need thousands of slow replays, and each replay
+        # would change only one choice.
+        large_passes = [self._cut_counts]
         if not give_up_if_large:
-            for_large += [self._delete_items, self._zero_runs, self._rank_values]
+            large_passes += [self._delete_items, self._zero_chunks, self._rank_values]
         before = None
         while before != self._best.text:
-            before, length = self._best.text, len(self._draws)
+            before, length = self._best.text, len(self._choices)
             for each in passes:
-                if self._is_large and each not in for_large:
+                if self._is_large and each not in large_passes:
                     continue
                 each()
-                if len(self._draws) < length and each not in cutting:
+                if len(self._choices) < length and each not in deleting_passes:
                     break
 
     def _cut_counts(self) -> None:
-        """Lower each count, and then delete the items that it counts from anywhere in its loop."""
+        """Lower each count, and then delete items from anywhere in the loop that it counts.
+
+        Lowering a count alone removes only the last items, and the failure may need those.
+        """
         for site in self._sites:
             number = 0
-            while number < len(places := self._places(site)) <= _FEW and self._is_size(site):
-                # Closing in on a large count takes a long replay for each of its bits.
+            while number < len(indexes := self._indexes(site)) <= _FEW_CHOICES and self._is_size(
+                site
+            ):
+                # A binary search on a large count needs one slow replay for each of its bits.
                 if self._is_large:
-                    self._try_small_counts(places[number])
+                    self._try_small_counts(indexes[number])
                 if self._is_large:
-                    self._delete_counted(places[number])
-                self._lower_together([places[number]])
-                self._delete_counted(places[number])
+                    self._delete_counted(indexes[number])
+                self._lower_together([indexes[number]])
+                self._delete_counted(indexes[number])
                 number += 1
 
-    def _try_small_counts(self, count: int) -> None:
-        """Try 1, 2, 4 and so on. Many failures show early, and these replays are short."""
-        draw, value = self._draws[count], 1
-        while not draw.is_fraction and 4 * value <= draw.value and not self._set([count], value):
+    def _try_small_counts(self, count_index: int) -> None:
+        """Try the counts 1, 2, 4 and so on. These replays are fast, and often fail already."""
+        choice, value = self._choices[count_index], 1
+        while (
+            not choice.is_fraction
+            and 4 * value <= choice.value
+            and not self._set([count_index], value)
+        ):
             value *= 2
 
-    def _delete_counted(self, count: int) -> None:
-        run = None
-        while count < len(self._draws) and (run := self._delete_next_run(count, run)):
+    def _delete_counted(self, count_index: int) -> None:
+        """Delete as many items as possible from the loops that a count controls."""
+        chunk = None
+        while count_index < len(self._choices) and (
+            chunk := self._delete_next_chunk(count_index, chunk)
+        ):
             pass
 
-    def _delete_next_run(self, count: int, deleted: range | None) -> range | None:
-        draws = self._draws
-        value = draws[count].value
-        if value <= 0 or draws[count].is_fraction:
+    def _delete_next_chunk(self, count_index: int, deleted: range | None) -> range | None:
+        """Delete one chunk of a loop's items, and lower the loop's count to match.
+
+        The search continues after the chunk that was `deleted` last. Return the new deleted chunk,
+        or None if no deletion still fails.
+        """
+        choices = self._choices
+        value = choices[count_index].value
+        if value <= 0 or choices[count_index].is_fraction:
             return None
-        fewer = self._replay(_changed(draws, {count: value - 1}))
-        loops = counted_loops(draws, count, fewer.draws, self._search.deadline) if fewer else []
-        for run in self._each(runs_of(max(map(len, loops), default=0), deleted)):
-            if len(run) <= value:
-                # Loops are lined up at their ends, since one may skip its first item.
-                items = (item for loop in loops for item in loop[::-1][run.start : run.stop])
-                if self._try(_without(_changed(draws, {count: value - len(run)}), items)):
-                    return run
+        fewer = self._replay(_changed(choices, {count_index: value - 1}))
+        loops = (
+            counted_loops(choices, count_index, fewer.choices, self._search.deadline)
+            if fewer
+            else []
+        )
+        for chunk in self._each(chunks_of(max(map(len, loops), default=0), deleted)):
+            if len(chunk) <= value:
+                # Number the items from the end of each loop, because a loop may skip its first
+                # item, as a loop over the parents in a tree does.
+                items = (item for loop in loops for item in loop[::-1][chunk.start : chunk.stop])
+                if self._try(_without(_changed(choices, {count_index: value - len(chunk)}), items)):
+                    return chunk
         return None
 
     def _delete_items(self) -> None:
-        """Delete from one draw of a site up to a later one, for loops that have no count."""
+        """Delete items from loops that have no count, such as `while random() < 0.9`.
+
+        An item is everything from one choice of a site up to the next choice of that site.
+        """
         for site in self._sites:
-            while self._delete_between(self._places(site)):
+            while self._delete_between(self._indexes(site)):
                 pass
 
-    def _delete_between(self, places: list[int]) -> bool:
-        draws = self._draws
-        items = spans_from(places[:-1], places[-1]) if places else []
-        runs = [run for run in runs_of(len(items)) if len(run) * _FEW >= len(items)]
-        return any(self._try(_without(draws, items[run.start : run.stop])) for run in runs)
+    def _delete_between(self, indexes: list[int]) -> bool:
+        choices = self._choices
+        items = spans_from(indexes[:-1], indexes[-1]) if indexes else []
+        chunks = [
+            chunk for chunk in chunks_of(len(items)) if len(chunk) * _FEW_CHOICES >= len(items)
+        ]
+        return any(
+            self._try(_without(choices, items[chunk.start : chunk.stop])) for chunk in chunks
+        )
 
-    def _zero_runs(self) -> None:
+    def _zero_chunks(self) -> None:
+        """Set chunks of each site's choices to their simplest value."""
         for site in self._sites:
-            for run in runs_of(len(self._places(site))):
-                places = self._places(site)[run.start : run.stop]
-                if len(run) * _FEW < len(self._places(site)):
+            for chunk in chunks_of(len(self._indexes(site))):
+                indexes = self._indexes(site)[chunk.start : chunk.stop]
+                if len(chunk) * _FEW_CHOICES < len(self._indexes(site)):
                     break
-                # `random() < p` guards an extra, so the largest fraction is often the simplest.
-                if places and self._draws[places[0]].is_fraction:
-                    self._set(places, _LARGEST_FRACTION)
-                self._set(places, 0)
+                # `random() < p` usually adds something, so the largest fraction is often simplest.
+                if indexes and self._choices[indexes[0]].is_fraction:
+                    self._set(indexes, _MAX_FRACTION)
+                self._set(indexes, 0)
 
     def _rank_values(self) -> None:
-        """Make numbers as small as they can be while they compare as they did."""
+        """Replace the values with their ranks, which keeps their order: 70, 5, 300 to 1, 0, 2."""
         sites = [site for site in self._sites if not self._is_size(site)]
         for group in (sites, *([site] for site in sites)):
-            values = {index: self._draws[index].value for index in self._whole_numbers(group)}
+            values = {index: self._choices[index].value for index in self._integer_indexes(group)}
             for first in (0, 1):
                 ranks = ranks_of(values.values(), first, self._search.deadline)
                 changes = {index: ranks[value] for index, value in self._each(values.items())}
-                if self._try(_changed(self._draws, changes)):
+                if self._try(_changed(self._choices, changes)):
                     break
 
     def _lower_values(self) -> None:
-        """Equal numbers go first and together, since a bug may need them equal."""
+        """Lower each value. Lower equal values together first: a bug may need them to be equal."""
         sites = [site for site in self._sites if not self._is_size(site)]
-        for value in self._each(sorted({draw.value for draw in self._draws})):
-            equal = [i for i in self._whole_numbers(sites) if self._draws[i].value == value]
+        for value in self._each(sorted({choice.value for choice in self._choices})):
+            equal = [i for i in self._integer_indexes(sites) if self._choices[i].value == value]
             if len(equal) > 1:
                 self._lower_together(equal)
         index = 0
-        while index < len(self._draws):
+        while index < len(self._choices):
             self._lower_together([index])
             index += 1
 
     def _merge_neighbours(self) -> None:
-        """Move one number into the next, for bugs that need a sum."""
+        """Add a value to the next one of its site, for bugs that need a sum: 3, 4 to 0, 7."""
         for site in self._sites:
-            draws = self._draws
-            for one, other in pairwise(self._whole_numbers([site])):
-                if draws[one].value and self._draws is draws:
-                    total = draws[one].value + draws[other].value
-                    self._try(_changed(draws, {one: 0, other: total}))
+            choices = self._choices
+            for one, other in pairwise(self._integer_indexes([site])):
+                if choices[one].value and self._choices is choices:
+                    total = choices[one].value + choices[other].value
+                    self._try(_changed(choices, {one: 0, other: total}))
 
-    def _redraw_smaller(self, tries: int) -> None:
-        """Lower a size and draw the rest afresh: this failure may not fit where another does."""
-        while self._redraws[len(self._best.text)] < tries:
-            self._redraws[len(self._best.text)] += 1
-            sizes = [draw for draw in self._each(self._draws) if self._is_size(draw.site)]
-            lowerable = [index for index, draw in enumerate(sizes) if draw.value > 0]
+    def _regenerate_smaller(self, tries: int) -> None:
+        """Lower a size, and make all the other choices again at random.
+
+        The current failure may need its size, while a different failing input can be smaller.
+        """
+        while self._regenerate_tries[len(self._best.text)] < tries:
+            self._regenerate_tries[len(self._best.text)] += 1
+            sizes = [choice for choice in self._each(self._choices) if self._is_size(choice.site)]
+            lowerable = [index for index, choice in enumerate(sizes) if choice.value > 0]
             if not lowerable:
                 return
-            index = self._dice.choice(lowerable)
+            index = self._random.choice(lowerable)
             value = sizes[index].value
-            changes = {index: self._dice.choice((value - 1, self._dice.randrange(value)))}
-            if self._dice.random() < 0.3:
-                changes = {each: self._dice.randint(0, sizes[each].value) for each in lowerable}
-            trace = self._replay(_changed(sizes, changes), self._dice.randrange(1, 2**30))
+            changes = {index: self._random.choice((value - 1, self._random.randrange(value)))}
+            if self._random.random() < 0.3:
+                changes = {each: self._random.randint(0, sizes[each].value) for each in lowerable}
+            trace = self._replay(_changed(sizes, changes), self._random.randrange(1, 2**30))
             if trace and len(trace.text) < len(self._best.text):
                 self._offer(trace)
 
     def _is_size(self, site: int) -> bool:
-        """Whether this site decides how many draws follow, and is no mere branch in a long loop."""
-        places = self._places(site)
-        if site not in self._size_sites and 0 < len(places) <= _FEW:
-            draws, first = self._draws, self._draws[places[0]]
-            others = (0, _LARGEST_FRACTION) if first.is_fraction else (first.value - 1, 2**62)
-            traces = (self._replay(_changed(draws, {places[0]: other})) for other in others)
+        """Return whether a site is a size: a change to it changes the number of choices.
+
+        A site with many choices does not count, because it is only a branch inside a long loop.
+        """
+        indexes = self._indexes(site)
+        if site not in self._size_sites and 0 < len(indexes) <= _FEW_CHOICES:
+            choices, first = self._choices, self._choices[indexes[0]]
+            others = (0, _MAX_FRACTION) if first.is_fraction else (first.value - 1, 2**62)
+            traces = (self._replay(_changed(choices, {indexes[0]: other})) for other in others)
             self._size_sites[site] = any(
-                each is None or len(each.draws) != len(draws) for each in traces
+                each is None or len(each.choices) != len(choices) for each in traces
             )
         return self._size_sites.get(site, False)
 
-    def _places(self, site: int) -> list[int]:
+    def _indexes(self, site: int) -> list[int]:
         return self._sites.get(site, [])
 
-    def _whole_numbers(self, sites: Iterable[int]) -> list[int]:
-        places = self._each(chain.from_iterable(map(self._places, sites)))
-        return sorted(index for index in places if not self._draws[index].is_fraction)
+    def _integer_indexes(self, sites: Iterable[int]) -> list[int]:
+        """Return the indexes of the choices of these sites, except for fractions."""
+        indexes = self._each(chain.from_iterable(map(self._indexes, sites)))
+        return sorted(index for index in indexes if not self._choices[index].is_fraction)
 
-    def _lower_together(self, places: list[int]) -> None:
-        draws = self._draws
-        first = draws[places[0]]
+    def _lower_together(self, indexes: list[int]) -> None:
+        """Lower the equal values at `indexes`, and keep them equal."""
+        choices = self._choices
+        first = choices[indexes[0]]
 
         def accepts(value: int) -> bool:
-            return self._try(_changed(draws, dict.fromkeys(places, value)))
+            return self._try(_changed(choices, dict.fromkeys(indexes, value)))
 
         if not first.is_fraction:
             lower(first.value, accepts, precision_bits=_ROUGH_BITS if self._is_large else 64)
-        elif first.value and not accepts(_LARGEST_FRACTION):
+        elif first.value and not accepts(_MAX_FRACTION):
             lower(first.value, accepts, precision_bits=_ROUGH_BITS)
 
-    def _set(self, places: Iterable[int], value: int) -> bool:
-        return self._try(_changed(self._draws, dict.fromkeys(places, value)))
+    def _set(self, indexes: Iterable[int], value: int) -> bool:
+        return self._try(_changed(self._choices, dict.fromkeys(indexes, value)))
 
-    def _try(self, draws: tuple[Draw, ...]) -> bool:
+    def _try(self, choices: tuple[Choice, ...]) -> bool:
+        """Replay these choices, unless they were tried before. Return whether they were kept."""
         self._search.deadline.check()
-        if draws == self._draws or (key := hash(draws)) in self._tried:
+        if choices == self._choices or (key := hash(choices)) in self._tried:
             return False
         self._tried.add(key)
-        trace = self._replay(draws)
+        trace = self._replay(choices)
         return trace is not None and self._offer(trace)
 
-    def _replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
-        """Replay the draws. Finding a count and cutting its loop both start with the same ones."""
-        if self._last_script != (draws, fill_seed):
+    def _replay(self, choices: Sequence[Choice], fill_seed: int = 0) -> Trace | None:
+        """Replay the choices, or return the result of the previous replay if they are the same.
+
+        That is common, because `_is_size` and `_delete_next_chunk` both start by lowering a count
+        by 1.
+        """
+        if self._last_request != (choices, fill_seed):
             self._search.deadline.count_try()
-            self._last_script = draws, fill_seed
-            self._last_trace = self._replayer.replay(draws, fill_seed)
+            self._last_request = choices, fill_seed
+            self._last_trace = self._replayer.replay(choices, fill_seed)
         return self._last_trace
 
     def _offer(self, trace: Trace) -> bool:
+        """Make a trace the best one if it is simpler, and its input is valid and still fails."""
         if _is_simpler(trace, self._best) and self._search.offer(trace.text):
-            self._take(trace)
-            self._replayer.limit_draws(len(trace.draws))
+            self._set_best(trace)
+            self._replayer.limit_choices(len(trace.choices))
             return True
         return False
 
-    def _take(self, trace: Trace) -> None:
+    def _set_best(self, trace: Trace) -> None:
         self._best = trace
-        self._sites = places_by_site(trace.draws)
+        self._sites = indexes_by_site(trace.choices)
 
 
 def _is_simpler(one: Trace, other: Trace) -> bool:
     if len(one.text) != len(other.text):
         return len(one.text) < len(other.text)
-    return _complexity(one.draws) < _complexity(other.draws)
+    return _complexity(one.choices) < _complexity(other.choices)
 
 
-def _complexity(draws: Sequence[Draw]) -> tuple[int, int, list[int]]:
-    sizes = [2 * abs(draw.value) + (draw.value < 0) for draw in draws]
+def _complexity(choices: Sequence[Choice]) -> tuple[int, int, list[int]]:
+    """Return a sort key: fewer choices first, then fewer bits in total, then smaller values."""
+    sizes = [2 * abs(choice.value) + (choice.value < 0) for choice in choices]
     return len(sizes), sum(map(int.bit_length, sizes)), sizes
 
 
-def _changed(draws: Sequence[Draw], values: Mapping[int, int]) -> tuple[Draw, ...]:
-    changed = list(draws)
+def _changed(choices: Sequence[Choice], values: Mapping[int, int]) -> tuple[Choice, ...]:
+    changed = list(choices)
     for index, value in values.items():
-        changed[index] = Draw(draws[index].site, value)
+        changed[index] = Choice(choices[index].site, value)
     return tuple(changed)
 
 
-def _without(draws: Sequence[Draw], spans: Iterable[range]) -> tuple[Draw, ...]:
+def _without(choices: Sequence[Choice], spans: Iterable[range]) -> tuple[Choice, ...]:
     gone = set(chain.from_iterable(spans))
-    return tuple(draw for index, draw in enumerate(draws) if index not in gone)
+    return tuple(choice for index, choice in enumerate(choices) if index not in gone)

@@ -1,117 +1,141 @@
-"""Smaller texts that might still be valid inputs, by the ways in which inputs are usually laid out.
+"""Propose smaller inputs by deleting parts of the text, based on common input formats.
 
-Each function yields its boldest cuts first. Only a validator can tell which of them make sense.
+Each `without_...` function yields candidates, with the largest deletions first. A deletion usually
+also needs a "counter" to be lowered: a number that says how many items follow. For example, `3 / 7
+8 9` becomes `2 / 7 8`, where `/` is a line break. The counters are only guessed, so a validator
+must decide which candidates are valid.
 """
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 
-from judge.testgen.shrinking.layout import NUMBER, Layout, Place, Table
-from judge.testgen.shrinking.ranges import Runs
+from judge.testgen.shrinking.layout import NUMBER, Layout, Position, Table
+from judge.testgen.shrinking.ranges import ChunkOrder
 
 _MAX_COUNTERS = 3
-_LONGEST_HEADER = 4
+# A line with more tokens than this is assumed to hold data, and no counters.
+_MAX_HEADER_TOKENS = 4
 
 
-def without_records(layout: Layout, runs: Runs) -> Iterator[Table]:
-    """A record, such as a test or an edge, runs from a line to the next one of the same shape."""
+def without_records(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
+    """Delete whole records, such as tests or edges.
+
+    A record starts at a line, and ends before the next line that has the same shape.
+    """
     starts: dict[tuple[bool, ...], list[int]] = {}
     for row, shape in enumerate(layout.each(layout.shapes)):
         starts.setdefault(shape, []).append(row)
     # The first line may be a header that only looks like the records.
-    choices = [rows[skip:] for rows in starts.values() for skip in range(1 + (rows[0] == 0))]
-    for rows in sorted(filter(None, choices), key=len):
+    groups = [rows[skip:] for rows in starts.values() for skip in range(1 + (rows[0] == 0))]
+    for rows in sorted(filter(None, groups), key=len):
         bounds = [*rows, len(layout.table)]
-        for run in runs.of(rows[0], len(rows)):
-            yield from _without_lines(layout, bounds[run.start], bounds[run.stop], len(run))
+        for chunk in order.of(rows[0], len(rows)):
+            yield from _without_lines(layout, bounds[chunk.start], bounds[chunk.stop], len(chunk))
 
 
-def without_lines(layout: Layout, runs: Runs) -> Iterator[Table]:
-    for run in runs.of(0, len(layout.table)):
-        yield from _without_lines(layout, run.start, run.stop, len(run))
+def without_lines(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
+    """Delete consecutive lines."""
+    for chunk in order.of(0, len(layout.table)):
+        yield from _without_lines(layout, chunk.start, chunk.stop, len(chunk))
 
 
-def without_sections(layout: Layout, _: Runs) -> Iterator[Table]:
-    """Cut a line with the few after it, or with as many as one of its numbers says."""
+def without_sections(layout: Layout, _: ChunkOrder) -> Iterator[Table]:
+    """Delete a line and the lines after it: one, two, or as many as a number in that line says."""
     table = layout.table
     for row in layout.each(reversed(range(len(table)))):
-        counts = [int(word) for word in table[row][:_LONGEST_HEADER] if NUMBER.fullmatch(word)]
+        counts = [
+            int(token) for token in table[row][:_MAX_HEADER_TOKENS] if NUMBER.fullmatch(token)
+        ]
         for following in dict.fromkeys((1, 2, *counts)):
             if 0 < following < len(table) - row:
                 yield from _without_lines(layout, row, row + 1 + following, 1)
 
 
-def without_words(layout: Layout, runs: Runs) -> Iterator[Table]:
-    """Cut the same words from neighbouring lines of one length, as in a matrix, or from one."""
+def without_tokens(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
+    """Delete tokens from one line, or the same columns from lines of equal length (a matrix)."""
     table = layout.table
     for rows in _blocks(layout, table):
         length = len(table[rows[0]])
         if length < 2:
             continue
-        counters = _counters(layout, rows[0], _near(length))
-        for run in runs.of(rows, length):
-            block = [table[r][: run.start] + table[r][run.stop :] for r in layout.each(rows)]
+        counters = _find_counters(layout, rows[0], _may_count(length))
+        for chunk in order.of(rows, length):
+            block = [table[r][: chunk.start] + table[r][chunk.stop :] for r in layout.each(rows)]
             cut = table[: rows.start] + block + table[rows.stop :]
-            yield from _recounted(layout, cut, counters, len(run))
-            if run.start and table[rows[0]][0] == b"%d" % (length - 1):
-                yield layout.with_numbers(cut, {(rows[0], 0): length - 1 - len(run)})
+            yield from _with_lowered_counters(layout, cut, counters, len(chunk))
+            # The line may start with its own count, as in `3 7 8 9`.
+            if chunk.start and table[rows[0]][0] == b"%d" % (length - 1):
+                yield layout.with_numbers(cut, {(rows[0], 0): length - 1 - len(chunk)})
 
 
-def without_characters(layout: Layout, runs: Runs) -> Iterator[Table]:
-    """Cut the same characters from neighbouring lines of one length, as in a grid, or from one."""
+def without_characters(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
+    """Delete characters from one line, or the same columns from lines of equal length (a grid)."""
     table, lines = layout.table, layout.lines
     for rows in _blocks(layout, lines):
         length = len(lines[rows[0]])
         if len(table[rows[0]]) > 1 and all(layout.shapes[rows[0]]):
             continue
-        counters = _counters(layout, rows[0], _near(length))
-        for run in runs.of(rows, length):
-            block = (lines[r][: run.start] + lines[r][run.stop :] for r in layout.each(rows))
+        counters = _find_counters(layout, rows[0], _may_count(length))
+        for chunk in order.of(rows, length):
+            block = (lines[r][: chunk.start] + lines[r][chunk.stop :] for r in layout.each(rows))
             cut = table[: rows.start] + [line.split(b" ") for line in block] + table[rows.stop :]
-            yield from _recounted(layout, cut, counters, len(run))
+            yield from _with_lowered_counters(layout, cut, counters, len(chunk))
 
 
-def without_labels(layout: Layout, _: Runs) -> Iterator[Table]:
-    """Delete a vertex: close the gap in the numbering, and drop the lines that name it."""
+def without_vertices(layout: Layout, _: ChunkOrder) -> Iterator[Table]:
+    """Delete a vertex of a graph: remove the lines that name it, and renumber the later vertices.
+
+    For example, without vertex 2, `3 2 / 1 2 / 1 3` becomes `2 1 / 1 2`.
+    """
     table, numbers, each = layout.table, layout.numbers, layout.each
-    for header, column in _counters(layout, min(2, len(table)), lambda n: 1 < n <= len(numbers)):
-        ends = {(r, c): n for (r, c), n in each(numbers.items()) if r > header and c < 2}
+    for header, column in _find_counters(
+        layout, min(2, len(table)), lambda n: 1 < n <= len(numbers)
+    ):
+        endpoints = {(r, c): n for (r, c), n in each(numbers.items()) if r > header and c < 2}
         others = [(r, c) for r, c in each(numbers) if r == header and c != column]
-        labels = {n for n in each(ends.values()) if n <= numbers[header, column]}
-        for label in sorted(labels, reverse=True):
-            rows = {row for (row, _), number in each(ends.items()) if number == label}
-            changes = {place: n - 1 for place, n in each(ends.items()) if n > label}
+        vertices = {n for n in each(endpoints.values()) if n <= numbers[header, column]}
+        for vertex in sorted(vertices, reverse=True):
+            rows = {row for (row, _), number in each(endpoints.items()) if number == vertex}
+            changes = {position: n - 1 for position, n in each(endpoints.items()) if n > vertex}
             changes[header, column] = numbers[header, column] - 1
             renumbered = layout.with_numbers(table, changes)
             cut = [line for row, line in enumerate(each(renumbered)) if row not in rows]
-            yield from _recounted(layout, cut, others[:_MAX_COUNTERS], len(rows))
+            yield from _with_lowered_counters(layout, cut, others[:_MAX_COUNTERS], len(rows))
 
 
 def _without_lines(layout: Layout, start: int, stop: int, items: int) -> Iterator[Table]:
+    """Delete the lines from `start` to just before `stop`, which hold `items` items."""
     table = layout.table
-    counters = _counters(layout, start, lambda number: items <= number <= len(table) + 1)
-    return _recounted(layout, table[:start] + table[stop:], counters, items)
+    counters = _find_counters(layout, start, lambda number: items <= number <= len(table) + 1)
+    return _with_lowered_counters(layout, table[:start] + table[stop:], counters, items)
 
 
-def _recounted(
-    layout: Layout, cut: Table, counters: Sequence[Place], items: int
+def _with_lowered_counters(
+    layout: Layout, cut: Table, counters: Sequence[Position], items: int
 ) -> Iterator[Table]:
-    """Lower each number that may count the items, then all those in a line, then none."""
-    lines = [list(group) for _, group in groupby(counters, key=lambda place: place[0])]
-    for places in (*([each] for each in counters), *(each for each in lines if len(each) > 1)):
-        yield layout.with_numbers(cut, {(r, c): int(cut[r][c]) - items for r, c in places})
+    """Yield versions of `cut` in which possible counters are lowered by `items`.
+
+    First each counter is lowered alone, then all counters in one line together, and then none.
+    """
+    lines = [list(group) for _, group in groupby(counters, key=lambda position: position[0])]
+    for positions in (*([each] for each in counters), *(each for each in lines if len(each) > 1)):
+        yield layout.with_numbers(cut, {(r, c): int(cut[r][c]) - items for r, c in positions})
     yield cut
 
 
-def _counters(layout: Layout, before: int, fits: Callable[[int], bool]) -> list[Place]:
-    """Look in the nearest short lines that differ in shape from the next, and in the first two."""
+def _find_counters(layout: Layout, before: int, fits: Callable[[int], bool]) -> list[Position]:
+    """Return the positions of the numbers that may count the items that start at row `before`.
 
-    def in_rows(rows: Iterable[int]) -> Iterator[Place]:
+    A number qualifies if its line is short and `fits` accepts it. The search covers the first two
+    lines, the line just before the items, and the nearest header lines before that.
+    """
+
+    def in_rows(rows: Iterable[int]) -> Iterator[Position]:
         for row in layout.each(rows):
             line = layout.table[row]
-            for column, word in enumerate(line if len(line) <= _LONGEST_HEADER else ()):
-                if NUMBER.fullmatch(word) and fits(int(word)):
+            for column, token in enumerate(line if len(line) <= _MAX_HEADER_TOKENS else ()):
+                if NUMBER.fullmatch(token) and fits(int(token)):
                     yield row, column
 
     headers = layout.headers
@@ -121,7 +145,7 @@ def _counters(layout: Layout, before: int, fits: Callable[[int], bool]) -> list[
 
 
 def _blocks(layout: Layout, lines: Sequence[Sequence[object]]) -> Iterator[range]:
-    """Yield the runs of lines that have one length, and each line alone; the longest first."""
+    """Yield each block of consecutive lines of equal length, and each line, largest first."""
     every_row = range(len(lines))
     groups = (list(rows) for _, rows in groupby(layout.each(every_row), lambda r: len(lines[r])))
     blocks = [range(rows[0], rows[-1] + 1) for rows in groups if len(rows) > 1]
@@ -133,6 +157,9 @@ def _blocks(layout: Layout, lines: Sequence[Sequence[object]]) -> Iterator[range
     return layout.each(sorted(blocks, key=size, reverse=True))
 
 
-def _near(length: int) -> Callable[[int], bool]:
-    """A tree of n vertices may be given as n - 1 parents."""
+def _may_count(length: int) -> Callable[[int], bool]:
+    """Return a test for whether a number may be the count of `length` items.
+
+    It may be one more than `length`, because a tree of n vertices can be given as n - 1 parents.
+    """
     return lambda number: number in (length, length + 1)

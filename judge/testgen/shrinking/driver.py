@@ -1,13 +1,17 @@
-"""Run a Python generator, and record or replay what it draws from `random`.
+"""Run a Python generator, and record or replay the random choices that it makes with `random`.
 
     driver.py SCRIPT LOG GENERATOR SEED [ARG...]
 
-A draw is a site, which stands for the lines that asked for it, and a value: how far the result is
-from the simplest one possible. Fractions have odd sites. SCRIPT is `-` for a true run. Otherwise it
-holds a seed for the draws that it lacks, the most draws allowed, and the draws to replay. LOG gets
-the draws that were made. Both files hold numbers in hexadecimal.
+A choice is a pair of numbers. Its site identifies the lines of code that asked for it, and is odd
+for a fraction from `random()`. Its value is the distance of the result from the simplest possible
+result.
 
-This runs on the problem's interpreter, which may be an older one, and imports nothing of the judge.
+SCRIPT is `-` to record a normal run. Otherwise it is a file that holds a seed for any missing
+choices, the maximum number of choices, and then the choices to replay. The choices that were really
+made are written to LOG. Both files hold numbers in hexadecimal.
+
+This file runs on the problem's interpreter, which may be an older Python. It imports nothing from
+the judge.
 """
 
 from __future__ import annotations
@@ -23,90 +27,100 @@ if TYPE_CHECKING:
 
 _FRACTIONS = 2**53
 _MAX_RECORDED = 500_000
-_DEEPEST = 40
-_WRAPPER_LINES = 5
-# Endless zeros would hang a generator that draws until it has distinct values.
-_ZEROS_A_SITE = 3
-_TRUE = {name: getattr(random.Random, name) for name in dir(random.Random)}
-# Whether each function is long, by id, since hashing code is slow. Holding the code keeps its id.
+_MAX_DEPTH = 40
+_MAX_WRAPPER_LINES = 5
+# When a site has no choices left to replay, it gets this many zeros and then random values. Endless
+# zeros would hang a generator that retries until its values are distinct.
+_ZEROS_PER_SITE = 3
+_ORIGINAL = {name: getattr(random.Random, name) for name in dir(random.Random)}
+# Caches `_is_long` by the id of a code object, because hashing one is slow. The entry also holds
+# the code object, so that its id cannot be reused.
 _SEEN_CODE: dict[int, tuple[Any, bool]] = {}
 
 
-class Tape:
-    """Logs a true run."""
+class ChoiceRecorder:
+    """Records the choices of a normal run."""
 
     def __init__(self) -> None:
         self.log: list[int] = []
-        self.most = _MAX_RECORDED
-        # Set while `random` works out a draw from draws of its own, which are not logged.
+        self.max_choices = _MAX_RECORDED
+        # True while `random` computes one choice from other random numbers. Those are not recorded.
         self.inside = False
-        # Which result the method under way holds to be the simplest, given how many there are.
+        # Set by the current method of `random`: maps the number of possible results to the simplest
+        # one. If this is None, the simplest result is 0.
         self.simplest: Callable[[int], int] | None = None
 
-    def draw(self, count: int, truly: Callable[[], int], fraction: bool = False) -> int:
-        """Return a number below `count`."""
+    def choose(self, count: int, real: Callable[[], int], fraction: bool = False) -> int:
+        """Make and record one choice from 0 to `count` - 1. `real` makes a really random one."""
         if self.inside:
-            return truly()
-        if len(self.log) >= 2 * self.most:
-            # The missing log tells the judge. After another status it would try a second time.
+            return real()
+        if len(self.log) >= 2 * self.max_choices:
+            # The judge sees from the missing log that the run failed. With any other exit status,
+            # it would run the generator a second time.
             os._exit(0)
         site = _site() * 2 + fraction
         origin = min(max(self.simplest(count), 0), count - 1) if self.simplest else 0
         self.inside = True
         try:
-            result = self.decide(site, count, origin, truly)
+            result = self.decide(site, count, origin, real)
         finally:
             self.inside = False
         self.log += (site, result - origin)
         return result
 
-    def decide(self, site: int, count: int, origin: int, truly: Callable[[], int]) -> int:
-        return truly()
+    def decide(self, site: int, count: int, origin: int, real: Callable[[], int]) -> int:
+        """Return the result of a choice. `origin` is the simplest result."""
+        return real()
 
 
-class Replay(Tape):
-    """Answers with the script's next draw from the same site, passing over those before it.
+class ChoicePlayer(ChoiceRecorder):
+    """Replays choices: each call gets the script's next choice from the same site.
 
-    So when a count is lowered, what comes after its loop still gets the draws that it had.
+    Choices from other sites that come before it are skipped. So if a count is lowered, the rest of
+    its loop is skipped, and the code after the loop still gets the same choices as before.
     """
 
     def __init__(self, script: list[int]) -> None:
         super().__init__()
-        self._fill_seed, self.most = script[:2]
+        self._fill_seed, self.max_choices = script[:2]
         self._filler = random.Random(self._fill_seed)
         self._filled: dict[int, int] = {}
         self._position = 0
-        self._waiting: dict[int, list[tuple[int, int]]] = {}
+        # For each site: the (position, value) of its unused choices, with the next one last.
+        self._unused: dict[int, list[tuple[int, int]]] = {}
         for index in range(len(script) - 2, 0, -2):
-            self._waiting.setdefault(script[index], []).append((index, script[index + 1]))
+            self._unused.setdefault(script[index], []).append((index, script[index + 1]))
 
-    def decide(self, site: int, count: int, origin: int, truly: Callable[[], int]) -> int:
+    def decide(self, site: int, count: int, origin: int, real: Callable[[], int]) -> int:
         return min(max(origin + self._value(site, count, origin), 0), count - 1)
 
     def _value(self, site: int, count: int, origin: int) -> int:
-        waiting = self._waiting.get(site)
-        while waiting:
-            index, value = waiting.pop()
+        unused = self._unused.get(site)
+        while unused:
+            index, value = unused.pop()
             if index > self._position:
                 self._position = index
                 return value
         filled = self._filled[site] = self._filled.get(site, 0) + 1
-        if not self._fill_seed and filled <= _ZEROS_A_SITE:
+        if not self._fill_seed and filled <= _ZEROS_PER_SITE:
             return 0
-        # Every other seed favours small numbers, which print short and often coincide.
-        reach = count if site % 2 or self._fill_seed % 2 else filled + 3
-        return self._filler.randint(max(-origin, -reach), min(count - 1 - origin, reach))
+        # Even seeds prefer small numbers, which are short to print and are often equal.
+        max_distance = count if site % 2 or self._fill_seed % 2 else filled + 3
+        return self._filler.randint(
+            max(-origin, -max_distance), min(count - 1 - origin, max_distance)
+        )
 
 
 def _site() -> int:
-    """Take in callers up to the first long function.
+    """Identify the current site by the lines on the call stack, up to the first long function.
 
-    A wrapper around randint is a new site wherever it is called. A function that makes a whole
-    record is not, so that one record can take another's place, or a subtree its tree's.
+    So a short wrapper around `randint` is a different site for each line that calls it. A long
+    function that makes a whole record has the same sites for all its callers. That lets one record
+    take the place of another, or a subtree take the place of its tree.
     """
     lines: dict[int, int] = {}
     frame: Any = sys._getframe(2)
-    for _ in range(_DEEPEST):
+    for _ in range(_MAX_DEPTH):
         if frame is None or frame.f_code is main.__code__:
             break
         code = frame.f_code
@@ -121,43 +135,48 @@ def _site() -> int:
 
 
 def _is_long(code: Any) -> bool:
+    """Return whether a function is part of the generator, and too long to be just a wrapper."""
     if code.co_name[0] == "<" or code.co_filename in (main.__code__.co_filename, random.__file__):
         return False
-    return hasattr(code, "co_lines") and len({row[2] for row in code.co_lines()}) > _WRAPPER_LINES
+    return (
+        hasattr(code, "co_lines") and len({row[2] for row in code.co_lines()}) > _MAX_WRAPPER_LINES
+    )
 
 
-def _methods(tape: Tape) -> dict[str, Callable[..., Any]]:
-    """All other methods of Random draw through these."""
+def _methods(recorder: ChoiceRecorder) -> dict[str, Callable[..., Any]]:
+    """Return replacements for methods of Random. All its other methods call these ones."""
 
     def _randbelow(self: Any, n: int) -> int:
-        return tape.draw(n, lambda: _TRUE["_randbelow"](self, n))
+        return recorder.choose(n, lambda: _ORIGINAL["_randbelow"](self, n))
 
     def getrandbits(self: Any, k: int) -> Any:
-        if tape.inside:
-            return _TRUE["getrandbits"](self, k)
-        return tape.draw(1 << k, lambda: _TRUE["getrandbits"](self, k))
+        if recorder.inside:
+            return _ORIGINAL["getrandbits"](self, k)
+        return recorder.choose(1 << k, lambda: _ORIGINAL["getrandbits"](self, k))
 
     def fraction(self: Any) -> float:
-        whole = tape.draw(_FRACTIONS, lambda: int(_TRUE["random"](self) * _FRACTIONS), True)
+        whole = recorder.choose(
+            _FRACTIONS, lambda: int(_ORIGINAL["random"](self) * _FRACTIONS), True
+        )
         return whole / _FRACTIONS
 
-    def towards(simplest: Callable[[int], int], name: str, *given: Any) -> Any:
-        before, tape.simplest = tape.simplest, simplest
+    def with_simplest(simplest: Callable[[int], int], name: str, *arguments: Any) -> Any:
+        before, recorder.simplest = recorder.simplest, simplest
         try:
-            return _TRUE[name](*given)
+            return _ORIGINAL[name](*arguments)
         finally:
-            tape.simplest = before
+            recorder.simplest = before
 
     def randrange(self: Any, start: Any, stop: Any = None, step: Any = 1) -> Any:
         zero = 0 if stop is None or not step else int(-start // step)
-        return towards(lambda _: zero, "randrange", self, start, stop, step)
+        return with_simplest(lambda _: zero, "randrange", self, start, stop, step)
 
     def randint(self: Any, a: Any, b: Any) -> Any:
         return self.randrange(a, b + 1)
 
     def shuffle(self: Any, x: Any) -> None:
-        # Swapping each item with itself leaves them in order.
-        towards(lambda count: count - 1, "shuffle", self, x)
+        # The simplest shuffle swaps each item with itself, which leaves the items in order.
+        with_simplest(lambda count: count - 1, "shuffle", self, x)
 
     def choices(
         self: Any, population: Any, weights: Any = None, *, cum_weights: Any = None, k: int = 1
@@ -169,13 +188,13 @@ def _methods(tape: Tape) -> dict[str, Callable[..., Any]]:
         elif cum_weights is not None:
             possible = [i for i in possible if cum_weights[i] > (cum_weights[i - 1] if i else 0)]
 
-        def truly() -> Any:
+        def real() -> Any:
             indexes = range(len(population))
             return possible.index(
-                _TRUE["choices"](self, indexes, weights, cum_weights=cum_weights)[0]
+                _ORIGINAL["choices"](self, indexes, weights, cum_weights=cum_weights)[0]
             )
 
-        return [population[possible[tape.draw(len(possible), truly)]] for _ in range(k)]
+        return [population[possible[recorder.choose(len(possible), real)]] for _ in range(k)]
 
     named = (_randbelow, getrandbits, randrange, randint, shuffle, choices)
     methods: dict[str, Any] = {method.__name__: method for method in named}
@@ -184,19 +203,19 @@ def _methods(tape: Tape) -> dict[str, Callable[..., Any]]:
 
 def main() -> None:
     script_path, log_path, generator = sys.argv[1:4]
-    tape = Tape()
+    recorder = ChoiceRecorder()
     if script_path != "-":
         with open(script_path) as file:
-            tape = Replay([int(word, 16) for word in file.read().split()])
-    for name, method in _methods(tape).items():
+            recorder = ChoicePlayer([int(token, 16) for token in file.read().split()])
+    for name, method in _methods(recorder).items():
         setattr(random.Random, name, method)
         if hasattr(random, name):
             setattr(random, name, getattr(vars(random)["_inst"], name))
 
     del sys.argv[:3]
     sys.path[0] = os.path.dirname(os.path.realpath(generator))
-    # Named here, so that this module's globals outlive their place in sys.modules.
-    _own, module = sys.modules["__main__"], type(sys)("__main__")
+    # Keep a reference to this module, so that its globals survive when it leaves sys.modules.
+    _driver_module, module = sys.modules["__main__"], type(sys)("__main__")
     module.__file__ = generator
     sys.modules["__main__"] = module
     with open(generator, "rb") as source:
@@ -205,7 +224,7 @@ def main() -> None:
         exec(code, vars(module))
     finally:
         with open(log_path, "w") as file:
-            file.write(" ".join(map("{:x}".format, tape.log)))
+            file.write(" ".join(map("{:x}".format, recorder.log)))
 
 
 if __name__ == "__main__":

@@ -1,20 +1,23 @@
-"""An input seen as lines of words, some of which are numbers."""
+"""Split an input into lines and tokens, and find the tokens that are numbers."""
 
 import re
 from functools import cached_property
 
 from judge.testgen.shrinking.budget import Deadline
 
-# Lines of words.
+# The tokens of each line.
 Table = list[list[bytes]]
-# A line and a word in it.
-Place = tuple[int, int]
+# The row and the column of a token in a Table.
+Position = tuple[int, int]
 
 NUMBER = re.compile(rb"0|-?[1-9]\d{0,39}")
 
 
 class Layout:
-    """Each property is worked out once for an input, and checks the deadline as it goes."""
+    """The lines, tokens and numbers of one input.
+
+    Each property is computed once. The input may be large, so the loops check the deadline.
+    """
 
     def __init__(self, text: bytes, deadline: Deadline) -> None:
         self.text = text
@@ -27,26 +30,26 @@ class Layout:
 
     @cached_property
     def shapes(self) -> list[tuple[bool, ...]]:
-        """For each line, which of its words are numbers."""
+        """The shape of each line: which of its tokens are numbers. `add 5` has (False, True)."""
         return [tuple(map(bool, map(NUMBER.fullmatch, self.each(line)))) for line in self.table]
 
     @cached_property
     def headers(self) -> list[int]:
-        """The lines that differ in shape from the next one."""
+        """The rows whose shape differs from that of the next row. These often hold counts."""
         shapes = self.shapes
         return [row for row in self.each(range(len(shapes) - 1)) if shapes[row] != shapes[row + 1]]
 
     @cached_property
-    def numbers(self) -> dict[Place, int]:
+    def numbers(self) -> dict[Position, int]:
         return {
-            (row, column): int(word)
+            (row, column): int(token)
             for row, line in enumerate(self.table)
-            for column, word in enumerate(self.each(line))
-            if NUMBER.fullmatch(word)
+            for column, token in enumerate(self.each(line))
+            if NUMBER.fullmatch(token)
         }
 
-    def with_numbers(self, table: Table, numbers: dict[Place, int]) -> Table:
-        """Return `table` with those numbers changed. It shares its other lines with `table`."""
+    def with_numbers(self, table: Table, numbers: dict[Position, int]) -> Table:
+        """Return a copy of `table` with new `numbers`. Unchanged lines are shared, not copied."""
         changed = list(table)
         for (row, column), number in self.each(numbers.items()):
             if changed[row] is table[row]:

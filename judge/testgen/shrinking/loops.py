@@ -1,53 +1,64 @@
-"""Find the items of a generator's loops in its draws, knowing only the site of each draw."""
+"""Find which random choices belong to each item of a generator's loop, using only their sites.
+
+Suppose that a generator chooses `n`, and then `u` and `v` for each of `n` edges. With n = 3, the
+sites are `n u v u v u v`. A replay with n = 2 does not use the last `u v`. So an item of this loop
+starts at site `u`, and the items are the three pairs `u v`.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from judge.testgen.shrinking.budget import Deadline
-from judge.testgen.shrinking.replay import Draw
+from judge.testgen.shrinking.replay import Choice
 
 
-def places_by_site(draws: Sequence[Draw]) -> dict[int, list[int]]:
-    """Rare sites come first: they are the outer loops and the sizes."""
-    places: dict[int, list[int]] = {}
-    for index, draw in enumerate(draws):
-        places.setdefault(draw.site, []).append(index)
-    return dict(sorted(places.items(), key=lambda item: len(item[1])))
+def indexes_by_site(choices: Sequence[Choice]) -> dict[int, list[int]]:
+    """Return the indexes of each site's choices.
+
+    The sites with the fewest choices come first, because they are the sizes and the outer loops.
+    """
+    indexes: dict[int, list[int]] = {}
+    for index, choice in enumerate(choices):
+        indexes.setdefault(choice.site, []).append(index)
+    return dict(sorted(indexes.items(), key=lambda item: len(item[1])))
 
 
 def spans_from(starts: Sequence[int], stop: int) -> list[range]:
+    """Return the ranges from each start to the next one. The last range ends at `stop`."""
     return [range(*ends) for ends in pairwise((*starts, stop))]
 
 
 def counted_loops(
-    draws: Sequence[Draw], count: int, fewer: Sequence[Draw], deadline: Deadline
+    choices: Sequence[Choice], count_index: int, fewer: Sequence[Choice], deadline: Deadline
 ) -> list[list[range]]:
-    """Return the items of each loop that lost its last one when `draws[count]` was lowered by 1.
+    """Find the loops that the choice at `count_index` counts, and return the items of each loop.
 
-    `fewer` are the draws that were made then.
+    An item is a range of indexes into `choices`. `fewer` holds the choices of a replay in which the
+    count was lower by 1, so that each of these loops lost its last item.
     """
     loops = []
-    earliest = count + 1
-    for last in deadline.each(_dropped(draws, fewer)):
-        site = draws[last.start].site
-        stride = Counter(draws[index].site for index in last)[site]
-        earlier = [index for index in range(earliest, last.start) if draws[index].site == site]
+    earliest = count_index + 1
+    for last in deadline.each(_skipped_ranges(choices, fewer)):
+        site = choices[last.start].site
+        # One item may use its first site several times.
+        stride = Counter(choices[index].site for index in last)[site]
+        earlier = [index for index in range(earliest, last.start) if choices[index].site == site]
         loops.append(spans_from([*earlier[len(earlier) % stride :: stride], last.start], last.stop))
         earliest = last.stop
     return loops
 
 
-def _dropped(draws: Sequence[Draw], fewer: Sequence[Draw]) -> list[range]:
-    """Return the stretches of `draws` that a replay passed over."""
-    last_place = {draw.site: index for index, draw in enumerate(draws)}
-    stretches = []
+def _skipped_ranges(choices: Sequence[Choice], fewer: Sequence[Choice]) -> list[range]:
+    """Return the ranges of `choices` that a replay skipped. `fewer` holds the replay's choices."""
+    last_index = {choice.site: index for index, choice in enumerate(choices)}
+    skipped = []
     position = 0
-    for draw in fewer:
-        if last_place.get(draw.site, -1) >= position:
+    for choice in fewer:
+        if last_index.get(choice.site, -1) >= position:
             start = position
-            while draws[position].site != draw.site:
+            while choices[position].site != choice.site:
                 position += 1
-            stretches.append(range(start, position))
+            skipped.append(range(start, position))
             position += 1
-    return [each for each in (*stretches, range(position, len(draws))) if each]
+    return [each for each in (*skipped, range(position, len(choices))) if each]

@@ -1,36 +1,40 @@
-"""The order in which runs of neighbouring items are tried for deletion."""
+"""The order in which to try deleting "chunks", which are ranges of consecutive items."""
 
 from collections.abc import Hashable, Iterator
 
-# More items than this are not tried one by one: no budget would last.
-MANY = 1000
-_MAX_RUNS_OF_MANY = 64
+# With more items than this, only large chunks are tried. Single items would use up any budget.
+MANY_ITEMS = 1000
+_MAX_CHUNKS_IF_MANY = 64
 
 
-def runs_of(count: int, deleted: range | None = None) -> Iterator[range]:
-    """Cover `count` items with ever shorter runs, down to single ones, each time from the end.
+def chunks_of(count: int, deleted: range | None = None) -> Iterator[range]:
+    """Yield the chunks of `count` items: all the items, then halves, and so on to single items.
 
-    Going backwards keeps the runs that are still to come in place when one is deleted. So after
-    a run was `deleted`, the order goes on from there, and the longer runs are not tried again.
+    For 4 items, the chunks are 0-3, then 2-3 and 0-1, and then 3, 2, 1 and 0.
+
+    Chunks of one length go from the end to the start, so a deletion does not move the chunks that
+    are still to come. If a chunk was just `deleted`, the order continues from there, and longer
+    chunks are not tried again.
     """
     length, last = (len(deleted), min(deleted.start, count)) if deleted else (count, count)
-    while length and (count <= MANY or length * _MAX_RUNS_OF_MANY >= count):
+    while length and (count <= MANY_ITEMS or length * _MAX_CHUNKS_IF_MANY >= count):
         yield from (range(max(0, stop - length), stop) for stop in range(last, 0, -length))
         length, last = (min(length, count) + 1) // 2 if length > 1 else 0, count
 
 
-class Runs:
-    """Gives the runs of several sequences, and remembers for each where the last deletion was."""
+class ChunkOrder:
+    """Yields the chunks of several sequences, and remembers the last deletion in each sequence."""
 
     def __init__(self) -> None:
         self._deleted: dict[Hashable, range] = {}
         self._latest: dict[Hashable, range] = {}
 
     def of(self, sequence: Hashable, count: int) -> Iterator[range]:
-        for run in runs_of(count, self._deleted.get(sequence)):
-            self._latest = {sequence: run}
-            yield run
+        """Yield the chunks of a sequence, after its last deletion. `sequence` is any key for it."""
+        for chunk in chunks_of(count, self._deleted.get(sequence)):
+            self._latest = {sequence: chunk}
+            yield chunk
 
     def note_deletion(self) -> None:
-        """Record that the run given last was deleted."""
+        """Record that the chunk that was yielded last has been deleted."""
         self._deleted |= self._latest

@@ -7,19 +7,20 @@ from judge.execution.helper_programs import HELPER_LIMITS
 from judge.model.errors import JudgeError
 from judge.testgen.generator import generate_input
 from judge.testgen.shrinking.arguments import SizeArguments
-from judge.testgen.shrinking.search import Search
+from judge.testgen.shrinking.search import ShrinkSearch
 
 _SEEDS_FOR_EACH_SIZE = 3
-# Sizes that its author never tried may send a generator into an endless loop.
-_LEAST_TIME_S, _TIME_FACTOR = 0.5, 3
-# If this share of the seeds gives no input clearly shorter, the generator has one size only.
+# Later calls get a short time limit, based on the time of an earlier call. A size that the
+# generator's author never tried may send the generator into an endless loop.
+_MIN_TIME_S, _TIME_FACTOR = 0.5, 3
+# If this share of the seeds gives no clearly shorter input, assume that all inputs have one size.
 _TRIAL_SHARE, _CLEARLY_SHORTER = 0.05, 0.9
 
 
 class Regenerator:
-    """Works with a generator in any language."""
+    """Runs the generator again with other arguments or seeds. It may be in any language."""
 
-    def __init__(self, search: Search, seed: int) -> None:
+    def __init__(self, search: ShrinkSearch, seed: int) -> None:
         self._search = search
         self._seed = seed
         self._generator = search.source.generator
@@ -31,14 +32,14 @@ class Regenerator:
 
     def halve_sizes(self, sizes: SizeArguments) -> None:
         """Halve the size arguments for as long as the input still fails."""
-        size = sizes.given
-        while size > sizes.least:
-            size = max(sizes.least, size // 2)
+        size = sizes.original
+        while size > sizes.minimum:
+            size = max(sizes.minimum, size // 2)
             if not self._fails_with(sizes.scaled_to(size)):
                 return
 
     def try_other_seeds(self, count: int) -> None:
-        """Try the next `count` seeds, unless the first of them all give about the same length."""
+        """Try the next `count` seeds. Stop early if the first few all give equally large inputs."""
         shorter, varies = _CLEARLY_SHORTER * len(self._search.best), False
         for number in range(1, count + 1):
             text = self._generate(self._seed + number, self._generator.arguments)
@@ -49,12 +50,16 @@ class Regenerator:
                 return
 
     def _fails_with(self, arguments: tuple[str, ...]) -> bool:
+        """Return whether one of a few seeds gives a shorter failing input with these arguments.
+
+        If so, later calls of the generator start from that seed and these arguments.
+        """
         for seed in range(self._seed, self._seed + _SEEDS_FOR_EACH_SIZE):
             started = time.monotonic()
             text = self._generate(seed, arguments)
             if text is None:
                 return False
-            limit_s = _LEAST_TIME_S + _TIME_FACTOR * (time.monotonic() - started)
+            limit_s = _MIN_TIME_S + _TIME_FACTOR * (time.monotonic() - started)
             self._limits = HELPER_LIMITS._replace(time_s=limit_s)
             if len(text) < len(self._search.best) and self._search.offer(text):
                 self._generator, self._seed = self._generator._replace(arguments=arguments), seed
@@ -62,18 +67,21 @@ class Regenerator:
         return False
 
     def _generate(self, seed: int, arguments: tuple[str, ...]) -> bytes | None:
-        """Return None where the generator fails. Read no more than the best's length."""
+        """Return a generated input, or None if the generator fails.
+
+        The input is cut off at the best input's length, because only a shorter one is of any use.
+        """
         deadline = self._search.deadline
         deadline.count_try()
         generator = self._generator._replace(arguments=arguments)
         try:
-            made = generate_input(
+            generated = generate_input(
                 deadline.runner, generator, seed, forked=True, limits=self._limits
             )
         except JudgeError as error:
             log.ignored(f"shrinking: the generator failed on seed {seed}", error)
             return None
-        with made.path.open("rb") as file:
+        with generated.path.open("rb") as file:
             text = file.read(len(self._search.best))
-        made.path.unlink()
+        generated.path.unlink()
         return text

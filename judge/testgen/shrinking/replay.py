@@ -1,4 +1,7 @@
-"""The judge's end of driver.py: an input together with the random draws that made it."""
+"""Record the random choices of a Python generator, and run it again with changed choices.
+
+The generator runs under driver.py, in another process. This module is the judge's side of that.
+"""
 
 import re
 import sys
@@ -13,34 +16,46 @@ from judge.model.errors import JudgeError
 from judge.testgen.generator import generate_input
 from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.arguments import SizeArguments
-from judge.testgen.shrinking.ranges import MANY
+from judge.testgen.shrinking.ranges import MANY_ITEMS
 
 _DRIVER = Path(__file__).with_name("driver.py")
 _IMPORT = r"(?m)^(?:import|from) .*"
-# Room for a replay to draw again after a collision, but not for ever.
-_SPARE_DRAWS = 1000
-_LEAST_TIME_S = 0.5
-# The site of a first draw that stands for the generator's size arguments. No true site is negative.
+# A replay may make this many extra choices, for example to retry after a duplicate value. The limit
+# stops a replay that would retry forever.
+_EXTRA_CHOICES = 1000
+_MIN_TIME_S = 0.5
+# The site of an artificial first choice that stands for the generator's size arguments. Real sites
+# are never negative.
 _SIZE_SITE = -2
 
 
-class Draw(NamedTuple):
+class Choice(NamedTuple):
+    """One random number that the generator asked for."""
+
+    # Identifies the place in the generator's code that asked for the number.
     site: int
-    # 0 is the simplest.
+    # The distance from the simplest possible result. For `randint(5, 9)`, 0 means 5 and 2 means 7.
     value: int
 
     @property
     def is_fraction(self) -> bool:
+        """Whether the choice came from `random()`. Its value is then that fraction times 2**53."""
         return self.site % 2 == 1
 
 
 class Trace(NamedTuple):
+    """An input, and the random choices with which the generator printed it."""
+
     text: bytes
-    draws: tuple[Draw, ...]
+    choices: tuple[Choice, ...]
 
 
 class Replayer:
-    """With `sizes`, a trace starts with a draw for them, to be lowered like any other count."""
+    """Records and replays the random choices of a generator for one seed. Call `record` first.
+
+    If `sizes` is given, each trace starts with an extra choice for the size arguments. The shrinker
+    can then lower them like any other count.
+    """
 
     def __init__(
         self, runner: Runner, source: InputSource, seed: int, sizes: SizeArguments | None = None
@@ -50,7 +65,7 @@ class Replayer:
         self._generator = source.generator
         self._seed = seed
         self._limits = HELPER_LIMITS
-        self._max_draws = 0
+        self._max_choices = 0
         self._took_s = 0.0
         self._driver_path = runner.new_path().with_suffix(".py")
 
@@ -58,55 +73,69 @@ class Replayer:
         self._driver_path.unlink(missing_ok=True)
 
     def record(self, expected: bytes) -> Trace | None:
-        """Return None unless draws from Python's `random` account for `expected`."""
+        """Run the generator, and record its random choices.
+
+        Return None if the generator is not in Python, does not use `random`, or does not print
+        `expected` with those choices.
+        """
         helper = self._generator.helper
         *interpreter, script = helper.command.arguments
         if not (interpreter and script.endswith(".py") and Path(script).is_file()):
             return None
-        self._driver_path.write_bytes(_driver_for(Path(script)))
+        self._driver_path.write_bytes(_driver_source(Path(script)))
         self._driver = helper.command._replace(arguments=(*interpreter, str(self._driver_path)))
         trace = self._run("-", self._generator.arguments)
-        if not (trace and trace.draws and trace.text == expected):
+        if not (trace and trace.choices and trace.text == expected):
             return None
         if self._sizes:
-            size = Draw(_SIZE_SITE, self._sizes.given - self._sizes.least)
-            trace = trace._replace(draws=(size, *trace.draws))
-        self.limit_draws(len(trace.draws))
-        # Draws that it would never have made may send a generator into an endless loop.
+            size = Choice(_SIZE_SITE, self._sizes.original - self._sizes.minimum)
+            trace = trace._replace(choices=(size, *trace.choices))
+        self.limit_choices(len(trace.choices))
+        # Choices that the generator would never make itself may send it into an endless loop.
         self._limits = HELPER_LIMITS._replace(
-            time_s=_LEAST_TIME_S + 5 * self._took_s, output_bytes=2 * len(expected) + 2**20
+            time_s=_MIN_TIME_S + 5 * self._took_s, output_bytes=2 * len(expected) + 2**20
         )
-        # A long trace is not replayed as a test. That is slow, and each candidate is judged anyway.
-        return trace if len(trace.draws) > MANY or self.replay(trace.draws) == trace else None
+        # Check that a replay gives the same trace, unless the trace is long. That would be slow,
+        # and each candidate is tested anyway.
+        return (
+            trace
+            if len(trace.choices) > MANY_ITEMS or self.replay(trace.choices) == trace
+            else None
+        )
 
-    def limit_draws(self, usual: int) -> None:
-        """Give up on any later replay that makes many more than `usual` draws."""
-        self._max_draws = 2 * usual + _SPARE_DRAWS
+    def limit_choices(self, usual: int) -> None:
+        """Make later replays fail if they need many more choices than `usual`."""
+        self._max_choices = 2 * usual + _EXTRA_CHOICES
 
-    def lowers_arguments(self, draws: Sequence[Draw]) -> bool:
-        return self._split(draws)[1] != self._generator.arguments
+    def lowers_arguments(self, choices: Sequence[Choice]) -> bool:
+        return self._split(choices)[1] != self._generator.arguments
 
-    def replay(self, draws: Sequence[Draw], fill_seed: int = 0) -> Trace | None:
-        """Return None where the generator fails. Missing draws are simple ones, for seed 0."""
-        size, arguments = self._split(draws)
-        pairs = ((fill_seed, self._max_draws), *draws[len(size) :])
+    def replay(self, choices: Sequence[Choice], fill_seed: int = 0) -> Trace | None:
+        """Run the generator with these choices. Return None if it fails.
+
+        If it needs more choices, they are random numbers from `fill_seed`. With a `fill_seed` of 0,
+        they are simple values instead.
+        """
+        size, arguments = self._split(choices)
+        pairs = ((fill_seed, self._max_choices), *choices[len(size) :])
         script = self._runner.new_path()
         script.write_text(" ".join(f"{site:x} {value:x}" for site, value in pairs))
         try:
             trace = self._run(script, arguments)
         finally:
             script.unlink()
-        return trace._replace(draws=size + trace.draws) if trace else None
+        return trace._replace(choices=size + trace.choices) if trace else None
 
-    def _split(self, draws: Sequence[Draw]) -> tuple[tuple[Draw, ...], tuple[str, ...]]:
-        """Return the draw for the size arguments, if there is one, and the arguments to pass."""
+    def _split(self, choices: Sequence[Choice]) -> tuple[tuple[Choice, ...], tuple[str, ...]]:
+        """Return the choice for the size arguments, if there is one, and the arguments to pass."""
         sizes = self._sizes
-        if not (sizes and draws and draws[0].site == _SIZE_SITE):
+        if not (sizes and choices and choices[0].site == _SIZE_SITE):
             return (), self._generator.arguments
-        value = min(max(draws[0].value, 0), sizes.given - sizes.least)
-        return (Draw(_SIZE_SITE, value),), sizes.scaled_to(sizes.least + value)
+        value = min(max(choices[0].value, 0), sizes.original - sizes.minimum)
+        return (Choice(_SIZE_SITE, value),), sizes.scaled_to(sizes.minimum + value)
 
     def _run(self, script: Path | str, arguments: Sequence[str]) -> Trace | None:
+        """Run the generator under the driver. `script` is a file of choices to replay, or `-`."""
         helper, record = self._generator.helper, self._runner.new_path()
         # The driver writes the record, and a program may write only to a path given as a str.
         command = self._driver.followed_by(script, str(record), helper.command.arguments[-1])
@@ -114,22 +143,26 @@ class Replayer:
             helper=helper._replace(command=command), arguments=tuple(arguments)
         )
         try:
-            made = generate_input(
+            generated = generate_input(
                 self._runner, driven, self._seed, forked=True, limits=self._limits
             )
-            self._took_s, text = made.time_s, made.path.read_bytes()
-            made.path.unlink()
-            numbers = [int(word, 16) for word in record.read_text().split()]
+            self._took_s, text = generated.time_s, generated.path.read_bytes()
+            generated.path.unlink()
+            numbers = [int(token, 16) for token in record.read_text().split()]
         except (JudgeError, FileNotFoundError) as error:
             log.ignored("shrinking: the generator failed on changed random choices", error)
             return None
         finally:
             record.unlink(missing_ok=True)
-        return Trace(text, tuple(map(Draw, numbers[::2], numbers[1::2])))
+        return Trace(text, tuple(map(Choice, numbers[::2], numbers[1::2])))
 
 
-def _driver_for(generator: Path) -> bytes:
-    """Add the generator's imports, never to be reached, for the warm path to load beforehand."""
+def _driver_source(generator: Path) -> bytes:
+    """Return the source of driver.py, followed by the generator's standard library imports.
+
+    These imports are never executed. They are there so that the fork server loads the modules in
+    advance.
+    """
     names = set(re.findall(r"\w+", " ".join(re.findall(_IMPORT, generator.read_text("latin-1")))))
     modules = sorted(name for name in names & sys.stdlib_module_names if name[0] != "_")
     lines = ["raise SystemExit", *(f"import {name}" for name in modules), ""]

@@ -1,4 +1,4 @@
-"""What all ways of shrinking share: the smallest failing input so far, and lowering numbers."""
+"""The parts that all shrinking methods share: testing candidates, and lowering numbers."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -15,7 +15,9 @@ StillFails = Callable[[Runner, Path], bool]
 LARGE_BYTES = 4096
 
 
-class Search:
+class ShrinkSearch:
+    """Tests candidates, and keeps the smallest failing input so far in `best`."""
+
     def __init__(
         self, deadline: Deadline, source: InputSource, start: bytes, still_fails: StillFails
     ) -> None:
@@ -28,46 +30,57 @@ class Search:
 
     @property
     def is_large(self) -> bool:
-        """Whether the best input is still too long for changes to one item at a time."""
+        """Whether the best input is still too long to change its items one at a time."""
         return len(self.best) > LARGE_BYTES
 
     def is_new(self, text: bytes) -> bool:
         return _digest(text) not in self._tested
 
     def offer(self, text: bytes) -> bool:
-        """Take `text` as the best if it is valid and fails. The caller holds it to be simpler."""
+        """Make `text` the best input if it is valid and still fails. Return whether it is the best.
+
+        The caller must already have checked that `text` is simpler than the best input.
+        """
         self.deadline.check()
         if not self.is_new(text):
             return text == self.best
         self._tested.add(_digest(text))
-        given = self._runner.new_path()
-        given.write_bytes(text)
+        input_file = self._runner.new_path()
+        input_file.write_bytes(text)
         try:
-            if not (self._is_valid(given) and self._still_fails(self._runner, given)):
+            if not (self._is_valid(input_file) and self._still_fails(self._runner, input_file)):
                 return False
         finally:
-            given.unlink()
+            input_file.unlink()
         self.best = text
         return True
 
-    def _is_valid(self, given: Path) -> bool:
+    def _is_valid(self, input_file: Path) -> bool:
         try:
-            return self.source.rejection(self._runner, given) is None
+            return self.source.rejection(self._runner, input_file) is None
         except HelperError as error:
-            # A validator may well crash on a mangled input.
+            # It is normal for a validator to crash on an input that was cut in the wrong place.
             log.ignored("shrinking: the validator failed, so the input counts as invalid", error)
             return False
 
 
 def ranks_of(numbers: Iterable[int], first: int, deadline: Deadline) -> dict[int, int]:
-    """Map each number to the rank of its size, counted from `first`, with the number's sign."""
+    """Map each number to the rank of its absolute value, and keep its sign.
+
+    Ranks start at `first`. For example, with `first` = 1, the numbers 70, -5 and 300 map to 2, -1
+    and 3.
+    """
     sizes = sorted({abs(number) for number in deadline.each(numbers)})
     ranks = {size: rank for rank, size in enumerate(deadline.each(sizes), first)}
     return ranks | {-size: -rank for size, rank in deadline.each(ranks.items()) if size}
 
 
 def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 64) -> None:
-    """Offer `accepts` numbers nearer to 0 than `value`, closing in on the nearest that it takes."""
+    """Search for the number closest to 0 that `accepts` returns True for, starting from `value`.
+
+    Nothing is returned: `accepts` must keep each number that it accepts. After a few small numbers,
+    this is a binary search. It stops when the top `precision_bits` bits of the number are known.
+    """
     sign, high = (-1 if value < 0 else 1), abs(value)
     if not high or accepts(0) or (value < 0 and high > 1 and accepts(1)):
         return
@@ -76,7 +89,7 @@ def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 6
         if small >= high or accepts(sign * small):
             return
         low = small
-    # Many numbers cannot move at all, which two tries show; bisecting would take dozens.
+    # Many numbers cannot be lowered at all. Two tries show that; a binary search would take dozens.
     if accepts(sign * (high // 2)):
         high //= 2
     elif accepts(sign * (nearby := high - max(1, high >> precision_bits))):
@@ -84,7 +97,7 @@ def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 6
     else:
         return
     while high - low > max(1, high >> precision_bits):
-        # Settle the number of digits first.
+        # Find the number of bits first, by trying a power of two between `low` and `high`.
         middle = 1 << (low.bit_length() + high.bit_length()) // 2
         if not 2 * low < middle < high:
             middle = (low + high) // 2

@@ -1,4 +1,4 @@
-"""Choose the ways of shrinking that a problem allows, and share the time among them."""
+"""Choose the shrinking methods that work for a problem, and divide the time among them."""
 
 from contextlib import closing
 from pathlib import Path
@@ -12,23 +12,28 @@ from judge.testgen.shrinking.budget import Budget, OutOfBudget, enforce
 from judge.testgen.shrinking.choices import ChoiceShrinker
 from judge.testgen.shrinking.regenerating import Regenerator
 from judge.testgen.shrinking.replay import Replayer, Trace
-from judge.testgen.shrinking.search import Search, StillFails
+from judge.testgen.shrinking.search import ShrinkSearch, StillFails
 from judge.testgen.shrinking.text import shrink_text
 
-_LARGEST = 16 * MB
+# A larger input is not shrunk.
+_MAX_INPUT_BYTES = 16 * MB
 _OTHER_SEEDS = 100
-# Where the text can be cut afterwards, a slow generator gets only these shares of the time left.
-_DRAWS_SHARE, _SIZES_SHARE, _SEEDS_SHARE = 0.5, 0.25, 0.2
-# What the generator made is trusted over what a validator lets through, if it is this easy to read.
-_READABLE_WORDS, _READABLE_BYTES = 30, 200
+# If the text can be edited afterwards, each method that runs the generator gets only this share of
+# the remaining time. A slow generator would otherwise use all of it.
+_CHOICES_SHARE, _SIZES_SHARE, _SEEDS_SHARE = 0.5, 0.25, 0.2
+# If an input from the generator is this small, its text is not edited. It is easy to read already,
+# and an edited input could break a rule that the validator does not check.
+_READABLE_TOKENS, _READABLE_BYTES = 30, 200
 
 
 class Shrunk(NamedTuple):
+    """The smallest failing input that was found, and how the search went."""
+
     text: bytes
-    # Whether the generator's draws could be replayed.
+    # Whether the generator's random choices could be replayed.
     by_choices: bool
     out_of_budget: bool
-    # Whether the generator was given smaller sizes than the user gave it.
+    # Whether the generator got smaller size arguments than those that the user gave.
     lowered_arguments: bool = False
 
 
@@ -36,61 +41,71 @@ def shrink(
     runner: Runner,
     source: InputSource,
     seed: int,
-    given: Path,
+    input_file: Path,
     still_fails: StillFails,
     budget: Budget,
     start: Trace | None = None,
     *,
     lower_arguments: bool = False,
 ) -> Shrunk:
-    """Find a small valid input that still fails. `given` is the one that `seed` makes.
+    """Find a small valid input that still fails. `input_file` is the input that `seed` gives.
 
-    A `start` is a replay of it with other draws, to be shrunk in its place.
-    `still_fails` sees each valid input once at most; the last that it takes is the result. It must
-    run its programs on the runner that it is given, which is closed when the time is up.
+    If `start` is given, it is shrunk instead. It is a replay of that seed with other random
+    choices.
+
+    `still_fails` is called at most once for each valid candidate. The result is the last candidate
+    for which it returned True. It must run its programs on the runner that it receives, because
+    that runner is closed when the time is up.
     """
-    generated = given.read_bytes()
+    generated = input_file.read_bytes()
     first = start.text if start else generated
-    if len(first) > _LARGEST:
+    if len(first) > _MAX_INPUT_BYTES:
         return Shrunk(first, by_choices=False, out_of_budget=True)
     sizes = SizeArguments(source.generator.arguments if lower_arguments else (), generated)
     with (
         enforce(budget, runner) as deadline,
         closing(Replayer(deadline.runner, source, seed, sizes)) as replayer,
     ):
-        search = Search(deadline, source, first, still_fails)
+        search = ShrinkSearch(deadline, source, first, still_fails)
         trace = replayer.record(generated)
-        stage = ChoiceShrinker(search, replayer, start or trace) if trace else None
+        shrinker = ChoiceShrinker(search, replayer, start or trace) if trace else None
         regenerator = Regenerator(search, seed)
         out_of_budget = False
         try:
-            if stage:
-                _by_draws(search, stage)
+            if shrinker:
+                _shrink_with_choices(search, shrinker)
             else:
-                _without_draws(search, regenerator, sizes, min(_OTHER_SEEDS, budget.tries // 4))
-            # A last run that was killed looks like a candidate that passed.
+                _shrink_without_choices(
+                    search, regenerator, sizes, min(_OTHER_SEEDS, budget.tries // 4)
+                )
+            # If the deadline killed the last run, that looked like a candidate that passed.
             deadline.check()
         except OutOfBudget:
             out_of_budget = True
-    lowered = (stage or regenerator).lowered_arguments
+    lowered = (shrinker or regenerator).lowered_arguments
     return Shrunk(search.best, trace is not None, out_of_budget, lowered)
 
 
-def _by_draws(search: Search, shrinker: ChoiceShrinker) -> None:
+def _shrink_with_choices(search: ShrinkSearch, shrinker: ChoiceShrinker) -> None:
+    """Simplify the random choices. Then edit the text, if it is long and can be validated."""
     if not search.source.validators:
         shrinker.run()
         return
-    # Replaying a large input is slow, and only its counts can make it small.
-    finished = search.deadline.run_stage(lambda: shrinker.run(give_up_if_large=True), _DRAWS_SHARE)
+    # Give up if lowering the counts leaves the input large. Replaying it is slow, and no other
+    # change to its random choices would make it small.
+    finished = search.deadline.run_stage(
+        lambda: shrinker.run(give_up_if_large=True), _CHOICES_SHARE
+    )
     if not _is_readable(search.best):
         shrink_text(search)
     elif not finished:
         shrinker.run()
 
 
-def _without_draws(
-    search: Search, regenerator: Regenerator, sizes: SizeArguments, seeds: int
+def _shrink_without_choices(
+    search: ShrinkSearch, regenerator: Regenerator, sizes: SizeArguments, seeds: int
 ) -> None:
+    """Try smaller size arguments and other seeds. Then edit the text, if it can be validated."""
     if not search.source.validators:
         regenerator.halve_sizes(sizes)
         regenerator.try_other_seeds(10 * seeds)
@@ -101,4 +116,4 @@ def _without_draws(
 
 
 def _is_readable(text: bytes) -> bool:
-    return len(text) <= _READABLE_BYTES and len(text.split()) <= _READABLE_WORDS
+    return len(text) <= _READABLE_BYTES and len(text.split()) <= _READABLE_TOKENS

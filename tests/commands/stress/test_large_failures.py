@@ -140,8 +140,8 @@ def test_sizes_among_the_arguments_are_halved_for_any_generator_with_a_warning(s
 )
 def test_only_sizes_are_lowered_and_they_stay_in_order(arguments, header, smallest):
     sizes = SizeArguments(arguments.split(), f"{header}\n".encode() + b"x\n" * 5000)
-    assert " ".join(sizes.scaled_to(sizes.least)) == smallest
-    assert " ".join(sizes.scaled_to(sizes.given)) == arguments
+    assert " ".join(sizes.scaled_to(sizes.minimum)) == smallest
+    assert " ".join(sizes.scaled_to(sizes.original)) == arguments
 
 
 def test_few_other_seeds_are_tried_if_all_inputs_have_the_same_large_size(sums, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from judge.execution.runner import Runner
 from judge.testgen.input_source import InputSource
-from judge.testgen.shrinking.replay import Draw, Replayer, Trace
+from judge.testgen.shrinking.replay import Choice, Replayer, Trace
 
 # A replay clamps each random choice to its range, so these values give the two ends of any range.
 _ENDS = (2**128, -(2**128))
@@ -30,14 +30,14 @@ def edge_inputs(
     """
     with closing(Replayer(runner, source, seed)) as replayer:
         recorded = replayer.record(input_path.read_bytes())
-        replays = islice(_choices_to_replay(recorded.draws), tries) if recorded else ()
+        replays = islice(_choices_to_replay(recorded.choices), tries) if recorded else ()
         in_time = takewhile(lambda _: not is_late(), replays)
         traces = (replayer.replay(draws, fill_seed) for draws, fill_seed in in_time)
         distinct = {trace.text: trace for trace in traces if trace}
     return sorted(distinct.values(), key=lambda trace: len(trace.text))
 
 
-def _choices_to_replay(recorded: Sequence[Draw]) -> Iterator[tuple[Sequence[Draw], int]]:
+def _choices_to_replay(recorded: Sequence[Choice]) -> Iterator[tuple[Sequence[Choice], int]]:
     """Yield lists of random choices to replay, each with the seed for any missing choices.
 
     First all choices are moved to an end of their range, and then those of one call site at a time.
