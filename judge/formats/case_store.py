@@ -104,7 +104,7 @@ def case_to_be(problem: Problem, name: str, input_file: Path) -> Case:
 
     The case has no answer yet.
     """
-    case = problem.bare_case(name, input_file, Path(os.devnull))
+    case = problem.make_case(name, input_file, Path(os.devnull))
     for special in problem.special_cases:
         if special.name == name:
             return special._replace(input=input_file, answer=case.answer, input_label=name)

@@ -137,7 +137,7 @@ class Problem(NamedTuple):
     def run_count(self) -> int:
         return len(self.solutions) * len(self.cases)
 
-    def bare_case(self, name: str, given: Path, answer: Path) -> Case:
+    def make_case(self, name: str, given: Path, answer: Path) -> Case:
         """Return a case that is none of the problem's own, such as a generated one."""
         case = Case(name, given, answer, name, name)
         groups = {group.name: group for group in self.groups}

@@ -40,7 +40,7 @@ class InputSource:
         return generate_input(runner, self.generator, seed, forked=forked).path
 
     def rejection(self, runner: Runner, given: Path, *, forked: bool = True) -> Rejection | None:
-        case = self.problem.bare_case("generated", given, NO_INPUT)
+        case = self.problem.make_case("generated", given, NO_INPUT)
         return validate_case(runner, self.validators, case, forked=forked)
 
     def require_valid(self, runner: Runner, given: Path, seed: int, *, forked: bool = True) -> None:

@@ -98,7 +98,7 @@ def _try_reference(session: Session, program: Program, case: Case | None) -> Fin
     if case:
         run = session.plan(reference, case)
     else:
-        run = session.plan_answer(reference, session.problem.bare_case("", NO_INPUT, NO_INPUT))
+        run = session.plan_answer(reference, session.problem.make_case("", NO_INPUT, NO_INPUT))
     result = session.pool.call(attempt, run).result
     if result.verdict is Verdict.CE:
         return Finding("broken_program", program.name, f"does not build: {result.message}")

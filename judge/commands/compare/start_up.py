@@ -27,7 +27,7 @@ class StartUpTimer:
         by_language = {each.program.language.name: each for each in solutions}
         empties = [empty for each in by_language.values() if (empty := self._write_empty(each))]
         self._session.build(empties)
-        case = self._session.problem.bare_case("start-up", NO_INPUT, NO_INPUT)
+        case = self._session.problem.make_case("start-up", NO_INPUT, NO_INPUT)
         for empty in empties:
             language = empty.program.language.name
             self._runs[language] = self._session.plan(empty, case)._replace(grader=None)

@@ -35,7 +35,7 @@ class FailureFinder(NamedTuple):
 
     def vote(self, runner: Runner, input_file: Path, seed: int) -> Vote:
         """Run the voters on an input. The seed is only used to name the input in messages."""
-        case = self.session.problem.bare_case(f"seed {seed}", input_file, NO_INPUT)
+        case = self.session.problem.make_case(f"seed {seed}", input_file, NO_INPUT)
         return Vote(self.oracle, runner, case)
 
     def test_input(self, runner: Runner, input_file: Path, seed: int) -> InputFailure | None:

@@ -47,7 +47,7 @@ def test_legacy_package(tmp_path):
     assert problem.timing[:2] == (5, 1)
     assert problem.cases[-2].arguments_for("input_validators/v.py") == ("n=5",)
     assert problem.format.valid_statuses(problem.validators[0]) == (42,)
-    new = problem.bare_case("round 1", package.path, package.path)
+    new = problem.make_case("round 1", package.path, package.path)
     assert " ".join(new.checker_arguments) == loose
     for message in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
         assert message in "\n".join(package.notes)

@@ -101,7 +101,7 @@ def _case(session: Session, input_path: Path, seed: int | None) -> Case:
         text = next(read_chunks(input_path), b"").decode(errors="replace")
         name = f"the edge input {text[:_MAX_QUOTED_CHARACTERS]!r}"
         name += "..." * (len(text) > _MAX_QUOTED_CHARACTERS)
-    return session.problem.bare_case(name, input_path, NO_INPUT)
+    return session.problem.make_case(name, input_path, NO_INPUT)
 
 
 def _disagrees_with_itself(failure: Result, vote: Vote) -> bool:
