@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from judge.files.chunks import read_chunks
-from judge.files.normalize import clean_file
+from judge.files.normalize import normalize_file
 from judge.model.errors import JudgeError
 from judge.model.quantities import MB, exact_size
 
@@ -58,7 +58,7 @@ def clean_brought(path: Path, label: str) -> tuple[Path, list[str]]:
         path = receive(chain([mark], read_chunks(path)), path.with_suffix(".marked"), label)
     for number in range(_MAX_PASSES):
         copy = path.with_suffix(f".clean-{number}")
-        if not (defects := clean_file(path, copy, label)):
+        if not (defects := normalize_file(path, copy, label)):
             return path, list(repairs)
         repairs.update(dict.fromkeys(_REPAIRS[each] for each in defects))
         path = copy

@@ -40,7 +40,7 @@ def read_settings_file(path: Path, label: str, errors: str = "strict") -> str:
         raise JudgeError(f"{label}:{line}: is not UTF-8; save the file as UTF-8") from None
 
 
-def clean_file(path: Path, copy: Path, label: str) -> list[str]:
+def normalize_file(path: Path, copy: Path, label: str) -> list[str]:
     """Write a normalized copy of a file to `copy`, and return the defects that were fixed.
 
     If the file has no defects, no copy is written and the list is empty.
@@ -63,7 +63,7 @@ def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], 
 
     def normalized(path: Path, label: str) -> Path:
         copy = folder / f"clean-{len(labels)}"
-        if not (found := clean_file(path, copy, label)):
+        if not (found := normalize_file(path, copy, label)):
             return path
         defects.update(found)
         labels.append(label)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.execution.helper_programs import HELPER_LIMITS, HelperError, call_helper
 from judge.execution.runner import Runner
-from judge.files.normalize import clean_file
+from judge.files.normalize import normalize_file
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
@@ -89,6 +89,8 @@ def generate_input(
     except HelperError as error:
         raise GeneratorError(generator, error.reason, seed) from None
     copy = runner.new_path()
-    if not generator.raw and clean_file(runner.stdout_path, copy, f"the output of {helper.name}"):
+    if not generator.raw and normalize_file(
+        runner.stdout_path, copy, f"the output of {helper.name}"
+    ):
         return Generated(copy, time_s)
     return Generated(runner.keep_stdout(), time_s)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from judge.checkers.grader import check_output
 from judge.execution.runner import Runner
-from judge.files.normalize import clean_file
+from judge.files.normalize import normalize_file
 from judge.judging.attempt import attempt
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
@@ -272,7 +272,7 @@ class Vote:
         assert output
         if output not in self._normalized:
             copy = self._runner.new_path()
-            if not self._problem.raw_cases and clean_file(output, copy, "the output"):
+            if not self._problem.raw_cases and normalize_file(output, copy, "the output"):
                 self._files.add(copy)
                 self._normalized[output] = copy
         return self._normalized.setdefault(output, output)
