@@ -1,1 +1,1 @@
-"""The command line: a module for each command, which parses, calls and prints."""
+"""The command line: the entry point, and the options and error handling that commands share."""

@@ -1,4 +1,4 @@
-"""--html FILE. Without the option, nothing that makes a page is imported."""
+"""The --html FILE option. The code that makes a page is imported only if the option is given."""
 
 from __future__ import annotations
 
@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 
 
 def add_html_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page to this file")
+    parser.add_argument(
+        "--html", type=Path, metavar="FILE", help="also write an HTML report to this file"
+    )
 
 
 class PageCommandParser(CommandParser):
-    """Parses a command that has --html, and shows a mistake in its options on the page too."""
+    """The parser of a command that has --html. It also shows usage errors on the page."""
 
     _arguments: Sequence[str] = ()
 
@@ -52,10 +54,10 @@ class PageCommandParser(CommandParser):
 
 
 class HtmlPage:
-    """The page of the latest judging. Without --html, its methods do nothing.
+    """The page that shows the latest results. Without --html, its methods do nothing.
 
-    `begin` replaces the previous results with a notice. So they never pass for the results of this
-    judging, even if the judge is killed.
+    `begin` replaces the previous results with a notice, so that nobody mistakes them for the new
+    results, even if the judge is killed.
     """
 
     def __init__(self, options: argparse.Namespace, prog: str) -> None:
@@ -65,13 +67,13 @@ class HtmlPage:
         self._has_results = False
 
     def begin(self) -> None:
-        """Say on the page that judging has started. Refuse a FILE that cannot be written."""
+        """Say on the page that judging has started. Raise JudgeError if FILE cannot be written."""
         if self._path:
             from judge.output.html.gather import OutputQuota
             from judge.output.html.notice_page import render_started
 
-            # With --watch, each judging starts afresh and checks FILE again.
-            self._shelf, self._file, self._has_results = OutputQuota(), None, False
+            # With --watch, each judging starts with a new quota and checks FILE again.
+            self._quota, self._file, self._has_results = OutputQuota(), None, False
             self._write_notice(self._path, render_started(self._command))
 
     def write_failure(self, error: BaseException, message: str = "") -> None:
@@ -83,20 +85,23 @@ class HtmlPage:
                 notice = render_interrupted(self._command)
             else:
                 notice = render_error(self._command, message, getattr(error, "__notes__", ()))
-            # The first error is the one to report, and it may be about this very file.
+            # The first error is the one to report, and it may be that this file cannot be written.
             with log.ignoring("cannot write the error to the page", JudgeError):
                 self._write_notice(self._path, notice)
 
     def keep(self, problem: Problem) -> Keep:
-        """Say which outputs the page needs. One that passes an exact check is the answer."""
+        """Return which outputs of the solutions must be kept for the page.
+
+        An output that passes an exact check equals the answer, so the page does not need it.
+        """
         if self._file is None:
             return "none"
         return "wrong" if isinstance(problem.checker, Exact) else "all"
 
     def add(self, result: Result) -> None:
-        """Take each result as it comes, to delete the outputs for which there is no room."""
+        """Count a new result's output against the quota, and delete the output if it is over."""
         if self._file:
-            self._shelf.add(result)
+            self._quota.add(result)
 
     def write_results(self, page: str) -> None:
         """Replace the notice with the page of results that the command has rendered."""
@@ -122,7 +127,7 @@ def collect_evidence(
 ) -> tuple[Evidence, ProblemResult]:
     """Read the files and draw the pictures that a page shows, while the session still has them.
 
-    The judgement is returned too, marked as interrupted if the user interrupted the visualizer.
+    Also return the problem's result, marked as interrupted if the user interrupted the visualizer.
     """
     from judge.model.evidence import Pictures
     from judge.output.html.gather import gather_evidence, most_useful_first

@@ -1,4 +1,4 @@
-"""Pick the command, and turn every way of ending into an exit status."""
+"""The entry point: choose the command, run it, and return an exit status however it ends."""
 
 import argparse
 import gc
@@ -12,43 +12,44 @@ from judge import __version__, log
 from judge.model.verdict import ExitStatus
 
 
-class Command(NamedTuple):
+class CommandEntry(NamedTuple):
     """An entry in the command table.
 
     The command's module has `parse(arguments) -> Namespace` and `run(options) -> ExitStatus`.
     """
 
     summary: str
-    # Lines for `judge --help`.
+    # The example lines for `judge --help`.
     examples: tuple[str, ...] = ()
-    # Its own options whose value could be mistaken for a command, as in `--save check`.
-    name_options: tuple[str, ...] = ()
+    # The command's options whose value could be mistaken for a command, as in `--save check`.
+    value_options: tuple[str, ...] = ()
 
 
 _COMMANDS = {
-    "run": Command(
+    "run": CommandEntry(
         "judge solutions and print their verdicts (the default)",
         examples=(
             "judge                          judge the problem in or above this folder",
             "judge -C ../other              judge another problem",
-            "judge run fast --case sample   one solution on one case",
+            "judge run fast --case sample   judge one solution on one case",
         ),
     ),
-    "init": Command(
-        "make a new problem folder", examples=("judge init two-sum             start a problem",)
+    "init": CommandEntry(
+        "create a new problem folder", examples=("judge init two-sum             create a problem",)
     ),
-    "add": Command(
-        "add a case, answered by the solutions' agreement", name_options=("--input", "--answer")
+    "add": CommandEntry(
+        "add a case, with the answer that the solutions agree on",
+        value_options=("--input", "--answer"),
     ),
-    "check": Command("look for faults in the problem itself"),
-    "compare": Command("measure which solution is fastest, and whether that is just noise"),
-    "stress": Command(
-        "search generated inputs for a failure, and shrink it", name_options=("--save",)
+    "check": CommandEntry("look for mistakes in the problem itself"),
+    "compare": CommandEntry("measure which solution is fastest, and whether that is just noise"),
+    "stress": CommandEntry(
+        "find a generated input that fails a solution, and shrink it", value_options=("--save",)
     ),
-    "mutate": Command("find the small bugs that the cases would let through"),
+    "mutate": CommandEntry("find small bugs that the cases would not catch"),
 }
 _DEFAULT_COMMAND = "run"
-_NAME_OPTIONS = {"-C", "--case", "--html"}.union(*(c.name_options for c in _COMMANDS.values()))
+_VALUE_OPTIONS = {"-C", "--case", "--html"}.union(*(c.value_options for c in _COMMANDS.values()))
 _NEEDS_UNIX = (
     "judge needs Linux or macOS; on Windows, install WSL 2 (`wsl --install`) and run judge there"
 )
@@ -61,7 +62,8 @@ def main() -> int:
     from judge.cli.signals import raise_on_signals
 
     _fill_closed_streams()
-    # Start-up makes many objects and no garbage. Scanning them, then and at exit, is time lost.
+    # Start-up creates many objects and no garbage. The garbage collector would waste time scanning
+    # them, both now and at exit.
     gc.set_threshold(100_000)
     raise_on_signals()
     try:
@@ -69,7 +71,7 @@ def main() -> int:
             from judge.output import console
 
             console.note(note)
-        name, arguments = _split(sys.argv[1:])
+        name, arguments = _split_command(sys.argv[1:])
         from judge.cli.wrapper import run_command
 
         # Only the chosen command is imported, so that each starts quickly.
@@ -78,7 +80,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return ExitStatus.INTERRUPTED
     except Exception:
-        # Python's own status for this is 1, which would say that a solution failed.
+        # Python would exit with status 1, which means that a solution failed.
         sys.excepthook(*sys.exc_info())
         print("judge: error: this is a bug in judge; please report it", file=sys.stderr)
         return ExitStatus.ERROR
@@ -105,26 +107,26 @@ def _fill_closed_streams() -> None:
     os.close(descriptor)
 
 
-def _split(arguments: list[str]) -> tuple[str, list[str]]:
-    """Return the command and its arguments. Options may stand before the command."""
+def _split_command(arguments: list[str]) -> tuple[str, list[str]]:
+    """Return the command's name and its arguments. Options may come before the command."""
     only_folder_so_far = True
     for index, word in enumerate(arguments):
-        if word.startswith("-C") or (index and arguments[index - 1] in _NAME_OPTIONS):
+        if word.startswith("-C") or (index and arguments[index - 1] in _VALUE_OPTIONS):
             continue
         if index == 0 and word == "help" and arguments[1:] and arguments[1] in _COMMANDS:
             return arguments[1], ["--help"]
         if word in _COMMANDS:
             return word, arguments[:index] + arguments[index + 1 :]
         if only_folder_so_far and (word in ("-h", "--help", "--version") or word[:1] != "-"):
-            _explain_commands(word)
+            _exit_with_help_or_error(word)
         only_folder_so_far = False
     if _DEFAULT_COMMAND not in _COMMANDS:
-        _explain_commands("--help")
+        _exit_with_help_or_error("--help")
     return _DEFAULT_COMMAND, arguments
 
 
-def _explain_commands(word: str) -> NoReturn:
-    """Answer --help and --version, or refuse an unknown command."""
+def _exit_with_help_or_error(word: str) -> NoReturn:
+    """Print the text for --help or --version, or the error for an unknown command, and exit."""
     commands = "".join(f"\n  {name:<9} {each.summary}" for name, each in _COMMANDS.items())
     examples = "".join(f"\n  {line}" for each in _COMMANDS.values() for line in each.examples)
     parser = argparse.ArgumentParser(
@@ -132,7 +134,7 @@ def _explain_commands(word: str) -> NoReturn:
         usage="judge [-C DIR] [COMMAND] [OPTION...]",
         description="Judge the solutions of a programming problem against its cases.\n\n"
         f"commands:{commands}",
-        epilog=f"examples:{examples}\n\n`judge COMMAND --help` gives a command's options.",
+        epilog=f"examples:{examples}\n\n`judge COMMAND --help` lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("-C", metavar="DIR", help="work in this folder")

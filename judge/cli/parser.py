@@ -1,4 +1,4 @@
-"""What the commands' parsers share."""
+"""The argument parser and the argument types that all commands use."""
 
 import argparse
 from collections.abc import Callable
@@ -12,7 +12,7 @@ Value = TypeVar("Value")
 
 
 class StoreOnce(argparse.Action):
-    """Refuse a second, different value, where using only the last would lose the first."""
+    """An option that refuses a second, different value. argparse would silently drop the first."""
 
     def __call__(
         self,
@@ -31,7 +31,7 @@ class StoreOnce(argparse.Action):
 
 
 class CommandParser(argparse.ArgumentParser):
-    """Parses the arguments of one command.
+    """The parser of one command's arguments.
 
     The parsed options also tell `run_command` how to report an error:
     - `page` is the command's `HtmlPage`, if it has --html.
@@ -47,7 +47,7 @@ class CommandParser(argparse.ArgumentParser):
             description=description,
             epilog=examples,
             formatter_class=argparse.RawDescriptionHelpFormatter,
-            # An abbreviation in a script would break when a later flag shares it.
+            # An abbreviated option in a script would break when a new option starts the same way.
             allow_abbrev=False,
         )
         self.set_defaults(format="table", page=None, error_reports={})
@@ -67,7 +67,7 @@ class CommandParser(argparse.ArgumentParser):
         self.set_defaults(empty_json=empty_json)
 
     def parse_with_generator_arguments(self, arguments: list[str]) -> argparse.Namespace:
-        """What follows `--` becomes `generator_arguments`."""
+        """Parse the arguments, and store those after `--` in `generator_arguments`."""
         end = arguments.index("--") if "--" in arguments else len(arguments)
         options = self.parse_intermixed_args(arguments[:end])
         options.generator_arguments = tuple(arguments[end + 1 :])
@@ -80,7 +80,10 @@ class CommandParser(argparse.ArgumentParser):
 
 
 def argument_type(parse: Callable[[str], Value]) -> Callable[[str], Value]:
-    """Let a parser's own words through; argparse replaces those of a ValueError."""
+    """Turn `parse` into an argparse type that shows the message of its ValueError.
+
+    Otherwise argparse replaces that message with its own.
+    """
 
     def convert(text: str) -> Value:
         try:
@@ -91,11 +94,13 @@ def argument_type(parse: Callable[[str], Value]) -> Callable[[str], Value]:
     return convert
 
 
-def whole_number(least: int, most: int) -> Callable[[str], int]:
+def whole_number(minimum: int, maximum: int) -> Callable[[str], int]:
+    """Return an argparse type for an integer from `minimum` to `maximum`."""
+
     def parse(text: str) -> int:
-        # int() refuses thousands of digits with words of its own.
-        if not (text.isdecimal() and len(text) < 30 and least <= int(text) <= most):
-            raise ValueError(f"`{text}` is not a whole number from {least} to {most}")
+        # Check the length first: int() has its own error message for thousands of digits.
+        if not (text.isdecimal() and len(text) < 30 and minimum <= int(text) <= maximum):
+            raise ValueError(f"`{text}` is not a whole number from {minimum} to {maximum}")
         return int(text)
 
     return argument_type(parse)

@@ -1,4 +1,4 @@
-"""The options that choose what is run and how, which mean the same on every command."""
+"""The options that choose what to run and how. They mean the same in every command."""
 
 import os
 from argparse import Namespace
@@ -18,23 +18,25 @@ _MAX_JOBS = 256
 def add_running_options(
     parser: CommandParser, *, solutions: bool = True, cases: bool = True, jobs: bool = True
 ) -> None:
+    """Add the shared options to `parser`. Pass False for those that the command does not take."""
     add = parser.add_argument
     parser.set_defaults(case=None, jobs=None, verbose=False)
     if solutions:
-        add("solutions", nargs="*", metavar="SOLUTION", help="a path or a bare name (default: all)")
+        add("solutions", nargs="*", metavar="SOLUTION", help="a path or just a name (default: all)")
     else:
         parser.set_defaults(solutions=[])
     if cases:
         add("--case", action="append", metavar="GLOB", help="only these cases; may be repeated")
     if jobs:
         number = whole_number(1, _MAX_JOBS)
-        add("-j", "--jobs", type=number, metavar="N", help="runs at once (default: cores)")
+        add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
     add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
-    add("--sandbox", action="store_true", help="confine the solutions, for code you do not trust")
+    add("--sandbox", action="store_true", help="isolate solutions that you do not trust")
 
 
 def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
+    """Return the problem folder, solutions, cases and limits that the options select."""
     return Selection(
         folder=options.folder,
         solutions=tuple(options.solutions),
@@ -48,23 +50,26 @@ def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
 
 def options_to_repeat(options: Namespace) -> list[str]:
     """Return the options that make another command run the same problem in the same way."""
-    words = option("-C", str(options.folder)) if options.folder else []
+    arguments = option("-C", str(options.folder)) if options.folder else []
     if options.time_limit:
-        words += ["--time-limit", exact_duration(options.time_limit)]
+        arguments += ["--time-limit", exact_duration(options.time_limit)]
     if options.memory_limit:
-        words += ["--memory-limit", exact_size(options.memory_limit)]
-    return words + ["--sandbox"] * options.sandbox
+        arguments += ["--memory-limit", exact_size(options.memory_limit)]
+    return arguments + ["--sandbox"] * options.sandbox
 
 
 def solution_argument(options: Namespace, result: Result) -> str:
+    """Return the argument that names this result's solution in another judge command."""
     solution = result.solution
     return path_argument(solution.name if options.folder else os.path.relpath(solution.path))
 
 
 def view(options: Namespace) -> View:
+    """Return the display settings that the options and the terminal ask for."""
+
     def rerun(result: Result) -> str:
-        words = ["run", solution_argument(options, result), *option("--case", result.case.name)]
-        return judge_command(words + options_to_repeat(options))
+        arguments = ["run", solution_argument(options, result), *option("--case", result.case.name)]
+        return judge_command(arguments + options_to_repeat(options))
 
     for_terminal = options.format == "table"
     return View(

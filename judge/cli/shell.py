@@ -9,28 +9,34 @@ from functools import cache
 
 
 def judge_command(arguments: Iterable[str]) -> str:
-    return " ".join(map(_quote, (*_own_name(), *arguments)))
+    """Return the quoted shell command that runs the judge with these arguments."""
+    return " ".join(map(_quote, (*_judge_program(), *arguments)))
 
 
 def path_argument(path: str) -> str:
-    """Keep a path from being read as an option."""
+    """Return the path in a form that cannot be mistaken for an option."""
     return f"./{path}" if path.startswith("-") else path
 
 
 def option(flag: str, value: str) -> list[str]:
+    """Return the arguments for an option, so that its value cannot be mistaken for an option."""
     return [f"{flag}={value}"] if value.startswith("-") else [flag, value]
 
 
 @cache
-def _own_name() -> tuple[str, ...]:
+def _judge_program() -> tuple[str, ...]:
+    """Return the words that start the judge in the same way as it was started this time."""
     script = sys.argv[0]
     if os.path.basename(script) == "__main__.py":
-        return _shortest(sys.executable), "-m", "judge"
-    return (_shortest(script),)
+        return _shortest_name(sys.executable), "-m", "judge"
+    return (_shortest_name(script),)
 
 
-def _shortest(program: str) -> str:
-    """Return the bare name where PATH finds this very program; under make it does not."""
+def _shortest_name(program: str) -> str:
+    """Return the program's file name if PATH leads to this same program, or else its path.
+
+    For example, PATH does not lead to the judge when make starts it.
+    """
     name = os.path.basename(program)
     found = shutil.which(name)
     return name if found and os.path.abspath(found) == os.path.abspath(program) else program
@@ -39,5 +45,5 @@ def _shortest(program: str) -> str:
 def _quote(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
-    # $'...' spells control characters without sending them to the terminal.
+    # $'...' writes control characters as escapes, so that they do not reach the terminal.
     return "$'" + "".join(f"\\{byte:03o}" for byte in os.fsencode(word)) + "'"

@@ -1,23 +1,25 @@
-"""Turn a first signal into an orderly end, and let a second end the judge at once."""
+"""Signal handling: the first signal stops the judge cleanly, and a second kills it at once."""
 
 import signal
 import time
 from types import FrameType
 
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-# `timeout` signals the judge and then its process group, so one interrupt can come twice.
-_ECHO_S = 0.25
+# `timeout` signals the judge and then its process group, so one interrupt can arrive twice. A
+# signal that comes this soon after the first is ignored.
+_DUPLICATE_SIGNAL_S = 0.25
 
 
 def raise_on_signals() -> None:
+    """Make SIGINT, SIGTERM and SIGHUP raise KeyboardInterrupt."""
     for number in _INTERRUPTS:
-        # nohup ignores SIGHUP so that the command goes on.
+        # nohup ignores SIGHUP so that the command keeps running. Leave it ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
 
 
 class InterruptDelay:
-    """From `begin` to `end`, a first signal is only noted. A second still ends the judge."""
+    """Delays an interrupt that comes between `begin` and `end`. A second signal still kills."""
 
     def __init__(self) -> None:
         self.signalled = False
@@ -25,32 +27,32 @@ class InterruptDelay:
     def begin(self) -> None:
         for each in _INTERRUPTS:
             if signal.getsignal(each) == _interrupt:
-                signal.signal(each, self._note)
+                signal.signal(each, self._record)
 
     def end(self) -> None:
-        """Raise the interrupt that was put off, if any."""
+        """Stop delaying interrupts. Raise KeyboardInterrupt if a signal came in the meantime."""
         for each in _INTERRUPTS:
-            if signal.getsignal(each) == self._note:
+            if signal.getsignal(each) == self._record:
                 signal.signal(each, _interrupt)
         if self.signalled:
             raise KeyboardInterrupt
 
-    def _note(self, number: int, frame: FrameType | None) -> None:
+    def _record(self, number: int, frame: FrameType | None) -> None:
         self.signalled = True
-        _die_of_the_next()
+        _exit_on_next_signal()
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    _die_of_the_next()
+    _exit_on_next_signal()
     raise KeyboardInterrupt
 
 
-def _die_of_the_next() -> None:
-    """The launchers then clean up."""
+def _exit_on_next_signal() -> None:
+    """Let the next signal kill the judge. The launcher processes then clean up."""
     first = time.monotonic()
 
     def die(number: int, frame: FrameType | None) -> None:
-        if time.monotonic() - first > _ECHO_S:
+        if time.monotonic() - first > _DUPLICATE_SIGNAL_S:
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)
 

@@ -1,1 +1,1 @@
-"""Turn a Judgement into text, a module for each format. Decides nothing."""
+"""Show results as text, with one module for each output format. Nothing here decides a verdict."""

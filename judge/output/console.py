@@ -1,4 +1,4 @@
-"""Standard output and standard error, and what a terminal on them allows."""
+"""Write to stdout and stderr, and find out what the terminal supports."""
 
 import io
 import os
@@ -11,47 +11,50 @@ from judge.model.errors import JudgeError
 from judge.model.problem import WarningNote
 from judge.output.text import printable
 
-_NARROWEST = 40
-_reader_left = False
+_MIN_WIDTH = 40
+_stdout_closed = False
 
 
 def write(text: str) -> None:
-    global _reader_left
+    """Write to stdout. Ignore a closed pipe, and raise JudgeError for any other write error."""
+    global _stdout_closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         print(text, end="", flush=True)
     except OSError as error:
-        _reader_left = True
+        _stdout_closed = True
         # Otherwise Python tries the write again as it exits, and prints that failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        # A reader such as `head` may leave early; the verdict's status still stands.
+        # A reader such as `head` may exit early. That must not change the exit status.
         if not isinstance(error, BrokenPipeError):
             raise JudgeError(f"cannot write the report: {error.strerror}") from None
 
 
 def write_all(pieces: Iterable[str]) -> None:
-    """Write a report that may be too large to hold."""
+    """Write a report piece by piece, because all of it may not fit in memory."""
     for piece in pieces:
         write(piece)
 
 
 def stdout_is_closed() -> bool:
-    return _reader_left
+    """Return whether a write to stdout has failed, usually because the reader has exited."""
+    return _stdout_closed
 
 
 def note(message: str) -> None:
-    _tell(f"{'warning' if isinstance(message, WarningNote) else 'note'}: {message}")
+    """Print a note or a warning to stderr."""
+    _print_to_stderr(f"{'warning' if isinstance(message, WarningNote) else 'note'}: {message}")
 
 
 def report_error(error: JudgeError | OSError) -> str:
-    """Print the error, and return its words."""
+    """Print the error and its notes to stderr, and return its message."""
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    _tell(f"error: {message}")
+    _print_to_stderr(f"error: {message}")
     for line in getattr(error, "__notes__", ()):
-        _tell(line.expandtabs(4), "  | ")
+        _print_to_stderr(line.expandtabs(4), "  | ")
     return message
 
 
@@ -64,10 +67,10 @@ def wants_colour() -> bool:
 
 
 def width() -> int:
-    return max(_NARROWEST, shutil.get_terminal_size().columns)
+    return max(_MIN_WIDTH, shutil.get_terminal_size().columns)
 
 
-def _tell(message: str, prefix: str = "judge: ") -> None:
-    # With no stderr, print() would fall back on stdout and spoil a report there.
+def _print_to_stderr(message: str, prefix: str = "judge: ") -> None:
+    # If there is no stderr, print() writes to stdout, which would corrupt the report.
     if sys.stderr is not None:
         print(prefix + printable(message), file=sys.stderr, flush=True)

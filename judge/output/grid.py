@@ -1,4 +1,4 @@
-"""The rows of the verdict grid and of the totals, for any table format."""
+"""The rows of the verdict grid and of the totals table, for any output format."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,20 +15,26 @@ TOTALS_HEADER = ("solution", "passed", "total", "slowest case", "peak memory")
 
 
 class Cell(NamedTuple):
+    """The text of one table cell, and the verdict that decides its style."""
+
     text: str
-    # None where nothing ran.
+    # None if nothing ran.
     verdict: Verdict | None
 
 
 class Row(NamedTuple):
+    """One row of the grid: a case or several cases, with a cell for each solution."""
+
     label: str
     cells: tuple[Cell, ...]
 
 
 class Totals(NamedTuple):
+    """One solution's row in the totals table, as text."""
+
     passed: str
     total: str
-    # Apart from its time, so that a narrow table can clip the name alone.
+    # The name is separate from the time, so that a narrow table can shorten only the name.
     slowest_case: str
     slowest_time: str
     memory: str
@@ -37,28 +43,33 @@ class Totals(NamedTuple):
 def grid_rows(
     cases: Sequence[Case], solution_results: Sequence[SolutionResult], verbose: bool
 ) -> list[Row]:
-    """Give a row per case; with many cases, one per early failure and per group of the rest."""
+    """Return the rows of the grid, normally one for each case.
+
+    If there are many cases, only the first failing cases get their own rows. The other failing
+    cases share one row, and the passing cases get one row for each case group.
+    """
     columns = [{result.case.name: result for result in each.results} for each in solution_results]
     names = [case.name for case in cases if any(case.name in column for column in columns)]
 
     def row(label: str, names: list[str]) -> Row:
         found = ([column[name] for name in names if name in column] for column in columns)
-        return Row(label, tuple(_cell(results, folded=len(names) > 1) for results in found))
+        return Row(label, tuple(_cell(results, combined=len(names) > 1) for results in found))
 
     if verbose or len(names) <= _MAX_ROWS:
         return [row(name, [name]) for name in names]
 
     failing = {result.case.name for each in solution_results for result in each.failures}
-    # A solution that fails everywhere must not crowd out another's only failure.
-    firsts = [result.case.name for each in solution_results for result in each.failures[:1]]
-    in_turn = dict.fromkeys([*firsts, *(name for name in names if name in failing)])
-    listed = set(list(in_turn)[:_MAX_FAILING_ROWS])
+    # List each solution's first failure before the others. Otherwise a solution that fails every
+    # case could hide another solution's only failure.
+    first_failures = [result.case.name for each in solution_results for result in each.failures[:1]]
+    by_priority = dict.fromkeys([*first_failures, *(name for name in names if name in failing)])
+    listed = set(list(by_priority)[:_MAX_FAILING_ROWS])
     rows = [row(name, [name]) for name in names if name in listed]
     if rest := [name for name in names if name in failing and name not in listed]:
         rows.append(row(f"({len(rest):,} more that fail)", rest))
-    for group, inside in _by_group([name for name in names if name not in failing]).items():
-        label = f"{group}({count(len(inside), 'case')})" if len(inside) > 1 else inside[0]
-        rows.append(row(label, inside))
+    for group, members in _by_group([name for name in names if name not in failing]).items():
+        label = f"{group}({count(len(members), 'case')})" if len(members) > 1 else members[0]
+        rows.append(row(label, members))
     return rows
 
 
@@ -79,7 +90,7 @@ def totals(solution_result: SolutionResult) -> Totals:
 
 
 def _by_group(names: list[str]) -> dict[str, list[str]]:
-    """Sort case names by the label of their group, at the deepest level with few enough groups."""
+    """Group the case names by case group, at the deepest level that has few enough groups."""
     paths = {name: group_names(name) for name in names}
     depth = max(map(len, paths.values()), default=0)
     while True:
@@ -91,17 +102,18 @@ def _by_group(names: list[str]) -> dict[str, list[str]]:
         depth -= 1
 
 
-def _cell(results: list[Result], folded: bool) -> Cell:
+def _cell(results: list[Result], combined: bool) -> Cell:
+    """Return the cell for one solution's results on the cases of one row."""
     if not results:
         return Cell("-", None)
     failures = [result for result in results if result.verdict is not Verdict.AC]
-    if folded and failures:
+    if combined and failures:
         verdicts = {result.verdict for result in failures}
         word = failures[0].verdict if len(verdicts) == 1 else "fail"
         return Cell(f"{len(failures):,} {word}", failures[0].verdict)
     slowest = max(results, key=lambda result: result.time_s)
     if not slowest.execution:
         return Cell(slowest.verdict, slowest.verdict)
-    bound = ">" if slowest.execution.stopped_for == "time" else "≤" if folded else ""
+    bound = ">" if slowest.execution.stopped_for == "time" else "≤" if combined else ""
     close = "!" if any(result.close_to_limit for result in results) else ""
     return Cell(f"{slowest.verdict} {bound}{duration(slowest.time_s)}{close}", slowest.verdict)

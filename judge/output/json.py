@@ -1,4 +1,4 @@
-"""The report for scripts. Fields may be added, never changed: see docs/reference/json.md."""
+"""The JSON report. Fields may be added, but never changed: see docs/reference/json.md."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -13,6 +13,7 @@ SCHEMA = 1
 
 
 def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
+    """Yield the JSON document of `judge run` in pieces."""
     limits = problem_result.problem.limits
     without_results = document(
         problem_result.status,
@@ -30,7 +31,8 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
         ],
         results=[],
     )
-    # A solution at a time, since a class's rows would outweigh the rest of the judge.
+    # Write one solution at a time. With many solutions, all the rows together would take more
+    # memory than the rest of the judge.
     yield without_results.removesuffix("]}\n")
     for index, solution_result in enumerate(
         each for each in problem_result.solution_results if each.results
@@ -40,17 +42,18 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 
 
 def error_document(status: ExitStatus, message: str, empty_fields: Mapping[str, object]) -> str:
-    """Return the document of a command that an error or an interrupt left without results."""
+    """Return the document for a command that has no results because of an error or an interrupt."""
     return document(status, error=printable(message), **empty_fields)
 
 
 def document(status: ExitStatus, **fields: object) -> str:
+    """Return a JSON document with `fields`, after the fields that every command has."""
     document = {"schema": SCHEMA, "ok": status is ExitStatus.OK, "status": int(status), **fields}
     return json.dumps(document) + "\n"
 
 
 def _solution(problem_result: ProblemResult, solution_result: SolutionResult) -> dict[str, object]:
-    evidence = (
+    reason = (
         must_fail_outcome(solution_result)[1] if solution_result.has_special_expectation else ""
     )
     return {
@@ -58,20 +61,22 @@ def _solution(problem_result: ProblemResult, solution_result: SolutionResult) ->
         "expected": solution_result.solution.expectation.label,
         "as_expected": solution_result.as_expected,
         "not_run": problem_result.not_run(solution_result),
-        "message": printable(evidence),
+        "message": printable(reason),
     }
 
 
 def _rows(solution_result: SolutionResult) -> Iterator[dict[str, object]]:
-    compiler_quoted = False
+    """Yield a row for each of the solution's runs. Only the first CE has the compiler's output."""
+    compiler_output_shown = False
     for result in solution_result.results:
-        is_repeat = compiler_quoted and result.verdict is Verdict.CE
+        is_repeat = compiler_output_shown and result.verdict is Verdict.CE
         detail = None if is_repeat else result.whole().detail
-        compiler_quoted |= result.verdict is Verdict.CE
+        compiler_output_shown |= result.verdict is Verdict.CE
         yield run_row(result) | {"detail": [*map(printable, detail.lines)] if detail else []}
 
 
 def run_row(result: Result) -> dict[str, object]:
+    """Return the JSON fields that describe one run."""
     execution = result.execution
     return {
         "solution": result.solution.name,

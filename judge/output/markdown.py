@@ -8,13 +8,18 @@ from judge.model.verdict import Verdict
 from judge.output import summary
 from judge.output.failure import accepted_messages, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.output.solution_table import SOLUTION_TABLE_HEADER, Entry, entry, overview
+from judge.output.solution_table import (
+    SOLUTION_TABLE_HEADER,
+    SolutionSummary,
+    overview,
+    summarize_solution,
+)
 from judge.output.tabulating import tabulate
 from judge.output.text import clip_end, printable
 from judge.output.view import View, short_names
 
-_LONGEST_FAILURE = 100
-# An underscore between letters is no markup, and names are full of them.
+_MAX_FAILURE_WIDTH = 100
+# An underscore between letters is not markup. Names have many, so it is not escaped.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -26,34 +31,37 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
-    shows_in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
-    labels = [escaped(names[each.solution.name]) for each in shows_in_full]
+    columns, listed = view.grid_columns(problem_result), view.solution_table_rows(problem_result)
+    labels = [escaped(names[each.solution.name]) for each in columns]
     yield f"**{summary.conclusion(problem_result)}**"
-    if shows_in_full and (view.verbose or not roster):
-        rows = grid_rows(problem_result.problem.cases, shows_in_full, view.verbose)
+    if columns and (view.verbose or not listed):
+        rows = grid_rows(problem_result.problem.cases, columns, view.verbose)
         yield markdown_table(
             ["case", *labels], [[escaped(row.label), *map(_cell, row.cells)] for row in rows]
         )
-    if roster:
-        body = [_entry(names[each.solution.name], entry(problem_result, each)) for each in roster]
+    if listed:
+        body = [
+            _solution_cells(names[each.solution.name], summarize_solution(problem_result, each))
+            for each in listed
+        ]
         yield markdown_table(SOLUTION_TABLE_HEADER, body)
-        yield from map(escaped, overview(problem_result, roster))
-    elif shows_in_full:
+        yield from map(escaped, overview(problem_result, listed))
+    elif columns:
         figures = [
             [label, row.passed, row.total, escaped(row.slowest_case + row.slowest_time), row.memory]
-            for label, row in zip(labels, map(totals, shows_in_full), strict=True)
+            for label, row in zip(labels, map(totals, columns), strict=True)
         ]
         yield markdown_table(TOTALS_HEADER, figures)
     if close := summary.close_to_limit_remark(problem_result, names):
         yield escaped(close)
     yield from map(escaped, summary.remarks(problem_result))
-    if said := accepted_messages(problem_result, view, names):
-        yield fenced(said)
+    if messages := accepted_messages(problem_result, view, names):
+        yield fenced(messages)
     must_fail = []
     for solution_result in problem_result.with_special_expectation:
-        word, evidence = summary.must_fail_outcome(solution_result)
+        outcome, reason = summary.must_fail_outcome(solution_result)
         must_fail.append(
-            f"- **{word}** {escaped(f'{names[solution_result.solution.name]}: {evidence}')}"
+            f"- **{outcome}** {escaped(f'{names[solution_result.solution.name]}: {reason}')}"
         )
     if must_fail:
         yield from (
@@ -66,8 +74,8 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield fenced(block)
 
 
-def _entry(name: str, row: Entry) -> list[str]:
-    failure = escaped(clip_end(printable(row.failure), _LONGEST_FAILURE))
+def _solution_cells(name: str, row: SolutionSummary) -> list[str]:
+    failure = escaped(clip_end(printable(row.failure), _MAX_FAILURE_WIDTH))
     return [
         escaped(name),
         _cell(row.verdict),
@@ -87,9 +95,11 @@ def _cell(cell: Cell) -> str:
 
 
 def escaped(text: str) -> str:
+    """Return the text with Markdown's special characters escaped."""
     return _MARKUP.sub(r"\\\g<0>", printable(text))
 
 
 def fenced(block: str) -> str:
+    """Return the text as a code block, with a fence longer than any run of backticks in it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block))])
     return f"{fence}text\n{block}\n{fence}"

@@ -1,4 +1,4 @@
-"""Words for how far a command has come."""
+"""The text that shows a command's progress."""
 
 from judge.model.result import Result
 from judge.model.verdict import Verdict
@@ -6,11 +6,14 @@ from judge.model.verdict import Verdict
 _BAR_WIDTH = 20
 
 
-def bar(share: float) -> str:
-    return "[" + ("#" * int(_BAR_WIDTH * min(share, 1))).ljust(_BAR_WIDTH, ".") + "]"
+def bar(fraction: float) -> str:
+    """Return a progress bar for a fraction from 0 to 1."""
+    return "[" + ("#" * int(_BAR_WIDTH * min(fraction, 1))).ljust(_BAR_WIDTH, ".") + "]"
 
 
 class RunCounter:
+    """Counts finished and failed runs. `str()` gives the text for the status line."""
+
     def __init__(self, total: int) -> None:
         self._total = total
         self._done = self._failed = 0

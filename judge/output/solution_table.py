@@ -1,4 +1,4 @@
-"""A row for each solution, for a class that no grid could hold."""
+"""The solution table: one row for each solution, used when there are too many for the grid."""
 
 import re
 from collections import Counter
@@ -11,30 +11,35 @@ from judge.model.verdict import Verdict
 from judge.output.grid import Cell
 
 SOLUTION_TABLE_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
-# Without the diff, this says little and takes the room of what was wrong.
-_PLACE = re.compile(r"^line [\d,]+, column [\d,]+: ")
+# Without the diff, the position is of little use, and it takes space from the rest of the message.
+_LINE_AND_COLUMN = re.compile(r"^line [\d,]+, column [\d,]+: ")
 
 
-class Entry(NamedTuple):
+class SolutionSummary(NamedTuple):
+    """One solution's row in the solution table."""
+
     verdict: Cell
     passed: str
     slowest: str
     memory: str
-    # Of the first failure. Raw, and empty where there is none.
+    # The case and the message of the first failure, not escaped. Both are empty if none failed.
     case: str
     message: str
 
     @property
     def failure(self) -> str:
-        reason = _PLACE.sub("", self.message.partition("\n")[0])
+        """The text for the `first failure` column."""
+        reason = _LINE_AND_COLUMN.sub("", self.message.partition("\n")[0])
         return ": ".join(filter(None, (self.case, reason)))
 
 
-def entry(problem_result: ProblemResult, solution_result: SolutionResult) -> Entry:
+def summarize_solution(
+    problem_result: ProblemResult, solution_result: SolutionResult
+) -> SolutionSummary:
     failures = solution_result.failures
     passed = f"{len(solution_result.results) - len(failures)}/{len(problem_result.problem.cases)}"
     if problem_result.not_run(solution_result) and not solution_result.with_verdict(Verdict.CE):
-        # It must not be taken for a mark.
+        # Some cases were skipped, so the number must not be used as a grade.
         passed = "≥" + passed
     slowest = memory = "-"
     if ran := [result.execution for result in solution_result.results if result.execution]:
@@ -44,27 +49,35 @@ def entry(problem_result: ProblemResult, solution_result: SolutionResult) -> Ent
     if not failures:
         complete = not problem_result.not_run(solution_result)
         verdict = Cell("AC", Verdict.AC) if complete else Cell("-", None)
-        return Entry(verdict, passed, slowest, memory, "", "")
-    # A faulty case must not hide the solution's own fault.
+        return SolutionSummary(verdict, passed, slowest, memory, "", "")
+    # A JE from a broken case must not hide the solution's own failure.
     first = next((each for each in failures if each.verdict is not Verdict.JE), failures[0])
     case = "" if first.verdict is Verdict.CE else first.case.name
-    return Entry(Cell(first.verdict, first.verdict), passed, slowest, memory, case, first.message)
+    return SolutionSummary(
+        Cell(first.verdict, first.verdict), passed, slowest, memory, case, first.message
+    )
 
 
 def overview(
     problem_result: ProblemResult, solution_results: Sequence[SolutionResult]
 ) -> list[str]:
-    """Return raw sentences on the class as a whole."""
-    tally = Counter(entry(problem_result, each).verdict.verdict for each in solution_results)
-    counts = [f"{tally[each]:,} {each or 'unfinished'}" for each in (*Verdict, None) if tally[each]]
+    """Return lines with the verdict counts and the cases that failed most often, not escaped."""
+    verdict_counts = Counter(
+        summarize_solution(problem_result, each).verdict.verdict for each in solution_results
+    )
+    counts = [
+        f"{verdict_counts[each]:,} {each or 'unfinished'}"
+        for each in (*Verdict, None)
+        if verdict_counts[each]
+    ]
     lines = [f"Verdicts: {', '.join(counts)}"]
-    traps = Counter(
+    failures_by_case = Counter(
         result.case.name
         for solution_result in solution_results
         for result in solution_result.failures
         if result.verdict not in (Verdict.CE, Verdict.JE)
     )
-    if traps:
-        cases = [f"{name} ({number:,})" for name, number in traps.most_common(3)]
+    if failures_by_case:
+        cases = [f"{name} ({number:,})" for name, number in failures_by_case.most_common(3)]
         lines.append(f"Failed most often: {some(cases)}")
     return lines

@@ -1,4 +1,4 @@
-"""One line on stderr that shows how far a command has come. Drawn on a terminal only."""
+"""A line on stderr that shows a command's progress. It is drawn only on a terminal."""
 
 import sys
 import time
@@ -12,12 +12,12 @@ _REDRAW_S = 0.05
 
 
 class StatusLine:
-    """A context manager, which leaves the line empty."""
+    """The status line. Use it as a context manager, which clears the line at the end."""
 
     def __init__(self) -> None:
         # The debug log writes whole lines from many threads, which would break up this one.
         self._is_drawn = console.is_terminal(sys.stderr) and not log.ENABLED
-        # A line that wrapped could not be drawn over.
+        # The line must not wrap, because then it could not be overwritten.
         self._room = console.width() - 1
         self._text = ""
         self._drawn_width = 0
@@ -30,11 +30,13 @@ class StatusLine:
         self.clear()
 
     def show(self, text: str) -> None:
+        """Set the line's text, and draw it unless the line was drawn a moment ago."""
         self._text = text
         if time.monotonic() - self._drawn_at >= _REDRAW_S:
             self._draw()
 
     def note(self, message: str) -> None:
+        """Print a note above the status line."""
         self.clear()
         console.note(message)
         self._draw()
@@ -43,7 +45,7 @@ class StatusLine:
 
     def clear(self) -> None:
         if self._drawn_width:
-            # Two more for the ^C that the terminal echoes.
+            # Clear two more columns, for the ^C that the terminal echoes.
             self._write("\r" + " " * min(self._drawn_width + 2, self._room) + "\r")
             self._drawn_width = 0
 

@@ -1,4 +1,4 @@
-"""The sentences that every format shares. They hold raw names: escape them before showing."""
+"""The sentences that all output formats share. Names in them are not escaped yet."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ FAST = "--fast: the times leave out Python's start-up"
 
 
 def heading(problem_result: ProblemResult) -> str:
+    """Return the report's first line: the problem, its solution and case counts, and its limits."""
     problem = problem_result.problem
     cases = count(len(problem.cases) + problem.cases_left_out, "case")
     if problem.cases_left_out:
@@ -22,7 +23,7 @@ def heading(problem_result: ProblemResult) -> str:
 
 def must_fail_title(solution_results: list[SolutionResult]) -> str:
     all_must = all(each.solution.expectation.must_fail for each in solution_results)
-    return "Must fail" if all_must else "Must fail, or held to other rules"
+    return "Must fail" if all_must else "Must fail, or allowed to fail"
 
 
 def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
@@ -49,20 +50,18 @@ def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
 
 
 def _unmet_outcome(solution_result: SolutionResult, rule: Rule) -> tuple[str, str]:
+    """Return the outcome and the reason for a rule whose required result no case gave."""
     missing = (" or ".join(rule.required) or f'the message "{rule.message}"') + _scope(rule)
     instead = (
         f"; it gets {_count_verdicts(solution_result.failures)}" if solution_result.failures else ""
     )
     if solution_result.as_expected is False:
-        advice = "; add one that does" if rule.exact else ""
-        return "NOT CAUGHT", f"no case gives {missing}{instead or advice}"
-    if rule.exact:
-        return "unknown", f"no {missing} on the cases that were judged{instead}"
+        return "NOT CAUGHT", f"no case gives {missing}{instead or '; add one that does'}"
     return "unknown", f"no case that was judged gives {missing}{instead}"
 
 
 def _first_verdict(results: Sequence[Result]) -> str:
-    """Name the verdict of the first result, and the cases that got that verdict."""
+    """Describe the first result's verdict and the cases that got it, such as `WA on big`."""
     verdict = results[0].verdict
     names = [result.case.name for result in results if result.verdict is verdict]
     return f"{verdict} on {some(names, 1)}"
@@ -78,6 +77,7 @@ def _scope(rule: Rule) -> str:
 
 
 def close_to_limit_remark(problem_result: ProblemResult, names: dict[str, str]) -> str | None:
+    """Return a line that lists the runs close to the time limit, or None if there are none."""
     close = [result for result in problem_result.results if result.close_to_limit]
     runs = [
         f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
@@ -87,7 +87,7 @@ def close_to_limit_remark(problem_result: ProblemResult, names: dict[str, str]) 
 
 
 def remarks(problem_result: ProblemResult) -> list[str]:
-    """Say what sets these results apart from those of a plain run."""
+    """Return lines that say how these results differ from those of a normal run."""
     lines = []
     if problem_result.fast:
         lines.append(FAST)
@@ -106,18 +106,21 @@ def remarks(problem_result: ProblemResult) -> list[str]:
 
 
 def conclusion(problem_result: ProblemResult) -> str:
+    """Return the report's last line, such as `OK: 2 of 2 solutions passed`."""
     problem, results = problem_result.problem, problem_result.results
     if problem_result.status is ExitStatus.INTERRUPTED:
         return f"INTERRUPTED after {len(results):,} of {count(problem.run_count, 'run')}"
     if problem_result.status is ExitStatus.ERROR:
         errors = sum(result.verdict is Verdict.JE for result in results)
-        return f"ERROR: {count(errors, 'run')} could not be judged; {_tally(problem_result)}"
-    return (
-        f"{'OK' if problem_result.status is ExitStatus.OK else 'FAILED'}: {_tally(problem_result)}"
-    )
+        return (
+            f"ERROR: {count(errors, 'run')} could not be judged; {_count_outcomes(problem_result)}"
+        )
+    label = "OK" if problem_result.status is ExitStatus.OK else "FAILED"
+    return f"{label}: {_count_outcomes(problem_result)}"
 
 
-def _tally(problem_result: ProblemResult) -> str:
+def _count_outcomes(problem_result: ProblemResult) -> str:
+    """Say how many solutions of each kind met their expectation."""
     parts = []
     must_pass = [
         each for each in problem_result.solution_results if each.solution.expectation.must_pass

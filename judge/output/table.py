@@ -1,4 +1,4 @@
-"""The report for a terminal."""
+"""The report as plain-text tables, for a terminal."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -8,15 +8,15 @@ from judge.model.verdict import ExitStatus
 from judge.output import summary
 from judge.output.failure import accepted_messages, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
-from judge.output.solution_table import SOLUTION_TABLE_HEADER, entry, overview
+from judge.output.solution_table import SOLUTION_TABLE_HEADER, overview, summarize_solution
 from judge.output.tabulating import tabulate
 from judge.output.text import clip_distinct, clip_end, fold, printable, width_of
 from judge.output.view import BOLD, GREEN, RED, YELLOW, View, short_names
 
 _HEADER_WIDTH = 16
-_LEAST_MESSAGE = 12
-# The width that a roster needs besides its names.
-_ROSTER_FIGURES = 59
+_MIN_MESSAGE_WIDTH = 12
+# The width that the solution table needs for everything except the solutions' names.
+_WIDTH_WITHOUT_NAMES = 59
 # tabulate puts two spaces between columns, and makes each two wider than its header.
 _GAP = _HEADER_PADDING = 2
 _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
@@ -31,22 +31,22 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
-    shows_in_full, roster = view.grid_columns(problem_result), view.roster(problem_result)
+    columns, listed = view.grid_columns(problem_result), view.solution_table_rows(problem_result)
     yield view.paint(view.wrap(summary.heading(problem_result)), BOLD)
-    if shows_in_full and (view.verbose or not roster):
-        yield from _grids(problem_result, shows_in_full, names, view)
-    if roster:
-        yield _roster(problem_result, roster, names, view)
-        yield "\n".join(map(view.wrap, overview(problem_result, roster)))
-    elif shows_in_full:
-        yield _totals(problem_result, shows_in_full, names, view)
+    if columns and (view.verbose or not listed):
+        yield from _grids(problem_result, columns, names, view)
+    if listed:
+        yield _solution_table(problem_result, listed, names, view)
+        yield "\n".join(map(view.wrap, overview(problem_result, listed)))
+    elif columns:
+        yield _totals(problem_result, columns, names, view)
     if remarks := [
         *filter(None, [summary.close_to_limit_remark(problem_result, names)]),
         *summary.remarks(problem_result),
     ]:
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
-    if said := accepted_messages(problem_result, view, names):
-        yield said
+    if messages := accepted_messages(problem_result, view, names):
+        yield messages
     if must_fail := problem_result.with_special_expectation:
         yield _must_fail(must_fail, names, view)
     yield from failure_blocks(problem_result, view)
@@ -58,14 +58,14 @@ def _grids(
     names: dict[str, str],
     view: View,
 ) -> Iterator[str]:
-    """Yield the grid, cut into as many tables as the width asks for."""
+    """Yield the verdict grid, split into several tables if it is wider than the terminal."""
     rows = grid_rows(problem_result.problem.cases, solution_results, view.verbose)
     clipped = clip_distinct((printable(row.label) for row in rows), view.width * 3 // 8)
     labels = [clipped[printable(row.label)] for row in rows]
     headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
     room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
 
-    bands: list[list[int]] = []
+    tables: list[list[int]] = []
     left = 0
     for index, header in enumerate(headers):
         needed = _GAP + max(
@@ -73,17 +73,17 @@ def _grids(
             *(len(row.cells[index].text) for row in rows),
         )
         if needed > left:
-            bands.append([])
+            tables.append([])
             left = room
-        bands[-1].append(index)
+        tables[-1].append(index)
         left -= needed
 
-    for band in bands:
+    for indexes in tables:
         body = [
-            [label, *(_painted(row.cells[index], view) for index in band)]
+            [label, *(_painted(row.cells[index], view) for index in indexes)]
             for label, row in zip(labels, rows, strict=True)
         ]
-        yield plain_table(["case", *("\n".join(headers[index]) for index in band)], body)
+        yield plain_table(["case", *("\n".join(headers[index]) for index in indexes)], body)
 
 
 def _painted(cell: Cell, view: View) -> str:
@@ -97,18 +97,18 @@ def _totals(
     view: View,
 ) -> str:
     figures = [totals(solution_result) for solution_result in solution_results]
-    solution_least, passed_least, total_least, _, memory_least = (
+    solution_min, passed_min, total_min, _, memory_min = (
         len(header) + _HEADER_PADDING for header in TOTALS_HEADER
     )
-    # Names get what the figures and the gaps leave over.
+    # The names get the width that is left after the numbers and the gaps.
     room = view.width - 4 * _GAP
-    room -= max(passed_least, *(len(each.passed) for each in figures))
-    room -= max(total_least, *(len(each.total) for each in figures))
+    room -= max(passed_min, *(len(each.passed) for each in figures))
+    room -= max(total_min, *(len(each.total) for each in figures))
     room -= max(len(each.slowest_time) for each in figures)
-    room -= max(memory_least, *(len(each.memory) for each in figures))
+    room -= max(memory_min, *(len(each.memory) for each in figures))
     labels = [fold(names[each.solution.name], max(room // 2, 8)) for each in solution_results]
     label_width = max(width_of(line) for label in labels for line in label)
-    case_width = max(room - max(label_width, solution_least), 8)
+    case_width = max(room - max(label_width, solution_min), 8)
     cases = clip_distinct(
         (printable(case.name) for case in problem_result.problem.cases), case_width
     )
@@ -120,29 +120,32 @@ def _totals(
     return plain_table(TOTALS_HEADER, body)
 
 
-def _roster(
+def _solution_table(
     problem_result: ProblemResult,
     solution_results: list[SolutionResult],
     names: dict[str, str],
     view: View,
 ) -> str:
-    entries = [entry(problem_result, solution_result) for solution_result in solution_results]
-    clipped = clip_distinct(names.values(), max(min(view.width - _ROSTER_FIGURES, 40), 12))
+    """Return the table with one row for each solution, which is used if there are many."""
+    summaries = [
+        summarize_solution(problem_result, solution_result) for solution_result in solution_results
+    ]
+    clipped = clip_distinct(names.values(), max(min(view.width - _WIDTH_WITHOUT_NAMES, 40), 12))
     labels = [clipped[names[solution_result.solution.name]] for solution_result in solution_results]
     body = [
         [label, each.verdict.text, each.passed, each.slowest, each.memory]
-        for label, each in zip(labels, entries, strict=True)
+        for label, each in zip(labels, summaries, strict=True)
     ]
     room = view.width - sum(
         _GAP + max(len(header) + _HEADER_PADDING, *map(width_of, column))
         for header, column in zip(SOLUTION_TABLE_HEADER, zip(*body, strict=True), strict=False)
     )
     room = max(room, len(SOLUTION_TABLE_HEADER[-1]))
-    cases = clip_distinct((printable(each.case) for each in entries), room)
-    for row, each in zip(body, entries, strict=True):
+    cases = clip_distinct((printable(each.case) for each in summaries), room)
+    for row, each in zip(body, summaries, strict=True):
         row[1] = _painted(each.verdict, view)
         failure = printable(each.failure)
-        has_room = width_of(printable(each.case)) + _LEAST_MESSAGE <= room
+        has_room = width_of(printable(each.case)) + _MIN_MESSAGE_WIDTH <= room
         row.append(clip_end(failure, room) if has_room else cases[printable(each.case)])
     return plain_table(SOLUTION_TABLE_HEADER, body)
 
@@ -150,25 +153,28 @@ def _roster(
 def _must_fail(solution_results: list[SolutionResult], names: dict[str, str], view: View) -> str:
     lines = [f"{summary.must_fail_title(solution_results)}:"]
     for solution_result in solution_results:
-        word, evidence = summary.must_fail_outcome(solution_result)
-        line = view.wrap(f"{word} {names[solution_result.solution.name]}: {evidence}", "  ", "    ")
-        painted = view.paint(word, _OUTCOME_COLOURS[solution_result.as_expected])
-        lines.append(line.replace(word, painted, 1))
+        outcome, reason = summary.must_fail_outcome(solution_result)
+        line = view.wrap(
+            f"{outcome} {names[solution_result.solution.name]}: {reason}", "  ", "    "
+        )
+        painted = view.paint(outcome, _OUTCOME_COLOURS[solution_result.as_expected])
+        lines.append(line.replace(outcome, painted, 1))
     return "\n".join(lines)
 
 
 def plain_table(header: Sequence[str], body: list[list[str]]) -> str:
+    """Return a table whose columns line up in a terminal."""
     # Number parsing would turn a case called 007 into 7.
-    rows = [[_measurable(text) for text in row] for row in body]
-    table = tabulate(rows, [_measurable(text) for text in header], disable_numparse=True)
+    rows = [[_pad_wide_characters(text) for text in row] for row in body]
+    table = tabulate(rows, [_pad_wide_characters(text) for text in header], disable_numparse=True)
     return "\n".join(line.rstrip() for line in table.replace("\0", "").split("\n"))
 
 
-def _measurable(text: str) -> str:
-    """Add a filler after each double-width character.
+def _pad_wide_characters(text: str) -> str:
+    """Add a NUL after each double-width character, so that len() gives the text's width.
 
-    tabulate measures with len() unless wcwidth is installed, which takes longer to import than a
-    run takes to judge. To wcwidth the filler has no width, so the columns line up either way.
+    tabulate measures text with len(). It could use wcwidth instead, but importing wcwidth takes
+    longer than judging a run.
     """
     if text.isascii():
         return text

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Iterable
 
 _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-# Where Python's surrogateescape puts the bytes that are not UTF-8.
+# The code points that Python's surrogateescape uses for bytes that are not UTF-8.
 _RAW_BYTES = range(0xDC80, 0xDD00)
 ELLIPSIS = "…"
-_MAX_LEFT_BLANK = 24
+_MAX_UNUSED_COLUMNS = 24
 
 
 def printable(text: str) -> str:
@@ -18,6 +18,7 @@ def printable(text: str) -> str:
 
 
 def escape(character: str) -> str:
+    """Return the backslash escape for one character."""
     code = ord(character)
     if code < 0x80 or code in _RAW_BYTES:
         return _NAMED_ESCAPES.get(character) or f"\\x{code & 0xFF:02x}"
@@ -36,7 +37,7 @@ def width_of(text: str) -> int:
 
 
 def head(text: str, width: int) -> str:
-    """Return the longest start of `text` that fits."""
+    """Return the longest prefix of `text` that fits in `width` columns."""
     used = 0
     for index, each in enumerate(text):
         used += width_of(each)
@@ -46,14 +47,17 @@ def head(text: str, width: int) -> str:
 
 
 def tail(text: str, width: int) -> str:
+    """Return the longest suffix of `text` that fits in `width` columns."""
     return head(text[::-1], width)[::-1]
 
 
 def clip_end(text: str, width: int) -> str:
+    """Shorten the text to `width` columns by replacing its end with an ellipsis."""
     return text if width_of(text) <= width else head(text, width - 1) + ELLIPSIS
 
 
 def clip_middle(text: str, width: int) -> str:
+    """Shorten the text to `width` columns by replacing its middle with an ellipsis."""
     if width_of(text) <= width:
         return text
     start = head(text, (width - 1) // 2)
@@ -61,12 +65,15 @@ def clip_middle(text: str, width: int) -> str:
 
 
 def clip_distinct(names: Iterable[str], width: int) -> dict[str, str]:
-    """Clip each name. Where several would read the same, show the part in which they differ."""
-    alike: dict[str, list[str]] = {}
+    """Map each name to a form that fits in `width` columns.
+
+    If several names would look the same, show the part in which they differ.
+    """
+    by_clipped_text: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):
-        alike.setdefault(clip_middle(name, width), []).append(name)
+        by_clipped_text.setdefault(clip_middle(name, width), []).append(name)
     clipped = {}
-    for text, group in alike.items():
+    for text, group in by_clipped_text.items():
         columns = zip(min(group), max(group), strict=False)
         shared = next((index for index, (a, b) in enumerate(columns) if a != b), len(min(group)))
         start = max(0, shared - width // 2)
@@ -77,12 +84,15 @@ def clip_distinct(names: Iterable[str], width: int) -> dict[str, str]:
 
 
 def fold(text: str, width: int) -> list[str]:
-    """Break a name over lines and lose none of it; after punctuation where there is some."""
+    """Split the text into lines that fit in `width` columns, after punctuation if possible.
+
+    No character is dropped.
+    """
     lines = []
     while width_of(text) > width:
         line = head(text, width)
         cut = max(map(line.rfind, "/_- ")) + 1
-        line = line[:cut] if cut > max(0, len(line) - _MAX_LEFT_BLANK) else line
+        line = line[:cut] if cut > max(0, len(line) - _MAX_UNUSED_COLUMNS) else line
         lines.append(line)
         text = text[len(line) :]
     return [*lines, text]

@@ -1,4 +1,4 @@
-"""How a report is to look, and the names that it calls solutions by."""
+"""The display settings of a report, and the short names that it uses for solutions."""
 
 import os
 import textwrap
@@ -16,22 +16,29 @@ _VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
 
 
 class View(NamedTuple):
-    # Gives the shell command that repeats one run.
+    """The display settings of a report."""
+
+    # Returns the shell command that repeats one run.
     rerun: Callable[[Result], str]
     width: int = 80
     colour: bool = False
-    # Fold no rows away, and explain every failure.
+    # Whether to give each case its own row, and explain every failure.
     verbose: bool = False
-    # Show must-fail solutions in full, as the others are, rather than in a line each.
+    # Whether to show must-fail solutions in full like the others, instead of in one line each.
     expand_must_fail: bool = False
 
     def paint(self, text: str, colour: str) -> str:
+        """Return the text in this colour, if colour is turned on."""
         return f"\x1b[{colour}m{text}\x1b[0m" if self.colour else text
 
     def paint_verdict(self, text: str, verdict: Verdict) -> str:
         return self.paint(text, _VERDICT_COLOURS.get(verdict, RED))
 
     def wrap(self, text: str, first: str = "", later: str = "  ") -> str:
+        """Make the text printable, and wrap it at spaces to the report's width.
+
+        `first` is the indent of the first line, and `later` is the indent of the other lines.
+        """
         lines = textwrap.wrap(
             printable(text),
             self.width,
@@ -43,28 +50,34 @@ class View(NamedTuple):
         return "\n".join(lines)
 
     def shows_in_full(self, solution_result: SolutionResult) -> bool:
+        """Return whether the report shows this solution in its tables and explains its failures."""
         return self.expand_must_fail or solution_result.solution.expectation.must_pass
 
     def grid_columns(self, problem_result: ProblemResult) -> list[SolutionResult]:
+        """Return the solutions that get a column in the verdict grid."""
         return [
             each
             for each in problem_result.solution_results
             if self.shows_in_full(each) and each.results
         ]
 
-    def roster(self, problem_result: ProblemResult) -> list[SolutionResult]:
-        """Return the solutions that get a row each; none where a grid can hold them."""
+    def solution_table_rows(self, problem_result: ProblemResult) -> list[SolutionResult]:
+        """Return the solutions for the solution table, or none if they all fit in the grid."""
         listed = [each for each in problem_result.solution_results if self.shows_in_full(each)]
         return listed if len(listed) > _MAX_COLUMNS else []
 
 
 def short_names(problem_result: ProblemResult) -> dict[str, str]:
-    """Call each solution by its bare name where that is unique, else by the end of its path."""
+    """Map each solution's name to a short, printable name.
+
+    The short name is the file name without its extension if that is unique. Otherwise it is the end
+    of the path.
+    """
     names = [solution_result.solution.name for solution_result in problem_result.solution_results]
     stems = {name: os.path.splitext(os.path.basename(name))[0] for name in names}
     uses = Counter(stems.values())
-    alike = [name for name, stem in stems.items() if uses[stem] > 1]
-    shared = os.path.commonpath(alike) + "/" if alike else ""
+    ambiguous = [name for name, stem in stems.items() if uses[stem] > 1]
+    shared = os.path.commonpath(ambiguous) + "/" if ambiguous else ""
     short = {
         name: stem if uses[stem] == 1 else name.removeprefix(shared) for name, stem in stems.items()
     }

@@ -44,5 +44,5 @@ def test_check_applies_the_submission_rules_and_writes_nothing(tmp_path):
     errors = {each["kind"]: each["message"] for each in findings if each["severity"] == "error"}
     assert errors.keys() == {"not_judged", "failing", "not_caught"}
     assert "RTE on secret/b, but only AC or WA is permitted" in errors["failing"]
-    assert errors["not_caught"] == "is not caught: no case gives WA"
+    assert errors["not_caught"] == "is not caught: no case gives WA; add one that does"
     assert (done.returncode, package.contents()) == (2, before)
