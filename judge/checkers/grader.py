@@ -27,11 +27,11 @@ class Grader(NamedTuple):
 def check_output(
     runner: Runner, grader: Grader, case: Case, output: Path, *, forked: bool = False
 ) -> CheckerResult:
-    """A checker program runs on `runner.partner`, so `output` may be `runner.stdout_path`."""
+    """A checker program runs on a second runner, so `output` may be `runner.stdout_path`."""
     checker = grader.checker
     if isinstance(checker, ProtocolProgram):
         assert grader.checker_program
-        return _ask(runner.partner, checker, grader.checker_program, case, output, forked)
+        return _ask(runner.checker_runner, checker, grader.checker_program, case, output, forked)
     if isinstance(checker, Tokens):
         wrong = _check_tokens(checker, case, output)
     else:

@@ -25,7 +25,7 @@ def system_name() -> str:
     return "linux" if usable else "portable"
 
 
-def shortfalls(limits: Limits) -> Iterator[str]:
+def measurement_warnings(limits: Limits) -> Iterator[str]:
     """Yield a note for each measurement that is less exact on this machine or with these limits."""
     if limits.memory_bytes < _MIN_RELIABLE_MEMORY_BYTES:
         yield "every run measures about 9MB or more, so a limit this low may give a false MLE"

@@ -55,7 +55,7 @@ def overflowed_its_stack(execution: Execution) -> bool:
     return bool(crashed and re.search(_STACK_OVERFLOW, execution.stderr_tail))
 
 
-def crash_words(stderr: bytes, language: Language) -> str:
+def crash_message(stderr: bytes, language: Language) -> str:
     """Return the line of stderr that says why a program crashed."""
     stderr = re.sub(_LEAK_WARNING, b"", stderr) if b"resource_tracker" in stderr else stderr
     causes = re.findall(language.crash_pattern, stderr) if language.crash_pattern else ()

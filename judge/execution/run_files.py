@@ -8,7 +8,7 @@ from judge.model.execution import Command
 _COPY_THEN_RUN = ("/bin/sh", "-c", 'cp -RLf "$0"/. . && exec "$@"')
 
 
-def among_files(command: Command, folder: Path | None) -> Command:
+def with_run_files(command: Command, folder: Path | None) -> Command:
     """Return a command that copies the contents of `folder` to its scratch folder, then runs."""
     # Leave a program that cannot start as it is. In a shell, it would seem to have crashed.
     if folder is None or not os.access(command.arguments[0], os.X_OK):

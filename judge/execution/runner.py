@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _FILE_NUMBERS = itertools.count()
 
 
-class Side(NamedTuple):
+class RunSpec(NamedTuple):
     """A command with its limits, and the time at which to stop it."""
 
     command: Command
@@ -87,12 +87,12 @@ class Runner:
 
         With `forked`, a Python program is forked from a fork server, if it would behave the same.
         """
-        spec = Side(command, limits, cutoff_s)
+        spec = RunSpec(command, limits, cutoff_s)
         return self._copies.run_with(
             stdin, command.read_files, lambda paths: self._execute(spec, stdin, paths, forked)
         )
 
-    def _execute(self, spec: Side, stdin: Path, paths: RunPaths, forked: bool) -> Execution:
+    def _execute(self, spec: RunSpec, stdin: Path, paths: RunPaths, forked: bool) -> Execution:
         request = self._request(spec, paths)
         if forked:
             from judge.execution.forkable import forkable_source
@@ -104,8 +104,8 @@ class Runner:
             launcher.send(request)
             return self._read_reply(_receive(launcher, command_log), command_log)
 
-    def converse(
-        self, solution: Side, interactor: Side, accepting_status: int
+    def run_interaction(
+        self, solution: RunSpec, interactor: RunSpec, accepting_status: int
     ) -> tuple[Execution, Execution, InteractionRecord]:
         """Run a solution and an interactor, with each one's output as the other's input.
 
@@ -120,7 +120,7 @@ class Runner:
         )
 
     def _run_interaction(
-        self, solution: Side, interactor: Side, accepting_status: int, paths: RunPaths
+        self, solution: RunSpec, interactor: RunSpec, accepting_status: int, paths: RunPaths
     ) -> tuple[Execution, Execution, InteractionRecord]:
         requests = [self._request(spec, paths) for spec in (solution, interactor)]
         with self._locked_launcher():
@@ -164,7 +164,7 @@ class Runner:
         return self._read_reply(reply, solution_log), interactor_execution, exchange
 
     @property
-    def partner(self) -> Runner:
+    def checker_runner(self) -> Runner:
         """A second runner, for a program that must not replace this runner's output file."""
         with self._lock:
             self._raise_if_closed()
@@ -172,7 +172,7 @@ class Runner:
             return self._checker_runner
 
     @contextmanager
-    def spare(self) -> Iterator[Runner]:
+    def extra_runner(self) -> Iterator[Runner]:
         """Provide a new runner for temporary use.
 
         It can be closed without closing this runner. Closing this runner closes it too.
@@ -262,7 +262,7 @@ class Runner:
             command_log.sandboxed(request["arguments"])
         return command_log
 
-    def _request(self, spec: Side, paths: RunPaths) -> protocol.Request:
+    def _request(self, spec: RunSpec, paths: RunPaths) -> protocol.Request:
         command, limits = spec.command, spec.limits
         if command.read_files:
             arguments = tuple(paths.arguments.get(word, word) for word in command.arguments)

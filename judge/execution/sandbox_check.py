@@ -17,7 +17,7 @@ _FIX = (
 )
 
 
-def prove_sandbox(pool: Pool) -> None:
+def check_sandbox(pool: Pool) -> None:
     """Run a shell in the sandbox, and measure how much CPU time the sandbox adds to a run.
 
     Raises JudgeError if that fails: one error at the start is better than a JE for every run.

@@ -15,7 +15,7 @@ from judge.checkers.protocols import (
     read_checker_result,
 )
 from judge.execution.endings import has_stack_trace
-from judge.execution.runner import ChangedFile, RunError, Runner, Side
+from judge.execution.runner import ChangedFile, RunError, Runner, RunSpec
 from judge.files.chunks import is_blank
 from judge.judging.plan import PlannedRun
 from judge.judging.verdicts import other_failure, time_limit_failure
@@ -60,9 +60,9 @@ def interact(
         with protocol_call(runner, protocol, run.case, str(written)) as call:
             allowed_s = limits.time_s + _WAITING_CUTOFFS * cutoff_s
             limits = limits._replace(time_s=allowed_s)
-            own, theirs, exchange = runner.converse(
-                Side(command, run.limits, cutoff_s),
-                Side(helper.command.followed_by(*call.arguments), limits, allowed_s),
+            own, theirs, exchange = runner.run_interaction(
+                RunSpec(command, run.limits, cutoff_s),
+                RunSpec(helper.command.followed_by(*call.arguments), limits, allowed_s),
                 ACCEPTING_STATUS[protocol],
             )
             checker_result = read_checker_result(

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from judge.checkers.grader import Grader
-from judge.execution.capabilities import shortfalls, usable_cores
+from judge.execution.capabilities import measurement_warnings, usable_cores
 from judge.execution.pool import Pool
-from judge.execution.run_files import among_files
+from judge.execution.run_files import with_run_files
 from judge.files.normalize import clean_cases
 from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
@@ -23,13 +23,13 @@ def open_session(
     problem: Problem, jobs: int | None, note: Callable[[str], None]
 ) -> Iterator["Session"]:
     """Use `jobs` runs at once, or one for each core. Read the problem from the session after."""
-    for shortfall in shortfalls(problem.limits):
-        note(shortfall)
+    for warning in measurement_warnings(problem.limits):
+        note(warning)
     with Pool(jobs or usable_cores()) as pool:
         if problem.sandbox:
-            from judge.execution.sandbox_check import prove_sandbox
+            from judge.execution.sandbox_check import check_sandbox
 
-            prove_sandbox(pool)
+            check_sandbox(pool)
         if not problem.raw_cases:
             cases, repairs = clean_cases(problem.cases, pool.workspace)
             problem = problem._replace(cases=cases)
@@ -81,7 +81,7 @@ class Session:
     ) -> PlannedRun:
         build = self.build_of(solution)
         if isinstance(build, Command) and (case.arguments or case.files):
-            build = among_files(build.followed_by(*case.arguments), case.files)
+            build = with_run_files(build.followed_by(*case.arguments), case.files)
         run = PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
         if on_pypy := solution.on_pypy:
             return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
@@ -134,7 +134,7 @@ class Session:
     def _with_its_data(self, program: Program, build: Build) -> Build:
         if not isinstance(build, Command):
             return build
-        return among_files(build, self.problem.format.data_folder(program, build))
+        return with_run_files(build, self.problem.format.data_folder(program, build))
 
     def _grader(self) -> Grader:
         checker, interactor = self.problem.checker, self.problem.interactor

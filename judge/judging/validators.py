@@ -13,7 +13,7 @@ from judge.execution.helper_programs import (
     execute_helper,
     helper_failure,
 )
-from judge.execution.run_files import among_files
+from judge.execution.run_files import with_run_files
 from judge.execution.runner import Runner
 from judge.judging.session import Session
 from judge.model.execution import Execution
@@ -88,7 +88,7 @@ def confirmed_rejection(
 
 
 def _execute(runner: Runner, helper: Helper, case: Case, forked: bool) -> Execution:
-    helper = helper._replace(command=among_files(helper.command, case.files))
+    helper = helper._replace(command=with_run_files(helper.command, case.files))
     arguments = (*case.arguments_for(helper.name), *case.arguments)
     execution = execute_helper(runner, helper, arguments, case.input, forked=forked)
     # This is how a failed assert ends in C and C++.

@@ -4,7 +4,7 @@ import re
 import signal
 import sys
 
-from judge.execution.endings import crash_words, ending, last_line, overflowed_its_stack
+from judge.execution.endings import crash_message, ending, last_line, overflowed_its_stack
 from judge.model.execution import Execution, Limits
 from judge.model.program import Language
 from judge.model.quantities import duration, exact_duration, exact_size, size
@@ -59,7 +59,7 @@ def other_failure(execution: Execution, limits: Limits, language: Language) -> F
         return too_much_output
     if not crashed:
         return None
-    last_words = crash_words(execution.stderr_tail, language)
+    last_words = crash_message(execution.stderr_tail, language)
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, last_words

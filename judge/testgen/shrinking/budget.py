@@ -99,8 +99,8 @@ def enforce(budget: Budget, runner: Runner) -> Iterator[Deadline]:
 
     The deadline gets a runner of its own, so `runner` can still be used after the time is up.
     """
-    with runner.spare() as spare:
-        deadline, finished = Deadline(spare, budget), Event()
+    with runner.extra_runner() as extra_runner:
+        deadline, finished = Deadline(extra_runner, budget), Event()
         watcher = start_thread(deadline._watch, finished)
         try:
             yield deadline
