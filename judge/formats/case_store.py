@@ -54,7 +54,7 @@ def case_files(problem: Problem, name: str) -> list[Path]:
     return [path for path in found if path.stem == stem.name] or found
 
 
-def problem_files(problem: Problem) -> CaseFiles:
+def list_problem_case_files(problem: Problem) -> CaseFiles:
     """List the problem's files that belong to a case, or seem meant to belong to one."""
     return list_case_files(problem.root / problem.format.cases_folder, problem.format.is_case_file)
 
@@ -62,31 +62,33 @@ def problem_files(problem: Problem) -> CaseFiles:
 def unanswered_inputs(problem: Problem) -> dict[str, Path]:
     """Return the inputs that have no answer file, by case name."""
     folder = problem.root / problem.format.cases_folder
-    files = problem_files(problem)
+    files = list_problem_case_files(problem)
     return {name: folder / files.inputs[name][0] for name in files.unanswered}
 
 
 def answered_cases(problem: Problem) -> list[Case]:
     """Return every case that has a readable input and answer, even if it was not selected."""
-    folder, files = problem.root / problem.format.cases_folder, problem_files(problem)
+    folder, files = problem.root / problem.format.cases_folder, list_problem_case_files(problem)
     cases = []
     for name in filter(files.answers.__contains__, files.inputs):
         input_file, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
         if not (unreadable_because(input_file) or unreadable_because(answer)):
             label = str(input_file.relative_to(problem.root))
             cases.append(
-                case_to_be(problem, name, input_file)._replace(answer=answer, input_label=label)
+                case_with_input(problem, name, input_file)._replace(
+                    answer=answer, input_label=label
+                )
             )
     return cases
 
 
-def require_free(problem: Problem, name: str, advice: str = "choose another name") -> None:
+def require_unused_name(problem: Problem, name: str, advice: str = "choose another name") -> None:
     """Raise an error if the case already has a file. The message ends with `advice`."""
     if files := case_files(problem, name):
         raise JudgeError(f"{files[0].relative_to(problem.root)} exists; {advice}")
 
 
-def require_known_setting(problem: Problem, name: str) -> None:
+def refuse_settings_without_input(problem: Problem, name: str) -> None:
     """Refuse a new case if settings for its name exist, such as NAME.yaml, but NAME.in does not.
 
     The settings would change the answer, but they are read only together with NAME.in.
@@ -99,7 +101,7 @@ def require_known_setting(problem: Problem, name: str) -> None:
                 raise JudgeError(f"{label} would belong to that case; {advice}")
 
 
-def case_to_be(problem: Problem, name: str, input_file: Path) -> Case:
+def case_with_input(problem: Problem, name: str, input_file: Path) -> Case:
     """Return the case `name` with this input, and with the settings that it will be run with.
 
     The case has no answer yet.
@@ -111,7 +113,7 @@ def case_to_be(problem: Problem, name: str, input_file: Path) -> Case:
     return case
 
 
-def free_name(problem: Problem, name: str) -> str:
+def unused_name(problem: Problem, name: str) -> str:
     """Return the first of `name`, `name-2`, `name-3`... that no case file uses."""
     candidate, number = name, 1
     while case_files(problem, candidate):
@@ -132,7 +134,7 @@ def save_case(
     input_path, answer_path = (problem.root / label for label in labels)
     with locked_folder(problem.root):
         if not replace:
-            require_free(problem, name)
+            require_unused_name(problem, name)
         # A case exists as soon as its input does. So the old input is removed first, and the new
         # input is added last. Then even a power failure cannot leave an input whose answer is
         # missing or out of date.

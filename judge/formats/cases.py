@@ -32,7 +32,7 @@ class CaseFiles(NamedTuple):
         return sorted(self.inputs.keys() - self.answers.keys(), key=natural_key)
 
     @property
-    def lone_answers(self) -> list[str]:
+    def answers_without_input(self) -> list[str]:
         """The answer files that have no input."""
         lone = (files for name, files in self.answers.items() if name not in self.inputs)
         return [file for files in lone for file in files]

@@ -18,7 +18,7 @@ class Selection(NamedTuple):
     unfinished: bool = False
     solutions_optional: bool = False
     # Whether to keep the solutions that cannot be judged, which `unfinished` would leave out.
-    with_refused: bool = False
+    keep_load_failures: bool = False
 
     def bases(self, root: Path) -> tuple[Path, Path]:
         """Return the folders in which to look for a relative path, in order.

@@ -9,7 +9,7 @@ import pytest
 
 from judge.files.chunks import CHUNK_BYTES
 from judge.files.new_text import MAX_FILE_BYTES, clean_brought, lost_line_breaks, receive
-from judge.formats.case_store import case_name, free_name, save_case, unanswered_inputs
+from judge.formats.case_store import case_name, save_case, unanswered_inputs, unused_name
 from judge.formats.load import Selection, load_problem
 from judge.formats.native import NativeFormat
 from judge.model.errors import JudgeError
@@ -40,7 +40,7 @@ def test_bad_name_is_refused(problem, loaded, name):
 
 def test_name_is_taken_if_any_file_has_it(problem, loaded):
     problem.write("cases/1-2.ANS", "")
-    assert free_name(loaded, "1") == "1-3"
+    assert unused_name(loaded, "1") == "1-3"
     assert case_name(loaded, "./cases/v1.5 é.in") == "v1.5 é"
 
 

@@ -11,7 +11,13 @@ from judge.execution.runner import Runner
 from judge.files.chunks import read_chunks
 from judge.files.folders import unreadable_because
 from judge.files.new_text import lost_line_breaks, receive, require_storable
-from judge.formats.case_store import case_files, case_labels, case_to_be, save_answer, save_case
+from judge.formats.case_store import (
+    case_files,
+    case_labels,
+    case_with_input,
+    save_answer,
+    save_case,
+)
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
 from judge.judging.time_limit import TRIAL_LIMIT_S
@@ -116,7 +122,7 @@ class Adder:
     ) -> tuple[Addition, Path | None]:
         """Validate the input and run the voters. Return the result and the answer file, if any."""
         session, oracle, problem = self._session, self._oracle, self._session.problem
-        case = case_to_be(problem, name, input_text.path)
+        case = case_with_input(problem, name, input_text.path)
         require_valid(session, case, input_text)
         case = case._replace(
             answer=answer.path if answer else NO_INPUT,

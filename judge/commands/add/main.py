@@ -21,8 +21,8 @@ from judge.files.chunks import CHUNK_BYTES, read_chunks
 from judge.files.new_text import receive, require_storable
 from judge.formats.case_store import (
     case_name,
-    require_free,
-    require_known_setting,
+    refuse_settings_without_input,
+    require_unused_name,
     unanswered_inputs,
 )
 from judge.formats.load import load_problem
@@ -47,8 +47,8 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
     # Report every error that is already known, before the user takes the trouble to paste.
     name = case_name(problem, options.name)
     if not options.force:
-        require_free(problem, name, "choose another name, or replace the case with --force")
-    require_known_setting(problem, name)
+        require_unused_name(problem, name, "choose another name, or replace the case with --force")
+    refuse_settings_without_input(problem, name)
     if options.input is None:
         require_generator(problem)
     problem = _prepare_problem(problem, options)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from judge.commands.check.result import CheckSection, Finding, Kind
 from judge.files.chunks import digest, same_bytes
-from judge.formats.case_store import problem_files
+from judge.formats.case_store import list_problem_case_files
 from judge.formats.unpaired_answers import unpaired_answers_advice
 from judge.model.checker import Exact
 from judge.model.problem import Case, Problem
@@ -25,14 +25,14 @@ def check_files(problem: Problem) -> CheckSection:
 
 def _unpaired_files(problem: Problem) -> Iterator[Finding]:
     """Yield a finding for each file that is not part of exactly one complete case."""
-    files, folder = problem_files(problem), problem.format.cases_folder
+    files, folder = list_problem_case_files(problem), problem.format.cases_folder
     if not files.inputs:
         yield Finding("no_cases", folder, "has no cases; add one with `judge add NAME`")
     advice = unpaired_answers_advice(problem)
     for name in files.unanswered:
         message = f"has no answer; {advice or 'create it with `judge add --missing`'}"
         yield Finding("no_answer", f"{folder}/{files.inputs[name][0]}", message)
-    for file in files.lone_answers:
+    for file in files.answers_without_input:
         message = "is an answer with no input; put it beside its .in file, or remove it"
         yield Finding("no_input", f"{folder}/{file}", message)
     for file in files.others:

@@ -8,7 +8,7 @@ from judge.commands.check.result import CheckSection, Finding
 from judge.execution.runner import Runner
 from judge.files.folders import natural_key, unreadable_because
 from judge.files.normalize import clean_cases
-from judge.formats.case_store import case_to_be, unanswered_inputs
+from judge.formats.case_store import case_with_input, unanswered_inputs
 from judge.judging.session import Session
 from judge.judging.validators import Validator, confirmed_rejection, prepare_validator
 from judge.model.errors import JudgeError
@@ -98,7 +98,9 @@ def _unanswered_cases(session: Session) -> Sequence[Case]:
     """Return a case for each readable input file that has no answer."""
     problem = session.problem
     cases = [
-        case_to_be(problem, name, path)._replace(input_label=str(path.relative_to(problem.root)))
+        case_with_input(problem, name, path)._replace(
+            input_label=str(path.relative_to(problem.root))
+        )
         for name, path in unanswered_inputs(problem).items()
         if not unreadable_because(path)
     ]

@@ -46,7 +46,9 @@ def run(options: Namespace) -> ExitStatus:
             console.note(message)
 
     selected = selection(options, unfinished=True)
-    problem = load_problem(selected._replace(solutions_optional=True, with_refused=True), note)
+    problem = load_problem(
+        selected._replace(solutions_optional=True, keep_load_failures=True), note
+    )
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         check_report = check_problem(
             session, lambda activity, done, total: status.show(f"{activity} {done:,} of {total:,}")

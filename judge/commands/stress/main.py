@@ -16,7 +16,7 @@ from judge.commands.stress.result import StressOutcome
 from judge.commands.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
 from judge.commands.stress.selection import select_solutions
 from judge.commands.stress.stress import StressRequest, stress_test
-from judge.formats.case_store import case_name, require_free
+from judge.formats.case_store import case_name, require_unused_name
 from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.problem import Solution
@@ -73,7 +73,7 @@ def run(options: Namespace) -> ExitStatus:
     save_as = None
     if options.save is not None:
         save_as = case_name(problem, options.save)
-        require_free(problem, save_as)
+        require_unused_name(problem, save_as)
     request = StressRequest(
         selected, options.seed, options.rounds, options.generator_arguments, save_as
     )

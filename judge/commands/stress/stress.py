@@ -8,7 +8,7 @@ from judge.commands.stress.result import StressFailure, StressOutcome, StressPro
 from judge.commands.stress.rounds import FailingInput, StressRounds
 from judge.commands.stress.selection import SelectedSolutions, build_selected
 from judge.commands.stress.shrink import FailureShrinker
-from judge.formats.case_store import free_name, save_case
+from judge.formats.case_store import save_case, unused_name
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.verdict import ExitStatus, Verdict
@@ -89,7 +89,7 @@ def _save(
         session.note("nothing was saved, because this input has no trusted answer")
     else:
         # The name was free at the start, but a case may have been added during a long search.
-        name = free_name(session.problem, wanted)
+        name = unused_name(session.problem, wanted)
         labels = save_case(session.problem, name, found.input, answer)
         return failure._replace(saved=labels, saved_name=name)
     return failure

@@ -91,7 +91,7 @@ def _select_solutions(
     submissions: Submissions, selection: Selection, root: Path, note: Callable[[str], None]
 ) -> tuple[Solution, ...]:
     solutions = submissions.select(selection.solutions, selection.bases(root), note)
-    if selection.unfinished and not (selection.solutions or selection.with_refused):
+    if selection.unfinished and not (selection.solutions or selection.keep_load_failures):
         # A command that makes cases does not judge the package, so the other solutions are enough.
         if refused := [each.name for each in solutions if each.load_failure]:
             note(f"left out, because `judge run` cannot judge them: {some(refused, 10)}")

@@ -21,7 +21,7 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
         # A broken link is an error, because it may have pointed to a folder of cases.
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
-    if unused := files.others + files.lone_answers:
+    if unused := files.others + files.answers_without_input:
         listed = some([*map(_label, unused)])
         note(DefectNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
     if selection.unfinished:
