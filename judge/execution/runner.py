@@ -158,10 +158,10 @@ class Runner:
             finally:
                 solution_launcher.send(accepted)
                 reply = _receive(solution_launcher, solution_log)
-        fields = reply.pop("exchange")
+        fields = reply.pop("interaction")
         fields["usage_at_last_output"] = Usage(**fields["usage_at_last_output"])
-        exchange = InteractionRecord(**fields)
-        return self._read_reply(reply, solution_log), interactor_execution, exchange
+        record = InteractionRecord(**fields)
+        return self._read_reply(reply, solution_log), interactor_execution, record
 
     @property
     def checker_runner(self) -> Runner:

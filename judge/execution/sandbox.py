@@ -62,9 +62,7 @@ def sandbox_command(
         arguments += ["--setenv", name, value]
     arguments += ["--chdir", _SCRATCH, "--", *common.prefix, *command.arguments]
     writes = [os.fsencode(path) for path in command.confinement.writes]
-    return [os.fsencode(argument) for argument in arguments], common.settings | {
-        "writable_folders": writes
-    }
+    return [os.fsencode(each) for each in arguments], common.settings | {"writable_folders": writes}
 
 
 def set_overhead(cpu_s: float) -> None:
@@ -163,21 +161,19 @@ def _mounts(confinement: SandboxAccess, workspace: Path) -> list[str]:
     A hidden folder is covered with an empty one. A folder is mounted before the paths inside it, so
     the most specific rule for a path wins.
     """
-    mount_options = dict.fromkeys(confinement.reads, "--ro-bind")
-    mount_options |= dict.fromkeys(confinement.writes, "--bind")
+    allowed = dict.fromkeys(confinement.reads, "--ro-bind")
+    allowed |= dict.fromkeys(confinement.writes, "--bind")
     hidden = (*confinement.hidden, workspace, Path(os.path.expanduser("~")))
-    visible = [Path(each) for each in _SYSTEM_FOLDERS if not os.path.islink(each)] + list(
-        mount_options
-    )
-    covered = set(_exposed_paths(hidden, visible)) - mount_options.keys()
+    visible = [Path(each) for each in _SYSTEM_FOLDERS if not os.path.islink(each)] + list(allowed)
+    covered = set(_exposed_paths(hidden, visible)) - allowed.keys()
     arguments = []
     visibility = dict.fromkeys(map(Path, _SYSTEM_FOLDERS + _SYSTEM_SETTINGS), True)
-    for path in sorted([*mount_options, *covered], key=lambda path: len(path.parts)):
+    for path in sorted([*allowed, *covered], key=lambda path: len(path.parts)):
         if path in covered:
             arguments += ["--tmpfs", str(path)]
         # Skip a path that is already visible. It may be a link, and a link cannot be mounted on.
         elif path in confinement.writes or not _is_visible(path, visibility):
-            arguments += [mount_options[path], str(path), str(path)]
+            arguments += [allowed[path], str(path), str(path)]
         visibility[path] = path not in covered
     return arguments + [argument for path in covered for argument in ("--remount-ro", str(path))]
 
@@ -192,6 +188,6 @@ def _exposed_paths(hidden: tuple[Path, ...], visible: list[Path]) -> Iterator[Pa
     real_hidden = [each.resolve() for each in hidden if each.is_dir()]
     for folder in visible:
         real = folder.resolve()
-        for each_hidden in real_hidden:
-            if each_hidden != real and each_hidden.is_relative_to(real):
-                yield folder / each_hidden.relative_to(real)
+        for target in real_hidden:
+            if target != real and target.is_relative_to(real):
+                yield folder / target.relative_to(real)

@@ -72,7 +72,7 @@ class ForkServers:
         self._files = files
         self._system = system
         self._events = events
-        self._fork_servers: dict[tuple[object, ...], _ForkServer] = {}
+        self._servers: dict[tuple[object, ...], _ForkServer] = {}
 
     def run(self, request: Request) -> dict[str, object] | str:
         """Do a forked run. Return an Execution's fields, or the reason why it cannot be forked."""
@@ -101,7 +101,7 @@ class ForkServers:
             raise
 
     def close(self) -> None:
-        for key in list(self._fork_servers):
+        for key in list(self._servers):
             self._stop(key)
 
     def _server_for(self, request: Request) -> tuple[tuple[object, ...], _ForkServer]:
@@ -112,23 +112,19 @@ class ForkServers:
         limits = request["memory_bytes"], request["output_bytes"] // _OUTPUT_LIMIT_STEP_BYTES
         settings = (*request["environment"].items(), limits)
         imports = request["imports"]
-        if (imports, settings) not in self._fork_servers and len(
-            self._fork_servers
-        ) >= _MAX_FORK_SERVERS:
+        if (imports, settings) not in self._servers and len(self._servers) >= _MAX_FORK_SERVERS:
             imports = ()
         key = imports, settings
-        if (
-            key in self._fork_servers
-            and self._fork_servers[key].pid not in self._system.fork_server_pids
-        ):
+        # A server that has died is no longer in `fork_server_pids`. Replace it.
+        if key in self._servers and self._servers[key].pid not in self._system.fork_server_pids:
             self._stop(key)
-        if key not in self._fork_servers:
-            self._fork_servers[key] = _ForkServer(request, self._files, imports)
-            self._system.fork_server_pids.add(self._fork_servers[key].pid)
-        return key, self._fork_servers[key]
+        if key not in self._servers:
+            self._servers[key] = _ForkServer(request, self._files, imports)
+            self._system.fork_server_pids.add(self._servers[key].pid)
+        return key, self._servers[key]
 
     def _stop(self, key: tuple[object, ...]) -> None:
-        fork_server = self._fork_servers.pop(key)
+        fork_server = self._servers.pop(key)
         fork_server.close()
         if fork_server.pid in self._system.fork_server_pids:
             self._system.fork_server_pids.remove(fork_server.pid)

@@ -34,7 +34,10 @@ _FIRST_PAUSE_S = 0.001
 def run_interaction(
     request: Request, files: RunFiles, system: System, events: Events, start: StartFunction
 ) -> dict[str, object]:
-    """Run the solution. Return an Execution's fields, and an Exchange's under "exchange"."""
+    """Run the solution and return an Execution's fields.
+
+    The extra key "interaction" holds the fields of an InteractionRecord.
+    """
     relay = Relay(files.pipes)
     try:
         supervisor = _InteractionSupervisor(request, files, system, events, relay)
@@ -73,7 +76,7 @@ class _Interactor:
         return "timer" if all_on_locks or b"nanosleep" in locations else "unknown"
 
     def is_busy(self) -> bool:
-        """Return whether the solution has a good reason to wait for the interactor."""
+        """Return whether the interactor is running or sleeping on a timer, or data is moving."""
         return self._relay.has_work() if self.ended else self.sleep_kind() in (None, "timer")
 
 
@@ -137,7 +140,7 @@ class _InteractionSupervisor(Supervisor):
             self._wait(0)
         transcript = self._relay.transcript()
         execution["output_bytes"] = self._files.output_bytes()
-        execution["exchange"] = {
+        execution["interaction"] = {
             "hung_up": self._hung_up,
             "solution_ended_first": ended_first,
             "left_unread": self._relay.left_unread(),
