@@ -1,4 +1,7 @@
-"""A problem's generator and validators, with faults of theirs named as theirs."""
+"""Generate inputs and validate them.
+
+An error here names the generator or the validator, so that it never counts against a solution.
+"""
 
 import filecmp
 from collections.abc import Sequence
@@ -11,18 +14,22 @@ from judge.judging.validators import Rejection, Validator, prepare_validators, v
 from judge.model.errors import JudgeError
 from judge.testgen.generator import GeneratorError, generate_input, prepare_generator
 
-# A generator with two likely inputs prints the same one this often once in millions of tries.
+# A generator that has only two equally likely inputs prints the same one for this many seeds less
+# than once in ten million tries.
 _SEEDS_THAT_MUST_VARY = 25
 _SEEDS_THAT_MUST_REPEAT = 2
-_HOW_TO_SEED = "seed it from its first argument, as `random.seed(int(sys.argv[1]))` does"
+_HOW_TO_SEED = "use its first argument as the seed, as in `random.seed(int(sys.argv[1]))`"
 
 
 class ValidatorError(JudgeError):
-    """A validator could not say whether a generated input is valid."""
+    """A validator failed, so it is not known whether a generated input is valid."""
 
 
 class InputSource:
-    """Make it on the session's own thread; after that any thread may use it."""
+    """A problem's generator and validators.
+
+    Create it on the session's own thread. After that, any thread may use it.
+    """
 
     def __init__(
         self,
@@ -30,53 +37,60 @@ class InputSource:
         arguments: Sequence[str] = (),
         validators: Sequence[Validator] | None = None,
     ) -> None:
-        """Without `validators`, the problem's own are built and used."""
+        """Build the generator. If `validators` is None, also build the problem's validators."""
         self.generator = prepare_generator(session, arguments)
         self.validators = prepare_validators(session) if validators is None else tuple(validators)
         self.problem = session.problem
 
     def generate(self, runner: Runner, seed: int, *, forked: bool = True) -> Path:
-        """Return a new file, for the caller to remove."""
+        """Generate the input for a seed in a new temporary file. The caller must remove it."""
         return generate_input(runner, self.generator, seed, forked=forked).path
 
-    def rejection(self, runner: Runner, given: Path, *, forked: bool = True) -> Rejection | None:
-        case = self.problem.make_case("generated", given, NO_INPUT)
+    def rejection(
+        self, runner: Runner, input_file: Path, *, forked: bool = True
+    ) -> Rejection | None:
+        """Return why a validator rejects an input, or None if the input is valid."""
+        case = self.problem.make_case("generated", input_file, NO_INPUT)
         return validate_case(runner, self.validators, case, forked=forked)
 
-    def require_valid(self, runner: Runner, given: Path, seed: int, *, forked: bool = True) -> None:
+    def require_valid(
+        self, runner: Runner, input_file: Path, seed: int, *, forked: bool = True
+    ) -> None:
+        """Raise GeneratorError if an input is invalid, and ValidatorError if a validator fails."""
         try:
-            rejection = self.rejection(runner, given, forked=forked)
+            rejection = self.rejection(runner, input_file, forked=forked)
         except HelperError as error:
             raise ValidatorError(f"on seed {seed}, the validator {error}") from None
         if rejection:
-            reason = f"printed an invalid input, says {rejection}"
+            reason = f"printed an invalid input, according to {rejection}"
             raise GeneratorError(self.generator, reason, seed)
 
     def check_seeding(self, runner: Runner, first_seed: int) -> None:
-        """Refuse a generator whose output the seed does not decide, or does not change."""
-        made = []
+        """Raise GeneratorError if one seed gives different inputs, or all seeds give one input."""
+        inputs = []
         try:
             for seed in range(first_seed, first_seed + _SEEDS_THAT_MUST_REPEAT):
-                # Forks of one interpreter could agree where two fresh starts would not.
-                made += [self.generate(runner, seed, forked=False)]
-                made += [self.generate(runner, seed)]
-                if not _same(made[-2], made[-1]):
-                    raise self._ignores_seed(f"seed {seed} gave two different inputs")
+                # Start one fresh process, because two forked runs might agree only by sharing the
+                # state of one interpreter.
+                inputs += [self.generate(runner, seed, forked=False)]
+                inputs += [self.generate(runner, seed)]
+                if not _same_content(inputs[-2], inputs[-1]):
+                    raise self._seeding_error(f"seed {seed} gave two different inputs")
             last_seed = first_seed + _SEEDS_THAT_MUST_VARY - 1
             later_seeds = iter(range(first_seed + _SEEDS_THAT_MUST_REPEAT, last_seed + 1))
-            while _same(made[0], made[-1]):
+            while _same_content(inputs[0], inputs[-1]):
                 if (next_seed := next(later_seeds, None)) is None:
                     seeds = f"seeds {first_seed} to {last_seed}"
-                    raise self._ignores_seed(f"{seeds} all gave the same input")
-                made.pop().unlink()
-                made += [self.generate(runner, next_seed)]
+                    raise self._seeding_error(f"{seeds} all gave the same input")
+                inputs.pop().unlink()
+                inputs += [self.generate(runner, next_seed)]
         finally:
-            for path in made:
+            for path in inputs:
                 path.unlink()
 
-    def _ignores_seed(self, evidence: str) -> GeneratorError:
+    def _seeding_error(self, evidence: str) -> GeneratorError:
         return GeneratorError(self.generator, f"ignores its seed: {evidence}; {_HOW_TO_SEED}")
 
 
-def _same(one: Path, other: Path) -> bool:
+def _same_content(one: Path, other: Path) -> bool:
     return filecmp.cmp(one, other, shallow=False)

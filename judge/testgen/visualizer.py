@@ -42,7 +42,7 @@ class _Call(NamedTuple):
 
 
 def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
-    """Draw the outputs of runs. Put the most important `results` first, as not all may be drawn."""
+    """Draw the outputs of runs. Put the most important `results` first: not all may be drawn."""
     problem = session.problem
     if problem.visualizer is None:
         return Pictures({}, {})

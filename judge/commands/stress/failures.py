@@ -25,13 +25,8 @@ class FailureFinder(NamedTuple):
 
     @property
     def oracle(self) -> Oracle:
-        return Oracle(
-            self.session,
-            self.selected.voters,
-            self.selected.tested,
-            self.forked,
-            self._apply_short_limit,
-        )
+        voters, tested = self.selected.voters, self.selected.tested
+        return Oracle(self.session, voters, tested, self.forked, self._apply_short_limit)
 
     def vote(self, runner: Runner, input_file: Path, seed: int) -> Vote:
         """Run the voters on an input. The seed is only used to name the input in messages."""

@@ -44,7 +44,7 @@ _MAX_TRIES_FOR_LARGE_TLE = 40
 _CONFIRMING_RUNS, _MIN_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
 # After an interrupt, wait this long for the smallest input so far to be confirmed.
 _GRACE_S = 1.0
-_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, the judge can also delete parts of it"
+_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, the judge can also delete parts of the input"
 
 
 class FailureShrinker:
@@ -71,9 +71,8 @@ class FailureShrinker:
         if failed_solution:
             finder = finder._replace(selected=finder.selected._replace(tested=(failed_solution,)))
         self._finder = finder
-        self._slow_solution = (
-            failed_solution if found.failure.result.verdict is Verdict.TLE else None
-        )
+        is_tle = found.failure.result.verdict is Verdict.TLE
+        self._slow_solution = failed_solution if is_tle else None
 
     @property
     def interrupted(self) -> bool:
@@ -111,7 +110,7 @@ class FailureShrinker:
         """Shrink the input, confirm the result, and return the notes for the user."""
         budget = self._budget._replace(
             seconds=self._seconds_left() - self._confirming_s(),
-            called_off=self._should_stop,
+            should_stop=self._should_stop,
         )
         try:
             shrunk = shrink(
@@ -163,7 +162,7 @@ class FailureShrinker:
                 "check that the input is valid, or name a `validator` in judge.yaml"
             )
         elif not (shrunk.by_choices or shrunk.out_of_budget):
-            notes.append(f"the input was shrunk only by trying other seeds; {_ADD_A_VALIDATOR}")
+            notes.append(f"shrinking could only try other seeds; {_ADD_A_VALIDATOR}")
         elif len(shrunk.text) > LARGE_BYTES and shrunk.by_choices:
             notes.append(f"the input is still large; {_ADD_A_VALIDATOR}")
         return notes

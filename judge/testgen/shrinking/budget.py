@@ -21,7 +21,7 @@ class Budget(NamedTuple):
     tries: int = 3000
     seconds: float = 60
     # Called once before each try. If it returns True, the search ends.
-    called_off: Callable[[], bool] = lambda: False
+    should_stop: Callable[[], bool] = lambda: False
     # Any thread may set this to end the search at once, even in the middle of a run.
     stop: Event | None = None
 
@@ -66,7 +66,7 @@ class Deadline:
         if time.monotonic() > self._share_ends:
             raise _OutOfShare
         self._tries_left -= 1
-        if self._tries_left < 0 or self._budget.called_off():
+        if self._tries_left < 0 or self._budget.should_stop():
             raise OutOfBudget
 
     def run_stage(self, stage: Callable[[], None], share: float) -> bool:

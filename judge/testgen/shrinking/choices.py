@@ -37,8 +37,7 @@ class ChoiceShrinker:
         self._set_best(start)
         self._tried: set[int] = set()
         self._size_sites: dict[int, bool] = {}
-        # For each length of the best input: how many times `_regenerate_smaller` has tried to beat
-        # it.
+        # How many tries `_regenerate_smaller` has used, by the length of the best input.
         self._regenerate_tries: Counter[int] = Counter()
         self._last_request: tuple[Sequence[Choice], int] | None = None
         self._last_trace: Trace | None = None
@@ -94,18 +93,16 @@ class ChoiceShrinker:
         Lowering a count alone removes only the last items, and the failure may need those.
         """
         for site in self._sites:
-            number = 0
-            while number < len(indexes := self._indexes(site)) <= _FEW_CHOICES and self._is_size(
-                site
-            ):
+            i = 0
+            while i < len(indexes := self._indexes(site)) <= _FEW_CHOICES and self._is_size(site):
                 # A binary search on a large count needs one slow replay for each of its bits.
                 if self._is_large:
-                    self._try_small_counts(indexes[number])
+                    self._try_small_counts(indexes[i])
                 if self._is_large:
-                    self._delete_counted(indexes[number])
-                self._lower_together([indexes[number]])
-                self._delete_counted(indexes[number])
-                number += 1
+                    self._delete_counted(indexes[i])
+                self._lower_together([indexes[i]])
+                self._delete_counted(indexes[i])
+                i += 1
 
     def _try_small_counts(self, count_index: int) -> None:
         """Try the counts 1, 2, 4 and so on. These replays are fast, and often fail already."""
@@ -117,19 +114,17 @@ class ChoiceShrinker:
         ):
             value *= 2
 
-    def _delete_counted(self, count_index: int) -> None:
-        """Delete as many items as possible from the loops that a count controls."""
+    def _delete_counted(self, index: int) -> None:
+        """Delete as many items as possible from the loops that the count at `index` controls."""
         chunk = None
-        while count_index < len(self._choices) and (
-            chunk := self._delete_next_chunk(count_index, chunk)
-        ):
+        while index < len(self._choices) and (chunk := self._delete_next_chunk(index, chunk)):
             pass
 
     def _delete_next_chunk(self, count_index: int, deleted: range | None) -> range | None:
         """Delete one chunk of a loop's items, and lower the loop's count to match.
 
         The search continues after the chunk that was `deleted` last. Return the new deleted chunk,
-        or None if no deletion still fails.
+        or None if every deletion made the failure disappear.
         """
         choices = self._choices
         value = choices[count_index].value
@@ -160,14 +155,11 @@ class ChoiceShrinker:
                 pass
 
     def _delete_between(self, indexes: list[int]) -> bool:
+        """Delete one chunk of the items that start at `indexes`. Return whether that worked."""
         choices = self._choices
         items = spans_from(indexes[:-1], indexes[-1]) if indexes else []
-        chunks = [
-            chunk for chunk in chunks_of(len(items)) if len(chunk) * _FEW_CHOICES >= len(items)
-        ]
-        return any(
-            self._try(_without(choices, items[chunk.start : chunk.stop])) for chunk in chunks
-        )
+        chunks = [each for each in chunks_of(len(items)) if len(each) * _FEW_CHOICES >= len(items)]
+        return any(self._try(_without(choices, items[each.start : each.stop])) for each in chunks)
 
     def _zero_chunks(self) -> None:
         """Set chunks of each site's choices to their simplest value."""
@@ -182,7 +174,7 @@ class ChoiceShrinker:
                 self._set(indexes, 0)
 
     def _rank_values(self) -> None:
-        """Replace the values with their ranks, which keeps their order: 70, 5, 300 to 1, 0, 2."""
+        """Replace the values with their ranks. For example, 70, 5, 300 become 1, 0, 2."""
         sites = [site for site in self._sites if not self._is_size(site)]
         for group in (sites, *([site] for site in sites)):
             values = {index: self._choices[index].value for index in self._integer_indexes(group)}
@@ -205,7 +197,7 @@ class ChoiceShrinker:
             index += 1
 
     def _merge_neighbours(self) -> None:
-        """Add a value to the next one of its site, for bugs that need a sum: 3, 4 to 0, 7."""
+        """Add a value to the next one of its site, so 3, 4 become 0, 7. A bug may need the sum."""
         for site in self._sites:
             choices = self._choices
             for one, other in pairwise(self._integer_indexes([site])):

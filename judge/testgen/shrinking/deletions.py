@@ -1,9 +1,10 @@
 """Propose smaller inputs by deleting parts of the text, based on common input formats.
 
 Each `without_...` function yields candidates, with the largest deletions first. A deletion usually
-also needs a "counter" to be lowered: a number that says how many items follow. For example, `3 / 7
-8 9` becomes `2 / 7 8`, where `/` is a line break. The counters are only guessed, so a validator
-must decide which candidates are valid.
+also needs a "counter" to be lowered: a number that says how many items follow. The counters are
+only guessed, so a validator must decide which candidates are valid.
+
+For example, `3 / 7 8 9` becomes `2 / 7 8`. In these examples, `/` is a line break.
 """
 
 from bisect import bisect_left

@@ -51,7 +51,7 @@ class ChoiceRecorder:
         self.simplest: Callable[[int], int] | None = None
 
     def choose(self, count: int, real: Callable[[], int], fraction: bool = False) -> int:
-        """Make and record one choice from 0 to `count` - 1. `real` makes a really random one."""
+        """Make and record one choice from 0 to `count` - 1. `real` returns a random one."""
         if self.inside:
             return real()
         if len(self.log) >= 2 * self.max_choices:
@@ -105,10 +105,8 @@ class ChoicePlayer(ChoiceRecorder):
         if not self._fill_seed and filled <= _ZEROS_PER_SITE:
             return 0
         # Even seeds prefer small numbers, which are short to print and are often equal.
-        max_distance = count if site % 2 or self._fill_seed % 2 else filled + 3
-        return self._filler.randint(
-            max(-origin, -max_distance), min(count - 1 - origin, max_distance)
-        )
+        limit = count if site % 2 or self._fill_seed % 2 else filled + 3
+        return self._filler.randint(max(-origin, -limit), min(count - 1 - origin, limit))
 
 
 def _site() -> int:
@@ -144,7 +142,7 @@ def _is_long(code: Any) -> bool:
 
 
 def _methods(recorder: ChoiceRecorder) -> dict[str, Callable[..., Any]]:
-    """Return replacements for methods of Random. All its other methods call these ones."""
+    """Return replacements for methods of Random. All its other methods call one of these."""
 
     def _randbelow(self: Any, n: int) -> int:
         return recorder.choose(n, lambda: _ORIGINAL["_randbelow"](self, n))

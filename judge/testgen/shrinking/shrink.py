@@ -78,7 +78,7 @@ def shrink(
                 _shrink_without_choices(
                     search, regenerator, sizes, min(_OTHER_SEEDS, budget.tries // 4)
                 )
-            # If the deadline killed the last run, that looked like a candidate that passed.
+            # A run that the deadline killed looks like a candidate that passed, so check again.
             deadline.check()
         except OutOfBudget:
             out_of_budget = True

@@ -12,8 +12,8 @@ from judge.testgen.shrinking.layout import Layout, Position, Table
 from judge.testgen.shrinking.ranges import MANY_ITEMS, ChunkOrder
 from judge.testgen.shrinking.search import ShrinkSearch, lower, ranks_of
 
-# Each kind of deletion may fail this many times in a row: few at first, and more in later rounds.
-# So a kind that does not suit the input cannot use up the budget while the input is large.
+# The number of unsuccessful tries in a row that each kind of deletion gets: few at first, and then
+# more. So a kind that does not suit a large input cannot use up the budget.
 _MAX_TRIES = (12, 48, 192)
 _DELETIONS = (
     deletions.without_records,
@@ -70,13 +70,13 @@ class _TextShrinker:
     def _apply(
         self, kind: Callable[[Layout, ChunkOrder], Iterator[Table]], max_tries: int | None
     ) -> None:
-        """Try one kind of edit until `max_tries` candidates in a row fail, or none is left."""
+        """Repeat one kind of edit until `max_tries` tries in a row do not help, or none is left."""
         order = ChunkOrder()
         while any(map(self._offer, islice(kind(self._layout, order), max_tries))):
             order.note_deletion()
 
     def _rank_numbers(self) -> None:
-        """Replace the numbers with their ranks, which keeps their order: `70 5 300` to `1 0 2`.
+        """Replace the numbers with their ranks. For example, `70 5 300` becomes `1 0 2`.
 
         The first one or two lines may hold counts, so the first tries leave them unchanged.
         """
@@ -85,9 +85,7 @@ class _TextShrinker:
                 layout = self._layout
                 numbers = {p: n for p, n in self._each(layout.numbers.items()) if p[0] >= first_row}
                 ranks = ranks_of(numbers.values(), first_rank, self._search.deadline)
-                changes = {
-                    position: ranks[number] for position, number in self._each(numbers.items())
-                }
+                changes = {p: ranks[n] for p, n in self._each(numbers.items())}
                 self._offer(layout.with_numbers(layout.table, changes))
 
     def _lower_numbers(self) -> None:

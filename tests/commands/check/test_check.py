@@ -79,7 +79,7 @@ def test_slow_solution_is_a_warning_unless_strict(problem):
     ("generator", "message"),
     [
         ("import os; print(os.urandom(8).hex(), 1)", "ignores its seed: seed 1 gave two different"),
-        ("print(-1, 1)", "printed an invalid input, says valid.py"),
+        ("print(-1, 1)", "printed an invalid input, according to valid.py"),
     ],
 )
 def test_broken_generator_is_named(problem, generator, message):

@@ -120,7 +120,7 @@ class InputMinimizer:
         }
         size, tries = candidate.baseline.case.input.stat().st_size, count(1)
         budget = _BUDGET._replace(
-            called_off=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
+            should_stop=lambda: next(tries) > _TRIES_IF_SHORT and size <= _SHORT_BYTES
         )
 
         def all_fail(runner: Runner, input_path: Path) -> bool:
