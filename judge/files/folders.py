@@ -10,7 +10,7 @@ _JUNK_ENDINGS = ("~", ".bak", ".orig", ".swp", ".pyc", ":zone.identifier")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
-def is_litter(name: str) -> bool:
+def is_junk(name: str) -> bool:
     """Return whether a file is hidden, or was left behind by an editor or the operating system."""
     name = name.lower()
     return (
@@ -42,7 +42,7 @@ def walk_files(folder: Path, prefix: str = "", ancestors: tuple[str, ...] = ()) 
     if real in ancestors:
         return
     with os.scandir(folder) as entries:
-        listed = [entry for entry in entries if not is_litter(entry.name)]
+        listed = [entry for entry in entries if not is_junk(entry.name)]
     for entry in listed:
         if entry.is_dir():
             yield from walk_files(folder / entry.name, f"{prefix}{entry.name}/", (*ancestors, real))

@@ -26,19 +26,19 @@ _REPAIRS = {
 }
 
 
-def receive(chunks: Iterable[bytes], copy: Path, label: str) -> Path:
+def copy_chunks(chunks: Iterable[bytes], copy: Path, label: str) -> Path:
     """Write `chunks` to the file `copy`, and raise an error if they exceed the size limit.
 
     The limit is checked while copying, because a stream may be endless and a file may change.
     """
     with copy.open("wb") as file:
         for chunk in chunks:
-            require_storable(file.tell() + len(chunk), label)
+            require_allowed_size(file.tell() + len(chunk), label)
             file.write(chunk)
     return copy
 
 
-def require_storable(byte_count: int, label: str) -> None:
+def require_allowed_size(byte_count: int, label: str) -> None:
     """Raise an error if a file of this size is too large for `judge add`."""
     if byte_count > MAX_FILE_BYTES:
         raise JudgeError(
@@ -47,7 +47,7 @@ def require_storable(byte_count: int, label: str) -> None:
         )
 
 
-def clean_brought(path: Path, label: str) -> tuple[Path, list[str]]:
+def normalize_new_text(path: Path, label: str) -> tuple[Path, list[str]]:
     """Normalize a new input or answer, and return the resulting file and a list of the changes.
 
     The result is `path` itself if it needs no change, and otherwise a copy next to it. Normalizing
@@ -55,7 +55,7 @@ def clean_brought(path: Path, label: str) -> tuple[Path, list[str]]:
     """
     repairs: dict[str, None] = {}
     if mark := _missing_utf16_mark(path):
-        path = receive(chain([mark], read_chunks(path)), path.with_suffix(".marked"), label)
+        path = copy_chunks(chain([mark], read_chunks(path)), path.with_suffix(".marked"), label)
     for number in range(_MAX_PASSES):
         copy = path.with_suffix(f".clean-{number}")
         if not (defects := normalize_file(path, copy, label)):

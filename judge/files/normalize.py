@@ -53,7 +53,7 @@ def normalize_file(path: Path, copy: Path, label: str) -> list[str]:
     return sorted(defects)
 
 
-def clean_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
+def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
     """Return the cases with normalized files, and a note for the user if any file had a defect.
 
     The normalized copies are written to `folder`. The user's files are not changed.

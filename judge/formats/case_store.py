@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.files.atomic_write import locked_folder, replace_files
 from judge.files.chunks import same_bytes
-from judge.files.folders import is_litter, unreadable_because
+from judge.files.folders import is_junk, unreadable_because
 from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, as_case_name, list_case_files
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
@@ -192,6 +192,6 @@ def _name_error(name: str, folder: str) -> str | None:
     sizes = [len(os.fsencode(part)) for part in parts]
     if max(sizes) > _MAX_PART_BYTES or sum(sizes) > _MAX_NAME_BYTES:
         return f"it is too long; keep it within {_MAX_PART_BYTES} bytes"
-    if any(map(is_litter, f"{name}.in".split("/"))):
+    if any(map(is_junk, f"{name}.in".split("/"))):
         return "the judge ignores hidden files and the backup files of editors"
     return None

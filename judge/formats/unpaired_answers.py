@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from judge.files.folders import is_litter, natural_key, walk_files
+from judge.files.folders import is_junk, natural_key, walk_files
 from judge.formats.cases import list_case_files
 from judge.model.problem import Problem
 from judge.model.quantities import some
@@ -100,7 +100,7 @@ def _answers_outside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> It
     """
     for name in os.listdir(root):
         path = root / name
-        if name == cases_folder or is_litter(name) or not os.access(path, os.R_OK):
+        if name == cases_folder or is_junk(name) or not os.access(path, os.R_OK):
             continue
         if not path.is_dir():
             found = filter(_has_answer_extension, [name])

@@ -7,7 +7,7 @@ from judge.checkers.grader import Grader
 from judge.execution.capabilities import measurement_warnings, usable_cores
 from judge.execution.pool import Pool
 from judge.execution.run_files import with_run_files
-from judge.files.normalize import clean_cases
+from judge.files.normalize import normalize_cases
 from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
 from judge.languages.building import as_helper, build_programs
@@ -31,7 +31,7 @@ def open_session(
 
             check_sandbox(pool)
         if not problem.raw_cases:
-            cases, repairs = clean_cases(problem.cases, pool.workspace)
+            cases, repairs = normalize_cases(problem.cases, pool.workspace)
             problem = problem._replace(cases=cases)
             if repairs:
                 note(repairs)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
-from judge.files.normalize import clean_cases
+from judge.files.normalize import normalize_cases
 from judge.judging.attempt import CLOSE_FROM, CUTOFF, attempt
 from judge.judging.plan import PlannedRun
 from judge.model.errors import JudgeError
@@ -67,7 +67,7 @@ def _all_cases(problem: Problem, timing: TimeLimitRule, pool: Pool) -> tuple[Cas
     if not problem.raw_cases:
         folder = pool.workspace / "timed-cases"
         folder.mkdir()
-        others, _ = clean_cases(others, folder)
+        others, _ = normalize_cases(others, folder)
     return problem.cases + others
 
 

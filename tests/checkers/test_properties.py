@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from judge.checkers.exact import check_exact
 from judge.files.chunks import CHUNK_BYTES, first_mismatch
-from judge.files.normalize import clean_cases
+from judge.files.normalize import normalize_cases
 from judge.model.problem import Case
 
 texts = st.text("aAλμ \t\r\n", max_size=12)
@@ -65,6 +65,6 @@ def test_any_way_of_saving_gives_the_clean_bytes(case, padding, lines, newline, 
     lines[0] = "." * padding + lines[0]
     case.input.write_bytes((newline.join(lines) + newline[:ended]).encode(encoding))
     case.answer.write_bytes(b"")
-    (cleaned,), note = clean_cases([case], case.input.parent)
+    (cleaned,), note = normalize_cases([case], case.input.parent)
     assert cleaned.input.read_bytes() == ("\n".join(lines) + "\n").encode()
     assert (note is None) == (cleaned.input.read_bytes() == case.input.read_bytes())

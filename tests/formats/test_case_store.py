@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from judge.files.chunks import CHUNK_BYTES
-from judge.files.new_text import MAX_FILE_BYTES, clean_brought, lost_line_breaks, receive
+from judge.files.new_text import MAX_FILE_BYTES, copy_chunks, lost_line_breaks, normalize_new_text
 from judge.formats.case_store import case_name, save_case, unanswered_inputs, unused_name
 from judge.formats.load import Selection, load_problem
 from judge.formats.native import NativeFormat
@@ -98,19 +98,19 @@ def test_interrupt_while_saving_waits_for_both_files(problem, loaded):
     ],
 )
 def test_every_encoding_and_line_ending_is_normalized(problem, saved):
-    path, repairs = clean_brought(problem.write("given", saved), "given")
+    path, repairs = normalize_new_text(problem.write("given", saved), "given")
     assert repairs and path.read_bytes() == TEXT.encode()
 
 
 def test_cr_ends_lines_only_if_the_whole_file_has_no_lf(problem):
     text = b"a\rb" + b"c" * CHUNK_BYTES + b"\nd"
-    path, repairs = clean_brought(problem.write("given", text), "given")
+    path, repairs = normalize_new_text(problem.write("given", text), "given")
     assert (path.read_bytes(), repairs) == (text + b"\n", ["added the last newline"])
 
 
 def test_stream_over_the_limit_is_refused(tmp_path):
     with pytest.raises(JudgeError, match="is over 256MB"):
-        receive([b"a", bytes(MAX_FILE_BYTES)], tmp_path / "copy", "the piped input")
+        copy_chunks([b"a", bytes(MAX_FILE_BYTES)], tmp_path / "copy", "the piped input")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
 from judge.files.chunks import read_chunks
 from judge.files.folders import unreadable_because
-from judge.files.new_text import lost_line_breaks, receive, require_storable
+from judge.files.new_text import copy_chunks, lost_line_breaks, require_allowed_size
 from judge.formats.case_store import (
     case_files,
     case_labels,
@@ -101,10 +101,10 @@ class Adder:
         label = str(input_file.relative_to(session.problem.root))
         if reason := unreadable_because(input_file):
             raise JudgeError(f"{label}: {reason}")
-        require_storable(input_file.stat().st_size, label)
+        require_allowed_size(input_file.stat().st_size, label)
         copy = session.pool.workspace / "unanswered-input"
         input_text = repair_input(
-            session, CaseText(receive(read_chunks(input_file), copy, label), label)
+            session, CaseText(copy_chunks(read_chunks(input_file), copy, label), label)
         )
         addition, answer_file = self._find_answer(name, input_text, None)
         if addition.agreement.status is ExitStatus.OK:

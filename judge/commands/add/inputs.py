@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.execution.helper_programs import HelperError
-from judge.files.new_text import clean_brought, line_count, require_storable
+from judge.files.new_text import line_count, normalize_new_text, require_allowed_size
 from judge.judging.session import Session
 from judge.judging.validators import prepare_validators, validate_case
 from judge.model.errors import JudgeError
@@ -38,7 +38,7 @@ def generate_text(session: Session, seed: int, arguments: Sequence[str]) -> Case
     generator = prepare_generator(session, arguments)
     path = session.pool.call(generate_input, generator, seed).path
     label = f"the output of `{' '.join((generator.helper.name, str(seed), *arguments))}`"
-    require_storable(path.stat().st_size, label)
+    require_allowed_size(path.stat().st_size, label)
     return CaseText(path, label)
 
 
@@ -46,7 +46,7 @@ def normalize_text(session: Session, text: CaseText) -> CaseText:
     """Normalize the encoding and line endings of a text, unless the problem has `raw_cases`."""
     if session.problem.raw_cases:
         return text
-    path, repairs = clean_brought(text.path, text.label)
+    path, repairs = normalize_new_text(text.path, text.label)
     return text._replace(path=path, repairs=(*text.repairs, *repairs))
 
 

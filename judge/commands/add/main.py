@@ -18,7 +18,7 @@ from judge.commands.add.paste import read_pastes
 from judge.commands.add.report import missing_conclusion, render
 from judge.commands.add.result import Addition
 from judge.files.chunks import CHUNK_BYTES, read_chunks
-from judge.files.new_text import receive, require_storable
+from judge.files.new_text import copy_chunks, require_allowed_size
 from judge.formats.case_store import (
     case_name,
     refuse_settings_without_input,
@@ -147,7 +147,7 @@ def _find_file(
     path = next(filter(os.path.exists, places), None)
     if path is None or path.is_dir():
         raise JudgeError(f"{flag} {argument}: {'is a folder' if path else 'no such file'}")
-    require_storable(path.stat().st_size, argument)
+    require_allowed_size(path.stat().st_size, argument)
     return path
 
 
@@ -162,7 +162,7 @@ def _read_part(
         label, chunks = f"the pasted {part}", [pastes[part]]
     else:
         label, chunks = f"the piped {part}", iter(lambda: os.read(0, CHUNK_BYTES), b"")
-    copy = receive(chunks, session.pool.workspace / f"received-{part}", label)
+    copy = copy_chunks(chunks, session.pool.workspace / f"received-{part}", label)
     # An empty pipe usually means that the command before the pipe failed.
     if not (file or copy.stat().st_size):
         raise JudgeError(f"{label} is empty; if you want that, give --{part} {os.devnull}")

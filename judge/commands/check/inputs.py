@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.commands.check.result import CheckSection, Finding
 from judge.execution.runner import Runner
 from judge.files.folders import natural_key, unreadable_because
-from judge.files.normalize import clean_cases
+from judge.files.normalize import normalize_cases
 from judge.formats.case_store import case_with_input, unanswered_inputs
 from judge.judging.session import Session
 from judge.judging.validators import Validator, confirmed_rejection, prepare_validator
@@ -106,4 +106,4 @@ def _unanswered_cases(session: Session) -> Sequence[Case]:
     ]
     folder = session.pool.workspace / "unanswered"
     folder.mkdir()
-    return cases if problem.raw_cases else clean_cases(cases, folder)[0]
+    return cases if problem.raw_cases else normalize_cases(cases, folder)[0]

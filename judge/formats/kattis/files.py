@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from judge.files.folders import is_litter
+from judge.files.folders import is_junk
 from judge.files.yaml_source import YamlSource
 
 # `+` is allowed in the extension .c++, because the format's own table of languages has it.
@@ -35,7 +35,7 @@ class PackageFiles:
         """Return the entries of `folder` as paths in the package, in the order of the format."""
         if not (self.root / folder).is_dir():
             return []
-        names = sorted(name for name in os.listdir(self.root / folder) if not is_litter(name))
+        names = sorted(name for name in os.listdir(self.root / folder) if not is_junk(name))
         self.misnamed += [f"{folder}/{name}" for name in names if not ALLOWED_NAME.fullmatch(name)]
         return [f"{folder}/{name}" for name in names if ALLOWED_NAME.fullmatch(name)]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from judge import log
 from judge.files.chunks import digest
-from judge.files.folders import is_litter
+from judge.files.folders import is_junk
 from judge.formats.load import Selection, load_problem
 from judge.judging.fingerprint import files_of, fingerprint, programs_of
 from judge.languages.building import watched_files
@@ -164,7 +164,7 @@ def _folders_in(root: Path) -> list[Path]:
         except OSError as error:
             log.ignored(f"cannot list the watched folder {folder}", error)
             continue
-        inner = (folder / name for name in sorted(names) if not is_litter(name))
+        inner = (folder / name for name in sorted(names) if not is_junk(name))
         folders += (each for each in inner if not os.path.exists(each / "pyvenv.cfg"))
         del folders[_MAX_FOLDERS:]
     return folders
