@@ -1,4 +1,4 @@
-"""The flags of the Kattis format's default output validator."""
+"""Apply the flags of the Kattis format's default output validator to the token checker."""
 
 from collections.abc import Sequence
 
@@ -12,25 +12,28 @@ _TOLERANCES = {
 }
 
 
-def with_flags(rules: Tokens, flags: Sequence[str], *, once: bool = False) -> Tokens:
-    """Raise ValueError with the mend. A later tolerance replaces an earlier, unless `once`."""
+def with_flags(checker: Tokens, flags: Sequence[str], *, once: bool = False) -> Tokens:
+    """Return the checker with the flags applied. For a bad flag, raise ValueError with the fix.
+
+    If a tolerance is set twice, the later value is used. With `once`, that is an error.
+    """
     tolerances: dict[str, float] = {}
-    words = iter(flags)
-    for flag in words:
+    remaining = iter(flags)
+    for flag in remaining:
         if flag == "case_sensitive":
-            rules = rules._replace(ignore_case=False)
+            checker = checker._replace(ignore_case=False)
         elif flag == "space_change_sensitive":
-            rules = rules._replace(exact_spacing=True)
+            checker = checker._replace(exact_spacing=True)
         elif flag in _TOLERANCES:
             if once and tolerances.keys() & _TOLERANCES[flag]:
                 raise ValueError(f"`{flag}` sets a tolerance that is already set; remove one")
-            tolerances |= dict.fromkeys(_TOLERANCES[flag], parse_tolerance(next(words, flag)))
+            tolerances |= dict.fromkeys(_TOLERANCES[flag], parse_tolerance(next(remaining, flag)))
         else:
             raise ValueError(
                 f"the default output validator has no flag `{flag}`; its flags are "
                 f"case_sensitive, space_change_sensitive, {', '.join(_TOLERANCES)}"
             )
-    return rules._replace(
-        absolute=tolerances.get("absolute", rules.absolute),
-        relative=tolerances.get("relative", rules.relative),
+    return checker._replace(
+        absolute=tolerances.get("absolute", checker.absolute),
+        relative=tolerances.get("relative", checker.relative),
     )

@@ -1,6 +1,6 @@
-"""Hold an output against its case with the problem's checker.
+"""Check an output with the problem's checker.
 
-Each checker is imported when it is first needed, as most problems use only the exact one.
+The other checkers are imported only when they are needed, because most problems use the exact one.
 """
 
 from pathlib import Path
@@ -17,7 +17,7 @@ from judge.model.verdict import Verdict
 
 
 class Grader(NamedTuple):
-    """What decides on an output, with its programs built."""
+    """A problem's checker and interactor, with their programs built."""
 
     checker: Checker
     checker_program: Helper | None = None
@@ -27,26 +27,32 @@ class Grader(NamedTuple):
 def check_output(
     runner: Runner, grader: Grader, case: Case, output: Path, *, forked: bool = False
 ) -> CheckerResult:
-    """A checker program runs on a second runner, so `output` may be `runner.stdout_path`."""
+    """Check the output of one run on a case, and return AC, WA or JE.
+
+    A checker program runs on `runner.partner`, so it is safe to pass `runner.stdout_path` as
+    `output`.
+    """
     checker = grader.checker
     if isinstance(checker, ProtocolProgram):
         assert grader.checker_program
-        return _ask(runner.checker_runner, checker, grader.checker_program, case, output, forked)
+        return _run_checker_program(
+            runner.checker_runner, checker, grader.checker_program, case, output, forked
+        )
     if isinstance(checker, Tokens):
-        wrong = _check_tokens(checker, case, output)
+        mismatch = _check_tokens(checker, case, output)
     else:
-        wrong = check_exact(case, output)
-    return CheckerResult(Verdict.WA, *wrong) if wrong else CheckerResult(Verdict.AC)
+        mismatch = check_exact(case, output)
+    return CheckerResult(Verdict.WA, *mismatch) if mismatch else CheckerResult(Verdict.AC)
 
 
-def _check_tokens(rules: Tokens, case: Case, output: Path) -> tuple[str, Difference] | None:
+def _check_tokens(checker: Tokens, case: Case, output: Path) -> tuple[str, Difference] | None:
     from judge.checkers.flags import with_flags
     from judge.checkers.tokens import check_tokens
 
-    return check_tokens(case.answer, output, with_flags(rules, case.checker_arguments))
+    return check_tokens(case.answer, output, with_flags(checker, case.checker_arguments))
 
 
-def _ask(
+def _run_checker_program(
     runner: Runner, checker: ProtocolProgram, helper: Helper, case: Case, output: Path, forked: bool
 ) -> CheckerResult:
     from judge.checkers.protocols import changed_file_message, protocol_call, read_checker_result

@@ -1,4 +1,4 @@
-"""Turn the offset of a difference into a line, a column and the text around it."""
+"""Turn the byte offset of a difference into a line, a column and the text around it."""
 
 from pathlib import Path
 
@@ -6,34 +6,41 @@ from judge.files.chunks import read_chunks
 from judge.model.result import Difference, Excerpt
 
 _CONTEXT_LINES = 2
-_KEPT_BYTES = 240
+# An excerpt keeps at most this much of a line.
+_MAX_LINE_BYTES = 240
+# How much is read on each side of the difference.
 _WINDOW_BYTES = 2**14
+# In UTF-8, these bytes never start a character.
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 def locate(answer: Path, output: Path, offset: int) -> tuple[Difference, int]:
-    """Describe the difference at `offset`, and return the offset at which its line starts."""
+    """Return the difference at `offset` in both files, and the offset at which its line starts."""
     offset = _character_start(answer, offset)
-    line, column, line_start = _place(answer, offset)
+    line, column, line_start = _position(answer, offset)
     return Difference(line, column, _excerpt(answer, offset), _excerpt(output, offset)), line_start
 
 
 def locate_tokens(
-    answer: Path, in_answer: int, output: Path, in_output: int
+    answer: Path, answer_offset: int, output: Path, output_offset: int
 ) -> tuple[Difference, int]:
-    """Describe a difference at its place in the output, and return its line in the answer."""
-    line, column, _ = _place(output, in_output)
-    expected, actual = _excerpt(answer, in_answer), _excerpt(output, in_output)
-    # The lines that differ are shown side by side, so each has as many above it.
+    """Describe two different tokens, which may be at different offsets in the two files.
+
+    Return the difference, with the line and column in the output, and the line number in the
+    answer.
+    """
+    line, column, _ = _position(output, output_offset)
+    expected, actual = _excerpt(answer, answer_offset), _excerpt(output, output_offset)
+    # The two excerpts are shown side by side, so they need the same number of lines above.
     above = min(len(expected.before), len(actual.before))
     expected, actual = (
         side._replace(before=side.before[len(side.before) - above :]) for side in (expected, actual)
     )
-    return Difference(line, column, expected, actual), _place(answer, in_answer)[0]
+    return Difference(line, column, expected, actual), _position(answer, answer_offset)[0]
 
 
-def _place(path: Path, offset: int) -> tuple[int, int, int]:
-    """Return the line, the column, and the offset at which the line starts."""
+def _position(path: Path, offset: int) -> tuple[int, int, int]:
+    """Return the line and the column of an offset, and the offset at which that line starts."""
     line = 1
     line_start = position = 0
     for chunk in read_chunks(path, 0, offset):
@@ -47,7 +54,7 @@ def _place(path: Path, offset: int) -> tuple[int, int, int]:
 
 
 def _character_start(answer: Path, offset: int) -> int:
-    """Step back to the first byte of a UTF-8 character that differs only in a later byte."""
+    """Return the offset of the first byte of the UTF-8 character that contains `offset`."""
     start = max(0, offset - 3)
     nearby = _read(answer, start, offset + 1)
     if len(nearby) > offset - start and nearby[-1] in _CONTINUATION_BYTES:
@@ -61,15 +68,15 @@ def _excerpt(path: Path, offset: int) -> Excerpt:
     start = max(0, offset - _WINDOW_BYTES)
     *before, prefix = _read(path, start, offset).split(b"\n")
     if start:
-        # The window may open in the middle of this line.
+        # The first line may be incomplete, because reading did not start at the start of the file.
         del before[:1]
     *ended, last = _read(path, offset, offset + _WINDOW_BYTES).split(b"\n", _CONTEXT_LINES + 1)
     rest, *after = [line + b"\n" for line in ended] + [last]
     return Excerpt(
-        before=tuple(_text((line + b"\n")[:_KEPT_BYTES]) for line in before[-_CONTEXT_LINES:]),
-        prefix=_text(prefix[-_KEPT_BYTES:]),
-        rest=_text(rest[:_KEPT_BYTES]),
-        after=tuple(_text(line[:_KEPT_BYTES]) for line in after[:_CONTEXT_LINES] if line),
+        before=tuple(_text((line + b"\n")[:_MAX_LINE_BYTES]) for line in before[-_CONTEXT_LINES:]),
+        prefix=_text(prefix[-_MAX_LINE_BYTES:]),
+        rest=_text(rest[:_MAX_LINE_BYTES]),
+        after=tuple(_text(line[:_MAX_LINE_BYTES]) for line in after[:_CONTEXT_LINES] if line),
     )
 
 

@@ -1,4 +1,4 @@
-"""Hold tokens against each other as numbers, within a tolerance."""
+"""Compare tokens as numbers, within a tolerance."""
 
 from decimal import Context, Decimal
 from itertools import compress, count, repeat
@@ -7,71 +7,83 @@ from operator import gt, mul, ne, sub
 
 from judge.model.checker import Tokens
 
-# Of these bytes, float() takes just decimal and scientific notation: no nan, inf or 1_0.
+# With only these bytes, float() accepts just decimal and scientific notation: no nan, inf or 1_0.
 _NUMBER_BYTES = b"0123456789+-.eE"
 _EXACT = Context(prec=100)
-# From here up, different whole numbers read as the same float.
-_BLURRED_FROM = 2.0**53
-# A relative tolerance from here up is wider than that blur.
-_WIDER_THAN_BLUR = 1e-15
+# From this size on, different integers can become the same float.
+_MIN_IMPRECISE = 2.0**53
+# A relative tolerance of at least this much is larger than the rounding error of a float.
+_FLOAT_PRECISION = 1e-15
 
 
-def first_outside(expected: list[bytes], actual: list[bytes], rules: Tokens) -> int | None:
-    """Return the index of the first token that is neither the same nor near enough."""
-    suspects = list(compress(count(), map(ne, expected, actual)))
+def first_outside_tolerance(
+    expected: list[bytes], actual: list[bytes], checker: Tokens
+) -> int | None:
+    """Return the index of the first token that is neither equal nor within the tolerance."""
+    candidates = list(compress(count(), map(ne, expected, actual)))
     wanted, got = expected, actual
-    if len(suspects) < len(expected):
-        wanted, got = [expected[i] for i in suspects], [actual[i] for i in suspects]
-    # Clearing a whole block in C is several times quicker than a token at a time.
+    if len(candidates) < len(expected):
+        wanted, got = [expected[i] for i in candidates], [actual[i] for i in candidates]
+    # Rule out most tokens with map(), which loops in C. That is several times faster than checking
+    # one token at a time.
     answers, outputs = _numbers(wanted), _numbers(got)
-    if answers and outputs and not _is_blurred(answers, rules):
+    if answers and outputs and not _is_imprecise(answers, checker):
         errors = list(map(abs, map(sub, answers, outputs)))
-        if max(errors) <= (rules.absolute or 0):
+        if max(errors) <= (checker.absolute or 0):
             return None
-        over_absolute = map(gt, errors, repeat(rules.absolute or 0))
-        over_relative = map(gt, errors, map(mul, map(abs, answers), repeat(rules.relative or 0)))
-        suspects = list(compress(suspects, map(mul, over_absolute, over_relative)))
-    return next((i for i in suspects if not _is_near(expected[i], actual[i], rules)), None)
+        over_absolute = map(gt, errors, repeat(checker.absolute or 0))
+        over_relative = map(gt, errors, map(mul, map(abs, answers), repeat(checker.relative or 0)))
+        candidates = list(compress(candidates, map(mul, over_absolute, over_relative)))
+    return next(
+        (i for i in candidates if not _is_within_tolerance(expected[i], actual[i], checker)), None
+    )
 
 
-def why_outside(expected: bytes, actual: bytes, rules: Tokens) -> str | None:
-    """Say why a token will not do for a number; None where no number is expected."""
+def explain_mismatch(expected: bytes, actual: bytes, checker: Tokens) -> str | None:
+    """Explain why a token does not match the expected number.
+
+    Return None if the expected token is not a number.
+    """
     answer, output = _number(expected), _number(actual)
     if answer is None:
         return None
     if output is None:
         return "which is not a finite decimal number"
     error = abs(answer - output)
-    if _is_blurred([answer], rules) and _is_blurred([output], rules):
+    if _is_imprecise([answer], checker) and _is_imprecise([output], checker):
         error = float(_exact_error(expected, actual))
-    relative = f" ({error / abs(answer):.3g} relative)" if answer and rules.relative else ""
-    if rules.absolute == rules.relative:
-        allowed = f"{rules.absolute:g}"
+    relative = f" ({error / abs(answer):.3g} relative)" if answer and checker.relative else ""
+    if checker.absolute == checker.relative:
+        allowed = f"{checker.absolute:g}"
     else:
-        kinds = {"absolute": rules.absolute, "relative": rules.relative}
+        kinds = {"absolute": checker.absolute, "relative": checker.relative}
         allowed = " or ".join(f"{t:g} {kind}" for kind, t in kinds.items() if t is not None)
     return f"which is off by {error:.3g}{relative}; the tolerance is {allowed}"
 
 
-def _is_near(expected: bytes, actual: bytes, rules: Tokens) -> bool:
+def _is_within_tolerance(expected: bytes, actual: bytes, checker: Tokens) -> bool:
     answer, output = _number(expected), _number(actual)
     if answer is None or output is None:
         return False
-    absolute, relative = rules.absolute or 0, rules.relative or 0
+    absolute, relative = checker.absolute or 0, checker.relative or 0
     near = abs(answer - output) <= max(absolute, relative * abs(answer))
-    if near and not _is_blurred([answer], rules):
+    if near and not _is_imprecise([answer], checker):
         return True
-    # In binary, 0.4 - 0.3 is over 0.1: an error of just the tolerance is settled in decimal.
+    # With floats, 0.4 - 0.3 is more than 0.1. Decimal arithmetic gives the right verdict if the
+    # error equals the tolerance, or if the numbers are too large for floats.
     try:
         error = _exact_error(expected, actual)
-        share = _EXACT.multiply(Decimal(expected.decode()).copy_abs(), Decimal(str(relative)))
+        relative_limit = _EXACT.multiply(
+            Decimal(expected.decode()).copy_abs(), Decimal(str(relative))
+        )
     except ArithmeticError:
         return False
-    return error <= max(Decimal(str(absolute)), share)
+    return error <= max(Decimal(str(absolute)), relative_limit)
 
 
-def _is_blurred(numbers: list[float], rules: Tokens) -> bool:
-    return (rules.relative or 0) < _WIDER_THAN_BLUR and max(map(abs, numbers)) >= _BLURRED_FROM
+def _is_imprecise(numbers: list[float], checker: Tokens) -> bool:
+    """Return whether a number is so large that floats are too imprecise for the tolerance."""
+    return (checker.relative or 0) < _FLOAT_PRECISION and max(map(abs, numbers)) >= _MIN_IMPRECISE
 
 
 def _exact_error(expected: bytes, actual: bytes) -> Decimal:
@@ -79,6 +91,7 @@ def _exact_error(expected: bytes, actual: bytes) -> Decimal:
 
 
 def _number(token: bytes) -> float | None:
+    """Return the value of a token, or None if it is not a finite decimal number."""
     if token.translate(None, _NUMBER_BYTES):
         return None
     try:
@@ -89,6 +102,7 @@ def _number(token: bytes) -> float | None:
 
 
 def _numbers(tokens: list[bytes]) -> list[float] | None:
+    """Return the values of all the tokens, or None if any may not be a finite decimal number."""
     if b"".join(tokens).translate(None, _NUMBER_BYTES):
         return None
     try:

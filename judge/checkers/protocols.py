@@ -1,6 +1,6 @@
-"""How a checker or an interactor is called, and what its ending means.
+"""Call a checker program or an interactor, and turn its exit status into a verdict.
 
-From testlib.h (MikeMirzayanov/testlib) and Kattis/problem-package-format.
+The protocols are those of testlib.h (MikeMirzayanov/testlib) and Kattis/problem-package-format.
 """
 
 import os
@@ -25,22 +25,23 @@ from judge.model.verdict import Verdict
 
 ACCEPTING_STATUS: dict[Protocol, int] = {"testlib": 0, "kattis": 42}
 _VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
-    # Wrong answer, wrong format, extra output and an early end of the output.
+    # These four mean: wrong answer, wrong format, extra output, and output that ends too early.
     "testlib": {ACCEPTING_STATUS["testlib"]: Verdict.AC, **dict.fromkeys((1, 2, 4, 8), Verdict.WA)},
     "kattis": {ACCEPTING_STATUS["kattis"]: Verdict.AC, 43: Verdict.WA},
 }
-_STATUSES = {
+_STATUS_HINTS = {
     "testlib": "in the testlib protocol 0 accepts, and 1 or 2 rejects",
     "kattis": "in the kattis protocol 42 accepts, and 43 rejects",
 }
-_ARGUMENTS = {
+_ARGUMENT_HINTS = {
     "testlib": "testlib passes INPUT OUTPUT ANSWER",
     "kattis": "kattis passes INPUT ANSWER FEEDBACK_FOLDER",
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
-# testlib's partial scores use the statuses from 0 up, so only its words tell them from a verdict.
-# Its message starts with one of these. The rest of that line may be a quote from the output.
-_VERDICT_WORDS = re.compile(
+# testlib exits with a partial score as its status, so only its message shows whether a status is a
+# score or a verdict. The message starts with one of these phrases. The rest of that line is
+# skipped, because it may quote the solution's output.
+_VERDICT_PHRASES = re.compile(
     rb"(?m)(?:^|(?=partially correct \(0\)))"
     rb"(?:(?P<accepts>ok )|(?P<rejects>wrong answer|wrong output format|unexpected eof)"
     rb"|partially correct \((?P<score>\d{1,9})\)).*"
@@ -49,19 +50,21 @@ _VERDICT_WORDS = re.compile(
 _TESTSYS_BASE = 50
 _FEEDBACK_FILES = ("judgemessage.txt", "judgeerror.txt", "teammessage.txt")
 _SCORED = "gave a score, and scoring is not supported"
-# With one of these in the feedback folder, status 42 does not say that the output is right.
-_UNFINISHED = {
+# If one of these files is in the feedback folder, status 42 does not mean that the output is right.
+_UNSUPPORTED_FILES = {
     "nextpass.in": "asked for another pass, and multi-pass problems are not supported",
     **dict.fromkeys(("score.txt", "score_multiplier.txt"), _SCORED),
 }
 _READ_BYTES = 2**16
-_MESSAGE_LENGTH = 400
+_MAX_MESSAGE_LENGTH = 400
 
 
-class Call(NamedTuple):
+class ProtocolCall(NamedTuple):
+    """The arguments of one call of a checker program or an interactor."""
+
     protocol: Protocol
     arguments: tuple[str | Path, ...]
-    # The kattis protocol's folder for messages.
+    # In the kattis protocol, the folder in which the program writes its messages.
     feedback: Path | None = None
     required_messages: tuple[str, ...] = ()
 
@@ -69,60 +72,71 @@ class Call(NamedTuple):
 @contextmanager
 def protocol_call(
     runner: Runner, protocol: Protocol, case: Case, output: Path | str
-) -> Iterator[Call]:
-    """Give a checker's or an interactor's arguments. Read its ruling before leaving.
+) -> Iterator[ProtocolCall]:
+    """Prepare the arguments for a checker program or an interactor.
 
-    A testlib checker reads `output`, and a testlib interactor writes it, so there it is a str. A
-    kattis checker gets it on stdin, which is the caller's to do.
+    Call `read_checker_result` inside the `with` block, because the feedback folder is deleted when
+    the block ends.
+
+    A testlib checker reads `output`, so pass a Path. A testlib interactor writes it, so pass a str.
+    In the kattis protocol, the caller must give the output to the checker on stdin.
     """
     if protocol == "testlib":
-        yield Call(protocol, (case.input, output, case.answer))
+        yield ProtocolCall(protocol, (case.input, output, case.answer))
         return
     feedback = runner.new_path()
     feedback.mkdir()
     try:
         files = case.input, case.answer, f"{feedback}{os.sep}"
-        yield Call(protocol, (*files, *case.checker_arguments), feedback, case.required_messages)
+        yield ProtocolCall(
+            protocol, (*files, *case.checker_arguments), feedback, case.required_messages
+        )
     finally:
         shutil.rmtree(feedback, ignore_errors=True)
 
 
 def read_checker_result(
-    call: Call,
+    call: ProtocolCall,
     helper: Helper,
     execution: Execution,
     limits: Limits,
     stderr_path: Path,
     stdout: Path | None = None,
 ) -> CheckerResult:
-    """Return AC, WA or JE, with the helper's message: its feedback, its stderr, or `stdout`."""
+    """Return the verdict (AC, WA or JE) of a checker program or an interactor that has ended.
+
+    The message comes from its feedback files, or else its stderr, or else the file `stdout`.
+    """
     if failure := helper_failure(execution, limits, stderr_path):
         return CheckerResult(Verdict.JE, f"{helper.name} {failure}")
     files = [call.feedback / name for name in _FEEDBACK_FILES] if call.feedback else []
-    words = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
-    message = _one_line(words or (_head(stdout) if stdout else b""))
+    text = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
+    message = _one_line(text or (_head(stdout) if stdout else b""))
     if call.required_messages and files[0].is_file():
-        whole = files[0].read_bytes().decode(errors="surrogateescape")
-        lost = (each for each in call.required_messages if each in whole and each not in message)
+        # The message may have been shortened. Add back any text that a rule looks for.
+        full_text = files[0].read_bytes().decode(errors="surrogateescape")
+        lost = (
+            each for each in call.required_messages if each in full_text and each not in message
+        )
         message = " ... ".join((message, *lost))
     status, stderr = execution.exit_status, execution.stderr_tail
     verdict = _VERDICTS[call.protocol].get(status)
     testlib = call.protocol == "testlib"
-    said = _verdict_in_words(stderr_path, status) if testlib and stderr else None
+    stated = _verdict_in_message(stderr_path, status) if testlib and stderr else None
 
-    if testlib and (status == _TESTLIB_POINTS or said == "partial"):
+    if testlib and (status == _TESTLIB_POINTS or stated == "partial"):
         failure = _SCORED
-    elif verdict is Verdict.AC and (unfinished := _unfinished(call)):
-        failure = unfinished
-    elif verdict is Verdict.AC and said == "rejects":
+    elif verdict is Verdict.AC and (unsupported := _unsupported_feature(call)):
+        failure = unsupported
+    elif verdict is Verdict.AC and stated == "rejects":
         # In Python, sys.exit(1) in a thread ends only that thread.
         failure = "rejects the output in its message, but accepts it with exit status 0"
     elif testlib and status == _TESTLIB_FAILS:
-        failure = "reports a fault of its own or of the case"
+        failure = "reports an error in itself or in the case"
     elif verdict is not Verdict.AC and _crashed(call, execution):
         failure, message = f"crashed ({ending(execution)})", _crash_reason(stderr)
     elif verdict is None:
-        failure = f"gave no verdict ({ending(execution)}; {_STATUSES[call.protocol]})"
+        failure = f"gave no verdict ({ending(execution)}; {_STATUS_HINTS[call.protocol]})"
     elif verdict is Verdict.WA:
         return CheckerResult(
             verdict, message or f"{helper.name} rejects the output, and gives no reason"
@@ -135,58 +149,73 @@ def read_checker_result(
 
 
 def changed_file_message(helper: Helper, protocol: Protocol, error: ChangedFile) -> str:
-    """Explain that a helper wrote to a file. A wrong protocol is the usual cause."""
-    return f"{helper.name} {error}; is its protocol really {protocol}? ({_ARGUMENTS[protocol]})"
+    """Explain that a helper program changed a file that it should only read.
+
+    The usual cause is a wrong protocol.
+    """
+    return (
+        f"{helper.name} {error}; is its protocol really {protocol}? ({_ARGUMENT_HINTS[protocol]})"
+    )
 
 
-def _unfinished(call: Call) -> str | None:
-    left = os.listdir(call.feedback) if call.feedback else []
-    return next((words for name, words in _UNFINISHED.items() if name in left), None)
+def _unsupported_feature(call: ProtocolCall) -> str | None:
+    """Return an error message if the feedback folder shows the use of an unsupported feature."""
+    names = os.listdir(call.feedback) if call.feedback else []
+    return next((text for name, text in _UNSUPPORTED_FILES.items() if name in names), None)
 
 
-def _verdict_in_words(stderr: Path, status: int | None) -> str | None:
+def _verdict_in_message(stderr: Path, status: int | None) -> str | None:
     """Return what testlib's message says: `accepts`, `rejects`, `partial` or None.
 
-    It reads all of stderr, because a long message pushes its first words out of the tail.
+    This reads all of stderr, because the start of a long message is not in `stderr_tail`.
     """
-    said, last_line_so_far = None, b""
+    stated, last_line_so_far = None, b""
     for chunk in read_chunks(stderr):
-        for words in _VERDICT_WORDS.finditer(last_line_so_far + chunk):
-            if not words["score"]:
-                said = "accepts" if words["accepts"] else "rejects"
+        for match in _VERDICT_PHRASES.finditer(last_line_so_far + chunk):
+            if not match["score"]:
+                stated = "accepts" if match["accepts"] else "rejects"
             # After a rejection, a later line is part of its message.
-            elif status in _score_statuses(int(words["score"])) and not (
-                said == "rejects" and status
+            elif status in _score_statuses(int(match["score"])) and not (
+                stated == "rejects" and status
             ):
                 return "partial"
         last_line_so_far = chunk[chunk.rfind(b"\n") + 1 :]
-    return said
+    return stated
 
 
 def _score_statuses(score: int) -> tuple[int, int]:
+    """Return the exit statuses that testlib may use for this partial score."""
     return score % 256, (score + _TESTSYS_BASE) % 256
 
 
-def _crashed(call: Call, execution: Execution) -> bool:
-    """Python, the JVM, Node.js, Go and sanitizers end a crash with status 1 or 2, testlib's WA."""
+def _crashed(call: ProtocolCall, execution: Execution) -> bool:
+    """Return whether the program crashed, judging by a stack trace in its stderr.
+
+    The exit status is not enough. Python, the JVM, Node.js, Go and sanitizers end a crash with
+    status 1 or 2, which means WA in testlib.
+    """
     rejects = call.protocol == "kattis" and execution.exit_status in _VERDICTS["kattis"]
     return has_stack_trace(execution.stderr_tail) and (not rejects or bool(thread_crash(execution)))
 
 
 def _head(path: Path) -> bytes:
+    """Return the start of a file, or nothing if the file does not exist."""
     if not path.is_file():
         return b""
     with path.open("rb") as file:
         return file.read(_READ_BYTES).strip()
 
 
-def _one_line(words: bytes) -> str:
-    lines = (line.strip() for line in words.splitlines())
+def _one_line(raw: bytes) -> str:
+    lines = (line.strip() for line in raw.splitlines())
     text = b" | ".join(filter(None, lines)).decode(errors="surrogateescape")
-    return truncate(text, _MESSAGE_LENGTH)
+    return truncate(text, _MAX_MESSAGE_LENGTH)
 
 
 def _crash_reason(stderr: bytes) -> str:
-    """Python names the error last; the other runtimes name it above the stack."""
+    """Return the line of a stack trace that names the error.
+
+    Python prints that line last, and the other runtimes print it above the stack.
+    """
     named = re.findall(rb"(?m)^(?:panic: |\S*(?:Error|Exception)\b).*", stderr)
     return last_line(named[-1] if named else stderr)

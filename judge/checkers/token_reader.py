@@ -1,4 +1,4 @@
-"""Read a file's tokens a block at a time."""
+"""Read the tokens of a file, one block at a time."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from judge.files.chunks import CHUNK_BYTES, read_chunks
 from judge.model.checker import Tokens
 
-# What bytes.split() and the pattern \s take for space, as C's isspace does.
+# The bytes that are whitespace for bytes.split(), for the pattern \s and for C's isspace.
 SPACES = b" \t\n\r\f\v"
 _ALL_BUT_SPACES = bytes(set(range(256)) - set(SPACES))
 _WORD = re.compile(rb"\S+")
@@ -17,23 +17,26 @@ _WORD_OR_SPACE = re.compile(rb"\S+|\s")
 
 
 class Block(NamedTuple):
+    """A part of a file that starts at `offset`, and the tokens in that part."""
+
     offset: int
     text: bytes
-    # In lower case where case is ignored. Where spacing counts, each space is a token too.
+    # In lower case if case is ignored. If spacing must match, each whitespace byte is a token too.
     tokens: list[bytes]
 
-    def offset_of(self, index: int, rules: Tokens) -> int:
-        pattern = _WORD_OR_SPACE if rules.exact_spacing else _WORD
+    def offset_of(self, index: int, checker: Tokens) -> int:
+        """Return the offset in the file of the token with this index."""
+        pattern = _WORD_OR_SPACE if checker.exact_spacing else _WORD
         match = next(islice(pattern.finditer(self.text), index, None), None)
         return self.offset + (match.start() if match else 0)
 
 
-def read_blocks(path: Path, start: int, rules: Tokens) -> Iterator[Block]:
-    """Yield blocks that each hold a token or more. `start` is not inside a token."""
+def read_blocks(path: Path, start: int, checker: Tokens) -> Iterator[Block]:
+    """Yield blocks of one or more tokens, from offset `start`, which must not be inside a token."""
     word = _SplitWord(start)
     offset = start
     for chunk in read_chunks(path, start):
-        if rules.ignore_case:
+        if checker.ignore_case:
             chunk = chunk.lower()
         rest = chunk.lstrip(_ALL_BUT_SPACES)
         word.extend(chunk[: len(chunk) - len(rest)])
@@ -42,7 +45,7 @@ def read_blocks(path: Path, start: int, rules: Tokens) -> Iterator[Block]:
             continue
         yield from word.finish()
         text = rest.rstrip(_ALL_BUT_SPACES)
-        if tokens := _WORD_OR_SPACE.findall(text) if rules.exact_spacing else text.split():
+        if tokens := _WORD_OR_SPACE.findall(text) if checker.exact_spacing else text.split():
             yield Block(offset - len(rest), text, tokens)
         word = _SplitWord(offset - len(rest) + len(text))
         word.extend(rest[len(text) :])
@@ -50,14 +53,17 @@ def read_blocks(path: Path, start: int, rules: Tokens) -> Iterator[Block]:
 
 
 def token_start(path: Path, offset: int) -> int:
-    """Return a place at or before `offset` that is not inside a token."""
+    """Return an offset at or before `offset` that is not inside a token."""
     start = max(0, offset - CHUNK_BYTES)
     before = b"".join(read_chunks(path, start, offset)).rstrip(_ALL_BUT_SPACES)
     return start + len(before) if before else 0
 
 
 class _SplitWord:
-    """A word that may span chunks. One longer than a chunk is kept only as a digest."""
+    """A token that may continue over several chunks.
+
+    If it is longer than a chunk, most of it is kept only as a hash, to limit the memory used.
+    """
 
     def __init__(self, offset: int) -> None:
         self._offset = offset
@@ -66,7 +72,8 @@ class _SplitWord:
 
     def extend(self, piece: bytes) -> None:
         self._text += piece
-        # In fixed steps from the word's start, so that it does not matter where chunks end.
+        # Hash in fixed steps from the token's start, so that the hash does not depend on where the
+        # chunks end.
         while len(self._text) > CHUNK_BYTES:
             from hashlib import sha256
 
@@ -75,7 +82,7 @@ class _SplitWord:
 
     def finish(self) -> Iterator[Block]:
         if self._digest:
-            # With spaces, which no word has and no number takes.
+            # This contains spaces, so it cannot equal a real token or be read as a number.
             yield Block(self._offset, b"", [b"long " + self._digest + b" " + self._text])
         elif self._text:
             yield Block(self._offset, self._text, [self._text])

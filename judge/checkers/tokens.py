@@ -1,4 +1,7 @@
-"""The token checker: the same words in the same order, with numbers near enough if so set."""
+"""The token checker: the output must have the same tokens as the answer, in the same order.
+
+If the checker has a tolerance, numbers may differ by that much.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, compress, count
@@ -7,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.checkers.locate import locate_tokens
-from judge.checkers.numbers import first_outside, why_outside
+from judge.checkers.numbers import explain_mismatch, first_outside_tolerance
 from judge.checkers.token_reader import SPACES, Block, read_blocks, token_start
 from judge.checkers.whitespace import collapse_separators
 from judge.files.chunks import first_mismatch, read_chunks
@@ -16,47 +19,54 @@ from judge.model.quantities import truncate
 from judge.model.result import Difference
 
 _TO_BLANKS = bytes.maketrans(SPACES, b" " * len(SPACES))
-_QUOTED = 40
+_MAX_QUOTED = 40
 _SPACE_NAMES = {b" ": "a space", b"\t": "a tab", b"\n": "a line end", b"\r": "a carriage return"}
 
 
 class _Token(NamedTuple):
     offset: int
-    # Empty at the file's end.
+    # Empty at the end of the file.
     text: bytes
 
 
-def check_tokens(answer: Path, output: Path, rules: Tokens) -> tuple[str, Difference] | None:
-    """Return None for a right output, else what is wrong with it and where."""
+def check_tokens(answer: Path, output: Path, checker: Tokens) -> tuple[str, Difference] | None:
+    """Return None if the output is right. Otherwise return a message and the first difference."""
     offset = first_mismatch(read_chunks(answer), read_chunks(output))
     if offset is None:
         return None
     start = token_start(answer, offset)
-    # Most right outputs differ only in spacing, which shows without splitting them into tokens.
-    if first_mismatch(_plain(answer, start, rules), _plain(output, start, rules)) is None:
+    # Most right outputs differ only in spacing. That can be checked without splitting them into
+    # tokens, which is slower.
+    if (
+        first_mismatch(
+            _canonical_chunks(answer, start, checker), _canonical_chunks(output, start, checker)
+        )
+        is None
+    ):
         return None
-    wrong = _first_wrong(answer, output, start, rules)
+    wrong = _first_wrong_pair(answer, output, start, checker)
     if wrong is None:
         return None
     expected, actual = wrong
     difference, answer_line = locate_tokens(answer, expected.offset, output, actual.offset)
     if not output.stat().st_size:
         return "the output is empty", difference
-    place = f"line {difference.line}, column {difference.column}"
+    position = f"line {difference.line}, column {difference.column}"
     if answer_line != difference.line:
-        place += f" (line {answer_line} of the answer)"
-    message = f"{place}: expected {_quote(answer, expected)}, got {_quote(output, actual)}"
-    if _has_tolerance(rules) and actual.text.strip():
-        reason = why_outside(expected.text, actual.text, rules)
+        position += f" (line {answer_line} of the answer)"
+    message = f"{position}: expected {_quote(answer, expected)}, got {_quote(output, actual)}"
+    if _has_tolerance(checker) and actual.text.strip():
+        reason = explain_mismatch(expected.text, actual.text, checker)
         message += f", {reason}" if reason else ""
     return message, difference
 
 
-def _plain(path: Path, start: int, rules: Tokens) -> Iterator[bytes]:
+def _canonical_chunks(path: Path, start: int, checker: Tokens) -> Iterator[bytes]:
+    """Return the file's chunks, without the differences in case and spacing that are ignored."""
     chunks = read_chunks(path, start)
-    if rules.ignore_case:
+    if checker.ignore_case:
         chunks = map(bytes.lower, chunks)
-    if rules.exact_spacing:
+    if checker.exact_spacing:
         return chunks
     return collapse_separators(
         chain((chunk.translate(_TO_BLANKS) for chunk in chunks), [b" "]), b" "
@@ -64,10 +74,12 @@ def _plain(path: Path, start: int, rules: Tokens) -> Iterator[bytes]:
 
 
 class _Cursor:
-    def __init__(self, path: Path, start: int, rules: Tokens) -> None:
+    """A position in the tokens of a file."""
+
+    def __init__(self, path: Path, start: int, checker: Tokens) -> None:
         self._path = path
-        self._rules = rules
-        self._blocks = read_blocks(path, start, rules)
+        self._rules = checker
+        self._blocks = read_blocks(path, start, checker)
         self._block: Block | None = next(self._blocks, None)
         self._index = 0
 
@@ -90,12 +102,13 @@ class _Cursor:
         return _Token(offset, self._block.tokens[self._index])
 
 
-def _first_wrong(
-    answer: Path, output: Path, start: int, rules: Tokens
+def _first_wrong_pair(
+    answer: Path, output: Path, start: int, checker: Tokens
 ) -> tuple[_Token, _Token] | None:
-    expected, actual = _Cursor(answer, start, rules), _Cursor(output, start, rules)
+    """Return the first expected and actual tokens that do not match, or None if all match."""
+    expected, actual = _Cursor(answer, start, checker), _Cursor(output, start, checker)
     while shared := min(expected.left_in_block(), actual.left_in_block()):
-        wrong = _wrong_index(expected.peek(shared), actual.peek(shared), rules)
+        wrong = _wrong_index(expected.peek(shared), actual.peek(shared), checker)
         for cursor in (expected, actual):
             cursor.skip(shared if wrong is None else wrong)
         if wrong is not None:
@@ -104,16 +117,16 @@ def _first_wrong(
     return ends if any(token.text for token in ends) else None
 
 
-def _wrong_index(expected: list[bytes], actual: list[bytes], rules: Tokens) -> int | None:
+def _wrong_index(expected: list[bytes], actual: list[bytes], checker: Tokens) -> int | None:
     if expected == actual:
         return None
-    if _has_tolerance(rules):
-        return first_outside(expected, actual, rules)
+    if _has_tolerance(checker):
+        return first_outside_tolerance(expected, actual, checker)
     return next(compress(count(), map(ne, expected, actual)))
 
 
-def _has_tolerance(rules: Tokens) -> bool:
-    return rules.absolute is not None or rules.relative is not None
+def _has_tolerance(checker: Tokens) -> bool:
+    return checker.absolute is not None or checker.relative is not None
 
 
 def _quote(path: Path, token: _Token) -> str:
@@ -121,7 +134,7 @@ def _quote(path: Path, token: _Token) -> str:
         return "the end of the output"
     if token.text.isspace():
         return _SPACE_NAMES.get(token.text, "other spacing")
-    # From the file, as the token may be in lower case or a digest.
-    word = b"".join(read_chunks(path, token.offset, token.offset + 4 * _QUOTED + 1)).split()[0]
+    # Read the token from the file again, because `token.text` may be in lower case or a hash.
+    word = b"".join(read_chunks(path, token.offset, token.offset + 4 * _MAX_QUOTED + 1)).split()[0]
     text = word.decode(errors="surrogateescape")
-    return f'"{truncate(text, _QUOTED)}"'
+    return f'"{truncate(text, _MAX_QUOTED)}"'

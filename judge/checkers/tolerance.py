@@ -7,20 +7,22 @@ from judge.checkers.flags import with_flags
 from judge.model.checker import Tokens
 from judge.model.problem import Problem
 
-# A number of decimal places is no larger than this.
+# A tolerance up to this value was probably meant as a number of decimal places.
 _MAX_PLACES = 18
 
 
 class LargeTolerance(NamedTuple):
-    # judge.yaml, or the first of a package's cases that has this tolerance.
+    """A float tolerance of 1 or more, and where it is set."""
+
+    # judge.yaml, or the input file of the first case whose checker arguments set this tolerance.
     file: str
     tolerance: float
-    # A relative one accepts 0 for every number. An absolute one is sometimes meant.
+    # Such a relative tolerance accepts 0 for every number. An absolute one is sometimes intended.
     is_relative: bool
 
     @property
     def message(self) -> str:
-        """Say what is wrong and how to fix it, in words that follow the file's name."""
+        """What is wrong and how to fix it. The text is meant to follow the file's name."""
         tolerance = self.tolerance
         effect = "0 passes for every number" if self.is_relative else "numbers may be that far off"
         places = tolerance if tolerance <= _MAX_PLACES else math.log10(tolerance)
@@ -42,8 +44,11 @@ def large_tolerances(problem: Problem) -> list[LargeTolerance]:
         files.setdefault(case.checker_arguments, case.input_label)
     found: dict[tuple[float, bool], LargeTolerance] = {}
     for flags, file in files.items():
-        rules = with_flags(checker, flags)
-        for tolerance, is_relative in ((rules.relative, True), (rules.absolute, False)):
+        case_checker = with_flags(checker, flags)
+        for tolerance, is_relative in (
+            (case_checker.relative, True),
+            (case_checker.absolute, False),
+        ):
             if tolerance is not None and tolerance >= 1:
                 large = LargeTolerance(file, tolerance, is_relative)
                 found.setdefault((tolerance, is_relative), large)

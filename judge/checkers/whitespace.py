@@ -1,4 +1,7 @@
-"""Find out whether two files differ only in ways that are hard to see. Never changes a verdict."""
+"""Find out whether an output differs from its answer only in whitespace or letter case.
+
+This only improves the message of a WA. It never changes a verdict.
+"""
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
@@ -12,26 +15,31 @@ _TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 
 
 def whitespace_differences(answer: Path, output: Path, start: int) -> list[str]:
-    """Name the fewest kinds of difference that explain all from offset `start`, a line's start."""
+    """Name the fewest kinds of difference, such as trailing spaces, that explain the mismatch.
 
-    def equal_through(filters: Iterable[Filter]) -> bool:
+    Return an empty list if the files differ in some other way too. The comparison begins at offset
+    `start`, which must be the start of a line.
+    """
+
+    def equal_after(filters: Iterable[Filter]) -> bool:
         expected, actual = read_chunks(answer, start), read_chunks(output, start)
         for each in filters:
             expected, actual = each(expected), each(actual)
         return first_mismatch(expected, actual) is None
 
-    # A really wrong output fails this at its first wrong word, and is read no further.
-    if not equal_through((_without_bom, _lower_case, _words)):
+    # An output that is really wrong fails this test at its first wrong word, so the rest is not
+    # read.
+    if not equal_after((_without_bom, _lower_case, _words)):
         return []
     for name, single in _KINDS.items():
-        if equal_through([single]):
+        if equal_after([single]):
             return [name]
     needed = dict(_KINDS)
-    if not equal_through(needed.values()):
+    if not equal_after(needed.values()):
         spacing = ["the spacing between words"]
-        return spacing if equal_through((_without_bom, _words)) else [*spacing, "letter case"]
+        return spacing if equal_after((_without_bom, _words)) else [*spacing, "letter case"]
     for name in _KINDS:
-        if equal_through(each for other, each in needed.items() if other != name):
+        if equal_after(each for other, each in needed.items() if other != name):
             del needed[name]
     return list(needed)
 
@@ -47,7 +55,8 @@ def _without_trailing_spaces(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         chunk = held + chunk
         body = chunk.rstrip(b" \t")
-        # Spaces at a chunk's end may be trailing; an endless run of them must not pile up.
+        # Spaces at the end of a chunk may be trailing spaces, so hold them back for the next chunk.
+        # Hold at most one chunk of them, so that endless spaces cannot fill the memory.
         held = chunk[len(body) :][:CHUNK_BYTES]
         body = body.replace(b" \n", b"\n")
         if b" \n" in body or b"\t\n" in body:
@@ -69,13 +78,14 @@ def _without_blank_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Return the text with exactly one space after each word, and no other whitespace."""
     return collapse_separators(
         (chunk.translate(_TO_SPACES) for chunk in _with_last_newline(chunks)), b" "
     )
 
 
 def collapse_separators(chunks: Iterable[bytes], separator: bytes) -> Iterator[bytes]:
-    """Drop each separator that opens the stream or follows another."""
+    """Remove each separator that is at the start of the stream or follows another separator."""
     last = separator
     for chunk in chunks:
         while separator * 2 in chunk:
@@ -93,7 +103,7 @@ def _lower_case(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
 
 
-# In the order in which they must be applied.
+# Each kind of difference, with the filter that removes it. Filters must be applied in this order.
 _KINDS: dict[str, Filter] = {
     "a byte order mark": _without_bom,
     "CRLF line ends": without_crlf,

@@ -1,4 +1,4 @@
-"""The ways in which a problem decides whether an output is right."""
+"""The kinds of checker. A checker decides whether an output is right."""
 
 from typing import Literal, NamedTuple
 
@@ -10,24 +10,29 @@ Protocol = Literal["testlib", "kattis"]
 
 
 class Exact(NamedTuple):
-    """Byte for byte."""
+    """The built-in checker that compares the output with the answer byte for byte."""
 
 
 class Tokens(NamedTuple):
-    """Word for word. With a tolerance, a number need only be within one of the two."""
+    """The built-in checker that compares tokens, which are separated by whitespace.
+
+    If a tolerance is set, numbers may differ by that much. If both tolerances are set, a number
+    only has to be within one of them.
+    """
 
     absolute: float | None = None
     relative: float | None = None
     ignore_case: bool = False
+    # Whether the whitespace between the tokens must match too.
     exact_spacing: bool = False
 
 
 class ProtocolProgram(NamedTuple):
-    """A checker or an interactor that the problem brings."""
+    """A checker program or an interactor, with the protocol that says how to call it."""
 
     program: Program
     protocol: Protocol
-    # For each call.
+    # The limits for each call of the program.
     limits: Limits = Limits(time_s=20, memory_bytes=2048 * MB, output_bytes=1024 * MB)
 
 

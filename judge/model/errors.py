@@ -1,16 +1,19 @@
-"""The errors that reach users as a message and exit status 2."""
+"""The errors that the user sees as a message, with exit status 2."""
 
 
 class JudgeError(Exception):
-    """The call, the problem folder or the machine is at fault. The text says how to mend it."""
+    """An error in the command line, the problem folder or the machine.
+
+    Its message says how to fix the error.
+    """
 
     def reason_for(self, program: str) -> str:
-        """Return the message for a report that has already named `program`."""
+        """Return the message, without repeating the name `program` at its start."""
         return str(self)
 
 
 class ProgramError(JudgeError):
-    """One program cannot be used."""
+    """An error that makes one program unusable. Its message starts with the program's name."""
 
     _separator = ": "
 

@@ -1,4 +1,7 @@
-"""What a page shows beside the results. It is read while the session's files still exist."""
+"""The inputs, outputs and pictures that an HTML page shows next to the results.
+
+They must be read before the session ends, because that deletes its temporary files.
+"""
 
 from typing import NamedTuple
 
@@ -7,37 +10,43 @@ RunKey = tuple[str, str]
 
 
 class FileStart(NamedTuple):
-    """The first bytes of a file, and the size of all of it."""
+    """The first bytes of a file, and the size of the whole file."""
 
     start: bytes
     size: int
 
 
 class Picture(NamedTuple):
-    # Well-formed SVG, and otherwise unchecked: show it only as an image.
+    """An image that the visualizer drew."""
+
+    # The SVG is well-formed, but nothing else about it was checked. Show it only as an image.
     svg: bytes
     width: float
     height: float
     title: str
 
 
-# A picture, or why the visualizer gave none.
+# A picture, or a message that says why the visualizer did not draw one.
 PictureOrError = Picture | str
 
 
 class Pictures(NamedTuple):
+    """All that the visualizer drew for one page."""
+
     of_outputs: dict[RunKey, PictureOrError]
-    # By case, drawn with the answer in the place of an output.
+    # Indexed by case name. For these, the visualizer got the answer instead of an output.
     of_answers: dict[str, PictureOrError]
-    # How many were wanted and not tried.
+    # The number of pictures that were needed but for which the visualizer was not run.
     left_out: int = 0
 
 
 class Evidence(NamedTuple):
-    # By case. One that could not be read is absent.
+    """The file contents and the pictures for one page."""
+
+    # Indexed by case name. A file that could not be read has no entry.
     inputs: dict[str, FileStart]
     answers: dict[str, FileStart]
     outputs: dict[RunKey, FileStart]
     pictures: Pictures
-    # The failed runs, the most telling first: the order in which they get room on the page.
+    # The failed runs, most useful first. The page has limited space, and fills it in this order.
     failures: tuple[RunKey, ...]

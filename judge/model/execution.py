@@ -1,4 +1,4 @@
-"""What a program may use, and the facts of how it ran."""
+"""How to start a program, what it may use, and what was measured when it ran."""
 
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,32 +9,38 @@ DISK_FULL = "the temporary folder's disk is full; free space or set TMPDIR"
 
 
 class Limits(NamedTuple):
+    """The time, memory and output that one run may use."""
+
     time_s: float = 1.0
     memory_bytes: int = 128 * MB
     output_bytes: int = 64 * MB
 
 
 class SandboxAccess(NamedTuple):
-    """All that a sandboxed program may reach, besides the system and its scratch folder."""
+    """The paths that a sandboxed program may use, besides system files and its scratch folder."""
 
     reads: tuple[Path, ...] = ()
     writes: tuple[Path, ...] = ()
-    # Out of sight even inside a folder that it may read, but for the reads and writes in them.
+    # These are hidden even if they are inside a readable folder. A path in `reads` or `writes` that
+    # is inside a hidden folder stays visible.
     hidden: tuple[Path, ...] = ()
 
 
 class Command(NamedTuple):
-    """Arguments for exec, the first being the program's path, and variables to set for it."""
+    """A command line, starting with the program's path, and the environment variables to set."""
 
     arguments: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
-    # None runs it with the user's own rights.
+    # If this is None, the program runs outside the sandbox, with the user's own permissions.
     confinement: SandboxAccess | None = None
-    # The arguments that are files for it to read. The runner puts copies in their place.
+    # The arguments that name files for the program to read. The runner passes copies instead.
     read_files: tuple[Path, ...] = ()
 
     def followed_by(self, *arguments: str | Path) -> "Command":
-        """Add arguments. A Path is a file to read; pass a file to be written as a str."""
+        """Return the command with more arguments.
+
+        Pass a file that the program reads as a Path, and a file that it writes as a str.
+        """
         files = (each for each in arguments if isinstance(each, Path))
         return self._replace(
             arguments=(*self.arguments, *map(str, arguments)),
@@ -43,26 +49,29 @@ class Command(NamedTuple):
 
 
 class Execution(NamedTuple):
-    """How one program ended, with all the processes that it started. Holds no verdict."""
+    """How a program ended and what it used, including its child processes. It has no verdict."""
 
     exit_status: int | None
     signal: int | None
+    # The limit for which the judge killed the program, if it did.
     stopped_for: Literal["time", "memory", "output"] | None
     cpu_s: float
+    # The time that the program spent sleeping or blocked.
     idle_s: float
     wall_s: float
     memory_bytes: int
     output_bytes: int
+    # The last part of what the program wrote to stderr.
     stderr_tail: bytes
     disk_was_full: bool
-    # Whether it came from a warm interpreter, so that its figures leave out start-up.
+    # Whether this was a forked run. If so, the measurements do not include Python's start-up.
     forked: bool = False
-    # The size of its stack, if the system would not give it the usual one.
+    # The size of the program's stack, if the system did not allow the usual size.
     small_stack_bytes: int | None = None
 
     @property
     def time_s(self) -> float:
-        """The time held against the limit. Waiting for a core is no part of it."""
+        """The time that is compared with the limit. It excludes time spent waiting for a core."""
         return self.cpu_s + self.idle_s
 
 
@@ -75,16 +84,17 @@ class Usage(NamedTuple):
 
 
 class InteractionRecord(NamedTuple):
-    """What passed between a solution and its interactor."""
+    """What a solution and its interactor sent to each other, and how the interaction ended."""
 
-    # Whether the interactor waited on a solution that had ended, and so had to be told.
+    # Whether the judge closed the interactor's pipe, because the interactor was waiting for a
+    # solution that had ended. Until then, the interactor cannot see that the solution has ended.
     hung_up: bool
     solution_ended_first: bool
-    # Whether the interactor said something that the solution never read.
+    # Whether the interactor wrote something that the solution never read.
     left_unread: bool
     # What the solution had used when it last wrote to the interactor.
     usage_at_last_output: Usage
-    # What each side said in its last turns, with whether that was the solution.
+    # The last turns. Each is a pair: whether the solution wrote it, and the bytes written.
     turns: list[tuple[bool, bytes]]
-    # Whether `turns` holds all that was said.
+    # Whether `turns` holds the whole interaction.
     is_complete: bool

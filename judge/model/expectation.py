@@ -5,8 +5,8 @@ from typing import NamedTuple
 from judge.model.verdict import Verdict
 
 BASIC_VERDICTS = (Verdict.AC, Verdict.WA, Verdict.TLE, Verdict.RTE)
-# Kattis packages have only the basic verdicts. There, using too much memory is a crash, and the
-# format does not say what too much output is.
+# A rule that is not `exact` knows only the basic verdicts, as in the Kattis format. That format
+# treats too much memory as a crash. It does not define too much output, so OLE counts as both.
 _COUNTS_AS = {Verdict.MLE: (Verdict.RTE,), Verdict.OLE: (Verdict.WA, Verdict.RTE)}
 
 
@@ -28,15 +28,16 @@ class Rule(NamedTuple):
     exact: bool = False
 
     def covers(self, case: str) -> bool:
+        """Return whether the rule applies to the case with this name."""
         return not self.scope or case in self.cases
 
     def forbids(self, case: str, verdict: Verdict) -> bool:
-        """Tell whether this verdict breaks the rule. JE never does: it is not the solution's."""
+        """Return whether this verdict breaks the rule. JE never does: the solution did not fail."""
         applies = bool(self.permitted) and verdict is not Verdict.JE and self.covers(case)
         return applies and not self._is_among(verdict, self.permitted)
 
     def requires(self, case: str, verdict: Verdict) -> bool:
-        """Tell whether this is one of the verdicts that the rule requires."""
+        """Return whether this is one of the verdicts that the rule requires."""
         return self.covers(case) and self._is_among(verdict, self.required)
 
     def _is_among(self, verdict: Verdict, verdicts: tuple[Verdict, ...]) -> bool:
@@ -76,12 +77,12 @@ class Expectation(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it only requires one exact verdict, as the result of `expect_verdict` does."""
+        """Whether it only requires one exact verdict, as those from `expect_verdict` do."""
         return all(rule.exact for rule in self.rules)
 
     @property
     def label(self) -> str:
-        """`AC`, the verdicts of which the solution must get one (`WA`, `TLE/RTE`), or `any`."""
+        """A short text for reports: `AC`, the required verdicts (`WA`, `TLE/RTE`), or `any`."""
         if failure := self.required_failure:
             return "/".join(next(rule.required for rule in self.rules if failure in rule.required))
         return "AC" if self.must_pass else "any"
@@ -93,7 +94,7 @@ class Expectation(NamedTuple):
         return any(rule.requires(case, verdict) for rule in self.rules)
 
     def expects(self, case: str, verdict: Verdict) -> bool:
-        """Tell whether the rules permit or require this verdict, and do not just ignore it."""
+        """Return whether the rules permit or require this verdict, rather than ignore it."""
         if self.is_exact:
             return self.requires(case, verdict)
         return verdict not in (Verdict.CE, Verdict.JE) and not self.forbids(case, verdict)

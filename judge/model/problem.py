@@ -1,4 +1,4 @@
-"""A problem, apart from the format that it was read from."""
+"""A problem with its solutions and cases, independent of the format that it was loaded from."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,29 +9,31 @@ from judge.model.expectation import MUST_PASS, Expectation
 from judge.model.format import Format
 from judge.model.program import BuildFailure, Language, Program
 
-# The language of a package's input validators that are Checktestdata grammars.
+# The language of validators that are written as Checktestdata grammars.
 CTD_LANGUAGE = "ctd"
 
 
 class DefectNote(str):
-    """A note about a fault of the problem, for which `judge check` has a finding instead."""
+    """A note about a defect in the problem. `judge check` reports a finding instead of it."""
 
 
 class WarningNote(DefectNote):
-    """A note about a fault that may let a wrong solution pass."""
+    """A note about a defect that may let a wrong solution pass. It is printed as a warning."""
 
 
 class Solution(NamedTuple):
+    """A program to be judged, and the verdicts that it is expected to get."""
+
     program: Program
     expectation: Expectation = MUST_PASS
-    # Why it cannot be judged, where that is known before any build.
+    # Why the solution cannot be judged, if that was already known when the problem was loaded.
     load_failure: BuildFailure | None = None
-    # How PyPy runs it, where a package has that tried before the program's own language.
+    # The PyPy language, if the solution is tried on PyPy before its own language.
     pypy: Language | None = None
 
     @property
     def on_pypy(self) -> "Solution | None":
-        """Return the same sources as a solution of another name, for building with `pypy`."""
+        """A copy of the solution that uses PyPy and has its own name, or None if `pypy` is None."""
         if self.pypy is None:
             return None
         program = self.program._replace(name=f"{self.name} (PyPy)", language=self.pypy)
@@ -47,23 +49,26 @@ class Solution(NamedTuple):
 
 
 class Case(NamedTuple):
+    """A test case: an input file, an answer file, and the settings for running it."""
+
     name: str
     input: Path
     answer: Path
-    # The files as users know them; `input` and `answer` may be cleaned copies.
+    # The file names to show to the user. `input` and `answer` may be normalized copies.
     input_label: str
     answer_label: str
-    # What a Kattis package passes to its checker or interactor on this case.
+    # Extra arguments for the checker or the interactor.
     checker_arguments: tuple[str, ...] = ()
-    # And to its input validators, by their programs' names.
+    # Extra arguments for the validators, as pairs of a validator's name and its arguments.
     validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    # And to the solution, with a folder of files for it to find where it runs.
+    # Arguments for the solution, and a folder whose files are put in its working folder.
     arguments: tuple[str, ...] = ()
     files: Path | None = None
-    # What some rule looks for in the checker's message, which is otherwise clipped.
+    # Texts that rules look for in the checker's message. They are kept if the message is shortened.
     required_messages: tuple[str, ...] = ()
 
     def arguments_for(self, validator: str) -> tuple[str, ...]:
+        """Return the extra arguments for the validator with this name."""
         return dict(self.validator_arguments).get(validator, ())
 
 
@@ -89,23 +94,26 @@ class CaseGroup(NamedTuple):
 
 
 def group_names(name: str) -> list[str]:
-    """Return the names of the groups around a case or a group, the outermost first."""
+    """Return the names of the groups that contain a case or a group, the outermost first."""
     parts = name.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
 class TimeLimitRule(NamedTuple):
-    """How to derive a time limit: the slowest run times `factor`, up to a multiple of `step_s`."""
+    """How to derive a time limit from the solutions' times.
+
+    The limit is the time of the slowest run, times `factor`, rounded up to a multiple of `step_s`.
+    """
 
     factor: float
     step_s: float
-    # All that count, whatever was selected.
+    # All the solutions and cases that the limit depends on, even if the user did not select them.
     solutions: tuple[Solution, ...] = ()
     cases: tuple[Case, ...] = ()
 
 
 class Problem(NamedTuple):
-    """The part of a problem that is to be judged."""
+    """A problem's settings and helper programs, with the solutions and cases that were selected."""
 
     name: str
     root: Path
@@ -113,13 +121,15 @@ class Problem(NamedTuple):
     limits: Limits
     solutions: tuple[Solution, ...] = ()
     cases: tuple[Case, ...] = ()
+    # The number of cases that were not selected.
     cases_left_out: int = 0
+    # Whether the case files are used as they are saved, without being normalized.
     raw_cases: bool = False
     # All the groups, whichever cases were selected.
     groups: tuple[CaseGroup, ...] = ()
     # The name of the group that gets a new case if the case's name gives no group.
     default_group: str = ""
-    # The cases, answered or not, that have arguments or files apart from their group's.
+    # The cases whose arguments or files differ from their group's, even if they have no answer.
     special_cases: tuple[Case, ...] = ()
     checker: Checker = Exact()
     interactor: ProtocolProgram | None = None
@@ -127,7 +137,7 @@ class Problem(NamedTuple):
     tidy: Program | None = None
     generator: Program | None = None
     visualizer: Program | None = None
-    # Need not be among `solutions`.
+    # The reference solution. It does not have to be one of `solutions`.
     reference: Solution | None = None
     sandbox: bool = False
     # How to derive the time limit before judging. None if `limits` already has the time limit.
@@ -137,9 +147,12 @@ class Problem(NamedTuple):
     def run_count(self) -> int:
         return len(self.solutions) * len(self.cases)
 
-    def make_case(self, name: str, given: Path, answer: Path) -> Case:
-        """Return a case that is none of the problem's own, such as a generated one."""
-        case = Case(name, given, answer, name, name)
+    def make_case(self, name: str, input_path: Path, answer: Path) -> Case:
+        """Make a case that is not stored in the problem, for example for a generated input.
+
+        The case gets the settings of the innermost group in its name, or else of the default group.
+        """
+        case = Case(name, input_path, answer, name, name)
         groups = {group.name: group for group in self.groups}
         for group_name in (*reversed(group_names(name)), self.default_group):
             if group_name in groups:

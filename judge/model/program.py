@@ -1,4 +1,4 @@
-"""Source code that the judge builds and runs: a solution, or one of the problem's helpers."""
+"""Programs that the judge builds and runs: solutions and helper programs."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,21 +6,21 @@ from typing import NamedTuple
 from judge.model.execution import Command
 from judge.model.verdict import Verdict
 
-# Starts the name of each folder of source copies in the temporary folder.
+# The name prefix of the temporary folders that hold copies of source files.
 SOURCE_COPY_PREFIX = "sources-"
 
 
 class Language(NamedTuple):
-    """A row of the language table. judge/languages/languages.yaml explains the fields."""
+    """How to build and run one language. judge/languages/languages.yaml explains the fields."""
 
     name: str
     extensions: tuple[str, ...]
-    # Arguments in which placeholders such as {source} are still to be filled in.
+    # A command line that still contains placeholders such as {source}.
     run: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
     syntax_error_pattern: bytes | None = None
     crash_pattern: bytes | None = None
-    # Empty where the sources are run as they are.
+    # Empty if the language runs its sources without a build.
     build: tuple[str, ...] = ()
     optional_flags: tuple[str, ...] = ()
     newer_standard: str = ""
@@ -31,23 +31,25 @@ class Language(NamedTuple):
     version_files: tuple[str, ...] = ()
     locate: tuple[str, ...] = ()
     install: str = ""
-    # None where the language is the user's own.
+    # None if the user defined the language.
     empty_program: str | None = None
-    # Whether judge.yaml changed its commands.
+    # Whether judge.yaml changed the language's commands.
     customised: bool = False
 
 
 class Program(NamedTuple):
-    # The path from the problem folder.
+    """The source code of one program, and its language."""
+
+    # The path relative to the problem folder.
     name: str
     # A file, or a folder of sources.
     path: Path
     language: Language
-    # The files in its language. It starts in the first.
+    # The source files in the program's language. The first one is the entry point.
     sources: tuple[Path, ...]
-    # The Java class to start, where the problem names one.
+    # The Java class to start, if the problem names one.
     main_class: str = ""
-    # Where the user keeps it, if `path` is a copy.
+    # The path of the user's own file or folder, if `path` is a copy.
     original: Path | None = None
 
     @property
@@ -60,17 +62,20 @@ class Program(NamedTuple):
 
 
 class BuildFailure(NamedTuple):
-    # CE, or JE where the machine is at fault.
+    """The reason why a program could not be built."""
+
+    # CE, or JE if the cause is the machine and not the program.
     verdict: Verdict
     message: str
     compiler_output: bytes = b""
 
 
+# The result of a build: the command that runs the program, or the reason why there is none.
 Build = Command | BuildFailure
 
 
 class Helper(NamedTuple):
-    """One of the problem's own programs, built and ready to call."""
+    """A helper program, such as a checker or a generator, that is built and ready to run."""
 
     name: str
     command: Command

@@ -1,4 +1,4 @@
-"""What judging found: for one run, for one solution, and for the whole problem."""
+"""The results of judging: for one run, for one solution, and for the whole problem."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,17 +11,21 @@ from judge.model.verdict import ExitStatus, Verdict
 
 
 class Excerpt(NamedTuple):
-    """A few lines of a file, each with its line end and clipped to a bounded length."""
+    """A few lines of a file around a difference. Lines keep their line ends; long ones are cut."""
 
     before: tuple[str, ...]
-    # The line that differs, split at the first difference. Both are empty past the file's end.
+    # The line that differs, split at the first difference. If the file ends before this line, both
+    # parts are empty.
     prefix: str
     rest: str
     after: tuple[str, ...]
 
 
 class Difference(NamedTuple):
-    """Where an output first leaves its answer. Lines and columns count from 1, in characters."""
+    """The first place where an output differs from its answer.
+
+    Lines and columns are numbered from 1. Columns count characters, not bytes.
+    """
 
     line: int
     column: int
@@ -30,6 +34,8 @@ class Difference(NamedTuple):
 
 
 class TranscriptLine(NamedTuple):
+    """One line that the solution or the interactor printed."""
+
     # False for a line that the interactor printed.
     by_solution: bool
     text: str
@@ -47,15 +53,17 @@ class Transcript(NamedTuple):
 
 
 class Detail(NamedTuple):
+    """A longer text that explains a result: the compiler's output, or an interaction."""
+
     title: str
-    # As many as suit a terminal.
+    # Only as many lines as are useful in a terminal.
     lines: tuple[str, ...]
     # For an interaction: a longer record, for the HTML page.
     transcript: Transcript | None = None
 
 
 class CheckerResult(NamedTuple):
-    """A checker's word on one output: AC, WA, or JE where the checker itself failed."""
+    """A checker's verdict on one output: AC, WA, or JE if the checker itself failed."""
 
     verdict: Verdict
     message: str = ""
@@ -63,26 +71,28 @@ class CheckerResult(NamedTuple):
 
 
 class Result(NamedTuple):
+    """The verdict of one solution on one case, with everything that explains it."""
+
     solution: Solution
     case: Case
     verdict: Verdict
-    # May quote the program's raw text; reports make it safe to show.
+    # This may quote the program's raw output. Reports must escape it before they show it.
     message: str
-    # None where the program never ran.
+    # None if the program never ran.
     execution: Execution | None = None
     difference: Difference | None = None
     close_to_limit: bool = False
-    # Where it was asked for. It lasts as long as the session.
+    # A file with the output, if the run was planned to keep it. It exists until the session ends.
     output: Path | None = None
-    # Longer evidence, raw: the compiler's words, or the end of an interaction.
+    # The compiler's output or the end of an interaction. Like `message`, it is not escaped.
     detail: Detail | None = None
-    # Whether it got this AC in a fresh process after a WA in a forked one, or on PyPy.
+    # Whether this AC came from a second try, after a WA in a forked run or on PyPy.
     varies: bool = False
-    # Set where `difference`, `detail` and stderr were moved to disk; it brings them back.
+    # If `difference`, `detail` and stderr were spilled to disk, this function reads them back.
     load_spilled: Callable[["Result"], "Result"] | None = None
 
     def whole(self) -> "Result":
-        """Return the result with all its evidence."""
+        """Return the result with its difference, detail and stderr, even if they are on disk."""
         return self.load_spilled(self) if self.load_spilled else self
 
     def with_remark(self, remark: str) -> "Result":
@@ -91,7 +101,7 @@ class Result(NamedTuple):
 
     @property
     def crashed_later(self) -> bool:
-        """Whether it crashed after an interactor had rejected it."""
+        """Whether the solution crashed after the interactor had rejected it."""
         transcript = self.detail and self.detail.transcript
         return bool(transcript and transcript.crashed_later)
 
@@ -105,19 +115,20 @@ class Result(NamedTuple):
 
 
 class SolutionResult(NamedTuple):
-    """One solution's results, in the order of the cases, and how they meet its expectation."""
+    """One solution's results in the order of the cases, and whether they meet its expectation."""
 
     solution: Solution
     results: tuple[Result, ...]
-    # Whether it did what was expected of it; None where the cases that ran cannot tell.
+    # Whether the solution met its expectation. None if the cases that ran are not enough to know.
     as_expected: bool | None
     # The results that break a rule.
     forbidden: tuple[Result, ...]
-    # The names of the cases that it failed in a way that its rules permit or require.
+    # The names of the cases that the solution failed in a way that its rules permit or require.
     expected_failures: frozenset[str]
     # The first rule that a result breaks.
     broken_rule: Rule | None
-    # The first rule that requires something that no result gave, with only that part left in it.
+    # The first rule that requires a verdict or a message that no result has. The requirements that
+    # were met are removed from it.
     unmet_rule: Rule | None
     # The results that explain `as_expected`: if it is true, the failures that the rules require,
     # and otherwise the results that break `broken_rule`.
@@ -132,7 +143,11 @@ class SolutionResult(NamedTuple):
 
     @property
     def has_special_expectation(self) -> bool:
-        """Whether its verdicts alone do not say how it did: it may fail, or broke another rule."""
+        """Whether a report must explain the expectation, because the verdicts are not enough.
+
+        This is true if the solution may fail or must fail. It is also true if the solution got only
+        AC but did not meet another rule, such as a required checker message.
+        """
         must_pass = self.solution.expectation.must_pass
         return not must_pass or (self.as_expected is False and not self.failures)
 
@@ -142,15 +157,18 @@ class SolutionResult(NamedTuple):
 
 
 class ProblemResult(NamedTuple):
+    """The results of all the selected solutions, and the exit status that follows from them."""
+
     problem: Problem
     solution_results: tuple[SolutionResult, ...]
     status: ExitStatus
-    # Whether Python solutions were forked from a warm interpreter, which leaves out start-up.
+    # Whether there were forked runs, whose times do not include Python's start-up.
     fast: bool = False
-    # Whether each solution's results stop at the case that decided it.
+    # Whether each solution was only run up to the first case that decided its outcome.
     first_failure: bool = False
 
     def not_run(self, solution_result: SolutionResult) -> int:
+        """Return the number of selected cases on which this solution has no result."""
         return len(self.problem.cases) - len(solution_result.results)
 
     @property

@@ -10,7 +10,8 @@ IN_THREAD = "import threading; t = threading.Thread(target=lambda: {}); t.start(
 DEEP = "one = lambda: two()\ntwo = lambda: one()\n"
 
 
-def judged(problem, protocol, behaviours, settings=""):
+def check_behaviours(problem, protocol, behaviours, settings=""):
+    """Run one case for each (checker code, verdict, part of the message), and check the results."""
     problem.configure(
         "time_limit: 20s", f"checker: {{program: check.py, protocol: {protocol}{settings}}}"
     )
@@ -19,8 +20,8 @@ def judged(problem, protocol, behaviours, settings=""):
     for index, (code, _, _) in enumerate(behaviours, start=1):
         problem.case(str(index), code + "\n", "answer\n")
     report = problem.report()
-    for row, (code, verdict, words) in zip(report["results"], behaviours, strict=True):
-        assert (row["verdict"], words in row["message"]) == (verdict, True), (code, row)
+    for row, (code, verdict, message) in zip(report["results"], behaviours, strict=True):
+        assert (row["verdict"], message in row["message"]) == (verdict, True), (code, row)
     assert not list(problem.temporary.iterdir())
     return report
 
@@ -50,29 +51,33 @@ def test_testlib(problem):
         (DEEP + IN_THREAD.format("one()"), "JE", "crashed in a thread: RecursionError"),
         (IN_THREAD.format("sys.exit(print('wrong answer', file=sys.stderr))"), "JE", "status 0"),
     ]
-    assert judged(problem, "testlib", behaviours)["status"] == 2
+    assert check_behaviours(problem, "testlib", behaviours)["status"] == 2
 
 
 def test_kattis(problem):
-    say = "open(sys.argv[3] + 'judgemessage.txt', 'a').write({}); sys.exit(43)"
+    reject_with = "open(sys.argv[3] + 'judgemessage.txt', 'a').write({}); sys.exit(43)"
     behaviours = [
         ("sys.exit(42)", "AC", ""),
         (IN_THREAD.format("1 / 0") + "; sys.exit(42)", "JE", "crashed in a thread"),
         (IN_THREAD.format("1 / 0") + "; sys.exit(43)", "JE", "crashed"),
-        (say.format("sys.stdin.read() + open(sys.argv[2]).read()"), "WA", "output | answer"),
-        (say.format("'\\x1b[2J' + 'x' * 10**6"), "WA", "xxx..."),
+        (
+            reject_with.format("sys.stdin.read() + open(sys.argv[2]).read()"),
+            "WA",
+            "output | answer",
+        ),
+        (reject_with.format("'\\x1b[2J' + 'x' * 10**6"), "WA", "xxx..."),
         ("assert not os.listdir(sys.argv[3]); sys.exit(42)", "AC", ""),
         ("open(sys.argv[3] + 'score.txt', 'w').write('0'); sys.exit(42)", "JE", "gave a score"),
         ("open(sys.argv[3] + 'nextpass.in', 'w'); sys.exit(42)", "JE", "another pass"),
         ("pass", "JE", "exit status 0; in the kattis protocol 42 accepts"),
         ("int('x')", "JE", "ValueError"),
     ]
-    judged(problem, "kattis", behaviours)
+    check_behaviours(problem, "kattis", behaviours)
 
 
 def test_hanging_checker_is_a_judge_error(problem):
     behaviours = [("time.sleep(30)", "JE", "check.py did not end within 0.3s")]
-    judged(problem, "testlib", behaviours, ", time_limit: 300ms")
+    check_behaviours(problem, "testlib", behaviours, ", time_limit: 300ms")
 
 
 def test_checker_that_does_not_parse_rejects_nothing(problem):
@@ -84,7 +89,7 @@ def test_checker_that_does_not_parse_rejects_nothing(problem):
     assert "SyntaxError" in done.stdout + done.stderr
 
 
-def test_exact_checker_is_not_passed_over_beside_an_interactor(problem):
+def test_exact_checker_with_an_interactor_is_refused(problem):
     problem.configure("interactor: {program: talk.py, protocol: testlib}", "checker: exact")
     problem.write("talk.py", "")
     problem.solution("print(4)")

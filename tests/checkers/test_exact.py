@@ -1,4 +1,4 @@
-"""Wrong outputs from real programs, and what the judge says of them."""
+"""The exact checker's messages for wrong outputs of real programs."""
 
 import pytest
 
@@ -72,7 +72,7 @@ def test_million_wrong_lines_give_a_short_report(problem):
     assert len(report) < 1500
 
 
-def test_one_huge_line_is_clipped_around_the_difference(problem):
+def test_one_huge_line_is_shortened_around_the_difference(problem):
     problem.case("1", "", "a" * 5_000_000 + "RIGHT" + "z" * 5_000_000 + "\n")
     problem.solution("print('a' * 5_000_000 + 'wrong' + 'z' * 5_000_000)")
     report = problem.judge().stdout

@@ -76,7 +76,9 @@ def test_rejected(check, answer, output, rules, message):
     assert message in check(answer, output, rules)[0]
 
 
-def plainly_right(answer, output, rules):
+def is_right(answer, output, rules):
+    """Decide whether the output is right, in a simple way that does not read in chunks."""
+
     def tokens(text):
         text = text.lower() if rules.ignore_case else text
         return re.findall(rb"\S+|\s", text) if rules.exact_spacing else text.split()
@@ -88,8 +90,8 @@ def plainly_right(answer, output, rules):
             return a == b
         return abs(Fraction(a.decode()) - Fraction(b.decode())) <= rules.absolute
 
-    ours, theirs = tokens(answer), tokens(output)
-    return len(ours) == len(theirs) and all(map(same, ours, theirs))
+    expected, actual = tokens(answer), tokens(output)
+    return len(expected) == len(actual) and all(map(same, expected, actual))
 
 
 PIECES = st.sampled_from([b"1", b"2", b"1.", b".5", b"-", b"a", b"A", b"long-word", b" ", b"\n"])
@@ -106,10 +108,10 @@ def test_where_chunks_end_changes_nothing(check, answer, edits, extra, rules):
         patch.setattr(chunks, "CHUNK_BYTES", 5)
         patch.setattr(token_reader, "CHUNK_BYTES", 5)
         wrong = check(answer, output, rules)
-    assert (wrong is None) == plainly_right(answer, output, rules)
+    assert (wrong is None) == is_right(answer, output, rules)
 
 
-def test_memory_is_flat_even_for_one_huge_word(check):
+def test_memory_stays_small_even_for_one_huge_word(check):
     answer, output = b"0.5 " + b"7" * 20 * MB + b"1\n", b".5 " + b"7" * 20 * MB + b"2\n"
     tracemalloc.start()
     try:

@@ -13,27 +13,27 @@ def copy_of(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "message"),
     [
         ("float-checker", "the tolerance is 1e-06"),
         ("custom-checker", "7 divides 49"),
         ("interactive", "1000 was not found in 10 guesses"),
     ],
 )
-def test_right_solutions_pass_and_the_wrong_one_is_told_why(tmp_path, name, words):
+def test_right_solutions_pass_and_the_wrong_one_gets_a_reason(tmp_path, name, message):
     report = copy_of(name, tmp_path).report("--time-limit", "20s")
     assert report["status"] == 0
-    assert any(words in row["message"] for row in report["results"] if row["verdict"] == "WA")
+    assert any(message in row["message"] for row in report["results"] if row["verdict"] == "WA")
 
 
-def test_different_outputs_agree_where_the_checker_accepts_them(tmp_path):
+def test_different_outputs_agree_if_the_checker_accepts_them(tmp_path):
     example = copy_of("custom-checker", tmp_path)
     example.write("new.txt", "30\n")
     assert example.judge("add", "new", "--input", "new.txt", "--time-limit", "20s").returncode == 0
     assert (example.path / "cases/new.out").read_text() in ("2\n", "15\n")
 
 
-def test_checker_blames_a_wrong_answer_file(tmp_path):
+def test_checker_reports_a_wrong_answer_file(tmp_path):
     example = copy_of("custom-checker", tmp_path)
     example.write("cases/many.out", "prime\n")
     result = example.result(None, "smallest", "--case", "many", "--time-limit", "20s")

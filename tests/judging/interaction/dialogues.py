@@ -1,4 +1,4 @@
-"""Interactors and solutions that end in every order. The input is a number to guess."""
+"""Interactors and solutions that end in every possible order. The input is a number to guess."""
 
 import textwrap
 
@@ -36,7 +36,7 @@ RIGHT = """
         print(guess, flush=True)
         if input() == "yes":
             break"""
-ENDLESS_TALK = """
+ENDLESS_OUTPUT = """
     import signal
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for _ in range(100000):
@@ -50,18 +50,19 @@ ECHO = """
 _WRONG = "input(); print(-5, flush=True)\n"
 _SPIN = "import time\nwhile time.process_time() < 20: sys.stdin.readline()"
 
-# Each is an interactor, a solution and the verdict: the races that judges are known to lose.
+# Each entry is an interactor, a solution and the right verdict. Judges are known to get these
+# wrong, because the verdict can depend on which program ends first.
 RACES = {
     "rejected, then crashes on EOF": (GUESSING, _WRONG + "input(); input()", "WA"),
     "rejected, then crashes on -1": (GUESSING, _WRONG + "assert input() != '-1'", "WA"),
     "rejected, then spins on EOF": (GUESSING, "import sys\n" + _WRONG + _SPIN, "WA"),
-    "rejected, then hoards": (GUESSING, _WRONG + "input(); b'x' * (300 << 20)", "WA"),
-    "rejected, then talks on": (GUESSING, _WRONG + "for _ in range(10**7): print(1)", "WA"),
+    "rejected, then uses too much memory": (GUESSING, _WRONG + "input(); b'x' * (300 << 20)", "WA"),
+    "rejected, then keeps printing": (GUESSING, _WRONG + "for _ in range(10**7): print(1)", "WA"),
     "crashes at once": (GUESSING, "1 / 0", "RTE"),
     "crashes after a guess": (GUESSING, "input(); print(1, flush=True); 1 / 0", "RTE"),
-    "crashes while being talked to": (ENDLESS_TALK, "1 / 0", "RTE"),
+    "crashes while the interactor writes": (ENDLESS_OUTPUT, "1 / 0", "RTE"),
     "exits at once": (GUESSING, "pass", "WA"),
-    "exits at once, and SIGPIPE follows": (ENDLESS_TALK, "pass", "WA"),
+    "exits at once, and SIGPIPE follows": (ENDLESS_OUTPUT, "pass", "WA"),
     "both wait": (GUESSING, "input(); input()", "TLE"),
     "never reads": (ECHO, "for _ in range(10**6): print('x' * 99)", "TLE"),
 }

@@ -1,4 +1,4 @@
-"""An interactive verdict follows from what was said, never from which program was quicker."""
+"""An interactive verdict depends on what the programs printed, never on which one was faster."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ import pytest
 from dialogues import GUESSING, RACES, RIGHT, set_up
 from support import finish, is_alive, linux_only, needs, skip_without_sandbox, wait_until
 
-# `make test ARGS='tests/judging/interaction -k race' RACE_REPEATS=100` is the full trial.
+# `make test ARGS='tests/judging/interaction -k race' RACE_REPEATS=100` is the thorough test.
 REPEATS = int(os.environ.get("RACE_REPEATS", "2"))
 both_protocols = pytest.mark.parametrize("protocol", ["kattis", "testlib"])
 
@@ -51,7 +51,7 @@ def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, prot
         ("import time; time.sleep(20)", "TLE"),
     ],
 )
-def test_acceptance_excuses_no_later_fault(problem, then, verdict):
+def test_failure_after_acceptance_still_counts(problem, then, verdict):
     set_up(problem, GUESSING, "kattis", "output_limit: 1MB")
     problem.solution(f"{RIGHT}\n    {then}")
     assert verdicts(problem, "--time-limit", "0.3" if verdict == "TLE" else "20") == [verdict]
@@ -72,19 +72,19 @@ def test_rejected_solution_that_then_ends_late_is_wa(problem):
 
 @linux_only
 def test_interactors_sleep_does_not_count_as_a_wait_for_the_solution(problem):
-    naps = "import select, time; input(); time.sleep(0.3); select.select([], [], [], 0.05)"
-    set_up(problem, f"{naps}; reject('no')")
+    sleeps = "import select, time; input(); time.sleep(0.3); select.select([], [], [], 0.05)"
+    set_up(problem, f"{sleeps}; reject('no')")
     assert problem.result("print(1, flush=True); 1 / 0")["verdict"] == "WA"
 
 
-def test_sleeps_between_words_are_charged(problem):
+def test_sleeps_between_messages_count_as_time(problem):
     set_up(problem, "for line in sys.stdin: print(line, end='', flush=True)\naccept()")
     problem.solution("import time\nfor _ in range(300): time.sleep(.005); print(flush=1); input()")
     assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
 
 
 @linux_only
-def test_interactors_work_and_sleep_are_not_charged(problem):
+def test_interactors_work_and_sleep_do_not_count_as_time(problem):
     slow = """
     import threading, time
     time.sleep(0.6)
@@ -127,7 +127,7 @@ def test_broken_interactor_is_je(problem, protocol, interactor):
     assert "talk.py" in report["results"][0]["message"]
 
 
-def test_crash_is_rte_though_the_interactor_trips_on_the_eof(problem):
+def test_crash_is_rte_even_if_the_interactor_then_crashes_on_eof(problem):
     set_up(problem, "input()")
     assert problem.result("1 / 0")["verdict"] == "RTE"
 
@@ -194,14 +194,16 @@ def test_transcript_keeps_what_an_interactor_read_after_it_closed_its_output(pro
     assert problem.result("open(0).read(); print(1)")["detail"] == ["  solution> 1"]
 
 
-def test_flood_with_no_reply_does_not_push_out_the_exchanges(problem):
+def test_many_lines_with_no_reply_do_not_hide_earlier_lines(problem):
     set_up(problem, "print('go', flush=True); sys.stdin.read(); reject('wrong')")
     detail = problem.result("input(); print('1\\n' * 100_000)")["detail"]
     assert detail[:2] == ["interactor> go", "  solution> 1"] and "no reply" in detail[-1]
 
 
 @linux_only
-@pytest.mark.parametrize("name", ["rejected, then spins on EOF", "rejected, then hoards"])
+@pytest.mark.parametrize(
+    "name", ["rejected, then spins on EOF", "rejected, then uses too much memory"]
+)
 def test_rejected_solution_has_its_true_time_and_memory(problem, name):
     set_up(problem, GUESSING)
     result = problem.result(RACES[name][1])
