@@ -62,13 +62,16 @@ def fingerprint_problem(
     validators = (problem.format, problem.raw_cases, *map(of_program, problem.validators))
     own = {solution.name: of_solution(solution) for solution in problem.solutions}
     cases = {case.name: of_case(case) for case in problem.cases}
-    timing = problem.timing
-    timed = timing and (*map(of_solution, timing.solutions), *map(of_case, timing.cases))
+    time_limit_rule = problem.time_limit_rule
+    timed = time_limit_rule and (
+        *map(of_solution, time_limit_rule.solutions),
+        *map(of_case, time_limit_rule.cases),
+    )
     return Fingerprints(
         solutions={name: fingerprint(shared, time_limit_s, each) for name, each in own.items()},
         cases=cases,
         validations={name: fingerprint(validators, each) for name, each in cases.items()},
-        time_limit=fingerprint(shared, timing, timed),
+        time_limit=fingerprint(shared, time_limit_rule, timed),
     )
 
 
@@ -79,7 +82,10 @@ def fingerprint(*values: object) -> str:
 
 def programs_of(problem: Problem) -> list[Program]:
     """Return every program that `judge run` may run for this problem."""
-    solutions = (*problem.solutions, *(problem.timing.solutions if problem.timing else ()))
+    solutions = (
+        *problem.solutions,
+        *(problem.time_limit_rule.solutions if problem.time_limit_rule else ()),
+    )
     helpers = (*_checker_and_interactor(problem), *problem.validators, problem.visualizer)
     programs = (*(each.program for each in solutions), *filter(None, helpers))
     return list({each.name: each for each in programs}.values())
@@ -87,7 +93,7 @@ def programs_of(problem: Problem) -> list[Program]:
 
 def files_of(problem: Problem, program_files: Mapping[str, Sequence[Path]]) -> list[Path]:
     """Return the files whose digests `fingerprint_problem` needs."""
-    cases = (*problem.cases, *(problem.timing.cases if problem.timing else ()))
+    cases = (*problem.cases, *(problem.time_limit_rule.cases if problem.time_limit_rule else ()))
     lists = (*program_files.values(), *map(_case_files, cases), _included_files(problem))
     return list(dict.fromkeys(path for each in lists for path in each))
 
@@ -124,7 +130,7 @@ def _shared_settings(problem: Problem) -> Problem:
         generator=None,
         visualizer=None,
         reference=None,
-        timing=None,
+        time_limit_rule=None,
         # Each case already has the settings that it gets from these.
         groups=(),
         default_group="",

@@ -49,15 +49,15 @@ class Session:
         self._builds: dict[str, Build] = {}
         self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
-        timing = problem.timing
+        time_limit_rule = problem.time_limit_rule
         graders = (problem.checker, problem.interactor)
         self._build(
-            (*problem.solutions, *(timing.solutions if timing else ())),
+            (*problem.solutions, *(time_limit_rule.solutions if time_limit_rule else ())),
             [each.program for each in graders if isinstance(each, ProtocolProgram)],
         )
         self.grader = self._grader()
-        if timing:
-            self._derive_time_limit(timing)
+        if time_limit_rule:
+            self._derive_time_limit(time_limit_rule)
 
     def build(self, solutions: Iterable[Solution]) -> None:
         """Build those that are not yet built; the problem's selected solutions are."""
@@ -144,10 +144,12 @@ class Session:
             (self.helper(interactor.program), interactor) if interactor else None,
         )
 
-    def _derive_time_limit(self, timing: TimeLimitRule) -> None:
+    def _derive_time_limit(self, time_limit_rule: TimeLimitRule) -> None:
         from judge.judging.time_limit import derive_time_limit
 
-        limit_s, results = derive_time_limit(self.problem, timing, self.pool, self.plan, self.note)
+        limit_s, results = derive_time_limit(
+            self.problem, time_limit_rule, self.pool, self.plan, self.note
+        )
         self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
         for result in results:
             self.results.add(result, RunMode())

@@ -21,20 +21,20 @@ _MEND = "give `time_limit` in judge.yaml, or --time-limit"
 
 def derive_time_limit(
     problem: Problem,
-    timing: TimeLimitRule,
+    time_limit_rule: TimeLimitRule,
     pool: Pool,
     plan: Callable[[Solution, Case], PlannedRun],
     note: Callable[[str], None],
 ) -> tuple[float, list[Result]]:
     """Return the limit, and the results that stand under it."""
-    if not timing.cases:
+    if not time_limit_rule.cases:
         note(f"no case to derive a time limit from, so it is {exact_duration(TRIAL_LIMIT_S)}")
         return TRIAL_LIMIT_S, []
     limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
     runs = [
         plan(solution, case)._replace(limits=limits)
-        for case in _all_cases(problem, timing, pool)
-        for solution in timing.solutions
+        for case in _all_cases(problem, time_limit_rule, pool)
+        for solution in time_limit_rule.solutions
         if any(r.bounds_time_limit and r.covers(case.name) for r in solution.expectation.rules)
     ]
     if not runs:
@@ -48,11 +48,11 @@ def derive_time_limit(
         raise JudgeError(f"cannot derive a time limit, as {reason}; mend that, or {_MEND}")
 
     slowest = max(timed, key=lambda result: result.time_s)
-    steps = max(1, math.ceil(slowest.time_s * timing.factor / timing.step_s))
-    limit_s = round(steps * timing.step_s, 9)
+    steps = max(1, math.ceil(slowest.time_s * time_limit_rule.factor / time_limit_rule.step_s))
+    limit_s = round(steps * time_limit_rule.step_s, 9)
     untimed = sorted({result.solution.name for result in results if not _was_timed(result)})
     note(
-        f"the time limit is {exact_duration(limit_s)}: {timing.factor:g} times the "
+        f"the time limit is {exact_duration(limit_s)}: {time_limit_rule.factor:g} times the "
         f"{duration(slowest.time_s)} of {slowest.solution.name} on {slowest.case.name}, rounded up"
         + (f"; could not time {some(untimed)}" if untimed else "")
     )
@@ -60,10 +60,10 @@ def derive_time_limit(
     return limit_s, [each for each in settled if each.time_s < CLOSE_FROM * limit_s]
 
 
-def _all_cases(problem: Problem, timing: TimeLimitRule, pool: Pool) -> tuple[Case, ...]:
+def _all_cases(problem: Problem, time_limit_rule: TimeLimitRule, pool: Pool) -> tuple[Case, ...]:
     """The limit must not depend on what was selected."""
     selected = {case.name for case in problem.cases}
-    others = tuple(case for case in timing.cases if case.name not in selected)
+    others = tuple(case for case in time_limit_rule.cases if case.name not in selected)
     if not problem.raw_cases:
         folder = pool.workspace / "timed-cases"
         folder.mkdir()

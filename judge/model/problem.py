@@ -141,7 +141,7 @@ class Problem(NamedTuple):
     reference: Solution | None = None
     sandbox: bool = False
     # How to derive the time limit before judging. None if `limits` already has the time limit.
-    timing: TimeLimitRule | None = None
+    time_limit_rule: TimeLimitRule | None = None
 
     @property
     def run_count(self) -> int:

@@ -91,7 +91,7 @@ class Result(NamedTuple):
     # If `difference`, `detail` and stderr were spilled to disk, this function reads them back.
     load_spilled: Callable[["Result"], "Result"] | None = None
 
-    def whole(self) -> "Result":
+    def with_details(self) -> "Result":
         """Return the result with its difference, detail and stderr, even if they are on disk."""
         return self.load_spilled(self) if self.load_spilled else self
 

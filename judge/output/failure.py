@@ -55,7 +55,7 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
 
     `similar_count` is the number of similar failures. The title counts them with `noun`.
     """
-    result = result.whole()
+    result = result.with_details()
     more = f" (and {count(similar_count, noun)})" if similar_count else ""
     where = "" if result.verdict is Verdict.CE else f" on {result.case.name}{more}"
     title = view.wrap(f"{result.verdict} {result.solution.name}{where}")

@@ -70,7 +70,7 @@ def _rows(solution_result: SolutionResult) -> Iterator[dict[str, object]]:
     compiler_output_shown = False
     for result in solution_result.results:
         is_repeat = compiler_output_shown and result.verdict is Verdict.CE
-        detail = None if is_repeat else result.whole().detail
+        detail = None if is_repeat else result.with_details().detail
         compiler_output_shown |= result.verdict is Verdict.CE
         yield run_row(result) | {"detail": [*map(printable, detail.lines)] if detail else []}
 

@@ -48,12 +48,12 @@ def prepare_problem(
     problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
     if not (problem.solutions or reference or answer_given):
         raise JudgeError("there is no solution that must pass; add one, or give --answer FILE")
-    if problem.timing:
+    if problem.time_limit_rule:
         # A time limit that is derived from the cases does not apply to a new case, because a slower
         # case would raise that limit.
         note(f"the problem sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
         limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
-        problem = problem._replace(limits=limits, timing=None)
+        problem = problem._replace(limits=limits, time_limit_rule=None)
     return problem
 
 

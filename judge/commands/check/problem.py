@@ -58,7 +58,7 @@ def _check_solutions(
 ) -> Iterator[CheckSection]:
     """Judge the solutions, and yield the sections about their verdicts and their times."""
     stored, mode = session.results, RunMode()
-    results = [result.whole() for result in stored.get_all(problem, mode)]
+    results = [result.with_details() for result in stored.get_all(problem, mode)]
     pairs = ((each, case) for case in problem.cases for each in problem.solutions)
     runs = [session.plan(each, case) for each, case in pairs if not stored.get(each, case, mode)]
     for result in judge_runs(session.pool, runs):

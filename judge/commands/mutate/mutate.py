@@ -99,7 +99,7 @@ def _judge_originals(
     if problem_result.status is ExitStatus.INTERRUPTED:
         raise KeyboardInterrupt
     return tuple(
-        each.failures[0].whole() for each in problem_result.solution_results if each.failures
+        each.failures[0].with_details() for each in problem_result.solution_results if each.failures
     )
 
 

@@ -26,7 +26,9 @@ def with_domjudge_time_limit(
     metadata: Metadata, files: PackageFiles, note: Callable[[str], None]
 ) -> Metadata:
     """Use the first time limit that is set in problem.yaml, domjudge-problem.ini or .timelimit."""
-    stated = [] if metadata.timing else [_StatedLimit(METADATA_NAME, metadata.limits.time_s)]
+    stated = (
+        [] if metadata.time_limit_rule else [_StatedLimit(METADATA_NAME, metadata.limits.time_s)]
+    )
     for file, line, text in _settings(files):
         try:
             stated.append(_StatedLimit(file, parse_duration(text)))
@@ -46,7 +48,9 @@ def with_domjudge_time_limit(
     if differing or used.file != METADATA_NAME:
         ignored = f", and not the {' or the '.join(differing)}" if differing else ""
         note(f"the time limit is {exact_duration(used.seconds)}, from {used.file}{ignored}")
-    return metadata._replace(limits=metadata.limits._replace(time_s=used.seconds), timing=None)
+    return metadata._replace(
+        limits=metadata.limits._replace(time_s=used.seconds), time_limit_rule=None
+    )
 
 
 def _settings(files: PackageFiles) -> Iterator[tuple[str, int, str]]:

@@ -62,7 +62,7 @@ class Metadata(NamedTuple):
     validation_limits: Limits = Limits(60, 2048 * MB, 1024 * MB)
     build_limits: Limits = Limits(60, 2048 * MB)
     code_bytes: int | None = None
-    timing: TimeLimitRule | None = TimeLimitRule(factor=5, step_s=1)
+    time_limit_rule: TimeLimitRule | None = TimeLimitRule(factor=5, step_s=1)
     # The words in the values of `type` and `validation`, such as `interactive`.
     kinds: frozenset[str] = frozenset()
     validator_flags: tuple[str, ...] = ()
@@ -170,7 +170,9 @@ def _with_limits(metadata: Metadata, source: YamlSource, nodes: dict[str, yaml.N
     multipliers = ("ac_to_time_limit", "time_limit_to_tle")
     nodes = nodes | source.values(nodes.get("time_multipliers"), multipliers)
     factor = number("time_multiplier", 5 if metadata.version is Version.LEGACY else 2)
-    timing = TimeLimitRule(number("ac_to_time_limit", factor), seconds("time_resolution", 1.0))
+    time_limit_rule = TimeLimitRule(
+        number("ac_to_time_limit", factor), seconds("time_resolution", 1.0)
+    )
     limits, validation, build = metadata.limits, metadata.validation_limits, metadata.build_limits
     return metadata._replace(
         limits=Limits(
@@ -187,7 +189,7 @@ def _with_limits(metadata: Metadata, source: YamlSource, nodes: dict[str, yaml.N
             size("compilation_memory", build.memory_bytes),
         ),
         code_bytes=round(number("code", 0) * 1024) or None,
-        timing=None if "time_limit" in nodes else timing,
+        time_limit_rule=None if "time_limit" in nodes else time_limit_rule,
     )
 
 

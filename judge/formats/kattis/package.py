@@ -71,9 +71,11 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         arguments = each.checker_arguments if uses_kattis_protocol or uses_default_validator else ()
         return each._replace(checker_arguments=arguments, required_messages=tuple(sorted(messages)))
 
-    timing = None if is_time_given else metadata.timing
-    if timing:
-        timing = _with_runs(timing, submissions, tuple(map(with_checker_settings, data.answered)))
+    time_limit_rule = None if is_time_given else metadata.time_limit_rule
+    if time_limit_rule:
+        time_limit_rule = _with_runs(
+            time_limit_rule, submissions, tuple(map(with_checker_settings, data.answered))
+        )
     reference = problem.reference
     return problem._replace(
         solutions=solutions,
@@ -83,7 +85,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         groups=tuple(map(with_checker_settings, data.groups)),
         default_group=data.default_group,
         special_cases=tuple(map(with_checker_settings, data.special_cases)),
-        timing=timing,
+        time_limit_rule=time_limit_rule,
     )
 
 
@@ -102,10 +104,10 @@ def _select_solutions(
 
 
 def _with_runs(
-    timing: TimeLimitRule, submissions: Submissions, cases: tuple[Case, ...]
+    time_limit_rule: TimeLimitRule, submissions: Submissions, cases: tuple[Case, ...]
 ) -> TimeLimitRule:
     """Add the submissions and the cases from which the time limit is derived."""
     bounding = (
         s for s in submissions.all.values() if any(r.bounds_time_limit for r in s.expectation.rules)
     )
-    return timing._replace(solutions=tuple(bounding), cases=cases)
+    return time_limit_rule._replace(solutions=tuple(bounding), cases=cases)

@@ -75,7 +75,9 @@ def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> E
     solution_results = {each.solution.name: each for each in problem_result.solution_results}
     root = problem_result.problem.root
     runs = {
-        key: _run(parts, results[key].whole(), solution_results[key[0]], root, evidence, view)
+        key: _run(
+            parts, results[key].with_details(), solution_results[key[0]], root, evidence, view
+        )
         for key in in_order
     }
     by_name = {case.name: case for case in problem_result.problem.cases}

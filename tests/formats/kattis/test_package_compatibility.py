@@ -34,7 +34,7 @@ def test_which_time_limit_wins(tmp_path):
     package = Package(tmp_path)
     package.write(INI, "color='#ff0000'\ntimelimit=''\n")
     package.write(".timelimit", "\n")
-    assert package.load().timing
+    assert package.load().time_limit_rule
     package.write(".timelimit", "3")
     package.write(INI, "timelimit=4")
     assert package.load().limits.time_s == 4

@@ -95,8 +95,8 @@ def test_which_submissions_bound_the_time_limit(tmp_path):
         package.submit(f"{folder}/x.py", ECHO)
 
     def folders():
-        timing = package.load(solutions=("echo",)).timing
-        return [each.name.split("/")[1] for each in timing.solutions]
+        time_limit_rule = package.load(solutions=("echo",)).time_limit_rule
+        return [each.name.split("/")[1] for each in time_limit_rule.solutions]
 
     assert folders() == ["accepted"]
     package.write("problem.yaml", FINAL)

@@ -44,7 +44,7 @@ def test_legacy_package(tmp_path):
     ]
     assert (problem.name, problem.checker) == ("Echo", Tokens(ignore_case=True))
     assert problem.limits._replace(time_s=1) == Limits(1, 64 * MB, 8 * MB)
-    assert problem.timing[:2] == (5, 1)
+    assert problem.time_limit_rule[:2] == (5, 1)
     assert problem.cases[-2].arguments_for("input_validators/v.py") == ("n=5",)
     assert problem.format.valid_statuses(problem.validators[0]) == (42,)
     new = problem.make_case("round 1", package.path, package.path)
@@ -70,7 +70,7 @@ def test_2025_package(tmp_path):
         "secret/g2/b": "case_sensitive",
         "secret/g2/c": "float_tolerance 1e-3",
     }
-    assert (problem.name, problem.limits.time_s, problem.timing) == ("Echo", 2.5, None)
+    assert (problem.name, problem.limits.time_s, problem.time_limit_rule) == ("Echo", 2.5, None)
     assert problem.format.build_limits.time_s == 300
     assert problem.default_group == "secret/g2"
     assert package.notes == ["not supported, so not run: data/invalid_input/"]
@@ -82,7 +82,7 @@ def test_draft_allows_the_names_of_both_versions(tmp_path):
     package.write("output_validators/talk.py", "")
     problem = package.load()
     assert problem.interactor.program.name == "output_validators/talk.py"
-    assert (arguments(problem), problem.timing.factor) == ({"secret/a": "a b"}, 2)
+    assert (arguments(problem), problem.time_limit_rule.factor) == ({"secret/a": "a b"}, 2)
 
 
 def test_judge_yaml_adds_to_a_package(tmp_path):
@@ -91,7 +91,7 @@ def test_judge_yaml_adds_to_a_package(tmp_path):
     package.configure("generator: generators/g.py", "time_limit: 3", "checker: tokens")
     problem = package.load()
     assert (problem.generator.name, problem.limits.time_s) == ("generators/g.py", 3)
-    assert (problem.timing, arguments(problem)) == (None, {"secret/a": ""})
+    assert (problem.time_limit_rule, arguments(problem)) == (None, {"secret/a": ""})
 
 
 def test_which_folders_are_packages(tmp_path, problem):

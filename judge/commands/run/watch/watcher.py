@@ -64,9 +64,13 @@ class Watcher:
         if not isinstance(problem, Problem):
             raise problem
         # Do not derive the time limit again if the timed runs would be the same.
-        time_s = problem.timing and self._time_limits.get(_fingerprints(snapshot, 0).time_limit)
+        time_s = problem.time_limit_rule and self._time_limits.get(
+            _fingerprints(snapshot, 0).time_limit
+        )
         if time_s:
-            return problem._replace(limits=problem.limits._replace(time_s=time_s), timing=None)
+            return problem._replace(
+                limits=problem.limits._replace(time_s=time_s), time_limit_rule=None
+            )
         return problem
 
     def judge(
