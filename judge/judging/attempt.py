@@ -1,4 +1,4 @@
-"""Run one solution on one case, once."""
+"""Run one solution on one case, and turn the execution into a result."""
 
 from judge import log
 from judge.checkers.grader import check_output
@@ -14,22 +14,27 @@ from judge.model.quantities import MB
 from judge.model.result import CheckerResult, Detail, Result
 from judge.model.verdict import Verdict
 
-# Shared caches and cores slow a run by tens of percent. One that ends between these shares of the
-# limit is close; one that reaches the second is stopped.
+# Runs that share caches and cores can slow each other by tens of percent. So a run is "close to the
+# limit" if its time is between CLOSE_FROM and CUTOFF times the limit. At CUTOFF times the limit,
+# the run is stopped.
 CLOSE_FROM = 0.8
 CUTOFF = 1.5
-# A forked program may read this much smaller than a fresh one, whose start-up touches more pages.
+# A forked run may be measured with this much less memory than a fresh process, whose start-up
+# touches more pages.
 _START_UP_BYTES = 8 * MB
-# The JVM needs 1s to 2s to fill a stack of 256MB and to unwind it.
+# The time that a run gets to finish a stack overflow. The JVM needs 1s to 2s to fill a stack of
+# 256MB and to unwind it.
 _OVERFLOW_S = 4
-_COMPILER_LINES = 30
+_MAX_COMPILER_LINES = 30
 _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdict.AC)}
 
-# How the program ended, its result with time to spare where that showed, and more evidence.
-_Judged = tuple[Execution, Result | None, Detail | None]
+# How the program ended, its result if the time limit is ignored (see `Attempt.untimed`), and the
+# transcript if the run was interactive.
+_UntimedOutcome = tuple[Execution, Result | None, Detail | None]
 
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:
+    """Carry out a planned run. If a forked run fails or is near a limit, use a fresh process."""
     first, final = run_and_confirm(
         lambda forked: _attempt_once(runner, run._replace(forked=forked)),
         lambda first: run.confirm and _needs_confirming(first.result, run),
@@ -42,41 +47,47 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
 
 
 def _needs_confirming(result: Result, run: PlannedRun) -> bool:
+    """Return whether the result of a run that was planned as forked needs a second run."""
     if not (result.execution and result.execution.forked):
-        # A warm run starts on CPython, also where it turns out that it cannot be forked.
+        # A run that is planned as forked uses CPython, even if it then cannot be forked. So a
+        # failure must still be tried on PyPy.
         return run.pypy is not None and result.verdict is not Verdict.AC
     near_memory_limit = result.memory_bytes + _START_UP_BYTES > run.limits.memory_bytes
     return result.verdict is not Verdict.AC or result.close_to_limit or near_memory_limit
 
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
+    """Attempt the run without confirming it. Try PyPy first if the run has a build for it."""
     if run.forked or not run.pypy or run.pypy.instead_of != run.build:
-        made = _attempt_build(runner, run)
+        attempted = _attempt_build(runner, run)
     else:
         from judge.judging.pypy import attempt_with_pypy
 
-        made = attempt_with_pypy(run, run.pypy.build, lambda each: _attempt_build(runner, each))
+        attempted = attempt_with_pypy(
+            run, run.pypy.build, lambda each: _attempt_build(runner, each)
+        )
     # Many callers never report a JE: they try again, or go on with another input.
-    if made.result.verdict is Verdict.JE:
-        log.debug(f"JE for {run.solution.name} on {run.case.name}: {made.result.message}")
-    return made
+    if attempted.result.verdict is Verdict.JE:
+        log.debug(f"JE for {run.solution.name} on {run.case.name}: {attempted.result.message}")
+    return attempted
 
 
 def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
+    """Run `run.build` and give the verdict. A TLE replaces any other verdict except JE."""
     if isinstance(run.build, BuildFailure):
         return _not_built(run, run.build)
     cutoff_s = CUTOFF * run.limits.time_s
-    judged = _interact if run.grader and run.grader.interactor else _execute
+    execute = _interact if run.grader and run.grader.interactor else _execute
     try:
-        execution, untimed, detail = judged(runner, run, run.build, cutoff_s)
+        execution, untimed, detail = execute(runner, run, run.build, cutoff_s)
     except StartError as error:
-        return _judge_error(run, _cannot_start(run, run.build, error))
+        return _judge_error(run, _cannot_start_message(run, run.build, error))
     except (RunError, OSError) as error:
         return _judge_error(run, str(error))
 
-    fault = time_limit_failure(execution, run.limits)
-    if fault and not (untimed and untimed.verdict is Verdict.JE):
-        result = Result(run.solution, run.case, *fault, execution, detail=detail)
+    failure = time_limit_failure(execution, run.limits)
+    if failure and not (untimed and untimed.verdict is Verdict.JE):
+        result = Result(run.solution, run.case, *failure, execution, detail=detail)
     else:
         assert untimed
         result = untimed
@@ -87,14 +98,15 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     return Attempt(run, result, untimed)
 
 
-def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
+def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _UntimedOutcome:
+    """Run a solution that is not interactive, and check its output if it ended normally."""
     execution = runner.execute(command, run.case.input, run.limits, cutoff_s, forked=run.forked)
     if _may_be_overflowing(run, execution, cutoff_s):
         longer = runner.execute(command, run.case.input, run.limits, _OVERFLOW_S)
         execution = longer if overflowed_its_stack(longer) else execution
     execution = with_crash_cause(execution, run.solution.program.language, runner.stderr_path)
-    if failure := _failure(run, execution):
-        return execution, failure, None
+    if failed := _failed_result(run, execution):
+        return execution, failed, None
     if execution.stopped_for == "time":
         return execution, None, None
     checker_result = CheckerResult(Verdict.AC)
@@ -103,10 +115,10 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
             runner, run.grader, run.case, runner.stdout_path, forked=run.forked
         )
     verdict, message = checker_result.verdict, checker_result.message
-    if verdict is Verdict.WA and (fault := thread_memory_failure(execution)):
-        return execution, Result(run.solution, run.case, *fault, execution), None
+    if verdict is Verdict.WA and (failure := thread_memory_failure(execution)):
+        return execution, Result(run.solution, run.case, *failure, execution), None
     if verdict is Verdict.WA:
-        message = _after_thread_crash(runner, execution, message)
+        message = _with_thread_crash(runner, execution, message)
     output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
     result = Result(
         run.solution,
@@ -121,16 +133,19 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
 
 
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
-    """Tell whether a run was stopped for time while it may have been unwinding a full stack."""
+    """Return whether a run was stopped for time while it may have been unwinding a full stack."""
     if execution.stopped_for != "time" or cutoff_s >= _OVERFLOW_S:
         return False
     has_capped_stack = any(
-        "{runtime_stack_kb}" in word for word in run.solution.program.language.run
+        "{runtime_stack_kb}" in argument for argument in run.solution.program.language.run
     )
     return has_capped_stack and execution.memory_bytes >= MAX_RUNTIME_STACK_BYTES
 
 
-def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _Judged:
+def _interact(
+    runner: Runner, run: PlannedRun, command: Command, cutoff_s: float
+) -> _UntimedOutcome:
+    """Run a solution with the interactor. Return its own failure, or the interactor's verdict."""
     from judge.judging.interaction import interact
 
     assert run.grader
@@ -138,11 +153,11 @@ def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float
     checker_result, transcript = interaction.checker_result, interaction.transcript
     language = run.solution.program.language
     execution = with_crash_cause(interaction.execution, language, runner.stderr_path)
-    result = None if interaction.overrules else _failure(run, execution)
-    if not result and (interaction.overrules or execution.stopped_for != "time"):
+    result = None if interaction.overrides_failure else _failed_result(run, execution)
+    if not result and (interaction.overrides_failure or execution.stopped_for != "time"):
         verdict, message = checker_result.verdict, checker_result.message
         if verdict is Verdict.WA:
-            message = _after_thread_crash(runner, execution, message)
+            message = _with_thread_crash(runner, execution, message)
         result = Result(
             run.solution, run.case, verdict, message, execution, checker_result.difference
         )
@@ -151,22 +166,22 @@ def _interact(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float
     return execution, result, transcript
 
 
-def _after_thread_crash(runner: Runner, execution: Execution, message: str) -> str:
-    """Put the error of a thread that crashed first, since it is the likely cause of a WA."""
+def _with_thread_crash(runner: Runner, execution: Execution, message: str) -> str:
+    """Start the message with the error of a crashed thread, if any. It probably caused the WA."""
     error = thread_crash(execution, runner.stderr_path)
     return f"a thread crashed with {error}; {message}" if error else message
 
 
-def _failure(run: PlannedRun, execution: Execution) -> Result | None:
-    """Return how the program failed, other than by time or by its output."""
-    fault = other_failure(execution, run.limits, run.solution.program.language)
-    # The judge's own kill is no RTE.
-    if not fault or (execution.stopped_for == "time" and fault[0] in (Verdict.RTE, Verdict.CE)):
+def _failed_result(run: PlannedRun, execution: Execution) -> Result | None:
+    """Return the result for MLE, OLE, RTE or CE, or None if the run has none of these."""
+    failure = other_failure(execution, run.limits, run.solution.program.language)
+    # If the judge killed the program for time, that is not a crash.
+    if not failure or (execution.stopped_for == "time" and failure[0] in (Verdict.RTE, Verdict.CE)):
         return None
-    return Result(run.solution, run.case, *fault, execution)
+    return Result(run.solution, run.case, *failure, execution)
 
 
-def _cannot_start(run: PlannedRun, command: Command, error: StartError) -> str:
+def _cannot_start_message(run: PlannedRun, command: Command, error: StartError) -> str:
     program = command.arguments[0]
     return (
         f"cannot start `{program}` ({error}); install {program.rpartition('/')[2]}, "
@@ -176,7 +191,7 @@ def _cannot_start(run: PlannedRun, command: Command, error: StartError) -> str:
 
 def _not_built(run: PlannedRun, failure: BuildFailure) -> Attempt:
     lines = failure.compiler_output.decode(errors="surrogateescape").splitlines()
-    detail = Detail("the compiler says", tuple(lines[:_COMPILER_LINES])) if lines else None
+    detail = Detail("the compiler says", tuple(lines[:_MAX_COMPILER_LINES])) if lines else None
     result = Result(run.solution, run.case, failure.verdict, failure.message, detail=detail)
     return Attempt(run, result, result)
 

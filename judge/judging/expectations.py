@@ -1,4 +1,4 @@
-"""Decide whether each solution did what was expected of it, and so the exit status."""
+"""Decide whether each solution did what was expected of it, and choose the exit status."""
 
 from collections.abc import Iterable
 
@@ -11,12 +11,13 @@ from judge.model.verdict import ExitStatus, Verdict
 def evaluate_results(
     problem: Problem, results: Iterable[Result], *, interrupted: bool
 ) -> ProblemResult:
+    """Group the results by solution, compare them with the expectations, and set the status."""
     by_run = {(result.solution.name, result.case.name): result for result in results}
     solution_results = []
     for solution in problem.solutions:
         keys = ((solution.name, case.name) for case in problem.cases)
-        own = tuple(by_run[key] for key in keys if key in by_run)
-        solution_results.append(_evaluate(problem, solution, own))
+        own_results = tuple(by_run[key] for key in keys if key in by_run)
+        solution_results.append(_evaluate(problem, solution, own_results))
 
     if interrupted:
         status = ExitStatus.INTERRUPTED
@@ -30,7 +31,7 @@ def evaluate_results(
 
 
 def is_decisive(result: Result) -> bool:
-    """Tell whether this result settles how its solution did, whatever the other cases give."""
+    """Return whether this result alone decides if the solution meets its expectation."""
     expectation, verdict = result.solution.expectation, result.verdict
     if verdict is Verdict.CE or expectation.forbids(result.case.name, verdict):
         return True
@@ -66,10 +67,11 @@ def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...])
 def _meets_requirements(
     problem: Problem, solution: Solution, results: tuple[Result, ...], unmet: list[Rule]
 ) -> bool | None:
-    """Tell whether results that break no rule are as expected, or None if they cannot tell."""
+    """Return whether results that break no rule are as expected, or None if that is not known."""
     verdicts = {result.verdict for result in results}
     if Verdict.CE in verdicts:
-        # The cases that did not run cannot help. Only an exact expectation ignores other verdicts.
+        # After a CE, running more cases would change nothing. A CE is only as expected if the
+        # expectation is exact, because then it ignores the verdicts that it does not require.
         return solution.expectation.is_exact and not unmet
     finished = len(results) == len(problem.cases) and Verdict.JE not in verdicts
     if not unmet:
@@ -96,7 +98,7 @@ def _unmet_rules(rules: tuple[Rule, ...], results: tuple[Result, ...]) -> list[R
     for rule in rules:
         if rule.required and any(rule.requires(each.case.name, each.verdict) for each in results):
             rule = rule._replace(required=())
-        # Only with AC and WA does the message come from the checker.
+        # The message comes from the checker only if the verdict is AC or WA.
         checked = (each for each in results if each.verdict in (Verdict.AC, Verdict.WA))
         messages = (each.message for each in checked if rule.covers(each.case.name))
         if rule.message and any(rule.message in message for message in messages):

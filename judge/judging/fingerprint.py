@@ -20,12 +20,13 @@ from judge.model.program import Program
 class Fingerprints(NamedTuple):
     """The fingerprints of a problem's parts. The dictionaries are indexed by name."""
 
-    # A solution's program, with all that its runs share: limits, checker, interactor and so on.
+    # Each covers a solution's program and what all runs share: limits, checker, interactor and so
+    # on.
     solutions: dict[str, str]
     cases: dict[str, str]
-    # A case together with the validators, which decide whether its input is valid.
+    # Each covers a case and the validators, which decide whether its input is valid.
     validations: dict[str, str]
-    # Everything that a derived time limit depends on.
+    # This covers everything that a derived time limit depends on.
     time_limit: str
 
 
@@ -99,7 +100,7 @@ def files_of(problem: Problem, program_files: Mapping[str, Sequence[Path]]) -> l
 
 
 def _checker_and_interactor(problem: Problem) -> list[Program]:
-    """Return the programs of the checker and the interactor, for those that are programs."""
+    """Return the checker program and the interactor, if the problem has them."""
     both = problem.checker, problem.interactor
     return [each.program for each in both if isinstance(each, ProtocolProgram)]
 
@@ -119,7 +120,10 @@ def _files_in(folders: Iterable[Path]) -> list[Path]:
 
 
 def _shared_settings(problem: Problem) -> Problem:
-    """Clear the fields that do not affect every run. A new field counts until it is listed here."""
+    """Clear the fields of a problem that do not affect every run.
+
+    A new field of `Problem` is part of every solution's fingerprint until it is listed here.
+    """
     return problem._replace(
         name="",
         solutions=(),

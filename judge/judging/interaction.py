@@ -1,4 +1,4 @@
-"""Run a solution against the interactor, and decide whose word counts.
+"""Run a solution with the interactor, and decide which of the two caused a failure.
 
 docs/reference/checkers.md states the rules.
 """
@@ -26,10 +26,10 @@ from judge.model.quantities import truncate
 from judge.model.result import CheckerResult, Detail, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
 
-# The interactor's waits for the solution count towards its own limit, so it gets this many of the
-# solution's cutoffs on top.
+# The time that the interactor waits for the solution counts towards the interactor's own limit. So
+# that limit is raised by this many times the solution's cutoff.
 _WAITING_CUTOFFS = 3
-# For a terminal, and for the HTML page.
+# The number of transcript lines for a terminal, and for the HTML page.
 _SHOWN_LINES, _KEPT_LINES = 20, 1000
 _SHOWN_CHARACTERS = 200
 _NO_CHECKER = (
@@ -39,89 +39,105 @@ _NO_CHECKER = (
 
 
 class Interaction(NamedTuple):
-    # The solution's, less what it did after the interactor had rejected it.
+    """The outcome of running a solution with the interactor."""
+
+    # The solution's execution, without any failure that came after the interactor rejected it.
     execution: Execution
-    # Stands unless the solution has a fault of its own.
+    # The verdict of the interactor or the checker. It counts unless the solution crashed or went
+    # over a limit.
     checker_result: CheckerResult
-    # Whether it stands even then.
-    overrules: bool
+    # Whether `checker_result` counts even then, because the interactor itself failed.
+    overrides_failure: bool
     transcript: Detail
 
 
 def interact(
     runner: Runner, run: PlannedRun, command: Command, grader: Grader, cutoff_s: float
 ) -> Interaction:
+    """Run the solution and the interactor together, and read the interactor's verdict."""
     assert grader.interactor
     helper, settings = grader.interactor
     protocol, limits = settings.protocol, settings.limits
-    written = runner.new_path()
-    written.touch()
+    output_file = runner.new_path()
+    output_file.touch()
     try:
-        with protocol_call(runner, protocol, run.case, str(written)) as call:
+        with protocol_call(runner, protocol, run.case, str(output_file)) as call:
             allowed_s = limits.time_s + _WAITING_CUTOFFS * cutoff_s
             limits = limits._replace(time_s=allowed_s)
-            own, theirs, exchange = runner.run_interaction(
+            execution, interactor, record = runner.run_interaction(
                 RunSpec(command, run.limits, cutoff_s),
                 RunSpec(helper.command.followed_by(*call.arguments), limits, allowed_s),
                 ACCEPTING_STATUS[protocol],
             )
             checker_result = read_checker_result(
-                call, helper, theirs, limits, runner.interactor_stderr_path
+                call, helper, interactor, limits, runner.interactor_stderr_path
             )
         if checker_result.verdict is Verdict.AC and protocol == "testlib":
-            checker_result = _check_written(runner, grader, run.case, written) or checker_result
+            checker_result = (
+                _check_output_file(runner, grader, run.case, output_file) or checker_result
+            )
     except ChangedFile as error:
         raise RunError(changed_file_message(helper, protocol, error)) from None
     finally:
-        written.unlink(missing_ok=True)
+        output_file.unlink(missing_ok=True)
 
-    overrules = checker_result.verdict is Verdict.JE and bool(
-        theirs.stopped_for or not exchange.hung_up
+    overrides_failure = checker_result.verdict is Verdict.JE and bool(
+        interactor.stopped_for or not record.hung_up
     )
     crashed_later = False
-    if theirs.exit_status != ACCEPTING_STATUS[protocol] and not overrules:
-        failed_unheard = exchange.solution_ended_first and not own.output_bytes
-        # Without being told of the solution's end, it can have ruled only on what it was given.
-        if not exchange.hung_up and not failed_unheard:
+    if interactor.exit_status != ACCEPTING_STATUS[protocol] and not overrides_failure:
+        ended_without_output = record.solution_ended_first and not execution.output_bytes
+        # The interactor never saw that the solution ended, so its verdict is about the solution's
+        # output. A failure of the solution after that verdict does not count.
+        if not record.hung_up and not ended_without_output:
             # The judge kills a rejected solution, perhaps in the middle of its stack trace.
-            crashed = own.exit_status != 0 and own.signal != signal.SIGKILL
-            crashed_later = crashed or (own.exit_status != 0 and has_stack_trace(own.stderr_tail))
-            own = _until_rejected(own, exchange, run)
-        elif checker_result.verdict is Verdict.JE and _walked_out(theirs, exchange):
+            crashed = execution.exit_status != 0 and execution.signal != signal.SIGKILL
+            crashed_later = crashed or (
+                execution.exit_status != 0 and has_stack_trace(execution.stderr_tail)
+            )
+            execution = _without_later_failure(execution, record, run)
+        elif checker_result.verdict is Verdict.JE and _left_unread(interactor, record):
             checker_result = CheckerResult(
                 Verdict.WA, "ended while the interactor was still talking to it"
             )
-    return Interaction(own, checker_result, overrules, _transcript(exchange, crashed_later))
+    return Interaction(
+        execution, checker_result, overrides_failure, _transcript(record, crashed_later)
+    )
 
 
-def _check_written(
-    runner: Runner, grader: Grader, case: Case, written: Path
+def _check_output_file(
+    runner: Runner, grader: Grader, case: Case, output_file: Path
 ) -> CheckerResult | None:
-    """Check the OUTPUT file of a testlib interactor. Return None if there is nothing to check."""
+    """Check the OUTPUT file of a testlib interactor.
+
+    Return None if the interactor's own AC should be kept.
+    """
     if not isinstance(grader.checker, Exact):
-        return check_output(runner, grader, case, written)
-    # With no checker, an interactor that only passes the answers on would accept anything.
-    # An empty OUTPUT file means that the interactor decides alone, unless the solution was silent.
-    if is_blank(case.answer) or (is_blank(written) and not is_blank(runner.stdout_path)):
+        return check_output(runner, grader, case, output_file)
+    # The problem has no checker. An interactor that only copies the solution's output to OUTPUT
+    # would then accept anything, so compare OUTPUT with the answer. An empty OUTPUT file means that
+    # the interactor decides alone, unless the solution printed nothing.
+    if is_blank(case.answer) or (is_blank(output_file) and not is_blank(runner.stdout_path)):
         return None
-    checker_result = check_output(runner, Grader(Tokens()), case, written)
+    checker_result = check_output(runner, Grader(Tokens()), case, output_file)
     if checker_result.verdict is Verdict.AC:
         return None
     return checker_result._replace(message=f"{checker_result.message}; {_NO_CHECKER}")
 
 
-def _until_rejected(
-    execution: Execution, exchange: InteractionRecord, run: PlannedRun
+def _without_later_failure(
+    execution: Execution, record: InteractionRecord, run: PlannedRun
 ) -> Execution:
-    """Ignore a crash, TLE or MLE that comes after the interactor has rejected the solution.
+    """Remove a crash, TLE or MLE that came after the interactor rejected the solution.
 
-    The closed pipe caused it. A figure that is within its limit stays as it was measured.
+    Such a failure is caused by the closed pipe. A time or memory measurement that is within its
+    limit is not changed.
     """
     limits = run.limits
     too_slow = time_limit_failure(execution, limits) or execution.time_s > limits.time_s
     if not (too_slow or other_failure(execution, limits, run.solution.program.language)):
         return execution
-    usage = exchange.usage_at_last_output
+    usage = record.usage_at_last_output
     if too_slow:
         execution = execution._replace(cpu_s=usage.cpu_s, idle_s=usage.idle_s)
     if execution.memory_bytes > limits.memory_bytes:
@@ -129,16 +145,18 @@ def _until_rejected(
     return execution._replace(exit_status=0, signal=None, stopped_for=None, output_bytes=0)
 
 
-def _walked_out(interactor: Execution, exchange: InteractionRecord) -> bool:
-    return exchange.left_unread or interactor.signal == signal.SIGPIPE
+def _left_unread(interactor: Execution, record: InteractionRecord) -> bool:
+    """Return whether the solution ended without reading all that the interactor wrote."""
+    return record.left_unread or interactor.signal == signal.SIGPIPE
 
 
-def _transcript(exchange: InteractionRecord, crashed_later: bool) -> Detail:
-    shown, is_all_shown = _last_lines(exchange, _SHOWN_LINES)
+def _transcript(record: InteractionRecord, crashed_later: bool) -> Detail:
+    """Make the transcript, in a short form for a terminal and a long form for the HTML page."""
+    shown, is_all_shown = _last_lines(record, _SHOWN_LINES)
     lines = tuple(
         f"{'  solution' if line.by_solution else 'interactor'}> {line.text}" for line in shown
     )
-    kept, is_all_kept = _last_lines(exchange, _KEPT_LINES)
+    kept, is_all_kept = _last_lines(record, _KEPT_LINES)
     is_complete = is_all_kept and all(len(line.text) <= _SHOWN_CHARACTERS for line in kept)
     return Detail(
         "the transcript" if is_all_shown else "the end of the transcript",
@@ -147,23 +165,27 @@ def _transcript(exchange: InteractionRecord, crashed_later: bool) -> Detail:
     )
 
 
-def _last_lines(exchange: InteractionRecord, most: int) -> tuple[tuple[TranscriptLine, ...], bool]:
-    """Return the last lines of the conversation, and whether they are all of it."""
+def _last_lines(
+    record: InteractionRecord, max_lines: int
+) -> tuple[tuple[TranscriptLine, ...], bool]:
+    """Return the last lines of the interaction, and whether no line was left out."""
     lines: list[tuple[bool, bytes]] = []
-    is_all = exchange.is_complete
-    for age, (by_solution, words) in enumerate(reversed(exchange.turns)):
-        if len(lines) >= most:
-            is_all = False
+    has_all_lines = record.is_complete
+    for age, (by_solution, text) in enumerate(reversed(record.turns)):
+        if len(lines) >= max_lines:
+            has_all_lines = False
             break
-        own = words.splitlines()
-        # A solution that goes on printing with no reply must not push out the real exchanges.
-        if by_solution and age == 0 and len(exchange.turns) > 1 and len(own) > most // 2:
-            own, is_all = [*own[: most // 2 - 1], b"... (more lines, with no reply)"], False
-        lines += ((by_solution, line) for line in reversed(own))
+        turn = text.splitlines()
+        # A solution may print many lines at the end and get no reply. Shorten those, so that the
+        # earlier questions and replies still fit.
+        if by_solution and age == 0 and len(record.turns) > 1 and len(turn) > max_lines // 2:
+            turn = [*turn[: max_lines // 2 - 1], b"... (more lines, with no reply)"]
+            has_all_lines = False
+        lines += ((by_solution, line) for line in reversed(turn))
     last = (
         TranscriptLine(
             by_solution, truncate(line.decode(errors="surrogateescape"), _SHOWN_CHARACTERS)
         )
-        for by_solution, line in reversed(lines[:most])
+        for by_solution, line in reversed(lines[:max_lines])
     )
-    return tuple(last), is_all and len(lines) <= most
+    return tuple(last), has_all_lines and len(lines) <= max_lines

@@ -1,4 +1,8 @@
-"""Blame a failure on its case where the validator rejects that. Each case is asked about once."""
+"""Validate the input of each case that a solution fails.
+
+If a validator rejects the input, the solution did nothing wrong, so the verdict becomes JE. Each
+case is validated at most once.
+"""
 
 from __future__ import annotations
 
@@ -15,43 +19,58 @@ from judge.model.verdict import Verdict
 if TYPE_CHECKING:
     from judge.judging.validators import Validator
 
-# Why each case that was examined is not valid; None where it is.
-Findings = dict[str, str | None]
+# For each validated case, by name: why its input is invalid, or None if it is valid.
+Validations = dict[str, str | None]
 
-_NO_FAULT_OF_THE_CASE = (Verdict.AC, Verdict.CE, Verdict.JE)
-# A validator that hangs must not do so on every case.
-_MAX_BREAKDOWNS = 3
+# An invalid input cannot be the cause of these verdicts.
+_NOT_CAUSED_BY_INPUT = (Verdict.AC, Verdict.CE, Verdict.JE)
+# Stop validating after this many errors, so that a validator that hangs does not delay every case.
+_MAX_VALIDATOR_ERRORS = 3
 
 
 class InvalidInputs:
-    def __init__(self, session: Session, findings: Findings) -> None:
-        self._session = session
-        self._findings = findings
-        self._validators: tuple[Validator, ...] | None = None
-        self._taken = set(findings)
-        self._lock = threading.Lock()
-        self._breakdowns: dict[str, str] = {}
+    """Validates the inputs of failed cases, and changes the results on invalid inputs to JE."""
 
-    def examine(self, runner: Runner, result: Result) -> None:
-        """Validate the case of a failure, from any thread, if the validators are built."""
+    def __init__(self, session: Session, validations: Validations) -> None:
+        self._session = session
+        self._validations = validations
+        self._validators: tuple[Validator, ...] | None = None
+        # The names of the cases whose validation has started or finished.
+        self._started = set(validations)
+        self._lock = threading.Lock()
+        # Why a validator could not run, by case name. The name is empty for a failed build.
+        self._errors: dict[str, str] = {}
+
+    def validate(self, runner: Runner, result: Result) -> None:
+        """Validate the case of a failed result. Any thread may call this.
+
+        It does nothing if the validators are not built yet.
+        """
         with self._lock:
-            if self._validators is None or not self._is_owed(result):
+            if self._validators is None or not self._needs_validation(result):
                 return
-            self._taken.add(result.case.name)
+            self._started.add(result.case.name)
         from judge.judging.validators import confirmed_rejection
 
         name, label = result.case.name, result.case.input_label
         try:
             rejection = confirmed_rejection(runner, self._validators, result.case)
-            self._findings[name] = rejection and f"{label} is not a valid input, says {rejection}"
+            self._validations[name] = (
+                rejection and f"{label} is not a valid input, says {rejection}"
+            )
         except JudgeError as error:
             log.ignored(f"cannot validate the case {name}", error)
-            self._breakdowns[name] = str(error)
+            self._errors[name] = str(error)
 
-    def see_to(self, results: list[Result]) -> None:
-        """Examine what no runner has, from the session's thread. The first time, build."""
-        owed = list({each.case.name: each for each in results if self._is_owed(each)}.values())
-        if not owed:
+    def validate_remaining(self, results: list[Result]) -> None:
+        """Validate the failed cases that no runner has validated, building validators if needed.
+
+        Only the session's thread may call this.
+        """
+        remaining = list(
+            {each.case.name: each for each in results if self._needs_validation(each)}.values()
+        )
+        if not remaining:
             return
         if self._validators is None:
             from judge.judging.validators import prepare_validators
@@ -59,29 +78,35 @@ class InvalidInputs:
             try:
                 self._validators = prepare_validators(self._session)
             except JudgeError as error:
-                self._taken.update(case.name for case in self._session.problem.cases)
-                self._breakdowns[""] = str(error)
+                self._started.update(case.name for case in self._session.problem.cases)
+                self._errors[""] = str(error)
                 return
-        list(self._session.pool.map(self.examine, owed))
+        list(self._session.pool.map(self.validate, remaining))
 
-    def applied(self, result: Result) -> Result:
-        if not self._is_suspect(result):
+    def apply_to(self, result: Result) -> Result:
+        """Return the result to report: a failure on an invalid input becomes JE."""
+        if not self._may_be_caused_by_input(result):
             return result
-        if result.case.name not in self._findings:
+        if result.case.name not in self._validations:
             return result._replace(message=f"{result.message}; the case was not validated")
-        if fault := self._findings[result.case.name]:
-            return Result(result.solution, result.case, Verdict.JE, fault)
+        if reason := self._validations[result.case.name]:
+            return Result(result.solution, result.case, Verdict.JE, reason)
         return result
 
-    def note_breakdown(self) -> None:
-        if self._breakdowns:
-            reason = next(iter(self._breakdowns.values()))
+    def note_errors(self) -> None:
+        """Print a note if a validator could not be built or run."""
+        if self._errors:
+            reason = next(iter(self._errors.values()))
             self._session.note(f"cannot tell whether the cases that failed are valid: {reason}")
 
-    def _is_suspect(self, result: Result) -> bool:
+    def _may_be_caused_by_input(self, result: Result) -> bool:
         has_validator = bool(self._session.problem.validators)
-        return has_validator and result.verdict not in _NO_FAULT_OF_THE_CASE
+        return has_validator and result.verdict not in _NOT_CAUSED_BY_INPUT
 
-    def _is_owed(self, result: Result) -> bool:
-        given_up = len(self._breakdowns) >= _MAX_BREAKDOWNS
-        return self._is_suspect(result) and result.case.name not in self._taken and not given_up
+    def _needs_validation(self, result: Result) -> bool:
+        given_up = len(self._errors) >= _MAX_VALIDATOR_ERRORS
+        return (
+            self._may_be_caused_by_input(result)
+            and result.case.name not in self._started
+            and not given_up
+        )

@@ -1,10 +1,10 @@
-"""Judge every selected solution on every selected case, or up to its first failure."""
+"""Judge every selected solution on every selected case, or only up to its first failure."""
 
 from collections.abc import Callable, Iterator
 
 from judge.execution.runner import Runner
 from judge.judging.expectations import evaluate_results, is_decisive
-from judge.judging.invalid_inputs import Findings, InvalidInputs
+from judge.judging.invalid_inputs import InvalidInputs, Validations
 from judge.judging.plan import Keep, PlannedRun
 from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
@@ -20,24 +20,24 @@ def judge_problem(
     fast: bool = False,
     keep: Keep = "none",
     first_failure: bool = False,
-    findings: Findings | None = None,
+    validations: Validations | None = None,
 ) -> ProblemResult:
-    """After an interrupt, return what had finished.
+    """Judge the session's problem. After Ctrl-C, return the results that were finished.
 
-    A run whose result is in `session.results` is not repeated, and a case in `findings` is not
-    validated again. New results and findings are added to them. `on_result` gets each result,
-    stored or new, before its case has been validated.
+    A run whose result is in `session.results` is not repeated, and a case in `validations` is not
+    validated again. New results and validations are added to them. `on_result` is called with each
+    result, stored or new, before a failure on an invalid input is changed to JE.
     """
-    invalid_inputs = InvalidInputs(session, {} if findings is None else findings)
+    invalid_inputs = InvalidInputs(session, {} if validations is None else validations)
     judging = _Judging(session, RunMode(fast, keep), invalid_inputs, first_failure)
     interrupted = False
     try:
-        judging.finish(on_result)
+        judging.run_all(on_result)
     except KeyboardInterrupt:
         interrupted = True
     finally:
-        judging.over = True
-    invalid_inputs.note_breakdown()
+        judging.has_ended = True
+    invalid_inputs.note_errors()
     problem = session.problem
     results = (result for each in problem.solutions for result in judging.results_of(each))
     problem_result = evaluate_results(problem, results, interrupted=interrupted)
@@ -48,9 +48,11 @@ def judge_problem(
 
 
 class _Judging:
-    """Works in passes. With `first_failure`, any failure holds its solution for the rest of a pass.
+    """Runs the solutions on the cases, in one or more passes.
 
-    If it was cleared when run alone, or was the case's fault, the next pass goes on from there.
+    With `first_failure`, a solution that fails gets no later cases in that pass. The failure may
+    turn out not to count, because the run passes when it is repeated alone or because the input is
+    invalid. The next pass then continues with the following cases.
     """
 
     def __init__(
@@ -62,57 +64,67 @@ class _Judging:
         self._invalid_inputs = invalid_inputs
         self._first_failure = first_failure
         self._cases = session.problem.cases
-        self._places = {case.name: place for place, case in enumerate(self._cases)}
-        # The place of the last case that each solution needs in this pass.
-        self._ends: dict[str, int] = {}
-        # A run that is cut off as the pool closes has no verdict.
-        self.over = False
+        self._indexes = {case.name: index for index, case in enumerate(self._cases)}
+        # For each solution, the index of the last case that it needs in this pass.
+        self._last_needed: dict[str, int] = {}
+        # Set when judging has ended. Runs that are killed while the pool closes have no real
+        # verdict, so their results must not be stored.
+        self.has_ended = False
 
-    def finish(self, on_result: Callable[[Result], None]) -> None:
+    def run_all(self, on_result: Callable[[Result], None]) -> None:
+        """Carry out every needed run that has no stored result."""
         session, solutions, mode = self._session, self._session.problem.solutions, self._mode
         stored = self._store.get_all(session.problem, mode)
         for result in stored:
             on_result(result)
-        self._invalid_inputs.see_to(stored)
+        self._invalid_inputs.validate_remaining(stored)
         while True:
-            self._ends = {each.name: self._end_of(each) for each in solutions}
+            self._last_needed = {each.name: self._last_index(each) for each in solutions}
             runs = (
                 session.plan(solution, case, forked=mode.forked, keep=mode.keep)
-                for place, case in enumerate(self._cases)
+                for index, case in enumerate(self._cases)
                 for solution in solutions
-                if place <= self._ends[solution.name] and not self._store.get(solution, case, mode)
+                if index <= self._last_needed[solution.name]
+                and not self._store.get(solution, case, mode)
             )
-            judged = False
-            for result in judge_runs(session.pool, runs, wanted=self._wanted, seen=self._seen):
-                judged = True
+            ran_any = False
+            for result in judge_runs(
+                session.pool, runs, is_needed=self._is_needed, on_attempt=self._record
+            ):
+                ran_any = True
                 on_result(result)
-                self._invalid_inputs.see_to([result])
-            if not (judged and self._first_failure):
+                self._invalid_inputs.validate_remaining([result])
+            if not (ran_any and self._first_failure):
                 return
 
     def results_of(self, solution: Solution) -> Iterator[Result]:
-        """Leave out what ran past the first failure, which depends on the number of jobs."""
-        for case in self._cases[: self._end_of(solution) + 1]:
-            if result := self._store.get(solution, case, self._mode):
-                yield self._invalid_inputs.applied(result)
+        """Yield the solution's results. With `first_failure`, stop at the first failure.
 
-    def _end_of(self, solution: Solution) -> int:
-        for place, case in enumerate(self._cases if self._first_failure else ()):
+        Later cases may have run too, but which ones depends on the number of jobs.
+        """
+        for case in self._cases[: self._last_index(solution) + 1]:
+            if result := self._store.get(solution, case, self._mode):
+                yield self._invalid_inputs.apply_to(result)
+
+    def _last_index(self, solution: Solution) -> int:
+        """Return the index of the last case that the solution needs. It may be past the end."""
+        for index, case in enumerate(self._cases if self._first_failure else ()):
             result = self._store.get(solution, case, self._mode)
-            if result and is_decisive(self._invalid_inputs.applied(result)):
-                return place
+            if result and is_decisive(self._invalid_inputs.apply_to(result)):
+                return index
         return len(self._cases)
 
-    def _wanted(self, run: PlannedRun) -> bool:
-        return self._places[run.case.name] <= self._ends[run.solution.name]
+    def _is_needed(self, run: PlannedRun) -> bool:
+        return self._indexes[run.case.name] <= self._last_needed[run.solution.name]
 
-    def _seen(self, runner: Runner, result: Result, final: bool) -> None:
-        if self.over:
+    def _record(self, runner: Runner, result: Result, is_final: bool) -> None:
+        """Store a result and validate its case. This is called on a runner's thread."""
+        if self.has_ended:
             return
-        if final:
+        if is_final:
             self._store.add(result, self._mode)
         if self._first_failure and is_decisive(result):
-            # Two threads may race here. That costs a few runs, which are then left out.
+            # Two threads may race here. That only costs a few extra runs, which are not reported.
             name = result.solution.name
-            self._ends[name] = min(self._ends[name], self._places[result.case.name])
-        self._invalid_inputs.examine(runner, result)
+            self._last_needed[name] = min(self._last_needed[name], self._indexes[result.case.name])
+        self._invalid_inputs.validate(runner, result)

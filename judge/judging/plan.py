@@ -1,4 +1,4 @@
-"""A run that is yet to happen, as plain data."""
+"""The plain data that describes a run before it starts, and one attempt at that run."""
 
 from typing import Literal, NamedTuple
 
@@ -8,34 +8,42 @@ from judge.model.problem import Case, Solution
 from judge.model.program import Build
 from judge.model.result import Result
 
-# Which outputs go into `Result.output`: none, those that get WA, or those that get AC too.
+# Which outputs are kept in `Result.output`: none, those that get WA, or those that get WA or AC.
 Keep = Literal["none", "wrong", "all"]
 
 
 class PyPyBuild(NamedTuple):
-    """A solution's build for PyPy. A run of another build, such as a mutant, does not use it."""
+    """A solution's build for PyPy, and the usual build that it is tried before.
+
+    If a run is changed to use any other build, such as a mutant's, the PyPy build is not used.
+    """
 
     instead_of: Build
     build: Build
 
 
 class PlannedRun(NamedTuple):
+    """Everything that is needed to run one solution on one case and to judge its output."""
+
     solution: Solution
     case: Case
     limits: Limits
     build: Build
-    # None takes any output, for an input that has no answer yet.
+    # If this is None, any output gets AC. That is for an input that has no answer yet.
     grader: Grader | None
-    # Fork a Python solution from a warm interpreter. Other programs start as ever.
+    # Whether a Python solution is started by the fork server. Other programs start as usual.
     forked: bool = False
     keep: Keep = "none"
-    # Whether a warm run that fails is tried again in a fresh process, whose result then stands.
+    # Whether a forked run that fails is repeated in a fresh process, whose result then counts.
     confirm: bool = True
     pypy: PyPyBuild | None = None
 
 
 class Attempt(NamedTuple):
+    """One attempt at a planned run. The scheduler may repeat it if it was close to the limit."""
+
     run: PlannedRun
     result: Result
-    # What it would have got with time to spare; None where it was stopped before that showed.
+    # The result if the time limit is ignored. None if the program was stopped for time before
+    # anything else went wrong.
     untimed: Result | None

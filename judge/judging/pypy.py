@@ -1,7 +1,7 @@
-"""Run a package's Python submission on PyPy, as problemtools and BAPCtools do.
+"""Run a Python solution on PyPy first, as problemtools and BAPCtools do.
 
-PyPy lacks some libraries and newer features, and uses more memory. So a run that fails there is
-repeated on CPython, and a submission that CPython can run never fails because PyPy is installed.
+PyPy lacks some libraries and newer features, and uses more memory. So a run that fails on PyPy is
+repeated on CPython. A solution that passes on CPython never fails because PyPy is installed.
 """
 
 from collections.abc import Callable
@@ -11,44 +11,50 @@ from judge.model.program import Build, BuildFailure
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_INSTALL = "it ran on CPython, but packages are usually timed on PyPy; install pypy3"
+_INSTALL_HINT = "it ran on CPython, but packages are usually timed on PyPy; install pypy3"
 
 
 def attempt_with_pypy(
-    run: PlannedRun, pypy: Build, once: Callable[[PlannedRun], Attempt]
+    run: PlannedRun, pypy: Build, run_once: Callable[[PlannedRun], Attempt]
 ) -> Attempt:
-    """Return the attempt that counts. `run` is planned for CPython; `once` carries out a run."""
+    """Try the run on PyPy, then on CPython if needed, and return the attempt that counts.
+
+    `run` is planned for CPython. `run_once` carries out a single run.
+    """
     if isinstance(pypy, BuildFailure):
-        only = once(run)
-        is_too_slow = only.result.verdict is Verdict.TLE and not _is_expected(only.result)
-        return _with_remark(only, _INSTALL) if is_too_slow else only
+        # PyPy is not available.
+        on_cpython = run_once(run)
+        result = on_cpython.result
+        is_too_slow = result.verdict is Verdict.TLE and not _is_expected(result)
+        return _with_remark(on_cpython, _INSTALL_HINT) if is_too_slow else on_cpython
 
-    first = once(run._replace(build=pypy))._replace(run=run)
-    verdict = first.result.verdict
+    on_pypy = run_once(run._replace(build=pypy))._replace(run=run)
+    verdict = on_pypy.result.verdict
     if verdict is Verdict.AC:
-        # This may be why a submission that must fail is not caught.
-        return first if run.solution.expectation.must_pass else _with_remark(first, "ran on PyPy")
+        # PyPy may be the reason why a must-fail solution passes, so mention it.
+        must_pass = run.solution.expectation.must_pass
+        return on_pypy if must_pass else _with_remark(on_pypy, "ran on PyPy")
     # An expected crash proves nothing, because PyPy may only have lacked a module.
-    if verdict in (Verdict.WA, Verdict.TLE) and _is_expected(first.result):
-        return _with_remark(first, "ran on PyPy")
+    if verdict in (Verdict.WA, Verdict.TLE) and _is_expected(on_pypy.result):
+        return _with_remark(on_pypy, "ran on PyPy")
 
-    second = once(run)
-    # CPython was stopped before it could show the fault that PyPy found.
-    if second.result.verdict is Verdict.TLE and (
-        verdict is Verdict.WA or _is_required(first.result)
+    on_cpython = run_once(run)
+    # CPython ran out of time before it could reach the bug that showed on PyPy.
+    if on_cpython.result.verdict is Verdict.TLE and (
+        verdict is Verdict.WA or _is_required(on_pypy.result)
     ):
-        return _with_remark(first, "ran on PyPy, and gets TLE on CPython")
-    if second.result.verdict is verdict:
-        return second
-    if verdict is Verdict.WA and second.result.verdict is Verdict.AC:
+        return _with_remark(on_pypy, "ran on PyPy, and gets TLE on CPython")
+    if on_cpython.result.verdict is verdict:
+        return on_cpython
+    if verdict is Verdict.WA and on_cpython.result.verdict is Verdict.AC:
         # It may have passed by luck, so reports point it out.
-        second = second._replace(result=second.result._replace(varies=True))
-    reason = f" ({first.result.message})" if second.result.verdict is not Verdict.AC else ""
-    return _with_remark(second, f"ran on CPython, after {verdict} on PyPy{reason}")
+        on_cpython = on_cpython._replace(result=on_cpython.result._replace(varies=True))
+    reason = f" ({on_pypy.result.message})" if on_cpython.result.verdict is not Verdict.AC else ""
+    return _with_remark(on_cpython, f"ran on CPython, after {verdict} on PyPy{reason}")
 
 
 def _is_expected(result: Result) -> bool:
-    """Tell whether the submission's rules allow this failure."""
+    """Return whether the solution's rules allow this failure."""
     return result.solution.expectation.expects(result.case.name, result.verdict)
 
 

@@ -34,11 +34,11 @@ _Row = tuple[str, RunMode]
 
 
 class ResultStore:
-    """Results, each stored under a key that stands for everything the result depends on.
+    """Stores each result under a key that covers everything the result depends on.
 
     The key is the solution's fingerprint, the run mode and the case's fingerprint. Without
-    `fingerprints`, names are used in their place and no file is read. Such a store is valid for
-    one session only, during which the programs, cases and limits stay the same.
+    `fingerprints`, names are used instead and no file is read. Such a store is only valid for one
+    session, during which the programs, cases and limits stay the same.
 
     Any thread may add a result.
     """
@@ -46,7 +46,7 @@ class ResultStore:
     def __init__(self, fingerprints: Fingerprints | None = None) -> None:
         self._fingerprints = fingerprints
         self._results: dict[_Row, dict[str, Result]] = {}
-        self._with_evidence = 0
+        self._results_with_details = 0
         self._lock = threading.Lock()
         self._file: IO[bytes] | None = None
 
@@ -64,8 +64,8 @@ class ResultStore:
         execution = result.execution
         with self._lock:
             if result.difference or result.detail or (execution and execution.stderr_tail):
-                self._with_evidence += 1
-                if self._with_evidence > _MAX_IN_MEMORY:
+                self._results_with_details += 1
+                if self._results_with_details > _MAX_IN_MEMORY:
                     result = self._spill(result)
             self._results.setdefault(row, {})[column] = result
 
@@ -88,7 +88,10 @@ class ResultStore:
         return reused
 
     def _spill(self, result: Result) -> Result:
-        """Move the result's diff, detail and stderr to disk. `Result.whole` reads them back."""
+        """Move the result's diff, detail and stderr to disk.
+
+        `Result.with_details` reads them back.
+        """
         import pickle
 
         execution = result.execution
@@ -101,7 +104,7 @@ class ResultStore:
             if self._file.write(record) < len(record):
                 return result
         except OSError as error:
-            # If the disk is full, using more memory is better than losing the evidence.
+            # If the disk is full, using more memory is better than losing the details.
             log.ignored("cannot spill a result to disk", error)
             return result
         return result._replace(
@@ -121,7 +124,7 @@ def _key(
 
 
 class _SpilledRecord:
-    """The place of one result's evidence on disk. Calling it returns the whole result."""
+    """The position of one result's details on disk. Calling it returns the result with them."""
 
     __slots__ = ("_file", "_size", "_start")
 

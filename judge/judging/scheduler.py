@@ -1,4 +1,4 @@
-"""Carry out planned runs on all the pool's runners, and settle the close ones alone."""
+"""Carry out planned runs in parallel. Repeat a run alone if its time is close to the limit."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -12,11 +12,12 @@ from judge.model.quantities import duration
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_CLOSE = "close to the time limit"
-# Enough to keep the runners busy while the caller deals with a result.
+_CLOSE_REMARK = "close to the time limit"
+# How many runs are queued for each runner, so that it stays busy while the caller handles a result.
 _AHEAD_FOR_EACH_RUNNER = 64
+# The machine counts as busy if a run's wall time is more than this many times its measured time.
 _BUSY_WALL_RATIO = 1.25
-# The judge's own runs make a load of up to 1 for each core.
+# It also counts as busy above this load. The judge's own runs cause a load of up to 1 per core.
 _BUSY_LOAD_PER_CORE = 1.5
 
 
@@ -24,68 +25,75 @@ def judge_runs(
     pool: Pool,
     runs: Iterable[PlannedRun],
     *,
-    wanted: Callable[[PlannedRun], bool] = lambda run: True,
-    seen: Callable[[Runner, Result, bool], None] = lambda runner, result, final: None,
+    is_needed: Callable[[PlannedRun], bool] = lambda run: True,
+    on_attempt: Callable[[Runner, Result, bool], None] = lambda runner, result, is_final: None,
 ) -> Iterator[Result]:
     """Yield one final result for each run, in no fixed order.
 
-    The runners' threads ask whether a run is still `wanted` as its turn comes, and tell `seen`
-    each result at once, with whether it is final.
+    Both callbacks are called on the runners' threads. `is_needed` is called just before a run
+    starts, and the run is skipped if it returns False. `on_attempt` is called as soon as there is a
+    result. Its last argument is False if the run will be repeated alone.
     """
-    later = iter(runs)
-    at_once = list(islice(later, pool.size))
-    overloaded = len(at_once) > usable_cores()
+    later_runs = iter(runs)
+    first_runs = list(islice(later_runs, pool.size))
+    overloaded = len(first_runs) > usable_cores()
 
     def try_first(runner: Runner, run: PlannedRun) -> Result | Attempt | None:
-        if not wanted(run):
+        if not is_needed(run):
             return None
         first = attempt(runner, run)
         close = first.result.close_to_limit
-        if (close and len(at_once) > 1) or (overloaded and _late_by_idling(first)):
-            seen(runner, first.result, False)
+        if (close and len(first_runs) > 1) or (overloaded and _is_tle_from_idling(first)):
+            on_attempt(runner, first.result, False)
             return first
-        result = _with_load(first.result.with_remark(_CLOSE)) if close else first.result
-        seen(runner, result, True)
+        result = (
+            _with_busy_remark(first.result.with_remark(_CLOSE_REMARK)) if close else first.result
+        )
+        on_attempt(runner, result, True)
         return result
 
     def try_alone(runner: Runner, first: Attempt) -> Result | None:
-        if not wanted(first.run):
+        if not is_needed(first.run):
             return None
-        result = _settle(runner, first)
-        seen(runner, result, True)
+        result = _repeat_alone(runner, first)
+        on_attempt(runner, result, True)
         return result
 
-    unsettled = []
+    to_repeat = []
     ahead = _AHEAD_FOR_EACH_RUNNER * pool.size
-    for outcome in pool.map(try_first, chain(at_once, later), ahead=ahead):
+    for outcome in pool.map(try_first, chain(first_runs, later_runs), ahead=ahead):
         if isinstance(outcome, Attempt):
-            unsettled.append(outcome)
+            to_repeat.append(outcome)
         elif outcome:
             yield outcome
-    yield from filter(None, pool.map(try_alone, unsettled, alone=True))
+    yield from filter(None, pool.map(try_alone, to_repeat, alone=True))
 
 
-def _late_by_idling(first: Attempt) -> bool:
-    """With more runs than cores, they block each other on kernel locks, which looks like sleep."""
+def _is_tle_from_idling(first: Attempt) -> bool:
+    """Return whether the run got TLE only because of its idle time.
+
+    With more runs than cores, runs block each other on kernel locks, and that looks like sleeping.
+    """
     result = first.result
     in_cpu_limit = result.execution and result.execution.cpu_s <= first.run.limits.time_s
     return result.verdict is Verdict.TLE and bool(in_cpu_limit)
 
 
-def _settle(runner: Runner, first: Attempt) -> Result:
+def _repeat_alone(runner: Runner, first: Attempt) -> Result:
+    """Repeat a run while nothing else is running, and return its final result."""
     result = attempt(runner, first.run).result
     remark = f"run again alone ({duration(first.result.time_s)} beside other runs)"
-    # A second try may clear a TLE, but must never hide that the first one was wrong.
+    # The second attempt may remove a TLE, but it must never hide another failure of the first.
     if result.verdict is Verdict.AC and first.untimed and first.untimed.verdict is not Verdict.AC:
         result, remark = first.untimed, "run again alone, when it passed"
     if first.result.close_to_limit or result.close_to_limit:
         close = result._replace(close_to_limit=True)
-        return _with_load(close.with_remark(f"{_CLOSE}, so {remark}"))
+        return _with_busy_remark(close.with_remark(f"{_CLOSE_REMARK}, so {remark}"))
     return result.with_remark(remark)
 
 
-def _with_load(result: Result) -> Result:
-    """Say so if a close TLE was timed on a busy machine, where programs slow each other."""
+def _with_busy_remark(result: Result) -> Result:
+    """Add a remark to a TLE that was measured on a busy machine, where programs slow each other."""
     execution = result.execution
     if result.verdict is not Verdict.TLE or execution is None:
         return result

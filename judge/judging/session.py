@@ -1,4 +1,7 @@
-"""A problem made ready to run: a pool, clean cases and built programs. Every command opens one."""
+"""Prepare a problem for running: start the runners, normalize the cases and build the programs.
+
+Every command that runs programs opens a session.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +25,11 @@ from judge.model.program import Build, BuildFailure, Helper, Program
 def open_session(
     problem: Problem, jobs: int | None, note: Callable[[str], None]
 ) -> Iterator["Session"]:
-    """Use `jobs` runs at once, or one for each core. Read the problem from the session after."""
+    """Open a session that runs `jobs` programs at once, or one for each core if `jobs` is None.
+
+    From then on, use `session.problem` instead of `problem`. It has the normalized cases and the
+    final time limit.
+    """
     for warning in measurement_warnings(problem.limits):
         note(warning)
     with Pool(jobs or usable_cores()) as pool:
@@ -39,7 +46,11 @@ def open_session(
 
 
 class Session:
-    """Building uses the whole pool, so only the thread that opened the session may cause one."""
+    """A problem that is ready to run, with its pool of runners, its builds and its results.
+
+    A build uses the whole pool. So only the thread that opened the session may call a method that
+    builds.
+    """
 
     def __init__(self, problem: Problem, pool: Pool, note: Callable[[str], None]) -> None:
         self.problem = problem
@@ -60,7 +71,7 @@ class Session:
             self._derive_time_limit(time_limit_rule)
 
     def build(self, solutions: Iterable[Solution]) -> None:
-        """Build those that are not yet built; the problem's selected solutions are."""
+        """Build the solutions that are not built yet. The selected solutions are already built."""
         self._build(solutions, ())
 
     def build_of(self, solution: Solution) -> Build:
@@ -71,7 +82,7 @@ class Session:
         return self._programs.get(solution.name, solution.program)
 
     def helper(self, program: Program) -> Helper:
-        """Build one of the problem's own programs, on first use."""
+        """Return a helper program that is ready to run. Build it if this is its first use."""
         if program.name not in self._helpers:
             self._build((), [program])
         return self._helpers[program.name]
@@ -79,6 +90,7 @@ class Session:
     def plan(
         self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
     ) -> PlannedRun:
+        """Describe a run of a built solution on a case. This does not run anything."""
         build = self.build_of(solution)
         if isinstance(build, Command) and (case.arguments or case.files):
             build = with_run_files(build.followed_by(*case.arguments), case.files)
@@ -88,26 +100,31 @@ class Session:
         return run
 
     def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
-        """Plan a run whose output is kept and not checked. Not for an interactive problem."""
+        """Plan a run whose output is kept and not checked. The problem must not be interactive."""
         return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
-        forms = (form for each in solutions for form in (each, each.on_pypy) if form)
-        new = {each.name: each for each in forms if each.name not in self._builds}
-        self._builds |= {name: why for name, each in new.items() if (why := self._refusal(each))}
-        wanted = (each.program for name, each in new.items() if name not in self._builds)
-        programs = self._copies_of(wanted, are_solutions=True)
+        variants = (variant for each in solutions for variant in (each, each.on_pypy) if variant)
+        new = {each.name: each for each in variants if each.name not in self._builds}
+        self._builds |= {
+            name: failure
+            for name, each in new.items()
+            if (failure := self._failure_before_build(each))
+        }
+        to_build = (each.program for name, each in new.items() if name not in self._builds)
+        programs = self._copies_of(to_build, are_solutions=True)
         helpers = self._copies_of(helpers, are_solutions=False)
         builds = build_programs(
             self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
         )
         for program, build in zip(programs, builds, strict=False):
             self._programs[program.name] = program
-            self._builds[program.name] = self._with_its_data(program, build)
+            self._builds[program.name] = self._with_data_files(program, build)
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
-            self._helpers[program.name] = as_helper(program, self._with_its_data(program, build))
+            self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
 
-    def _refusal(self, solution: Solution) -> BuildFailure | None:
+    def _failure_before_build(self, solution: Solution) -> BuildFailure | None:
+        """Return why the solution must not be built, or None if it may be built."""
         if solution.load_failure or not self.problem.sandbox:
             return solution.load_failure
         from judge.languages.building.confinement import unsafe_link_failure
@@ -115,7 +132,10 @@ class Session:
         return unsafe_link_failure(solution.program, self.problem)
 
     def _copies_of(self, programs: Iterable[Program], *, are_solutions: bool) -> list[Program]:
-        """Copy the programs that run from their sources. A build makes its own copy."""
+        """Prepare programs for building, and copy those that run directly from their sources.
+
+        Compiled programs are not copied here, because the build makes its own copy.
+        """
         workspace, tree, copies = self.pool.workspace, None, []
         for program in programs:
             copy = self.problem.format.prepare_program(
@@ -123,15 +143,17 @@ class Session:
             )
             if not (copy.language.build or copy.path.is_relative_to(workspace)):
                 tree = tree or SourceTree(workspace)
-                # In the sandbox, a link to the user's folder leads nowhere.
+                # The sandbox hides the user's folder, so data files must be copied and not linked.
                 copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
                 if not are_solutions:
-                    # A checker that emptied its own source would accept every later output.
+                    # Make the source read-only. A checker that emptied its own source would accept
+                    # every later output.
                     copy.sources[0].chmod(copy.sources[0].stat().st_mode & 0o500)
             copies.append(copy if copy is program else copy._replace(original=program.path))
         return copies
 
-    def _with_its_data(self, program: Program, build: Build) -> Build:
+    def _with_data_files(self, program: Program, build: Build) -> Build:
+        """Return the build with the data files that the program needs in its working folder."""
         if not isinstance(build, Command):
             return build
         return with_run_files(build, self.problem.format.data_folder(program, build))
@@ -145,6 +167,7 @@ class Session:
         )
 
     def _derive_time_limit(self, time_limit_rule: TimeLimitRule) -> None:
+        """Set the time limit, and store the results of the timing runs that are still valid."""
         from judge.judging.time_limit import derive_time_limit
 
         limit_s, results = derive_time_limit(

@@ -1,4 +1,4 @@
-"""Derive a package's time limit from the submissions that may not be too slow."""
+"""Derive a time limit by timing the solutions that must be fast enough."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,56 +14,57 @@ from judge.model.quantities import count, duration, exact_duration, some
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_PATIENCE_S = 60
-TRIAL_LIMIT_S = _PATIENCE_S / CUTOFF
-_MEND = "give `time_limit` in judge.yaml, or --time-limit"
+# While the limit is not known, runs use a trial limit with which they are stopped after this time.
+_TRIAL_CUTOFF_S = 60
+TRIAL_LIMIT_S = _TRIAL_CUTOFF_S / CUTOFF
+_FIX = "set `time_limit` in judge.yaml, or use --time-limit"
 
 
 def derive_time_limit(
     problem: Problem,
-    time_limit_rule: TimeLimitRule,
+    rule: TimeLimitRule,
     pool: Pool,
     plan: Callable[[Solution, Case], PlannedRun],
     note: Callable[[str], None],
 ) -> tuple[float, list[Result]]:
-    """Return the limit, and the results that stand under it."""
-    if not time_limit_rule.cases:
+    """Return the time limit, and the results of the timing runs that are valid under that limit."""
+    if not rule.cases:
         note(f"no case to derive a time limit from, so it is {exact_duration(TRIAL_LIMIT_S)}")
         return TRIAL_LIMIT_S, []
     limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
     runs = [
         plan(solution, case)._replace(limits=limits)
-        for case in _all_cases(problem, time_limit_rule, pool)
-        for solution in time_limit_rule.solutions
+        for case in _all_cases(problem, rule, pool)
+        for solution in rule.solutions
         if any(r.bounds_time_limit and r.covers(case.name) for r in solution.expectation.rules)
     ]
     if not runs:
-        raise JudgeError(f"no accepted submission to derive a time limit from; add one, or {_MEND}")
-    note(f"timing {count(len(runs), 'run')} to derive the time limit; to skip this, {_MEND}")
+        raise JudgeError(f"no accepted submission to derive a time limit from; add one, or {_FIX}")
+    note(f"timing {count(len(runs), 'run')} to derive the time limit; to skip this, {_FIX}")
     results = _measure(pool, runs)
     timed = [result for result in results if _was_timed(result)]
     if not timed:
         first = min(results, key=lambda result: (result.solution.name, result.case.name))
         reason = f"{first.solution.name} gets {first.verdict} ({first.message})"
-        raise JudgeError(f"cannot derive a time limit, as {reason}; mend that, or {_MEND}")
+        raise JudgeError(f"cannot derive a time limit, because {reason}; fix that, or {_FIX}")
 
     slowest = max(timed, key=lambda result: result.time_s)
-    steps = max(1, math.ceil(slowest.time_s * time_limit_rule.factor / time_limit_rule.step_s))
-    limit_s = round(steps * time_limit_rule.step_s, 9)
+    steps = max(1, math.ceil(slowest.time_s * rule.factor / rule.step_s))
+    limit_s = round(steps * rule.step_s, 9)
     untimed = sorted({result.solution.name for result in results if not _was_timed(result)})
     note(
-        f"the time limit is {exact_duration(limit_s)}: {time_limit_rule.factor:g} times the "
+        f"the time limit is {exact_duration(limit_s)}: {rule.factor:g} times the "
         f"{duration(slowest.time_s)} of {slowest.solution.name} on {slowest.case.name}, rounded up"
         + (f"; could not time {some(untimed)}" if untimed else "")
     )
-    settled = (each for each in timed if not (each.close_to_limit or each.verdict is Verdict.TLE))
-    return limit_s, [each for each in settled if each.time_s < CLOSE_FROM * limit_s]
+    reusable = (each for each in timed if not (each.close_to_limit or each.verdict is Verdict.TLE))
+    return limit_s, [each for each in reusable if each.time_s < CLOSE_FROM * limit_s]
 
 
-def _all_cases(problem: Problem, time_limit_rule: TimeLimitRule, pool: Pool) -> tuple[Case, ...]:
-    """The limit must not depend on what was selected."""
+def _all_cases(problem: Problem, rule: TimeLimitRule, pool: Pool) -> tuple[Case, ...]:
+    """Return all the cases, selected or not, because the limit must not depend on the selection."""
     selected = {case.name for case in problem.cases}
-    others = tuple(case for case in time_limit_rule.cases if case.name not in selected)
+    others = tuple(case for case in rule.cases if case.name not in selected)
     if not problem.raw_cases:
         folder = pool.workspace / "timed-cases"
         folder.mkdir()
@@ -72,19 +73,21 @@ def _all_cases(problem: Problem, time_limit_rule: TimeLimitRule, pool: Pool) -> 
 
 
 def _measure(pool: Pool, runs: Sequence[PlannedRun]) -> list[Result]:
-    endless: set[str] = set()
+    """Carry out the runs. Once a solution is stopped for time, skip its remaining runs."""
+    too_slow: set[str] = set()
 
     def measure(runner: Runner, run: PlannedRun) -> Result | None:
-        if run.solution.name in endless:
+        if run.solution.name in too_slow:
             return None
         result = attempt(runner, run).result
         if result.execution and result.execution.stopped_for == "time":
-            endless.add(run.solution.name)
+            too_slow.add(run.solution.name)
         return result
 
     return [result for result in pool.map(measure, runs) if result]
 
 
 def _was_timed(result: Result) -> bool:
+    """Return whether the program ran until it ended by itself, so that its time can be used."""
     ended = result.execution is not None and result.execution.stopped_for != "time"
     return ended and result.verdict not in (Verdict.JE, Verdict.CE)

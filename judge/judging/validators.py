@@ -1,4 +1,4 @@
-"""Ask a problem's validators whether an input keeps its rules."""
+"""Run a problem's validators, which check that an input meets the problem's constraints."""
 
 import re
 import signal
@@ -20,10 +20,12 @@ from judge.model.execution import Execution
 from judge.model.problem import CTD_LANGUAGE, Case
 from judge.model.program import Helper, Program
 
-_MAX_BYTES, _MAX_LINES, _LONGEST_LINE = 4096, 5, 400
+# These limit how much of a validator's output goes into a message.
+_MAX_BYTES, _MAX_LINES, _MAX_LINE_LENGTH = 4096, 5, 400
 _TRACEBACK = b"Traceback (most recent call last):"
-# A failed assert or int() is a common way to reject. No input is to blame for these.
-_OWN_BUG = (
+# Python errors that are a bug in the validator, and that no input can cause. Other errors count as
+# a rejection, because a failed assert or int() is a common way to reject an input.
+_VALIDATOR_BUG = (
     rb"(?m)^(?:SyntaxError|IndentationError|TabError|ImportError|ModuleNotFoundError|NameError)\b"
 )
 # The exit status of checktestdata for a grammar that it cannot parse or run.
@@ -32,28 +34,32 @@ _ZERO_IS_INVALID = "a package's validator must exit with 42 for a valid input, a
 
 
 class Validator(NamedTuple):
+    """A built validator, and the meaning of its exit statuses."""
+
     helper: Helper
     valid_statuses: tuple[int, ...]
-    # With these it reports a fault of its own, and not one of the input.
+    # These statuses mean that the validator itself is broken, not that the input is invalid.
     broken_statuses: tuple[int, ...] = ()
 
 
 class Rejection(NamedTuple):
+    """A validator's reason for rejecting an input."""
+
     validator: str
-    # One line, raw.
-    words: str
+    # One line of the validator's output. It is not escaped.
+    message: str
 
     def __str__(self) -> str:
-        return f"{self.validator}: {self.words}"
+        return f"{self.validator}: {self.message}"
 
 
 def prepare_validators(session: Session) -> tuple[Validator, ...]:
-    """Build them, on the session's own thread. With none, every input is valid."""
+    """Build all the problem's validators. Only the session's thread may call this."""
     return tuple(prepare_validator(session, program) for program in session.problem.validators)
 
 
 def prepare_validator(session: Session, program: Program) -> Validator:
-    """Build one validator, on the session's own thread."""
+    """Build one validator. Only the session's thread may call this."""
     broken_statuses = (_BAD_GRAMMAR,) if program.language.name == CTD_LANGUAGE else ()
     valid_statuses = session.problem.format.valid_statuses(program)
     return Validator(session.helper(program), valid_statuses, broken_statuses)
@@ -62,18 +68,19 @@ def prepare_validator(session: Session, program: Program) -> Validator:
 def validate_case(
     runner: Runner, validators: Sequence[Validator], case: Case, *, forked: bool = False
 ) -> Rejection | None:
-    """Return the first rejection of the case's input. Overwrites `runner.stdout_path`.
+    """Return the first rejection of the case's input, or None if no validator rejects it.
 
-    Raises HelperError for a validator that cannot run, which says nothing about the input.
+    This overwrites `runner.stdout_path`. It raises HelperError if a validator cannot run; the input
+    may then be valid or not.
     """
     for validator in validators:
         execution = _execute(runner, validator.helper, case, forked)
         name, status = validator.helper.name, execution.exit_status
         if status in validator.broken_statuses:
-            raise HelperError(name, f"is broken: {_words(runner, execution)}")
+            raise HelperError(name, f"is broken: {_message_of(runner, execution)}")
         if status not in validator.valid_statuses:
-            words = _words(runner, execution)
-            return Rejection(name, f"{words}; {_ZERO_IS_INVALID}" if status == 0 else words)
+            message = _message_of(runner, execution)
+            return Rejection(name, f"{message}; {_ZERO_IS_INVALID}" if status == 0 else message)
     return None
 
 
@@ -88,33 +95,35 @@ def confirmed_rejection(
 
 
 def _execute(runner: Runner, helper: Helper, case: Case, forked: bool) -> Execution:
+    """Run one validator. Raise HelperError if it fails in a way that is not a rejection."""
     helper = helper._replace(command=with_run_files(helper.command, case.files))
     arguments = (*case.arguments_for(helper.name), *case.arguments)
     execution = execute_helper(runner, helper, arguments, case.input, forked=forked)
-    # This is how a failed assert ends in C and C++.
+    # A failed assert in C or C++ ends with SIGABRT, so this is a rejection.
     if execution.signal == signal.SIGABRT and not execution.stopped_for:
         return execution
     if failure := helper_failure(execution, HELPER_LIMITS, runner.stderr_path):
         raise HelperError(helper.name, failure)
-    if execution.exit_status == 1 and re.search(_OWN_BUG, execution.stderr_tail):
+    if execution.exit_status == 1 and re.search(_VALIDATOR_BUG, execution.stderr_tail):
         raise HelperError(helper.name, f"is broken: {last_line(execution.stderr_tail)}")
     return execution
 
 
-def _words(runner: Runner, execution: Execution) -> str:
-    said = execution.stderr_tail
-    if _TRACEBACK in said:
-        return _python_error(said)
-    if not said.strip():
+def _message_of(runner: Runner, execution: Execution) -> str:
+    """Return the validator's message as one line, from its stderr or else from its stdout."""
+    output = execution.stderr_tail
+    if _TRACEBACK in output:
+        return _python_error(output)
+    if not output.strip():
         with runner.stdout_path.open("rb") as file:
-            said = file.read(_MAX_BYTES)
-    lines = [line.strip() for line in said.decode(errors="surrogateescape").splitlines()]
-    kept = [line[:_LONGEST_LINE] for line in lines if line][:_MAX_LINES]
+            output = file.read(_MAX_BYTES)
+    lines = [line.strip() for line in output.decode(errors="surrogateescape").splitlines()]
+    kept = [line[:_MAX_LINE_LENGTH] for line in lines if line][:_MAX_LINES]
     return "; ".join(kept) or f"{ending(execution)}, with no reason given"
 
 
 def _python_error(stderr: bytes) -> str:
-    """A bare assert has no words, so quote the line that failed."""
+    """Return a Python error with the code that failed, because an assert may have no message."""
     frames = re.findall(rb'(?m)^  File ".*", line (\d+).*\n    (.*)', stderr)
     if not frames:
         return last_line(stderr)

@@ -10,9 +10,11 @@ from judge.model.program import Language
 from judge.model.quantities import duration, exact_duration, exact_size, size
 from judge.model.verdict import Verdict
 
-Fault = tuple[Verdict, str]
+# A verdict other than AC, and the message that explains it.
+VerdictAndMessage = tuple[Verdict, str]
 
-# An allocation that is refused outright never becomes resident: only the runtime's words show it.
+# A refused allocation does not show in the measured memory. Only the runtime's error message shows
+# it.
 _OUT_OF_MEMORY = (
     rb"(?m)^(?:[\w.]*MemoryError\b|OSError: \[Errno 12\]).*"
     rb"|^.*(?:terminate called|terminating).*\bstd::bad_alloc"
@@ -25,12 +27,15 @@ _OUT_OF_MEMORY = (
 _MISSING_MODULE = r"(?:ModuleNotFoundError|ImportError): No module named"
 
 
-def time_limit_failure(execution: Execution, limits: Limits) -> Fault | None:
-    """Return the TLE, unless the run was stopped for another limit or its stack overflowed."""
+def time_limit_failure(execution: Execution, limits: Limits) -> VerdictAndMessage | None:
+    """Return TLE and its message if the run was too slow.
+
+    A run does not get TLE if it was stopped for another limit, or if its stack overflowed.
+    """
     stopped = execution.stopped_for == "time"
     if not stopped and (execution.stopped_for or execution.time_s <= limits.time_s):
         return None
-    # Filling and unwinding a large stack takes time, but the recursion is the fault to fix.
+    # Filling and unwinding a large stack takes time, but the bug to fix is the recursion.
     if overflowed_its_stack(execution):
         return None
     message = (
@@ -42,8 +47,14 @@ def time_limit_failure(execution: Execution, limits: Limits) -> Fault | None:
     return Verdict.TLE, message
 
 
-def other_failure(execution: Execution, limits: Limits, language: Language) -> Fault | None:
-    """Return the first fault other than time: the limit it was stopped for, MLE, OLE, RTE."""
+def other_failure(
+    execution: Execution, limits: Limits, language: Language
+) -> VerdictAndMessage | None:
+    """Return the verdict and the message for a failure that is not about time, or None.
+
+    If the run was stopped for its output, that comes first. Then the order is MLE, OLE, RTE. A
+    crash with a syntax error and no output is CE.
+    """
     memory_limit = f"the limit is {exact_size(limits.memory_bytes)}"
     too_much_output = Verdict.OLE, f"printed over the limit of {exact_size(limits.output_bytes)}"
     crashed = execution.exit_status != 0
@@ -53,18 +64,18 @@ def other_failure(execution: Execution, limits: Limits, language: Language) -> F
     if execution.memory_bytes > limits.memory_bytes:
         verb = "stopped at" if execution.stopped_for == "memory" else "used"
         return Verdict.MLE, f"{verb} {size(execution.memory_bytes)}; {memory_limit}"
-    if crashed and (refusal := _refused_allocation(execution)):
-        return refusal
+    if crashed and (refused := _refused_allocation(execution)):
+        return refused
     if execution.output_bytes > limits.output_bytes:
         return too_much_output
     if not crashed:
         return None
-    last_words = crash_message(execution.stderr_tail, language)
+    crash_text = crash_message(execution.stderr_tail, language)
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
-        return Verdict.CE, last_words
-    message = ending(execution) + (f": {last_words}" if last_words else "")
-    hint = _stack_hint(execution, language) or _interpreter_hint(last_words, language)
+        return Verdict.CE, crash_text
+    message = ending(execution) + (f": {crash_text}" if crash_text else "")
+    hint = _stack_hint(execution, language) or _interpreter_hint(crash_text, language)
     return Verdict.RTE, f"{message}; {hint}" if hint else message
 
 
@@ -83,9 +94,9 @@ def _stack_hint(execution: Execution, language: Language) -> str | None:
     )
 
 
-def _interpreter_hint(last_words: str, language: Language) -> str | None:
+def _interpreter_hint(crash_text: str, language: Language) -> str | None:
     """Name the interpreter that lacks a module. It may not be the user's `python3`."""
-    if language.family != "python" or not re.match(_MISSING_MODULE, last_words):
+    if language.family != "python" or not re.match(_MISSING_MODULE, crash_text):
         return None
     interpreter = language.run[0].replace("{python}", sys.executable)
     return (
@@ -94,14 +105,18 @@ def _interpreter_hint(last_words: str, language: Language) -> str | None:
     )
 
 
-def thread_memory_failure(execution: Execution) -> Fault | None:
-    """Explain a wrong output by a thread that ran out of memory, which leaves the status at 0."""
+def thread_memory_failure(execution: Execution) -> VerdictAndMessage | None:
+    """Return MLE if a thread ran out of memory.
+
+    The program still exits with status 0, so without this the verdict would be WA.
+    """
     died = re.search(rb"(?:Exception|ExceptionHandler) in thread ", execution.stderr_tail)
     return _refused_allocation(execution) if died else None
 
 
-def _refused_allocation(execution: Execution) -> Fault | None:
-    # An earlier traceback is of an error that the program got over.
+def _refused_allocation(execution: Execution) -> VerdictAndMessage | None:
+    """Return MLE if the program's last error says that it could not allocate memory."""
+    # Only the last traceback counts. The program recovered from any earlier error.
     last_error = execution.stderr_tail.rpartition(b"Traceback (most recent call last):")[2]
-    refusal = re.search(_OUT_OF_MEMORY, last_error)
-    return (Verdict.MLE, f"an allocation was refused: {last_line(refusal[0])}") if refusal else None
+    refused = re.search(_OUT_OF_MEMORY, last_error)
+    return (Verdict.MLE, f"an allocation was refused: {last_line(refused[0])}") if refused else None

@@ -75,7 +75,7 @@ def require_valid(session: Session, case: Case, text: CaseText) -> None:
     message = f"{text.label} is invalid: {rejection}"
     if text.repairs:
         # The validator's line numbers refer to the repaired text, which the user has not seen.
-        quoted = _quote_mentioned_line(rejection.words, text.path)
+        quoted = _quote_mentioned_line(rejection.message, text.path)
         message += f". The input was repaired first ({', '.join(text.repairs)}){quoted}"
     raise JudgeError(message)
 

@@ -54,7 +54,8 @@ def test_time_limit_that_cannot_be_derived_is_an_error(tmp_path):
     package = Package(tmp_path)
     package.submit("accepted/echo.py", "def (:")
     assert (
-        "cannot derive a time limit, as submissions/accepted/echo.py gets CE" in package.refusal()
+        "cannot derive a time limit, because submissions/accepted/echo.py gets CE"
+        in package.refusal()
     )
 
 

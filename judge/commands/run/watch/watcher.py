@@ -12,7 +12,7 @@ from judge.commands.run.watch.snapshot import Snapshot, take_snapshot
 from judge.execution.pool import Pool
 from judge.formats.load import Selection, find_root
 from judge.judging.fingerprint import Fingerprints, fingerprint_problem
-from judge.judging.invalid_inputs import Findings
+from judge.judging.invalid_inputs import Validations
 from judge.judging.judge_problem import judge_problem
 from judge.judging.result_store import ResultStore, RunMode
 from judge.judging.session import Session
@@ -39,7 +39,7 @@ class Watcher:
         self._pool: Pool | None = None
         # What the last round found. All three are indexed by fingerprints.
         self._results = ResultStore()
-        self._findings: Findings = {}
+        self._validations: Validations = {}
         self._time_limits: dict[str, float] = {}
         self._outputs: tempfile.TemporaryDirectory[str] | None = None
         # The files that changed and the number of runs, both since the last completed round.
@@ -81,13 +81,13 @@ class Watcher:
         mode = RunMode(options["fast"], options["keep"])
         fingerprints = _fingerprints(before, time_s)
         reused = session.results.reuse(self._results, fingerprints, session.problem, mode)
-        keys, known = fingerprints.validations, self._findings
-        findings = {name: known[key] for name, key in keys.items() if key in known}
+        keys, known = fingerprints.validations, self._validations
+        validations = {name: known[key] for name, key in keys.items() if key in known}
         self._pool = session.pool
         try:
             # The problem may have changed during the builds.
             self._on_wake(True)
-            problem_result = judge_problem(session, on_result, findings=findings, **options)
+            problem_result = judge_problem(session, on_result, validations=validations, **options)
         except Outdated:
             problem_result = None
         finally:
@@ -96,9 +96,9 @@ class Watcher:
             if before.is_outdated():
                 raise KeyboardInterrupt
             return problem_result
-        # Copy the findings, so that a validator that is still running cannot add one after the next
+        # Make a copy, so that a validator that is still running cannot add to it after the next
         # snapshot.
-        findings = dict(findings)
+        validations = dict(validations)
         # There may be new dependencies, because validators are built only when a run fails.
         before = self._update_dependencies()
         self._update_snapshot()
@@ -110,8 +110,8 @@ class Watcher:
         self._results = ResultStore(fingerprints)
         for result in self._keep_outputs(results, session.pool.workspace):
             self._results.add(result, mode)
-        self._findings = {
-            fingerprints.validations[name]: reason for name, reason in findings.items()
+        self._validations = {
+            fingerprints.validations[name]: reason for name, reason in validations.items()
         }
         self._time_limits = {fingerprints.time_limit: time_s}
         if not problem_result or written or not self._snapshot.is_equivalent_to(before):
