@@ -29,7 +29,7 @@ ProgramTest = Callable[[Session, Program, Case | None], Finding | None]
 def check_helpers(
     session: Session, valid_cases: Sequence[Case], validators: Sequence[Validator]
 ) -> Iterator[CheckSection]:
-    """Yield a section for each of these programs that the problem has.
+    """Test the problem's generator, tidy program, visualizer and reference, if it has them.
 
     `validators` must hold only working validators. The broken ones have already been reported.
     """
