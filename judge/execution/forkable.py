@@ -28,7 +28,7 @@ def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
     Return None if the program needs a fresh process.
     """
     arguments = command.arguments
-    if command.confinement or arguments[0] != sys.executable or len(arguments) < 2:
+    if command.sandbox_access or arguments[0] != sys.executable or len(arguments) < 2:
         return None
     if not os.path.isabs(path := arguments[1]):
         return None

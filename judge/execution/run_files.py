@@ -13,11 +13,11 @@ def with_run_files(command: Command, folder: Path | None) -> Command:
     # Leave a program that cannot start as it is. In a shell, it would seem to have crashed.
     if folder is None or not os.access(command.arguments[0], os.X_OK):
         return command
-    confinement = command.confinement
-    if confinement:
-        confinement = confinement._replace(reads=(*confinement.reads, folder))
+    sandbox_access = command.sandbox_access
+    if sandbox_access:
+        sandbox_access = sandbox_access._replace(reads=(*sandbox_access.reads, folder))
     original = command.arguments
     # If the command already copies a folder, copy this one after it, so that its files win.
     index = len(_COPY_THEN_RUN) + 1 if original[: len(_COPY_THEN_RUN)] == _COPY_THEN_RUN else 0
     arguments = (*original[:index], *_COPY_THEN_RUN, str(folder), *original[index:])
-    return command._replace(arguments=arguments, confinement=confinement)
+    return command._replace(arguments=arguments, sandbox_access=sandbox_access)

@@ -278,7 +278,7 @@ class Runner:
         }
         if paths.seal_stdin:
             request["seal_stdin"] = True
-        if command.confinement:
+        if command.sandbox_access:
             from judge.execution.sandbox import sandbox_command
 
             request["arguments"], request["sandbox"] = sandbox_command(

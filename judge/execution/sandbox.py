@@ -49,11 +49,11 @@ def sandbox_command(
     command: Command, limits: Limits, workspace: Path
 ) -> tuple[list[bytes], "Sandbox"]:
     """Return the arguments that run a command in the sandbox, and the launcher's settings."""
-    assert command.confinement
+    assert command.sandbox_access
     if not os.access(command.arguments[0], os.X_OK):
         raise StartError("no such program, or it is not executable")
     common = _common_setup()
-    arguments = [*common.options, *_mounts(command.confinement, workspace)]
+    arguments = [*common.options, *_mounts(command.sandbox_access, workspace)]
     for folder in (_SCRATCH, "/dev/shm"):
         arguments += ["--size", str(limits.memory_bytes), "--tmpfs", folder]
     for folder in ("/proc", "/"):
@@ -61,7 +61,7 @@ def sandbox_command(
     for name, value in (_ENVIRONMENT | dict(command.environment)).items():
         arguments += ["--setenv", name, value]
     arguments += ["--chdir", _SCRATCH, "--", *common.prefix, *command.arguments]
-    writes = [os.fsencode(path) for path in command.confinement.writes]
+    writes = [os.fsencode(path) for path in command.sandbox_access.writes]
     return [os.fsencode(each) for each in arguments], common.settings | {"writable_folders": writes}
 
 
@@ -155,15 +155,15 @@ def _identity_map(known: list[range]) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _mounts(confinement: SandboxAccess, workspace: Path) -> list[str]:
+def _mounts(sandbox_access: SandboxAccess, workspace: Path) -> list[str]:
     """Return the bubblewrap options that show the allowed paths and cover the hidden folders.
 
     A hidden folder is covered with an empty one. A folder is mounted before the paths inside it, so
     the most specific rule for a path wins.
     """
-    allowed = dict.fromkeys(confinement.reads, "--ro-bind")
-    allowed |= dict.fromkeys(confinement.writes, "--bind")
-    hidden = (*confinement.hidden, workspace, Path(os.path.expanduser("~")))
+    allowed = dict.fromkeys(sandbox_access.reads, "--ro-bind")
+    allowed |= dict.fromkeys(sandbox_access.writes, "--bind")
+    hidden = (*sandbox_access.hidden, workspace, Path(os.path.expanduser("~")))
     visible = [Path(each) for each in _SYSTEM_FOLDERS if not os.path.islink(each)] + list(allowed)
     covered = set(_exposed_paths(hidden, visible)) - allowed.keys()
     arguments = []
@@ -172,7 +172,7 @@ def _mounts(confinement: SandboxAccess, workspace: Path) -> list[str]:
         if path in covered:
             arguments += ["--tmpfs", str(path)]
         # Skip a path that is already visible. It may be a link, and a link cannot be mounted on.
-        elif path in confinement.writes or not _is_visible(path, visibility):
+        elif path in sandbox_access.writes or not _is_visible(path, visibility):
             arguments += [allowed[path], str(path), str(path)]
         visibility[path] = path not in covered
     return arguments + [argument for path in covered for argument in ("--remount-ro", str(path))]

@@ -32,9 +32,9 @@ def check_sandbox(pool: Pool) -> None:
     set_overhead(min(max(0.0, inside_s - outside_s), _MAX_OVERHEAD_S))
 
 
-def _shell_cpu_s(runner: Runner, confinement: SandboxAccess | None) -> float:
+def _shell_cpu_s(runner: Runner, sandbox_access: SandboxAccess | None) -> float:
     """Return the lowest CPU time of three runs of a shell that does nothing."""
-    command = Command(("/bin/sh", "-c", ":"), confinement=confinement)
+    command = Command(("/bin/sh", "-c", ":"), sandbox_access=sandbox_access)
     limits = Limits(time_s=_TIME_LIMIT_S)
     runs = [runner.execute(command, Path(os.devnull), limits, _TIME_LIMIT_S) for _ in range(3)]
     if runs[0].exit_status != 0:

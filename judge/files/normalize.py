@@ -11,7 +11,7 @@ from pathlib import Path
 from judge.files.chunks import read_chunks
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
-from judge.model.quantities import count, some
+from judge.model.quantities import count, short_list
 
 _MAX_SETTINGS_BYTES = 64 * 1024
 # UTF-32 must be tested first, because its little-endian mark starts with the mark of UTF-16.
@@ -80,7 +80,7 @@ def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ..
         return new_cases, None
     return new_cases, (
         f"judging with normalized copies of {count(len(labels), 'case file')} saved with "
-        f"{', '.join(sorted(defects))}: {some(labels)}. "
+        f"{', '.join(sorted(defects))}: {short_list(labels)}. "
         "`raw_cases: true` in judge.yaml reads them byte for byte"
     )
 

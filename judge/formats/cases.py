@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from judge.files.folders import natural_key, walk_files
 from judge.model.errors import JudgeError
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 # In every format, a path that selects a case may start with this folder.
 CASES_FOLDER = "cases"
@@ -60,7 +60,7 @@ def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
     for pattern in patterns:
         matches = _matching(names, pattern) or _matching(names, as_case_name(pattern, CASES_FOLDER))
         if not matches:
-            known = some(sorted(names, key=natural_key), 5)
+            known = short_list(sorted(names, key=natural_key), 5)
             raise JudgeError(f"--case {pattern}: matches no case; the cases are {known}")
         selected.update(matches)
     return selected

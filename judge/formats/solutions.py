@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from judge.model.errors import JudgeError
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
 # In every format, a path on the command line may start in this folder.
@@ -53,7 +53,7 @@ def resolve_solution(
         name = _name_of(base / wanted, root)
         if (base / wanted).is_dir() and name not in MUST_GET:
             return [name]
-    choices = some([Path(name).stem for name in known], 10) or "none"
+    choices = short_list([Path(name).stem for name in known], 10) or "none"
     raise JudgeError(f"no solution or file is called `{wanted}`; the solutions are: {choices}")
 
 

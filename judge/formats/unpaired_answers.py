@@ -8,7 +8,7 @@ from pathlib import Path
 from judge.files.folders import is_junk, natural_key, walk_files
 from judge.formats.cases import list_case_files
 from judge.model.problem import Problem
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 # The words that other judges and contest archives use in the name of an answer file or its folder.
 _ANSWER_WORDS = frozenset(
@@ -51,7 +51,7 @@ def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str |
     if not (unanswered and unpaired):
         return None
     return (
-        f"{some(sorted(unpaired, key=natural_key))} may be the missing "
+        f"{short_list(sorted(unpaired, key=natural_key))} may be the missing "
         f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its NAME.in as "
         f"NAME{extensions[0]}, and move away any file that is not an answer"
     )

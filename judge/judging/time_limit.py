@@ -10,7 +10,7 @@ from judge.judging.attempt import CLOSE_FROM, CUTOFF, attempt
 from judge.judging.plan import PlannedRun
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
-from judge.model.quantities import count, duration, exact_duration, some
+from judge.model.quantities import count, duration, exact_duration, short_list
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
@@ -55,7 +55,7 @@ def derive_time_limit(
     note(
         f"the time limit is {exact_duration(limit_s)}: {rule.factor:g} times the "
         f"{duration(slowest.time_s)} of {slowest.solution.name} on {slowest.case.name}, rounded up"
-        + (f"; could not time {some(untimed)}" if untimed else "")
+        + (f"; could not time {short_list(untimed)}" if untimed else "")
     )
     reusable = (each for each in timed if not (each.close_to_limit or each.verdict is Verdict.TLE))
     return limit_s, [each for each in reusable if each.time_s < CLOSE_FROM * limit_s]

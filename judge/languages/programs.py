@@ -9,7 +9,7 @@ from judge.files.folders import natural_key, unreadable_because, walk_files
 from judge.languages.table import SCRIPTS, language_of
 from judge.model.errors import JudgeError, ProgramError
 from judge.model.program import Language, Program
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 _MAX_FILES = 10_000
 _MAIN_STEMS = ("main", "__main__")
@@ -59,7 +59,9 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
     entry_files = [each for each in entry_files if each in sources] or sources
     if len(entry_files) > 1 and language.family not in _FAMILIES_THAT_FIND_MAIN:
         main = "main" + language.extensions[0]
-        raise ProgramError(name, f"could start in {some(entry_files)}; call one of them {main}")
+        raise ProgramError(
+            name, f"could start in {short_list(entry_files)}; call one of them {main}"
+        )
     sources = sorted(sources, key=lambda each: each != entry_files[0])
     for source in sources:
         if reason := unreadable_because(path / source):

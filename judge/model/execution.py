@@ -32,7 +32,7 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
     # If this is None, the program runs outside the sandbox, with the user's own permissions.
-    confinement: SandboxAccess | None = None
+    sandbox_access: SandboxAccess | None = None
     # The arguments that name files for the program to read. The runner passes copies instead.
     read_files: tuple[Path, ...] = ()
 

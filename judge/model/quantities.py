@@ -28,7 +28,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
-def some(names: list[str], max_names: int = 3) -> str:
+def short_list(names: list[str], max_names: int = 3) -> str:
     """List the first few names, and count the rest: `a, b, c and 2 more`."""
     rest = f" and {len(names) - max_names:,} more" if len(names) > max_names else ""
     return ", ".join(names[:max_names]) + rest

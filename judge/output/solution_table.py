@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.model.quantities import duration, size, some
+from judge.model.quantities import duration, short_list, size
 from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.grid import Cell
@@ -79,5 +79,5 @@ def overview(
     )
     if failures_by_case:
         cases = [f"{name} ({number:,})" for name, number in failures_by_case.most_common(3)]
-        lines.append(f"Failed most often: {some(cases)}")
+        lines.append(f"Failed most often: {short_list(cases)}")
     return lines

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from judge.model.expectation import Rule
-from judge.model.quantities import count, duration, exact_duration, exact_size, some
+from judge.model.quantities import count, duration, exact_duration, exact_size, short_list
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 
@@ -64,7 +64,7 @@ def _first_verdict(results: Sequence[Result]) -> str:
     """Describe the first result's verdict and the cases that got it, such as `WA on big`."""
     verdict = results[0].verdict
     names = [result.case.name for result in results if result.verdict is verdict]
-    return f"{verdict} on {some(names, 1)}"
+    return f"{verdict} on {short_list(names, 1)}"
 
 
 def _count_verdicts(results: Sequence[Result]) -> str:
@@ -83,7 +83,7 @@ def close_to_limit_remark(problem_result: ProblemResult, names: dict[str, str]) 
         f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
         for result in close
     ]
-    return f"! close to the time limit, so timed alone: {some(runs)}" if close else None
+    return f"! close to the time limit, so timed alone: {short_list(runs)}" if close else None
 
 
 def remarks(problem_result: ProblemResult) -> list[str]:
@@ -94,7 +94,7 @@ def remarks(problem_result: ProblemResult) -> list[str]:
     varying = (each for each in problem_result.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
         order = "WA when forked or on PyPy, then AC in a fresh CPython process"
-        lines.append(f"Output varies: {order}: {some(runs)}")
+        lines.append(f"Output varies: {order}: {short_list(runs)}")
     not_run = sum(map(problem_result.not_run, problem_result.solution_results))
     if (
         not_run

@@ -8,7 +8,7 @@ from judge.formats.case_store import answered_cases
 from judge.judging.attempt import attempt
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Solution
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 from judge.testgen.oracle import Oracle, Vote
 
 
@@ -36,7 +36,7 @@ class EmptyOutputs:
         voters, case = [each.solution for each in vote.majority], self._smallest_with_answer
         if case and all(self._prints_nothing(runner, each, case) for each in voters):
             raise JudgeError(
-                f"the output of {some([each.name for each in voters])} is empty on "
+                f"the output of {short_list([each.name for each in voters])} is empty on "
                 f"{vote.case.name}, and also on {case.input_label}, whose answer is not empty; "
                 "a solution must read stdin and print to stdout, so remove any `freopen` or "
                 "output file"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judge.commands.add.result import Addition, SavedFile
-from judge.model.quantities import MB, count, size, some
+from judge.model.quantities import MB, count, short_list, size
 from judge.model.result import Result
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.failure import explain
@@ -23,7 +23,7 @@ def render(addition: Addition, view: View) -> str:
     if addition.saved and _is_unconfirmed(addition) and not addition.answer_given:
         lines += _quoted(addition.saved[1], view)
     if addition.duplicates:
-        warning = f"duplicate: the same input as {some([*addition.duplicates])}"
+        warning = f"duplicate: the same input as {short_list([*addition.duplicates])}"
         lines.append(view.wrap(warning, f"  {'warning':<10}", _INDENT))
     return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
 
@@ -52,7 +52,7 @@ def _rows(addition: Addition) -> Iterator[tuple[str, str]]:
         if repairs:
             yield "repaired", f"the {part}: {'; '.join(repairs)}"
     if addition.validators:
-        yield "input", f"validated by {some([*addition.validators])}"
+        yield "input", f"validated by {short_list([*addition.validators])}"
     else:
         yield "input", "not validated: the problem has no validator"
     if addition.agreement.failures:
@@ -83,7 +83,7 @@ def _disagreement(addition: Addition) -> Iterator[tuple[str, str]]:
         yield "answer", f"no agreement; the expected output above is from {agreement.source.name}"
     if agreement.passes:
         yield "pass", _names(agreement.passes)
-    yield "fail", some([f"{r.solution.name} ({r.verdict})" for r in agreement.failures], 20)
+    yield "fail", short_list([f"{r.solution.name} ({r.verdict})" for r in agreement.failures], 20)
     yield "next", _advice(addition)
 
 
@@ -120,7 +120,7 @@ def _is_unconfirmed(addition: Addition) -> bool:
 
 
 def _names(results: Sequence[Result]) -> str:
-    return some([result.solution.name for result in results], 5)
+    return short_list([result.solution.name for result in results], 5)
 
 
 def _size(file: SavedFile) -> str:

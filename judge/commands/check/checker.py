@@ -13,7 +13,7 @@ from judge.files.chunks import read_chunks
 from judge.judging.session import Session
 from judge.model.checker import ProtocolProgram
 from judge.model.problem import Case
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
 _MAX_CASES = 8
@@ -116,15 +116,15 @@ def _findings(checker: ProtocolProgram, trials: Sequence[_CheckerTrial]) -> Iter
     if always:
         message = (
             f"accepts {_descriptions(always)} on every case that was tried "
-            f"({some(always[0].accepted)}); in the {checker.protocol} protocol, "
+            f"({short_list(always[0].accepted)}); in the {checker.protocol} protocol, "
             f"exit with {status} only for a correct output"
         )
         yield Finding(_kind(is_certain=True), name, message)
     # This is only a warning, because on some cases an empty or short output may be correct.
     if sometimes := [each for each in trials if each.accepted and each.rejected]:
         message = (
-            f"accepts {_descriptions(sometimes)} on some cases ({some(sometimes[0].accepted)}); "
-            "fix it, unless that output is correct there"
+            f"accepts {_descriptions(sometimes)} on some cases "
+            f"({short_list(sometimes[0].accepted)}); fix it, unless that output is correct there"
         )
         yield Finding(_kind(is_certain=False), name, message)
     if crashes := [each for each in trials if each.crash]:

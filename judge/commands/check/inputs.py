@@ -13,7 +13,7 @@ from judge.judging.session import Session
 from judge.judging.validators import Validator, confirmed_rejection, prepare_validator
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
-from judge.model.quantities import count, some
+from judge.model.quantities import count, short_list
 
 _NORMALIZE_ADVICE = (
     "to make it valid, save it as UTF-8 with no BOM and with LF after every line, "
@@ -69,7 +69,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
             reason = error.reason_for(program.name)
             findings[program.name] = Finding("broken_program", program.name, reason)
     in_order = sorted(findings.values(), key=lambda finding: natural_key(finding.file))
-    names = some([validator.name for validator in problem.validators])
+    names = short_list([validator.name for validator in problem.validators])
     return CheckedInputs(
         CheckSection(
             "inputs", f"{count(len(cases), 'input')} validated by {names}", tuple(in_order)

@@ -13,7 +13,7 @@ from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
 from judge.model.problem import Problem
-from judge.model.quantities import count, duration, exact_duration, some
+from judge.model.quantities import count, duration, exact_duration, short_list
 from judge.model.result import Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.summary import must_fail_outcome
@@ -110,7 +110,8 @@ def _check_expectation(solution_result: SolutionResult) -> Finding | None:
 def _list_verdicts(results: list[Result]) -> str:
     """Name each verdict with its cases, such as "WA on 1, 2; TLE on big"."""
     return "; ".join(
-        f"{verdict} on {some([each.case.name for each in results if each.verdict is verdict])}"
+        f"{verdict} on "
+        + short_list([each.case.name for each in results if each.verdict is verdict])
         for verdict in Counter(result.verdict for result in results)
     )
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.files.folders import natural_key, walk_files
 from judge.model.errors import JudgeError
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 _STARTER = Path(__file__).with_name("starter")
 
@@ -17,7 +17,7 @@ def create_problem(folder: Path) -> list[str]:
         if os.path.lexists(parent) and not parent.is_dir():
             raise JudgeError(f"{parent} is not a folder; choose another place for the problem")
     if existing := [name for name in names if os.path.lexists(folder / name)]:
-        raise JudgeError(f"{folder} already has {some(existing)}; choose another folder")
+        raise JudgeError(f"{folder} already has {short_list(existing)}; choose another folder")
     written = []
     try:
         for name in names:

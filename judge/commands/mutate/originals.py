@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judge.commands.mutate.edits.source import Source
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 
 class Originals(NamedTuple):
@@ -27,7 +27,7 @@ def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals
     chosen = tuple(solution for solution, reason in checked if reason is None)
     left_out = tuple((solution, reason) for solution, reason in checked if reason)
     if not chosen:
-        reasons = some([f"{solution.name} ({reason})" for solution, reason in left_out])
+        reasons = short_list([f"{solution.name} ({reason})" for solution, reason in left_out])
         raise JudgeError(
             "nothing to mutate: there is no usable Python solution that must pass every case"
             + (f"; left out: {reasons}" if reasons else "")

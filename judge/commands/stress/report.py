@@ -10,7 +10,7 @@ from judge.commands.stress.result import (
     line_count,
 )
 from judge.model.problem import Solution
-from judge.model.quantities import count, duration, some
+from judge.model.quantities import count, duration, short_list
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.diff import side_by_side
 from judge.output.failure import explain
@@ -139,7 +139,9 @@ def _summary(outcome: StressOutcome, view: View) -> str:
         seeds = f"seeds {outcome.first_seed} to {last}, " if rounds > 1 else ""
         message = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
         if flaky := list(map(str, outcome.unconfirmed)):
-            message += f", but {len(flaky):,} failed once and then passed (--seed {some(flaky)})"
+            message += (
+                f", but {len(flaky):,} failed once and then passed (--seed {short_list(flaky)})"
+            )
     else:
         failed_solution = failure.details.failed_solution
         message = f"{failed_solution.name} fails" if failed_solution else "the solutions disagree"
@@ -160,7 +162,7 @@ def _summary(outcome: StressOutcome, view: View) -> str:
 
 
 def _names(solutions: Iterable[Solution]) -> str:
-    return some([solution.name for solution in solutions], 4)
+    return short_list([solution.name for solution in solutions], 4)
 
 
 def _size(lines: int, size: int) -> str:

@@ -11,7 +11,7 @@ from judge.formats.kattis.metadata import Version
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, CaseGroup
-from judge.model.quantities import count, some
+from judge.model.quantities import count, short_list
 
 DATA_FOLDER = "data"
 _SECRET = "secret"
@@ -61,7 +61,7 @@ class Data:
         """Return the selected cases, and the number of cases that were left out."""
         if self._unused_files:
             shape = "NAME.in with NAME.ans in data/sample or data/secret"
-            note(f"not part of any case ({shape}): {some(self._unused_files)}")
+            note(f"not part of any case ({shape}): {short_list(self._unused_files)}")
         cases = self.answered if selection.unfinished else self.cases
         if not (cases or selection.unfinished):
             folder = self._files.root / _JUDGED_FOLDERS[1]
@@ -72,7 +72,7 @@ class Data:
         selected = [case for case in cases if case.name in names]
         if unanswered := [case.input_label for case in selected if case.name in self._unanswered]:
             raise JudgeError(
-                f"{count(len(unanswered), 'case')} with no answer: {some(unanswered)}; "
+                f"{count(len(unanswered), 'case')} with no answer: {short_list(unanswered)}; "
                 "put NAME.ans beside each NAME.in"
             )
         return selected, len(cases) - len(selected)

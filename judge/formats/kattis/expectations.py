@@ -10,7 +10,7 @@ from judge.formats.kattis.files import PackageFiles, words_of
 from judge.formats.kattis.globs import parse_glob
 from judge.formats.kattis.metadata import Version
 from judge.model.expectation import BASIC_VERDICTS, Rule
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
 SUBMISSIONS_FOLDER = "submissions"
@@ -88,7 +88,7 @@ class SubmissionRules:
         if self._dropped_messages:
             note(f"{_FILE}: `message` is not checked, because the package has no output validator")
         if self._unchecked_scopes:
-            scopes = some(sorted(self._unchecked_scopes))
+            scopes = short_list(sorted(self._unchecked_scopes))
             note(f"{_FILE}: the rule for {scopes} is not checked, because no case matches")
         relative = [name.removeprefix(f"{SUBMISSIONS_FOLDER}/") for name in names]
         unmatched = [
@@ -97,7 +97,7 @@ class SubmissionRules:
             if pattern not in self.folders and not any(map(matches, relative))
         ]
         if unmatched:
-            note(f"{_FILE}: no submission matches {some(unmatched)}")
+            note(f"{_FILE}: no submission matches {short_list(unmatched)}")
 
     def _read_entry(self, source: YamlSource, pattern: str, node: yaml.Node) -> SubmissionSettings:
         """Read one entry of submissions.yaml. An entry for a standard folder changes its rule."""

@@ -18,7 +18,7 @@ from judge.formats.selection import Selection
 from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, CaseGroup, Problem, Solution, TimeLimitRule
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 CaseOrGroup = TypeVar("CaseOrGroup", Case, CaseGroup)
 
@@ -53,12 +53,13 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     submissions = Submissions(files, metadata, rules, config.languages)
 
     if not_run := validators.not_run + data.other_folders:
-        note(f"not supported, so not run: {some(not_run, 10)}")
+        note(f"not supported, so not run: {short_list(not_run, 10)}")
     if files.misnamed:
         allowed = "the format allows only letters, digits, `_`, `.` and `-` in a name"
-        note(f"skipped, because {allowed}: {some(files.misnamed)}")
+        note(f"skipped, because {allowed}: {short_list(files.misnamed)}")
     if files.disabled:
-        note(f"skipped, because the name ends in .disabled or .template: {some(files.disabled)}")
+        disabled = short_list(files.disabled)
+        note(f"skipped, because the name ends in .disabled or .template: {disabled}")
     solutions = _select_solutions(submissions, selection, root, note)
     cases, left_out = data.select(selection, note)
 
@@ -96,7 +97,7 @@ def _select_solutions(
     if selection.unfinished and not (selection.solutions or selection.keep_load_failures):
         # A command that makes cases does not judge the package, so the other solutions are enough.
         if refused := [each.name for each in solutions if each.load_failure]:
-            note(f"left out, because `judge run` cannot judge them: {some(refused, 10)}")
+            note(f"left out, because `judge run` cannot judge them: {short_list(refused, 10)}")
         solutions = tuple(each for each in solutions if not each.load_failure)
     if not (solutions or selection.solutions_optional):
         raise JudgeError(f"no solutions in {root / SUBMISSIONS_FOLDER}; add one to accepted/")

@@ -15,7 +15,7 @@ from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, Expectation, Rule
 from judge.model.problem import Solution
 from judge.model.program import BuildFailure, Language, Program
-from judge.model.quantities import exact_size, some
+from judge.model.quantities import exact_size, short_list
 from judge.model.verdict import Verdict
 
 _ANY_VERDICT = Expectation((Rule(),))
@@ -73,12 +73,14 @@ class Submissions:
     def _report_unjudged(self, note: Callable[[str], None]) -> None:
         if self._skipped:
             folders = ", ".join(self._rules.folders)
-            note(f"not judged: {some(self._skipped, 10)}; put each submission in one of: {folders}")
+            skipped = short_list(self._skipped, 10)
+            note(f"not judged: {skipped}; put each submission in one of: {folders}")
         self._rules.report_unused(list(self.all), note)
         if without_rules := [
             name for name, each in self.all.items() if each.expectation == _ANY_VERDICT
         ]:
-            note(f"no rule from a folder or from submissions.yaml applies to {some(without_rules)}")
+            names = short_list(without_rules)
+            note(f"no rule from a folder or from submissions.yaml applies to {names}")
 
     def _read(self, name: str) -> Solution:
         settings = self._rules.settings_for(name)

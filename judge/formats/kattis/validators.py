@@ -10,7 +10,7 @@ from judge.model.checker import Checker, Exact, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
 from judge.model.problem import CTD_LANGUAGE
 from judge.model.program import Language, Program
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 _INPUT_FOLDERS = ("input_validators", "input_format_validators")
 _LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
@@ -99,8 +99,9 @@ def _custom_validator(
         kind = max(declared)
         raise JudgeError(f"{METADATA_NAME} says `{kind}`, but {folder}/ has no program; add it")
     if found and version is Version.LEGACY and not declared:
-        note(f"not run, because {METADATA_NAME} does not say `validation: custom`: {some(found)}")
+        names = short_list(found)
+        note(f"not run, because {METADATA_NAME} does not say `validation: custom`: {names}")
         return None
     if len(found) > 1:
-        raise JudgeError(f"{some(found)}: more than one output validator is not supported")
+        raise JudgeError(f"{short_list(found)}: more than one output validator is not supported")
     return found[0] if found else None

@@ -9,7 +9,7 @@ from judge.formats.cases import CASES_FOLDER, list_case_files, selected_names
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, CaseGroup, DefectNote, Problem, group_names
-from judge.model.quantities import count, some
+from judge.model.quantities import count, short_list
 
 
 def with_cases(problem: Problem, selection: Selection, note: Callable[[str], None]) -> Problem:
@@ -22,7 +22,7 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
     if unused := files.others + files.answers_without_input:
-        listed = some([*map(_label, unused)])
+        listed = short_list([*map(_label, unused)])
         note(DefectNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
     if selection.unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
@@ -37,7 +37,7 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
             "put NAME.out beside each NAME.in, or run `judge add --missing`"
         )
         raise JudgeError(
-            f"{count(len(unanswered), 'case')} with no answer: {some(unanswered)}; {advice}"
+            f"{count(len(unanswered), 'case')} with no answer: {short_list(unanswered)}; {advice}"
         )
     cases = []
     for name in names:

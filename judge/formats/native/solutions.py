@@ -14,7 +14,7 @@ from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, expect_verdict
 from judge.model.problem import Solution
 from judge.model.program import Language
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 
 # A file with one of these extensions is surely a solution. If no language is set up for it, that is
 # an error and not just a note, because exit status 0 would suggest that the solution passed.
@@ -119,7 +119,7 @@ def _preferred_script(
     scripts = list(filter(is_script, matches))
     if len(matches) < 2 or len(scripts) != 1:
         return None
-    others = some([name for name in matches if name not in scripts])
+    others = short_list([name for name in matches if name not in scripts])
     note(f"`{wanted}` means {scripts[0]} here; for {others}, give the path")
     return scripts[0]
 
@@ -130,16 +130,16 @@ def _report_unjudged(
     """Report the files and folders under solutions/ that are not judged, so that none is missed."""
     if sources := [name for name in unknown if name.lower().endswith(_SOURCE_EXTENSIONS)]:
         raise JudgeError(
-            f"{some(sources)}: no language has this extension; add one under `languages` in "
+            f"{short_list(sources)}: no language has this extension; add one under `languages` in "
             "judge.yaml, or name the solutions to judge"
         )
     if unknown:
-        note(f"not judged, because no language has that extension: {some(unknown, 10)}")
+        note(f"not judged, because no language has that extension: {short_list(unknown, 10)}")
     if folders := sorted(name + "/" for name in skipped_folders):
         verdict_folders = ", ".join(os.path.basename(name) for name in list(MUST_GET)[1:])
         note(
-            f"not judged: {some(folders, 10)}; a folder is judged if it is one program with a main "
-            f"file such as main.cpp, or if its name is one of: {verdict_folders}"
+            f"not judged: {short_list(folders, 10)}; a folder is judged if it is one program with "
+            f"a main file such as main.cpp, or if its name is one of: {verdict_folders}"
         )
 
 

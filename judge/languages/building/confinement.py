@@ -49,7 +49,7 @@ def confine(
     linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
     visible = tuple(dict.fromkeys(each for each in (*reads, *own_paths) if each.exists()))
     return command._replace(
-        environment=environment, confinement=SandboxAccess(visible, writes, (root, *linked))
+        environment=environment, sandbox_access=SandboxAccess(visible, writes, (root, *linked))
     )
 
 

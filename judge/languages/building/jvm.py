@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judge import log
 from judge.model.program import BuildFailure, Program
-from judge.model.quantities import some
+from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
 # Comments and literals are tokens too, so that their text is not mistaken for code. An unclosed one
@@ -78,7 +78,9 @@ def main_class(program: Program, output: Path) -> str | BuildFailure:
     for wanted in (_public_type(entry.read_bytes()), entry.stem, "Main", "MainKt"):
         if len(found := [name for name in best if name.rpartition(".")[2] == wanted]) == 1:
             return found[0]
-    return BuildFailure(Verdict.CE, f"{some(best)} all have a main method; call one of them Main")
+    return BuildFailure(
+        Verdict.CE, f"{short_list(best)} all have a main method; call one of them Main"
+    )
 
 
 def _classes(output: Path) -> Iterator[tuple[str, bytes]]:

@@ -6,7 +6,7 @@ The names in them are not escaped. Each format must escape them.
 import math
 
 from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio, Sample, Variant
-from judge.model.quantities import count, duration, exact_duration, some
+from judge.model.quantities import count, duration, exact_duration, short_list
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.view import short_names
 
@@ -169,5 +169,5 @@ def _factor_text(value: float) -> str:
 
 def _join_names(names: list[str]) -> str:
     if len(names) == 1 or len(names) > 5:
-        return some(names, 5)
+        return short_list(names, 5)
     return f"{', '.join(names[:-1])} and {names[-1]}"

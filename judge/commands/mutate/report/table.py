@@ -12,7 +12,7 @@ from judge.commands.mutate.result import (
     State,
     Survivor,
 )
-from judge.model.quantities import count, exact_duration, exact_size, some
+from judge.model.quantities import count, exact_duration, exact_size, short_list
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.progress import bar
@@ -67,7 +67,7 @@ def _heading(mutation: MutationResult, view: View) -> str:
     names: dict[str, list[str]] = defaultdict(list)
     for solution, reason in mutation.left_out:
         names[reason].append(solution.name)
-    lines += [view.wrap(f"left out: {some(names[reason])}: {reason}") for reason in names]
+    lines += [view.wrap(f"left out: {short_list(names[reason])}: {reason}") for reason in names]
     return "\n".join(lines)
 
 

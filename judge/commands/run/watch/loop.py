@@ -11,7 +11,7 @@ from judge.cli.signals import InterruptDelay
 from judge.cli.wrapper import run_command
 from judge.commands.run.once import judge_and_report
 from judge.commands.run.watch.watcher import Outdated, Watcher
-from judge.model.quantities import count, some
+from judge.model.quantities import count, short_list
 from judge.model.verdict import ExitStatus
 from judge.output import console
 
@@ -32,7 +32,7 @@ def watch(options: Namespace) -> ExitStatus:
             if console.is_terminal(sys.stdout):
                 console.write(_CLEAR_SCREEN)
             if watcher.changed:
-                console.note(f"{some(watcher.changed)} changed")
+                console.note(f"{short_list(watcher.changed)} changed")
             interrupt_delay = InterruptDelay()
             try:
                 status = run_command(partial(judge_once, interrupt_delay=interrupt_delay), options)
