@@ -1,4 +1,4 @@
-"""The streaming code against plain definitions, wherever the chunks happen to end."""
+"""The code that reads in chunks must agree with simple definitions, wherever the chunks end."""
 
 from itertools import pairwise, takewhile
 
@@ -32,14 +32,16 @@ def pieces(data, points):
 
 
 @given(texts, texts, texts, cuts, cuts)
-def test_first_mismatch_is_the_length_of_the_common_start(start, left, right, ours, theirs):
+def test_first_mismatch_is_the_length_of_the_common_start(
+    start, left, right, left_cuts, right_cuts
+):
     left, right = (start + left).encode(), (start + right).encode()
     expected = None if left == right else common_length(left, right)
-    assert first_mismatch(pieces(left, ours), pieces(right, theirs)) == expected
+    assert first_mismatch(pieces(left, left_cuts), pieces(right, right_cuts)) == expected
 
 
 @given(paddings, texts, texts, texts)
-def test_only_equal_bytes_pass_and_the_place_is_right(case, padding, start, answer, output):
+def test_only_equal_bytes_pass_and_the_position_is_right(case, padding, start, answer, output):
     answer, output = ("." * padding + start + end for end in (answer, output))
     case.answer.write_bytes(answer.encode())
     case.input.write_bytes(output.encode())
@@ -61,10 +63,12 @@ def test_only_equal_bytes_pass_and_the_place_is_right(case, padding, start, answ
     # How much of the last line end is there: `$(cat FILE)` leaves half of a CRLF.
     st.integers(0, 2),
 )
-def test_any_way_of_saving_gives_the_clean_bytes(case, padding, lines, newline, encoding, ended):
+def test_any_way_of_saving_gives_the_same_normalized_bytes(
+    case, padding, lines, newline, encoding, ended
+):
     lines[0] = "." * padding + lines[0]
     case.input.write_bytes((newline.join(lines) + newline[:ended]).encode(encoding))
     case.answer.write_bytes(b"")
-    (cleaned,), note = normalize_cases([case], case.input.parent)
-    assert cleaned.input.read_bytes() == ("\n".join(lines) + "\n").encode()
-    assert (note is None) == (cleaned.input.read_bytes() == case.input.read_bytes())
+    (normalized,), note = normalize_cases([case], case.input.parent)
+    assert normalized.input.read_bytes() == ("\n".join(lines) + "\n").encode()
+    assert (note is None) == (normalized.input.read_bytes() == case.input.read_bytes())
