@@ -1,4 +1,4 @@
-"""Help, bad calls and `judge init`."""
+"""Help, usage errors and `judge init`."""
 
 import pytest
 from support import ADD
@@ -9,7 +9,7 @@ def test_help_has_examples_and_fits(problem, command):
     assert_is_help(problem.judge(*command.split(), "--help"), command)
 
 
-def test_help_is_a_word_too(problem):
+def test_help_works_as_a_command(problem):
     assert_is_help(problem.judge("help", "stress"), "stress")
 
 
@@ -20,7 +20,7 @@ def assert_is_help(done, command):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"),
+    ("arguments", "message"),
     [
         ("rnu", "the commands are run, init"),
         ("run -j 0", "from 1 to 256"),
@@ -33,14 +33,14 @@ def assert_is_help(done, command):
         ("-C", "expected one argument"),
     ],
 )
-def test_bad_call_is_status_2(problem, arguments, words):
+def test_usage_error_is_status_2(problem, arguments, message):
     problem.solution(ADD)
     done = problem.judge(*arguments.split())
     assert (done.returncode, done.stdout) == (2, "")
-    assert words in done.stderr
+    assert message in done.stderr
 
 
-def test_jobs_run_side_by_side(problem):
+def test_jobs_run_in_parallel(problem):
     meeting = problem.write("meeting/.keep", "").parent
     problem.case("2", "", "3\n")
     problem.solution(
@@ -65,14 +65,14 @@ def test_init_makes_a_problem_that_passes(problem):
 
 
 @pytest.mark.parametrize(
-    ("target", "words"), [(".", "already has"), ("judge.yaml", "not a folder")]
+    ("target", "message"), [(".", "already has"), ("judge.yaml", "not a folder")]
 )
-def test_init_replaces_nothing(problem, target, words):
+def test_init_replaces_nothing(problem, target, message):
     def contents():
         return {path: path.is_file() and path.read_bytes() for path in problem.path.rglob("*")}
 
     before = contents()
     done = problem.judge("init", target)
     assert done.returncode == 2
-    assert words in done.stderr
+    assert message in done.stderr
     assert contents() == before

@@ -19,7 +19,7 @@ def test_wheel_works_away_from_the_checkout(problem, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
     pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
     subprocess.run([*pip, "install", "--quiet", "--no-deps", "--no-index", wheel], check=True)
-    # Lend it its dependencies, so that the test needs no network.
+    # Link the dependencies into the new environment, so that the test needs no network.
     (site,) = home.glob("lib/*/site-packages")
     for module in (yaml, tabulate, jinja2, markupsafe):
         package = Path(module.__file__).parent

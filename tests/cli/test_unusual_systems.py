@@ -1,4 +1,4 @@
-"""Systems on which the judge cannot work give one plain error."""
+"""On a system where the judge cannot work, it gives one clear error."""
 
 import os
 import subprocess
@@ -9,12 +9,12 @@ from support import ADD, JUDGE, linux_only, needs
 
 
 @pytest.mark.parametrize(
-    "imitation",
+    "fake_windows",
     ["del signal.SIGHUP", "sys.modules['resource'] = None", "sys.modules['fcntl'] = None"],
 )
 @pytest.mark.parametrize("arguments", [[], ["init", "new"], ["--help"]])
-def test_windows_is_told_to_use_wsl(problem, imitation, arguments):
-    start = f"import runpy, signal, sys; {imitation}; runpy.run_module('judge')"
+def test_windows_is_told_to_use_wsl(problem, fake_windows, arguments):
+    start = f"import runpy, signal, sys; {fake_windows}; runpy.run_module('judge')"
     done = problem.judge(*arguments, command=[sys.executable, "-c", start])
     assert (done.returncode, done.stdout) == (2, "")
     assert "WSL 2" in done.stderr and len(done.stderr.splitlines()) == 1
@@ -42,17 +42,17 @@ def test_closed_streams_change_no_verdict(problem, streams):
 @linux_only
 @needs("setpriv")
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to become a user with no processes")
-@pytest.mark.parametrize("most", range(1, 9))
-def test_too_few_processes_give_a_plain_error(problem, most):
+@pytest.mark.parametrize("max_processes", range(1, 9))
+def test_too_few_processes_give_a_plain_error(problem, max_processes):
     problem.case("2", "2 1\n", "3\n")
     problem.environment["PYTHONDONTWRITEBYTECODE"] = "1"
     problem.solution(f"open('litter', 'w'); {ADD}")
-    # The limit counts all of a user's processes, so each test is a user of its own.
-    user = ["setpriv", f"--reuid={61000 + most}", "--securebits=+no_setuid_fixup"]
+    # The limit counts all of a user's processes, so each test runs as a different user.
+    user = ["setpriv", f"--reuid={61000 + max_processes}", "--securebits=+no_setuid_fixup"]
     user += [f"--{kind}-caps=+dac_override" for kind in ("inh", "ambient")]
     if subprocess.run([*user, "true"]).returncode:
         pytest.skip("cannot become another user")
-    done = problem.judge("-j2", command=[*user, "prlimit", f"--nproc={most}", *JUDGE])
+    done = problem.judge("-j2", command=[*user, "prlimit", f"--nproc={max_processes}", *JUDGE])
     assert done.returncode in (0, 2)
     assert done.returncode == 0 or "refuses to start another process" in done.stdout + done.stderr
     assert not list(problem.temporary.iterdir())

@@ -1,4 +1,4 @@
-"""Every format gives the evidence: the compiler's words, a checker's, a package's rules."""
+"""Every format shows the details: the compiler's output, the checker's message, broken rules."""
 
 import json
 import re
@@ -16,7 +16,7 @@ sys.exit(0 if right else 1)"""
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_words_of_the_compiler_and_the_checker(problem, kind):
+def test_compiler_output_and_checker_messages_are_shown(problem, kind):
     compiler = problem.write("compile.sh", "echo 'error: first'; echo 'the second line'; exit 1")
     build = f"sh {compiler} {{source}} {{binary}}"
     problem.configure(
@@ -30,8 +30,8 @@ def test_words_of_the_compiler_and_the_checker(problem, kind):
     problem.solution("print(4)", "bad")
     done = problem.judge("--format", kind, "-v", "--fast")
     assert done.returncode == 1
-    for words in ("error: first", "the second line", "too large", "just right"):
-        assert words in done.stdout
+    for text in ("error: first", "the second line", "too large", "just right"):
+        assert text in done.stdout
     assert "times leave out Python's start-up" in (done.stderr if kind == "json" else done.stdout)
 
 
@@ -45,7 +45,7 @@ def test_transcript_of_an_interaction(problem, kind):
     assert "times include start-up" in done.stderr and "leave out" not in done.stdout
 
 
-def test_wrong_answer_that_a_fresh_process_clears_is_told(problem):
+def test_wrong_answer_that_passes_in_a_fresh_process_is_reported(problem):
     once = problem.path.parent / "once"
     problem.solution(f"import os; print(3 if os.path.exists('{once}') else 4); open('{once}', 'w')")
     assert "Output varies: WA when forked" in problem.judge("--fast").stdout
@@ -53,7 +53,7 @@ def test_wrong_answer_that_a_fresh_process_clears_is_told(problem):
 
 @pytest.fixture
 def package(problem):
-    """Its submission may get WA, as it does first, but may not crash, as it then does."""
+    """A package whose submission gets WA, which is permitted, and then crashes, which is not."""
     problem.write("../package/problem.yaml", "problem_format_version: 2025-09")
     for number in "12":
         problem.write(f"../package/data/secret/{number}.in", f"{number}\n")

@@ -1,4 +1,4 @@
-"""The reports that programs read."""
+"""The JSON, JUnit and Markdown reports."""
 
 import json
 import os
@@ -8,15 +8,15 @@ import pytest
 from markdown_it import MarkdownIt
 from support import ADD, Folder
 
-NASTY = "<b>&amp;|*x*_`[l](u)\\"
+MARKUP = "<b>&amp;|*x*_`[l](u)\\"
 
 
 @pytest.fixture
 def mixed(problem):
-    problem.configure(f"name: '{NASTY}'")
-    problem.case(NASTY, "2 2\r\n", "4\n")
+    problem.configure(f"name: '{MARKUP}'")
+    problem.case(MARKUP, "2 2\r\n", "4\n")
     problem.solution(ADD, "good")
-    problem.printing(b"```\n]]><script>\x1b\x00\xff\n", NASTY)
+    problem.printing(b"```\n]]><script>\x1b\x00\xff\n", MARKUP)
     problem.solution("print(3)", "wrong_answer/caught")
     problem.solution(ADD, "wrong_answer/missed")
     return problem
@@ -29,8 +29,8 @@ def test_json_is_one_object_with_a_row_for_every_run(mixed):
     assert "CRLF" in done.stderr
     verdicts = {(row["solution"], row["case"]): row["verdict"] for row in report["results"]}
     assert len(verdicts) == 8
-    assert verdicts["solutions/good.py", NASTY] == "AC"
-    assert verdicts["solutions/wrong_answer/caught.py", NASTY] == "WA"
+    assert verdicts["solutions/good.py", MARKUP] == "AC"
+    assert verdicts["solutions/wrong_answer/caught.py", MARKUP] == "WA"
     assert [each["as_expected"] for each in report["solutions"]] == [False, True, True, False]
     for row in report["results"]:
         assert 0 < row["cpu_s"] <= row["time_s"] and row["wall_s"] > 0
@@ -47,9 +47,9 @@ def test_errors_are_still_documents(problem):
 
 def test_junit_has_a_test_for_each_expectation(mixed):
     root = ElementTree.fromstring(mixed.judge("--format", "junit").stdout)
-    assert [root.get(key) for key in ("name", "tests", "failures")] == [NASTY, "6", "3"]
+    assert [root.get(key) for key in ("name", "tests", "failures")] == [MARKUP, "6", "3"]
     assert [suite.get("failures") for suite in root] == ["2", "0", "0", "1"]
-    assert [test.get("name") for test in root[0]] == ["1", NASTY]
+    assert [test.get("name") for test in root[0]] == ["1", MARKUP]
     assert "]]><script>\\x1b\\x00\\xff" in root[0].find("testcase/failure").text
 
 
@@ -92,7 +92,7 @@ def test_markdown_keeps_users_text_as_text(mixed):
     kinds = {child.type for children in inline for child in children}
     assert kinds == {"text", "strong_open", "strong_close"}
     texts = ["".join(child.content for child in children) for children in inline]
-    assert texts[2:6] == ["case", NASTY, "good", "1"]
+    assert texts[2:6] == ["case", MARKUP, "good", "1"]
     assert "NOT CAUGHT missed: no case gives WA; add one that does" in texts
     assert "html_block" not in {token.type for token in tokens}
     (fence,) = (token for token in tokens if token.type == "fence")

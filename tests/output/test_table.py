@@ -1,4 +1,4 @@
-"""The report that people read."""
+"""The report for a terminal."""
 
 import os
 import pty
@@ -13,7 +13,7 @@ from judge.output.text import width_of
 
 
 def use_shell(problem):
-    """Shell solutions start quickly enough to judge by the thousand."""
+    """Add shell as a language, because it starts fast enough for a thousand runs."""
     problem.configure("languages: {sh: {extensions: .sh, run: 'sh {source}'}}")
 
 
@@ -100,7 +100,7 @@ def test_wide_characters_line_up(problem):
     assert len({width_of(row.partition("AC")[0]) for row in rows}) == 1
 
 
-def test_thousand_cases_are_folded_around_the_failures(problem):
+def test_thousand_cases_share_rows_except_the_first_failures(problem):
     use_shell(problem)
     for number in range(999):
         problem.case(f"many/{number}", "", "4\n" if number % 40 == 7 else "3\n")
@@ -148,7 +148,7 @@ def test_ascii_stdout_gets_escapes(problem):
     assert "\\u03bb" in done.stdout
 
 
-def test_reader_that_leaves_early_changes_no_status(problem):
+def test_closed_stdout_pipe_does_not_change_the_status(problem):
     problem.solution("print(4)")
     reader, writer = os.pipe()
     os.close(reader)

@@ -1,1 +1,1 @@
-"""One self-contained page for `run` or `compare`. See docs/reference/reports.md."""
+"""The shared parts of the self-contained HTML page. See docs/reference/reports.md."""

@@ -1,4 +1,4 @@
-"""Fill a template, and put the page's own styles and script into it under a strict policy."""
+"""Render a page from a template, with inline styles and scripts and a strict security policy."""
 
 import base64
 import hashlib
@@ -49,15 +49,16 @@ def render_page(folder: Path, page: str, /, **values: object) -> str:
         loader=jinja2.FileSystemLoader([folder / "templates", _FOLDER / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=_shown,
+        finalize=_printable_value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(duration=quantities.duration, limit=quantities.exact_duration)
     environment.filters.update(percent="{:.1%}".format)
-    style = _joined(_STYLES, folder / "static" / f"{page}.css")
-    script = _joined(_SCRIPTS + _GRID_SCRIPTS * has_grid, folder / "static" / f"{page}.js")
-    # Were any text to get past the escaping, it could still neither run nor fetch.
+    style = _join_files(_STYLES, folder / "static" / f"{page}.css")
+    script = _join_files(_SCRIPTS + _GRID_SCRIPTS * has_grid, folder / "static" / f"{page}.js")
+    # If some user's text got past the escaping, this Content Security Policy would still stop it
+    # from running a script or loading anything.
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -68,14 +69,17 @@ def render_page(folder: Path, page: str, /, **values: object) -> str:
     )
 
 
-def _shown(value: object) -> object:
+def _printable_value(value: object) -> object:
+    """Escape the control characters in a value that a template shows, unless it is markup."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _joined(shared_names: tuple[str, ...], own_file: Path) -> Markup:
+def _join_files(shared_names: tuple[str, ...], own_file: Path) -> Markup:
+    """Concatenate the shared static files, and the page's own file if it exists."""
     files = [_FOLDER / "static" / name for name in shared_names] + [own_file] * own_file.exists()
     return Markup("\n".join(file.read_text("utf-8") for file in files))
 
 
 def _hash(text: str) -> str:
+    """Return the hash by which the security policy allows an inline style or script."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

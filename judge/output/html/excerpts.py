@@ -1,4 +1,4 @@
-"""Raw evidence as printable, bounded JSON values, in the shapes that static/panel.js shows."""
+"""Turn the details of runs into short, printable JSON values for static/panel.js to show."""
 
 import codecs
 import re
@@ -17,22 +17,25 @@ _STDERR_LINES = 30
 
 
 def message(text: str) -> str:
+    """Return a message as printable text of limited length."""
     return printable(_clip(text, _MESSAGE_CHARACTERS))
 
 
 def with_short_paths(text: str, root: Path) -> str:
-    """Make each path into the problem folder start at that folder."""
+    """Make each path inside the problem folder relative to that folder."""
     return re.sub(rf"(?<![\w.~-]){re.escape(str(root))}/(?=\S)", "", text)
 
 
 def lines(raw: Iterable[str], root: Path) -> str:
     """Join the lines of a compiler's output or of stderr."""
     shortened = (with_short_paths(line, root).expandtabs(4) for line in raw)
-    # A long line keeps its end, where a traceback has the file's name and the line's number.
+    # Cut a long line in the middle, because a traceback has the file name and the line number at
+    # the end.
     return "\n".join(clip_middle(printable(line), _LINE_CHARACTERS) for line in shortened)
 
 
 def stderr(tail: bytes, root: Path) -> str:
+    """Return the last lines of a run's stderr."""
     return lines(tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:], root)
 
 
@@ -45,10 +48,10 @@ def transcript(whole: Transcript, max_lines: int | None = None) -> dict[str, obj
     }
 
 
-def opening(file: FileStart) -> list[str]:
-    """Return the text, and how much of the file it is."""
+def file_start(file: FileStart) -> list[str]:
+    """Return the start of a file as text, and a label that says how much of the file it is."""
     whole = len(file.start) >= file.size
-    # Holds back a character that the cut split.
+    # The incremental decoder drops a last character that was only partly read.
     text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(file.start, whole)
     shown = "\n".join(printable(line.expandtabs(4)) for line in text.split("\n"))
     size = count(file.size, "byte")
@@ -56,7 +59,11 @@ def opening(file: FileStart) -> list[str]:
 
 
 def diff(difference: Difference) -> dict[str, object]:
-    """Give rows of a number and two sides. The differing line's sides are in three pieces."""
+    """Return the diff as rows of a line number, the expected text and the actual text.
+
+    In the line that differs, each text has three pieces: the text before the first different
+    character, that character, and the rest.
+    """
     sides = zip_longest(_side(difference.expected), _side(difference.actual), fillvalue="")
     first = difference.line - len(difference.expected.before)
     rows = [[number, *pair] for number, pair in enumerate(sides, start=first)]
@@ -64,10 +71,11 @@ def diff(difference: Difference) -> dict[str, object]:
 
 
 def picture(drawing: PictureOrError) -> dict[str, object]:
+    """Return the visualizer's picture, or the reason why there is none."""
     if isinstance(drawing, str):
-        return {"fault": message(drawing)}
+        return {"error": message(drawing)}
     return {
-        # A character for each byte, whatever the picture's own encoding.
+        # Latin-1 gives one character for each byte, so the picture may have any encoding.
         "svg": drawing.svg.decode("latin-1"),
         "width": drawing.width,
         "height": drawing.height,
@@ -89,5 +97,5 @@ def _diff_line(line: str) -> str:
     return visible(_clip(line, _DIFF_CHARACTERS))
 
 
-def _clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[:most] + ELLIPSIS
+def _clip(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else text[:max_length] + ELLIPSIS

@@ -1,4 +1,4 @@
-"""The data behind the verdict grid, within a fixed allowance for each kind of evidence."""
+"""The data for the page's verdict grid and details panel, with a size limit for each kind."""
 
 import base64
 import json
@@ -16,40 +16,43 @@ from judge.output.html import excerpts
 from judge.output.text import printable
 from judge.output.view import View, short_names
 
-# Bytes before compression.
-_ALLOWANCES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
-# What is kept of a transcript that does not fit.
+# The size limit for each kind of data, before compression.
+_MAX_BYTES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
+# The number of lines that are kept of a transcript that does not fit.
 _SHORT_TRANSCRIPT_LINES = 20
-# In the place of a part's number.
+# Special part numbers: the value does not exist, or it did not fit in the page.
 _ABSENT, _LEFT_OUT = 0, -1
 
 
 class Explorer(NamedTuple):
-    # JSON, deflated and in base64: small, and with no character that means anything to HTML.
+    """The values that the templates need for the verdict grid and the details panel."""
+
+    # Compressed JSON in base64. This is small, and has no character that is special in HTML.
     data: str
-    # Sentences on what did not fit.
+    # Phrases that say what did not fit in the page.
     omissions: list[str]
 
 
 class _Parts:
-    """Values that the data refers to by number, so that each is in the page once."""
+    """A list of values that the data refers to by number, so that each is stored only once."""
 
     def __init__(self) -> None:
         self.values: list[object] = [None]
         self.left_out: Counter[str] = Counter()
         self._numbers: dict[bytes, int] = {}
-        self._room = dict(_ALLOWANCES)
+        self._bytes_left = dict(_MAX_BYTES)
 
     def add(self, value: object, kind: str | None = None) -> int:
+        """Store a value and return its number. If `kind` is given, its size limit applies."""
         if not value:
             return _ABSENT
         text = _json(value)
         if text not in self._numbers:
             if kind:
-                if len(text) > self._room[kind]:
+                if len(text) > self._bytes_left[kind]:
                     self.left_out[kind] += 1
                     return _LEFT_OUT
-                self._room[kind] -= len(text)
+                self._bytes_left[kind] -= len(text)
             self._numbers[text] = len(self.values)
             self.values.append(value)
         return self._numbers[text]
@@ -60,7 +63,8 @@ class _Parts:
     def transcript(self, transcript: Transcript | None) -> int:
         if transcript is None:
             return _ABSENT
-        # A short one uses the room for details, so that long ones cannot push it out.
+        # A short transcript counts against the "run" limit, so that long transcripts cannot use up
+        # its space.
         if len(transcript.lines) > _SHORT_TRANSCRIPT_LINES:
             number = self.add(excerpts.transcript(transcript), "transcript")
             if number != _LEFT_OUT:
@@ -69,6 +73,7 @@ class _Parts:
 
 
 def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> Explorer:
+    """Pack the results for the page. Failures go in first, because space may run out."""
     parts = _Parts()
     results = {(each.solution.name, each.case.name): each for each in problem_result.results}
     in_order = dict.fromkeys([*evidence.failures, *results])
@@ -88,13 +93,17 @@ def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> E
     solutions = [each.solution for each in problem_result.solution_results]
     data = {
         "solutions": [
-            {"name": printable(each.name), "short": short[each.name], "duty": _duty(each)}
+            {
+                "name": printable(each.name),
+                "short": short[each.name],
+                "expectation": _expectation_label(each),
+            }
             for each in solutions
         ],
         "cases": [cases[name] for name in names],
         "runs": [[runs.get((each.name, name), _ABSENT) for name in names] for each in solutions],
         "parts": parts.values,
-        "draws": problem_result.problem.visualizer is not None,
+        "hasVisualizer": problem_result.problem.visualizer is not None,
     }
     packed = base64.b64encode(zlib.compress(_json(data))).decode()
     return Explorer(packed, _omissions(parts.left_out, evidence))
@@ -104,7 +113,8 @@ def _json(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def _duty(solution: Solution) -> str:
+def _expectation_label(solution: Solution) -> str:
+    """Return a label such as `must WA` or `may fail`. It is empty if the solution must pass."""
     expectation = solution.expectation
     if expectation.must_pass:
         return ""
@@ -112,12 +122,12 @@ def _duty(solution: Solution) -> str:
 
 
 def _kind(result: Result, solution_result: SolutionResult) -> str:
-    """Return the style of a run's cell, which also tells the page what to show first."""
+    """Return the CSS class of a run's cell. It also decides which runs the page shows first."""
     if result.verdict in (Verdict.AC, Verdict.JE):
         return "passed" if result.verdict is Verdict.AC else "unjudged"
     if result.case.name in solution_result.expected_failures:
         return "expected"
-    # A solution that got the verdict it must get may fail other cases in other ways.
+    # A solution that got its required verdict may fail other cases in other ways.
     return "allowed" if solution_result.as_expected else "failed"
 
 
@@ -129,7 +139,10 @@ def _run(
     evidence: Evidence,
     view: View,
 ) -> list[int]:
-    """Return the parts that `runAt` in static/data.js names, without absent ones at the end."""
+    """Return a run's part numbers, in the order in which `runAt` in static/data.js reads them.
+
+    Absent parts at the end of the list are dropped.
+    """
     key = result.solution.name, result.case.name
     time = memory = ""
     if execution := result.execution:
@@ -153,7 +166,7 @@ def _details(result: Result, root: Path, output: FileStart | None, view: View) -
         "message": excerpts.message(excerpts.with_short_paths(result.message, root)),
         "diff": result.difference and excerpts.diff(result.difference),
         "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail, root),
-        "output": output and excerpts.opening(output),
+        "output": output and excerpts.file_start(output),
         "rerun": result.verdict is not Verdict.AC and printable(view.rerun(result)),
         "crashedLater": result.crashed_later,
     }
@@ -167,16 +180,17 @@ def _case(parts: _Parts, case: Case, evidence: Evidence) -> dict[str, object]:
     return {
         "name": printable(case.name),
         "paths": [printable(case.input_label), printable(case.answer_label)],
-        "files": parts.add([file and excerpts.opening(file) for file in files], "case"),
+        "files": parts.add([file and excerpts.file_start(file) for file in files], "case"),
         "picture": parts.picture(evidence.pictures.of_answers.get(case.name)),
     }
 
 
 def _omissions(left_out: Counter[str], evidence: Evidence) -> list[str]:
+    """Return a phrase for each kind of data that did not all fit in the page."""
     amounts = (
         ("the details of ", left_out["run"], "run"),
         ("the input and answer of ", left_out["case"], "case"),
         ("the earlier lines of ", left_out["transcript"], "transcript"),
         ("", left_out["picture"] + evidence.pictures.left_out, "picture"),
     )
-    return [words + count(number, noun) for words, number, noun in amounts if number]
+    return [prefix + count(number, noun) for prefix, number, noun in amounts if number]

@@ -1,4 +1,4 @@
-"""Keep a bounded part of the outputs, and read the openings of the files that a page shows."""
+"""Limit the outputs that are kept on disk, and read the start of each file that a page shows."""
 
 import os
 from collections import Counter
@@ -15,36 +15,41 @@ from judge.model.verdict import Verdict
 
 Key = TypeVar("Key")
 
-# The most telling files get a long opening. The others share a fixed number of bytes.
-_LONG_OPENINGS, _LONG_BYTES, _SHARED_BYTES, _SHORT_BYTES = 20, 3000, 300_000, 200
+# The page shows a long start of the most useful files. The others share a fixed number of bytes.
+_LONG_FILES, _LONG_BYTES, _SHARED_BYTES, _SHORT_BYTES = 20, 3000, 300_000, 200
+# "first wrong" is the quota for the first wrong output of each solution.
 _QUOTA_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
-# Charging each file at least this bounds their number too.
-_LEAST_BYTES = 2**15
+# Each file counts as at least this size, which also limits the number of files.
+_MIN_FILE_BYTES = 2**15
 
 
 class OutputQuota:
-    """Deletes kept outputs past a bound, so that asking for a page cannot fill the disk."""
+    """Deletes the outputs that exceed a quota, so that --html cannot fill the disk."""
 
     def __init__(self) -> None:
         self._used: Counter[str] = Counter()
-        self._wrong_before: set[str] = set()
+        self._failed_solutions: set[str] = set()
 
     def add(self, result: Result) -> None:
         if not (result.output and result.execution):
             return
-        shelf = "accepted"
+        quota = "accepted"
         if result.verdict is not Verdict.AC:
-            shelf = "wrong" if result.solution.name in self._wrong_before else "first wrong"
-            self._wrong_before.add(result.solution.name)
-        size = max(_LEAST_BYTES, result.execution.output_bytes)
-        if self._used[shelf] + size > _QUOTA_BYTES[shelf]:
+            quota = "wrong" if result.solution.name in self._failed_solutions else "first wrong"
+            self._failed_solutions.add(result.solution.name)
+        size = max(_MIN_FILE_BYTES, result.execution.output_bytes)
+        if self._used[quota] + size > _QUOTA_BYTES[quota]:
             result.output.unlink(missing_ok=True)
         else:
-            self._used[shelf] += size
+            self._used[quota] += size
 
 
 def most_useful_first(results: Iterable[Result]) -> list[Result]:
-    """Order failures in rounds, each with one of every solution's of every kind, then passes."""
+    """Sort the results so that the most useful ones for the page come first.
+
+    Each solution's first failure with each verdict comes first, then each second failure, and so
+    on. Accepted runs come last.
+    """
     seen: Counter[tuple[str, Verdict]] = Counter()
 
     def rank(result: Result) -> tuple[bool, int, bool]:
@@ -56,28 +61,32 @@ def most_useful_first(results: Iterable[Result]) -> list[Result]:
 
 
 def gather_evidence(problem: Problem, results: Sequence[Result], pictures: Pictures) -> Evidence:
-    """Take `results` with the most telling first."""
+    """Read the start of each input, answer and kept output.
+
+    `results` must be in the order of `most_useful_first`.
+    """
     failures = [result for result in results if result.verdict is not Verdict.AC]
     cases = {case.name: case for case in (*(each.case for each in failures), *problem.cases)}
     outputs = {(each.solution.name, each.case.name): each.output for each in results if each.output}
     return Evidence(
-        _openings({name: case.input for name, case in cases.items()}),
-        _openings({name: case.answer for name, case in cases.items()}),
-        _openings(outputs),
+        _read_starts({name: case.input for name, case in cases.items()}),
+        _read_starts({name: case.answer for name, case in cases.items()}),
+        _read_starts(outputs),
         pictures,
         tuple((result.solution.name, result.case.name) for result in failures),
     )
 
 
-def _openings(paths: dict[Key, Path]) -> dict[Key, FileStart]:
-    openings: dict[Key, FileStart] = {}
+def _read_starts(paths: dict[Key, Path]) -> dict[Key, FileStart]:
+    """Read the start of each file, and more of the first files. Skip unreadable files."""
+    starts: dict[Key, FileStart] = {}
     share = min(_LONG_BYTES, max(_SHORT_BYTES, _SHARED_BYTES // max(1, len(paths))))
     for key, path in paths.items():
         try:
             with path.open("rb") as file:
-                start = file.read(_LONG_BYTES if len(openings) < _LONG_OPENINGS else share)
-                openings[key] = FileStart(start, os.fstat(file.fileno()).st_size)
+                start = file.read(_LONG_BYTES if len(starts) < _LONG_FILES else share)
+                starts[key] = FileStart(start, os.fstat(file.fileno()).st_size)
         except OSError as error:
             log.ignored(f"cannot read {path} for the page", error)
             continue
-    return openings
+    return starts

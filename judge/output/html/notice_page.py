@@ -1,4 +1,4 @@
-"""The pages that have no results: judging has started, failed or was interrupted."""
+"""The pages without results, which say that judging has started, failed or was interrupted."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The file that --html names: checked before the judging, and always replaced in one step."""
+"""Check and write the file that --html names."""
 
 import os
 import shutil
@@ -10,42 +10,45 @@ from judge import log
 from judge.model.errors import JudgeError
 
 _EXTENSIONS = (".html", ".htm")
-_OPENING = b"<!doctype html>"
+_DOCTYPE = b"<!doctype html>"
 # The footer of every page that any version of the judge writes.
 _SIGNATURE = b"<p>Made by judge "
 
 
 class PageFile:
+    """The file that --html names. It is checked before judging, and replaced atomically."""
+
     def __init__(self, path: Path) -> None:
         self._label = f"--html {path}"
-        # Write through a link, as a shell's > does.
+        # Follow a symbolic link, as `>` does in a shell.
         self._path = Path(os.path.realpath(path))
-        with self._draft():
+        with self._temporary_file():
             if path.exists() or self._path.is_symlink():
                 self._check_existing(path)
 
     def replace(self, page: str) -> None:
-        with self._draft() as draft:
-            draft.write_bytes(page.encode())
+        with self._temporary_file() as temporary:
+            temporary.write_bytes(page.encode())
             with suppress(FileNotFoundError):
-                shutil.copymode(self._path, draft)
-            draft.replace(self._path)
+                shutil.copymode(self._path, temporary)
+            temporary.replace(self._path)
 
     def replace_own_page(self, page: str) -> None:
-        """Write a page without results, unless that would replace a file of the user's own.
+        """Write a page without results, unless that would replace a file that the user made.
 
-        A command that is refused, such as one typed in the wrong folder, must not cost a file.
+        A command that fails early, for example in the wrong folder, must not destroy a file.
         """
-        if not self._is_users_own():
+        if not self._is_user_file():
             try:
                 self.replace(page)
             except JudgeError:
-                # On a full disk, no page is better than one with old results.
+                # If the disk is full, it is better to have no page than a page with old results.
                 with log.ignoring("cannot remove the old page", OSError):
                     self._path.unlink()
                 raise
 
-    def _is_users_own(self) -> bool:
+    def _is_user_file(self) -> bool:
+        """Return whether the file may be the user's own, and not a page that the judge wrote."""
         try:
             content = self._path.read_bytes()
         except FileNotFoundError:
@@ -54,36 +57,37 @@ class PageFile:
             log.ignored(f"cannot read {self._path}, so it is kept", error)
             return True
         if not content:
-            # It may be an empty answer, or a source that the user meant as an argument.
+            # It may be an empty answer, or a new source file that the user meant as a solution.
             return self._path.suffix.lower() not in _EXTENSIONS
-        return not (content.startswith(_OPENING) and _SIGNATURE in content)
+        return not (content.startswith(_DOCTYPE) and _SIGNATURE in content)
 
     def _check_existing(self, path: Path) -> None:
         if not path.is_file():
             kind = "a folder" if path.is_dir() else "not a regular file"
             raise JudgeError(f"{self._label}: that is {kind}; name a file such as report.html")
         if not os.access(path, os.W_OK):
-            raise JudgeError(f"{self._label}: the file is read-only; name another")
-        # `judge run --html mine.py` takes the option for a switch, and must not cost the source.
+            raise JudgeError(f"{self._label}: the file is read-only; choose another file")
+        # A user who thinks that --html takes no value may type `judge run --html mine.py`. That
+        # must not destroy the source file.
         if path.suffix.lower() not in _EXTENSIONS:
             with path.open("rb") as file:
-                if file.read(len(_OPENING)).lower() not in (b"", _OPENING):
+                if file.read(len(_DOCTYPE)).lower() not in (b"", _DOCTYPE):
                     raise JudgeError(
                         f"{self._label}: that would replace a file that is not a page; "
-                        "name one such as report.html"
+                        "name a file such as report.html"
                     )
 
     @contextmanager
-    def _draft(self) -> Iterator[Path]:
-        """Give a new file beside the page, and leave none behind."""
-        draft = self._path.parent / f".judge-{os.urandom(6).hex()}.tmp"
+    def _temporary_file(self) -> Iterator[Path]:
+        """Create a temporary file next to the page, and remove it afterwards if it remains."""
+        temporary = self._path.parent / f".judge-{os.urandom(6).hex()}.tmp"
         try:
-            draft.touch(exist_ok=False)
-            yield draft
+            temporary.touch(exist_ok=False)
+            yield temporary
         except FileNotFoundError:
-            raise JudgeError(f"{self._label}: its folder does not exist; make it first") from None
+            raise JudgeError(f"{self._label}: its folder does not exist; create it first") from None
         except OSError as error:
             raise JudgeError(f"{self._label}: cannot write there: {error.strerror}") from None
         finally:
-            with log.ignoring(f"cannot remove {draft}", OSError):
-                draft.unlink(missing_ok=True)
+            with log.ignoring(f"cannot remove {temporary}", OSError):
+                temporary.unlink(missing_ok=True)

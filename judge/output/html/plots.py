@@ -1,4 +1,4 @@
-"""Where the marks of a plot go, as shares of its width and height. The templates draw them."""
+"""Compute where a plot's marks go, as fractions of its width and height. Templates draw them."""
 
 import math
 import statistics
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from judge.model.quantities import MB
 
-# As many as have a shape and a colour of their own.
+# There are this many different shapes and colours.
 MAX_SERIES = 8
-_MAX_TICKS, _MAX_DOTS, _DOTS_IN_ALL, _SIZE_BINS = 6, 120, 2400, 50
-# A log axis has no zero.
-_LEAST = 1e-5
+_MAX_TICKS, _MAX_DOTS, _MAX_TOTAL_DOTS, _SIZE_BINS = 6, 120, 2400, 50
+# A log scale cannot show zero, so smaller values are raised to this.
+_MIN_VALUE = 1e-5
 _ROUND_NUMBERS = [step * 10.0**power for power in range(-7, 6) for step in (1, 2, 5)]
 _BYTE_UNITS = {MB: "MB", 1024: "KB", 1: "B"}
 
@@ -19,49 +19,62 @@ Point = tuple[float, float]
 
 
 class Axis(NamedTuple):
-    """A log scale."""
+    """An axis with a log scale."""
 
     low: float
     high: float
+    # The position and the label of each tick.
     ticks: list[tuple[float, str]]
 
     def position(self, value: float) -> float:
-        return math.log(max(value, _LEAST) / self.low) / math.log(self.high / self.low)
+        """Return the value's position on the axis, from 0 at `low` to 1 at `high`."""
+        return math.log(max(value, _MIN_VALUE) / self.low) / math.log(self.high / self.low)
 
     def contains(self, value: float) -> bool:
         return self.low <= value <= self.high
 
 
 class Strip(NamedTuple):
+    """One solution's row in a strip plot. Its numbers are positions on the axis."""
+
     name: str
-    # Its meaning in words, for a screen reader and as a tooltip.
+    # The text for a screen reader and for the tooltip.
     description: str
-    # Five numbers for a distribution; an estimate between its bounds for a ratio.
+    # For a distribution: the minimum, the three quartiles and the maximum. For a ratio: the lower
+    # bound, the estimate and the upper bound.
     summary: list[float]
     dots: list[float]
 
 
 class Strips(NamedTuple):
+    """A strip plot: one row for each solution, all on the same axis."""
+
     axis: Axis
     rows: list[Strip]
-    # Whether some dots stand for several values.
+    # Whether the dots show only a sample of the values.
     sampled: bool
 
 
 class Series(NamedTuple):
+    """One solution's points in a scatter plot."""
+
     name: str
-    # Input bytes and seconds.
+    # Each point is an input size in bytes and a time in seconds.
     points: Sequence[Point]
+    # The fitted growth curve, if there is one.
     curve: Sequence[Point] = ()
     remark: str = ""
-    # The case of each point, unless a point stands for several.
+    # The case name for each point. It is empty if a point stands for several cases.
     cases: Sequence[str] = ()
 
 
 class Scatter(NamedTuple):
+    """A scatter plot of time against input size."""
+
     x_axis: Axis
     y_axis: Axis
     series: list[Series]
+    # Whether each point is the median of the cases of a similar size.
     binned: bool
 
 
@@ -74,11 +87,12 @@ def byte_count(value: float) -> str:
 
 
 def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
+    """Return a strip plot of each named list of times, or None if there are no times."""
     samples = [(name, sorted(values)) for name, values in samples if values]
     if not samples:
         return None
     axis = _axis((value for _, values in samples for value in values), seconds)
-    most = max(2, min(_MAX_DOTS, _DOTS_IN_ALL // len(samples)))
+    max_dots = max(2, min(_MAX_DOTS, _MAX_TOTAL_DOTS // len(samples)))
     rows = []
     for name, values in samples:
         quartiles = statistics.quantiles(values * (1 + (len(values) == 1)), method="inclusive")
@@ -86,12 +100,12 @@ def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
         description = "median {2}, middle half {1} to {3}, range {0} to {4}".format(
             *map(seconds, summary)
         )
-        step = max(1, (len(values) - 1) / (most - 1))
-        dots = [values[round(index * step)] for index in range(min(most, len(values)))]
+        step = max(1, (len(values) - 1) / (max_dots - 1))
+        dots = [values[round(index * step)] for index in range(min(max_dots, len(values)))]
         rows.append(
             Strip(name, description, [*map(axis.position, summary)], [*map(axis.position, dots)])
         )
-    return Strips(axis, rows, any(len(values) > most for _, values in samples))
+    return Strips(axis, rows, any(len(values) > max_dots for _, values in samples))
 
 
 def ratio_axis(ratios: Iterable[float]) -> Axis:
@@ -99,7 +113,7 @@ def ratio_axis(ratios: Iterable[float]) -> Axis:
 
 
 def scatter(series: Sequence[Series]) -> Scatter | None:
-    """Return None where the inputs have one size."""
+    """Return a scatter plot, or None if all the inputs have the same size."""
     series = [each._replace(points=[(max(x, 1), y) for x, y in each.points]) for each in series]
     sizes = {x for each in series for x, _ in each.points}
     if len(sizes) < 2:
@@ -113,6 +127,7 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
 
 
 def _binned(points: Sequence[Point], x_axis: Axis) -> list[Point]:
+    """Replace the points of each small range of sizes with their median."""
     bins: dict[int, list[Point]] = {}
     for point in points:
         bins.setdefault(int(x_axis.position(point[0]) * _SIZE_BINS), []).append(point)
@@ -125,7 +140,7 @@ def _binned(points: Sequence[Point], x_axis: Axis) -> list[Point]:
 def _axis(
     values: Iterable[float], label: Callable[[float], str], units: Sequence[int] = ()
 ) -> Axis:
-    ordered = sorted(max(value, _LEAST) for value in values)
+    ordered = sorted(max(value, _MIN_VALUE) for value in values)
     margin = max(1.08, (ordered[-1] / ordered[0]) ** 0.05)
     axis = Axis(ordered[0] / margin, ordered[-1] * margin, [])
     ticks = [(axis.position(each), label(each)) for each in _ticks(axis.low, axis.high, units)]
@@ -133,15 +148,19 @@ def _axis(
 
 
 def _ticks(low: float, high: float, units: Sequence[int]) -> list[float]:
-    """Give even steps over a short range; else 1, 2, 5 and so on, or only the powers of ten."""
+    """Return the values that get a tick.
+
+    A short range gets evenly spaced ticks. A longer range gets 1, 2, 5, 10 and so on, or only the
+    powers of ten if that would be too many.
+    """
     if high / low < 6:
         unit = max((each for each in units if each <= high), default=1)
         steps = (unit * each for each in _ROUND_NUMBERS if not units or unit * each >= 1)
         step = next(each for each in steps if (high - low) / each <= _MAX_TICKS)
         return [step * each for each in range(math.ceil(low / step), int(high / step) + 1)]
-    rungs = [unit * each for unit in units for each in _ROUND_NUMBERS if 1 <= each < 999]
-    rungs = rungs or _ROUND_NUMBERS
-    within = [rung for rung in rungs if low <= rung <= high]
+    candidates = [unit * each for unit in units for each in _ROUND_NUMBERS if 1 <= each < 999]
+    candidates = candidates or _ROUND_NUMBERS
+    within = [value for value in candidates if low <= value <= high]
     if len(within) > _MAX_TICKS:
-        within = [rung for rung in rungs[::3] if low <= rung <= high]
+        within = [value for value in candidates[::3] if low <= value <= high]
     return within[:: math.ceil(len(within) / _MAX_TICKS) or 1]

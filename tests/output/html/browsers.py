@@ -21,7 +21,7 @@ _FIREFOX_PREFERENCES = {
     "gfx.webrender.software": True,
     "dom.events.testing.asyncClipboard": True,
     "ui.systemUsesDarkTheme": 0,
-    # A mouse. Headless Firefox otherwise shows the page as for a touch screen.
+    # Say that there is a mouse. Otherwise headless Firefox shows the page for a touch screen.
     "ui.primaryPointerCapabilities": 6,
 }
 _HEIGHT = 800
@@ -63,7 +63,7 @@ def started_firefox(folder):
 
 
 class Tab:
-    """What the tests ask of a page. A subclass supplies the methods that act on it."""
+    """The checks that tests make on a page. A subclass adds the methods for one browser."""
 
     def open(self, path, width=1280):
         self.resize(width)

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 from browsers import ChromiumTab, FirefoxTab, started_chromium, started_firefox
-from made_up import interactive_page, large_page
+from fake_results import interactive_page, large_page
 from support import ADD, MB, ROOT, Folder, needs, wait_until
 
 from judge.output.html.notice_page import render_started
@@ -32,7 +32,7 @@ def tab(new_tab):
         yield opened
 
 
-def judged(folder, *arguments):
+def judge_to_page(folder, *arguments):
     folder.judge("run", "--html", "page.html", *arguments)
     return folder.path / "page.html"
 
@@ -50,7 +50,7 @@ def mixed(tmp_path_factory):
     folder.solution("print(1)", "wrong_answer/bigint")
     folder.solution("print(0)", "wrong_answer/greedy")
     folder.solution("assert input() == '0 1'; print(0)", "run_time_error/brute")
-    return judged(folder)
+    return judge_to_page(folder)
 
 
 def test_fun_house_shows_its_grid_picture_and_plots(tab, tmp_path):
@@ -92,16 +92,16 @@ def test_traceback_has_short_paths_and_wraps(tab, mixed):
 def test_compiler_error_has_short_paths_and_wraps(tab, problem):
     header = problem.write("include/wrong.h", f"int {'x' * 150} = missing;\n")
     problem.write("solutions/main.c", f'#include "{header}"\nint main() {{}}\n')
-    tab.open(judged(problem))
+    tab.open(judge_to_page(problem))
     assert " include/wrong.h:1:" in tab.text("[aria-label='The compiler says']")
     assert str(problem.path) not in tab.text("#panel") and tab.cut_off("#panel pre") == []
 
 
 def test_link_opens_the_run_that_it_names(tab, mixed):
     tab.open(mixed)
-    for index, words in enumerate(tab.texts("#solutions a")):
+    for index, text in enumerate(tab.texts("#solutions a")):
         tab.click("#solutions a", index)
-        verdict, case = re.match(r"(\w+) on ([\w/]+)", words).groups()
+        verdict, case = re.match(r"(\w+) on ([\w/]+)", text).groups()
         assert re.fullmatch(rf"{verdict} \w+ on {case}", tab.selected)
         assert tab.is_on_screen("#panel h2")
     assert index == 3
@@ -116,7 +116,7 @@ def test_link_opens_the_run_that_meets_or_breaks_a_packages_rule(tab, tmp_path):
     for name in ("wrong_answer/breaks.py", "other/meets.py"):
         package.write(f"submissions/{name}", "assert input() == '1'; print(0)")
     package.write("submissions/submissions.yaml", "other/meets.py: {required: [RTE]}\n")
-    tab.open(judged(package))
+    tab.open(judge_to_page(package))
     opened = set()
     for index in range(2):
         tab.click("#solutions a", index)
@@ -198,7 +198,7 @@ def test_comparison_with_long_names_is_not_cut(tab, problem):
 def test_long_input_gives_its_path(tab, problem):
     problem.case("1", "1 2\r\n" * 5000, "4\n")
     problem.solution(ADD)
-    tab.open(judged(problem))
+    tab.open(judge_to_page(problem))
     assert "first 3,000 of 20,000 bytes cases/1.in" in tab.text("#panel")
     assert tab.each("#panel .path", "it.textContent") == ["cases/1.in", "cases/1.out"]
 
@@ -207,16 +207,16 @@ def test_reload_keeps_the_theme_the_filter_and_the_selection(tab, problem):
     problem.case("2", "2 2\n", "4\n")
     problem.solution("print(0)", "mine")
     problem.solution("print(0)", "other")
-    page = judged(problem)
+    page = judge_to_page(problem)
     tab.open(page)
     for control in ("#theme", "#only-failures", "#filter"):
         tab.click(control)
     tab.press(*"mine", "Enter", "n")
     assert tab.selected == "WA mine on 2"
 
-    # A reload in the middle of judging finds a notice, which loads the results when they come.
+    # A reload during judging shows a notice, which loads the results when they are ready.
     problem.case("0", "0 0\n", "1\n")
-    results = shutil.move(judged(problem), problem.path / "results.html")
+    results = shutil.move(judge_to_page(problem), problem.path / "results.html")
     page.write_text(render_started("run"))
     tab.reload()
     assert tab.evaluate("document.documentElement.dataset.theme") == "dark"
@@ -235,7 +235,7 @@ def test_reload_keeps_the_theme_the_filter_and_the_selection(tab, problem):
 
 def test_error_page_shows_the_error(tab, problem):
     problem.configure("<time_limt>: 1s")
-    tab.open(judged(problem), width=420)
+    tab.open(judge_to_page(problem), width=420)
     assert "<time_limt>" in tab.text("#notice") and tab.is_on_screen("time")
     assert tab.text("#theme") == "Dark theme"
 
@@ -244,7 +244,7 @@ def test_interaction_is_shown_whole_and_a_later_crash_is_labelled(tab, problem):
     problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
     problem.write("ask.py", "for n in range(40): print(f'<{n}>', flush=True); input()\nexit(43)")
     problem.solution("for _ in range(50): print('got', input(), flush=True)")
-    tab.open(judged(problem))
+    tab.open(judge_to_page(problem))
     assert tab.selected == "WA main on 1"
     assert tab.texts(".transcript tr") == [
         line for n in range(40) for line in (f"interactor <{n}>", f"solution got <{n}>")

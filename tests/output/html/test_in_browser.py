@@ -1,11 +1,11 @@
-"""The page in headless Chromium. One file, so that its tests share one browser."""
+"""The page in headless Chromium. These tests are in one file so that they share one browser."""
 
 import base64
 import re
 
 import pytest
 from browsers import started_chromium
-from made_up import large_page
+from fake_results import large_page
 from playwright.sync_api import expect
 from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a file. The test fails if it logs anything, or asks for anything but itself."""
+    """Yield a function that opens a page. The test fails if the page logs or loads anything."""
     page = browser.new_page(viewport={"width": 1300, "height": 800})
     page.set_default_timeout(PATIENCE_S * 1000)
     opened, events = [], []
@@ -73,7 +73,7 @@ def test_fun_house_by_mouse_and_keyboard_in_both_themes(visit, tmp_path):
     assert page.inner_text("[aria-label=Input]").startswith("11 6\nxxxxxxxxxxx\n")
     assert "The solution's exit: row 6, column 4" in page.get_attribute("#panel img", "alt")
     assert 'class="chosen"' in inner_svg(page)
-    # Rejects where the browser cannot show the picture.
+    # This raises an error if the browser cannot show the picture.
     page.eval_on_selector("#panel img", "image => image.decode()")
     assert [text[0] for text in page.locator("#grid td").all_inner_texts()] == [*"✓✓✓("]
     assert page.locator("#distributions circle").count() == 4
@@ -107,7 +107,7 @@ def test_fun_house_by_mouse_and_keyboard_in_both_themes(visit, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 
 
-def test_users_text_and_pictures_stay_inert(visit, problem):
+def test_users_text_and_pictures_cannot_run_or_load_anything(visit, problem):
     markup = "<img src=x onerror=console.log(1)>"
     closing = "</script><script>console.log(2)</script><!--"
     (beacon := problem.path / "beacon.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
@@ -133,7 +133,7 @@ def test_users_text_and_pictures_stay_inert(visit, problem):
     assert page.inner_text(".differs mark >> nth=1") == r"\xff"
     assert [page.locator(each).count() for each in ("img", "script", "#made")] == [1, 2, 0]
     assert inner_svg(page) == svg
-    # As "Open image in new tab" would.
+    # Do what "Open image in new tab" does.
     page.goto(page.get_attribute("#panel img", "src"))
     assert page.locator("script").count() == 0
 
@@ -141,8 +141,8 @@ def test_users_text_and_pictures_stay_inert(visit, problem):
 def test_policy_stops_what_escaping_might_miss(browser, tmp_path):
     path = large_page(tmp_path, 1, 1)
     (tmp_path / "beacon.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9"/>')
-    slipped = '<script>window.ran = 1</script><img src="beacon.svg" onerror="window.ran = 2">'
-    path.write_text(path.read_text().replace("<main>", f"<main>{slipped}"))
+    injected = '<script>window.ran = 1</script><img src="beacon.svg" onerror="window.ran = 2">'
+    path.write_text(path.read_text().replace("<main>", f"<main>{injected}"))
     with browser.new_page() as page:
         page.goto(path.as_uri())
         page.wait_for_selector("[aria-selected]")
@@ -151,7 +151,7 @@ def test_policy_stops_what_escaping_might_miss(browser, tmp_path):
 
 
 @pytest.mark.parametrize(("solutions", "cases"), [(3, 1000), (200, 100)])
-def test_large_judgement_stays_small_and_explains_its_failures(visit, tmp_path, solutions, cases):
+def test_large_page_stays_small_and_explains_its_failures(visit, tmp_path, solutions, cases):
     path = large_page(tmp_path, solutions, cases)
     assert path.stat().st_size < MB
     page = visit(path)
@@ -168,7 +168,7 @@ def test_large_judgement_stays_small_and_explains_its_failures(visit, tmp_path, 
 
 
 def test_full_page_keeps_first_failures_and_says_what_it_leaves_out(visit, tmp_path, monkeypatch):
-    monkeypatch.setitem(explorer._ALLOWANCES, "run", 1500)
+    monkeypatch.setitem(explorer._MAX_BYTES, "run", 1500)
     page = visit(large_page(tmp_path, 3, 28))
     assert re.search(r"the details of \d runs", page.inner_text("#omissions"))
     for link in page.locator("#solutions a").all():
@@ -178,7 +178,7 @@ def test_full_page_keeps_first_failures_and_says_what_it_leaves_out(visit, tmp_p
     assert "details were left out" in page.inner_text("#panel")
 
 
-def test_package_shows_its_checkers_words_and_what_its_rules_permit(visit, tmp_path):
+def test_package_shows_its_checkers_message_and_what_its_rules_permit(visit, tmp_path):
     package = Folder(tmp_path / "package")
     package.write("problem.yaml", PACKAGE)
     package.write("data/secret/1.in", "1 2\n")

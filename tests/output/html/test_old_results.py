@@ -1,4 +1,4 @@
-"""However a command ends, its page never shows the results of an earlier one."""
+"""The page never shows the results of an earlier command, no matter how a command ends."""
 
 import re
 import resource

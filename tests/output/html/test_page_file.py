@@ -1,4 +1,4 @@
-"""The file that --html names, and what making the page may cost."""
+"""The file that --html names, and the side effects of making the page."""
 
 import json
 import os

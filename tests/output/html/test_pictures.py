@@ -1,4 +1,4 @@
-"""The bounds on the visualizer's calls and on the outputs that are kept for it."""
+"""The limits on the visualizer's calls, and on the outputs that are kept for it."""
 
 from support import ADD
 
@@ -10,9 +10,9 @@ from judge.output.html import gather
 from judge.testgen import visualizer
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}/>'
-# The input is what the visualizer is to do.
-OBEYING = "import sys; exec(open(sys.argv[1]).read())"
-ECHOING = f"import sys; print({SVG.format('id=%r')!r} % open(sys.argv[3]).read().strip())"
+# This visualizer runs the case's input as Python code.
+RUNS_INPUT = "import sys; exec(open(sys.argv[1]).read())"
+ECHOES_OUTPUT = f"import sys; print({SVG.format('id=%r')!r} % open(sys.argv[3]).read().strip())"
 
 
 def pictures(problem, visualizer, on_result=lambda result: None):
@@ -25,10 +25,10 @@ def pictures(problem, visualizer, on_result=lambda result: None):
         return visualizer.draw_pictures(session, gather.most_useful_first(results)), notes
 
 
-def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
+def test_visualizer_error_loses_only_that_picture(problem, monkeypatch):
     monkeypatch.setattr(visualizer, "_LIMITS", visualizer._LIMITS._replace(time_s=1))
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
-    faults = {
+    errors = {
         "1": ("1 / 0", "ZeroDivisionError"),
         "hangs": ("import time; time.sleep(20)", "did not end within 1s"),
         "floods": ("print('x' * 3_000_000); import time; time.sleep(20)", "printed over 1MB"),
@@ -42,14 +42,14 @@ def test_bad_visualizer_costs_only_its_picture(problem, monkeypatch):
         "box": ('width="100%" viewBox="-1,-1 4 2"', (480, 240)),
         "bare": ('width="nan"', (480, 360)),
     }
-    for name, (source, _) in faults.items():
+    for name, (source, _) in errors.items():
         problem.case(name, source + "\n", "3\n")
     for name, (attributes, _) in sizes.items():
         problem.case(name, f"print({SVG.format(attributes)!r})\n", "3\n")
     problem.solution("print(3)")
-    drawn, notes = pictures(problem, OBEYING)
-    for name, (_, words) in faults.items():
-        assert words in drawn.of_answers[name]
+    drawn, notes = pictures(problem, RUNS_INPUT)
+    for name, (_, message) in errors.items():
+        assert message in drawn.of_answers[name]
     for name, (_, size) in sizes.items():
         assert drawn.of_answers[name][1:3] == size
     assert len(notes) == 1 and "is missing 7 of its pictures" in notes[0]
@@ -61,7 +61,7 @@ def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypa
     problem.case("2", "2 2\n", "4\n")
     for name, source in {"a": "print(0)", "b": "print(0)", "c": "print(3)", "d": ADD}.items():
         problem.solution(source, name)
-    drawn, _ = pictures(problem, ECHOING)
+    drawn, _ = pictures(problem, ECHOES_OUTPUT)
     zero, three = (Picture(SVG.format(f"id='{n}'").encode(), 480, 360, "") for n in (0, 3))
     assert drawn.of_outputs == {
         ("solutions/a.py", "1"): zero,
@@ -71,11 +71,11 @@ def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypa
     assert (drawn.of_answers, drawn.left_out) == ({}, 3)
 
 
-def test_outputs_past_the_bound_are_deleted_and_not_drawn(problem, monkeypatch):
+def test_outputs_over_the_quota_are_deleted_and_not_drawn(problem, monkeypatch):
     monkeypatch.setitem(gather._QUOTA_BYTES, "wrong", 150_000)
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
     for name in "23":
         problem.case(name, "1 2\n", "3\n")
     problem.solution("print('7' * 100_000)")
-    drawn, notes = pictures(problem, ECHOING, gather.OutputQuota().add)
+    drawn, notes = pictures(problem, ECHOES_OUTPUT, gather.OutputQuota().add)
     assert (len(drawn.of_outputs), drawn.left_out, notes) == (2, 1, [])

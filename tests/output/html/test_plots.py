@@ -32,7 +32,7 @@ def test_any_times_and_sizes_fall_inside_labelled_axes(points):
 
 
 @linux_only
-def test_fast_plots_leave_out_a_failure_that_paid_for_start_up(problem):
+def test_fast_plots_leave_out_a_failure_whose_time_includes_start_up(problem):
     problem.case("wrong", "10 20\n", "30\n")
     problem.case("right", "0 003\n", "3\n")
     problem.solution("print(3)")

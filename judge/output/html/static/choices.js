@@ -1,6 +1,6 @@
 // Keep the reader's choices across a reload, for as long as the tab is open.
 
-// Chromium gives all local files one storage, so the key names the file.
+// In Chromium all local files share one storage, so the key includes the file's path.
 const CHOICES_KEY = `judge:${location.pathname}`;
 const choices = loadChoices();
 
@@ -8,7 +8,7 @@ function loadChoices() {
   try {
     return JSON.parse(sessionStorage.getItem(CHOICES_KEY)) ?? {};
   } catch {
-    // Storage is refused in a sandboxed frame, or where cookies are blocked.
+    // Storage is not available in a sandboxed frame, or when cookies are blocked.
     return {};
   }
 }
@@ -18,6 +18,6 @@ function remember(changes) {
   try {
     sessionStorage.setItem(CHOICES_KEY, JSON.stringify(choices));
   } catch {
-    // The choices then last until the next reload.
+    // Without storage, the choices last only until the next reload.
   }
 }

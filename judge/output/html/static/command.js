@@ -1,7 +1,7 @@
 // The command that repeats a run, with a button that copies it.
 
 function commandBox(command) {
-  // A line may break between words, and not after the dashes of an option.
+  // Let a line break between words, but not after the dashes of an option.
   const words = command.split(/(?<= )/).map((word) => element("span", {}, word));
   const text = element("pre", { class: "command" }, ...words);
   const button = element("button", { id: "copy", type: "button", "aria-live": "polite" }, "Copy");
@@ -11,7 +11,8 @@ function commandBox(command) {
   return element("div", { class: "rerun", role: "group", "aria-label": "Run it again" }, text, button);
 }
 
-// Return whether the command is on the clipboard. If not, `shown` is left selected.
+// Copy the command to the clipboard, and return whether that worked. If not, `shown` stays
+// selected.
 async function copy(command, shown) {
   try {
     await navigator.clipboard.writeText(command);

@@ -3,24 +3,25 @@
 const CHECKBOXES = ["only-failures", "only-unexpected"];
 const NEXT_FAILURE_BUTTONS = ["next-failure", "panel-next-failure"];
 const ARROWS = {
-  ArrowUp: () => ({ ...at, row: at.row - 1 }),
-  ArrowDown: () => ({ ...at, row: at.row + 1 }),
-  ArrowLeft: () => ({ ...at, column: at.column - 1 }),
-  ArrowRight: () => ({ ...at, column: at.column + 1 }),
+  ArrowUp: () => ({ ...selected, row: selected.row - 1 }),
+  ArrowDown: () => ({ ...selected, row: selected.row + 1 }),
+  ArrowLeft: () => ({ ...selected, column: selected.column - 1 }),
+  ArrowRight: () => ({ ...selected, column: selected.column + 1 }),
 };
 // Outside the grid, these scroll the page as usual.
 const JUMPS = {
-  PageUp: () => ({ ...at, row: at.row - 20 }),
-  PageDown: () => ({ ...at, row: at.row + 20 }),
-  Home: (far) => ({ row: far ? 0 : at.row, column: 0 }),
-  End: (far) => ({ row: far ? Infinity : at.row, column: Infinity }),
+  PageUp: () => ({ ...selected, row: selected.row - 20 }),
+  PageDown: () => ({ ...selected, row: selected.row + 20 }),
+  Home: (toCorner) => ({ row: toCorner ? 0 : selected.row, column: 0 }),
+  End: (toCorner) => ({ row: toCorner ? Infinity : selected.row, column: Infinity }),
 };
 const FAILURE_STEPS = { n: 1, p: -1 };
 
-// Select a run for the reader. It is remembered by name, because the next page may have other runs.
+// Select a run, and remember the choice by name, because the page may have other runs after a
+// reload.
 function choose(position, focus = false) {
   select(position, focus);
-  const { solution, kase } = placeAt(at);
+  const { solution, kase } = placeAt(selected);
   remember({ run: [data.solutions[solution].name, data.cases[kase].name] });
 }
 
@@ -54,26 +55,26 @@ function isGridOnScreen() {
   return bottom > 0 && top < innerHeight;
 }
 
-// Return whether the key was used.
+// Handle a key press, and return whether the key was used.
 function handleKey({ key, target, ctrlKey, metaKey, altKey }) {
   const inGrid = grid.contains(target);
   const inPanel = panel.contains(target);
-  const far = ctrlKey && ["Home", "End"].includes(key);
-  if ((ctrlKey && !far) || metaKey || altKey || !rows.length) return false;
-  // The arrows keep their usual meaning in whatever can scroll by itself.
-  const isFree = !inPanel && !target.closest(".scroller") && isGridOnScreen();
+  const toCorner = ctrlKey && ["Home", "End"].includes(key);
+  if ((ctrlKey && !toCorner) || metaKey || altKey || !rows.length) return false;
+  // Inside any other element that scrolls, the arrow keys scroll it as usual.
+  const arrowsAreFree = !inPanel && !target.closest(".scroller") && isGridOnScreen();
   const step = FAILURE_STEPS[key.toLowerCase()];
 
   if (target === byId("filter")) {
     if (key !== "Enter") return false;
-    select(at, true);
+    select(selected, true);
   } else if (step) goToFailure(step, !inPanel);
-  else if (key in ARROWS && (inGrid || isFree)) choose(ARROWS[key](), true);
-  else if (key in JUMPS && inGrid) choose(JUMPS[key](far), true);
+  else if (key in ARROWS && (inGrid || arrowsAreFree)) choose(ARROWS[key](), true);
+  else if (key in JUMPS && inGrid) choose(JUMPS[key](toCorner), true);
   else if (inGrid ? key === "Enter" || key === " " : key === "Enter" && target === document.body) {
     panel.focus({ preventScroll: true });
     scrollToDetails();
-  } else if (key === "Escape") select(at, true);
+  } else if (key === "Escape") select(selected, true);
   else return false;
   return true;
 }
@@ -92,13 +93,13 @@ for (const id of CHECKBOXES) byId(id).addEventListener("change", onFilterChange)
 for (const id of NEXT_FAILURE_BUTTONS) byId(id).addEventListener("click", () => goToFailure(1));
 byId("back-to-grid").addEventListener("click", () => {
   byId("verdicts").scrollIntoView();
-  if (rows.length) select(at, true);
+  if (rows.length) select(selected, true);
 });
-byId("previous-page").addEventListener("click", () => choose({ ...at, row: (drawnPage - 1) * pageSize }));
-byId("next-page").addEventListener("click", () => choose({ ...at, row: (drawnPage + 1) * pageSize }));
+byId("previous-page").addEventListener("click", () => choose({ ...selected, row: (drawnPage - 1) * pageSize }));
+byId("next-page").addEventListener("click", () => choose({ ...selected, row: (drawnPage + 1) * pageSize }));
 for (const link of document.querySelectorAll("a[data-solution]")) {
   link.addEventListener("click", (event) => {
-    // With `#panel` in its address, the notice shown during judging would not reload.
+    // With `#panel` in the address, the "judging has started" page would not reload itself.
     event.preventDefault();
     byId("filter").value = "";
     for (const id of CHECKBOXES) byId(id).checked = false;

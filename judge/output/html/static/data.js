@@ -8,7 +8,8 @@ const LEFT_OUT = -1;
 // The data refers to its parts by number.
 const part = (number) => (number === LEFT_OUT ? LEFT_OUT : data.parts[number ?? 0]);
 
-// A place is the number of a solution and the number of a case.
+// A `place` identifies a run by its solution's index and its case's index. The name `kase` is used
+// because `case` is a keyword.
 function runAt({ solution, kase }) {
   const numbers = data.runs[solution][kase];
   if (!numbers) return null;

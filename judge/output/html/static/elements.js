@@ -1,11 +1,11 @@
-// Make and find elements. Text reaches the page only as text nodes and attributes.
+// Create and find elements. Text is added only as text nodes and attributes, never as HTML.
 
 const byId = (id) => document.getElementById(id);
-const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function element(tag, attributes, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.filter(Boolean));
-  return made;
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.filter(Boolean));
+  return node;
 }

@@ -1,6 +1,6 @@
 // Decide which runs the grid shows, and in what order the failures are visited.
 
-// The kinds of failure, from the most important. Those of rank 0 were not expected.
+// The rank of each kind of failure. Rank 0 is the most important: a failure that was not expected.
 const FAILURE_RANKS = { failed: 0, unjudged: 0, allowed: 1, expected: 2 };
 const rankAt = (place) => FAILURE_RANKS[kindAt(place)] ?? Infinity;
 
@@ -19,7 +19,8 @@ function currentFilter() {
   return { isNamed, onlyFailures, matches: (place) => hasKind(place) && isNamed(place) };
 }
 
-// Keep the rows or columns in which some run matches. `placesOf` lists the runs of one of them.
+// Return the rows or columns in which some run matches. `placesOf` lists the runs of one row or
+// column.
 function matchingLines(lines, placesOf, filter) {
   const ranked = lines.flatMap((line) => {
     const places = placesOf(line).filter(filter.matches);

@@ -1,20 +1,20 @@
-// The verdict grid. It draws one page of rows at a time, so that its size does not slow it.
+// The verdict grid. It draws one page of rows at a time, so that a large grid is still fast.
 
 const MAX_NAMED_COLUMNS = 14;
-// These leave most of the width to the details.
+// With this many solutions or fewer, the details panel gets most of the width.
 const FEW_SOLUTIONS = 3;
 const MAX_CELLS = 3000;
 const MAX_ROWS = 100;
-// The classes of the grid, from the widest to the narrowest. The first that fits is used.
+// The grid's CSS classes, from the widest to the narrowest. The first that fits is used.
 const LAYOUTS = ["roomy", "tight", "dense"];
 const grid = byId("grid");
 const scroller = byId("grid-scroller");
 
-const solutionLines = data.solutions.map(({ short, name, duty }, solution) => ({
-  label: short, name, duty, place: { solution },
+const solutionLines = data.solutions.map(({ short, name, expectation }, solution) => ({
+  label: short, name, expectation, place: { solution },
 }));
 const caseLines = data.cases.map(({ name }, kase) => ({ label: name, name, place: { kase } }));
-// A class has a row for each solution; a few solutions stand side by side.
+// With many solutions, each solution gets a row. With few, each gets a column.
 const bySolution = solutionLines.length > MAX_NAMED_COLUMNS;
 const [allRows, allColumns] = bySolution ? [solutionLines, caseLines] : [caseLines, solutionLines];
 
@@ -25,13 +25,15 @@ let columns = [];
 let failures = [];
 let pageSize = 1;
 let drawnPage = null;
-let at = { row: 0, column: 0 };
+// The position of the selected cell.
+let selected = { row: 0, column: 0 };
 
 const placeOf = (row, column) => ({ ...row.place, ...column.place });
 const placeAt = ({ row, column }) => placeOf(rows[row], columns[column]);
 const cellAt = ({ row, column }) => grid.tBodies[0].rows[row % pageSize]?.cells[column + 1];
 
-// Draw the runs that match. Select the run at `wanted` if it is one, and else the first failure.
+// Draw the runs that match the filter. Select the run `wanted` if it matches, or else the first
+// failure.
 function applyFilters(wanted) {
   filter = currentFilter();
   rows = matchingLines(allRows, (row) => allColumns.map((column) => placeOf(row, column)), filter);
@@ -50,13 +52,13 @@ function applyFilters(wanted) {
 }
 
 function positionOf(place) {
-  const holds = (line) => Object.entries(line.place).every(([side, index]) => place[side] === index);
-  return { row: rows.findIndex(holds), column: columns.findIndex(holds) };
+  const hasPlace = (line) => Object.entries(line.place).every(([side, index]) => place[side] === index);
+  return { row: rows.findIndex(hasPlace), column: columns.findIndex(hasPlace) };
 }
 
 // Return the failure after the selected run (step 1) or before it (step -1), if there is any.
 function neighbouringFailure(step) {
-  const distance = ({ row, column }) => row - at.row || column - at.column;
+  const distance = ({ row, column }) => row - selected.row || column - selected.column;
   const index = failures.findIndex((each) => distance(each) === 0);
   if (index >= 0) return failures.at((index + step) % failures.length);
   const mostImportant = failures.filter(({ rank }) => rank === failures[0].rank);
@@ -91,39 +93,39 @@ function fitColumns() {
 }
 
 // A name is never cut. It may wrap after punctuation, and inside a very long word.
-function heading({ label, name, duty }, scope) {
+function heading({ label, name, expectation }, scope) {
   const words = label.split(/(?<=[_/-])/).flatMap((word) => word.match(/.{1,12}(?:.{1,2}$)?/gu));
   const text = element("span", {}, ...words.flatMap((word) => [word, element("wbr", {})]));
-  return element("th", { scope, title: name }, element("div", {}, text, duty && element("small", {}, ` ${duty}`)));
+  return element("th", { scope, title: name }, element("div", {}, text, expectation && element("small", {}, ` ${expectation}`)));
 }
 
 function cell(place) {
   const run = runAt(place);
-  const made = run ? element("td", { class: run.kind }, ...cellText(run)) : element("td", { "aria-label": "not run" }, "–");
-  made.classList.toggle("unmatched", !filter.isNamed(place));
-  return made;
+  const node = run ? element("td", { class: run.kind }, ...cellText(run)) : element("td", { "aria-label": "not run" }, "–");
+  node.classList.toggle("unmatched", !filter.isNamed(place));
+  return node;
 }
 
 function cellText({ kind, verdict, time }) {
   if (kind === "passed") return [element("span", { class: "tick" }, "✓"), element("span", { class: "time" }, ` ${time}`)];
-  // A failure that is no surprise is in brackets, so that the tint is not all that tells it apart.
+  // An expected or allowed failure is in brackets, so that colour is not the only difference.
   return [FAILURE_RANKS[kind] ? `(${verdict})` : verdict];
 }
 
 function select({ row, column }, focus = false) {
-  const within = (index, lines) => Math.max(0, Math.min(lines.length - 1, index));
-  at = { row: within(row, rows), column: within(column, columns) };
-  const page = Math.floor(at.row / pageSize);
+  const clamp = (index, lines) => Math.max(0, Math.min(lines.length - 1, index));
+  selected = { row: clamp(row, rows), column: clamp(column, columns) };
+  const page = Math.floor(selected.row / pageSize);
   if (page !== drawnPage) drawPage(page);
   const last = grid.querySelector("[aria-selected]");
-  const chosen = cellAt(at);
+  const chosen = cellAt(selected);
   chosen.setAttribute("aria-selected", "true");
   chosen.tabIndex = 0;
   if (focus) chosen.focus({ preventScroll: true });
   if (last !== chosen) for (const name of ["aria-selected", "tabindex"]) last?.removeAttribute(name);
   bringIntoView(chosen);
   if (focus) chosen.scrollIntoView({ block: "nearest", inline: "nearest" });
-  showRun(placeAt(at));
+  showRun(placeAt(selected));
 }
 
 // scrollIntoView would move the whole page too, and leave the cell under a sticky heading.

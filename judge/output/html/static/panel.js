@@ -23,8 +23,8 @@ function showRun(place) {
   const evidence = (run?.evidence !== LEFT_OUT && run?.evidence) || {};
   const verdict = run && VERDICT_NAMES[run.verdict] + (KIND_REMARKS[run.kind] ?? "");
   const facts = run ? [verdict, run.time, run.memory] : ["Not run"];
-  // Where a checker gives no diff, the two files are all that there is to compare.
-  const toCompare = run?.verdict === "WA" && !evidence.diff && !evidence.detail && !run.transcript;
+  // If the checker gives no diff, the reader has to compare the output with the answer.
+  const openFiles = run?.verdict === "WA" && !evidence.diff && !evidence.detail && !run.transcript;
   const badge = run && element("b", { class: run.kind }, run.verdict);
   const sections = [
     element(
@@ -42,40 +42,40 @@ function showRun(place) {
     evidence.stderr && stderrSection(evidence),
     pictureSection(run, part(kase.picture)),
     fileSection("Input", kase.paths[0], files === LEFT_OUT ? files : files[0]),
-    evidence.output && section("Output", evidence.output[1], textBox("Output", evidence.output[0]), toCompare),
-    fileSection("Answer", kase.paths[1], files === LEFT_OUT ? files : files[1], toCompare),
+    evidence.output && section("Output", evidence.output[1], textBox("Output", evidence.output[0]), openFiles),
+    fileSection("Answer", kase.paths[1], files === LEFT_OUT ? files : files[1], openFiles),
   ];
-  // The focused element is about to be removed, and the keys must go on working.
+  // The focused element is about to be removed, so move the focus to keep the keys working.
   if (byId("details").contains(document.activeElement)) panel.focus({ preventScroll: true });
   byId("details").replaceChildren(...sections.filter(Boolean));
   panel.scrollTop = 0;
   for (const box of panel.querySelectorAll(".from-end")) box.scrollTop = box.scrollHeight;
 }
 
-const remark = (words) => element("p", { class: "quiet" }, words);
+const remark = (text) => element("p", { class: "quiet" }, text);
 const leftOut = (subject) => remark(`${subject} left out of this page. Judge this run alone to see more.`);
 const scrollable = (title, style) => ({ class: style, tabindex: 0, role: "group", "aria-label": title });
 const textBox = (title, text, style = "") => element("pre", scrollable(title, style), text);
 
-// The reader's choice to open or close a section holds from run to run.
-function section(title, aside, body, open = true) {
-  const summary = element("summary", {}, title, aside && element("span", { class: "quiet" }, ` ${aside}`));
+// A section that the reader opens or closes stays that way for other runs.
+function section(title, note, body, open = true) {
+  const summary = element("summary", {}, title, note && element("span", { class: "quiet" }, ` ${note}`));
   const details = element("details", {}, summary, ...[body].flat());
   details.open = choices.sections?.[title] ?? open;
   summary.addEventListener("click", () => remember({ sections: { ...choices.sections, [title]: !details.open } }));
   return details;
 }
 
-// The path is always given, because the part of the file that matters may not be on the page.
-function fileSection(title, path, opening, open) {
-  const where = element("p", { class: "path" }, element("code", {}, path));
-  if (opening === LEFT_OUT) return section(title, "", [where, leftOut("Its text was")], open);
-  if (!opening) return section(title, "", [where, remark("The file could not be read.")], open);
-  const [text, amount] = opening;
-  return section(title, amount, [where, textBox(title, text)], open);
+// Always show the path, because the important part of the file may not be on the page.
+function fileSection(title, path, fileStart, open) {
+  const pathLine = element("p", { class: "path" }, element("code", {}, path));
+  if (fileStart === LEFT_OUT) return section(title, "", [pathLine, leftOut("Its text was")], open);
+  if (!fileStart) return section(title, "", [pathLine, remark("The file could not be read.")], open);
+  const [text, amount] = fileStart;
+  return section(title, amount, [pathLine, textBox(title, text)], open);
 }
 
-// It is shown whole, because the part of a compiler's output that matters may be at either end.
+// Show all of the text, because the important part of a compiler's output may be at either end.
 function detailSection(title, text) {
   return section(capitalised(title), "", textBox(capitalised(title), text, "wrapped whole"));
 }
@@ -97,8 +97,8 @@ function transcriptSection(transcript) {
   const table = element("table", {}, element("tbody", {}, ...rows));
   const box = element("div", scrollable("The transcript", "transcript from-end"), table);
   const amount = `${lines.length.toLocaleString("en")} ${lines.length === 1 ? "line" : "lines"}`;
-  const aside = complete ? `complete, ${amount}` : `shortened, ${amount} shown`;
-  return section("The transcript", aside, box);
+  const note = complete ? `complete, ${amount}` : `shortened, ${amount} shown`;
+  return section("The transcript", note, box);
 }
 
 function diffSection({ line, rows }) {
@@ -121,17 +121,17 @@ function diffSection({ line, rows }) {
 
 function pictureSection(run, ofAnswer) {
   const picture = run?.picture || ofAnswer;
-  if (!picture || picture === LEFT_OUT) return data.draws && leftOut("The picture was");
-  if (picture.fault) return remark(`No picture: ${picture.fault}`);
+  if (!picture || picture === LEFT_OUT) return data.hasVisualizer && leftOut("The picture was");
+  if (picture.error) return remark(`No picture: ${picture.error}`);
   const { width, height, title } = picture;
   const alt = title || "The visualizer's picture";
   const image = element("img", { src: imageAddress(picture), width, height, alt });
-  const ofWhat = run?.verdict === "AC" ? "of the answer" : "of the answer, not of this run";
-  return section("Picture", run?.picture ? "of this output" : ofWhat, element("figure", {}, image));
+  const answerNote = run?.verdict === "AC" ? "of the answer" : "of the answer, not of this run";
+  return section("Picture", run?.picture ? "of this output" : answerNote, element("figure", {}, image));
 }
 
-// An SVG image runs no script and fetches nothing, but the same file opened in a tab of its own
-// would. Inside an SVG of ours, it is an image even then.
+// An SVG that is shown as an image cannot run scripts or load anything, but it can if the reader
+// opens it in a new tab. Wrapping it in our own SVG keeps it an image there too.
 function imageAddress({ svg, width, height }) {
   const address = (bytes) => `data:image/svg+xml;base64,${btoa(bytes)}`;
   const size = `viewBox="0 0 ${width} ${height}"`;

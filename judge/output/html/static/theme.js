@@ -1,4 +1,4 @@
-// The page follows the system's theme until the reader picks the other.
+// The page uses the system's light or dark theme until the reader picks the other one.
 
 const themeButton = byId("theme");
 const darkSystem = matchMedia("(prefers-color-scheme: dark)");

@@ -1,4 +1,4 @@
-"""Pages of judgements that are too large to make by running programs."""
+"""Pages of invented results, which would take too long to get by running programs."""
 
 import random
 
@@ -16,7 +16,7 @@ from judge.output.view import View
 
 
 def large_page(folder, solution_count, case_count):
-    """Every seventh run fails, each with evidence of its own."""
+    """Write a page on which every seventh run fails, each with different details."""
     rng = random.Random(1)
     problem = _problem(folder, solution_count, case_count)
     results = []
@@ -35,7 +35,7 @@ def large_page(folder, solution_count, case_count):
 
 
 def interactive_page(folder, case_count, line_count):
-    """One solution fails every case, each time after a different interaction."""
+    """Write a page on which one solution fails every case, each with a different transcript."""
     rng = random.Random(1)
     problem = _problem(folder, 1, case_count)
     results = []
