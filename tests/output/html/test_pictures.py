@@ -15,9 +15,9 @@ RUNS_INPUT = "import sys; exec(open(sys.argv[1]).read())"
 ECHOES_OUTPUT = f"import sys; print({SVG.format('id=%r')!r} % open(sys.argv[3]).read().strip())"
 
 
-def pictures(problem, visualizer, on_result=lambda result: None):
+def pictures(problem, source, on_result=lambda result: None):
     problem.configure("time_limit: 20s", "visualizer: draw.py")
-    problem.write("draw.py", visualizer)
+    problem.write("draw.py", source)
     notes = []
     loaded = load_problem(Selection(problem.path), notes.append)
     with open_session(loaded, 2, notes.append) as session:
