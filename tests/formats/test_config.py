@@ -76,7 +76,7 @@ def test_limits_reach_the_run_and_flags_override_them(problem):
         ("name: x\ntime_limit = 1\nchecker: exact", 2, "`key: value`"),
         ("name:\u00a0x\ntime_limit: 1", 1, "non-breaking space"),
         ('\nname: "\\U99999999"', 2, "single quotes"),
-        ('name: "\\ud800"', 1, "no character"),
+        ('name: "\\ud800"', 1, "invalid character"),
         ("name: A: B", 1, "quotes"),
         ("name: 'x\ntime_limit: 1\n", 1, "not valid YAML"),
         ("name: x\n---\nname: y", 2, "not valid YAML"),
