@@ -63,7 +63,7 @@ class InvalidInputs:
             self._errors[name] = str(error)
 
     def validate_remaining(self, results: list[Result]) -> None:
-        """Validate the failed cases that no runner has validated, building validators if needed.
+        """Validate the failed cases that are not validated yet. Build the validators if needed.
 
         Only the session's thread may call this.
         """

@@ -13,7 +13,7 @@ Keep = Literal["none", "wrong", "all"]
 
 
 class PyPyBuild(NamedTuple):
-    """A solution's build for PyPy, and the usual build that it is tried before.
+    """A solution's build for PyPy (`build`), which is tried before its usual one (`instead_of`).
 
     If a run is changed to use any other build, such as a mutant's, the PyPy build is not used.
     """

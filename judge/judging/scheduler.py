@@ -85,7 +85,7 @@ def _repeat_alone(runner: Runner, first: Attempt) -> Result:
     remark = f"run again alone ({duration(first.result.time_s)} beside other runs)"
     # The second attempt may remove a TLE, but it must never hide another failure of the first.
     if result.verdict is Verdict.AC and first.untimed and first.untimed.verdict is not Verdict.AC:
-        result, remark = first.untimed, "run again alone, when it passed"
+        result, remark = first.untimed, "run again alone; it passed only the second time"
     if first.result.close_to_limit or result.close_to_limit:
         close = result._replace(close_to_limit=True)
         return _with_busy_remark(close.with_remark(f"{_CLOSE_REMARK}, so {remark}"))

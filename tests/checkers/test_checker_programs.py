@@ -93,4 +93,4 @@ def test_exact_checker_with_an_interactor_is_refused(problem):
     problem.configure("interactor: {program: talk.py, protocol: testlib}", "checker: exact")
     problem.write("talk.py", "")
     problem.solution("print(4)")
-    assert "judge.yaml:2: checker: `exact` does not check" in problem.refusal()
+    assert "judge.yaml:2: checker: `exact` cannot check" in problem.refusal()
