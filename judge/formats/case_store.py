@@ -74,11 +74,8 @@ def answered_cases(problem: Problem) -> list[Case]:
         input_file, answer = folder / files.inputs[name][0], folder / files.answers[name][0]
         if not (unreadable_because(input_file) or unreadable_because(answer)):
             label = str(input_file.relative_to(problem.root))
-            cases.append(
-                case_with_input(problem, name, input_file)._replace(
-                    answer=answer, input_label=label
-                )
-            )
+            case = case_with_input(problem, name, input_file)
+            cases.append(case._replace(answer=answer, input_label=label))
     return cases
 
 

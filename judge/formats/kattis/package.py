@@ -93,7 +93,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
 def _select_solutions(
     submissions: Submissions, selection: Selection, root: Path, note: Callable[[str], None]
 ) -> tuple[Solution, ...]:
-    solutions = submissions.select(selection.solutions, selection.bases(root), note)
+    solutions = submissions.select(selection, note)
     if selection.unfinished and not (selection.solutions or selection.keep_load_failures):
         # A command that makes cases does not judge the package, so the other solutions are enough.
         if refused := [each.name for each in solutions if each.load_failure]:

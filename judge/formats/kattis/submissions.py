@@ -1,7 +1,7 @@
 """Find a package's submissions."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from judge.files.folders import walk_files
@@ -10,6 +10,7 @@ from judge.formats.kattis.files import PackageFiles
 from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.formats.kattis.programs import format_code, is_program, read_package_program
 from judge.formats.kattis.python import missing_numpy, pypy_for
+from judge.formats.selection import Selection
 from judge.formats.solutions import resolve_solution
 from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, Expectation, Rule
@@ -50,18 +51,16 @@ class Submissions:
         in_order = sorted(map(self._read, names), key=lambda each: not each.expectation.must_pass)
         self.all = {solution.name: solution for solution in in_order}
 
-    def select(
-        self, wanted: Sequence[str], bases: Sequence[Path], note: Callable[[str], None]
-    ) -> tuple[Solution, ...]:
-        """Return the `wanted` submissions, or all submissions if `wanted` is empty.
+    def select(self, selection: Selection, note: Callable[[str], None]) -> tuple[Solution, ...]:
+        """Return the submissions that the selection names, or all of them if it names none.
 
-        A wanted file that is not one of the package's submissions must pass every case.
+        A selected file that is not one of the package's submissions must pass every case.
         """
-        known = list(self.all)
+        wanted, known = selection.solutions, list(self.all)
         if not wanted:
             self._report_unjudged(note)
             return tuple(self.all.values())
-        bases = (*bases, self._root / SUBMISSIONS_FOLDER)
+        bases = (*selection.bases(self._root), self._root / SUBMISSIONS_FOLDER)
         names = (
             n for each in wanted for n in resolve_solution(each, self._root, bases, known, known)
         )
@@ -76,11 +75,8 @@ class Submissions:
             skipped = short_list(self._skipped, 10)
             note(f"not judged: {skipped}; put each submission in one of: {folders}")
         self._rules.report_unused(list(self.all), note)
-        if without_rules := [
-            name for name, each in self.all.items() if each.expectation == _ANY_VERDICT
-        ]:
-            names = short_list(without_rules)
-            note(f"no rule from a folder or from submissions.yaml applies to {names}")
+        if names := [name for name, each in self.all.items() if each.expectation == _ANY_VERDICT]:
+            note(f"no rule from a folder or from submissions.yaml applies to {short_list(names)}")
 
     def _read(self, name: str) -> Solution:
         settings = self._rules.settings_for(name)

@@ -78,12 +78,9 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
     """Return whether the folder is a solution, not a library, archive or mistyped verdict."""
     is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in MUST_GET
-    has_other_use = (
-        folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_") in _NON_SOLUTION_FOLDERS
-    )
-    return not (is_misspelled or has_other_use or "__init__.py" in inside) and has_main(
-        inside, languages
-    )
+    name = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_")
+    has_other_use = name in _NON_SOLUTION_FOLDERS or "__init__.py" in inside
+    return not (is_misspelled or has_other_use) and has_main(inside, languages)
 
 
 def _read_error(folder: str, root: Path, languages: tuple[Language, ...]) -> str | None:
@@ -138,8 +135,9 @@ def _report_unjudged(
     if folders := sorted(name + "/" for name in skipped_folders):
         verdict_folders = ", ".join(os.path.basename(name) for name in list(MUST_GET)[1:])
         note(
-            f"not judged: {short_list(folders, 10)}; a folder is judged if it is one program with "
-            f"a main file such as main.cpp, or if its name is one of: {verdict_folders}"
+            f"not judged: {short_list(folders, 10)}; put solutions in solutions/ or in its "
+            f"subfolders {verdict_folders}. A folder with a main file, such as main.cpp, is one "
+            "solution, unless it has a name such as old or lib"
         )
 
 

@@ -116,7 +116,7 @@ def test_archive_or_unreadable_folder_with_a_main_file_is_skipped(problem):
     done = problem.judge()
     assert done.returncode == 0
     assert "solutions/old/" in done.stderr
-    assert "or if its name is one of: accepted, wrong_answer," in done.stderr
+    assert "in solutions/ or in its subfolders accepted, wrong_answer," in done.stderr
     assert "not judged: solutions/linked/gone.py: is a link to nothing" in done.stderr
     assert problem.result(None, "old")["verdict"] == "WA"
 
