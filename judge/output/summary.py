@@ -8,7 +8,7 @@ from judge.model.quantities import count, duration, exact_duration, exact_size, 
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 
-FAST = "--fast: the times leave out Python's start-up"
+FAST_REMARK = "--fast: the times leave out Python's start-up"
 
 
 def heading(problem_result: ProblemResult) -> str:
@@ -90,7 +90,7 @@ def remarks(problem_result: ProblemResult) -> list[str]:
     """Return lines that say how these results differ from those of a normal run."""
     lines = []
     if problem_result.fast:
-        lines.append(FAST)
+        lines.append(FAST_REMARK)
     varying = (each for each in problem_result.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
         order = "WA when forked or on PyPy, then AC in a fresh CPython process"

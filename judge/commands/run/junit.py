@@ -77,7 +77,9 @@ def _suite(
 ) -> Element:
     suite = Element("testsuite", name=printable(solution_result.solution.name))
     if problem_result.fast:
-        SubElement(SubElement(suite, "properties"), "property", name="fast", value=summary.FAST)
+        SubElement(
+            SubElement(suite, "properties"), "property", name="fast", value=summary.FAST_REMARK
+        )
     if solution_result.has_special_expectation:
         _add_expectation(suite, solution_result, explain_run)
         return suite

@@ -17,7 +17,7 @@ from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.progress import RunCounter
 from judge.output.status_line import StatusLine
-from judge.output.summary import FAST
+from judge.output.summary import FAST_REMARK
 from judge.output.view import View
 
 # Programs read these formats, so the note about --fast is printed on stderr for the user.
@@ -43,7 +43,7 @@ def judge_and_report(
     finally:
         interrupt_delay.begin()
     if problem_result.fast and options.format in _FORMATS_FOR_PROGRAMS:
-        console.note(FAST)
+        console.note(FAST_REMARK)
     elif options.fast and not problem_result.fast and problem_result.results:
         console.note(_FAST_HAD_NO_EFFECT)
     console.write_all(_import_report(options.format)(problem_result, view(options)))
