@@ -29,8 +29,8 @@ def check_output(
 ) -> CheckerResult:
     """Check the output of one run on a case, and return AC, WA or JE.
 
-    A checker program runs on `runner.partner`, so it is safe to pass `runner.stdout_path` as
-    `output`.
+    A checker program runs on `runner.checker_runner`, so it is safe to pass `runner.stdout_path`
+    as `output`.
     """
     checker = grader.checker
     if isinstance(checker, ProtocolProgram):

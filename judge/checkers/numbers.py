@@ -102,7 +102,10 @@ def _number(token: bytes) -> float | None:
 
 
 def _numbers(tokens: list[bytes]) -> list[float] | None:
-    """Return the values of all the tokens, or None if any may not be a finite decimal number."""
+    """Return the values of all the tokens.
+
+    Return None if a token is not a finite decimal number, or if the sum of the values overflows.
+    """
     if b"".join(tokens).translate(None, _NUMBER_BYTES):
         return None
     try:

@@ -78,7 +78,7 @@ class _Cursor:
 
     def __init__(self, path: Path, start: int, checker: Tokens) -> None:
         self._path = path
-        self._rules = checker
+        self._checker = checker
         self._blocks = read_blocks(path, start, checker)
         self._block: Block | None = next(self._blocks, None)
         self._index = 0
@@ -98,7 +98,7 @@ class _Cursor:
     def token(self) -> _Token:
         if self._block is None:
             return _Token(self._path.stat().st_size, b"")
-        offset = self._block.offset_of(self._index, self._rules)
+        offset = self._block.offset_of(self._index, self._checker)
         return _Token(offset, self._block.tokens[self._index])
 
 

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from judge.model.execution import Limits
 from judge.model.quantities import MB
 
-# No run can measure below the launcher's own size. This is safely above that size.
+# The measured memory of a run is never below the launcher's size. This is safely above that size.
 _MIN_RELIABLE_MEMORY_BYTES = 12 * MB
 
 

@@ -71,7 +71,7 @@ class _Copy:
             os.utime(original, (0, next(_OLD_TIMES)))
             status = os.fstat(self._source)
         self.original = original
-        self.key = original, is_stdin, _signature(status)
+        self.key = original, is_stdin, _stamp(status)
         self.size = status.st_size
         self.user_count = 0
         self.is_shared = False
@@ -81,7 +81,7 @@ class _Copy:
         self._path = "" if stat.S_ISREG(status.st_mode) else str(original)
         self._sealed: int | None = None
         self._folder: str | None = None
-        self._signature: tuple[int, ...] | None = None
+        self._stamp: tuple[int, ...] | None = None
         self._lock = threading.Lock()
 
     def path(self) -> str:
@@ -92,7 +92,7 @@ class _Copy:
                 if self.is_shared or self._folder:
                     # Give the copy an old time, so that even an immediate write changes its time.
                     os.utime(path, ns=(0, 0))
-                    self._signature = _signature(os.stat(path))
+                    self._stamp = _stamp(os.stat(path))
                 self._path = path
             return self._path
 
@@ -106,9 +106,7 @@ class _Copy:
 
     def was_changed(self) -> bool:
         try:
-            return self._signature is not None and self._signature != _signature(
-                os.stat(self._path)
-            )
+            return self._stamp is not None and self._stamp != _stamp(os.stat(self._path))
         except OSError:
             return True
 
@@ -143,7 +141,7 @@ class FileCopies:
             return run(RunPaths(str(stdin), {}, seal_stdin=True))
         with log.ignoring("a shared copy of a file was changed", _SharedCopyChanged):
             return self._run(stdin, arguments, run, share=True)
-        # Any of the runs that shared the copy may have changed it, so repeat this run with its own.
+        # Any run that shared the copy may have changed it, so repeat this run with a private copy.
         return self._run(stdin, arguments, run, share=False)
 
     def close(self) -> None:
@@ -193,7 +191,7 @@ class FileCopies:
     def _argument_paths(self, copies: list[_Copy], cleanup: ExitStack) -> dict[str, str]:
         """Return the path to use for each original.
 
-        Files that are in the same folder of the user's are linked into one folder, so that a
+        If the user's files share a folder, the links to their copies share a folder too, so that a
         checker can find 1.hint next to 1.in.
         """
         paths: dict[str, str] = {}
@@ -296,6 +294,6 @@ def _is_small_file(path: Path) -> bool:
     return stat.S_ISREG(status.st_mode) and status.st_size <= _SMALL_BYTES
 
 
-def _signature(status: os.stat_result) -> tuple[int, ...]:
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
     """Return the parts of a file's status that change when the file is modified or replaced."""
     return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -48,7 +48,7 @@ class _Turn:
 
 
 class Pool:
-    """A fixed number of runners, each with a thread to use it, and their temporary folder.
+    """A fixed number of runners, each with its own thread, and their temporary folder, `workspace`.
 
     Use it as a context manager. It leaves no process or temporary file, however the judge ends.
     """
@@ -154,7 +154,10 @@ class Pool:
         return outcome
 
     def abort(self, error: Exception) -> None:
-        """Make the current map, and every later one, raise `error`. Any thread may call this."""
+        """Make the current map raise `error` at once, and every later map too.
+
+        Any thread may call this.
+        """
         self._abort = error
         self._outcomes.put(error)
 

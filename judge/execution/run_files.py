@@ -1,4 +1,4 @@
-"""Put extra files into a program's scratch folder before it starts."""
+"""Copy the data files of a case or a program into the scratch folder, before the run starts."""
 
 import os
 from pathlib import Path

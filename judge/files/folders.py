@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _JUNK_NAMES = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
-_JUNK_ENDINGS = ("~", ".bak", ".orig", ".swp", ".pyc", ":zone.identifier")
+_JUNK_SUFFIXES = ("~", ".bak", ".orig", ".swp", ".pyc", ":zone.identifier")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -16,7 +16,7 @@ def is_junk(name: str) -> bool:
     return (
         name.startswith(".")
         or name in _JUNK_NAMES
-        or name.endswith(_JUNK_ENDINGS)
+        or name.endswith(_JUNK_SUFFIXES)
         or (name.startswith("#") and name.endswith("#"))
     )
 

@@ -16,6 +16,7 @@ class Selection(NamedTuple):
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.
     unfinished: bool = False
+    # Whether the problem may have no solutions. Otherwise that is an error.
     solutions_optional: bool = False
     # Whether to keep the solutions that cannot be judged, which `unfinished` would leave out.
     keep_load_failures: bool = False

@@ -12,7 +12,7 @@ from judge.model.verdict import Verdict
 SOLUTIONS_FOLDER = "solutions"
 # The folders that hold solutions, each with the verdict that its solutions must get (None if they
 # must pass). None of these folders is itself one program.
-MUST_GET: dict[str, Verdict | None] = {
+VERDICT_BY_FOLDER: dict[str, Verdict | None] = {
     SOLUTIONS_FOLDER: None,
     f"{SOLUTIONS_FOLDER}/accepted": None,
     f"{SOLUTIONS_FOLDER}/wrong_answer": Verdict.WA,
@@ -51,7 +51,7 @@ def resolve_solution(
             return matches
     for base in (*bases, root / SOLUTIONS_FOLDER) if wanted else ():
         name = _name_of(base / wanted, root)
-        if (base / wanted).is_dir() and name not in MUST_GET:
+        if (base / wanted).is_dir() and name not in VERDICT_BY_FOLDER:
             return [name]
     choices = short_list([Path(name).stem for name in known], 10) or "none"
     raise JudgeError(f"no solution or file is called `{wanted}`; the solutions are: {choices}")

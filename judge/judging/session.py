@@ -115,7 +115,7 @@ class Session:
         programs = self._copies_of(to_build, are_solutions=True)
         helpers = self._copies_of(helpers, are_solutions=False)
         builds = build_programs(
-            self.pool, self.problem, programs, confined=self.problem.sandbox, helpers=helpers
+            self.pool, self.problem, programs, sandboxed=self.problem.sandbox, helpers=helpers
         )
         for program, build in zip(programs, builds, strict=False):
             self._programs[program.name] = program
@@ -127,7 +127,7 @@ class Session:
         """Return why the solution must not be built, or None if it may be built."""
         if solution.load_failure or not self.problem.sandbox:
             return solution.load_failure
-        from judge.languages.building.confinement import unsafe_link_failure
+        from judge.languages.building.sandbox_access import unsafe_link_failure
 
         return unsafe_link_failure(solution.program, self.problem)
 

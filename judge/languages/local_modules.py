@@ -20,8 +20,8 @@ _IMPORT = re.compile(
 _QUOTED = re.compile(r"""(?=["'`]([^"'`\n\0]{1,250})["'`])""")
 _QUOTED_SCRIPT = re.compile(r"""\.py["'`]""")
 _CHANGES_SEARCH_PATH = re.compile(r"\bsys\.path\b|\baddsitedir\b|\bfrom sys import\b.*\bpath\b")
-_JAVASCRIPT_ENDINGS = (".js", ".mjs", ".cjs")
-_REQUIRE_SUFFIXES = ("", *_JAVASCRIPT_ENDINGS, ".json", "/index.js")
+_JAVASCRIPT_EXTENSIONS = (".js", ".mjs", ".cjs")
+_REQUIRE_SUFFIXES = ("", *_JAVASCRIPT_EXTENSIONS, ".json", "/index.js")
 
 
 def local_modules(
@@ -33,7 +33,7 @@ def local_modules(
     is set, so are the folders in PYTHONPATH.
     """
     is_python = program.language.family == "python"
-    if not (is_python or program.sources[0].suffix in _JAVASCRIPT_ENDINGS):
+    if not (is_python or program.sources[0].suffix in _JAVASCRIPT_EXTENSIONS):
         return []
     main_file = program.sources[0]
     python_path = os.environ.get("PYTHONPATH", "") if with_environment else ""
@@ -87,7 +87,7 @@ def _javascript_imports(path: Path, text: str) -> Iterator[Path]:
     """Yield the paths that the relative names in a JavaScript file may refer to."""
     for name in _QUOTED.findall(text):
         if name.startswith(("./", "../")):
-            yield from (path.parent / (name + ending) for ending in _REQUIRE_SUFFIXES)
+            yield from (path.parent / (name + suffix) for suffix in _REQUIRE_SUFFIXES)
 
 
 def _quoted_paths(path: Path, text: str, levels: int = 2) -> Iterator[Path]:

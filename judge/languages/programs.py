@@ -111,5 +111,5 @@ def _is_script(path: Path) -> bool:
 
 def _extensions_hint(languages: tuple[Language, ...]) -> str:
     """Return the end of an error message, which lists the known extensions."""
-    extensions = dict.fromkeys(ending for each in languages for ending in each.extensions)
+    extensions = dict.fromkeys(extension for each in languages for extension in each.extensions)
     return f"(known: {', '.join(extensions)}); add one under `languages` in judge.yaml"

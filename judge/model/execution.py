@@ -56,7 +56,7 @@ class Execution(NamedTuple):
     # The limit for which the judge killed the program, if it did.
     stopped_for: Literal["time", "memory", "output"] | None
     cpu_s: float
-    # The time that the program spent sleeping or blocked.
+    # The time when all the program's threads were asleep. See execution/launcher/idle.py.
     idle_s: float
     wall_s: float
     memory_bytes: int

@@ -6,7 +6,8 @@ from judge.model.verdict import Verdict
 
 BASIC_VERDICTS = (Verdict.AC, Verdict.WA, Verdict.TLE, Verdict.RTE)
 # A rule that is not `exact` knows only the basic verdicts, as in the Kattis format. That format
-# treats too much memory as a crash. It does not define too much output, so OLE counts as both.
+# treats too much memory as a crash. It has no rule for too much output, so OLE counts as both WA
+# and RTE.
 _COUNTS_AS = {Verdict.MLE: (Verdict.RTE,), Verdict.OLE: (Verdict.WA, Verdict.RTE)}
 
 
@@ -32,7 +33,10 @@ class Rule(NamedTuple):
         return not self.scope or case in self.cases
 
     def forbids(self, case: str, verdict: Verdict) -> bool:
-        """Return whether this verdict breaks the rule. JE never does: the solution did not fail."""
+        """Return whether this verdict breaks the rule.
+
+        JE never breaks a rule, because it says nothing about the solution.
+        """
         applies = bool(self.permitted) and verdict is not Verdict.JE and self.covers(case)
         return applies and not self._is_among(verdict, self.permitted)
 
@@ -77,7 +81,7 @@ class Expectation(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it only requires one exact verdict, as those from `expect_verdict` do."""
+        """Whether the expectation only requires one exact verdict. See `expect_verdict`."""
         return all(rule.exact for rule in self.rules)
 
     @property

@@ -52,7 +52,10 @@ class RunFiles:
             os.close(self.pipes.pop())
 
     def close(self) -> None:
-        """Close the streams and clear the scratch folder. The output stays for the judge."""
+        """Close the streams, and clear the scratch folder so that the next run finds nothing there.
+
+        The output files stay, because the judge reads them.
+        """
         self.close_pipes()
         while self.streams:
             os.close(self.streams.pop())

@@ -123,7 +123,7 @@ def _create_kill_pipe() -> int | None:
 
 
 def _shrink_launcher(libc: ctypes.CDLL) -> None:
-    """Make the launcher smaller than a bare Python, because no run can measure below its size.
+    """Make the launcher smaller than a bare Python, because every run seems at least as large.
 
     This releases the read-only pages that are unchanged copies of a file, mostly Python's start-up
     code. The kernel loads such a page again if it is needed.

@@ -35,7 +35,7 @@ class SettingsReader:
     def __init__(
         self, files: PackageFiles, metadata: Metadata, validators: Sequence[str], check_flags: bool
     ) -> None:
-        """Set `check_flags` if the default output validator will get the flags, to check them."""
+        """With `check_flags`, a flag that the default output validator rejects is an error."""
         self._files = files
         self._metadata = metadata
         self._validators = validators

@@ -34,7 +34,10 @@ _C_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]
 
 
 def python_entry(folder: Path, languages: tuple[Language, ...]) -> str:
-    """Return the entry point of a folder of Python sources, or "" for any other folder.
+    """Choose the entry point of a folder of Python sources.
+
+    Return "" if the folder is not mostly Python, or if `read_program` can find the main file and
+    there is no __main__.py.
 
     If there is no main file, problemtools and BAPCtools use the first file by name. Here, a file
     that another file imports comes last, because it is a library.

@@ -84,7 +84,10 @@ class KattisFormat(Format):
         return (42,) if validator.name in self.validators else super().valid_statuses(validator)
 
     def is_case_file(self, path: str) -> bool:
-        """Accept only .in and .ans files, because pictures, hints and so on are kept there too."""
+        """Accept only the .in and .ans files of the judged groups.
+
+        A package also keeps pictures, hints and outputs for the statement beside its cases.
+        """
         name, extension = os.path.splitext(path)
         return extension in (".in", ".ans") and _is_in_judged_group(name)
 

@@ -23,7 +23,10 @@ _ANY_VERDICT = Expectation((Rule(),))
 
 
 class Submissions:
-    """The submissions of a package. `all` has them by name, with those that must pass first."""
+    """The submissions of a package.
+
+    `all` maps each name to its submission. The submissions that must pass come first.
+    """
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from judge.files.folders import natural_key, walk_files
 from judge.formats.selection import Selection
-from judge.formats.solutions import MUST_GET, SOLUTIONS_FOLDER, resolve_solution
+from judge.formats.solutions import SOLUTIONS_FOLDER, VERDICT_BY_FOLDER, resolve_solution
 from judge.languages.programs import has_main, read_program
 from judge.languages.table import is_header, language_of
 from judge.model.errors import JudgeError
@@ -36,7 +36,7 @@ def find_solutions(
     folder = root / SOLUTIONS_FOLDER
     files = walk_files(folder, f"{SOLUTIONS_FOLDER}/") if folder.is_dir() else ()
     listed = sorted(files, key=natural_key)
-    candidates = [name for name in listed if os.path.dirname(name) in MUST_GET]
+    candidates = [name for name in listed if os.path.dirname(name) in VERDICT_BY_FOLDER]
     known = [name for name in candidates if language_of(Path(name), languages)]
     folders = _subfolders(listed)
     likely = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
@@ -51,7 +51,7 @@ def find_solutions(
             script = _preferred_script(each, known, programs, languages, note)
             names += [script] if script else resolve_solution(each, root, bases, candidates, known)
     else:
-        names = sorted(known, key=lambda name: MUST_GET[os.path.dirname(name)] is not None)
+        names = sorted(known, key=lambda name: VERDICT_BY_FOLDER[os.path.dirname(name)] is not None)
         unknown = [name for name in set(candidates) - set(known) if not is_header(name, languages)]
         _report_unjudged(sorted(unknown), folders.keys() - set(likely), note)
         for error in errors.values():
@@ -69,15 +69,18 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
     folders: dict[str, list[str]] = {}
     for name in listed:
         parts = name.split("/")
-        depth = 3 if "/".join(parts[:2]) in MUST_GET else 2
+        depth = 3 if "/".join(parts[:2]) in VERDICT_BY_FOLDER else 2
         if len(parts) > depth:
             folders.setdefault("/".join(parts[:depth]), []).append("/".join(parts[depth:]))
     return folders
 
 
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
-    """Return whether the folder is a solution, not a library, archive or mistyped verdict."""
-    is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in MUST_GET
+    """Return whether the folder is one solution.
+
+    A library, a folder of old code and a misspelling of a folder such as wrong_answer are not.
+    """
+    is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in VERDICT_BY_FOLDER
     name = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_")
     has_other_use = name in _NON_SOLUTION_FOLDERS or "__init__.py" in inside
     return not (is_misspelled or has_other_use) and has_main(inside, languages)
@@ -133,7 +136,7 @@ def _report_unjudged(
     if unknown:
         note(f"not judged, because no language has that extension: {short_list(unknown, 10)}")
     if folders := sorted(name + "/" for name in skipped_folders):
-        verdict_folders = ", ".join(os.path.basename(name) for name in list(MUST_GET)[1:])
+        verdict_folders = ", ".join(os.path.basename(name) for name in list(VERDICT_BY_FOLDER)[1:])
         note(
             f"not judged: {short_list(folders, 10)}; put solutions in solutions/ or in its "
             f"subfolders {verdict_folders}. A folder with a main file, such as main.cpp, is one "
@@ -143,6 +146,6 @@ def _report_unjudged(
 
 def _read_solution(name: str, root: Path, languages: tuple[Language, ...]) -> Solution:
     """Read a solution. The folder that it is in decides what is expected of it."""
-    verdict = MUST_GET.get(os.path.dirname(name))
+    verdict = VERDICT_BY_FOLDER.get(os.path.dirname(name))
     expectation = expect_verdict(verdict) if verdict else MUST_PASS
     return Solution(read_program(name, root, languages), expectation)

@@ -18,17 +18,17 @@ def build_programs(
     problem: Problem,
     programs: Sequence[Program],
     *,
-    confined: bool,
+    sandboxed: bool,
     helpers: Sequence[Program] = (),
 ) -> list[Build]:
     """Return a build for each program, followed by a build for each helper program.
 
-    The builds can be used until the pool is closed. With `confined`, the programs are built and run
-    in the sandbox. Helper programs never are.
+    The builds can be used until the pool is closed. With `sandboxed`, the programs are built and
+    run in the sandbox. Helper programs never are.
     """
-    jobs = [BuildJob(each, problem, problem.limits.memory_bytes, confined) for each in programs]
+    jobs = [BuildJob(each, problem, problem.limits.memory_bytes, sandboxed) for each in programs]
     jobs += [BuildJob(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
-    if not any(job.confined or job.program.language.build for job in jobs):
+    if not any(job.sandboxed or job.program.language.build for job in jobs):
         return [run_command(job) for job in jobs]
     # Imported here so that a problem with nothing to compile starts faster.
     from judge.languages.building.builder import Builder

@@ -13,7 +13,7 @@ from judge.languages.source_copy import SourceTree
 class SourceLayout(NamedTuple):
     """Where the copied sources of one build are, and how the compiler is told about them."""
 
-    # The compiler's working directory.
+    # The compiler's working folder.
     cwd: Path
     # The folder that has the copied sources.
     folder: Path
@@ -52,7 +52,7 @@ def copy_sources(
     # A Go build can reach outside its folder only through go.mod. A program without one is copied
     # to an empty folder, so that go cannot find another go.mod further up.
     reaches_outside = kind in ("c", "rust") or (kind == "go" and "go.mod" in own_files)
-    if job.confined or not reaches_outside:
+    if job.sandboxed or not reaches_outside:
         return _copy_into_empty_folder(job, own_files, copy)
     layout = _copy_into_tree(job, own_files, output.parent)
     if compiler in ("c", "go"):

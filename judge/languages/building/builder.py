@@ -94,7 +94,7 @@ class Builder:
             output, _ = self._restore_or_compile(runner, empty_job)
             return output if isinstance(output, BuildFailure) else None
 
-        return self._once(("empty program", language, job.confined), build_empty)
+        return self._once(("empty program", language, job.sandboxed), build_empty)
 
     def _restore_or_compile(
         self, runner: Runner, job: BuildJob
@@ -146,8 +146,8 @@ class Builder:
         self, runner: Runner, job: BuildJob, command: Command, writes: tuple[Path, ...]
     ) -> Command:
         """Adapt a compiler's command to the sandbox, or to a home folder that is read-only."""
-        if job.confined:
-            return self._confine(runner, job, command, job.program.language.build, writes=writes)
+        if job.sandboxed:
+            return self._in_sandbox(runner, job, command, job.program.language.build, writes=writes)
         if self._cache.is_writable():
             return command
         # go refuses to build without a writable cache folder of its own.
@@ -165,7 +165,7 @@ class Builder:
         if isinstance(entry_class, BuildFailure):
             return entry_class
         # A class path cannot contain a path with a colon, so reach the build through a link in the
-        # run's working directory.
+        # run's scratch folder.
         needs_link = os.pathsep in str(output) and _starts_jvm(job)
         command = run_command(job, Path(_BUILD_LINK) if needs_link else output, entry_class)
         if isinstance(command, BuildFailure):
@@ -173,13 +173,13 @@ class Builder:
         if output and not is_tool(run) and os.statvfs(output).f_flag & getattr(os, "ST_NOEXEC", 0):
             return BuildFailure(Verdict.JE, _NOEXEC_MESSAGE)
         own_paths = (program.path, output) if output else (program.path,)
-        if job.confined:
-            command = self._confine(runner, job, command, run, own_paths=own_paths)
+        if job.sandboxed:
+            command = self._in_sandbox(runner, job, command, run, own_paths=own_paths)
         if needs_link:
             return command._replace(arguments=(*_LINK_THEN_RUN, str(output), *command.arguments))
         return command
 
-    def _confine(
+    def _in_sandbox(
         self,
         runner: Runner,
         job: BuildJob,
@@ -189,14 +189,14 @@ class Builder:
         writes: tuple[Path, ...] = (),
     ) -> Command:
         """Return the command with its sandbox settings, and with any shim resolved."""
-        from judge.languages.building.confinement import confine
+        from judge.languages.building.sandbox_access import with_sandbox_access
 
         tool, *arguments = command.arguments
         if is_tool(words) and tool != sys.executable and os.path.isfile(tool):
             language = job.program.language
             tool = self._once(("real", tool), lambda: real_program(runner, command, language))
         real = command._replace(arguments=(tool, *arguments))
-        return confine(real, job, words=words, own_paths=own_paths, writes=writes)
+        return with_sandbox_access(real, job, words=words, own_paths=own_paths, writes=writes)
 
     def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Call `compute` only the first time that `key` is seen, and return the stored result."""

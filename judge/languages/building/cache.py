@@ -38,7 +38,7 @@ def cache_key(job: BuildJob, own_files: OwnFiles, toolchain: object) -> str:
     command = fill_command(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
     sources = [str(source.relative_to(program.folder)) for source in program.sources]
     variables = [pair for pair in language.environment if pair[1]]
-    settings = command.arguments, variables, language.family, toolchain, job.confined
+    settings = command.arguments, variables, language.family, toolchain, job.sandboxed
     digest = blake2b(ascii((_FORMAT, settings, sources)).encode(), digest_size=20)
     for name, file in own_files.items():
         digest.update(ascii((name, len(file.content))).encode())

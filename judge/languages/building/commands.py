@@ -29,7 +29,7 @@ class BuildJob(NamedTuple):
     program: Program
     problem: Problem
     memory_bytes: int
-    confined: bool
+    sandboxed: bool
 
     def with_language(self, **changes: Any) -> "BuildJob":
         """Return the same job with some fields of its language changed."""

@@ -26,7 +26,7 @@ from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
-# These scripts change to the build's working directory. The paths are passed as arguments, so the
+# These scripts change to the build's working folder. The paths are passed as arguments, so the
 # shell does not interpret any characters in them.
 _CD_SCRIPT = 'cd "$0" && exec "$@" 2>&1'
 _CD_SCRIPT_WITH_STDOUT_FILE = 'cd "$0" && exec 2>&1 >"$1" && shift && exec "$@"'
@@ -149,7 +149,7 @@ class Compilation:
     def _execute(
         self, command: Command, *, separate_stdout: bool
     ) -> tuple[Execution, bytes, bytes]:
-        """Run a command in the build's working directory.
+        """Run a command in the build's working folder.
 
         Return the execution, the stdout if `separate_stdout` is set, and all the other output.
         """

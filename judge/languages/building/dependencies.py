@@ -57,7 +57,7 @@ class Dependencies(NamedTuple):
     # For each folder, its stamp and the names that the build did not find there. A C++ build has
     # thousands of such names. They need not be checked while the folder's stamp stays the same.
     absent: dict[str, tuple[Stamp, list[str]]]
-    # The names in each folder in which any new file may change the build.
+    # For each folder in `DependencyReport.folders`, the names that it contained.
     folders: dict[str, list[str]]
     variables: dict[str, str | None]
     # False if some dependencies may be missing here, or if one changed during the build.

@@ -21,7 +21,7 @@ _UNREPORTED_OPTIONS = (
     r"@|-W[alp],(?:.*,)?@|--?specs|--config|-B|-wrapper"
     r"|-f(?:modules|module-|prebuilt-module|plugin|auto-profile|profile-(?:\w+-)?use|branch-prob)"
 )
-_LIBRARY_ENDINGS = (".so", ".a", ".dylib", ".tbd")
+_LIBRARY_EXTENSIONS = (".so", ".a", ".dylib", ".tbd")
 # The linker searches this folder even without a -L option.
 _LOCAL_LIBRARIES = "/usr/local/lib"
 
@@ -104,7 +104,7 @@ def _library_candidates(words: list[str]) -> Iterator[str]:
     # exist.
     folders.update(filter(None, os.environ.get("LIBRARY_PATH", "").split(os.pathsep)))
     for name in _option_values(words, "-l"):
-        files = [name[1:]] if name[0] == ":" else [f"lib{name}{end}" for end in _LIBRARY_ENDINGS]
+        files = [name[1:]] if name[0] == ":" else [f"lib{name}{end}" for end in _LIBRARY_EXTENSIONS]
         yield from (os.path.join(folder, file) for folder in folders for file in files)
 
 

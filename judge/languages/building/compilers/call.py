@@ -1,4 +1,4 @@
-"""The details of one compiler call, which the modules in this package need to query it."""
+"""Describe one call of a compiler, for the modules that ask the compiler which files it used."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ class CompilerCall(NamedTuple):
     reports: Path
     # Whether the output is run directly, and so is not a library.
     makes_executable: bool
-    # Runs another command in the build's working directory, with the same limits and sandbox.
+    # Runs another command in the build's working folder, with the same limits and sandbox.
     ask: Callable[[Sequence[str]], CompilerReply]
     # The build's stdout. It is empty until the build has ended.
     stdout: str = ""

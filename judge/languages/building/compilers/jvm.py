@@ -9,7 +9,7 @@ from judge.languages.building.dependencies import DependencyReport
 from judge.languages.building.inputs import absolute_paths_in
 
 _CLASS_PATH_OPTIONS = ("-cp", "-classpath", "--class-path")
-_CODE_ENDINGS = (".class", ".java", ".kt", ".kotlin_module", ".jar", ".jmod", ".zip")
+_CODE_EXTENSIONS = (".class", ".java", ".kt", ".kotlin_module", ".jar", ".jmod", ".zip")
 # A file of options, an annotation processor or a plugin can make the compiler read anything.
 _UNREPORTED_OPTIONS = ("@", "-processor", "--processor", "-Xplugin")
 _PROCESSOR_LIST = "META-INF/services/javax.annotation.processing.Processor"
@@ -28,7 +28,7 @@ def report(call: CompilerCall) -> DependencyReport:
     walks = (step for entry in entries for step in os.walk(entry, followlinks=True))
     files = {folder: names for folder, _, names in islice(walks, _MAX_FOLDERS)}
     inside = (os.path.join(folder, name) for folder, names in files.items() for name in names)
-    paths = [*entries, *(path for path in inside if path.lower().endswith(_CODE_ENDINGS))]
+    paths = [*entries, *(path for path in inside if path.lower().endswith(_CODE_EXTENSIONS))]
     jars = [path for path in paths if path.lower().endswith(".jar") and os.path.isfile(path)]
     runs_processors = "-proc:none" not in arguments
     is_complete = not (

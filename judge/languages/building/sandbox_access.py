@@ -17,7 +17,7 @@ from judge.model.verdict import Verdict
 _MAX_LINKS = 40
 
 
-def confine(
+def with_sandbox_access(
     command: Command,
     job: BuildJob,
     *,
