@@ -99,7 +99,7 @@ class HtmlPage:
         return "wrong" if isinstance(problem.checker, Exact) else "all"
 
     def add(self, result: Result) -> None:
-        """Count a new result's output against the quota, and delete the output if it is over."""
+        """Count a new result's output against the quota, and delete it if it does not fit."""
         if self._file:
             self._quota.add(result)
 

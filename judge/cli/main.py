@@ -42,9 +42,9 @@ _COMMANDS = {
         value_options=("--input", "--answer"),
     ),
     "check": CommandEntry("look for mistakes in the problem itself"),
-    "compare": CommandEntry("measure which solution is fastest, and whether that is just noise"),
+    "compare": CommandEntry("measure which solution is fastest, and by how much"),
     "stress": CommandEntry(
-        "find a generated input that fails a solution, and shrink it", value_options=("--save",)
+        "find a generated input on which a solution fails, and shrink it", value_options=("--save",)
     ),
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
 }

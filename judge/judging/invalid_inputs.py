@@ -56,7 +56,7 @@ class InvalidInputs:
         try:
             rejection = confirmed_rejection(runner, self._validators, result.case)
             self._validations[name] = (
-                rejection and f"{label} is not a valid input, says {rejection}"
+                rejection and f"{label} is not a valid input, according to {rejection}"
             )
         except JudgeError as error:
             log.ignored(f"cannot validate the case {name}", error)

@@ -1,7 +1,8 @@
-"""Run a Python solution on PyPy first, as problemtools and BAPCtools do.
+"""Run a Python solution on PyPy first, if the problem's format asks for that.
 
-PyPy lacks some libraries and newer features, and uses more memory. So a run that fails on PyPy is
-repeated on CPython. A solution that passes on CPython never fails because PyPy is installed.
+problemtools and BAPCtools use PyPy too. But PyPy lacks some libraries and newer features, and uses
+more memory. So a run that fails on PyPy is repeated on CPython, unless its WA or TLE is expected.
+Installing PyPy therefore cannot make a correct solution fail.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from judge.model.program import Build, BuildFailure
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_INSTALL_HINT = "it ran on CPython, but packages are usually timed on PyPy; install pypy3"
+_INSTALL_HINT = "it ran on CPython, but this problem format is usually timed on PyPy; install pypy3"
 
 
 def attempt_with_pypy(

@@ -104,8 +104,8 @@ class Session:
         return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
 
     def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
-        variants = (variant for each in solutions for variant in (each, each.on_pypy) if variant)
-        new = {each.name: each for each in variants if each.name not in self._builds}
+        versions = (version for each in solutions for version in (each, each.on_pypy) if version)
+        new = {each.name: each for each in versions if each.name not in self._builds}
         self._builds |= {
             name: failure
             for name, each in new.items()

@@ -14,7 +14,7 @@ from judge.model.quantities import count, duration, exact_duration, short_list
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-# While the limit is not known, runs use a trial limit with which they are stopped after this time.
+# While the time limit is not known yet, a run is stopped after this many seconds.
 _TRIAL_CUTOFF_S = 60
 TRIAL_LIMIT_S = _TRIAL_CUTOFF_S / CUTOFF
 _FIX = "set `time_limit` in judge.yaml, or use --time-limit"
@@ -39,7 +39,7 @@ def derive_time_limit(
         if any(r.bounds_time_limit and r.covers(case.name) for r in solution.expectation.rules)
     ]
     if not runs:
-        raise JudgeError(f"no accepted submission to derive a time limit from; add one, or {_FIX}")
+        raise JudgeError(f"no accepted solution to derive a time limit from; add one, or {_FIX}")
     note(f"timing {count(len(runs), 'run')} to derive the time limit; to skip this, {_FIX}")
     results = _measure(pool, runs)
     timed = [result for result in results if _was_timed(result)]

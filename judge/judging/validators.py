@@ -30,7 +30,7 @@ _VALIDATOR_BUG = (
 )
 # The exit status of checktestdata for a grammar that it cannot parse or run.
 _BAD_GRAMMAR = 2
-_ZERO_IS_INVALID = "a package's validator must exit with 42 for a valid input, and not with 0"
+_ZERO_IS_INVALID = "in this problem format, a validator must exit with 42 for a valid input, not 0"
 
 
 class Validator(NamedTuple):

@@ -22,8 +22,8 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     room = max(max_width // 2, max_width - longest_rest)
     # The text before the difference is not always the same on both sides, because the checker may
     # accept other spacing or other digits.
-    leads = _lead(expected, room), _lead(actual, room)
-    left, right = _column(expected, leads[0], max_width), _column(actual, leads[1], max_width)
+    prefixes = _prefix(expected, room), _prefix(actual, room)
+    left, right = _column(expected, prefixes[0], max_width), _column(actual, prefixes[1], max_width)
     width = max(len("expected"), *map(width_of, left))
 
     def line(
@@ -43,7 +43,7 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
         zip_longest(left, right, fillvalue=""), start=first
     ):
         if number == difference.line:
-            carets = [" " * width_of(prefix) + "^" for prefix in leads]
+            carets = [" " * width_of(prefix) + "^" for prefix in prefixes]
             lines += [
                 line(f"> {number}", left_text, right_text, (GREEN, RED)),
                 line("", carets[0], carets[1]),
@@ -53,7 +53,7 @@ def side_by_side(difference: Difference, view: View) -> list[str]:
     return lines
 
 
-def _lead(excerpt: Excerpt, room: int) -> str:
+def _prefix(excerpt: Excerpt, room: int) -> str:
     """Return the part of the line before the difference, cut on the left to fit `room`."""
     prefix = visible(excerpt.prefix)
     return ELLIPSIS + tail(prefix, room - 1) if width_of(prefix) > room else prefix

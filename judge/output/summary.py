@@ -23,7 +23,7 @@ def heading(problem_result: ProblemResult) -> str:
 
 def must_fail_title(solution_results: list[SolutionResult]) -> str:
     all_must = all(each.solution.expectation.must_fail for each in solution_results)
-    return "Must fail" if all_must else "Must fail, or allowed to fail"
+    return "Must fail" if all_must else "Must fail, or have other rules"
 
 
 def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
@@ -45,7 +45,7 @@ def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
         return "permitted", failures or "AC on every case"
     return (
         "unknown" if solution_result.as_expected is None else "NOT AS EXPECTED",
-        failures or "not done",
+        failures or "not all cases were judged",
     )
 
 

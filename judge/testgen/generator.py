@@ -54,8 +54,8 @@ class GeneratorError(HelperError):
 def require_generator(problem: Problem) -> Program:
     """Return the problem's generator, or raise JudgeError if it has none.
 
-    Call this before opening a session. That can be slow, because it may have to run the solutions
-    to find the time limit.
+    Call this before opening a session, so that the user gets the error at once. Opening a session
+    can be slow, because it may have to run the solutions to derive the time limit.
     """
     if problem.generator is None:
         raise JudgeError(

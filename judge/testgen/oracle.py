@@ -75,7 +75,7 @@ class Oracle(NamedTuple):
         own = next((each for each in self.tested if each.name == solution.name), None)
         if own is None or self.session.problem.interactor:
             return own is None
-        # A reference that need not pass, such as a brute force, may be slow even if it is named.
+        # A reference that need not pass, such as a brute force, may be slow even when it is tested.
         return not own.expectation.must_pass and self.is_reference(own)
 
     def plan(self, solution: Solution, case: Case, *, checked: bool = False) -> PlannedRun:

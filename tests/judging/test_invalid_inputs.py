@@ -30,7 +30,7 @@ def test_invalid_case_is_reported_once_and_fails_no_solution(problem, log):
     # The invalid input is logged twice, because a rejection is confirmed in a fresh process.
     assert sorted(log.read_text().splitlines()) == ["1 2", "1 2 4", "1 2 4"]
     table = problem.judge().stdout
-    assert "cases/2.in is not a valid input, says valid.py: line 1: two" in table
+    assert "cases/2.in is not a valid input, according to valid.py: line 1: two" in table
     assert table.count("not a valid input") == 1 and "(and 2 more runs)" in table
 
 

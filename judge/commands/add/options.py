@@ -6,7 +6,7 @@ from judge.cli.parser import CommandParser, StoreOnce, whole_number
 from judge.cli.shared_options import add_running_options
 
 STDIN = "-"
-_USAGE = "NAME [OPTION...] [-- ARG...]\n       judge add --missing [OPTION...]"
+_USAGE = "NAME [OPTION...] [-- GENERATOR_ARGUMENT...]\n       judge add --missing [OPTION...]"
 _DESCRIPTION = """\
 Add a case. Its input is repaired and validated, and its answer is stored only
 if every solution that must pass agrees with it."""
@@ -14,15 +14,15 @@ _EXAMPLES = """\
 examples:
   judge add edge                        paste the input, then press Ctrl-D
   judge add edge --input edge.txt       from a file; a pipe works too
-  judge add big --seed 7 -- --rooms 50  from `GENERATOR 7 --rooms 50`
+  judge add big --seed 7 -- --rooms 50  from `generator 7 --rooms 50`
   judge add bug --input a --answer b --force
                                         store it even if a solution fails
-  judge add --missing                   answer each input that has no answer
+  judge add --missing                   create the answers that are missing
 
 exit status:
   0    the case was stored
   1    a solution failed or disagreed, so nothing was stored
-  2    error in the command line, the name, the input or the problem
+  2    an error in the command line, the name, the input or the problem
   130  interrupted"""
 
 
@@ -69,7 +69,7 @@ def _parser() -> CommandParser:
         help="generate the input with this seed",
     )
     add("--force", action="store_true", help="replace NAME; store --answer even if solutions fail")
-    add("--missing", action="store_true", help="answer every input that has no answer")
+    add("--missing", action="store_true", help="create an answer for every input that has none")
     solution_help = "run only this solution; may be repeated"
     add("--solution", action="append", dest="solutions", metavar="S", help=solution_help)
     add_running_options(parser, solutions=False, cases=False)

@@ -25,7 +25,7 @@ examples:
 exit status:
   0    no errors (there may be warnings)
   1    a solution fails or is not caught; with --strict, a warning
-  2    error in the command line, judge.yaml, a case or a helper program
+  2    an error in the command line, judge.yaml, a case or a helper program
   130  interrupted"""
 
 

@@ -37,7 +37,7 @@ examples:
 exit status:
   0    every solution did what was expected, whether or not one is fastest
   1    a solution did not do what was expected
-  2    error in the command line or the problem, or a run could not be judged
+  2    an error in the command line or the problem, or a run could not be judged
   130  interrupted"""
 
 

@@ -44,7 +44,7 @@ def rank(
     """
     medians = [statistics.median(totals(times)) for times in variants]
     best = medians.index(min(medians))
-    # The data chooses the best variant, so any pair could be compared. Divide the risk among them.
+    # Any variant could have turned out to be the best, so divide the risk among all pairs.
     risk = (1 - CONFIDENCE) / ranking_count / max(math.comb(len(variants), 2), 1)
     return Ranking(
         tuple(

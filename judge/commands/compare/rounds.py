@@ -15,7 +15,7 @@ from judge.model.problem import Solution
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-# If the kernel counts CPU time in ticks, a quick run can measure zero, which cannot be divided by.
+# If the kernel counts CPU time in ticks, a quick run can measure zero, and ratios divide by it.
 _MIN_CPU_S = 1e-4
 _FIRST_START_UP_RUNS = 3
 # The empty programs run between the variants, so that both are timed under the same conditions.

@@ -11,10 +11,12 @@ from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.text import printable
 
-_DESCRIPTION = "Create a small example problem that you can edit. Never overwrites a file."
+_DESCRIPTION = """\
+Create a new problem folder, with a small example problem that you can edit.
+No existing file is overwritten."""
 _EXAMPLES = """\
 examples:
-  judge init two-sum   make the folder two-sum/
+  judge init two-sum   create the folder two-sum/
   judge init .         use this folder"""
 
 

@@ -15,7 +15,6 @@ _OVERHEAD_S = 0.002
 # At most this many cases with an "unclear" quick run are postponed until the other cases were
 # tried. A mutant that hangs on one case often crashes at once on another. But if it hangs on all
 # cases, every further quick run wastes time.
-# crashes at once on another. But if it hangs on all cases, every further quick run wastes time.
 _MAX_POSTPONED = 2
 
 

@@ -111,7 +111,10 @@ def _quick_limits(real: Limits, used: Execution) -> Limits:
 
 
 def _must_equal_answer(run: PlannedRun) -> bool:
-    """Return whether the checker is exact, so that output that is too long must be wrong."""
+    """Return whether the output must be exactly the answer.
+
+    If so, an output that is longer than the original's is wrong, so the run can be stopped early.
+    """
     grader = run.grader
     return bool(grader and isinstance(grader.checker, Exact) and not grader.interactor)
 

@@ -36,7 +36,8 @@ def judge_and_report(
 ) -> ExitStatus:
     """Judge the problem that `load` returns, print the report, and return the exit status.
 
-    `grace` begins when there is something to report, so that Ctrl-C does not cut the report short.
+    `interrupt_delay` begins when there is something to report, so that Ctrl-C does not cut the
+    report short.
     """
     try:
         problem_result = _judge(options, load, interrupt_delay, judge)

@@ -54,7 +54,7 @@ def parse(arguments: list[str]) -> Namespace:
     add("--rounds", type=whole_number(1, 10**12), metavar="N", help=rounds_help)
     seed = whole_number(0, _MAX_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
-    add("--save", metavar="NAME", help="store the shrunk input and its answer as a case")
+    add("--save", metavar="NAME", help="save the shrunk input and its answer as a case")
     add_running_options(parser, cases=False)
     parser.add_format_option(empty_json={"rounds": 0, "failure": None})
     return parser.parse_with_generator_arguments(arguments)
@@ -91,17 +91,17 @@ def _table(options: Namespace, outcome: StressOutcome) -> str:
     """Return the report for people, with the command that the user may want to run next."""
 
     def stress_command(seed: int, *extra: str) -> str:
-        words = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *extra]
+        arguments = ["stress", *map(path_argument, options.solutions), "--seed", str(seed), *extra]
         for_generator = ["--", *options.generator_arguments] if options.generator_arguments else []
-        return judge_command(words + options_to_repeat(options) + for_generator)
+        return judge_command(arguments + options_to_repeat(options) + for_generator)
 
     failure = outcome.failure
     if failure is None:
         next_command = stress_command(outcome.first_seed + outcome.rounds)
     elif failure.saved_name:
         solution = solution_argument(options, failure.details.result)
-        words = ["run", solution, *option("--case", failure.saved_name)]
-        next_command = judge_command(words + options_to_repeat(options))
+        arguments = ["run", solution, *option("--case", failure.saved_name)]
+        next_command = judge_command(arguments + options_to_repeat(options))
     else:
         next_command = stress_command(failure.seed, "--rounds", "1")
     return report.render(outcome, view(options), next_command)

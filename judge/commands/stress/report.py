@@ -23,8 +23,8 @@ _MAY_BE_INVALID = (
     " The input may also be invalid, because judge.yaml has no `validator` to check it."
 )
 _FAILS_AGAINST_OWN_OUTPUT = (
-    "The solution fails against its own output, because a stored answer always has LF line ends "
-    "and a final newline. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
+    "The solution fails against its own output, because a stored answer is always UTF-8, with LF "
+    "after every line. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
     "whitespace."
 )
 _NAME_A_REFERENCE = (

@@ -44,7 +44,10 @@ def select_solutions(
 
 
 def build_selected(session: Session, selected: SelectedSolutions) -> SelectedSolutions:
-    """Build the solutions. Leave out a voter that does not build, unless the user asked for it."""
+    """Build the solutions.
+
+    A voter that does not build is left out, unless it is tested or is the reference solution.
+    """
     selected = selected._replace(voters=build_voters(session, selected.voters, selected.tested))
     _require_comparison(session.problem, selected)
     return selected

@@ -12,7 +12,7 @@ from judge.model.result import Difference, Excerpt, Transcript
 from judge.output.diff import visible
 from judge.output.text import ELLIPSIS, clip_middle, printable
 
-_MESSAGE_CHARACTERS, _LINE_CHARACTERS, _LEAD_CHARACTERS, _DIFF_CHARACTERS = 1000, 400, 40, 100
+_MESSAGE_CHARACTERS, _LINE_CHARACTERS, _PREFIX_CHARACTERS, _DIFF_CHARACTERS = 1000, 400, 40, 100
 _STDERR_LINES = 30
 
 
@@ -84,7 +84,7 @@ def picture(drawing: PictureOrError) -> dict[str, object]:
 
 
 def _side(excerpt: Excerpt) -> list[str | list[str]]:
-    prefix = excerpt.prefix[-_LEAD_CHARACTERS:]
+    prefix = excerpt.prefix[-_PREFIX_CHARACTERS:]
     pieces = [
         ELLIPSIS * (prefix != excerpt.prefix) + visible(prefix),
         visible(excerpt.rest[:1]) or "(end of file)",

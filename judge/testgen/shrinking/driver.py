@@ -29,8 +29,8 @@ _FRACTIONS = 2**53
 _MAX_RECORDED = 500_000
 _MAX_DEPTH = 40
 _MAX_WRAPPER_LINES = 5
-# When a site has no choices left to replay, it gets this many zeros and then random values. Endless
-# zeros would hang a generator that retries until its values are distinct.
+# If the seed for missing choices is 0, a site with no choices left gets this many zeros, and then
+# random values. Endless zeros would hang a generator that retries until its values are distinct.
 _ZEROS_PER_SITE = 3
 _ORIGINAL = {name: getattr(random.Random, name) for name in dir(random.Random)}
 # Caches `_is_long` by the id of a code object, because hashing one is slow. The entry also holds

@@ -18,7 +18,7 @@ _TRIAL_SHARE, _CLEARLY_SHORTER = 0.05, 0.9
 
 
 class Regenerator:
-    """Runs the generator again with other arguments or seeds. It may be in any language."""
+    """Runs a generator in any language again, with other arguments or seeds."""
 
     def __init__(self, search: ShrinkSearch, seed: int) -> None:
         self._search = search

@@ -87,7 +87,7 @@ def test_arguments_go_to_the_generator_and_into_the_hint(larger):
     larger.solution("print(max(map(int, input().split()[False:])))")
     done = larger.judge("mutate", "--rounds", 8, "--", 3)
     assert done.returncode == 1
-    assert "Input 1 kills 1" in done.stdout and "  | 2 1\n" in done.stdout
+    assert "Input 1 kills 1 mutant (" in done.stdout and "  | 2 1\n" in done.stdout
     assert done.stdout.endswith(" mutate --save --rounds 8 -- 3\n")
 
 

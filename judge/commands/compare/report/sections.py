@@ -111,7 +111,7 @@ def _cases_section(comparison: Comparison, names: list[str], verbose: bool) -> R
         win_counts += [f"none on {len(cases) - sum(wins):,}"] * (sum(wins) < len(cases))
         lines.append(f"* measurably fastest: {', '.join(win_counts)}.")
     elif len(names) > 1:
-        lines.append("No case has a measurable winner; choose fewer cases with --case.")
+        lines.append("No case has a measurable winner; use --case to give a few cases more rounds.")
     return ReportSection("By case", table, lines)
 
 

@@ -1,8 +1,8 @@
 """The mutation operators that replace a name or a string with a similar one.
 
 Replacing every name with every other name would mostly give mutants that crash at once. Two names
-are similar if they are assigned together (`width, length = ...`) or in the same way (`n =
-int(input())` and `m = int(input())`).
+are similar if they are assigned together (`width, length = ...`) or in the same way
+(`n = int(input())` and `m = int(input())`).
 """
 
 import ast
@@ -60,7 +60,10 @@ def _name_edits(source: Source, nodes: list[ast.AST], similar: SimilarNames) -> 
 
 
 def _string_edits(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
-    """Replace each string with the nearest other strings. One character replaces one character."""
+    """Yield edits that replace each string with the strings nearest to it in the source.
+
+    A string of one character is swapped only with another string of one character.
+    """
     strings = [node for node in nodes if isinstance(node, ast.expr) and is_text(node)]
     places = sorted((source.span(node), source.segment(node)) for node in strings)
     is_letter = {source.segment(node): len(ast.literal_eval(node)) == 1 for node in strings}

@@ -101,7 +101,7 @@ def _killing_input(mutation: MutationResult, killing_input: KillingInput, view: 
     killed = sum(each.killing_input == killing_input for each in mutation.survivors)
     saved = f", saved as {killing_input.case}" if killing_input.case else ""
     origin = "an edge input" if killing_input.seed is None else f"seed {killing_input.seed}"
-    title = f"Input {killing_input.number} kills {killed:,} (from {origin}){saved}"
+    title = f"Input {killing_input.number} kills {count(killed, 'mutant')} (from {origin}){saved}"
     lines = killing_input.input.decode(errors="surrogateescape").removesuffix("\n").split("\n")
     shown = [*map(printable, lines if view.verbose else lines[:_MAX_INPUT_LINES])]
     quoted = ["  | " + (line if view.verbose else clip_end(line, view.width - 4)) for line in shown]

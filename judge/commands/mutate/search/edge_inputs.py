@@ -32,7 +32,7 @@ def edge_inputs(
         recorded = replayer.record(input_path.read_bytes())
         replays = islice(_choices_to_replay(recorded.choices), tries) if recorded else ()
         in_time = takewhile(lambda _: not is_late(), replays)
-        traces = (replayer.replay(draws, fill_seed) for draws, fill_seed in in_time)
+        traces = (replayer.replay(choices, fill_seed) for choices, fill_seed in in_time)
         distinct = {trace.text: trace for trace in traces if trace}
     return sorted(distinct.values(), key=lambda trace: len(trace.text))
 
@@ -46,9 +46,9 @@ def _choices_to_replay(recorded: Sequence[Choice]) -> Iterator[tuple[Sequence[Ch
     # With nothing to replay, seed 0 gives the simplest input, and other even seeds give small
     # numbers.
     small_seeds = count(0, 2)
-    sites = list(dict.fromkeys(draw.site for draw in recorded))
+    sites = list(dict.fromkeys(choice.site for choice in recorded))
     for moved in (set(sites), *({site} for site in sites if len(sites) > 1)):
         for end in _ENDS:
             yield (), next(small_seeds)
-            yield [draw._replace(value=end) if draw.site in moved else draw for draw in recorded], 0
+            yield [each._replace(value=end) if each.site in moved else each for each in recorded], 0
     yield from (((), fill_seed) for fill_seed in small_seeds)

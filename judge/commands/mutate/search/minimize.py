@@ -228,5 +228,8 @@ def _try_with_retry(runner: Runner, mutant: RunnableMutant, baseline: Baseline) 
 
 
 def _pick_evenly(items: list[RunnableMutant], max_count: int) -> list[RunnableMutant]:
-    """Pick evenly spaced mutants, starting with the first. Neighbours tend to fail together."""
+    """Pick at most `max_count` evenly spaced mutants, starting with the first.
+
+    They are spread out because mutants that are close in the source tend to fail together.
+    """
     return items[:: -(-len(items) // max_count)] if items else []

@@ -155,7 +155,10 @@ def _parent_folders(files: dict[Path, FileState]) -> dict[Path, Stamp]:
 
 
 def _folders_in(root: Path) -> list[Path]:
-    """List `root` and its subfolders, the nearest first, but no virtual environment."""
+    """List `root` and its subfolders, the nearest first, up to `_MAX_FOLDERS`.
+
+    A problem may share its folder with a Python virtual environment, which is skipped.
+    """
     folders = [root]
     for folder in folders:
         try:
