@@ -60,7 +60,12 @@ def fingerprint_problem(
         [*map(of_program, _checker_and_interactor(problem))],
         contents(_included_files(problem)),
     )
-    validators = (problem.format, problem.raw_cases, *map(of_program, problem.validators))
+    validators = fingerprint(
+        problem.format,
+        problem.raw_cases,
+        problem.validators_needing_42,
+        *map(of_program, problem.validators),
+    )
     own = {solution.name: of_solution(solution) for solution in problem.solutions}
     cases = {case.name: of_case(case) for case in problem.cases}
     time_limit_rule = problem.time_limit_rule
@@ -130,6 +135,7 @@ def _shared_settings(problem: Problem) -> Problem:
         cases=(),
         cases_left_out=0,
         validators=(),
+        validators_needing_42=(),
         tidy=None,
         generator=None,
         visualizer=None,

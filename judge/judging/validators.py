@@ -61,7 +61,7 @@ def prepare_validators(session: Session) -> tuple[Validator, ...]:
 def prepare_validator(session: Session, program: Program) -> Validator:
     """Build one validator. Only the session's thread may call this."""
     broken_statuses = (_BAD_GRAMMAR,) if program.language.name == CTD_LANGUAGE else ()
-    valid_statuses = session.problem.format.valid_statuses(program)
+    valid_statuses = (42,) if program.name in session.problem.validators_needing_42 else (0, 42)
     return Validator(session.helper(program), valid_statuses, broken_statuses)
 
 

@@ -42,10 +42,6 @@ class Format:
         """Return the folder whose files a built program must find in its working folder."""
         return None
 
-    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
-        """Return the exit statuses with which this validator accepts an input."""
-        return (0, 42)
-
     def is_case_file(self, path: str) -> bool:
         """Return whether a file should belong to a case. `path` is relative to `cases_folder`."""
         return True

@@ -134,6 +134,8 @@ class Problem(NamedTuple):
     checker: Checker = Exact()
     interactor: ProtocolProgram | None = None
     validators: tuple[Program, ...] = ()
+    # The names of the validators that accept an input only with exit status 42, and not with 0.
+    validators_needing_42: tuple[str, ...] = ()
     tidy: Program | None = None
     generator: Program | None = None
     visualizer: Program | None = None

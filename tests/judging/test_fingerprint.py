@@ -71,3 +71,12 @@ def test_file_without_a_digest_never_matches(loaded):
     path = loaded.cases[0].input
     first, second = (fingerprints(loaded, without_digest=path).cases for _ in range(2))
     assert first["1"] != second["1"] and first["2"] == second["2"]
+
+
+def test_validators_affect_validation_but_no_run(loaded):
+    before, after = (
+        fingerprints(loaded),
+        fingerprints(loaded._replace(validators_needing_42=("v",))),
+    )
+    assert (before.solutions, before.cases) == (after.solutions, after.cases)
+    assert before.validations != after.validations

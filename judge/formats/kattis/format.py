@@ -32,17 +32,13 @@ class KattisFormat(Format):
     # A package is also used on judges that do not normalize its files.
     validates_saved_inputs = True
 
-    def __init__(
-        self, files: PackageFiles, metadata: Metadata, validators: tuple[str, ...]
-    ) -> None:
+    def __init__(self, files: PackageFiles, metadata: Metadata) -> None:
         self.build_limits = metadata.build_limits
         self.constants = metadata.constants
         # The folder of files to add to a solution, by the name of its language, or `default`.
         self.includes = tuple(
             (Path(name).name, files.root / name) for name in files.entries("include")
         )
-        # The names of the package's own input validators, which accept only with status 42.
-        self.validators = validators
 
     def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
         """Copy the program if it needs constants or included files. The package is not changed."""
@@ -79,9 +75,6 @@ class KattisFormat(Format):
         code = (*program.language.extensions, *program.language.headers)
         files = walk_files(program.path) if program.path.is_dir() else ()
         return program.path if any(not name.endswith(code) for name in files) else None
-
-    def valid_statuses(self, validator: Program) -> tuple[int, ...]:
-        return (42,) if validator.name in self.validators else super().valid_statuses(validator)
 
     def is_case_file(self, path: str) -> bool:
         """Accept only the .in and .ans files of the judged groups.

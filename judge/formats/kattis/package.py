@@ -36,11 +36,12 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         Problem(
             metadata.name,
             root,
-            KattisFormat(files, metadata, validators.needing_status_42),
+            KattisFormat(files, metadata),
             metadata.limits,
             checker=checker,
             interactor=interactor,
             validators=validators.programs,
+            validators_needing_42=validators.needing_status_42,
         )
     )
     uses_default_validator = isinstance(checker, Tokens) and problem.checker is checker

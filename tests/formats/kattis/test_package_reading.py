@@ -46,7 +46,7 @@ def test_legacy_package(tmp_path):
     assert problem.limits._replace(time_s=1) == Limits(1, 64 * MB, 8 * MB)
     assert problem.time_limit_rule[:2] == (5, 1)
     assert problem.cases[-2].arguments_for("input_validators/v.py") == ("n=5",)
-    assert problem.format.valid_statuses(problem.validators[0]) == (42,)
+    assert problem.validators[0].name in problem.validators_needing_42
     new = problem.make_case("round 1", package.path, package.path)
     assert " ".join(new.checker_arguments) == loose
     for message in ("grammar.viva (VIVA)", "with space.in", "submissions/slow_accepted/"):
