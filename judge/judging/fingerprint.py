@@ -50,7 +50,9 @@ def fingerprint_problem(
         return fingerprint(program, contents(program_files[program.name]))
 
     def of_solution(solution: Solution) -> str:
-        return fingerprint(of_program(solution.program), solution.load_failure, solution.pypy)
+        # On PyPy, the expectation decides whether a failed run is repeated on CPython.
+        on_pypy = solution.pypy and (solution.pypy, solution.expectation)
+        return fingerprint(of_program(solution.program), solution.load_failure, on_pypy)
 
     def of_case(case: Case) -> str:
         return fingerprint(case, contents(_case_files(case)))

@@ -9,6 +9,7 @@ from judge.formats.load import Selection, load_problem
 from judge.judging.fingerprint import fingerprint, fingerprint_problem
 from judge.judging.result_store import ResultStore, RunMode
 from judge.model.checker import Exact
+from judge.model.expectation import MUST_PASS, expect_verdict
 from judge.model.problem import Problem
 from judge.model.result import Result
 from judge.model.verdict import Verdict
@@ -80,3 +81,15 @@ def test_validators_affect_validation_but_no_run(loaded):
     )
     assert (before.solutions, before.cases) == (after.solutions, after.cases)
     assert before.validations != after.validations
+
+
+def test_expectation_affects_only_a_solution_that_is_tried_on_pypy(loaded):
+    (solution,) = loaded.solutions
+
+    def fingerprint_with(expectation, pypy):
+        changed = solution._replace(expectation=expectation, pypy=pypy)
+        return fingerprints(loaded._replace(solutions=(changed,))).solutions
+
+    must_fail, pypy = expect_verdict(Verdict.WA), solution.program.language
+    assert fingerprint_with(MUST_PASS, None) == fingerprint_with(must_fail, None)
+    assert fingerprint_with(MUST_PASS, pypy) != fingerprint_with(must_fail, pypy)
