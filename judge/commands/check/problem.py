@@ -104,7 +104,9 @@ def _check_expectation(solution_result: SolutionResult) -> Finding | None:
         first = solution_result.forbidden[0]
         evidence = None if first.verdict is Verdict.AC else first
         return Finding("failing", solution.name, f"breaks a rule: {reason}", evidence)
-    return Finding("not_caught", solution.name, f"is not caught: {reason}", first_failure)
+    # A failure that the rules allow is not the mistake, so it is not shown.
+    others = (each for each in failures if each.case.name not in solution_result.expected_failures)
+    return Finding("not_caught", solution.name, f"is not caught: {reason}", next(others, None))
 
 
 def _list_verdicts(results: list[Result]) -> str:

@@ -61,3 +61,13 @@ def test_output_validator_that_accepts_anything(tmp_path):
     package = Package(tmp_path, FINAL, LIMIT)
     package.write("output_validator/v.py", "raise SystemExit(42)")
     assert "exit with 42 only" in package.findings()["accepts_wrong", "output_validator/v.py"]
+
+
+def test_permitted_failure_is_not_shown_for_a_submission_that_is_not_caught(tmp_path):
+    package = Package(tmp_path, FINAL, LIMIT, cases=("secret/a", "secret/b"))
+    package.submit("wrong_answer/no.py", acting(b=WRONG))
+    package.write(
+        "submissions/submissions.yaml", "wrong_answer/no.py: {secret/a: {required: [WA]}}"
+    )
+    printed = package.judge("check").stdout
+    assert "is not caught" in printed and "rerun:" not in printed
