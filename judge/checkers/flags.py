@@ -13,9 +13,10 @@ _TOLERANCES = {
 
 
 def with_flags(checker: Tokens, flags: Sequence[str], *, once: bool = False) -> Tokens:
-    """Return the checker with the flags applied. For a bad flag, raise ValueError with the fix.
+    """Return the checker with Kattis flags applied, such as `float_tolerance 1e-6`.
 
-    If a tolerance is set twice, the later value is used. With `once`, that is an error.
+    A bad flag raises ValueError, whose message says how to fix it. If a tolerance is set twice, the
+    later value is used. With `once`, setting it twice is an error.
     """
     tolerances: dict[str, float] = {}
     remaining = iter(flags)

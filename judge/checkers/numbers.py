@@ -82,7 +82,10 @@ def _is_within_tolerance(expected: bytes, actual: bytes, checker: Tokens) -> boo
 
 
 def _is_imprecise(numbers: list[float], checker: Tokens) -> bool:
-    """Return whether a number is so large that floats are too imprecise for the tolerance."""
+    """Return whether the numbers are too large to compare as floats with this tolerance.
+
+    For example, 2**53 and 2**53 + 1 become the same float.
+    """
     return (checker.relative or 0) < _FLOAT_PRECISION and max(map(abs, numbers)) >= _MIN_IMPRECISE
 
 

@@ -25,7 +25,7 @@ from judge.model.verdict import Verdict
 
 ACCEPTING_STATUS: dict[Protocol, int] = {"testlib": 0, "kattis": 42}
 _VERDICTS: dict[Protocol, dict[int | None, Verdict]] = {
-    # These four mean: wrong answer, wrong format, extra output, and output that ends too early.
+    # In testlib, 1 is a wrong answer, 2 a wrong format, 4 extra output, and 8 too little output.
     "testlib": {ACCEPTING_STATUS["testlib"]: Verdict.AC, **dict.fromkeys((1, 2, 4, 8), Verdict.WA)},
     "kattis": {ACCEPTING_STATUS["kattis"]: Verdict.AC, 43: Verdict.WA},
 }
@@ -38,9 +38,9 @@ _ARGUMENT_HINTS = {
     "kattis": "kattis passes INPUT ANSWER FEEDBACK_FOLDER",
 }
 _TESTLIB_FAILS, _TESTLIB_POINTS = 3, 7
-# testlib exits with a partial score as its status, so only its message shows whether a status is a
-# score or a verdict. The message starts with one of these phrases. The rest of that line is
-# skipped, because it may quote the solution's output.
+# A testlib checker that gives a partial score uses the score as its exit status. So status 1 can
+# mean WA or a score of 1, and only the checker's message shows which. That message starts with one
+# of these phrases. The rest of its line is skipped, because it may quote the solution's output.
 _VERDICT_PHRASES = re.compile(
     rb"(?m)(?:^|(?=partially correct \(0\)))"
     rb"(?:(?P<accepts>ok )|(?P<rejects>wrong answer|wrong output format|unexpected eof)"
@@ -75,11 +75,12 @@ def protocol_call(
 ) -> Iterator[ProtocolCall]:
     """Prepare the arguments for a checker program or an interactor.
 
-    Call `read_checker_result` inside the `with` block, because the feedback folder is deleted when
-    the block ends.
+    Call `read_checker_result` inside the `with` block. A kattis program writes its messages to a
+    "feedback folder", which is deleted when the block ends.
 
-    A testlib checker reads `output`, so pass a Path. A testlib interactor writes it, so pass a str.
-    In the kattis protocol, the caller must give the output to the checker on stdin.
+    Pass `output` as a Path for a testlib checker, which only reads it. Pass it as a str for a
+    testlib interactor, because a program may write only to a path that is given as a str. In the
+    kattis protocol, the caller must give the output to the checker on stdin.
     """
     if protocol == "testlib":
         yield ProtocolCall(protocol, (case.input, output, case.answer))
@@ -113,7 +114,8 @@ def read_checker_result(
     text = next(filter(None, map(_head, files)), b"") or execution.stderr_tail.strip()
     message = _one_line(text or (_head(stdout) if stdout else b""))
     if call.required_messages and files[0].is_file():
-        # The message may have been shortened. Add back any text that a rule looks for.
+        # The message may have been shortened. If a solution is expected to get a message with a
+        # certain text, and that text was cut off, add it back.
         full_text = files[0].read_bytes().decode(errors="surrogateescape")
         lost = (
             each for each in call.required_messages if each in full_text and each not in message
@@ -129,7 +131,7 @@ def read_checker_result(
     elif verdict is Verdict.AC and (unsupported := _unsupported_feature(call)):
         failure = unsupported
     elif verdict is Verdict.AC and stated == "rejects":
-        # In Python, sys.exit(1) in a thread ends only that thread.
+        # A Python checker does this if it calls sys.exit(1) in a thread: only the thread ends.
         failure = "rejects the output in its message, but accepts it with exit status 0"
     elif testlib and status == _TESTLIB_FAILS:
         failure = "reports an error in itself or in the case"
@@ -174,7 +176,7 @@ def _verdict_in_message(stderr: Path, status: int | None) -> str | None:
         for match in _VERDICT_PHRASES.finditer(last_line_so_far + chunk):
             if not match["score"]:
                 stated = "accepts" if match["accepts"] else "rejects"
-            # After a rejection, a later line is part of its message.
+            # After a rejection, a line that looks like a score is only part of the message.
             elif status in _score_statuses(int(match["score"])) and not (
                 stated == "rejects" and status
             ):

@@ -21,7 +21,8 @@ class Block(NamedTuple):
 
     offset: int
     text: bytes
-    # In lower case if case is ignored. If spacing must match, each whitespace byte is a token too.
+    # The tokens are in lower case if the checker ignores letter case. If the checker requires exact
+    # spacing, each whitespace byte is a token too.
     tokens: list[bytes]
 
     def offset_of(self, index: int, checker: Tokens) -> int:

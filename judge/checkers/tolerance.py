@@ -7,7 +7,7 @@ from judge.checkers.flags import with_flags
 from judge.model.checker import Tokens
 from judge.model.problem import Problem
 
-# A tolerance up to this value was probably meant as a number of decimal places.
+# A large tolerance up to this value was probably meant as decimal places: 6 instead of 1e-6.
 _MAX_PLACES = 18
 
 
@@ -17,7 +17,8 @@ class LargeTolerance(NamedTuple):
     # judge.yaml, or the input file of the first case whose checker arguments set this tolerance.
     file: str
     tolerance: float
-    # Such a relative tolerance accepts 0 for every number. An absolute one is sometimes intended.
+    # A relative tolerance of 1 or more accepts 0 in place of any number. An absolute tolerance of
+    # that size is sometimes intended.
     is_relative: bool
 
     @property

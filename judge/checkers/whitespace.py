@@ -15,10 +15,11 @@ _TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 
 
 def whitespace_differences(answer: Path, output: Path, start: int) -> list[str]:
-    """Name the fewest kinds of difference, such as trailing spaces, that explain the mismatch.
+    """Return the ways in which the files differ in whitespace or case, such as trailing spaces.
 
-    Return an empty list if the files differ in some other way too. The comparison begins at offset
-    `start`, which must be the start of a line.
+    The list has only the kinds of difference that must be ignored to make the files equal. It is
+    empty if the files also differ in something else. The comparison begins at offset `start`, which
+    must be the start of a line.
     """
 
     def equal_after(filters: Iterable[Filter]) -> bool:

@@ -72,7 +72,8 @@ class HtmlPage:
             from judge.output.html.gather import OutputQuota
             from judge.output.html.notice_page import render_started
 
-            # With --watch, each judging starts with a new quota and checks FILE again.
+            # With --watch, this is called for each judging. Reset the disk quota for kept outputs,
+            # and check FILE again.
             self._quota, self._file, self._has_results = OutputQuota(), None, False
             self._write_notice(self._path, render_started(self._command))
 
@@ -85,7 +86,8 @@ class HtmlPage:
                 notice = render_interrupted(self._command)
             else:
                 notice = render_error(self._command, message, getattr(error, "__notes__", ()))
-            # The first error is the one to report, and it may be that this file cannot be written.
+            # Ignore a failure to write the page, so that it does not hide `error`. `error` may
+            # itself be that the page cannot be written.
             with log.ignoring("cannot write the error to the page", JudgeError):
                 self._write_notice(self._path, notice)
 
@@ -99,7 +101,7 @@ class HtmlPage:
         return "wrong" if isinstance(problem.checker, Exact) else "all"
 
     def add(self, result: Result) -> None:
-        """Count a new result's output against the quota, and delete it if it does not fit."""
+        """Keep a new result's output for the page, or delete it if it is over the disk quota."""
         if self._file:
             self._quota.add(result)
 

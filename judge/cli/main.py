@@ -21,7 +21,8 @@ class CommandEntry(NamedTuple):
     summary: str
     # The example lines for `judge --help`.
     examples: tuple[str, ...] = ()
-    # The command's options whose value could be mistaken for a command, as in `--save check`.
+    # The command's options that take a value which may look like a command. For example, the
+    # `check` in `--save check` is a value.
     value_options: tuple[str, ...] = ()
 
 

@@ -34,10 +34,12 @@ class CommandParser(argparse.ArgumentParser):
     """The parser of one command's arguments.
 
     The parsed options also tell `run_command` how to report an error:
+
     - `page` is the command's `HtmlPage`, if it has --html.
-    - `empty_json` has the command's own fields of the JSON error document, with empty values.
-    - `error_reports` maps any other format that needs a document after an error to a function,
-      which makes that document from the options and the message.
+    - `empty_json` has the fields that the command's JSON output must have even after an error, with
+      empty values, such as `{"rounds": 0, "failure": None}`.
+    - `error_reports` maps the name of another format, such as `junit`, to a function. The function
+      takes the options and the error message, and returns the text to print.
     """
 
     def __init__(self, command: str, usage: str, description: str, examples: str) -> None:

@@ -33,9 +33,9 @@ def _judge_program() -> tuple[str, ...]:
 
 
 def _shortest_name(program: str) -> str:
-    """Return the program's file name if PATH leads to this same program, or else its path.
+    """Return just the program's file name if the shell would find it in PATH, or else its path.
 
-    For example, PATH does not lead to the judge when make starts it.
+    For example, make may start the judge from a folder that is not in PATH.
     """
     name = os.path.basename(program)
     found = shutil.which(name)

@@ -19,7 +19,10 @@ def raise_on_signals() -> None:
 
 
 class InterruptDelay:
-    """Delays an interrupt that comes between `begin` and `end`. A second signal still kills."""
+    """Delays Ctrl-C or another interrupt from `begin` until `end`.
+
+    A second interrupt still kills the judge at once.
+    """
 
     def __init__(self) -> None:
         self.signalled = False

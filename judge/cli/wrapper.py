@@ -9,10 +9,10 @@ from judge.output import console
 
 
 def run_command(run: Callable[[Namespace], ExitStatus], options: Namespace) -> ExitStatus:
-    """Call `run` and return its status. If an error or an interrupt ends it, report that.
+    """Call `run` and return its exit status. If an error or an interrupt ends it, report that.
 
-    The report goes to each place where the user expects results. The command's parser says which
-    places these are: see `CommandParser`.
+    The report also goes where the results would have gone, such as the HTML page or the JSON
+    output. See `CommandParser`.
     """
     try:
         return run(options)

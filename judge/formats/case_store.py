@@ -10,7 +10,8 @@ from judge.formats.cases import CASE_EXTENSIONS, CaseFiles, as_case_name, list_c
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem
 
-# A file name usually has at most 255 bytes, and the first limit leaves room for an extension.
+# The maximum length of each part of a case's name between slashes, and of the whole name. Most file
+# systems allow 255 bytes for a part, so 200 leaves room for an extension.
 _MAX_PART_BYTES, _MAX_NAME_BYTES = 200, 600
 
 
@@ -86,9 +87,10 @@ def require_unused_name(problem: Problem, name: str, advice: str = "choose anoth
 
 
 def refuse_settings_without_input(problem: Problem, name: str) -> None:
-    """Refuse a new case if settings for its name exist, such as NAME.yaml, but NAME.in does not.
+    """Raise JudgeError if a new case has a settings file, such as NAME.yaml, but no NAME.in.
 
-    The settings would change the answer, but they are read only together with NAME.in.
+    The judge reads those settings only when NAME.in exists. So the answer would be made without
+    them, and could be wrong once the case is saved and they apply.
     """
     stem = f"{problem.format.cases_folder}/{name}"
     if not (problem.root / f"{stem}.in").exists():
@@ -122,7 +124,7 @@ def unused_name(problem: Problem, name: str) -> str:
 def save_case(
     problem: Problem, name: str, input_file: Path, answer: Path | None, *, replace: bool = False
 ) -> tuple[str, str]:
-    """Copy an input and its answer into the problem, and return their labels.
+    """Copy an input and its answer into the problem, and return their paths in its folder.
 
     Either both files are saved or neither is. `name` must come from `case_name`. If `answer` is
     None, an empty answer is saved.
@@ -148,10 +150,14 @@ def save_answer(
     input_file: Path,
     answer: Path | None,
 ) -> tuple[str, str]:
-    """Save the answer to an input that is already in the problem, and return both labels.
+    """Save the answer to an input that is already in the problem.
 
-    `saved_input` is the problem's file, and `original` is a copy of it from before the answer was
-    made. If `input_file` is different, for example after normalizing, it replaces `saved_input`.
+    Return the paths of the input and the answer, relative to the problem folder.
+
+    - `saved_input` is the input file in the problem.
+    - `original` is an earlier copy of it. If the two now differ, JudgeError is raised.
+    - `input_file` is the input to keep, for example a normalized copy. It replaces `saved_input` if
+      it is different.
     """
     input_label = str(saved_input.relative_to(problem.root))
     answer_label = case_labels(problem, name)[1]

@@ -10,7 +10,7 @@ from judge.files.folders import natural_key, walk_files
 from judge.model.errors import JudgeError
 from judge.model.quantities import short_list
 
-# In every format, a path that selects a case may start with this folder.
+# In every format, the user may select the case NAME as `cases/NAME`.
 CASES_FOLDER = "cases"
 CASE_EXTENSIONS = (".in", ".out", ".ans")
 
@@ -67,9 +67,9 @@ def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
 
 
 def _matching(names: list[str], pattern: str) -> list[str]:
-    """Return the names that match the pattern, or that are in a group that matches it.
+    """Return the case names that match the pattern, or whose group matches it.
 
-    If there are none, the pattern is compared with the last part of each name.
+    If there are none, try the part of each name after its last `/`. So `7` can select `large/7`.
     """
     # The exact name of a case selects only that case, even if the name looks like a glob.
     if pattern in names:

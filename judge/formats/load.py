@@ -65,8 +65,8 @@ def find_root(folder: Path | None) -> Path:
     for candidate in (start,) if folder else (start, *start.parents):
         if native.is_problem(candidate):
             return candidate
-        # A native problem may keep the package that it was made from in its problem/ folder.
-        # A search that starts there must go on up to the native problem.
+        # A native problem may have a Kattis package in its problem/ subfolder, if it was made from
+        # that package. A search that starts in the subfolder must find the native problem.
         if _format_of(candidate) is not native and (
             folder or not native.is_part_of_problem(candidate)
         ):

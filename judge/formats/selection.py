@@ -18,12 +18,14 @@ class Selection(NamedTuple):
     unfinished: bool = False
     # Whether the problem may have no solutions. Otherwise that is an error.
     solutions_optional: bool = False
-    # Whether to keep the solutions that cannot be judged, which `unfinished` would leave out.
+    # Whether to keep the solutions that cannot be judged, for example because the package does not
+    # allow their language. Without this, `unfinished` leaves them out.
     keep_load_failures: bool = False
 
     def bases(self, root: Path) -> tuple[Path, Path]:
-        """Return the folders in which to look for a relative path, in order.
+        """Return the problem folder and the current folder, in the order to try a relative path.
 
-        With -C the problem folder comes first, because -C changes the folder in git and make too.
+        The current folder comes first, unless -C was given. As in git and make, `-C DIR` acts as if
+        the command was started in DIR.
         """
         return (root, Path()) if self.folder else (Path(), root)

@@ -8,7 +8,7 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
-# In every format, a path on the command line may start in this folder.
+# In every format, the user may give a solution's path relative to this folder.
 SOLUTIONS_FOLDER = "solutions"
 # The folders that hold solutions, each with the verdict that its solutions must get (None if they
 # must pass). None of these folders is itself one program.
@@ -25,10 +25,15 @@ VERDICT_BY_FOLDER: dict[str, Verdict | None] = {
 def resolve_solution(
     wanted: str, root: Path, bases: Sequence[Path], candidates: list[str], known: list[str]
 ) -> list[str]:
-    """Return the names of the solutions that `wanted` means.
+    """Return the names of the solutions that the command-line argument `wanted` means.
 
-    `wanted` is tried as the path of a file, then as a file name with or without its extension, then
-    as the path of known solutions or their folder, and last as a folder that is one program.
+    These meanings are tried in order:
+
+    1. The path of a file: `solutions/a.cpp`.
+    2. A file name, with or without its extension: `a.cpp` or `a`.
+    3. The path of a known solution, or of a folder of known solutions: `wrong_answer`.
+    4. The path of any other folder, which is then one program.
+
     Relative paths start in `bases`. `known` has the solutions that can be judged. `candidates` also
     has the other files beside them, so that naming such a file gives an error about that file.
     """

@@ -21,16 +21,19 @@ _NEVER_ANSWERS = (
     *(".png", ".jpg", ".jpeg", ".svg", ".pdf", ".md", ".yaml", ".json", ".desc", ".hint"),
     *(".interaction", ".log", ".py", ".c", ".cpp", ".java", ".sh"),
 )
-# Pairs an answer with an input: the numbers in a file's name, or the name if it has no numbers.
+# An answer may belong to an input that has the same key. The key is the numbers in the file's name,
+# such as the 3 in output3.txt, or the name itself if it has no numbers.
 _Key = tuple[int, ...] | str
 
 
 def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str | None:
     """Return advice about files that look like answers but belong to no case, or None.
 
-    While there are such files, answers should not be made from a solution's output. A wrong
-    solution would then pass, although the right answers were available. With `by_name`, a file is
-    ignored if its name fits no unanswered input, such as a forgotten old.out.
+    For example, output3.txt may be the answer to 3.in. The user should rename it, and not make a
+    new answer from a solution's output, because a wrong solution would then pass.
+
+    With `by_name`, a file counts only if its name fits an input that has no answer. So a forgotten
+    old.out is ignored.
     """
     # Not every format reads NAME.out as an answer. In some, it is an output for the statement.
     folder, extensions = problem.format.cases_folder, problem.format.answer_extensions

@@ -14,13 +14,13 @@ from judge.model.quantities import MB
 from judge.model.result import CheckerResult, Detail, Result
 from judge.model.verdict import Verdict
 
-# Runs that share caches and cores can slow each other by tens of percent. So a run is "close to the
-# limit" if its time is between CLOSE_FROM and CUTOFF times the limit. At CUTOFF times the limit,
-# the run is stopped.
+# Runs that share caches and cores can slow each other by tens of percent, so a time near the limit
+# is uncertain. A run is "close to the limit" if it takes from CLOSE_FROM to CUTOFF times the limit:
+# from 1.6s to 3s for a limit of 2s. A run that reaches CUTOFF times the limit is stopped.
 CLOSE_FROM = 0.8
 CUTOFF = 1.5
-# A forked run may be measured with this much less memory than a fresh process, whose start-up
-# touches more pages.
+# A program may seem to use up to this much less memory in a forked run than in a fresh process,
+# because a fresh process also uses memory to start up.
 _START_UP_BYTES = 8 * MB
 # The time that a run gets to finish a stack overflow. The JVM needs 1s to 2s to fill a stack of
 # 256MB and to unwind it.
@@ -34,7 +34,11 @@ _UntimedOutcome = tuple[Execution, Result | None, Detail | None]
 
 
 def attempt(runner: Runner, run: PlannedRun) -> Attempt:
-    """Carry out a planned run. If a forked run fails or is near a limit, use a fresh process."""
+    """Run one solution on one case, as `run` describes, and return the attempt that counts.
+
+    If a forked run fails, or is near the time or memory limit, it is repeated in a fresh process,
+    unless `run.confirm` is off.
+    """
     first, final = run_and_confirm(
         lambda forked: _attempt_once(runner, run._replace(forked=forked)),
         lambda first: run.confirm and _needs_confirming(first.result, run),
@@ -57,7 +61,7 @@ def _needs_confirming(result: Result, run: PlannedRun) -> bool:
 
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
-    """Attempt the run without confirming it. Try PyPy first if the run has a build for it."""
+    """Make one attempt. In a fresh process, try PyPy first if the solution has a PyPy build."""
     if run.forked or not run.pypy or run.pypy.instead_of != run.build:
         attempted = _attempt_build(runner, run)
     else:
@@ -66,14 +70,15 @@ def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
         attempted = attempt_with_pypy(
             run, run.pypy.build, lambda each: _attempt_build(runner, each)
         )
-    # Many callers never report a JE: they try again, or go on with another input.
+    # Log each JE here, because many callers do not report it. They try again, or go on with another
+    # input.
     if attempted.result.verdict is Verdict.JE:
         log.debug(f"JE for {run.solution.name} on {run.case.name}: {attempted.result.message}")
     return attempted
 
 
 def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
-    """Run `run.build` and give the verdict. A TLE replaces any other verdict except JE."""
+    """Run `run.build` and give the verdict. A run that is too slow gets TLE, unless it gets JE."""
     if isinstance(run.build, BuildFailure):
         return _not_built(run, run.build)
     cutoff_s = CUTOFF * run.limits.time_s
@@ -133,7 +138,10 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
 
 
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
-    """Return whether a run was stopped for time while it may have been unwinding a full stack."""
+    """Return whether a run that was stopped for time may have been in a stack overflow.
+
+    A runtime such as the JVM needs seconds to fill a large stack and report the error.
+    """
     if execution.stopped_for != "time" or cutoff_s >= _OVERFLOW_S:
         return False
     has_capped_stack = any(
@@ -167,7 +175,10 @@ def _interact(
 
 
 def _with_thread_crash(runner: Runner, execution: Execution, message: str) -> str:
-    """Start the message with the error of a crashed thread, if any. It probably caused the WA."""
+    """If one of the solution's threads crashed, put its error before the WA's `message`.
+
+    The crash probably caused the WA.
+    """
     error = thread_crash(execution, runner.stderr_path)
     return f"a thread crashed with {error}; {message}" if error else message
 

@@ -31,7 +31,10 @@ def evaluate_results(
 
 
 def is_decisive(result: Result) -> bool:
-    """Return whether this result alone decides if the solution meets its expectation."""
+    """Return whether this one result shows if the solution meets its expectation.
+
+    For example, one WA shows it for a solution that must pass, and one AC does not.
+    """
     expectation, verdict = result.solution.expectation, result.verdict
     if verdict is Verdict.CE or expectation.forbids(result.case.name, verdict):
         return True
@@ -67,11 +70,15 @@ def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...])
 def _meets_requirements(
     problem: Problem, solution: Solution, results: tuple[Result, ...], unmet: list[Rule]
 ) -> bool | None:
-    """Return whether results that break no rule are as expected, or None if that is not known."""
+    """Return whether the solution got all that its rules require, or None if that is not known.
+
+    The caller has checked that no result is forbidden. `unmet` has the rules that still require
+    something, such as a WA on at least one case.
+    """
     verdicts = {result.verdict for result in results}
     if Verdict.CE in verdicts:
-        # After a CE, running more cases would change nothing. A CE is only as expected if the
-        # expectation is exact, because then it ignores the verdicts that it does not require.
+        # After a CE, running more cases would change nothing. A CE can be as expected only if the
+        # expectation just requires one verdict and ignores all others (see `expect_verdict`).
         return solution.expectation.is_exact and not unmet
     finished = len(results) == len(problem.cases) and Verdict.JE not in verdicts
     if not unmet:
@@ -93,7 +100,10 @@ def _first_broken_rule(
 
 
 def _unmet_rules(rules: tuple[Rule, ...], results: tuple[Result, ...]) -> list[Rule]:
-    """Return the rules that still require a verdict or a message, without the parts already met."""
+    """Return the rules that require a verdict or a message that no result has.
+
+    If a rule requires both and one of them was found, the returned rule requires only the other.
+    """
     unmet = []
     for rule in rules:
         if rule.required and any(rule.requires(each.case.name, each.verdict) for each in results):

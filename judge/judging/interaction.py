@@ -26,8 +26,8 @@ from judge.model.quantities import truncate
 from judge.model.result import CheckerResult, Detail, Transcript, TranscriptLine
 from judge.model.verdict import Verdict
 
-# The time that the interactor waits for the solution counts towards the interactor's own limit. So
-# that limit is raised by this many times the solution's cutoff.
+# The time that the interactor waits for the solution counts towards the interactor's own time
+# limit. So that limit is raised by this number times the longest time that the solution may run.
 _WAITING_CUTOFFS = 3
 # The number of transcript lines for a terminal, and for the HTML page.
 _SHOWN_LINES, _KEPT_LINES = 20, 1000
@@ -46,7 +46,8 @@ class Interaction(NamedTuple):
     # The verdict of the interactor or the checker. It counts unless the solution crashed or went
     # over a limit.
     checker_result: CheckerResult
-    # Whether `checker_result` counts even then, because the interactor itself failed.
+    # Whether `checker_result` counts even if the solution crashed or went over a limit. That is so
+    # if the interactor itself failed.
     overrides_failure: bool
     transcript: Detail
 
@@ -108,9 +109,9 @@ def interact(
 def _check_output_file(
     runner: Runner, grader: Grader, case: Case, output_file: Path
 ) -> CheckerResult | None:
-    """Check the OUTPUT file of a testlib interactor.
+    """Check the file that a testlib interactor wrote (`tout`), after it accepted the solution.
 
-    Return None if the interactor's own AC should be kept.
+    Return the verdict for that file, or None to keep the interactor's AC.
     """
     if not isinstance(grader.checker, Exact):
         return check_output(runner, grader, case, output_file)
@@ -130,8 +131,8 @@ def _without_later_failure(
 ) -> Execution:
     """Remove a crash, TLE or MLE that came after the interactor rejected the solution.
 
-    Such a failure is caused by the closed pipe. A time or memory measurement that is within its
-    limit is not changed.
+    The solution fails in that way only because the interactor has closed the pipe. A time or memory
+    use that is over its limit is replaced with its value at the solution's last output.
     """
     limits = run.limits
     too_slow = time_limit_failure(execution, limits) or execution.time_s > limits.time_s

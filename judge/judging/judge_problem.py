@@ -107,7 +107,10 @@ class _Judging:
                 yield self._invalid_inputs.apply_to(result)
 
     def _last_index(self, solution: Solution) -> int:
-        """Return the index of the last case that the solution needs. It may be past the end."""
+        """Return the index of the case at which `first_failure` stops this solution.
+
+        If there is no such case, return the number of cases.
+        """
         for index, case in enumerate(self._cases if self._first_failure else ()):
             result = self._store.get(solution, case, self._mode)
             if result and is_decisive(self._invalid_inputs.apply_to(result)):

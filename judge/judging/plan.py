@@ -13,9 +13,10 @@ Keep = Literal["none", "wrong", "all"]
 
 
 class PyPyBuild(NamedTuple):
-    """A solution's build for PyPy (`build`), which is tried before its usual one (`instead_of`).
+    """A Python solution's PyPy `build`, which is tried before its CPython build, `instead_of`.
 
-    If a run is changed to use any other build, such as a mutant's, the PyPy build is not used.
+    PyPy is tried only if the run's own build is still `instead_of`. So a run that was changed to
+    use another program, such as a mutant, never runs the original solution on PyPy.
     """
 
     instead_of: Build

@@ -35,12 +35,13 @@ def attempt_with_pypy(
         # PyPy may be the reason why a must-fail solution passes, so mention it.
         must_pass = run.solution.expectation.must_pass
         return on_pypy if must_pass else _with_remark(on_pypy, "ran on PyPy")
-    # An expected crash proves nothing, because PyPy may only have lacked a module.
+    # An expected WA or TLE is final. An expected crash is still repeated on CPython, because PyPy
+    # may have crashed only for lack of a module.
     if verdict in (Verdict.WA, Verdict.TLE) and _is_expected(on_pypy.result):
         return _with_remark(on_pypy, "ran on PyPy")
 
     on_cpython = run_once(run)
-    # CPython ran out of time before it could reach the bug that showed on PyPy.
+    # Keep PyPy's verdict if CPython ran out of time before it could reach the same bug.
     if on_cpython.result.verdict is Verdict.TLE and (
         verdict is Verdict.WA or _is_required(on_pypy.result)
     ):

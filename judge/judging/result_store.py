@@ -1,4 +1,4 @@
-"""Store the results of runs, so that a run is not repeated while its result is still valid."""
+"""Store the results of runs, so that a run is repeated only if something has changed."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ class RunMode(NamedTuple):
     keep: Keep = "none"
 
 
-# A key is a row, for the solution and the mode, and a column, for the case. With two levels, a
-# stored result needs no key object of its own.
+# Results are stored as `results[row][column]`. The row is the solution and the mode, and the column
+# is the case. This saves memory, because no key tuple is needed for each result.
 _Row = tuple[str, RunMode]
 
 
@@ -72,8 +72,9 @@ class ResultStore:
     def reuse(
         self, earlier: ResultStore, fingerprints: Fingerprints, problem: Problem, mode: RunMode
     ) -> int:
-        """Copy the results of an earlier session that are still valid, and count them.
+        """Copy results from an earlier session's store, and return how many were copied.
 
+        A result is copied only if the fingerprints of its solution and its case have not changed.
         `fingerprints` describe `problem` as it is now.
         """
         reused = 0

@@ -15,7 +15,8 @@ from judge.model.verdict import Verdict
 _CLOSE_REMARK = "close to the time limit"
 # How many runs are queued for each runner, so that it stays busy while the caller handles a result.
 _AHEAD_FOR_EACH_RUNNER = 64
-# The machine counts as busy if a run's wall time is more than this many times its measured time.
+# The machine counts as busy if a run's wall time is more than this many times its judged time,
+# which leaves out the time spent waiting for a core.
 _BUSY_WALL_RATIO = 1.25
 # It also counts as busy above this load. The judge's own runs cause a load of up to 1 per core.
 _BUSY_LOAD_PER_CORE = 1.5
@@ -70,9 +71,10 @@ def judge_runs(
 
 
 def _is_tle_from_idling(first: Attempt) -> bool:
-    """Return whether the run got TLE only because of its idle time.
+    """Return whether the run got TLE although its CPU time was within the limit.
 
-    With more runs than cores, runs block each other on kernel locks, and that looks like sleeping.
+    The rest of its time was idle time, which may not be the solution's doing. With more runs than
+    cores, runs block each other on kernel locks, and that looks like sleeping.
     """
     result = first.result
     in_cpu_limit = result.execution and result.execution.cpu_s <= first.run.limits.time_s

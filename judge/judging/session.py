@@ -167,7 +167,11 @@ class Session:
         )
 
     def _derive_time_limit(self, time_limit_rule: TimeLimitRule) -> None:
-        """Set the time limit, and store the results of the timing runs that are still valid."""
+        """Set the time limit by timing the solutions.
+
+        The results of runs that were well within the new limit are stored, so they are not run
+        again.
+        """
         from judge.judging.time_limit import derive_time_limit
 
         limit_s, results = derive_time_limit(

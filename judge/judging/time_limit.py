@@ -27,7 +27,10 @@ def derive_time_limit(
     plan: Callable[[Solution, Case], PlannedRun],
     note: Callable[[str], None],
 ) -> tuple[float, list[Result]]:
-    """Return the time limit, and the results of the timing runs that are valid under that limit."""
+    """Time the solutions, and return a time limit that is based on the slowest run.
+
+    Also return the results of the runs that were well within that limit, so they can be reused.
+    """
     if not rule.cases:
         note(f"no case to derive a time limit from, so it is {exact_duration(TRIAL_LIMIT_S)}")
         return TRIAL_LIMIT_S, []

@@ -13,8 +13,8 @@ from judge.model.verdict import Verdict
 # A verdict other than AC, and the message that explains it.
 VerdictAndMessage = tuple[Verdict, str]
 
-# A refused allocation does not show in the measured memory. Only the runtime's error message shows
-# it.
+# If the system refuses to allocate memory, the program's measured memory stays low. So this kind of
+# MLE can only be recognized from the error message.
 _OUT_OF_MEMORY = (
     rb"(?m)^(?:[\w.]*MemoryError\b|OSError: \[Errno 12\]).*"
     rb"|^.*(?:terminate called|terminating).*\bstd::bad_alloc"
@@ -50,10 +50,10 @@ def time_limit_failure(execution: Execution, limits: Limits) -> VerdictAndMessag
 def other_failure(
     execution: Execution, limits: Limits, language: Language
 ) -> VerdictAndMessage | None:
-    """Return the verdict and the message for a failure that is not about time, or None.
+    """Return MLE, OLE, RTE or CE with its message, or None if the run has none of these.
 
-    If the run was stopped for its output, that comes first. Then the order is MLE, OLE, RTE. A
-    crash with a syntax error and no output is CE.
+    A run that was stopped for too much output gets OLE. Otherwise the first that applies of MLE,
+    OLE and RTE is chosen. A crash with a syntax error and no output is CE instead of RTE.
     """
     memory_limit = f"the limit is {exact_size(limits.memory_bytes)}"
     too_much_output = Verdict.OLE, f"printed over the limit of {exact_size(limits.output_bytes)}"
@@ -95,7 +95,10 @@ def _stack_hint(execution: Execution, language: Language) -> str | None:
 
 
 def _interpreter_hint(crash_text: str, language: Language) -> str | None:
-    """Name the interpreter that lacks a module. It may not be the user's `python3`."""
+    """If Python could not import a module, return a hint that names the interpreter.
+
+    The judge may have used a different interpreter from the user's `python3`.
+    """
     if language.family != "python" or not re.match(_MISSING_MODULE, crash_text):
         return None
     interpreter = language.run[0].replace("{python}", sys.executable)

@@ -1,4 +1,7 @@
-"""Detect solutions that agree only because they print nothing, such as after a `freopen`."""
+"""Detect solutions that agree only because they all print nothing to stdout.
+
+That happens, for example, if they use `freopen` to write to a file.
+"""
 
 from functools import cached_property
 
@@ -13,7 +16,7 @@ from judge.testgen.oracle import Oracle, Vote
 
 
 class EmptyOutputs:
-    """Checks the votes of one command for empty answers. Any thread may use it."""
+    """Notices when the solutions give only empty answers to new inputs. Any thread may use it."""
 
     def __init__(self, oracle: Oracle) -> None:
         self._oracle = oracle
@@ -22,10 +25,10 @@ class EmptyOutputs:
         self._silent: dict[str, bool] = {}
 
     def record(self, runner: Runner, vote: Vote) -> None:
-        """Record whether the answer of a vote is empty.
+        """Record whether the answer that the solutions agreed on is empty.
 
-        Raises JudgeError if it is empty, and its voters also print nothing on an existing case
-        whose answer is not empty.
+        If it is, run those solutions on an existing case whose answer is not empty. Raise
+        JudgeError if they all print nothing there too.
         """
         if self._saw_output or not vote.majority:
             return

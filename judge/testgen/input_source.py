@@ -14,8 +14,8 @@ from judge.judging.validators import Rejection, Validator, prepare_validators, v
 from judge.model.errors import JudgeError
 from judge.testgen.generator import GeneratorError, generate_input, prepare_generator
 
-# A generator that has only two equally likely inputs prints the same one for this many seeds less
-# than once in ten million tries.
+# If this many seeds all give the same input, the generator is taken to ignore its seed. Even with
+# only two equally likely inputs, the chance of a false alarm is less than one in ten million.
 _SEEDS_THAT_MUST_VARY = 25
 _SEEDS_THAT_MUST_REPEAT = 2
 _HOW_TO_SEED = "use its first argument as the seed, as in `random.seed(int(sys.argv[1]))`"
@@ -70,8 +70,8 @@ class InputSource:
         inputs = []
         try:
             for seed in range(first_seed, first_seed + _SEEDS_THAT_MUST_REPEAT):
-                # Start one fresh process, because two forked runs might agree only by sharing the
-                # state of one interpreter.
+                # One of the two runs is a fresh process. Two forked runs start from the same
+                # interpreter state, so they might agree even if the generator ignores its seed.
                 inputs += [self.generate(runner, seed, forked=False)]
                 inputs += [self.generate(runner, seed)]
                 if not _same_content(inputs[-2], inputs[-1]):

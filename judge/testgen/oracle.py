@@ -1,5 +1,8 @@
 """Get a trusted answer for a new input, by a vote of the solutions.
 
+The "voters" are the solutions that must pass, and the reference solution if there is one. Each runs
+on the input, and their outputs are compared.
+
 `add`, `stress` and `mutate` all use this module. The rules are in
 docs/internals/trusted-answers.md.
 """
@@ -79,7 +82,10 @@ class Oracle(NamedTuple):
         return not own.expectation.must_pass and self.is_reference(own)
 
     def plan(self, solution: Solution, case: Case, *, checked: bool = False) -> PlannedRun:
-        """Plan a run that keeps its output. With `checked`, compare it with the answer instead."""
+        """Plan a run whose output is kept and not checked.
+
+        With `checked`, the output is checked against the case's answer instead.
+        """
         session = self.session
         plan = session.plan if checked or session.problem.interactor else session.plan_answer
         run = plan(solution, case, forked=self.forked)._replace(confirm=False)
@@ -134,9 +140,10 @@ class Vote:
 
     @property
     def is_skipped(self) -> bool:
-        """Whether a search must skip this input, because slow voters could not finish it.
+        """Whether this input must be skipped, because voters got TLE or MLE on it.
 
-        That is so if the reference solution did not finish, or fewer than two voters did.
+        This is only about voters that are allowed to be slow, such as a brute force. The input is
+        skipped if one of them is the reference solution, or if fewer than two other voters remain.
         """
         if not self.unfinished or self._problem.interactor:
             return False
@@ -145,7 +152,10 @@ class Vote:
 
     @cached_property
     def failures(self) -> list[Result]:
-        """The runs that fail with any answer, for example by a crash or a missing final newline."""
+        """The runs that fail whatever the answer is.
+
+        For example, a run crashed, or its output lacks a final newline that the checker requires.
+        """
         checked = map(self._check_against_itself, self.results)
         return [each for each in checked if each.verdict is not Verdict.AC]
 
@@ -179,10 +189,10 @@ class Vote:
 
     @cached_property
     def majority(self) -> list[Result]:
-        """The runs that pass against the expected output. Empty if that output is not trusted.
+        """The runs that get AC when the first output in `groups` is used as the answer.
 
-        The output is trusted if it comes from the reference solution, or if more than half of the
-        runs pass against it.
+        The list is empty if that output is not trusted. It is trusted if it comes from the
+        reference solution, or if more than half of the runs in `groups` get AC.
         """
         votes = [vote for group in self.groups for vote in group]
         passed = [each for each in votes if self._compare(each, votes[0]).verdict is Verdict.AC]
@@ -192,7 +202,10 @@ class Vote:
 
     @property
     def source(self) -> Solution | None:
-        """The voter that gave the expected output. If all fail, the first voter with an output."""
+        """The voter whose output is used as the answer.
+
+        If every run is in `failures`, this is the first voter that has an output.
+        """
         votes = self.groups[0] if self.groups else self.results
         return next((each.solution for each in votes if each.output), None)
 
@@ -238,7 +251,10 @@ class Vote:
         )
 
     def _check_against_itself(self, result: Result) -> Result:
-        """Judge an output against its normalized copy, as if it had been saved as the answer."""
+        """Check an output against a normalized copy of itself.
+
+        This shows whether the solution would pass if its own output were saved as the answer.
+        """
         if not result.output:
             return result
         try:

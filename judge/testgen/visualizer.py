@@ -42,7 +42,10 @@ class _Call(NamedTuple):
 
 
 def draw_pictures(session: Session, results: Sequence[Result]) -> Pictures:
-    """Draw the outputs of runs. Put the most important `results` first: not all may be drawn."""
+    """Draw the outputs of runs with the visualizer.
+
+    The number of pictures is limited, so put the most important `results` first.
+    """
     problem = session.problem
     if problem.visualizer is None:
         return Pictures({}, {})
@@ -129,7 +132,8 @@ def _draw(session: Session, calls: list[_Call]) -> dict[_Call, PictureOrError]:
 
 
 def _parse_picture(svg: bytes) -> Picture:
-    # A few XML entities can expand to gigabytes. Removing zero bytes finds them in UTF-16 too.
+    # Refuse XML entities, because a few of them can expand to gigabytes. The zero bytes are removed
+    # so that the search also works in a UTF-16 file.
     if b"<!ENTITY" in svg.replace(b"\0", b""):
         raise ValueError("it declares XML entities")
     root = ElementTree.fromstring(svg)

@@ -25,12 +25,16 @@ _FINAL_KEYS = (
     *("max_score", "score_aggregation", "static_validation_score", "require_pass"),
 )
 _KEYS = {Version.LEGACY: _LEGACY_KEYS, Version.FINAL: _FINAL_KEYS}
-# With these settings, a submission's verdict would no longer follow from its cases' verdicts.
+# These settings are refused, because they change how the verdicts of the cases are combined. For
+# example, a submission could be accepted although it fails a case.
 _UNSUPPORTED_GRADING = {"custom", "always_accept", "accept_if_any_accepted", "ignore_sample"}
 
 
 class SettingsReader:
-    """Reads a settings file into a copy of a group. What the file does not set is inherited."""
+    """Reads the settings files of case groups and cases, such as test_group.yaml.
+
+    A setting that a file does not mention keeps the value from the parent group.
+    """
 
     def __init__(
         self, files: PackageFiles, metadata: Metadata, validators: Sequence[str], check_flags: bool

@@ -35,7 +35,7 @@ _KEYS = (*_RULE_KEYS, "language", "entrypoint", "authors", "model_solution")
 
 
 class SubmissionSettings(NamedTuple):
-    """The rules of a submission, and its language and entry point if the package gives them."""
+    """What a submission must get, and its language and entry point if the package gives them."""
 
     rules: tuple[Rule, ...] = ()
     language: str = ""
@@ -48,9 +48,11 @@ class SubmissionRules:
     def __init__(
         self, files: PackageFiles, version: Version, cases: Sequence[str], *, has_messages: bool
     ) -> None:
-        """Set `has_messages` if the package's own output validator writes the messages.
+        """Read submissions.yaml. Set `has_messages` if the package has its own output validator.
 
-        Otherwise `message` rules are ignored, because the judge's messages use different words.
+        A `message` rule requires a certain text in that validator's message. Without
+        `has_messages`, such rules are ignored, because the judge's own checker words its messages
+        differently.
         """
         self._has_messages = has_messages
         self._dropped_messages = False
@@ -100,7 +102,11 @@ class SubmissionRules:
             note(f"{_FILE}: no submission matches {short_list(unmatched)}")
 
     def _read_entry(self, source: YamlSource, pattern: str, node: yaml.Node) -> SubmissionSettings:
-        """Read one entry of submissions.yaml. An entry for a standard folder changes its rule."""
+        """Read the settings that submissions.yaml gives to the submissions that match `pattern`.
+
+        If `pattern` is a standard folder, such as `accepted`, they change that folder's default
+        rule.
+        """
         nodes = source.values(node, None)
         # A key that is not a known setting is a pattern for cases, and its value is a mapping.
         groups = [key for key, value in nodes.items() if isinstance(value, yaml.MappingNode)]

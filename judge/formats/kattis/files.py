@@ -32,7 +32,10 @@ class PackageFiles:
         return [name for name in entries if not name.endswith(_DISABLED_EXTENSIONS)]
 
     def entries(self, folder: str) -> list[str]:
-        """Return the entries of `folder` as paths in the package, in the order of the format."""
+        """Return the files and subfolders of `folder` as paths in the package, sorted by name.
+
+        Names that the format does not allow are left out, and added to `misnamed`.
+        """
         if not (self.root / folder).is_dir():
             return []
         names = sorted(name for name in os.listdir(self.root / folder) if not is_junk(name))
@@ -50,7 +53,7 @@ class PackageFiles:
 
 
 def words_of(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
-    """Read a list of strings, or one string of words, which is what the legacy version uses."""
+    """Read a YAML value that is a list, `[a, b]`, or the legacy version's one string, `a b`."""
     if isinstance(node, yaml.SequenceNode):
         return tuple(source.text(item, f"each item of {name}") for item in node.value)
     return tuple(source.text(node, name).split())

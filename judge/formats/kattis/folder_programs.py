@@ -34,13 +34,13 @@ _C_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]
 
 
 def python_entry(folder: Path, languages: tuple[Language, ...]) -> str:
-    """Choose the entry point of a folder of Python sources.
+    """Return the name of the file that starts the Python program in `folder`.
 
-    Return "" if the folder is not mostly Python, or if `read_program` can find the main file and
-    there is no __main__.py.
+    That is __main__.py if it exists. Otherwise return "", which leaves the choice to
+    `read_program`, if the folder has a main file such as main.py, or is not mostly Python.
 
-    If there is no main file, problemtools and BAPCtools use the first file by name. Here, a file
-    that another file imports comes last, because it is a library.
+    If there is no main file, take the first file by name, as problemtools and BAPCtools do. Unlike
+    them, prefer a file that no other file imports, because an imported file is a library.
     """
     files = _source_files(folder, languages)
     if "__main__.py" in files:
@@ -93,8 +93,8 @@ def read_c_with_cpp(name: str, folder: Path, languages: tuple[Language, ...]) ->
     language = cpp._replace(
         extensions=cpp.extensions + files[c_files[0]].extensions,
         build=(*cpp.build[:end], *as_c, *cpp.build[end:]),
-        # After a failed build, the judge tries an empty program if `install` is set.
-        # This command cannot build that program, so the compiler would wrongly seem broken.
+        # If `install` is set and a build fails, the judge tests the compiler on an empty program.
+        # This build command names the C files, so that test would fail even with a good compiler.
         install="",
     )
     return Program(name, folder, language, tuple(folder / file for file in cpp_files))

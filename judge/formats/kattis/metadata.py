@@ -22,7 +22,8 @@ class Version(Enum):
     """A version of the Kattis package format."""
 
     LEGACY = "legacy"
-    # The draft changed gradually from legacy to 2025-09, so it allows the names of both.
+    # The draft changed gradually from legacy to 2025-09, so a draft package may use the keys and
+    # file names of either version.
     DRAFT = "2023-07-draft"
     FINAL = "2025-09"
 
@@ -133,7 +134,11 @@ def _name(source: YamlSource, node: yaml.Node) -> str:
 
 
 def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, str], ...]:
-    """Return the name and text of each constant. A variant is called `constant.variant`."""
+    """Return the name and text of each constant in problem.yaml.
+
+    A constant may have several forms. For example, `n: {value: 1000, tex: 10^3}` gives the names
+    `n`, `n.value` and `n.tex`.
+    """
     constants: dict[str, str] = {}
     for name, value in source.values(node, None).items():
         is_map = isinstance(value, yaml.MappingNode)
@@ -146,7 +151,10 @@ def _constants(source: YamlSource, node: yaml.Node | None) -> tuple[tuple[str, s
 
 
 def _constant(source: YamlSource, node: yaml.Node, name: str) -> str:
-    """Return a constant's text. A number is rewritten so that every language can read it."""
+    """Return a constant's text, with a number in a form that every language can read.
+
+    For example, `1_000` becomes `1000`, and `0x10` becomes `16`.
+    """
     text = source.text(node, name)
     if isinstance(node, yaml.ScalarNode) and not node.style:
         if re.fullmatch(r"[-+]?0(?:x[0-9a-fA-F_]{1,64}|o[0-7_]{1,64}|b[01_]{1,64})", text):

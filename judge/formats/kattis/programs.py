@@ -64,7 +64,8 @@ def read_package_program(
 
 def _read(name: str, root: Path, languages: tuple[Language, ...], entry: str) -> Program:
     folder = root / name
-    # read_program refuses a folder that contains the problem, so do not search such a folder first.
+    # A folder that contains the whole problem is not searched for sources. It goes directly to
+    # read_program, which refuses it.
     if not folder.is_dir() or root.resolve().is_relative_to(folder.resolve()):
         return read_program(name, root, languages, entry=entry)
     if mixed := read_c_with_cpp(name, folder, languages):

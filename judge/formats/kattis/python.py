@@ -17,9 +17,10 @@ _IMPORTS_NUMPY = re.compile(rb"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+|import\b[\w., \
 
 
 def pypy_for(program: Program, code: str, languages: tuple[Language, ...]) -> Language | None:
-    """Return PyPy for a Python submission, unless the package or judge.yaml chooses its Python.
+    """Return the PyPy language to try first for a submission, or None if PyPy is not to be used.
 
-    `code` is the submission's language in submissions.yaml, if that file gives one.
+    PyPy is only for Python submissions, and only if neither the package nor judge.yaml asks for a
+    particular Python. `code` is the submission's language in submissions.yaml, if it has one.
     """
     if not _uses_default_python(program) or code in (_NUMPY_CODE, _CPYTHON_CODE):
         return None
@@ -29,7 +30,10 @@ def pypy_for(program: Program, code: str, languages: tuple[Language, ...]) -> La
 
 
 def missing_numpy(program: Program, codes: Collection[str]) -> BuildFailure | None:
-    """Return a JE if one of the package's language `codes` promises numpy, and it is missing."""
+    """Return a JE if the program imports numpy, the package allows that, and numpy is missing.
+
+    The package allows numpy if its language `codes` include `python3numpy`.
+    """
     if _NUMPY_CODE not in codes or not _uses_default_python(program) or find_spec("numpy"):
         return None
     if not any(_IMPORTS_NUMPY.search(source.read_bytes()) for source in program.sources):

@@ -57,7 +57,7 @@ class Submissions:
     def select(self, selection: Selection, note: Callable[[str], None]) -> tuple[Solution, ...]:
         """Return the submissions that the selection names, or all of them if it names none.
 
-        A selected file that is not one of the package's submissions must pass every case.
+        The user may also name a file from elsewhere. That file is expected to pass every case.
         """
         wanted, known = selection.solutions, list(self.all)
         if not wanted:

@@ -14,8 +14,8 @@ from judge.model.quantities import short_list
 
 _INPUT_FOLDERS = ("input_validators", "input_format_validators")
 _LEGACY_FOLDER, _FINAL_FOLDER = "output_validators", "output_validator"
-# A grammar takes no arguments. They are removed because Checktestdata would treat the first one as
-# the file to check.
+# Runs Checktestdata on a .ctd file, which describes the valid inputs. Any further arguments are
+# removed, because Checktestdata would treat the first one as the file to check.
 _RUN_GRAMMAR = "import sys; del sys.argv[2:]; import checktestdata.__main__"
 _CHECKTESTDATA = Language(
     CTD_LANGUAGE, (".ctd",), ("{python}", "-P", "-c", _RUN_GRAMMAR, "{source}")
@@ -83,7 +83,8 @@ def _custom_validator(
         if is_program(files.root / name, languages)
     ]
     inside = files.enabled_entries(_FINAL_FOLDER)
-    # The folder itself is the program, but some packages put the program one level down.
+    # The format says that output_validator/ itself is the program. But some packages put the
+    # program in a subfolder of it.
     has_one_program = len(inside) == 1 and is_program(files.root / inside[0], languages)
     final = inside if has_one_program else [_FINAL_FOLDER] * bool(inside)
     folder = _LEGACY_FOLDER if version is Version.LEGACY else _FINAL_FOLDER

@@ -26,9 +26,10 @@ class NativeFormat(Format):
 
 
 def recognizes(folder: Path) -> bool:
-    """Return whether the folder is a native problem even if it also has another format's files.
+    """Return whether the folder has cases/, and also judge.yaml or solutions/.
 
-    A judge.yaml alone is not enough, because a problem in any format may have one.
+    Such a folder is read as a native problem even if it also has another format's files. A
+    judge.yaml alone is not enough, because a problem in any format may have one.
     """
     has_cases = (folder / CASES_FOLDER).exists()
     return has_cases and ((folder / CONFIG_NAME).exists() or (folder / SOLUTIONS_FOLDER).exists())

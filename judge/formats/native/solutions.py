@@ -76,9 +76,10 @@ def _subfolders(listed: list[str]) -> dict[str, list[str]]:
 
 
 def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
-    """Return whether the folder is one solution.
+    """Return whether the folder is one solution, which means that it has exactly one main file.
 
-    A library, a folder of old code and a misspelling of a folder such as wrong_answer are not.
+    Even with a main file, these folders are not solutions: a Python library, a folder with a name
+    such as `old`, and a misspelled standard folder such as `Wrong-Answer`.
     """
     is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in VERDICT_BY_FOLDER
     name = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_")
@@ -105,10 +106,11 @@ def _preferred_script(
     languages: tuple[Language, ...],
     note: Callable[[str], None],
 ) -> str | None:
-    """Choose the script if several solutions are called `wanted` and only one is a script.
+    """Return the script that `wanted` means when several solutions have that name, or None.
 
-    A script is a file in Python or in a language from judge.yaml. Users' shell scripts rely on this
-    choice, because the name already meant that file before the judge supported the other kinds.
+    For example, with a.py and a.cpp, `judge run a` runs a.py. A script is a file in Python or in a
+    language from judge.yaml, and exactly one of the solutions must be a script. Earlier versions of
+    the judge ran only scripts, and the commands that users wrote then must keep their meaning.
     """
 
     def is_script(name: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 # A number, alone or after a name as in testlib's `-n=100000`.
 _NUMBER = re.compile(r"(.*=)?([1-9][0-9]{0,17})")
-# A smaller number is more often a mode than a size. As a size, it gives a readable input anyway.
+# A smaller argument is not treated as a size. It more often selects a kind of input, and if it is a
+# size, the input is already small enough to read.
 _MIN_SIZE_ARGUMENT = 100
 # Many problems do not allow a size of 1, but almost all allow 2.
 _MIN_SIZE_TRIED = 2
@@ -15,9 +16,9 @@ _HEADER_BYTES, _HEADER_LINES, _HEADER_TOKENS = 200, 2, 4
 class SizeArguments:
     """The sizes among a generator's arguments, such as the 200000 in `judge stress -- 200000`.
 
-    All sizes are scaled down by the same factor, and never below a small number among the
-    arguments. So rules such as `n - 1 <= m` and `k <= n` still hold. For example, `1000 2000 50`
-    may become `100 200 50`, and at the least `50 50 50`.
+    All sizes are scaled down by the same factor. An argument below 100 is not a size: it stays as
+    it is, and no size goes below it. So constraints such as `n - 1 <= m` and `k <= n` still hold.
+    For example, `1000 2000 50` may become `100 200 50`, but nothing smaller than `50 50 50`.
 
     `original` is the largest size that the user gave, and `minimum` is the lowest value that a size
     may get.

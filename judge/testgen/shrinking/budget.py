@@ -16,7 +16,10 @@ _POLL_S = 0.05
 
 
 class Budget(NamedTuple):
-    """The limits on a search. Only `seconds` makes the result depend on the machine."""
+    """The limits on a shrinking search: how many inputs it may try, and for how long.
+
+    A search that is not ended by `seconds` gives the same result on a fast and a slow machine.
+    """
 
     tries: int = 3000
     seconds: float = 60

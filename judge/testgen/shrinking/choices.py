@@ -20,7 +20,8 @@ from judge.testgen.shrinking.replay import Choice, Replayer, Trace
 from judge.testgen.shrinking.search import ShrinkSearch, lower, ranks_of
 
 _MAX_FRACTION = 2**53
-# How many bits of precision to use when lowering a fraction, or a count in a large input.
+# When lowering a fraction, or a count in a large input, the binary search stops once this many top
+# bits of the value are known.
 _ROUGH_BITS = 3
 _REGENERATE_TRIES = 100
 # A site with more choices than this is skipped until the cheaper passes have made the input small.
@@ -56,10 +57,11 @@ class ChoiceShrinker:
         return self._replayer.lowers_arguments(self._choices)
 
     def run(self, *, give_up_if_large: bool = False) -> None:
-        """Run the passes in order, until a whole round changes nothing.
+        """Try each way to simplify the choices in turn, and repeat until the input stops changing.
 
-        The first passes delete the most, so start again whenever a later pass removes choices. With
-        `give_up_if_large`, a large input only has its counts lowered.
+        The passes that delete choices come first, because they help the most. If any other pass
+        removes choices, start again from the first. With `give_up_if_large`, only `_cut_counts` is
+        used while the input is large.
         """
         deleting_passes = (self._cut_counts, self._delete_items)
         passes = (
@@ -88,9 +90,10 @@ class ChoiceShrinker:
                     break
 
     def _cut_counts(self) -> None:
-        """Lower each count, and then delete items from anywhere in the loop that it counts.
+        """Lower each count, such as `n`, and then delete items from the loop that runs `n` times.
 
-        Lowering a count alone removes only the last items, and the failure may need those.
+        Lowering `n` alone removes only the last items, and the failure may need those. So items at
+        the start and in the middle are deleted too.
         """
         for site in self._sites:
             i = 0
@@ -105,7 +108,7 @@ class ChoiceShrinker:
                 i += 1
 
     def _try_small_counts(self, count_index: int) -> None:
-        """Try the counts 1, 2, 4 and so on. These replays are fast, and often fail already."""
+        """Set a count to 1, 2, 4 and so on. Such small inputs are quick to try, and often fail."""
         choice, value = self._choices[count_index], 1
         while (
             not choice.is_fraction
@@ -121,10 +124,10 @@ class ChoiceShrinker:
             pass
 
     def _delete_next_chunk(self, count_index: int, deleted: range | None) -> range | None:
-        """Delete one chunk of a loop's items, and lower the loop's count to match.
+        """Delete one chunk (some consecutive items) of a loop, and lower the loop's count to match.
 
-        The search continues after the chunk that was `deleted` last. Return the new deleted chunk,
-        or None if every deletion made the failure disappear.
+        `deleted` is the chunk that the previous call deleted, and the search continues from there.
+        Return the newly deleted chunk, or None if no deletion gives an input that still fails.
         """
         choices = self._choices
         value = choices[count_index].value
@@ -148,7 +151,8 @@ class ChoiceShrinker:
     def _delete_items(self) -> None:
         """Delete items from loops that have no count, such as `while random() < 0.9`.
 
-        An item is everything from one choice of a site up to the next choice of that site.
+        An item is the choices of one iteration. It starts at one call of `random`, and ends just
+        before the next call from the same place in the generator's code.
         """
         for site in self._sites:
             while self._delete_between(self._indexes(site)):
@@ -162,13 +166,14 @@ class ChoiceShrinker:
         return any(self._try(_without(choices, items[each.start : each.stop])) for each in chunks)
 
     def _zero_chunks(self) -> None:
-        """Set chunks of each site's choices to their simplest value."""
+        """Set consecutive choices from one place in the generator to their simplest value."""
         for site in self._sites:
             for chunk in chunks_of(len(self._indexes(site))):
                 indexes = self._indexes(site)[chunk.start : chunk.stop]
                 if len(chunk) * _FEW_CHOICES < len(self._indexes(site)):
                     break
-                # `random() < p` usually adds something, so the largest fraction is often simplest.
+                # Generators often add something `if random() < p`. So try the largest fraction
+                # first, which adds nothing.
                 if indexes and self._choices[indexes[0]].is_fraction:
                     self._set(indexes, _MAX_FRACTION)
                 self._set(indexes, 0)
@@ -197,7 +202,10 @@ class ChoiceShrinker:
             index += 1
 
     def _merge_neighbours(self) -> None:
-        """Add a value to the next one of its site, so 3, 4 become 0, 7. A bug may need the sum."""
+        """Move a value onto the next value from the same place in the generator's code.
+
+        For example, 3, 4 become 0, 7. This helps if the failure depends on their sum.
+        """
         for site in self._sites:
             choices = self._choices
             for one, other in pairwise(self._integer_indexes([site])):
@@ -206,9 +214,10 @@ class ChoiceShrinker:
                     self._try(_changed(choices, {one: 0, other: total}))
 
     def _regenerate_smaller(self, tries: int) -> None:
-        """Lower a size, and make all the other choices again at random.
+        """Lower a size such as `n`, and generate the rest of the input again at random.
 
-        The current failure may need its size, while a different failing input can be smaller.
+        Even if no part of the current input can be removed, a different, smaller input may fail
+        too.
         """
         while self._regenerate_tries[len(self._best.text)] < tries:
             self._regenerate_tries[len(self._best.text)] += 1
@@ -226,9 +235,10 @@ class ChoiceShrinker:
                 self._offer(trace)
 
     def _is_size(self, site: int) -> bool:
-        """Return whether a site is a size: a change to it changes the number of choices.
+        """Return whether the number that the generator chooses at `site` is a size, such as `n`.
 
-        A site with many choices does not count, because it is only a branch inside a long loop.
+        It is a size if changing it changes how many choices the generator makes. A site that is
+        used many times is never a size, because it is only a branch inside a long loop.
         """
         indexes = self._indexes(site)
         if site not in self._size_sites and 0 < len(indexes) <= _FEW_CHOICES:
@@ -265,7 +275,10 @@ class ChoiceShrinker:
         return self._try(_changed(self._choices, dict.fromkeys(indexes, value)))
 
     def _try(self, choices: tuple[Choice, ...]) -> bool:
-        """Replay these choices, unless they were tried before. Return whether they were kept."""
+        """Run the generator with these choices, and return whether they gave a new best input.
+
+        Choices that were tried before are skipped.
+        """
         self._search.deadline.check()
         if choices == self._choices or (key := hash(choices)) in self._tried:
             return False
@@ -286,7 +299,7 @@ class ChoiceShrinker:
         return self._last_trace
 
     def _offer(self, trace: Trace) -> bool:
-        """Make a trace the best one if it is simpler, and its input is valid and still fails."""
+        """Keep `trace` as the best if it is simpler, and its input is valid and still fails."""
         if _is_simpler(trace, self._best) and self._search.offer(trace.text):
             self._set_best(trace)
             self._replayer.limit_choices(len(trace.choices))

@@ -20,9 +20,10 @@ _MAX_HEADER_TOKENS = 4
 
 
 def without_records(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
-    """Delete whole records, such as tests or edges.
+    """Delete whole records, such as tests or edges. A record is one or more lines.
 
-    A record starts at a line, and ends before the next line that has the same shape.
+    It ends before the next line that has the same shape as its first line. Two lines have the same
+    shape if they have equally many tokens, with numbers in the same columns.
     """
     starts: dict[tuple[bool, ...], list[int]] = {}
     for row, shape in enumerate(layout.each(layout.shapes)):
@@ -42,7 +43,10 @@ def without_lines(layout: Layout, order: ChunkOrder) -> Iterator[Table]:
 
 
 def without_sections(layout: Layout, _: ChunkOrder) -> Iterator[Table]:
-    """Delete a line and the lines after it: one, two, or as many as a number in that line says."""
+    """Delete a line together with the next k lines.
+
+    k is 1, 2, or a number in that line, because the line may say how many lines follow.
+    """
     table = layout.table
     for row in layout.each(reversed(range(len(table)))):
         counts = [
@@ -115,9 +119,10 @@ def _without_lines(layout: Layout, start: int, stop: int, items: int) -> Iterato
 def _with_lowered_counters(
     layout: Layout, cut: Table, counters: Sequence[Position], items: int
 ) -> Iterator[Table]:
-    """Yield versions of `cut` in which possible counters are lowered by `items`.
+    """Yield copies of `cut`, an input that lost `items` items, with its counts lowered to match.
 
-    First each counter is lowered alone, then all counters in one line together, and then none.
+    `counters` are the positions of the numbers that may be such counts. First each is lowered
+    alone, and then all those in one line together. Last, `cut` is yielded unchanged.
     """
     lines = [list(group) for _, group in groupby(counters, key=lambda position: position[0])]
     for positions in (*([each] for each in counters), *(each for each in lines if len(each) > 1)):
@@ -146,7 +151,10 @@ def _find_counters(layout: Layout, before: int, fits: Callable[[int], bool]) -> 
 
 
 def _blocks(layout: Layout, lines: Sequence[Sequence[object]]) -> Iterator[range]:
-    """Yield each block of consecutive lines of equal length, and each line, largest first."""
+    """Yield ranges of rows: each block of equally long lines, and also each single line.
+
+    The ranges with the most tokens or characters come first.
+    """
     every_row = range(len(lines))
     groups = (list(rows) for _, rows in groupby(layout.each(every_row), lambda r: len(lines[r])))
     blocks = [range(rows[0], rows[-1] + 1) for rows in groups if len(rows) > 1]

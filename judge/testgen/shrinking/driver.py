@@ -2,13 +2,17 @@
 
     driver.py SCRIPT LOG GENERATOR SEED [ARG...]
 
-A choice is a pair of numbers. Its site identifies the lines of code that asked for it, and is odd
-for a fraction from `random()`. Its value is the distance of the result from the simplest possible
-result.
+A choice is stored as two numbers:
 
-SCRIPT is `-` to record a normal run. Otherwise it is a file that holds a seed for any missing
-choices, the maximum number of choices, and then the choices to replay. The choices that were really
-made are written to LOG. Both files hold numbers in hexadecimal.
+- Its "site" identifies the place in the generator's code that made the choice. The site is an odd
+  number for a call of `random()`, and an even number otherwise.
+- Its value is the result minus the simplest possible result. If `randint(5, 9)` gives 7, the value
+  is 2.
+
+SCRIPT is `-` to record a normal run. Otherwise it is a file that holds a seed, the maximum number
+of choices, and then the choices to replay. That seed is used if the generator needs choices that
+the file does not have. The choices that were really made are written to LOG. Both files hold
+numbers in hexadecimal.
 
 This file runs on the problem's interpreter, which may be an older Python. It imports nothing from
 the judge.
@@ -29,8 +33,9 @@ _FRACTIONS = 2**53
 _MAX_RECORDED = 500_000
 _MAX_DEPTH = 40
 _MAX_WRAPPER_LINES = 5
-# If the seed for missing choices is 0, a site with no choices left gets this many zeros, and then
-# random values. Endless zeros would hang a generator that retries until its values are distinct.
+# The generator may need more choices at a site than the script has. If the script's seed is 0, it
+# gets this many zeros, and then random values. Endless zeros would hang a generator that retries
+# until its values are distinct.
 _ZEROS_PER_SITE = 3
 _ORIGINAL = {name: getattr(random.Random, name) for name in dir(random.Random)}
 # Caches `_is_long` by the id of a code object, because hashing one is slow. The entry also holds
@@ -46,8 +51,8 @@ class ChoiceRecorder:
         self.max_choices = _MAX_RECORDED
         # True while `random` computes one choice from other random numbers. Those are not recorded.
         self.inside = False
-        # Set by the current method of `random`: maps the number of possible results to the simplest
-        # one. If this is None, the simplest result is 0.
+        # A function that takes the number of possible results and returns the simplest result. The
+        # running method of `random` sets it. If it is None, the simplest result is 0.
         self.simplest: Callable[[int], int] | None = None
 
     def choose(self, count: int, real: Callable[[], int], fraction: bool = False) -> int:
@@ -55,8 +60,8 @@ class ChoiceRecorder:
         if self.inside:
             return real()
         if len(self.log) >= 2 * self.max_choices:
-            # The judge sees from the missing log that the run failed. With any other exit status,
-            # it would run the generator a second time.
+            # Too many choices: stop without writing the log, which tells the judge that the run
+            # failed. Exit with 0, because any other status makes the judge run the generator again.
             os._exit(0)
         site = _site() * 2 + fraction
         origin = min(max(self.simplest(count), 0), count - 1) if self.simplest else 0
@@ -74,10 +79,11 @@ class ChoiceRecorder:
 
 
 class ChoicePlayer(ChoiceRecorder):
-    """Replays choices: each call gets the script's next choice from the same site.
+    """Gives the generator recorded choices instead of random ones.
 
-    Choices from other sites that come before it are skipped. So if a count is lowered, the rest of
-    its loop is skipped, and the code after the loop still gets the same choices as before.
+    Each call of `random` gets the next recorded choice from the same site (place in the code), and
+    any choices before that one are dropped. So if `n` is lowered, the choices for the rest of its
+    loop are dropped, and the code after the loop still gets the same choices as before.
     """
 
     def __init__(self, script: list[int]) -> None:
@@ -110,11 +116,13 @@ class ChoicePlayer(ChoiceRecorder):
 
 
 def _site() -> int:
-    """Identify the current site by the lines on the call stack, up to the first long function.
+    """Return a number for the place in the generator's code that is calling `random`.
 
-    So a short wrapper around `randint` is a different site for each line that calls it. A long
-    function that makes a whole record has the same sites for all its callers. That lets one record
-    take the place of another, or a subtree take the place of its tree.
+    The number is a hash of the line numbers on the call stack, from the innermost call out to the
+    first long function (see `_is_long`). So a short wrapper around `randint` gives a different
+    number for each line that calls it. A long function, such as one that makes a whole tree, gives
+    the same numbers whoever calls it. The choices of one call can then be replayed in another, for
+    example to replace a tree with its subtree.
     """
     lines: dict[int, int] = {}
     frame: Any = sys._getframe(2)

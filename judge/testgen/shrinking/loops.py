@@ -1,8 +1,9 @@
-"""Find which random choices belong to each item of a generator's loop, using only their sites.
+"""Find which random choices belong to each item of a generator's loop.
 
-Suppose that a generator chooses `n`, and then `u` and `v` for each of `n` edges. With n = 3, the
-sites are `n u v u v u v`. A replay with n = 2 does not use the last `u v`. So an item of this loop
-starts at site `u`, and the items are the three pairs `u v`.
+This uses only each choice's "site": the place in the generator's code that made it. Suppose that a
+generator chooses `n`, and then `u` and `v` for each of `n` edges. With n = 3, the sites are
+`n u v u v u v`. A replay with n = 2 does not use the last `u v`. So an item of this loop starts at
+site `u`, and the items are the three pairs `u v`.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ from judge.testgen.shrinking.replay import Choice
 
 
 def indexes_by_site(choices: Sequence[Choice]) -> dict[int, list[int]]:
-    """Return the indexes of each site's choices.
+    """Group the indexes of the choices by site (the place in the generator's code).
 
     The sites with the fewest choices come first, because they are the sizes and the outer loops.
     """
@@ -32,10 +33,10 @@ def spans_from(starts: Sequence[int], stop: int) -> list[range]:
 def counted_loops(
     choices: Sequence[Choice], count_index: int, fewer: Sequence[Choice], deadline: Deadline
 ) -> list[list[range]]:
-    """Find the loops that the choice at `count_index` counts, and return the items of each loop.
+    """Find the loops that run `n` times, where `n` is the choice at `count_index`.
 
-    An item is a range of indexes into `choices`. `fewer` holds the choices of a replay in which the
-    count was lower by 1, so that each of these loops lost its last item.
+    Return the items of each loop. An item is the range of indexes into `choices` that one iteration
+    uses. `fewer` holds the choices of a run with `n - 1`, in which each loop lost its last item.
     """
     loops = []
     earliest = count_index + 1

@@ -30,7 +30,11 @@ class ChunkOrder:
         self._latest: dict[Hashable, range] = {}
 
     def of(self, sequence: Hashable, count: int) -> Iterator[range]:
-        """Yield the chunks of a sequence, after its last deletion. `sequence` is any key for it."""
+        """Yield the chunks to try deleting from a sequence of `count` items.
+
+        `sequence` is any key that identifies it. If a chunk was deleted from that sequence before,
+        the order continues from there.
+        """
         for chunk in chunks_of(count, self._deleted.get(sequence)):
             self._latest = {sequence: chunk}
             yield chunk

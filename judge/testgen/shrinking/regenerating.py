@@ -13,7 +13,8 @@ _SEEDS_FOR_EACH_SIZE = 3
 # Later calls get a short time limit, based on the time of an earlier call. A size that the
 # generator's author never tried may send the generator into an endless loop.
 _MIN_TIME_S, _TIME_FACTOR = 0.5, 3
-# If this share of the seeds gives no clearly shorter input, assume that all inputs have one size.
+# Stop trying seeds for a large input if the first 5% of them give nothing shorter than 90% of its
+# length. The generator's inputs probably all have the same size.
 _TRIAL_SHARE, _CLEARLY_SHORTER = 0.05, 0.9
 
 

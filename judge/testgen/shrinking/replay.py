@@ -24,8 +24,8 @@ _IMPORT = r"(?m)^(?:import|from) .*"
 # stops a replay that would retry forever.
 _EXTRA_CHOICES = 1000
 _MIN_TIME_S = 0.5
-# The site of an artificial first choice that stands for the generator's size arguments. Real sites
-# are never negative.
+# The generator's size arguments are stored as an extra first choice, so that they can be lowered
+# like any other choice. This is that choice's site. Real sites are never negative.
 _SIZE_SITE = -2
 
 

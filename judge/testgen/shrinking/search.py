@@ -76,10 +76,11 @@ def ranks_of(numbers: Iterable[int], first: int, deadline: Deadline) -> dict[int
 
 
 def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 64) -> None:
-    """Search for the number closest to 0 that `accepts` returns True for, starting from `value`.
+    """Move `value` as close to 0 as possible, by calling `accepts` on smaller numbers.
 
-    Nothing is returned: `accepts` must keep each number that it accepts. After a few small numbers,
-    this is a binary search. It stops when the top `precision_bits` bits of the number are known.
+    Nothing is returned, so `accepts` must itself store each number for which it returns True. The
+    search tries 0, 1 and 2, and then uses binary search. It stops when the top `precision_bits`
+    bits of the number are known.
     """
     sign, high = (-1 if value < 0 else 1), abs(value)
     if not high or accepts(0) or (value < 0 and high > 1 and accepts(1)):

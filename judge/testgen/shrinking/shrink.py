@@ -50,12 +50,12 @@ def shrink(
 ) -> Shrunk:
     """Find a small valid input that still fails. `input_file` is the input that `seed` gives.
 
-    If `start` is given, it is shrunk instead. It is a replay of that seed with other random
-    choices.
+    The search begins from `input_file`, or from `start` if that is given. `start` is an input that
+    the generator printed for the same seed, but with some random choices changed.
 
-    `still_fails` is called at most once for each valid candidate. The result is the last candidate
-    for which it returned True. It must run its programs on the runner that it receives, because
-    that runner is closed when the time is up.
+    `still_fails` is called at most once for each valid input that is tried. The result is the last
+    input for which it returned True. `still_fails` must run its programs on the runner that it
+    receives, because that runner is closed when the time is up.
     """
     generated = input_file.read_bytes()
     first = start.text if start else generated

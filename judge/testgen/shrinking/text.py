@@ -12,8 +12,9 @@ from judge.testgen.shrinking.layout import Layout, Position, Table
 from judge.testgen.shrinking.ranges import MANY_ITEMS, ChunkOrder
 from judge.testgen.shrinking.search import ShrinkSearch, lower, ranks_of
 
-# The number of unsuccessful tries in a row that each kind of deletion gets: few at first, and then
-# more. So a kind that does not suit a large input cannot use up the budget.
+# A kind of deletion is given up after this many unsuccessful tries in a row. All kinds first run
+# with the lowest limit, and then with the higher ones. So a kind that does not suit a large input
+# cannot use up the budget before the others are tried.
 _MAX_TRIES = (12, 48, 192)
 _DELETIONS = (
     deletions.without_records,
@@ -104,9 +105,10 @@ class _TextShrinker:
             self._lower_together([position])
 
     def _lower_short_lines(self) -> None:
-        """Lower the numbers in the short lines of a large input, if there are only a few.
+        """Lower the numbers in the short lines of a large input, if there are few such numbers.
 
-        They may be indexes into a long line, which then cannot be cut until they are lowered.
+        For example, a query `l r` may point into a long array. The array cannot be shortened until
+        `l` and `r` are lowered.
         """
         layout = self._layout
         positions = (
