@@ -9,12 +9,13 @@ from importlib.util import find_spec
 from judge.model.execution import Limits
 from judge.model.quantities import MB
 
-# The measured memory of a run is never below the launcher's size. This is safely above that size.
+# A memory limit below this gets a warning. A run always seems at least as large as the launcher
+# process that starts it, and this value is safely above the launcher's size.
 _MIN_RELIABLE_MEMORY_BYTES = 12 * MB
 
 
 def system_name() -> str:
-    """Return how runs are measured: "linux" with /proc, or "portable" with `ps`."""
+    """Return "linux" if runs are measured through /proc, or "portable" if `ps` is used."""
     # JUDGE_PORTABLE lets the tests run the fallback on Linux.
     usable = (
         sys.platform == "linux"
@@ -50,7 +51,7 @@ def usable_cores() -> int:
 
 
 def load_per_core() -> float:
-    """Return the machine's load over the last minute, for each core, or 0 if it is not known."""
+    """Return the load average of the last minute divided by the number of cores. 0 if unknown."""
     try:
         return os.getloadavg()[0] / (os.cpu_count() or 1)
     except OSError:

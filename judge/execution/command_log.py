@@ -17,7 +17,10 @@ _MAX_STDERR_BYTES = 500
 
 
 class CommandLog:
-    """Writes the log lines of one run. They share a number, since parallel runs mix their lines."""
+    """Writes the log lines of one run.
+
+    Each line has the run's number, because the lines of parallel runs are mixed in the log.
+    """
 
     def __init__(self) -> None:
         self._number = next(_RUN_NUMBERS)

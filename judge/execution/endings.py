@@ -63,7 +63,11 @@ def crash_message(stderr: bytes, language: Language) -> str:
 
 
 def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> Execution:
-    """Add the cause of a crash to `stderr_tail`, if a long stack dump has pushed it out."""
+    """Return the execution with the line that explains its crash in `stderr_tail`.
+
+    `stderr_tail` holds only the end of stderr, so after a long stack dump that line is missing. It
+    is then taken from the file `stderr`.
+    """
     pattern, tail = language.crash_pattern, execution.stderr_tail
     if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
         return execution
@@ -83,10 +87,10 @@ def has_stack_trace(stderr: bytes) -> bool:
 
 
 def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None:
-    """Return the error that ended one of the program's threads. The exit status does not show it.
+    """Return the error that ended one of the program's threads, or None if there was none.
 
-    `stderr` is the file with the whole stream. Pass it to find the error even if a long stack trace
-    has pushed it out of `stderr_tail`.
+    The exit status does not show such an error, so this searches `execution.stderr_tail`, the end
+    of stderr. Pass the file `stderr` too, to find an error that came before a long stack trace.
     """
     if not execution.stderr_tail:
         return None

@@ -31,10 +31,12 @@ from judge.model.quantities import MB
 Outcome = TypeVar("Outcome")
 
 _SMALL_BYTES = MB
-# A sealed copy is held in memory, so a larger file is copied to the temporary folder.
+# A sealed (unchangeable) copy is held in memory. So a file above this size is copied to the
+# temporary folder instead.
 _MAX_SEALED_BYTES = 256 * MB
-# Limits on the idle copies, which are shared copies that no run is using: their number, and their
-# size in memory and on disk. The newest idle copy in each place is always kept.
+# A shared copy that no run is using is called idle. These limit the number of idle copies, their
+# total size in memory, and their total size on disk. The newest idle copy in memory and the newest
+# on disk are always kept.
 _MAX_IDLE, _MAX_IDLE_IN_MEMORY, _MAX_IDLE_ON_DISK = 16, 128 * MB, 1024 * MB
 # Each large temporary file gets its own modification time in 1970, so any later write changes that
 # time. The times are 2s apart, because some file systems round times to 2s.
@@ -52,7 +54,8 @@ class RunPaths(NamedTuple):
     stdin: str
     # The path of each argument's copy, by the path of the original.
     arguments: dict[str, str]
-    # If set, `stdin` is still the original, and the launcher must seal a copy of it.
+    # If true, `stdin` is still the original file, and the launcher must make an unchangeable
+    # (sealed) copy of it for the program.
     seal_stdin: bool = False
 
 
@@ -122,7 +125,7 @@ class _Copy:
 
 
 class FileCopies:
-    """The copies for all the runners of one pool. Any thread may use it."""
+    """Makes and removes the file copies for all runners of one pool. Any thread may use it."""
 
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
@@ -134,7 +137,10 @@ class FileCopies:
     def run_with(
         self, stdin: Path, arguments: Sequence[Path], run: Callable[[RunPaths], Outcome]
     ) -> Outcome:
-        """Call `run` with copies of the files. Raises ChangedFile if it changes an argument."""
+        """Call `run` with the paths of copies of `stdin` and of the files in `arguments`.
+
+        Raises ChangedFile if the program changes its copy of a file in `arguments`.
+        """
         if not arguments and _can_seal() and _is_small_file(stdin):
             # This is the usual kind of run. Let the launcher make the copy, because launchers work
             # in parallel and the judge's threads do not.
@@ -172,7 +178,10 @@ class FileCopies:
                 self._check_unchanged(copies)
 
     def _with_related_files(self, arguments: Sequence[Path]) -> list[Path]:
-        """Add the case's other files, such as 1.hint for 1.in, because a checker may read them."""
+        """Return `arguments` plus the files that differ from one of them only in the extension.
+
+        For example, 1.hint is added for 1.in, because a checker may read it.
+        """
         files = list(arguments)
         for path in arguments:
             if path.suffix and not path.is_relative_to(self._workspace):
@@ -189,10 +198,10 @@ class FileCopies:
         return self._listings[folder]
 
     def _argument_paths(self, copies: list[_Copy], cleanup: ExitStack) -> dict[str, str]:
-        """Return the path to use for each original.
+        """Return the path that the program gets for each file, by the path of the original.
 
-        If the user's files share a folder, the links to their copies share a folder too, so that a
-        checker can find 1.hint next to 1.in.
+        Each copy is in a folder of its own, but a checker may look for 1.hint next to 1.in. So for
+        the user's files, the program gets links to the copies, and those links are in one folder.
         """
         paths: dict[str, str] = {}
         folders: dict[Path, str] = {}
@@ -220,7 +229,10 @@ class FileCopies:
             raise ChangedFile(f"wrote to its copy of {names[0]}, which it must only read")
 
     def _acquire(self, original: Path, is_stdin: bool, share: bool) -> _Copy:
-        """Return a copy of the file for one run. It is shared if it is large and `share` is set."""
+        """Return a copy of the file for one run.
+
+        If the file is large and `share` is set, other runs get the same copy.
+        """
         new = _Copy(original, self._workspace, is_stdin)
         if not share or new.size <= _SMALL_BYTES:
             return new
@@ -245,7 +257,10 @@ class FileCopies:
                 copy.remove()
 
     def _drop_old(self, in_memory: bool) -> None:
-        """Drop the least recently used idle copies, in memory or on disk, to stay in the limits."""
+        """Drop shared copies that no run is using, oldest first, until the rest fit the limits.
+
+        `in_memory` chooses which copies to look at: those in memory, or those on disk.
+        """
         idle = [
             each
             for each in self._shared.values()
@@ -261,7 +276,7 @@ class FileCopies:
                 self._drop(copy)
 
     def _drop(self, copy: _Copy) -> None:
-        """Stop sharing a copy. If it is in use, the last run that releases it removes it."""
+        """Stop sharing a copy, and remove it. If runs are using it, the last of them removes it."""
         if self._shared.get(copy.key) is copy:
             del self._shared[copy.key]
             if not copy.user_count:
@@ -274,7 +289,10 @@ class _SharedCopyChanged(Exception):
 
 @cache
 def _can_seal() -> bool:
-    """Return whether sealed copies work here. They also need /proc, which is used to open them."""
+    """Return whether this system can make a copy of a file in memory that nobody can change.
+
+    That also needs /proc, because such a copy is opened through a path in /proc.
+    """
     if system_name() != "linux":
         return False
     with open(__file__, "rb") as file:

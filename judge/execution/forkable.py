@@ -1,4 +1,7 @@
-"""Decide whether a command can be run by a fork server."""
+"""Decide whether a command can be run by a fork server.
+
+A fork server is a running Python process that starts Python programs quickly, by forking itself.
+"""
 
 import os
 import re
@@ -8,8 +11,8 @@ from functools import lru_cache
 from judge import log
 from judge.model.execution import Command
 
-# A fork server compiles the program before the run starts. For a larger file, that takes enough
-# time and memory that the verdict should include it.
+# A fork server compiles the program before the measuring starts. A file above this size is not
+# forked, because compiling it takes enough time and memory to matter for the verdict.
 _MAX_SOURCE_BYTES = 64 * 1024
 # The fork server imports these modules in advance, if the program imports them. None of them keeps
 # state that runs could share: `random` gets a new seed in every child.
@@ -23,9 +26,9 @@ _IMPORT = re.compile(r"^(?:from +([\w.]+) +import\b|import +([\w., ]+))", re.MUL
 
 
 def forkable_source(command: Command) -> tuple[bytes, tuple[str, ...]] | None:
-    """Return the program's text and the modules to import in advance.
+    """Return the source of a Python program, and the modules to import before it is forked.
 
-    Return None if the program needs a fresh process.
+    Return None if the command cannot be forked, and so needs a fresh process.
     """
     arguments = command.arguments
     if command.sandbox_access or arguments[0] != sys.executable or len(arguments) < 2:

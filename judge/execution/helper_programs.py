@@ -23,7 +23,7 @@ _SUCCESS_STATUSES = (0, 42)
 class HelperError(ProgramError):
     """A helper program could not be built or run, exceeded a limit, or broke its protocol.
 
-    The reason continues a sentence that starts with the program's name.
+    The message is the program's name, a space and the reason: `gen.py did not end within 60s`.
     """
 
     _separator = " "
@@ -82,7 +82,10 @@ def call_helper(
 def helper_failure(
     execution: Execution, limits: Limits, stderr: Path | None = None, *, any_status: bool = True
 ) -> str | None:
-    """Return how a helper program failed, as text that follows its name, or None if it did not."""
+    """Return how a helper program failed, or None if it did not.
+
+    The text is meant to follow the program's name, for example "did not end within 60s".
+    """
     if execution.stopped_for == "time":
         return f"did not end within {exact_duration(limits.time_s)}"
     if execution.stopped_for == "memory":

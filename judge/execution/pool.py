@@ -35,7 +35,10 @@ def start_thread(target: Callable[..., None], *arguments: object) -> Thread:
 
 
 class _Turn:
-    """The period in which one call of `Pool.map` may start tasks. Only one call has the turn."""
+    """The period in which one call of `Pool.map` is allowed to start tasks.
+
+    Only one call has a turn at any moment. The others are paused.
+    """
 
     def __init__(self) -> None:
         self.over = False
@@ -48,16 +51,18 @@ class _Turn:
 
 
 class Pool:
-    """A fixed number of runners, each with its own thread, and their temporary folder, `workspace`.
+    """Runs tasks in parallel on a fixed number of runners, each with its own thread.
 
-    Use it as a context manager. It leaves no process or temporary file, however the judge ends.
+    The runners share the temporary folder `workspace`. Use the pool in a `with` statement. It
+    leaves no process or temporary file behind, no matter how the judge ends.
     """
 
     def __init__(self, size: int) -> None:
         self.size = size
         self._turn = _Turn()
         self._abort: Exception | None = None
-        # The outcome queue of the map that was waited on most recently. `abort` wakes that map.
+        # The queue of the `map` call that most recently waited for an outcome. `abort` puts its
+        # error there, to end that wait.
         self._outcomes: SimpleQueue[Any] = SimpleQueue()
         # The most recent thread of each runner.
         self._threads: dict[Runner, Thread] = {}
@@ -97,12 +102,12 @@ class Pool:
 
         Tasks start in order. With `alone`, only one task runs at a time.
 
-        `tasks` is iterated in the caller's thread, at most `ahead` tasks beyond the outcomes that
-        the caller has handled. By default that is the whole of a list, or two tasks for each runner
-        if `tasks` has no length.
+        `tasks` is read in the caller's thread, a few at a time. At most `ahead` tasks have been
+        read whose outcomes the caller has not handled yet. The default is all tasks if `tasks` has
+        a length, and otherwise two for each runner.
 
-        No task starts after the caller stops iterating. While the caller uses another map, this map
-        is paused.
+        No task starts after the caller stops iterating. While the caller iterates over another
+        `map` call, this one is paused.
         """
         runners = self._runners[:1] if alone else self._runners
         ahead = ahead or (len(tasks) if isinstance(tasks, Sized) else 2 * len(runners))
@@ -154,7 +159,7 @@ class Pool:
         return outcome
 
     def abort(self, error: Exception) -> None:
-        """Make the current map raise `error` at once, and every later map too.
+        """Make the current call of `map` raise `error` at once, and every later call too.
 
         Any thread may call this.
         """
@@ -162,7 +167,7 @@ class Pool:
         self._outcomes.put(error)
 
     def wait(self) -> None:
-        """Wait for the tasks that are still running after a caller has stopped iterating a map."""
+        """Wait for the tasks that are still running after a loop over `map` was left early."""
         self._turn.end()
         for thread in self._threads.values():
             thread.join()
@@ -173,10 +178,10 @@ class Pool:
         runners: list[Runner],
         alone: bool,
     ) -> _Turn:
-        """End the current turn, and start a new worker thread for each runner.
+        """Stop the current `map` call from starting tasks, and start a new thread for each runner.
 
-        Each thread first waits for its runner's previous thread, or with `alone` for all previous
-        threads.
+        Each new thread first waits for its runner's previous thread to end. With `alone`, it waits
+        for the previous threads of all runners.
         """
         self._turn.end()
         turn = self._turn = _Turn()

@@ -1,4 +1,4 @@
-"""Copy the data files of a case or a program into the scratch folder, before the run starts."""
+"""Copy the data files of a case or a program into a run's working (scratch) folder."""
 
 import os
 from pathlib import Path
@@ -9,15 +9,17 @@ _COPY_THEN_RUN = ("/bin/sh", "-c", 'cp -RLf "$0"/. . && exec "$@"')
 
 
 def with_run_files(command: Command, folder: Path | None) -> Command:
-    """Return a command that copies the contents of `folder` to its scratch folder, then runs."""
-    # Leave a program that cannot start as it is. In a shell, it would seem to have crashed.
+    """Return `command`, changed to first copy the files in `folder` to its working folder."""
+    # If the program cannot be started, return the command unchanged. If a shell tried to start it,
+    # the failure would look like a crash of the program.
     if folder is None or not os.access(command.arguments[0], os.X_OK):
         return command
     sandbox_access = command.sandbox_access
     if sandbox_access:
         sandbox_access = sandbox_access._replace(reads=(*sandbox_access.reads, folder))
     original = command.arguments
-    # If the command already copies a folder, copy this one after it, so that its files win.
+    # If the command already copies a folder, copy this one second, so that its files replace those
+    # with the same names.
     index = len(_COPY_THEN_RUN) + 1 if original[: len(_COPY_THEN_RUN)] == _COPY_THEN_RUN else 0
     arguments = (*original[:index], *_COPY_THEN_RUN, str(folder), *original[index:])
     return command._replace(arguments=arguments, sandbox_access=sandbox_access)

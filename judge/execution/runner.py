@@ -83,9 +83,11 @@ class Runner:
     ) -> Execution:
         """Run a command, with a copy of the file `stdin` as its input.
 
-        A run that exceeds its time limit continues until `cutoff_s`, to show how close it was.
+        A run that exceeds its time limit is stopped only at `cutoff_s`, to show by how much it
+        missed the limit.
 
-        With `forked`, a Python program is forked from a fork server, if it would behave the same.
+        With `forked`, a Python program starts faster: it is forked from a Python process that is
+        already running. That is done only if the program would behave the same.
         """
         spec = RunSpec(command, limits, cutoff_s)
         return self._copies.run_with(
@@ -109,9 +111,9 @@ class Runner:
     ) -> tuple[Execution, Execution, InteractionRecord]:
         """Run a solution and an interactor, with each one's output as the other's input.
 
-        Return the solution's Execution, the interactor's, and what passed between them. If the
-        interactor exits with a status other than `accepting_status`, the solution is not waited
-        for.
+        Return the solution's Execution, the interactor's Execution, and a record of what they sent.
+        If the interactor rejects the solution by exiting with a status other than
+        `accepting_status`, the judge does not wait for the solution to end by itself.
         """
         return self._copies.run_with(
             Path(os.devnull),
@@ -165,7 +167,7 @@ class Runner:
 
     @property
     def checker_runner(self) -> Runner:
-        """A second runner, for a program that must not replace this runner's output file."""
+        """A second runner, so that running a checker does not replace this runner's output."""
         with self._lock:
             self._raise_if_closed()
             self._checker_runner = self._checker_runner or Runner(self.workspace, self._copies)
@@ -173,9 +175,9 @@ class Runner:
 
     @contextmanager
     def extra_runner(self) -> Iterator[Runner]:
-        """Provide a new runner for temporary use.
+        """Provide a new runner for the length of a `with` block.
 
-        It can be closed without closing this runner. Closing this runner closes it too.
+        Closing the new runner leaves this one open. Closing this one closes both.
         """
         with self._lock:
             self._raise_if_closed()
@@ -245,7 +247,10 @@ class Runner:
         return execution
 
     def _source_copies_pattern(self) -> str:
-        """Return a regular expression for the prefix that a copy adds to a source file's path."""
+        """Return a regular expression for the temporary folders that hold copies of sources.
+
+        Removing the match from the path of a copy gives the path of the user's file.
+        """
         folders = (re.escape(str(each)) for each in (self.workspace.resolve(), self.workspace))
         return rf"(?:{'|'.join(folders)})/{SOURCE_COPY_PREFIX}\w+"
 

@@ -48,7 +48,10 @@ class _CommonSetup(NamedTuple):
 def sandbox_command(
     command: Command, limits: Limits, workspace: Path
 ) -> tuple[list[bytes], "Sandbox"]:
-    """Return the arguments that run a command in the sandbox, and the launcher's settings."""
+    """Return the command line that runs `command` in the sandbox, and the sandbox's settings.
+
+    The launcher applies those settings, such as the limit on processes, before the program starts.
+    """
     assert command.sandbox_access
     if not os.access(command.arguments[0], os.X_OK):
         raise StartError("no such program, or it is not executable")
@@ -102,9 +105,10 @@ def _common_setup() -> _CommonSetup:
 
     users, groups = _known_ids("uid_map"), _known_ids("gid_map")
     prefix = []
-    # The kernel does not apply the limit on tasks to root, so root's programs run as the user
-    # `nobody`. They keep the right to ignore file permissions (DAC_OVERRIDE), because the files
-    # that they need belong to root. Read-only mounts stop them from changing those files.
+    # The kernel does not limit root's number of processes and threads. So if the judge is root,
+    # programs run as the user `nobody`. They keep the right to ignore file permissions
+    # (DAC_OVERRIDE), because the files that they need belong to root. Read-only mounts stop them
+    # from changing those files.
     as_nobody = os.geteuid() == 0 and all(
         any(_NOBODY in ids for ids in known) for known in (users, groups)
     )
@@ -150,16 +154,19 @@ def _known_ids(name: str) -> list[range]:
 
 
 def _identity_map(known: list[range]) -> bytes:
-    """Return the text of a uid_map or gid_map in which ids are the same inside and outside."""
+    """Return the text of a uid_map or gid_map file for these ranges of user or group ids.
+
+    Each id is the same inside the sandbox as outside it.
+    """
     return b"".join(b"%d %d %d\n" % (ids.start, ids.start, len(ids)) for ids in known)
 
 
 @lru_cache(maxsize=64)
 def _mounts(sandbox_access: SandboxAccess, workspace: Path) -> list[str]:
-    """Return the bubblewrap options that show the allowed paths and cover the hidden folders.
+    """Return the bubblewrap options that make the allowed paths visible, and hide private folders.
 
-    A hidden folder is covered with an empty one. A folder is mounted before the paths inside it, so
-    the most specific rule for a path wins.
+    A folder is hidden by mounting an empty folder over it. A folder is mounted before the paths
+    inside it, so if `/a` is hidden and `/a/b` is allowed, `/a/b` is visible.
     """
     allowed = dict.fromkeys(sandbox_access.reads, "--ro-bind")
     allowed |= dict.fromkeys(sandbox_access.writes, "--bind")
@@ -179,12 +186,18 @@ def _mounts(sandbox_access: SandboxAccess, workspace: Path) -> list[str]:
 
 
 def _is_visible(path: Path, visibility: dict[Path, bool]) -> bool:
-    """Return whether the path is visible, according to the nearest mount at or above it."""
+    """Return whether a path is visible in the sandbox.
+
+    The path's own entry in `visibility` decides, or else that of its nearest parent folder.
+    """
     return next((visibility[each] for each in (path, *path.parents) if each in visibility), False)
 
 
 def _exposed_paths(hidden: tuple[Path, ...], visible: list[Path]) -> Iterator[Path]:
-    """Yield each path at which a hidden folder could be seen inside a visible folder."""
+    """Yield the paths through which the `visible` folders would show one of the `hidden` folders.
+
+    For example, if `/a` is visible and is a link to `/b`, then `/b/cases` shows as `/a/cases`.
+    """
     real_hidden = [each.resolve() for each in hidden if each.is_dir()]
     for folder in visible:
         real = folder.resolve()

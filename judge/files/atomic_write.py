@@ -35,9 +35,11 @@ def locked_folder(folder: Path) -> Iterator[None]:
 def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
     """Remove the files in `old`, then create the files in `new`, in order.
 
-    `new` maps each target to the file to copy there, or to None for an empty file. If any step
-    fails, the earlier steps are undone. Only the last target may be an existing file that is not in
-    `old`, because overwriting a file cannot be undone.
+    `new` maps each path to create to the file to copy there, or to None for an empty file. If any
+    step fails, the earlier steps are undone.
+
+    Overwriting a file cannot be undone. So if a path in `new` already exists, it must either be in
+    `old` too, or be the last path in `new`.
     """
     folder = next(iter(new)).parent
     with _delay_interrupts(), ExitStack() as undo:
@@ -45,8 +47,8 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
             if not parent.is_dir():
                 parent.mkdir()
                 undo.callback(parent.rmdir)
-        # Write everything to a hidden folder first, so that a full disk causes an error before any
-        # of the user's files has changed.
+        # Write everything to a temporary folder first, so that a full disk causes an error before
+        # any of the user's files has changed.
         temporary = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
         undo.callback(shutil.rmtree, temporary)
         for target, source in new.items():

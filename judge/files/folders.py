@@ -1,4 +1,7 @@
-"""List the files in a folder, without hidden and junk files, and sort them in natural order."""
+"""List the files in a folder, and sort names in natural order (`2` before `10`).
+
+Files that `is_junk` matches, such as those whose names start with a dot, are left out.
+"""
 
 import os
 import re
@@ -11,7 +14,11 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 
 def is_junk(name: str) -> bool:
-    """Return whether a file is hidden, or was left behind by an editor or the operating system."""
+    """Return whether to ignore a file with this name.
+
+    That is true if the name starts with a dot, or if it shows that an editor or the operating
+    system left the file behind.
+    """
     name = name.lower()
     return (
         name.startswith(".")
@@ -33,7 +40,7 @@ def natural_key(name: str) -> tuple[list[list[str | int]], str]:
 
 
 def walk_files(folder: Path, prefix: str = "", ancestors: tuple[str, ...] = ()) -> Iterator[str]:
-    """Yield the relative path of every file under `folder`, except hidden and junk files.
+    """Yield the relative path of every file under `folder`, except those that `is_junk` matches.
 
     Links are followed. `ancestors` holds the real paths of the folders above this one, so that a
     cycle of links does not cause endless recursion.

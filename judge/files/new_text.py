@@ -11,9 +11,11 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import MB, exact_size
 
 MAX_FILE_BYTES = 256 * MB
-# A line that is longer than this cannot have been pasted from a clipboard.
+# The judge does not look for lost line breaks in a larger file, because so much text cannot have
+# been pasted from a clipboard.
 _MAX_PASTED_BYTES = 16 * MB
-# One pass may not be enough: a file that was converted twice has CR CR LF, or two byte order marks.
+# A file may have to be normalized several times. For example, a file that was converted twice has
+# CR CR LF, or two byte order marks.
 _MAX_PASSES = 4
 # For each defect that `normalize_file` reports, how to describe its fix to the user.
 _REPAIRS = {
@@ -50,8 +52,8 @@ def require_allowed_size(byte_count: int, label: str) -> None:
 def normalize_new_text(path: Path, label: str) -> tuple[Path, list[str]]:
     """Normalize a new input or answer, and return the resulting file and a list of the changes.
 
-    The result is `path` itself if it needs no change, and otherwise a copy next to it. Normalizing
-    the result again, as every later run does, changes nothing.
+    The file is `path` itself if it needs no change, and otherwise a copy next to it. Every later
+    run normalizes that file again, and will find nothing more to change.
     """
     repairs: dict[str, None] = {}
     if mark := _missing_utf16_mark(path):
@@ -68,8 +70,9 @@ def normalize_new_text(path: Path, label: str) -> tuple[Path, list[str]]:
 def lost_line_breaks(pasted: Path, correct: Path, *, spaces_too: bool) -> bool:
     """Return whether `pasted` is the same as `correct`, except that some line breaks are missing.
 
-    With `spaces_too`, a line break may also have become a space. If an answer has its other lines
-    but lacks a blank line, that is a real difference.
+    For example, the two lines `1` and `2` were pasted as `12`. With `spaces_too`, `1 2` also
+    counts. If `pasted` has several lines and lacks a blank line of `correct`, the result is False:
+    that is a real difference.
     """
     if not pasted.stat().st_size <= correct.stat().st_size <= _MAX_PASTED_BYTES:
         return False

@@ -88,8 +88,8 @@ def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ..
 def without_crlf(chunks: Iterable[bytes], last_cr: bytes = b"\r") -> Iterator[bytes]:
     """Yield the chunks with each CRLF replaced by LF.
 
-    A CR at the very end is replaced by `last_cr`. The shell's `$(cat FILE)` leaves such a CR when
-    it strips the LF from a final CRLF.
+    If the data ends with a CR, that CR is replaced by `last_cr`. Such a CR can be half of a CRLF:
+    the shell's `$(cat FILE)` removes the final LF, but not the CR before it.
     """
     pending_cr = b""
     for chunk in chunks:
@@ -133,7 +133,8 @@ def _normalized_chunks(
             yield chunk
 
     last = b"\n"
-    # A lone CR is a line end only if the file has no LF at all, so search the whole file for one.
+    # A CR without an LF is a line end only if the file has no LF at all. So first search the whole
+    # file for an LF.
     has_lf = any(b"\n" in chunk for chunk in _as_utf8(read(), defects, label))
     chunks = counted(_as_utf8(read(), defects, label))
     for chunk in without_crlf(chunks, last_cr=b"" if has_lf else b"\r"):

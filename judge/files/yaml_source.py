@@ -1,6 +1,7 @@
 """Read a YAML file as nodes with line numbers, so that an error can name the line to fix.
 
-Scalars are kept as text, because PyYAML would read `1e-6` as a string and `no` as false.
+Single values (scalars) are kept as text. PyYAML's own conversion is not used, because it reads `no`
+as false and does not read `1e-6` as a number.
 """
 
 from collections.abc import Callable, Collection
@@ -28,8 +29,9 @@ class YamlSource:
     ) -> None:
         """Read and parse the file. `label` is its name in messages.
 
-        A `foreign` file is one that was written for other tools. It may use aliases anywhere, and
-        may have keys without a value. `edit` changes the text before it is parsed.
+        Set `foreign` for a file that was written for other tools. Aliases (`*name`) are then
+        allowed anywhere, and a key without a value is ignored. `edit` changes the text before it is
+        parsed.
         """
         self._label = label
         self._foreign = foreign
@@ -59,7 +61,10 @@ class YamlSource:
         return entries
 
     def values(self, node: yaml.Node | None, known: Collection[str] | None) -> dict[str, yaml.Node]:
-        """Return only the value nodes from `entries`. The result is empty if `node` is None."""
+        """Return the value node of each entry in a mapping, by the key's name.
+
+        The result is empty if `node` is None. If `known` is given, any other name is an error.
+        """
         entries = self.entries(node, known) if node else {}
         return {name: value for name, (_, value) in entries.items()}
 
@@ -67,7 +72,8 @@ class YamlSource:
         """Return the text of a scalar. `name` describes the scalar in error messages."""
         if not isinstance(node, yaml.ScalarNode):
             raise self.error(node, f"{name} must be one value; put quotes around it if it is text")
-        # A NUL or a surrogate can come only from an escape, and cannot be passed to a program.
+        # A NUL or a surrogate (half of a UTF-16 pair) cannot be passed to a program. It can come
+        # only from an escape such as `\0`.
         if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in node.value):
             raise self.error(node, f"{name} has an escape for an invalid character; remove it")
         return str(node.value)
@@ -128,7 +134,7 @@ class YamlSource:
         return None if root is None or root.tag == _NULL_TAG else root
 
     def _reject_aliases_and_deep_nesting(self) -> None:
-        """Reject aliases and deep nesting, which can make a small file very expensive to read."""
+        """Reject aliases (`*name`) and deep nesting, which can make a small file costly to read."""
         depth, is_merging = 0, False
         for event in yaml.parse(self._text, Loader=yaml.SafeLoader):
             if not isinstance(event, yaml.AliasEvent | yaml.SequenceStartEvent):

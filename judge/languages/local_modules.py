@@ -1,6 +1,6 @@
-"""Find the local modules of a Python or JavaScript program by scanning its source text.
+"""Find the user's own modules that a Python or JavaScript program imports.
 
-The result may include modules that the program never imports.
+This only scans the source text, so it may also find modules that the program never imports.
 """
 
 import os
@@ -27,10 +27,10 @@ _REQUIRE_SUFFIXES = ("", *_JAVASCRIPT_EXTENSIONS, ".json", "/index.js")
 def local_modules(
     program: Program, folders: Sequence[Path], *, with_environment: bool = True
 ) -> list[Path]:
-    """List the modules that the program may import from the user's own folders.
+    """Return the files of the user's own modules that the program might import.
 
-    If a Python program changes its search path, `folders` are searched too. If `with_environment`
-    is set, so are the folders in PYTHONPATH.
+    If a Python program changes `sys.path`, `folders` are searched too. With `with_environment`, the
+    folders in PYTHONPATH are also searched.
     """
     is_python = program.language.family == "python"
     if not (is_python or program.sources[0].suffix in _JAVASCRIPT_EXTENSIONS):
@@ -84,14 +84,18 @@ def _module_files(folder: Path, parts: list[str]) -> Iterator[Path]:
 
 
 def _javascript_imports(path: Path, text: str) -> Iterator[Path]:
-    """Yield the paths that the relative names in a JavaScript file may refer to."""
+    """Yield the files that strings such as `"./lib"` in a JavaScript file might refer to."""
     for name in _QUOTED.findall(text):
         if name.startswith(("./", "../")):
             yield from (path.parent / (name + suffix) for suffix in _REQUIRE_SUFFIXES)
 
 
 def _quoted_paths(path: Path, text: str, levels: int = 2) -> Iterator[Path]:
-    """Yield each quoted string as a path from each of the nearest `levels` parent folders."""
+    """Yield the paths that the string literals in `text` would mean if they were file names.
+
+    Each string is tried in the `levels` nearest folders above `path`. For the file `a/b/c.py` and
+    two levels, `"x"` gives `a/b/x` and `a/x`.
+    """
     for name in dict.fromkeys(_QUOTED.findall(text)):
         yield from (folder / name for folder in path.parents[:levels])
 

@@ -14,7 +14,8 @@ from judge.model.quantities import short_list
 _MAX_FILES = 10_000
 _MAIN_STEMS = ("main", "__main__")
 _SCRIPT_NAMES = ("build", "run")
-# In these families, all sources are compiled together and the entry point is found automatically.
+# For these languages, all sources are compiled together and `main` is found automatically. So the
+# judge does not need to know which file has it.
 _FAMILIES_THAT_FIND_MAIN = ("c", "go", "java", "kotlin")
 
 
@@ -39,7 +40,10 @@ def read_program(
 
 
 def has_main(files: list[str], languages: tuple[Language, ...]) -> bool:
-    """Return whether a folder with these files has exactly one main file, and so is one program."""
+    """Return whether exactly one of a folder's files is a main file, such as `main.cpp`.
+
+    Such a folder is one program.
+    """
     return len(_main_files(files, languages)) == 1
 
 
@@ -49,7 +53,8 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
     if len(files) > _MAX_FILES:
         raise ProgramError(name, f"contains over {_MAX_FILES:,} files; keep only one program in it")
     scripts = tuple(path / each for each in _SCRIPT_NAMES if each in files)
-    # If the folder has a main file, `run` may be just a leftover binary. Then `build` and `run` are
+    # A folder with a file named `build` or `run` is normally built and run by those scripts. But if
+    # it also has a file such as `main.cpp`, `run` may be just an old binary. Then the scripts are
     # used only if one of them starts with `#!`.
     if scripts and (any(map(_is_script, scripts)) or not has_main(files, languages)):
         return Program(name, path, SCRIPTS, scripts)
@@ -71,9 +76,10 @@ def _read_folder(name: str, path: Path, languages: tuple[Language, ...], entry: 
 
 
 def _main_files(files: list[str], languages: tuple[Language, ...]) -> list[str]:
-    """Return the top-level main files or, if there are none, those in the usual subfolders.
+    """Return the source files that are named `main` or `__main__`, such as `main.cpp`.
 
-    The usual subfolder is `src`. For Java and Kotlin, it is any subfolder.
+    If there is none at the top of the folder, look in `src`. For Java and Kotlin, look in every
+    subfolder.
     """
     mains = {
         each: language

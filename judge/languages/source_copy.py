@@ -1,6 +1,6 @@
 """Copy source files to the temporary folder, so that no program is given the user's own files.
 
-With a copy, a long command also keeps using the sources as they were when it started.
+The copy also means that editing a source does not affect a command that is already running.
 """
 
 import os
@@ -12,16 +12,17 @@ from judge.files.folders import walk_files
 from judge.languages.local_modules import local_modules
 from judge.model.program import SOURCE_COPY_PREFIX, Program
 
-# If the system's temporary folder has more entries than this, the tree does not link to them.
+# If the system's temporary folder, such as /tmp, has more entries than this, a SourceTree makes no
+# links to them.
 _MAX_TEMPORARY_LINKS = 500
 
 
 class SourceTree:
-    """A folder that mirrors the file system from `/`, with real copies of selected files.
+    """A temporary folder that looks like the whole file system, with copies of chosen files.
 
-    Every other entry next to a copy, or next to one of its parent folders, is a link to the
-    original. So a relative path such as `../lib/io.h` leads to the same content from the copy as
-    from the original.
+    The copy of `/p/sol/a.cpp` is `BASE/p/sol/a.cpp`. Everything else in `BASE/p/sol`, `BASE/p` and
+    `BASE` is a link to the original. So a relative path such as `../lib/io.h` leads to the same
+    content from the copy as from the original.
     """
 
     def __init__(self, workspace: Path) -> None:
@@ -37,18 +38,18 @@ class SourceTree:
             copy = shutil.copyfile(real, self._clear_path(real))
             copy.chmod(0o600 | real.stat().st_mode & 0o100)
             self._copied.add(real)
-        # Links in the path stay links, because Python looks for a script's modules next to the
-        # target of the link. In the tree, these links point to the copy.
+        # If the path goes through a link, make a link in the tree too, and point it to the copy.
+        # This matters because Python looks for a script's modules next to the link's target.
         for link in filter(os.path.islink, (path, *path.parents)):
             target = self._path_in_tree(real) if link is path else self.add_folder(link)
             self._clear_path(_in_real_folder(link)).symlink_to(target)
         return self._path_in_tree(_in_real_folder(path))
 
     def add_program(self, program: Program, *, with_data: bool) -> Program:
-        """Copy a program and the local modules that it imports, and return the copied program.
+        """Copy a program and the user's modules that it imports, and return the copied program.
 
-        The other files in a program's folder are copied only if `with_data` is set. Otherwise they
-        stay links.
+        If the program is a folder, its other files are copied only with `with_data`. Otherwise the
+        tree has links to them.
         """
         sources = tuple(map(self.add, program.sources))
         for module in local_modules(program, [], with_environment=False):
@@ -63,7 +64,11 @@ class SourceTree:
         return program._replace(path=folder, sources=inside)
 
     def add_folder(self, folder: Path) -> Path:
-        """Create a folder in the tree and return its path. It holds links until files are added."""
+        """Create the tree's version of a real folder, and return its path.
+
+        At first it holds a link to each entry of the real folder. `add` replaces a link with a
+        copy.
+        """
         real = Path(os.path.realpath(folder))
         if real not in self._folders:
             if real != real.parent:
@@ -78,9 +83,9 @@ class SourceTree:
         return self.base / real.relative_to(real.anchor)
 
     def _clear_path(self, real: Path) -> Path:
-        """Return the path of `real` in the tree, after removing any link that is there.
+        """Return the place in the tree for the path `real`, after removing any link that is there.
 
-        A write to such a link would change the user's file.
+        The link points to the user's file, so writing to it would change that file.
         """
         mirrored = self.add_folder(real.parent) / real.name
         mirrored.unlink(missing_ok=True)
@@ -95,5 +100,5 @@ class SourceTree:
 
 
 def _in_real_folder(path: Path) -> Path:
-    """Resolve the links in a path, except its last part."""
+    """Return the path with the links in its folders resolved. The last part can stay a link."""
     return Path(os.path.realpath(path.parent), path.name)

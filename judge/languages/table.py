@@ -61,7 +61,8 @@ SCRIPTS = Language(
 def read_languages(source: YamlSource, node: yaml.Node) -> tuple[Language, ...]:
     """Return the table of languages with the changes from the `languages` node of judge.yaml.
 
-    The configured languages come first, because the first language that lists an extension is used.
+    The languages that judge.yaml mentions come first in the table. If two languages have the same
+    extension, the first one is used.
     """
     built_in = {language.name: language for language in BUILT_IN}
     configured = []
@@ -94,10 +95,10 @@ def _with_settings(language: Language, words: dict[str, tuple[str, ...]]) -> Lan
 
 
 def _as_interpreted(language: Language, *, is_fully_defined: bool) -> Language:
-    """Adapt a language whose new `run` command takes the source file, and so needs no build.
+    """Return the language without a build step, because its new `run` command takes the source.
 
-    If judge.yaml defines the language fully (`extensions` and `run`), the built-in environment and
-    syntax error pattern are dropped too, except for Python.
+    `is_fully_defined` means that judge.yaml gives both `extensions` and `run`. The built-in
+    environment variables and syntax error pattern are then dropped too, except for Python.
     """
     if language.build:
         return Language(
@@ -113,7 +114,10 @@ def _as_interpreted(language: Language, *, is_fully_defined: bool) -> Language:
 
 
 def _command_error(language: Language) -> tuple[str, str] | None:
-    """Return the key of a command that cannot work and the reason, or None if both are valid."""
+    """Check the language's `build` and `run` commands, and return None if both can work.
+
+    Otherwise return which one is wrong ("build" or "run"), and the reason.
+    """
     build, run = language.build, language.run
     if build and not _uses_any(build, _SOURCE_PLACEHOLDERS):
         return "build", "does not name the sources; write `COMPILER -o {binary} {sources}`"
@@ -123,7 +127,8 @@ def _command_error(language: Language) -> tuple[str, str] | None:
         and not _uses_any(build, _OUTPUT_PLACEHOLDERS)
     ):
         return "build", "does not name its output; write `COMPILER -o {binary} {sources}`"
-    # Only the start of a word counts, because later braces may be part of an inline script.
+    # A placeholder counts only at the start of a word. Braces later in a word may be part of a
+    # script, as in `sh -c SCRIPT`.
     needs_build = any(word.startswith(_OUTPUT_PLACEHOLDERS) for word in run)
     if run and not build and (not _uses_any(run, _SOURCE_PLACEHOLDERS) or needs_build):
         return "run", "with no `build`, it must run the file; write `PROGRAM {source}`"

@@ -8,7 +8,7 @@ class JudgeError(Exception):
     """
 
     def reason_for(self, program: str) -> str:
-        """Return the message, without repeating the name `program` at its start."""
+        """Return the message. If it starts with the name `program`, leave that name out."""
         return str(self)
 
 

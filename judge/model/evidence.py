@@ -1,6 +1,6 @@
 """The inputs, outputs and pictures that an HTML page shows next to the results.
 
-They must be read before the session ends, because that deletes its temporary files.
+Read them before the judging session ends, because the session then deletes its temporary files.
 """
 
 from typing import NamedTuple
@@ -34,9 +34,10 @@ class Pictures(NamedTuple):
     """All that the visualizer drew for one page."""
 
     of_outputs: dict[RunKey, PictureOrError]
-    # Indexed by case name. For these, the visualizer got the answer instead of an output.
+    # The pictures of the answers, by case name. The visualizer got the answer in place of a
+    # solution's output.
     of_answers: dict[str, PictureOrError]
-    # The number of pictures that were needed but for which the visualizer was not run.
+    # How many more pictures the page needed. The visualizer was not run for those.
     left_out: int = 0
 
 

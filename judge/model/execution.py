@@ -17,7 +17,10 @@ class Limits(NamedTuple):
 
 
 class SandboxAccess(NamedTuple):
-    """The paths that a sandboxed program may use, besides system files and its scratch folder."""
+    """The paths that a program in the sandbox is allowed to read and write.
+
+    It can always read the system's files, and write to its scratch folder (its working folder).
+    """
 
     reads: tuple[Path, ...] = ()
     writes: tuple[Path, ...] = ()
@@ -37,9 +40,10 @@ class Command(NamedTuple):
     read_files: tuple[Path, ...] = ()
 
     def followed_by(self, *arguments: str | Path) -> "Command":
-        """Return the command with more arguments.
+        """Return the command with more arguments at the end.
 
-        Pass a file that the program reads as a Path, and a file that it writes as a str.
+        Pass a file that the program only reads as a Path: the program then gets a copy of it. Pass
+        a file that the program writes as a str: the program then gets exactly that path.
         """
         files = (each for each in arguments if isinstance(each, Path))
         return self._replace(
@@ -56,7 +60,7 @@ class Execution(NamedTuple):
     # The limit for which the judge killed the program, if it did.
     stopped_for: Literal["time", "memory", "output"] | None
     cpu_s: float
-    # The time when all the program's threads were asleep. See execution/launcher/idle.py.
+    # How long all the program's threads were asleep at once. See execution/launcher/idle.py.
     idle_s: float
     wall_s: float
     memory_bytes: int
@@ -64,14 +68,18 @@ class Execution(NamedTuple):
     # The last part of what the program wrote to stderr.
     stderr_tail: bytes
     disk_was_full: bool
-    # Whether this was a forked run. If so, the measurements do not include Python's start-up.
+    # Whether the program was forked from a Python process that was already running (a forked run).
+    # If so, the measurements do not include Python's start-up.
     forked: bool = False
     # The size of the program's stack, if the system did not allow the usual size.
     small_stack_bytes: int | None = None
 
     @property
     def time_s(self) -> float:
-        """The time that is compared with the limit. It excludes time spent waiting for a core."""
+        """The time that is compared with the time limit: CPU time plus time asleep.
+
+        It does not include the time that the program spent waiting for a free core.
+        """
         return self.cpu_s + self.idle_s
 
 
@@ -94,7 +102,8 @@ class InteractionRecord(NamedTuple):
     left_unread: bool
     # What the solution had used when it last wrote to the interactor.
     usage_at_last_output: Usage
-    # The last turns. Each is a pair: whether the solution wrote it, and the bytes written.
+    # The last part of the interaction. Each item is what one side wrote before the other side
+    # replied, as a pair: whether that side is the solution, and the bytes.
     turns: list[tuple[bool, bytes]]
     # Whether `turns` holds the whole interaction.
     is_complete: bool

@@ -1,4 +1,4 @@
-"""What is expected of a solution: the verdicts that it may get, and those that it must get."""
+"""What is expected of a solution: which verdicts it is allowed to get, and which it must get."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ _COUNTS_AS = {Verdict.MLE: (Verdict.RTE,), Verdict.OLE: (Verdict.WA, Verdict.RTE
 
 
 class Rule(NamedTuple):
-    """One condition on the results of a solution, for all cases or for some of them."""
+    """One condition on a solution's results, such as "only AC or TLE, and at least one TLE".
+
+    It applies to all cases, or only to some of them.
+    """
 
     # Every case must get one of these. If this is empty, no verdict breaks the rule.
     permitted: tuple[Verdict, ...] = BASIC_VERDICTS
@@ -23,7 +26,7 @@ class Rule(NamedTuple):
     # For a rule on only some cases: the pattern as the user wrote it, and the names that match.
     scope: str = ""
     cases: frozenset[str] = frozenset()
-    # Whether the runs that this rule covers are used to derive the time limit.
+    # Whether the solution's times on the rule's cases are used to calculate the time limit.
     bounds_time_limit: bool = False
     # Whether MLE and OLE are verdicts of their own, instead of counting as basic verdicts.
     exact: bool = False
@@ -75,13 +78,16 @@ class Expectation(NamedTuple):
 
     @property
     def required_failure(self) -> Verdict | None:
-        """The verdict that a must-fail solution must get, or the first if there are several."""
+        """The verdict other than AC that the solution must get, or None if there is none.
+
+        If the rules name several such verdicts, this is the first.
+        """
         verdicts = (rule.required[0] for rule in self.rules if rule.required)
         return None if self.must_pass else next((v for v in verdicts if v is not Verdict.AC), None)
 
     @property
     def is_exact(self) -> bool:
-        """Whether the expectation only requires one exact verdict. See `expect_verdict`."""
+        """Whether this expectation came from `expect_verdict`, which requires one exact verdict."""
         return all(rule.exact for rule in self.rules)
 
     @property
@@ -98,7 +104,11 @@ class Expectation(NamedTuple):
         return any(rule.requires(case, verdict) for rule in self.rules)
 
     def expects(self, case: str, verdict: Verdict) -> bool:
-        """Return whether the rules permit or require this verdict, rather than ignore it."""
+        """Return whether the solution is expected to get this verdict on this case.
+
+        Usually that is any verdict that no rule forbids, except CE and JE. But after
+        `expect_verdict(TLE)`, only TLE is expected: a WA breaks no rule, but it is not expected.
+        """
         if self.is_exact:
             return self.requires(case, verdict)
         return verdict not in (Verdict.CE, Verdict.JE) and not self.forbids(case, verdict)

@@ -8,24 +8,26 @@ from judge.model.program import Program
 
 
 class Format:
-    """The rules of one problem format, with the settings that only this format has.
+    """The rules and settings of one way to store a problem, such as a Kattis package.
 
     Each format is a subclass. It sets the attributes below, and overrides a method if its rule is
-    not the usual one. An instance holds only plain data that never changes, so that it can be part
-    of a fingerprint.
+    not the usual one. An instance holds only plain data that never changes, because it is part of
+    the fingerprint: the hash that shows whether a stored result can be reused.
     """
 
     # These paths are relative to the problem folder. Case names are relative to `cases_folder`.
     cases_folder: ClassVar[str]
     solutions_folder: ClassVar[str]
-    # Where messages tell the user to put a solution that must pass, and a validator.
+    # Where a solution that must pass belongs, and where a validator belongs. Messages to the user
+    # name these places.
     accepted_folder: ClassVar[str]
     validators_location: ClassVar[str]
     # The extensions of answer files. A new answer gets the first one.
     answer_extensions: ClassVar[tuple[str, ...]]
     # The extensions of the files and folders beside NAME.in that change how that case is run.
     case_settings_extensions: ClassVar[tuple[str, ...]] = ()
-    # Whether an input must be valid as it is saved, and not only after it is normalized.
+    # Whether validators must accept an input exactly as it is on disk. If false, they only have to
+    # accept it after it is normalized, for example after CRLF is changed to LF.
     validates_saved_inputs: ClassVar[bool] = False
     # A build gets at least this much time and memory.
     build_limits: Limits = Limits()
@@ -35,19 +37,28 @@ class Format:
         return program
 
     def included_folders(self) -> tuple[Path, ...]:
-        """Return the folders whose files `prepare_program` may add. Results depend on them."""
+        """Return the folders from which `prepare_program` can add files to a program.
+
+        A change to one of those files can change a result.
+        """
         return ()
 
     def data_folder(self, program: Program, command: Command) -> Path | None:
-        """Return the folder whose files a built program must find in its working folder."""
+        """Return a folder of files that the program needs in its working folder, or None."""
         return None
 
     def is_case_file(self, path: str) -> bool:
-        """Return whether a file should belong to a case. `path` is relative to `cases_folder`."""
+        """Return whether this file is expected to be part of a case, unlike a picture for example.
+
+        `path` is relative to `cases_folder`.
+        """
         return True
 
     def is_sample(self, case_name: str) -> bool:
-        """Return whether the case is a sample. One other case may repeat a sample on purpose."""
+        """Return whether the case is a sample from the problem statement.
+
+        Authors often repeat a sample on purpose, so `judge check` allows one copy of it.
+        """
         return False
 
     def new_case_name(self, name: str, default_group: str) -> str:

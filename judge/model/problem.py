@@ -14,7 +14,10 @@ CTD_LANGUAGE = "ctd"
 
 
 class DefectNote(str):
-    """A note about a defect in the problem. `judge check` reports a finding instead of it."""
+    """A message about a defect in the problem.
+
+    `judge check` does not print these, because its report lists the same defects.
+    """
 
 
 class WarningNote(DefectNote):
@@ -28,7 +31,7 @@ class Solution(NamedTuple):
     expectation: Expectation = MUST_PASS
     # Why the solution cannot be judged, if that was already known when the problem was loaded.
     load_failure: BuildFailure | None = None
-    # The PyPy language, if the solution is tried on PyPy before its own language.
+    # The language entry for PyPy, if the solution is tried on PyPy first. Otherwise None.
     pypy: Language | None = None
 
     @property
@@ -64,7 +67,8 @@ class Case(NamedTuple):
     # Arguments for the solution, and a folder whose files are put in its working folder.
     arguments: tuple[str, ...] = ()
     files: Path | None = None
-    # Texts that rules look for in the checker's message. They are kept if the message is shortened.
+    # The texts that some solution's rules require in the checker's message. When a long message is
+    # shortened, these texts are kept.
     required_messages: tuple[str, ...] = ()
 
     def arguments_for(self, validator: str) -> tuple[str, ...]:
@@ -76,8 +80,8 @@ class CaseGroup(NamedTuple):
     """A folder of cases. The group `a/b` is inside the group `a`, and holds the case `a/b/1`."""
 
     name: str
-    # The values that its cases get for the `Case` fields of the same names. They already include
-    # what the group inherits from the groups around it.
+    # The group's cases get these values in their `Case` fields of the same names. The values
+    # already include the settings that come from the parent groups.
     checker_arguments: tuple[str, ...] = ()
     validator_arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()
     arguments: tuple[str, ...] = ()
@@ -94,7 +98,7 @@ class CaseGroup(NamedTuple):
 
 
 def group_names(name: str) -> list[str]:
-    """Return the names of the groups that contain a case or a group, the outermost first."""
+    """Return the groups that contain a case or a group: `a/b/1` gives `["a", "a/b"]`."""
     parts = name.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
@@ -127,9 +131,10 @@ class Problem(NamedTuple):
     raw_cases: bool = False
     # All the groups, whichever cases were selected.
     groups: tuple[CaseGroup, ...] = ()
-    # The name of the group that gets a new case if the case's name gives no group.
+    # The group for a new case whose name has no group in it, such as `big` instead of `a/big`.
     default_group: str = ""
-    # The cases whose arguments or files differ from their group's, even if they have no answer.
+    # The cases that have their own settings or data files, besides those of their group. This
+    # includes cases that have no answer yet.
     special_cases: tuple[Case, ...] = ()
     checker: Checker = Exact()
     interactor: ProtocolProgram | None = None
@@ -152,7 +157,8 @@ class Problem(NamedTuple):
     def make_case(self, name: str, input_path: Path, answer: Path) -> Case:
         """Make a case that is not stored in the problem, for example for a generated input.
 
-        The case gets the settings of the innermost group in its name, or else of the default group.
+        A case named `a/b/1` gets the settings of the group `a/b`. If there is no such group, it
+        gets those of `a`, or else those of the default group.
         """
         case = Case(name, input_path, answer, name, name)
         groups = {group.name: group for group in self.groups}

@@ -15,7 +15,7 @@ class Language(NamedTuple):
 
     name: str
     extensions: tuple[str, ...]
-    # A command line that still contains placeholders such as {source}.
+    # The command that runs a program. Its placeholders, such as {source}, are not filled in yet.
     run: tuple[str, ...]
     environment: tuple[tuple[str, str], ...] = ()
     syntax_error_pattern: bytes | None = None
@@ -31,7 +31,8 @@ class Language(NamedTuple):
     version_files: tuple[str, ...] = ()
     locate: tuple[str, ...] = ()
     install: str = ""
-    # None if the user defined the language.
+    # The source of a program that does nothing, which is built to test the compiler. None if the
+    # user defined the language.
     empty_program: str | None = None
     # Whether judge.yaml changed the language's commands.
     customised: bool = False

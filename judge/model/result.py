@@ -11,7 +11,10 @@ from judge.model.verdict import ExitStatus, Verdict
 
 
 class Excerpt(NamedTuple):
-    """A few lines of a file around a difference. Lines keep their line ends; long ones are cut."""
+    """A few lines of a file around a difference.
+
+    Each line includes its newline. Long lines are shortened.
+    """
 
     before: tuple[str, ...]
     # The line that differs, split at the first difference. If the file ends before this line, both
@@ -82,17 +85,18 @@ class Result(NamedTuple):
     execution: Execution | None = None
     difference: Difference | None = None
     close_to_limit: bool = False
-    # A file with the output, if the run was planned to keep it. It exists until the session ends.
+    # A file with the output, if the caller asked to keep it. It exists until the session ends.
     output: Path | None = None
     # The compiler's output or the end of an interaction. Like `message`, it is not escaped.
     detail: Detail | None = None
-    # Whether this AC came from a second try, after a WA in a forked run or on PyPy.
+    # Whether the solution got WA in a forked run or on PyPy, and then this AC on a second try.
     varies: bool = False
-    # If `difference`, `detail` and stderr were spilled to disk, this function reads them back.
+    # To save memory, `difference`, `detail` and stderr may have been moved (spilled) to disk. This
+    # function then reads them back.
     load_spilled: Callable[["Result"], "Result"] | None = None
 
     def with_details(self) -> "Result":
-        """Return the result with its difference, detail and stderr, even if they are on disk."""
+        """Return the result with `difference`, `detail` and stderr, read from disk if necessary."""
         return self.load_spilled(self) if self.load_spilled else self
 
     def with_remark(self, remark: str) -> "Result":
@@ -127,11 +131,11 @@ class SolutionResult(NamedTuple):
     expected_failures: frozenset[str]
     # The first rule that a result breaks.
     broken_rule: Rule | None
-    # The first rule that requires a verdict or a message that no result has. The requirements that
-    # were met are removed from it.
+    # The first rule that requires a verdict or a checker message that the solution never got. This
+    # copy of the rule has only the requirements that were not met.
     unmet_rule: Rule | None
-    # The results that explain `as_expected`: if it is true, the failures that the rules require,
-    # and otherwise the results that break `broken_rule`.
+    # The results that explain `as_expected`. If that is true, they are the failures that the rules
+    # require. Otherwise they are the results that break `broken_rule`.
     deciding_results: tuple[Result, ...]
 
     def with_verdict(self, verdict: Verdict) -> list[Result]:
@@ -145,8 +149,8 @@ class SolutionResult(NamedTuple):
     def has_special_expectation(self) -> bool:
         """Whether a report must explain the expectation, because the verdicts are not enough.
 
-        This is true if the solution may fail or must fail. It is also true if the solution got only
-        AC but did not meet another rule, such as a required checker message.
+        This is true if the solution is allowed or required to fail. It is also true if the solution
+        got AC on every case but did not meet another rule, such as a required checker message.
         """
         must_pass = self.solution.expectation.must_pass
         return not must_pass or (self.as_expected is False and not self.failures)
@@ -164,7 +168,7 @@ class ProblemResult(NamedTuple):
     status: ExitStatus
     # Whether there were forked runs, whose times do not include Python's start-up.
     fast: bool = False
-    # Whether each solution was only run up to the first case that decided its outcome.
+    # Whether each solution stopped at the first case that showed if it meets its expectation.
     first_failure: bool = False
 
     def not_run(self, solution_result: SolutionResult) -> int:

@@ -15,10 +15,10 @@ _OWN_FRAMES = 2
 # save only a small share of the run, and might hide a shutdown that is really slow.
 _MAX_QUICK_EXIT_CPU_S = 0.02
 _SourceFileLoader = sys.modules["_frozen_importlib_external"].SourceFileLoader
-# A script starts with `__annotations__` before Python 3.14, and with `__cached__` before 3.15.
+# A script has the global `__annotations__` before Python 3.14, and `__cached__` before 3.15.
 _HAS_ANNOTATIONS, _HAS_CACHED = sys.version_info < (3, 14), sys.version_info < (3, 15)
-# Keep only the ids. A normal exit flushes these streams last, when nothing refers to them any more,
-# and a reference here would prevent that.
+# Keep only the ids of the streams. A normal exit flushes these streams last, when nothing refers to
+# them any more, and a reference here would prevent that.
 _STREAM_IDS = id(sys.stdout), id(sys.stderr)
 _INITIAL_LIMIT = sys.getrecursionlimit()
 _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
@@ -27,8 +27,8 @@ _set_limit, _get_limit = sys.setrecursionlimit, sys.getrecursionlimit
 class Script:
     """A compiled Python program, ready to run in a forked child.
 
-    Everything except `run` happens before the fork. After the fork, each write to a memory page
-    would make the kernel copy that page.
+    Only `run` is called in the child. All other work is done before the fork, because in the child
+    the first write to each memory page makes the kernel copy that page, which is slow.
     """
 
     # Objects of the fork server that the child must not free.
@@ -49,7 +49,8 @@ class Script:
         # A new thread does not have the fork server's frames. With a higher limit it could recurse
         # deeper than usual, so a program that may use threads gets no extra frames.
         self._extra_frames = extra = 0 if b"thread" in source else _OWN_FRAMES
-        # `gc.freeze` hides objects from the search for `__del__` methods in `_can_skip_shutdown`.
+        # A program that calls `gc.freeze` hides its objects from `_can_skip_shutdown`, which must
+        # search them for `__del__` methods.
         self._may_freeze = b"freeze" in source
 
         def setrecursionlimit(limit: int, /) -> None:
@@ -102,8 +103,8 @@ class Script:
         return not (
             self._may_freeze
             or atexit._ncallbacks()
-            # The shutdown waits for threads. A site hook may have imported `threading` before the
-            # fork, so look at all modules, not only at the new ones.
+            # The shutdown waits for threads. Python's start-up (`site`) may have imported
+            # `threading` before the fork, so look at all modules, not only at the new ones.
             or "threading" in sys.modules
             or (id(sys.stdout), id(sys.stderr)) != _STREAM_IDS
             or time.process_time() > _MAX_QUICK_EXIT_CPU_S
@@ -124,9 +125,10 @@ def _flush() -> bool:
 
 
 def _loaded_native_code(old_count: int) -> bool:
-    """Return whether any module after the first `old_count` is not a plain Python file.
+    """Return whether the program imported a module that is not a .py file, such as one in C.
 
-    Such a module may have output in the C library's buffers, which only a normal exit flushes.
+    The first `old_count` modules were imported before the program started, and are skipped. A
+    module in C may have output in the C library's buffers, which only a normal exit flushes.
     """
     return any(
         not str(getattr(module, "__file__", "")).endswith(".py")

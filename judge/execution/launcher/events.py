@@ -24,9 +24,10 @@ class Events:
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-        # A new program inherits the signals that are ignored, but a signal that has a handler goes
-        # back to its default. Python ignores SIGPIPE and SIGXFSZ, and a shell's background job
-        # ignores SIGQUIT. A run must not inherit that, so these get a handler that does nothing.
+        # A new program keeps ignoring the signals that its parent ignored. But a signal that had a
+        # handler goes back to its default action. Python ignores SIGPIPE and SIGXFSZ, and a shell's
+        # background job ignores SIGQUIT. A run must not ignore them, so they get a handler that
+        # does nothing.
         inherited = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT)
         for number in (signal.SIGCHLD, *_ENDING_SIGNALS, *inherited):
             signal.signal(number, lambda *_: None)
@@ -37,7 +38,7 @@ class Events:
             pass
 
     def wait_in_run(self, timeout_s: float | None, readers: list[int]) -> tuple[list[int], bool]:
-        """Wait as `wait` does, but raise EOFError if the judge has ended."""
+        """Call the method `wait` during a run, and raise EOFError if the judge has ended."""
         ready, signalled = self.wait(timeout_s, readers, [])
         # The judge sends nothing during a run without an interactor. So if the channel is readable,
         # the judge's end of it was closed.
@@ -50,7 +51,8 @@ class Events:
     ) -> tuple[list[int], bool]:
         """Wait for an event. Return the ready descriptors, and whether a signal arrived.
 
-        The channel is always watched, so it may be among the ready descriptors.
+        The socket to the judge, `channel`, is always watched, so it can be among the ready
+        descriptors.
         """
         readable, writable, _ = select.select(
             [self.channel, self._signals, *readers], writers, (), timeout_s

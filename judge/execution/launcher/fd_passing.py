@@ -4,8 +4,8 @@ A descriptor's number means nothing in another process. But a message on a Unix 
 descriptors attached, and the kernel then opens them in the receiver. See SCM_RIGHTS in unix(7).
 """
 
-# The usual `socket` module would add a megabyte to the launcher, and so to a run's smallest memory
-# figure.
+# The usual `socket` module would make the launcher a megabyte larger, and every run seems to use at
+# least as much memory as the launcher.
 import _socket
 import os
 import sys

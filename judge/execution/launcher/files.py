@@ -1,4 +1,4 @@
-"""Create and clean up a run's scratch folder and its stdin, stdout and stderr.
+"""Create and clean up a run's working (scratch) folder, and its stdin, stdout and stderr.
 
 The streams are files, not pipes. A full pipe would block the program until the judge reads it. With
 files, a run cannot deadlock, and it loses no time if the judge is slow.
@@ -28,7 +28,10 @@ class RunFiles:
         self._trimmed_stderr = b""
 
     def open(self, stdin: int) -> None:
-        """Prepare an empty scratch folder and new output files. `close` will close `stdin`."""
+        """Prepare an empty scratch folder and new files for stdout and stderr.
+
+        This object takes over the descriptor `stdin`, and closes it at the end of the run.
+        """
         self.streams.append(stdin)
         if self._scratch_mode is None:
             os.mkdir(self.scratch)
@@ -73,7 +76,10 @@ class RunFiles:
         return tail[-_STDERR_TAIL_BYTES:]
 
     def trim_stderr(self) -> None:
-        """Empty the stderr file if it is huge, so that it cannot fill the disk. Keep its tail."""
+        """Empty the stderr file if it is huge, so that it cannot fill the disk.
+
+        Its last bytes are first saved for `stderr_tail`.
+        """
         if os.fstat(self.streams[2]).st_size > _STDERR_TRIM_BYTES:
             self._trimmed_stderr = self.stderr_tail()
             os.ftruncate(self.streams[2], 0)

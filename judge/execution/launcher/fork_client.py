@@ -75,7 +75,10 @@ class ForkServers:
         self._servers: dict[tuple[object, ...], _ForkServer] = {}
 
     def run(self, request: Request) -> dict[str, object] | str:
-        """Do a forked run. Return an Execution's fields, or the reason why it cannot be forked."""
+        """Run a Python program by forking it from a fork server.
+
+        Return the fields of an Execution, or a message that says why it cannot be forked.
+        """
         files = self._files
         key, fork_server = self._server_for(request)
         stdin = request["stdin"]
@@ -133,10 +136,10 @@ class ForkServers:
 
 
 class _ForkSupervisor(Supervisor):
-    """Watches a forked run.
+    """Watches a run that a fork server has started.
 
-    Only a parent can reap a process, and the leader's parent is the fork server. So the leader's
-    exit status comes in a message from the server.
+    Only the parent of a process can collect its exit status. Here the program's parent is the fork
+    server, so the exit status comes in a message from the server.
     """
 
     def __init__(

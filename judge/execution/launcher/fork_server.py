@@ -20,7 +20,7 @@ _STREAM_MODES = (os.O_RDONLY, os.O_RDWR, os.O_RDWR | os.O_APPEND)
 def serve(modules: set[str], requests: int, replies: int) -> Script:
     """Fork a child for each request. This returns only in a child, with the script to run.
 
-    The child finds only `modules` imported.
+    In the child, only the modules that are named in `modules` count as already imported.
 
     If a program cannot be forked, the reply is an error message. Otherwise there are two replies:
     first the child's pid, and later its wait status, CPU time and peak memory (`ru_maxrss`).
@@ -41,8 +41,8 @@ def serve(modules: set[str], requests: int, replies: int) -> Script:
                 gc.freeze()
                 pid = os.fork()
             except Exception as error:
-                # The launcher then starts a fresh process. That gives the best message for a syntax
-                # error, and also if the system has no processes left.
+                # The launcher then runs the program in a fresh process. That gives the best error
+                # message, both for a syntax error and when the system cannot start more processes.
                 send(replies, f"{type(error).__name__}: {error}")
                 continue
             if not pid:

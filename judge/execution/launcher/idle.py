@@ -1,9 +1,13 @@
 """Measure a run's idle time: the time when none of its threads was running or waiting for a core.
 
-The kernel does not record idle time. For each thread it records two scheduler times: how long the
-thread ran, and how long it waited for a core. The rest of the thread's life is unaccounted time,
-which is mostly sleep. But the kernel adds a wait only when the wait is over, and forgets both times
-when the thread ends. So this module combines two upper bounds and two low estimates.
+The kernel does not record idle time. For each thread it records two "scheduler times": how long the
+thread ran, and how long it waited for a core. The rest of the thread's life is called "unaccounted
+time" here, and is mostly sleep.
+
+That alone is not exact, because the kernel adds a wait only when the wait is over, and forgets both
+times when the thread ends. So the launcher also looks at the threads at regular intervals. Each
+look is a "sample", and a sample is idle if all threads are asleep. `IdleClock` combines two upper
+bounds on the idle time with two estimates that tend to be too low.
 """
 
 import os
@@ -18,12 +22,13 @@ class IdleClock:
     def __init__(self, system: System, *, sampled_only: bool = False) -> None:
         """Set `sampled_only` if a fork server or the sandbox starts the program and waits for it.
 
-        The leader's scheduler times then do not cover the program's life exactly, so the idle time
-        must come from the samples.
+        The kernel's times for the run's first process then do not cover the program's life exactly.
+        So the idle time is measured only by checking regularly whether the threads are asleep.
         """
         self._system = system
-        # Upper bound: the leader's age minus its scheduler times. On a virtual machine, this also
-        # includes time when the host gave the core to someone else.
+        # Upper bound: the age of the run's first process (the leader), minus the time that it ran
+        # or waited for a core. On a virtual machine, the result also includes time when the host
+        # gave the core to someone else.
         self._leader_asleep_s = 0.0
         # Upper bound: the total of the intervals between samples in which any thread slept at all.
         self._intervals_with_sleep_s = 0.0
@@ -54,7 +59,7 @@ class IdleClock:
         return max(0.0, min(self._leader_asleep_s, sampled))
 
     def sample(self, processes: list[Process], leader: int, now: float, cpu_s: float) -> None:
-        """Update the bounds and estimates from a snapshot of the run's processes."""
+        """Update the idle time from a snapshot of the run's processes, taken at the time `now`."""
         interval = now - self._last_sample_time
         threads = {thread for process in processes for thread in process.threads}
         sleep_count = sum(process.sleep_count for process in processes)
@@ -79,7 +84,11 @@ class IdleClock:
         self._launcher_wait_s = self._launcher_wait_so_far_s()
 
     def stop(self, now: float, leader_times: tuple[float, float] | None, cpu_s: float) -> None:
-        """Stop the clock. `leader_times` are the leader's scheduler times from before reaping."""
+        """Stop the clock, because the run's first process (the leader) has ended.
+
+        `leader_times` says how long that process ran and how long it waited for a core. It must be
+        read before the exit status is collected, because the kernel then forgets the process.
+        """
         # On a busy machine the launcher notices the end late, because it must wait for a core too.
         # Subtract that wait.
         ended = max(
@@ -99,7 +108,10 @@ class IdleClock:
         self._leader_asleep_s = now - self.started - awake_s
 
     def _add_unaccounted(self, threads: set[int], now: float) -> None:
-        """Add the time since the last idle sample that no thread's scheduler times cover."""
+        """Add the time that the threads have slept since they were last all seen asleep.
+
+        That is the time that has passed, minus the time that the threads ran or waited for a core.
+        """
         all_times = [times for thread in threads if (times := self._system.scheduler_times(thread))]
         if len(all_times) < len(threads):
             self._checkpoint = None

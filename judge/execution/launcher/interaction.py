@@ -1,9 +1,10 @@
 """Supervise a solution that talks to an interactor. Another launcher runs the interactor.
 
-Which of the two programs ends first depends on timing, and the verdict must not. So when the
-solution ends, the interactor's input stays open until the interactor is blocked and can do nothing
-more. Only then does the launcher hang up: it closes the pipe, and the interactor sees the end of
-its input. Any verdict that the interactor gives before that depends only on the solution's output.
+Which of the two programs ends first depends on timing, but the verdict must not depend on it. So
+when the solution ends, the interactor's input stays open until the interactor is blocked and can do
+nothing more. Only then does the launcher "hang up": it closes the pipe, and the interactor sees the
+end of its input. Any verdict that the interactor gives before that depends only on the solution's
+output.
 """
 
 from __future__ import annotations
@@ -56,9 +57,9 @@ class _Interactor:
         self._relay = relay
 
     def sleep_kind(self) -> str | None:
-        """Return what the interactor is waiting for, as a key of `_HANG_UP_AFTER_S`.
+        """Return what the interactor is waiting for: "pipe", "timer" or "unknown".
 
-        Return None if it is not asleep, or if the relay still has data to pass on.
+        Return None if it is not asleep, or if data is still on its way between the two programs.
         """
         processes = self._system.descendants(self._launcher)
         if not processes or _any_awake(processes):
@@ -99,8 +100,9 @@ class _InteractionIdleClock(IdleClock):
         if _any_awake(processes) or self._interactor.is_busy():
             self._chunks_when_idle = None
             return
-        # On a busy machine an interval can be long, and one sample says little about it. So count
-        # all of it only if the previous sample was idle too, and no data has moved since.
+        # On a busy machine the time between two samples can be long, and one sample says little
+        # about it. So count all of that time only if the previous sample was idle too, and no data
+        # has moved since.
         stayed_idle = self._chunks_when_idle == self._relay.chunk_count
         self._idle_s += interval if stayed_idle else min(interval, self._system.sample_every_s)
         self._chunks_when_idle = self._relay.chunk_count
@@ -110,7 +112,7 @@ class _InteractionIdleClock(IdleClock):
 
 
 class _InteractionSupervisor(Supervisor):
-    """Watches the solution, and passes data between it and the interactor while it waits."""
+    """Watches the solution's run, and meanwhile passes data between it and the interactor."""
 
     def __init__(
         self, request: Request, files: RunFiles, system: System, events: Events, relay: Relay
@@ -124,8 +126,8 @@ class _InteractionSupervisor(Supervisor):
         self._sleep_kind: str | None = None
         self._asleep_since = 0.0
         self._usage_at_last_output: dict[str, float] = {}
-        # Samples count CPU time in steps of 10ms, so the first sample often shows 0. This holds the
-        # exact time at that sample.
+        # A sample reads CPU time in steps of 10ms, so the first sample often shows 0. This is the
+        # exact CPU time at the first sample.
         self._first_cpu_s = 0.0
 
     def finish(self, started: StartedProgram) -> dict[str, object]:
@@ -170,7 +172,7 @@ class _InteractionSupervisor(Supervisor):
                 return signalled
 
     def _record_usage(self) -> None:
-        """Record the time and memory that the solution had used at the last sample."""
+        """Record the time and memory that the solution had used when it was last measured."""
         meter = self._meter
         if not meter.memory_bytes and self._wait_status is None:
             # Many interactions end before the first regular sample.
@@ -185,8 +187,8 @@ class _InteractionSupervisor(Supervisor):
     def _handle_interactor_end(self) -> None:
         """Read the judge's message that the interactor has ended.
 
-        If the interactor did not accept the solution, and no hang-up caused that, kill the
-        solution.
+        If the interactor did not accept the solution, kill the solution. The exception is when the
+        launcher had closed the interactor's pipe, because that may be why it did not accept.
         """
         accepted = receive(self._events.channel)
         self._interactor.ended = True
@@ -210,8 +212,8 @@ class _InteractionSupervisor(Supervisor):
             self._sleep_kind, self._asleep_since = kind, now
         if kind and now - self._asleep_since >= _HANG_UP_AFTER_S[kind]:
             self._hung_up = True
-            # Keep the pipe open while output is still buffered. Otherwise the interactor would
-            # judge only a part of the output.
+            # Close the interactor's input only if all the solution's output has been passed on.
+            # Otherwise the interactor would judge only a part of the output.
             if relay.to_interactor.drained:
                 relay.to_interactor.close_sink()
             if stuck:

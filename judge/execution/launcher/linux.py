@@ -55,7 +55,8 @@ class Linux(System):
         return int(fields[0]) / 1e9, int(fields[1]) / 1e9
 
     def combined_bytes(self, processes: list[Process]) -> int:
-        # Pss is a process's resident memory, with each shared page divided among its users.
+        # Pss is the memory that a process has in RAM. A page that N processes share counts as 1/N
+        # of a page for each of them.
         return sum(
             procfs.number(procfs.read(f"{process.pid}/smaps_rollup"), b"Pss") * 1024
             for process in processes
@@ -81,7 +82,7 @@ class Linux(System):
             lists = (procfs.read(f"{pid}/task/{thread}/children") for thread in threads)
             return [int(child) for listed in lists for child in listed.split()]
 
-        # Keyed by pid, because a process that becomes an orphan during the walk is listed twice.
+        # Keyed by pid, because a process can be listed twice if its parent ends during this loop.
         found: dict[int, Process] = {}
         pending = [(pid, False) for pid in children(launcher, [str(launcher)])]
         while pending:
@@ -92,8 +93,8 @@ class Linux(System):
                 process.auto_reaped = auto_reaped
                 ignores_children = bool(int(stat[procfs.SIGIGNORE]) >> (signal.SIGCHLD - 1) & 1)
                 child_pids = children(pid, threads)
-                # After vfork, a parent is in state D until its child calls exec. It is waiting for
-                # its own child, not for the machine.
+                # After vfork, a parent is in state D, which usually means a wait for the disk,
+                # until its child calls exec. It is waiting for its own child, not for the machine.
                 process.in_kernel_wait = process.in_kernel_wait and not child_pids
                 pending += [(child, ignores_children) for child in child_pids]
         return [process for process in found.values() if process.pid not in self.fork_server_pids]
@@ -123,7 +124,7 @@ def _create_kill_pipe() -> int | None:
 
 
 def _shrink_launcher(libc: ctypes.CDLL) -> None:
-    """Make the launcher smaller than a bare Python, because every run seems at least as large.
+    """Reduce the launcher's memory, because every run seems to use at least that much.
 
     This releases the read-only pages that are unchanged copies of a file, mostly Python's start-up
     code. The kernel loads such a page again if it is needed.
@@ -166,8 +167,9 @@ def _process(pid: int, stat: list[bytes], threads: list[str]) -> Process:
 def _is_vfork_child(pid: int) -> bool:
     """Return whether the process was started by vfork and has not called exec yet.
 
-    Until then it uses its parent's memory, and /proc shows all of that memory as its own. Its
-    parent has a thread that is blocked (state D), with an address space of the same size.
+    Until exec, such a child uses its parent's memory, and /proc counts all of it for the child too.
+    It is recognized by its parent, which has a blocked thread (state D) and an address space of the
+    same size.
     """
     stat = procfs.stat(pid)
     if not stat or not int(stat[procfs.FLAGS]) & _PF_FORKNOEXEC:

@@ -46,7 +46,10 @@ class Meter:
             self._sample_memory(processes)
 
     def add_reaped(self, cpu_s: float, maxrss: int) -> None:
-        """Add the kernel's exact figures for a reaped child and the children that it reaped."""
+        """Add the kernel's exact CPU time and peak memory for a child process that has ended.
+
+        The figures come from `wait4`, and include the processes that this child has waited for.
+        """
         self._reaped_cpu_s += cpu_s
         self._cpu_s = max(self._cpu_s, self._reaped_cpu_s)
         self.memory_bytes = max(self.memory_bytes, maxrss * MAXRSS_UNIT)
@@ -61,9 +64,10 @@ class Meter:
         # read before their children, so a child that is reaped between two reads is not counted
         # twice.
         in_tree = sum(process.cpu_s + process.reaped_children_cpu_s for process in processes)
-        # That sum misses the ended children of a parent that ignores SIGCHLD, because the kernel
-        # records their time nowhere. So also add up the last time seen for every process. Such a
-        # child gets one extra interval if it is running, for the work that no sample will see.
+        # `in_tree` misses the ended children of a parent that ignores SIGCHLD, because the kernel
+        # records their time nowhere. So also add up the last time seen for every process. If such a
+        # child is running, add the time between two samples, for the work that it will do after its
+        # last sample.
         for process in processes:
             unseen_s = (
                 self._system.sample_every_s if process.auto_reaped and process.runnable else 0
@@ -77,7 +81,7 @@ class Meter:
         combined = 0
         if sum(process.resident_bytes for process in processes) > self.memory_bytes:
             combined = self._system.combined_bytes(processes)
-        # A fork or an exit between two reads makes shared pages count twice. So a total counts only
-        # if two samples in a row reach it.
+        # If a process forks or exits while the processes are being read, shared pages count twice.
+        # So a total is used only if two samples in a row reach it.
         self.memory_bytes = max(self.memory_bytes, min(combined, self._last_combined_bytes))
         self._last_combined_bytes = combined

@@ -1,6 +1,7 @@
 """Read the files in /proc, where Linux describes each process. See proc(5) for the formats.
 
-A process's files disappear when it is reaped, which can happen at any moment.
+A process's files disappear when it has ended and its parent collects its exit status. That can
+happen at any moment.
 """
 
 import os

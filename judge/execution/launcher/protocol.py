@@ -37,7 +37,8 @@ if TYPE_CHECKING:
         arguments: list[bytes]
         environment: dict[bytes, bytes]
         stdin: bytes
-        # If present, `stdin` is the original file, and the program must get a sealed copy of it.
+        # If present, `stdin` is the original file, and the program must get a copy of it that
+        # cannot be changed. See sealed_files.py.
         seal_stdin: NotRequired[bool]
         time_s: float
         # The run is stopped only at this time, to show by how much it missed `time_s`.

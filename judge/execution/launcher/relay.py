@@ -16,9 +16,10 @@ _MAX_LATE_BYTES = 2**14
 
 
 class Direction:
-    """One direction of the relay: it reads from the pipe `source` and writes to the pipe `sink`.
+    """Passes data one way between two programs, from the pipe `source` to the pipe `sink`.
 
-    The buffer has a size limit, so a program that keeps writing blocks if the other does not read.
+    The buffer between the pipes has a size limit. So a program that keeps writing will block if the
+    other program does not read.
     """
 
     def __init__(self, source: int, sink: int) -> None:
@@ -40,7 +41,10 @@ class Direction:
         return self.source is None and not self.buffer
 
     def transfer(self, ready: list[int]) -> bytes:
-        """Read and write as far as the `ready` descriptors allow. Return the data that was read."""
+        """Read and write what is possible without blocking, and return the data that was read.
+
+        `ready` lists the descriptors that `select` reported as ready.
+        """
         data = b""
         if self.source is not None and self.source in ready:
             data = os.read(self.source, _READ_BYTES)
@@ -56,8 +60,9 @@ class Direction:
             except BlockingIOError:
                 pass
             except BrokenPipeError:
-                # The reader has closed its pipe. Keep the writer's pipe open. Otherwise SIGPIPE
-                # might or might not kill the writer, depending on which program ends first.
+                # The receiving program has closed its stdin. Keep reading from the sending program.
+                # Otherwise SIGPIPE might or might not kill it, depending on which program ends
+                # first.
                 self.close_sink()
         return data
 
@@ -77,8 +82,9 @@ class Direction:
 class Relay:
     """Passes data in both directions between a solution and its interactor.
 
-    It takes over `pipes`, which lead to the interactor. It replaces them, in that same list, with
-    new pipes for the solution's stdin and stdout.
+    `pipes` holds the two pipes from and to the interactor, which the relay keeps for itself. The
+    constructor changes that list: afterwards it holds new pipes for the solution's stdin and
+    stdout.
     """
 
     def __init__(self, pipes: list[int]) -> None:
@@ -92,8 +98,8 @@ class Relay:
         self.to_interactor = Direction(from_solution, to_interactor)
         pipes[:] = stdin, stdout
         self._transcript = TranscriptBuffer()
-        # The solution's late output, which it printed after the interactor's output had ended: the
-        # first bytes, and the total size.
+        # What the solution printed after the interactor's output had ended: the first bytes of it,
+        # and its total size.
         self._late, self._late_bytes = b"", 0
         # The number of reads that returned data. It shows whether anything moved between samples.
         self.chunk_count = 0

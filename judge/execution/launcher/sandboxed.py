@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
     from judge.execution.launcher.spawn import StartFunction
 
-# Every pipe and socket uses kernel memory that does not count towards any process's memory.
+# Open files are limited, because every pipe and socket uses kernel memory that does not count
+# towards any process's memory.
 _MAX_DESCRIPTORS = 512
 _MAX_DISK_GB = 2
 # Like a shell, bubblewrap exits with status 128 + N if signal N killed the program.
@@ -31,7 +32,7 @@ def sandbox_starter(system: System) -> StartFunction:
 
 
 class _SandboxedProgram(StartedProgram):
-    """A program in the sandbox. The leader of its run is bubblewrap."""
+    """A program in the sandbox. The first process of its run (the leader) is bubblewrap itself."""
 
     def __init__(self, request: Request, files: RunFiles, system: System) -> None:
         self._settings = request["sandbox"]
@@ -56,8 +57,8 @@ class _SandboxedProgram(StartedProgram):
         for option, descriptor in descriptors.items():
             os.set_inheritable(descriptor, True)
             options += [option, b"%d" % descriptor]
-        # The program could tamper with the kill pipe, so it does not get it. bubblewrap's
-        # --die-with-parent does the same job.
+        # `kill_pipe` kills a run if the launcher dies. The program could interfere with that pipe,
+        # so it does not inherit it. bubblewrap's --die-with-parent does the same job.
         closed = () if system.kill_pipe is None else (system.kill_pipe,)
         try:
             leader = spawn_with(request, files, [program, *options, *rest], {}, closed)
@@ -85,8 +86,8 @@ class _SandboxedProgram(StartedProgram):
         os.write(self._unblock, b"go")
 
     def check(self) -> None:
-        # Watch the disk's free space. The sizes of the folder's files would not include files that
-        # are deleted but still open.
+        # Measure the disk's free space instead of adding up the sizes of the files. Such a sum
+        # would miss files that are deleted but still open.
         for path, free in self._free_at_start.items():
             if free - _free_bytes(path) > _MAX_DISK_GB * 2**30:
                 raise OSError(f"the build was stopped: free disk space fell by {_MAX_DISK_GB}GB")
@@ -117,7 +118,7 @@ class _SandboxedProgram(StartedProgram):
         ):
             with open(f"/proc/{init}/{name}", "wb", buffering=0) as file:
                 file.write(text)
-        # Set the limits only now, inside the new user namespace. If the limit on tasks were set
+        # Set the limits only now, inside the new user namespace. If the limit on processes were set
         # earlier, it would count all the user's processes on the machine. See user_namespaces(7).
         for kind, limit in (
             (resource.RLIMIT_NPROC, settings["max_tasks"]),

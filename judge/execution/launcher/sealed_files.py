@@ -15,7 +15,10 @@ _F_SEAL_SEAL, _F_SEAL_SHRINK, _F_SEAL_GROW, _F_SEAL_WRITE = 0x1, 0x2, 0x4, 0x8
 
 
 def sealed_copy(source: int, size: int) -> int | None:
-    """Return a descriptor of a sealed copy, or None if this system cannot make one."""
+    """Copy the open file `source` to a file in memory that nobody can change (a sealed file).
+
+    Return the copy's descriptor, or None if this system cannot make such a copy.
+    """
     try:
         copy = _memfd_create()
     except OSError:
@@ -33,7 +36,7 @@ def sealed_copy(source: int, size: int) -> int | None:
 
 
 def open_sealed_copy(path: bytes) -> int:
-    """Return a descriptor of a sealed copy of the file, or raise OSError."""
+    """Return a descriptor of a copy of the file that nobody can change, or raise OSError."""
     source = os.open(path, os.O_RDONLY)
     try:
         copy = sealed_copy(source, os.fstat(source).st_size)

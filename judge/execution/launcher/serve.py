@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def serve(folder: str, channel_number: str, system_name: str) -> None:
-    """Handle requests until the judge ends or terminates this launcher.
+    """Handle requests until the judge exits, or until it tells this launcher to stop.
 
     `folder` is this launcher's part of the judge's temporary folder.
     """

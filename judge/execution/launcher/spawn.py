@@ -1,4 +1,4 @@
-"""Start a program in its scratch folder, with the resource limits that the kernel enforces."""
+"""Start a program in its working (scratch) folder, with limits that the kernel enforces."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ _ENVIRONMENT = dict(os.environb)
 class CannotStart(Exception):
     """The program could not be executed, for example because its file is missing.
 
-    This is reported separately from an exit status, which would look like the program's own
-    failure.
+    This is an exception and not an exit status, because an exit status would look like a failure of
+    the program itself.
     """
 
 
@@ -36,7 +36,7 @@ class SandboxFailed(OSError):
 class StartedProgram:
     """A program that has just been started. Its first process, `leader`, has a new process group.
 
-    The methods do nothing special here. A program in the sandbox overrides them.
+    The methods are steps that only a program in the sandbox needs. Its subclass overrides them.
     """
 
     def __init__(self, leader: int) -> None:
@@ -48,7 +48,7 @@ class StartedProgram:
         """Let the program begin, if it is waiting for the launcher's permission."""
 
     def check(self) -> None:
-        """Raise OSError if the run must be abandoned. This is called at each sample."""
+        """Raise OSError if the run cannot go on. This is called each time the run is measured."""
 
     def exit_code(self, leader_code: int) -> int:
         """Return the program's exit status, or -N if signal N killed it."""
@@ -104,7 +104,7 @@ def spawn_with(
 
 
 def small_stack_bytes(request: Request) -> int | None:
-    """Return the last run's stack size if the system allowed less than was wanted, else None."""
+    """Return the last run's stack size if it was smaller than the judge wanted, or else None."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
     # The soft limit is the one in force, and the hard limit is the highest that it may be set to. A
     # forked run got its soft limit when its fork server started, and the launcher's may have
@@ -123,11 +123,11 @@ def _wanted_stack_bytes(request: Request) -> int:
 def _set_kernel_limits(request: Request) -> None:
     """Set the stack size, turn off core dumps, and limit the size of files.
 
-    The launcher enforces the problem's limits itself. The limit on file size only protects the
-    disk.
+    The limit on file size only protects the disk. The problem's limits on time, memory and output
+    are not set here, because the launcher checks them itself.
 
-    The address space (RLIMIT_AS) is not limited. That limit counts memory that is reserved but
-    never used, stops Java from starting, and turns an MLE into a crash.
+    The address space (RLIMIT_AS) is not limited, because such a limit would count memory that is
+    reserved but never used. It would also stop Java from starting, and turn an MLE into a crash.
     """
     for kind, wanted in (
         (resource.RLIMIT_STACK, _wanted_stack_bytes(request)),

@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Request
 
-# A sample is one reading of the time and memory of a run's processes. Most runs end before the
-# first sample, which saves its cost.
+# A sample is one reading of the time and memory of a run's processes. The first sample comes this
+# late so that most runs end before it, and need no sample at all.
 _FIRST_SAMPLE_S = 0.025
 # A run that gets less than 1% of a core is abandoned without a verdict, so that an overloaded
 # machine cannot hang the judge.
@@ -26,8 +26,9 @@ _MAX_WALL_FACTOR = 100
 _MIN_WALL_TIMEOUT_S = 60
 _KILL_TIMEOUT_S = 30
 _TRACKER_TIMEOUT_S = 1
-# At most this much CPU time is subtracted as the sandbox's own. The sandbox's first process (its
-# init) reaps orphans, so a program could make it do any amount of work.
+# At most this much CPU time is subtracted from a run as the sandbox's own. The sandbox's first
+# process (its init) cleans up after processes whose parent has ended, so a program could make it do
+# any amount of work.
 _MAX_SANDBOX_CPU_S = 0.05
 
 
@@ -80,7 +81,10 @@ class Supervisor:
         }
 
     def _watch(self, started: StartedProgram) -> str | None:
-        """Wait until the leader ends or the run exceeds a limit. Return that limit, or None."""
+        """Wait until the run's first process ends, or until the run exceeds a limit.
+
+        Return the name of the exceeded limit ("time", "memory" or "output"), or None.
+        """
         max_wall_s = max(_MIN_WALL_TIMEOUT_S, _MAX_WALL_FACTOR * self._request["cutoff_s"])
         next_sample = time.monotonic() + _FIRST_SAMPLE_S
         while True:
@@ -111,12 +115,15 @@ class Supervisor:
             limit = "output"
         else:
             return "time" if meter.time_s > request["cutoff_s"] else None
-        # A run may continue past its time limit, until the cutoff. Nothing that it does in that
-        # extra time may change the reason why it failed.
+        # A run continues past its time limit, until `cutoff_s`. If it exceeds another limit in that
+        # extra time, the reason for its failure is still the time.
         return "time" if meter.time_s > request["time_s"] else limit
 
     def _reap(self) -> bool:
-        """Reap every child that has ended. Return whether the run still has processes."""
+        """Collect (reap) the exit status of every child process that has ended.
+
+        Return whether the run still has processes.
+        """
         while True:
             # Reaping removes the leader's entry in /proc, so read its times first.
             times = None
@@ -147,14 +154,14 @@ class Supervisor:
         self._meter.sandbox_cpu_s = min(set_up_s, _MAX_SANDBOX_CPU_S)
 
     def _kill_all(self) -> None:
-        """Kill and reap every remaining process of the run."""
+        """Kill every remaining process of the run, and wait until they are all gone."""
         deadline = time.monotonic() + _KILL_TIMEOUT_S
         pause_s = 0.0001
         any_left = self._reap()
         if any_left:
             self._let_trackers_finish()
-        # If the launcher is not a subreaper (see linux.py), orphans become children of init. Their
-        # process group is then the only way to reach them.
+        # Without Linux's subreaper feature (see linux.py), a process whose parent has ended becomes
+        # a child of init. Its process group is then the only way to reach it.
         kill(-self._leader)
         # A process may fork after it is listed and before it is killed, so repeat until none is
         # left.
@@ -167,9 +174,9 @@ class Supervisor:
             pause_s = min(2 * pause_s, 0.002)
 
     def _let_trackers_finish(self) -> None:
-        """Kill all processes except Python's resource trackers, and give those a moment to end.
+        """Let the clean-up processes of Python's `multiprocessing` finish, and kill all others.
 
-        `multiprocessing` starts a tracker, which removes the program's shared memory and semaphores
+        Such a process, a "resource tracker", removes the program's shared memory and semaphores
         from /dev/shm after the program has ended. The sandbox does not need this, because it has
         its own /dev/shm, which disappears with it.
         """

@@ -16,7 +16,7 @@ class Process:
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.cpu_s = 0.0
-        # The CPU time of the children that it has reaped.
+        # The CPU time of its children that have ended and that it has waited for.
         self.reaped_children_cpu_s = 0.0
         # The memory that it has in RAM now, and the most that it has ever had.
         self.resident_bytes = 0
@@ -35,7 +35,10 @@ class Process:
 
 
 class System:
-    """The operations that depend on the operating system, in a form that works on all of them."""
+    """Lists and measures processes, in a way that works on every POSIX system.
+
+    The subclass `Linux` does the same more exactly.
+    """
 
     sample_every_s = 0.05
     # A pipe that kills the run if the launcher dies (see linux.py). Apart from the standard
@@ -49,15 +52,19 @@ class System:
     def has_leftover_processes(self) -> bool:
         """Return whether any of the launcher's remaining children belongs to the run.
 
-        Call this only after the leader was reaped, and only if the launcher still has children.
+        Call this only after the exit status of the run's first process was collected, and only if
+        the launcher still has children.
         """
         return False
 
     def bind_to_launcher(self, leader: int) -> None:
-        """Make the kernel kill a run's process group if the launcher dies, if the system can."""
+        """Ask the kernel to kill the process group `leader` if the launcher dies.
+
+        This does nothing on a system that has no such feature.
+        """
 
     def scheduler_times(self, thread: int) -> tuple[float, float] | None:
-        """Return the seconds that a thread has run, and has waited for a core. None if unknown."""
+        """Return a thread's seconds of running and of waiting for a core, or None if unknown."""
         return None
 
     def combined_bytes(self, processes: list[Process]) -> int:
@@ -73,7 +80,7 @@ class System:
         return b""
 
     def descendants(self, launcher: int) -> list[Process]:
-        """Return the processes of the run that the launcher with this pid is running."""
+        """Return the processes of a launcher's current run. `launcher` is the launcher's pid."""
         return [process for process in self.processes(launcher) if process.pid != launcher]
 
     def processes(self, leader: int) -> list[Process]:

@@ -1,7 +1,7 @@
 """Record the last part of an interaction, using a limited amount of memory."""
 
-# The transcript keeps the last turns, up to these limits. Of a long turn, it keeps the start and
-# the end.
+# A turn is all that one side prints until the other does. The transcript keeps the last turns, up
+# to these limits. If a turn is too long, only its start and its end are kept.
 _MAX_TURNS, _MAX_BYTES = 1000, 2**16
 _TURN_END_BYTES = 2**14
 

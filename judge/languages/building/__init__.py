@@ -21,10 +21,11 @@ def build_programs(
     sandboxed: bool,
     helpers: Sequence[Program] = (),
 ) -> list[Build]:
-    """Return a build for each program, followed by a build for each helper program.
+    """Build `programs` and `helpers`, and return the results in that order.
 
-    The builds can be used until the pool is closed. With `sandboxed`, the programs are built and
-    run in the sandbox. Helper programs never are.
+    Each result is the command that runs the program, or a BuildFailure. The commands can be used
+    until the pool is closed. With `sandboxed`, `programs` are built and run in the sandbox.
+    `helpers` never use the sandbox.
     """
     jobs = [BuildJob(each, problem, problem.limits.memory_bytes, sandboxed) for each in programs]
     jobs += [BuildJob(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
@@ -44,7 +45,10 @@ def build_programs(
 
 
 def watched_files(problem: Problem, program: Program) -> list[Path]:
-    """Return the program's own files, and the files that its latest build in this process used."""
+    """Return the files that `--watch` must watch for this program.
+
+    They are the program's own files, and the files that its latest build used, such as headers.
+    """
     from judge.languages.building.watched_files import files_to_watch
 
     return files_to_watch(BuildJob(program, problem, problem.limits.memory_bytes, False))

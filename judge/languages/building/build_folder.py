@@ -27,7 +27,8 @@ class SourceLayout(NamedTuple):
     def original_path(self, path: str) -> str | None:
         """Convert a path that the compiler reported into a path relative to the program's folder.
 
-        Return None for a path that does not lead through the SourceTree.
+        Return None if the path is outside `tree`, the temporary mirror of the user's folders, or if
+        this build has no such mirror.
         """
         if not self.tree:
             return None
@@ -41,30 +42,34 @@ class SourceLayout(NamedTuple):
 def copy_sources(
     job: BuildJob, own_files: OwnFiles, output: Path, compiler: str | None
 ) -> SourceLayout:
-    """Copy the program's sources next to the `output` folder, and return their layout.
+    """Copy the program's sources next to the `output` folder, and return where they are.
 
-    `compiler` is the kind of the compiler, or None if the judge does not know the compiler.
+    `compiler` is "c", "rust", "go" or "jvm", or None if the judge does not know the compiler.
     """
     program = job.program
     family = program.language.family
     copy = output if family == "scripts" else output.parent / "source"
     kind = compiler or family
-    # A Go build can reach outside its folder only through go.mod. A program without one is copied
-    # to an empty folder, so that go cannot find another go.mod further up.
+    # A Go build can use files outside its folder only through go.mod. A program without a go.mod is
+    # copied to an empty folder, so that go cannot find one in a parent folder.
     reaches_outside = kind in ("c", "rust") or (kind == "go" and "go.mod" in own_files)
     if job.sandboxed or not reaches_outside:
         return _copy_into_empty_folder(job, own_files, copy)
     layout = _copy_into_tree(job, own_files, output.parent)
     if compiler in ("c", "go"):
         return layout
-    # Start the build in a plain copy. In the tree, a build script could write through the links,
-    # and rustup would obey the user's settings files.
+    # Use a folder with only real copies as the working folder. The tree has links to the user's
+    # files, so there a build script could overwrite those files, and rustup would obey the user's
+    # settings files.
     _copy_into_empty_folder(job, own_files, copy)
     return layout._replace(cwd=copy, sources=[str(layout.folder / s) for s in layout.sources])
 
 
 def _copy_into_tree(job: BuildJob, own_files: OwnFiles, build_root: Path) -> SourceLayout:
-    """Copy the program into a SourceTree, where `../lib/io.h` still leads to the user's file."""
+    """Copy the program so that a relative path such as `../lib/io.h` still works.
+
+    The copy is in a SourceTree, which has links to the user's other files and folders.
+    """
     program = job.program
     tree = SourceTree(build_root.resolve())
     folder = tree.add_folder(program.folder)
@@ -77,10 +82,11 @@ def _copy_into_tree(job: BuildJob, own_files: OwnFiles, build_root: Path) -> Sou
 
 
 def _possible_outputs(job: BuildJob) -> list[Path]:
-    """Return the user's files that a custom build command may overwrite, as `-MF a.d` does.
+    """Return the files in the program's folder that a custom build command might overwrite.
 
-    These are the files next to the source that the command names, or that are named after the
-    source. They must be copied, because the compiler would write through a link.
+    For `a.cpp`, these are the files named `a.*`, and any file whose name appears in the command.
+    The build must get copies of them. It gets links to the folder's other files, and writing to a
+    link would change the user's own file.
     """
     program = job.program
     if not program.language.customised:
@@ -134,5 +140,8 @@ def _compiled_names(job: BuildJob) -> list[str]:
 
 
 def _as_argument(name: str) -> str:
-    """Add `./` to a name that a compiler would read as an option or as a file of options."""
+    """Add `./` to a file name that starts with `-` or `@`.
+
+    A compiler would read `-a.cpp` as an option, and `@a.cpp` as a file that contains options.
+    """
     return f"./{name}" if name[0] in "-@" else name

@@ -40,7 +40,10 @@ _LINK_THEN_RUN = ("/bin/sh", "-c", f'ln -s "$0" {_BUILD_LINK} && exec "$@"')
 
 
 class Builder:
-    """Builds one batch of programs, on several threads. It queries each toolchain only once."""
+    """Builds a set of programs. Several threads may use it at once.
+
+    It remembers what it learns about each compiler, such as its version, and so asks only once.
+    """
 
     def __init__(self) -> None:
         self._cache = BuildCache()
@@ -69,8 +72,9 @@ class Builder:
         remember_dependencies(job, dependencies)
         if isinstance(output, Path) or output.verdict is Verdict.JE:
             return output
-        # Check whether the toolchain itself is broken. A custom command is not checked, because it
-        # may need something that the empty program lacks, such as a grader's functions.
+        # Check whether the compiler itself is broken, by building a program that does nothing. A
+        # custom command is not checked, because it may need something that such a program lacks,
+        # such as the functions that a grader calls.
         if (
             language.install
             and not language.customised
@@ -81,9 +85,10 @@ class Builder:
         return output
 
     def _empty_program_failure(self, runner: Runner, job: BuildJob) -> BuildFailure | None:
-        """Build the empty program, and return its failure or None.
+        """Build a program that does nothing, and return the failure, or None if it builds.
 
-        If even that build fails, the toolchain or its options are the cause, and not the source.
+        If even that build fails, the cause is the compiler or its options, and not the user's
+        source.
         """
         language = job.program.language._replace(optional_flags=(), newer_standard="")
 
@@ -113,7 +118,10 @@ class Builder:
         return result, dependencies
 
     def _cache_key(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> str | None:
-        """Return the cache key, or None if the build command runs one of the program's files."""
+        """Return the key of this build in the build cache, or None if it must not be cached.
+
+        A build is not cached if its command starts one of the program's own files.
+        """
         language = job.program.language
         if not is_tool(language.build):
             return None
@@ -124,7 +132,7 @@ class Builder:
         return cache_key(job, own_files, toolchain)
 
     def _compile(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> "Compilation":
-        """Compile the program, with the optional flags if the toolchain supports them."""
+        """Compile the program. Add the language's `optional_flags` if the compiler accepts them."""
         from judge.languages.building.compiling import Compilation
         from judge.languages.building.fallbacks import compile_with_fallbacks
 
@@ -145,7 +153,11 @@ class Builder:
     def _prepare_compiler(
         self, runner: Runner, job: BuildJob, command: Command, writes: tuple[Path, ...]
     ) -> Command:
-        """Adapt a compiler's command to the sandbox, or to a home folder that is read-only."""
+        """Return the compiler's command, changed so that it can write the files that it needs.
+
+        In the sandbox, it gets access to the folders in `writes`. Outside the sandbox, it gets a
+        temporary cache folder if the user's cache folder cannot be used.
+        """
         if job.sandboxed:
             return self._in_sandbox(runner, job, command, job.program.language.build, writes=writes)
         if self._cache.is_writable():
@@ -164,8 +176,8 @@ class Builder:
             entry_class = main_class(program, output)
         if isinstance(entry_class, BuildFailure):
             return entry_class
-        # A class path cannot contain a path with a colon, so reach the build through a link in the
-        # run's scratch folder.
+        # Java's class path uses `:` as a separator, so it cannot hold a path with a colon. Then use
+        # a link to the build's folder, which is made in the run's working folder.
         needs_link = os.pathsep in str(output) and _starts_jvm(job)
         command = run_command(job, Path(_BUILD_LINK) if needs_link else output, entry_class)
         if isinstance(command, BuildFailure):
@@ -188,7 +200,11 @@ class Builder:
         own_paths: tuple[Path, ...] = (),
         writes: tuple[Path, ...] = (),
     ) -> Command:
-        """Return the command with its sandbox settings, and with any shim resolved."""
+        """Return the command, changed to run in the sandbox.
+
+        If the command starts a script of a version manager such as pyenv, the real compiler or
+        interpreter is put in its place, because that script cannot run in the sandbox.
+        """
         from judge.languages.building.sandbox_access import with_sandbox_access
 
         tool, *arguments = command.arguments
@@ -208,7 +224,7 @@ class Builder:
 
 
 def _compiler_command(job: BuildJob) -> Command:
-    """Return the first word of the build command, with the build's environment."""
+    """Return a command that is only the compiler, with the build's environment variables."""
     program = job.program
     values = placeholders(job, program.folder, program.sources, None)
     return fill_command(program.language.build[:1], job, values, program.sources)

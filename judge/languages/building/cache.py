@@ -1,12 +1,12 @@
 """Keep built programs in the user's cache folder, so that later commands can reuse them.
 
-The key covers everything that is known before a build: the program's files, the command and the
-compiler. The entry lists the other dependencies that the build turned out to have, and is used only
-while they are unchanged.
+The cache key is a hash of all that is known before a build: the program's files, the command and
+the compiler. Other dependencies, such as headers, are known only after the build. The cache entry
+lists them, and is used only if none of them has changed.
 
-An entry is one file with a checksum, and runs use a copy of its content. So no locks are needed: an
-entry that is half written, written by two judges at once, or evicted meanwhile is just a cache
-miss.
+An entry is one file with a checksum, and runs use a copy of its content. So no locks are needed. If
+an entry is half written, written by two judges at once, or removed meanwhile, the program is just
+built again.
 """
 
 import marshal
@@ -73,7 +73,8 @@ class BuildCache:
     def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
         """Create the folder `output` from a cached build, and return the build's dependencies.
 
-        Return None if there is no valid entry for the program in `folder`.
+        `folder` is the program's folder. Return None if the entry is missing or damaged, or if one
+        of its dependencies, such as a header, has changed.
         """
         try:
             entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
@@ -101,10 +102,11 @@ class BuildCache:
         return dependencies
 
     def store(self, key: str, dependencies: Dependencies, output: Path) -> None:
-        """Cache the files in `output`, if possible.
+        """Store the files in `output` in the cache, if possible.
 
-        Nothing is stored if the dependencies are unreliable, if the output is too large or has
-        links or special files, or if the cache is not writable.
+        Nothing is stored if the list of dependencies may be incomplete, or if one changed during
+        the build. The same is true if the output is too large or has links or special files, or if
+        the cache is not writable.
         """
         if not dependencies.is_reliable:
             return

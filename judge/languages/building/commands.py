@@ -1,4 +1,4 @@
-"""Fill in the placeholders in a language's build and run commands."""
+"""Fill in the placeholders, such as {source}, in a language's build and run commands."""
 
 import os
 import re
@@ -55,7 +55,10 @@ def run_command(job: BuildJob, output: Path | None = None, main_class: str = "")
 def placeholders(
     job: BuildJob, folder: Path, sources: Sequence[Path | str], output: Path | None
 ) -> dict[str, str]:
-    """Return the value of each placeholder by its name. `output` is the build's output folder."""
+    """Return the value of each placeholder, such as {source}, by its name without the braces.
+
+    `output` is the build's output folder.
+    """
     memory_mb = max(_MIN_HEAP_MB, job.memory_bytes // MB)
     heap_mb = max(_MIN_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
     # The JVM reserves its initial heap at once, and Linux refuses that if the heap is larger than
@@ -81,9 +84,10 @@ def placeholders(
 def fill_command(
     words: Sequence[str], job: BuildJob, values: Mapping[str, str], sources: Sequence[Path | str]
 ) -> Command:
-    """Replace the placeholders in a command and its environment, and find the command's program.
+    """Return the command `words` with placeholders such as {source} replaced by their values.
 
-    A program that is not found on the PATH keeps its bare name.
+    They are replaced in the language's environment variables too. The first word becomes an
+    absolute path, such as `/usr/bin/g++`. If it is not found on the PATH, it stays as it is.
     """
     arguments: list[str] = []
     for word in words:
@@ -100,7 +104,10 @@ def fill_command(
 
 
 def is_tool(words: Sequence[str]) -> bool:
-    """Return whether a command starts a trusted tool, not a file of the program or its build."""
+    """Return whether a command starts a trusted tool, such as `g++` or `java`.
+
+    It does not if its first word is a file of the program or of its build, such as {binary}.
+    """
     return not re.search(r"\{(sources?|folder|binary|build)\}", words[0])
 
 

@@ -37,7 +37,7 @@ Prepare = Callable[[Command, tuple[Path, ...]], Command]
 
 
 class Compilation:
-    """One run of a compiler, which the constructor performs.
+    """One run of a compiler. Creating the object runs the compiler.
 
     `result` is the output folder, or the failure of the build.
     """
@@ -62,12 +62,12 @@ class Compilation:
         if self._compiler and self._compiler.kind == "jvm" and os.pathsep in str(build_root):
             # A class path cannot contain a path with a colon, so use relative paths.
             values |= {"build": os.path.relpath(output, layout.cwd), "folder": os.curdir}
-        # Variables with placeholders depend on the memory limit, and are meant only for the run.
-        # Go's compiler would obey them too.
+        # Leave out the environment variables that have placeholders. They depend on the memory
+        # limit, and are meant only for running the program, but Go's compiler would obey them too.
         environment = tuple((key, text) for key, text in language.environment if "{" not in text)
         command = fill_command(language.build, job, values, layout.sources)
-        # Their parent folder must not be writable. Otherwise a build could replace its output
-        # folder with a link, which the runs would follow.
+        # Only these folders are writable, and not their parent. Otherwise a build could replace its
+        # output folder with a link, which the runs would follow.
         writes = (layout.cwd, output, reports)
         self._command = prepare(command._replace(environment=environment), writes)
         is_executable = language.run[0] == "{binary}"
@@ -138,7 +138,7 @@ class Compilation:
         return BuildFailure(Verdict.CE, message, shown)
 
     def _ask(self, arguments: Sequence[str]) -> CompilerReply:
-        """Run a command that queries the compiler about the build."""
+        """Run an extra compiler command that gives information, such as a list of headers."""
         # In another locale, GCC would translate its output.
         environment = (*self._command.environment, ("LC_ALL", "C"))
         command = self._command._replace(arguments=tuple(arguments), environment=environment)
@@ -168,8 +168,9 @@ class Compilation:
     def _original_paths(self, paths: Collection[str]) -> set[str]:
         """Convert the paths that the compiler reported into the paths of the user's files.
 
-        Temporary files are dropped. So are copies outside a SourceTree: they are only the program's
-        own files, which the cache key already covers.
+        A path in the temporary folder is converted if it is in a SourceTree, the mirror of the
+        user's folders. Other paths there are dropped. They are either temporary files, or copies of
+        the program's own files, which are already part of the cache key.
         """
         workspace = self._runner.workspace
         temporary = tuple(f"{each}{os.sep}" for each in (workspace, workspace.resolve()))

@@ -24,8 +24,9 @@ _MAX_PATHS = 50_000
 _CLOCK_LAG_S = 0.012
 _ROUNDING_NS = 2 * 10**9
 
-# A file's stamp is its size, times and inode, so every write changes it. Each other kind of path
-# has one of the fixed stamps below.
+# A stamp is a few numbers that show whether a path has changed. A file's stamp is its size, times
+# and inode, so every write changes it. A path that is not a regular file gets one of the fixed
+# stamps below.
 Stamp = tuple[int, ...]
 _MISSING: Stamp = ()
 FOLDER: Stamp = (0,)
@@ -47,9 +48,10 @@ class DependencyReport(NamedTuple):
 
 
 class Dependencies(NamedTuple):
-    """The recorded state of everything in a DependencyReport.
+    """The state of a build's files, folders and environment variables just after the build.
 
-    Relative paths start at the program's folder. The field names are stored in the build cache.
+    Relative paths start at the program's folder. The field names are written to the build cache, so
+    they are part of its format.
     """
 
     # Each path's stamp, and the digest of its content if it is a small file.
@@ -65,7 +67,11 @@ class Dependencies(NamedTuple):
 
 
 def mark_start() -> int:
-    """Return a time that is after all earlier writes to files, and before all later writes."""
+    """Return the start time of a build, to find out later which files changed during it.
+
+    This sleeps briefly, because file times come from a clock that can be a little behind. A file
+    that is written after this call then always has a later time.
+    """
     now_ns = time.time_ns()
     time.sleep(_CLOCK_LAG_S)
     return now_ns
@@ -80,8 +86,8 @@ def record_dependencies(report: DependencyReport, folder: Path, started_ns: int)
     for path in _cut_at_missing_folders(report.paths, folder):
         full = os.path.join(folder, path)
         stamp = _stamp(full)
-        # Check a broken link by itself, because its target can appear without any change to the
-        # link's folder.
+        # Check a link to a missing file separately, because that file can appear without any change
+        # to the link's folder.
         if stamp != _MISSING or os.path.islink(full):
             paths[path] = stamp, _digest(full, stamp)
             continue
@@ -104,13 +110,19 @@ def record_dependencies(report: DependencyReport, folder: Path, started_ns: int)
 
 
 class ChangeDetector:
-    """Checks the dependencies of many builds, and looks at each shared file only once."""
+    """Checks whether the files that cached builds depend on have changed.
+
+    A file that several builds use, such as a system header, is looked up only once.
+    """
 
     def __init__(self) -> None:
         self._stamps: dict[str, Stamp] = {}
 
     def are_unchanged(self, dependencies: Dependencies, folder: Path) -> bool:
-        """Return whether a cached build is still valid for the program in `folder`."""
+        """Return whether nothing that a cached build depends on has changed since it was built.
+
+        `folder` is the program's folder.
+        """
         start = os.path.join(folder, "")
         for path, (old_stamp, old_digest) in dependencies.paths.items():
             full = path if path.startswith(os.sep) else start + path
@@ -168,7 +180,7 @@ def _stamp_of(status: os.stat_result) -> Stamp:
 
 
 def _digest(path: str, stamp: Stamp) -> bytes:
-    """Return the digest of a small file, or empty bytes for any other path."""
+    """Return a hash of a small file's content, or empty bytes for any other path."""
     if stamp in (_MISSING, FOLDER, _UNRELIABLE) or stamp[0] > _MAX_HASHED_BYTES:
         return b""
     try:
@@ -188,7 +200,10 @@ def _names_in(folder: str) -> list[str]:
 
 
 def _cut_at_missing_folders(paths: Collection[str], start: Path) -> set[str]:
-    """Cut each path after its first missing folder, so that one check covers all paths below it."""
+    """Shorten each path to its first missing folder: if `a` is missing, `a/b/c.h` becomes `a`.
+
+    One check that `a` is still missing then covers all the paths below it.
+    """
     is_missing = cache(lambda path: _stamp(os.path.join(start, path)) == _MISSING)
 
     def shorten(path: str) -> str:
@@ -201,7 +216,10 @@ def _cut_at_missing_folders(paths: Collection[str], start: Path) -> set[str]:
 
 
 def _changed_since(started_ns: int, paths: set[str]) -> bool:
-    """Return whether any of the paths, or any link in them, has changed since `started_ns`."""
+    """Return whether any of the paths has changed since `started_ns`.
+
+    For `a/b.h`, it also counts as a change if `a` is a link and that link has changed.
+    """
     parents = map(Path, set(map(os.path.dirname, paths)))
     ancestors = {str(each) for parent in parents for each in (parent, *parent.parents)}
     for path in (*paths, *filter(os.path.islink, ancestors)):

@@ -21,7 +21,10 @@ def compile_with_fallbacks(
     compile_once: Callable[[BuildJob], Compilation],
     builds_empty_program: Callable[[BuildJob], bool],
 ) -> Compilation:
-    """Return the first compilation that succeeds, or else the one with the most useful errors."""
+    """Compile a program. If that fails, try a newer language standard, or GCC instead of clang.
+
+    Return the first compilation that succeeds, or else the one with the most useful errors.
+    """
     compilation = _compile_in_any_standard(job, compile_once, builds_empty_program)
     failure = compilation.result
     if not (isinstance(failure, BuildFailure) and (header := _missing_gcc_header(failure))):
@@ -46,7 +49,7 @@ def _compile_in_any_standard(
     compile_once: Callable[[BuildJob], Compilation],
     builds_empty_program: Callable[[BuildJob], bool],
 ) -> Compilation:
-    """Compile with the default standard and, if the compiler rejects that, with the newer one."""
+    """Compile with the default language standard. After a compile error, try `newer_standard`."""
     # Try the older standard first, so that a program that is valid in both keeps its meaning.
     older, language = compile_once(job), job.program.language
     if not (language.newer_standard and isinstance(older.result, BuildFailure)):
@@ -59,8 +62,8 @@ def _compile_in_any_standard(
     if not isinstance(newer.result, BuildFailure):
         return newer
     # The author probably wrote for the standard that gives fewer errors. But a compiler that does
-    # not know the newer standard gives just one error, about the option. Building the empty program
-    # rules that out.
+    # not know the newer standard gives just one error, about the option. So also check that it can
+    # build an empty program with that option.
     counts = [len(error_lines(each.compiler_output)) for each in (newer.result, older.result)]
     return newer if counts[0] < counts[1] and builds_empty_program(newer.job) else older
 
@@ -71,7 +74,7 @@ def _missing_gcc_header(failure: BuildFailure) -> str | None:
 
 
 def _newest_gcc() -> str | None:
-    """Return the path of the g++ with the highest version in its name on the PATH."""
+    """Return the path of the newest GCC on the PATH that has a name like `g++-15`, or None."""
     found: dict[int, str] = {}
     for folder in filter(os.path.isdir, os.get_exec_path()):
         for name in os.listdir(folder) if os.access(folder, os.R_OK) else ():

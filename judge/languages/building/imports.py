@@ -1,8 +1,8 @@
 """Find the names of headers and modules in source text.
 
-The scan does not understand comments or conditions, so it may find too many names. It never decides
-which files a build read. It only shows where else the compiler looked, and which files to watch
-before the first build.
+The scan does not understand comments or `#if`, so it may find too many names. Only the compiler
+says which files a build really read. The scan is used to work out where else the compiler looked,
+and which files `--watch` must watch before the first build.
 """
 
 import os
@@ -27,7 +27,7 @@ _RUST_FILE = (
 
 
 class Include(NamedTuple):
-    """A directive in C or C++ source that looks for a file."""
+    """An `#include`, or a similar directive in C or C++ source that looks for a file."""
 
     # Such as `include`, `include_next` or `has_include`.
     directive: str
@@ -46,7 +46,10 @@ def c_includes(text: bytes) -> set[Include]:
 
 
 def uses_assembler_files(text: bytes) -> bool:
-    """Return whether inline assembly reads a file. No compiler reports such files."""
+    """Return whether the source reads a file from inline assembly, with `.incbin` or `.include`.
+
+    Compilers do not list such a file among the files that they read.
+    """
     return b".incbin" in text or bool(re.search(rb'\.include\s*\\?"', text))
 
 
@@ -61,7 +64,7 @@ def rust_imports(path: Path, text: bytes, search: Sequence[Path]) -> Iterator[Pa
     """Yield each path that a module or include in a Rust file may refer to. It need not exist."""
     modules = set(map(os.fsdecode, re.findall(_RUST_MODULE, text)))
     files = set(map(os.fsdecode, re.findall(_RUST_FILE, text)))
-    # A module inside `mod a { }` or inside a.rs is looked for in a/.
+    # In `a.rs` or inside `mod a { }`, the line `mod b;` refers to a file in the folder `a`.
     folders = [path.parent, path.with_suffix("")]
     seen = set()
     for folder in folders:

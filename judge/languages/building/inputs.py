@@ -40,7 +40,10 @@ def read_own_files(program: Program) -> OwnFiles:
 
 
 def named_paths(words: tuple[str, ...], job: BuildJob) -> list[Path]:
-    """Return the existing paths in a command's arguments, such as -I{problem}/include."""
+    """Return the existing absolute paths that a command's arguments mention.
+
+    For example, `-I{problem}/include` gives the problem's `include` folder.
+    """
     values = placeholders(job, job.program.folder, ["SOURCE"], None)
     arguments = fill_command(("/", *words[1:]), job, values, ()).arguments[1:]
     return [Path(each) for each in absolute_paths_in(arguments) if os.path.exists(each)]
@@ -54,7 +57,10 @@ def absolute_paths_in(arguments: tuple[str, ...]) -> list[str]:
 
 
 class LimitedReader:
-    """Reads regular files up to a total size limit, because a source may name any path at all."""
+    """Reads regular files, up to a limit on their total size.
+
+    The limit is needed because a source can `#include` any path, even a huge file.
+    """
 
     def __init__(self) -> None:
         self._remaining_bytes = _MAX_BYTES

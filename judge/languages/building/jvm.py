@@ -11,8 +11,8 @@ from judge.model.program import BuildFailure, Program
 from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
 
-# Comments and literals are tokens too, so that their text is not mistaken for code. An unclosed one
-# still matches up to the end of the file or line, which keeps the scan linear.
+# Comments and string literals are tokens too, so that their text is not mistaken for code. If one
+# is never closed, it matches up to the end of the file or line, so the scan takes linear time.
 _TOKEN = (
     r'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|"""(?:\\.|[^\\])*?(?:"""|\\?\Z)'
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|[\w$]+|[{}();]"""
@@ -97,7 +97,11 @@ def _classes(output: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _main_rank(content: bytes) -> int:
-    """Return 2 for the usual main method, 1 for the forms that Java 25 added, and 0 for none."""
+    """Return how well a class file fits as the class to start. A higher number is better.
+
+    It is 2 for `public static void main(String[])`, 1 for the other forms of `main` that Java 25
+    allows, such as `void main()`, and 0 if the class has no usable `main`.
+    """
     rank = 0
     try:
         for flags, name, descriptor in _methods(content):
@@ -111,7 +115,7 @@ def _main_rank(content: bytes) -> int:
 
 
 def _methods(content: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Yield the flags, name and descriptor of each method in a class file."""
+    """Yield the flags, name and descriptor (encoded types) of each method in a .class file."""
     (count,) = struct.unpack_from(">H", content, 8)
     texts, offset, index = {}, 10, 1
     while index < count:

@@ -1,4 +1,7 @@
-"""Decide what a sandboxed compiler or program may read: its toolchain, and little else."""
+"""Decide what a compiler or a program in the sandbox is allowed to read.
+
+That is the installation of its compiler or interpreter, and little else.
+"""
 
 import os
 import shutil
@@ -27,9 +30,10 @@ def with_sandbox_access(
 ) -> Command:
     """Return the command with the lists of paths that the sandbox lets it read and write.
 
-    `words` is the command from the language table. It is trusted, so the paths that it names are
-    readable unless they contain a private folder. `own_paths` has the program's source and its
-    build, and `writes` has the writable folders.
+    `words` is the language's build or run command, with its placeholders. It is trusted, so a path
+    that it names is readable, unless that would expose a private folder such as the folder of the
+    cases. `own_paths` has the program's source and its build, and `writes` has the writable
+    folders.
     """
     reads = [path for path in named_paths(words, job) if _is_safe_to_expose(path, job)]
     if is_tool(words):
@@ -54,10 +58,11 @@ def with_sandbox_access(
 
 
 def unsafe_link_failure(program: Program, problem: Problem) -> BuildFailure | None:
-    """Return a failure if a program's path or links would let it read files outside the sandbox.
+    """Return a CE if copying this program would bring forbidden files into the sandbox, else None.
 
     The judge follows links when it copies a program's files to build, run or mutate it. So a link
-    could put a hidden file, such as an answer, into the copy.
+    could put a file such as an answer into the copy. A program is refused if it has a link that
+    leaves its folder, or if it is in the folder of the cases.
     """
     real = program.path.resolve()
     if real.is_relative_to(_private_folders(problem)[0].resolve()):
@@ -80,7 +85,11 @@ def _jvm_homes(job: BuildJob) -> dict[str, str]:
 
 
 def _toolchain_paths(program: Path, job: BuildJob) -> Iterator[Path]:
-    """Yield the installation paths of a tool, and of each link between it and the real file."""
+    """Yield the paths that a compiler or interpreter needs in the sandbox.
+
+    For `/opt/go/bin/go`, that is its installation folder `/opt/go`. If `program` is a link, the
+    same is done for its target, and so on up to the real file.
+    """
     if str(program) == sys.executable:
         prefixes = map(Path, (sys.prefix, sys.base_prefix))
         yield from (each for each in prefixes if _is_safe_to_expose(each, job))

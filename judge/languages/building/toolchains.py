@@ -26,7 +26,9 @@ _VARIABLES = (
 def compiler_identity(runner: Runner, compiler: Command, language: Language) -> object:
     """Return a value that changes whenever the compiler changes, for use in the cache key.
 
-    The compiler is asked for its version only if it may be a shim and has no version files.
+    The value is based on the size and times of the compiler's file and of the language's
+    `version_files`. If there are no version files, and the compiler may be only a script that
+    chooses a version (a shim), the compiler is also run to ask for its version.
     """
     program = compiler.arguments[0]
     home = Path(os.path.realpath(program)).parent.parent
@@ -41,10 +43,11 @@ def compiler_identity(runner: Runner, compiler: Command, language: Language) -> 
 
 
 def real_program(runner: Runner, command: Command, language: Language) -> str:
-    """Return the path of the program that a shim would start, or the command's own program.
+    """Return the path of the compiler or interpreter that the command really starts.
 
-    A shim cannot run in the sandbox, because it needs the user's home folder, which is hidden
-    there.
+    The command's first word may be a shim: a small program from a version manager, such as pyenv,
+    that starts the real one. A shim cannot run in the sandbox, because it needs the user's home
+    folder, which is hidden there.
     """
     program = command.arguments[0]
     if not (language.locate and _may_be_shim(program)):
@@ -60,9 +63,9 @@ def real_program(runner: Runner, command: Command, language: Language) -> str:
 
 
 def _may_be_shim(program: str) -> bool:
-    """Return whether a program may be a shim.
+    """Return whether a program might be a shim, which only chooses a version of a tool to start.
 
-    A shim is a script or, as with rustup, a link to a program that has a different name.
+    A shim is usually a script. With rustup, it is a link to a program that has a different name.
     """
     real = Path(os.path.realpath(program))
     if os.path.basename(program) not in real.name or real.stat().st_nlink > 1:

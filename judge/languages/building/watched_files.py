@@ -46,13 +46,14 @@ def _recorded_files(dependencies: Dependencies, program_folder: Path) -> Iterato
     """Yield the files to watch for a build's recorded dependencies."""
     paths = (name for name, (stamp, _) in dependencies.paths.items() if stamp != FOLDER)
     yield from (program_folder / name for name in sorted(paths))
-    # One absent file is enough to make the watcher watch its folder. The other absent files are
-    # listed once they exist.
+    # The build also depends on files that it looked for and did not find. One of these in each
+    # folder is enough to make `--watch` watch that folder. The others are listed once they exist.
     for parent, (_, names) in sorted(dependencies.absent.items()):
         yield program_folder / parent / min(names)
     for path in map(Path, sorted(new_paths(dependencies, program_folder))):
         yield path
-        # A missing folder was recorded in place of all the files that the build looked for in it.
+        # If a whole folder was missing, only the folder was recorded, and not the files that the
+        # build looked for in it. It exists now, so watch all its files.
         if path.is_dir():
             yield from (path / each for each in islice(walk_files(path), _MAX_FILES))
     for folder in (program_folder / name for name in sorted(dependencies.folders)):

@@ -17,7 +17,7 @@ _WRAPPERS = r"ccache|sccache|env|nice|xcrun"
 
 
 class Compiler(NamedTuple):
-    """A kind of compiler, and how to get the dependencies of a build from it."""
+    """A kind of compiler, such as GCC or rustc, and how to ask it which files a build used."""
 
     kind: str
     # A regular expression for the file name of the compiler.

@@ -27,8 +27,9 @@ _LOCAL_LIBRARIES = "/usr/local/lib"
 
 
 def added_flags(call: CompilerCall) -> list[str]:
-    # With -t, the linker prints each file that it reads. A second -t adds the members of thin
-    # archives. Unlike --dependency-file, this works with old linkers and with Apple's linker.
+    # With -t, the linker prints each file that it reads. A second -t adds the object files that a
+    # "thin" .a archive only refers to. Unlike --dependency-file, this works with old linkers and
+    # with Apple's linker.
     return ["-Wl,-t,-t", *call.stack_options()]
 
 
@@ -73,21 +74,25 @@ def report(call: CompilerCall) -> DependencyReport:
 
 
 def _without_dependency_options(arguments: list[str]) -> Iterator[str]:
-    """Drop the user's own -MD and similar options, which would redirect or shorten the list."""
+    """Yield the arguments without the user's -M options, such as `-MD` or `-MF FILE`.
+
+    The judge adds its own `-M` to make the compiler print all headers. The user's options would
+    send that list to a file, or leave headers out of it.
+    """
     for before, word in pairwise(["", *arguments]):
         if not word.startswith("-M") and before not in _DEPENDENCY_OPTIONS_WITH_VALUE:
             yield word
 
 
 def _prerequisites(rules: str) -> Iterator[str]:
-    """Yield the files in the Makefile rules that -M prints."""
+    """Yield the files from the output of `g++ -M`, which looks like `target: a.cpp a.h`."""
     for line in re.findall(r"(?m)^target:(.*)", rules.replace("\\\n", " ")):
         for word in re.findall(r"(?:\\[ \t]|[^ \t])+", line):
             yield re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$")
 
 
 def _linked_files(call: CompilerCall) -> Iterator[str]:
-    """Yield the files in the linker's trace.
+    """Yield the files that the linker read, from the list that its option `-t` printed.
 
     A line is a path, or has the form `archive(member)` or `(archive)member`.
     """
@@ -98,7 +103,7 @@ def _linked_files(call: CompilerCall) -> Iterator[str]:
 
 
 def _library_candidates(words: list[str]) -> Iterator[str]:
-    """Yield every place where the linker may look for a library that -l names."""
+    """Yield every path where the linker might look for a library, such as `libm.a` for `-lm`."""
     folders = {*_option_values(words, "-L"), _LOCAL_LIBRARIES}
     # Add LIBRARY_PATH, because the compiler gives the linker only those of its folders that already
     # exist.

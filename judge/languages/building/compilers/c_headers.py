@@ -34,7 +34,10 @@ class SearchPath(NamedTuple):
 
 
 def read_search_path(verbose_output: str) -> SearchPath:
-    """Parse the output of `-v`, which has one search path for each source, and merge the paths."""
+    """Return the header folders that `g++ -v` printed.
+
+    It prints a list for each source file, and these lists are merged.
+    """
     quoted: list[str] = []
     angled: list[str] = []
     lists = r"(?m)^#include (.)\.\.\.. search starts here:\n((?: .*\n)*)"
@@ -49,9 +52,9 @@ def read_search_path(verbose_output: str) -> SearchPath:
 def header_report(
     call: CompilerCall, read: set[str], precompiled: set[str], forced: list[str], search: SearchPath
 ) -> DependencyReport:
-    """Report the files that were `read`, and the other paths where the compiler looked for them.
+    """Return the files that the compiler read, and the other paths where it looked for headers.
 
-    `forced` has the names from -include options.
+    `read` has the sources and headers that it read. `forced` has the names from `-include` options.
     """
     reader = LimitedReader()
     is_complete = True
@@ -64,14 +67,14 @@ def header_report(
         includes = c_includes(file.content) if file else ()
         lookups.update((os.path.dirname(path), each) for each in includes)
 
-    # If a macro gives the name in an #include, that name is unknown. So assume every name that
-    # leads to a file that was read.
+    # In `#include MACRO`, the header's name is unknown. So assume that it could be the name of any
+    # file that was read.
     names = set(_names_within({*read, *precompiled}, search.quoted))
     for folder, include in [lookup for lookup in lookups if not lookup[1].name]:
         is_complete &= not include.directive.startswith("has_")
         own_names = _names_within({*read, *precompiled}, [folder])
         lookups.update((folder, Include("include", name, True)) for name in (*names, *own_names))
-    # This covers the headers that the compiler includes implicitly.
+    # This covers the headers that the compiler reads without any #include.
     lookups.update(("", Include("include", name, is_quoted=False)) for name in names)
 
     paths = {
@@ -88,7 +91,10 @@ def header_report(
 
 
 def _names_within(paths: set[str], folders: Sequence[str]) -> Iterator[str]:
-    """Yield each name by which an #include finds one of the paths in one of the folders."""
+    """Yield the names that an #include would use to find `paths` in the search `folders`.
+
+    For example, `/usr/include/sys/time.h` and the folder `/usr/include` give `sys/time.h`.
+    """
     for prefix in (os.path.join(folder, "") for folder in folders):
         for path in paths:
             if path.startswith(prefix):
@@ -98,7 +104,10 @@ def _names_within(paths: set[str], folders: Sequence[str]) -> Iterator[str]:
 def _tried_paths(
     call: CompilerCall, lookups: set[tuple[str, Include]], search: SearchPath, read: set[str]
 ) -> Iterator[str]:
-    """Yield the paths that each lookup tried, up to and including the path where it succeeded."""
+    """Yield the paths that the compiler tried for each #include in `lookups`.
+
+    The compiler tries the search folders in order, and stops at the first one that has the header.
+    """
     real_folder = cache(lambda folder: os.path.realpath(call.full_path(folder)))
 
     def identity(path: str) -> tuple[str, str]:
@@ -119,9 +128,9 @@ def _tried_paths(
             elif include.name not in read and not any(
                 os.path.islink(call.full_path(place)) for place in places
             ):
-                # The compiler skipped this #include, because it is in a comment or a false #if.
-                # (The two tests above are needed because -MG lists a missing header by its bare
-                # name, and GCC may list a link by its target.)
+                # The compiler read no file for this #include, so it is in a comment or a false #if.
+                # The `elif` excludes two other explanations: -MG lists a missing header by its name
+                # alone, and GCC may list the target of a link instead of the link.
                 continue
         for place in places:
             yield from (place, place + _PRECOMPILED)

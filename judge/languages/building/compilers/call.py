@@ -14,7 +14,7 @@ _MACOS_STACK_OPTION = "-Wl,-stack_size,0x20000000"
 
 
 class CompilerReply(NamedTuple):
-    """The result of an extra compiler command that asks about a build."""
+    """The result of an extra compiler command that gives information, such as `g++ -M`."""
 
     succeeded: bool
     stdout: str
@@ -44,7 +44,7 @@ class CompilerCall(NamedTuple):
         return os.path.join(self.layout.cwd, path)
 
     def without_output(self) -> list[str]:
-        """Return the arguments without `-o FILE`, so that a query does not overwrite the build."""
+        """Return the arguments without `-o FILE`, so that reusing them cannot overwrite FILE."""
         arguments = self.arguments
         return [
             word

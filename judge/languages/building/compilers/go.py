@@ -11,7 +11,7 @@ from judge.languages.building.compilers.call import CompilerCall
 from judge.languages.building.dependencies import DependencyReport
 
 _USED_FILES = ("GoFiles", "CgoFiles", "SFiles", "HFiles", "SysoFiles", "EmbedFiles")
-# These files are not used now, but an edit to their build constraints could add them to the build.
+# These files are not used now, but an edit to a `//go:build` line could add them to the build.
 _UNUSED_FILES = ("IgnoredGoFiles", "IgnoredOtherFiles", "InvalidGoFiles")
 # go does not report the files that these options name.
 _UNREPORTED_OPTIONS = r"--?(?:overlay|modfile|toolexec|pgo|pkgdir|compiler|linkshared)\b"

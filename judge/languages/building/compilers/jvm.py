@@ -18,7 +18,10 @@ _MAX_FOLDERS = 2000
 
 
 def report(call: CompilerCall) -> DependencyReport:
-    """Return the code files and the folders on every search path that the build command names."""
+    """Return the files and folders in which the Java or Kotlin compiler could find code.
+
+    They come from the class path and the other search paths in the build command.
+    """
     arguments = call.arguments[1:]
     if not any(word.startswith(_CLASS_PATH_OPTIONS) for word in arguments):
         arguments += (os.environ.get("CLASSPATH", ""),)
@@ -45,7 +48,11 @@ def _is_temporary(path: str, call: CompilerCall) -> bool:
 
 
 def _may_load_other_files(jar: str, runs_processors: bool) -> bool:
-    """Return whether a jar extends the class path, or has an annotation processor that will run."""
+    """Return whether a jar can make the compiler read files that the command does not name.
+
+    It can if its manifest adds to the class path, or if it has an annotation processor (code that
+    the compiler runs) and `runs_processors` is true.
+    """
     from zipfile import BadZipFile, ZipFile
 
     try:

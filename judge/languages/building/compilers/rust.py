@@ -29,11 +29,14 @@ def added_flags(call: CompilerCall) -> list[str]:
 
 
 def report(call: CompilerCall) -> DependencyReport:
-    """Return the files and environment variables in the dep-info file that the build wrote."""
+    """Return the files and environment variables that the build used.
+
+    rustc listed them in a file during the build, because of the option `--emit=dep-info`.
+    """
     reader = LimitedReader()
     written = reader.read(_report_path(call))
     text = os.fsdecode(written.content) if written else ""
-    # After the Makefile rules, each file has an empty rule of its own.
+    # The file has Makefile rules. At its end, each file that was read has a line `PATH:`.
     read = [path.replace("\\ ", " ") for path in re.findall(r"(?m)^(?!# )(.+):$", text)]
     files = [reader.read(Path(call.full_path(path))) for path in read]
     is_complete = (
