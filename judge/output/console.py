@@ -24,7 +24,8 @@ def write(text: str) -> None:
         print(text, end="", flush=True)
     except OSError as error:
         _stdout_closed = True
-        # Otherwise Python tries the write again as it exits, and prints that failure.
+        # Send stdout to /dev/null. Otherwise Python retries the write as it exits, and prints an
+        # error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A reader such as `head` may exit early. That must not change the exit status.
         if not isinstance(error, BrokenPipeError):

@@ -7,7 +7,8 @@ from judge.output.text import ELLIPSIS, clip_end, escape, printable, tail, width
 from judge.output.view import DIM, GREEN, RED, View
 
 _MARKS = {" ": "·", "\t": "→", "\n": "↵"}
-# A real dot or arrow in the text is escaped, so that it is not mistaken for whitespace.
+# If the text itself contains one of these marks, it is shown as a backslash escape, so that it is
+# not mistaken for whitespace.
 _VISIBLE = str.maketrans(_MARKS | {mark: escape(mark) for mark in _MARKS.values()})
 _END = "(end of file)"
 _GAP = "   "

@@ -11,7 +11,8 @@ from judge.output.view import DIM, View
 
 _STDERR_LINES = 10
 _MAX_ROWS_PER_DETAIL_LINE = 3
-# With the solution table, no failure is explained if more solutions than this have failed.
+# If there are too many solutions for the grid, and more than this many have failed, the report only
+# says how to see a failure.
 _MAX_SOLUTIONS_EXPLAINED = 5
 _MAX_ERRORS = 10
 
@@ -19,8 +20,8 @@ _MAX_ERRORS = 10
 def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     """Yield the blocks of text that explain the failures.
 
-    There is a block for each solution's first failure with each verdict, and a block for each cause
-    of a JE.
+    A solution normally gets one block for each verdict, such as one for its first WA and one for
+    its first TLE. JE is different: it gets one block for each cause, shared by all solutions.
     """
     failing = [
         each
@@ -53,7 +54,8 @@ def accepted_messages(problem_result: ProblemResult, view: View, names: dict[str
 def explain(result: Result, view: View, similar_count: int = 0, noun: str = "more case") -> str:
     """Return the block of text that explains one failed run.
 
-    `similar_count` is the number of similar failures. The title counts them with `noun`.
+    `similar_count` is the number of other failures like it. The title shows it with `noun`, as in
+    "(and 3 more cases)".
     """
     result = result.with_details()
     more = f" (and {count(similar_count, noun)})" if similar_count else ""
@@ -86,7 +88,8 @@ def _own_failures(solution_result: SolutionResult) -> list[Result]:
 def _solution_blocks(solution_result: SolutionResult, view: View) -> Iterator[str]:
     failures = _own_failures(solution_result)
     if forbidden := solution_result.forbidden:
-        # Put the forbidden failures first, because they are the reason to show this solution.
+        # Put first the failures that the solution is not allowed to have, such as a WA when it must
+        # get TLE. They are the reason to show this solution.
         forbidden_cases = {result.case.name for result in forbidden}
         permitted = [each for each in failures if each.case.name not in forbidden_cases]
         failures = [each for each in failures if each.case.name in forbidden_cases]
@@ -124,7 +127,10 @@ def _stderr_lines(tail: bytes, width: int) -> list[str]:
 
 
 def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:
-    """Return the lines with a bar in front. Each is wrapped, and cut to fit `rows` rows."""
+    """Return the lines as a quotation, with `|` in front of each.
+
+    A long line is wrapped. If it needs more than about `rows` rows, its middle is left out.
+    """
     room = width - 4
     clipped = (clip_middle(printable(line.expandtabs(4)), room * rows) for line in lines)
     return [

@@ -1,4 +1,8 @@
-"""The rows of the verdict grid and of the totals table, for any output format."""
+"""Build the rows of two tables, for any output format.
+
+The verdict grid has a row for each case and a column for each solution. The totals table has a row
+for each solution.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -90,7 +94,10 @@ def totals(solution_result: SolutionResult) -> Totals:
 
 
 def _by_group(names: list[str]) -> dict[str, list[str]]:
-    """Group the case names by case group, at the deepest level that has few enough groups."""
+    """Group the case names by their case group, such as `secret/large/`.
+
+    If that gives more than `_MAX_GROUPS` groups, use the parent groups, such as `secret/`.
+    """
     paths = {name: group_names(name) for name in names}
     depth = max(map(len, paths.values()), default=0)
     while True:

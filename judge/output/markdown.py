@@ -100,6 +100,10 @@ def escaped(text: str) -> str:
 
 
 def fenced(block: str) -> str:
-    """Return the text as a code block, with a fence longer than any run of backticks in it."""
+    """Return the text as a Markdown code block.
+
+    The lines that open and close the block get more backticks in a row than the text has, so that
+    the text cannot end the block.
+    """
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block))])
     return f"{fence}text\n{block}\n{fence}"

@@ -1,4 +1,7 @@
-"""The solution table: one row for each solution, used when there are too many for the grid."""
+"""The solution table, which has one row for each solution.
+
+It is used when there are too many solutions to give each a column in the verdict grid.
+"""
 
 import re
 from collections import Counter
@@ -11,7 +14,8 @@ from judge.model.verdict import Verdict
 from judge.output.grid import Cell
 
 SOLUTION_TABLE_HEADER = ("solution", "verdict", "passed", "slowest", "memory", "first failure")
-# Without the diff, the position is of little use, and it takes space from the rest of the message.
+# The table removes "line 3, column 5: " from the start of a message. It shows no diff, so the
+# position is of little use and only takes space.
 _LINE_AND_COLUMN = re.compile(r"^line [\d,]+, column [\d,]+: ")
 
 
@@ -39,7 +43,8 @@ def summarize_solution(
     failures = solution_result.failures
     passed = f"{len(solution_result.results) - len(failures)}/{len(problem_result.problem.cases)}"
     if problem_result.not_run(solution_result) and not solution_result.with_verdict(Verdict.CE):
-        # Some cases were skipped, so the number must not be used as a grade.
+        # Some cases were not run, so the solution may pass more. Show that this is not a final
+        # score.
         passed = "≥" + passed
     slowest = memory = "-"
     if ran := [result.execution for result in solution_result.results if result.execution]:
@@ -61,7 +66,11 @@ def summarize_solution(
 def overview(
     problem_result: ProblemResult, solution_results: Sequence[SolutionResult]
 ) -> list[str]:
-    """Return lines with the verdict counts and the cases that failed most often, not escaped."""
+    """Return the summary lines that go below the solution table.
+
+    They say how many solutions got each verdict, and which cases were failed most often. The case
+    names are not escaped.
+    """
     verdict_counts = Counter(
         summarize_solution(problem_result, each).verdict.verdict for each in solution_results
     )

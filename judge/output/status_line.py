@@ -15,7 +15,7 @@ class StatusLine:
     """The status line. Use it as a context manager, which clears the line at the end."""
 
     def __init__(self) -> None:
-        # The debug log writes whole lines from many threads, which would break up this one.
+        # Draw nothing while the debug log is on, because its lines would mix with the status line.
         self._is_drawn = console.is_terminal(sys.stderr) and not log.ENABLED
         # The line must not wrap, because then it could not be overwritten.
         self._room = console.width() - 1
@@ -40,7 +40,7 @@ class StatusLine:
         self.clear()
         console.note(message)
         self._draw()
-        # A note often starts a new stage, whose first state must show at once.
+        # A note often starts a new stage, so let the next `show` draw at once.
         self._drawn_at = 0.0
 
     def clear(self) -> None:

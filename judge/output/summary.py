@@ -27,7 +27,10 @@ def must_fail_title(solution_results: list[SolutionResult]) -> str:
 
 
 def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
-    """Return a word for how a solution met its expectation, and the reason for that word."""
+    """Return whether a solution got its expected verdicts, as a word and a reason.
+
+    An example for a must-fail solution is ("caught", "WA on big").
+    """
     deciding = solution_result.deciding_results
     if rule := solution_result.broken_rule:
         only = f"only {' or '.join(rule.permitted)} is permitted{_scope(rule)}"
@@ -50,7 +53,11 @@ def must_fail_outcome(solution_result: SolutionResult) -> tuple[str, str]:
 
 
 def _unmet_outcome(solution_result: SolutionResult, rule: Rule) -> tuple[str, str]:
-    """Return the outcome and the reason for a rule whose required result no case gave."""
+    """Return the word and the reason for a solution that did not get a verdict that it must get.
+
+    An example is ("NOT CAUGHT", "no case gives WA; add one that does"). The rule may require a
+    message instead of a verdict.
+    """
     missing = (" or ".join(rule.required) or f'the message "{rule.message}"') + _scope(rule)
     instead = (
         f"; it gets {_count_verdicts(solution_result.failures)}" if solution_result.failures else ""
@@ -120,7 +127,7 @@ def conclusion(problem_result: ProblemResult) -> str:
 
 
 def _count_outcomes(problem_result: ProblemResult) -> str:
-    """Say how many solutions of each kind met their expectation."""
+    """Count the solutions that did as expected, as in "1 of 2 must-fail solutions caught"."""
     parts = []
     must_pass = [
         each for each in problem_result.solution_results if each.solution.expectation.must_pass

@@ -17,7 +17,7 @@ _HEADER_WIDTH = 16
 _MIN_MESSAGE_WIDTH = 12
 # The width that the solution table needs for everything except the solutions' names.
 _WIDTH_WITHOUT_NAMES = 59
-# tabulate puts two spaces between columns, and makes each two wider than its header.
+# tabulate puts two spaces between columns. A column is also at least two wider than its header.
 _GAP = _HEADER_PADDING = 2
 _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
 

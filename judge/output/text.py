@@ -11,7 +11,10 @@ _MAX_UNUSED_COLUMNS = 24
 
 
 def printable(text: str) -> str:
-    """Escape control characters, invisible ones and bytes that are not UTF-8."""
+    """Replace characters that a terminal cannot show safely with backslash escapes.
+
+    These are control characters, invisible characters, and bytes that are not valid UTF-8.
+    """
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else escape(each) for each in text)

@@ -62,7 +62,10 @@ class View(NamedTuple):
         ]
 
     def solution_table_rows(self, problem_result: ProblemResult) -> list[SolutionResult]:
-        """Return the solutions for the solution table, or none if they all fit in the grid."""
+        """Return the solutions to list in a table with one row for each solution.
+
+        That table is used only if there are too many for the grid's columns. Otherwise return [].
+        """
         listed = [each for each in problem_result.solution_results if self.shows_in_full(each)]
         return listed if len(listed) > _MAX_COLUMNS else []
 

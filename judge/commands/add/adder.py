@@ -41,16 +41,17 @@ def prepare_problem(
 ) -> Problem:
     """Return the problem with only the solutions and the limits that adding a case needs.
 
-    Only solutions that must pass are kept, so the others are not even built. The reference solution
-    votes even if it is not among them, unless the user `named` the solutions.
+    Only solutions that must pass are kept, so the others are not even built. `named` says whether
+    the user chose solutions with --solution. If not, the reference solution is kept too, except in
+    an interactive problem.
     """
     reference = None if named or problem.interactor else problem.reference
     problem = problem._replace(solutions=must_pass(problem.solutions), reference=reference)
     if not (problem.solutions or reference or answer_given):
         raise JudgeError("there is no solution that must pass; add one, or give --answer FILE")
     if problem.time_limit_rule:
-        # A time limit that is derived from the cases does not apply to a new case, because a slower
-        # case would raise that limit.
+        # This problem computes its time limit from the solutions' times on the cases. A slower new
+        # case would raise that limit, so the current limit must not be used to reject it.
         note(f"the problem sets no time limit, so each run has {exact_duration(TRIAL_LIMIT_S)}")
         limits = problem.limits._replace(time_s=TRIAL_LIMIT_S)
         problem = problem._replace(limits=limits, time_limit_rule=None)
@@ -69,7 +70,10 @@ class Adder:
         self._inputs = InputIndex((case.input_label, case.input) for case in problem.cases)
 
     def build_helpers(self) -> None:
-        """Build the validators and the tidy program now, so that later edits do not affect them."""
+        """Build the validators and the tidy program now.
+
+        The user can then edit their source files without affecting the command that is running.
+        """
         prepare_validators(self._session)
         if tidy := self._session.problem.tidy:
             self._session.helper(tidy)
@@ -77,9 +81,10 @@ class Adder:
     def add(
         self, name: str, input_text: CaseText, answer: CaseText | None, *, force: bool
     ) -> Addition:
-        """Save a new case, if the solutions pass on it or `force` keeps the user's answer.
+        """Save a new case, if the solutions pass on it.
 
-        `input_text` must already be repaired, or come from the generator.
+        With `force`, an existing case of this name is replaced, and an `answer` from the user is
+        saved even if solutions fail. `input_text` must come from `repair_input` or `generate_text`.
         """
         problem = self._session.problem
         addition, answer_file = self._find_answer(
@@ -96,7 +101,10 @@ class Adder:
         return addition._replace(replaced=bool(old_files), duplicates=duplicates)
 
     def add_answer(self, name: str, input_file: Path) -> Addition:
-        """Create the answer for an input file in the cases folder, and repair that file."""
+        """Create the missing answer for an input file in the cases folder.
+
+        If the input needs repair (see `repair_input`), the repaired text replaces the file.
+        """
         session = self._session
         label = str(input_file.relative_to(session.problem.root))
         if reason := unreadable_because(input_file):
@@ -120,7 +128,10 @@ class Adder:
     def _find_answer(
         self, name: str, input_text: CaseText, answer: CaseText | None
     ) -> tuple[Addition, Path | None]:
-        """Validate the input and run the voters. Return the result and the answer file, if any."""
+        """Validate the input, and run the solutions on it to get or confirm the answer.
+
+        Return what happened, and the answer file if there is one. Nothing is saved yet.
+        """
         session, oracle, problem = self._session, self._oracle, self._session.problem
         case = case_with_input(problem, name, input_text.path)
         require_valid(session, case, input_text)
@@ -154,9 +165,10 @@ class Adder:
     def _decide(
         self, runner: Runner, vote: Vote, input_text: CaseText, answer: CaseText | None
     ) -> tuple[Agreement, CaseText | None]:
-        """Return the voters' results and the answer.
+        """Choose the answer, and return it with the verdicts that the solutions get against it.
 
-        The answer is the user's, if there is one. Otherwise it is the voters', if they all pass.
+        If the user gave an `answer`, it is used. Otherwise the output that the solutions agree on
+        is used. If one of them fails, there is no such output, and the answer is None.
         """
         if vote.unfinished and not vote.results:
             return Agreement(tuple(vote.unfinished)), answer
@@ -180,7 +192,11 @@ class Adder:
     def _check_given_answer(
         self, vote: Vote, answer: CaseText, input_text: CaseText
     ) -> tuple[Agreement, CaseText]:
-        """Judge the voters against the user's answer, and restore its lost line breaks."""
+        """Judge the solutions' outputs against the answer that the user gave.
+
+        A pasted answer may have lost its line breaks. If that is its only difference from the
+        output that the solutions agree on, that output can be returned as the repaired answer.
+        """
         agreement = Agreement(tuple(vote.check(each, answer.path) for each in vote.results))
         if self._session.problem.raw_cases or (
             agreement.passes and not input_text.lost_line_breaks
@@ -197,7 +213,10 @@ class Adder:
     def _record_saved(
         self, addition: Addition, labels: tuple[str, str], input_file: Path, answer: Path | None
     ) -> Addition:
-        """Return `addition` with the saved files and any duplicate inputs, and index the input."""
+        """Return `addition` with the files that were saved, and the cases with the same input.
+
+        The input is also remembered, so that a later copy of it is reported as a duplicate.
+        """
         duplicates = self._inputs.find(input_file)
         self._inputs.add(labels[0], self._session.problem.root / labels[0])
         saved = _describe(labels[0], input_file), _describe(labels[1], answer or NO_INPUT)

@@ -1,4 +1,4 @@
-"""Find the cases that have a given input, without comparing it with every case."""
+"""Find the cases whose input equals a given file, without reading the input of every case."""
 
 from collections import defaultdict
 from collections.abc import Iterable

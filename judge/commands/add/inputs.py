@@ -60,7 +60,8 @@ def repair_input(session: Session, text: CaseText) -> CaseText:
         path, repairs = session.pool.call(tidy_input, tidy, text.path)
     except HelperError as error:
         raise JudgeError(f"{text.label}: {error}") from None
-    # One extra line does not count: the tidy program may have added a missing closing line.
+    # Decide whether the tidy program restored line breaks. One new line is not enough to show that,
+    # because it may have added a missing last line, such as a `0` that ends the input.
     lost_line_breaks = line_count(path) > line_count(text.path) + 1
     return normalize_text(
         session, CaseText(path, text.label, (*text.repairs, *repairs), lost_line_breaks)

@@ -96,8 +96,9 @@ def _answer_missing(problem: Problem, options: Namespace) -> ExitStatus:
                     addition = adder.add_answer(name, unanswered[name])
                 except JudgeError as error:
                     if isinstance(error, EmptyAnswer) and waiting and name not in postponed:
-                        # Try this input again at the end. An empty answer is trusted once the
-                        # solutions have printed something for another input.
+                        # Try this input again at the end. By then the solutions may have printed
+                        # something for another input. That shows that they work, so their empty
+                        # answer can be trusted.
                         postponed.add(name)
                         waiting.append(name)
                         continue
@@ -126,8 +127,8 @@ def _open_adder(
         with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
             yield session, Adder(session), status
     except OSError as error:
-        # The temporary folder must be full. The only other files written are those of the case, and
-        # saving them reports a full disk with its own message.
+        # A "disk full" error here comes from the temporary folder. The only other files that are
+        # written are those of the case, and the code that saves them has its own message.
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise JudgeError(DISK_FULL) from None

@@ -1,7 +1,8 @@
 """Read text that the user pastes or types at the terminal.
 
-The terminal's own line editing is turned off, because it silently drops the end of a long line. An
-input that has lost its line breaks is one long line.
+A terminal normally holds each line until Enter is pressed, so that the user can edit it. In that
+mode it silently drops the end of a long line, so this module turns the mode off. Long lines do
+occur: an input that lost its line breaks when it was copied is one long line.
 """
 
 import codecs
@@ -34,8 +35,8 @@ def read_pastes(parts: Sequence[str]) -> dict[str, bytes]:
         for part in parts:
             _echo(f"Paste or type the {part}, then press Ctrl-D:\n")
             pastes[part], keys = _read_to_end(keys)
-            # Ignore a second Ctrl-D. Users press it twice because other programs need that in the
-            # middle of a line.
+            # Ignore a second Ctrl-D. Users often press it twice, because other programs need two to
+            # end the input in the middle of a line.
             keys = keys.removeprefix(_CTRL_D)
     return pastes
 
@@ -64,7 +65,7 @@ def _line_editing_off() -> Iterator[None]:
 def _typed_ahead() -> bytes:
     """Return the keys that arrived before the prompt, while line editing was still on."""
     keys = os.read(0, _READ_BYTES) if select.select([0], [], [], 0)[0] else b""
-    # Linux stores a Ctrl-D that was typed ahead as a NUL byte.
+    # If Ctrl-D was pressed while line editing was on, Linux gives it to us as a NUL byte.
     keys = keys.replace(b"\0", _CTRL_D)
     if len(keys.partition(b"\n")[0]) >= _TERMINAL_LINE_BYTES:
         termios.tcflush(0, termios.TCIFLUSH)
@@ -73,7 +74,10 @@ def _typed_ahead() -> bytes:
 
 
 def _read_to_end(keys: bytes) -> tuple[bytes, bytes]:
-    """Read until Ctrl-D, starting with `keys`. Return the text and the keys after the Ctrl-D."""
+    """Read from stdin until Ctrl-D. Return the text, and any bytes that came after the Ctrl-D.
+
+    `keys` holds bytes that were already read from stdin. They are handled first.
+    """
     editor = _LineEditor()
     try:
         while True:

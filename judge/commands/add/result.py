@@ -8,7 +8,7 @@ from judge.model.verdict import ExitStatus, Verdict
 
 
 class Agreement(NamedTuple):
-    """The results of the solutions that voted, all judged against the same answer."""
+    """The results of the solutions on a new input, all judged against the same answer."""
 
     results: tuple[Result, ...]
     # The solution whose output is the answer. None if the user gave the answer, or if no solution

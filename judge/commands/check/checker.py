@@ -1,4 +1,4 @@
-"""Test whether the checker could accept wrong outputs, by giving it some."""
+"""Give wrong outputs to the checker, to test that it rejects them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,8 @@ class _WrongOutput(NamedTuple):
     """One way to make a wrong output from an answer."""
 
     description: str
-    # Takes the start of an answer. Returns None if the output could be correct for that answer.
+    # Makes the wrong output from the first bytes of an answer. Returns None if the result might be
+    # correct, as an empty output is for an empty answer.
     make: Callable[[bytes], bytes | None]
 
 
@@ -35,7 +36,7 @@ _WRONG_OUTPUTS = (
         "a garbled output",
         lambda answer: re.sub(rb"\S+", _GARBAGE, answer) if answer.strip() else _GARBAGE + b"\n",
     ),
-    # A test such as `abs(a - b) > eps` is false for NaN.
+    # A checker that rejects only if `abs(a - b) > eps` accepts NaN, because that test is false.
     _WrongOutput(
         "`nan` for every number",
         lambda answer: _NUMBER.sub(b"nan", answer) if _NUMBER.search(answer) else None,
@@ -45,7 +46,10 @@ _WRONG_OUTPUTS = (
 
 
 class _CheckerTrial(NamedTuple):
-    """The names of the cases on which the checker accepted or rejected one kind of wrong output."""
+    """What the checker did with one kind of wrong output, such as an empty one.
+
+    `accepted` and `rejected` hold the names of the cases on which it did so.
+    """
 
     wrong: _WrongOutput
     accepted: list[str]
@@ -62,8 +66,8 @@ def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Che
             for each in tolerances
         )
         yield CheckSection("checker", "", tuple(findings))
-    # In an interactive problem, the checker reads the interactor's output, and may rightly trust
-    # it.
+    # Skip an interactive problem. There the checker reads the interactor's output and not the
+    # solution's, so it is allowed to assume that the output is well formed.
     if isinstance(checker, ProtocolProgram) and valid_cases and not problem.interactor:
         cases = _small_cases(valid_cases)
         trials = session.pool.map(
@@ -110,7 +114,11 @@ def _try_wrong_output(
 
 
 def _findings(checker: ProtocolProgram, trials: Sequence[_CheckerTrial]) -> Iterator[Finding]:
-    """Yield one finding for all wrong outputs with the same result, since they share a cause."""
+    """Yield the findings about the checker, at most one for each way in which it went wrong.
+
+    It may accept a wrong output always, accept it sometimes, or crash on it. Wrong outputs with the
+    same result share one finding, because they usually have the same cause.
+    """
     name, status = checker.program.name, ACCEPTING_STATUS[checker.protocol]
     always = [each for each in trials if each.accepted and not each.rejected]
     if always:

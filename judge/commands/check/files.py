@@ -24,7 +24,10 @@ def check_files(problem: Problem) -> CheckSection:
 
 
 def _unpaired_files(problem: Problem) -> Iterator[Finding]:
-    """Yield a finding for each file that is not part of exactly one complete case."""
+    """Yield a finding for each missing or extra file in the cases folder.
+
+    Examples are an input with no answer, an answer with no input, and two answers for one case.
+    """
     files, folder = list_problem_case_files(problem), problem.format.cases_folder
     if not files.inputs:
         yield Finding("no_cases", folder, "has no cases; add one with `judge add NAME`")
@@ -47,7 +50,7 @@ def _unpaired_files(problem: Problem) -> Iterator[Finding]:
 def _duplicate_cases(problem: Problem) -> Iterator[Finding]:
     """Yield a finding for each case that has the same input as an earlier case."""
     one_answer_only = isinstance(problem.checker, Exact) and not problem.interactor
-    # For each sample, the first secret case that repeats it.
+    # For each sample, the first case that is a copy of it but is not a sample itself.
     repeats: dict[str, Case] = {}
     for first, duplicate in _find_duplicates((case, case.input) for case in problem.cases):
         if _case_settings(first) != _case_settings(duplicate):
@@ -56,9 +59,11 @@ def _duplicate_cases(problem: Problem) -> Iterator[Finding]:
             if problem.format.is_sample(first.name) and not problem.format.is_sample(
                 duplicate.name
             ):
-                # Authors repeat a sample on purpose, so only a second repeat is a duplicate.
+                # Authors copy a sample into the secret cases on purpose. So the first copy is
+                # allowed, and only further copies are reported.
                 first = repeats.setdefault(first.name, duplicate)
-            # A link puts one case into two groups on purpose.
+            # If both paths are links to one file, the author put the case into two groups on
+            # purpose.
             if not (problem.root / first.input_label).samefile(
                 problem.root / duplicate.input_label
             ):

@@ -25,7 +25,8 @@ class CheckedInputs(NamedTuple):
     """The findings about the inputs, and the cases and validators that later checks can use."""
 
     section: CheckSection
-    # The cases whose input is valid in the form in which solutions receive it.
+    # The cases with a valid input. An input also counts if it is valid only after its encoding and
+    # line endings are normalized, because solutions receive the normalized copy.
     valid_cases: tuple[Case, ...]
     working_validators: tuple[Validator, ...] = ()
 
@@ -34,7 +35,8 @@ class _Rejected(NamedTuple):
     """An input that a validator rejected."""
 
     finding: Finding
-    # Whether the normalized copy, which solutions receive, is valid.
+    # Whether the input is valid once its encoding and line endings are normalized. Solutions
+    # receive that normalized copy.
     valid_if_normalized: bool
 
 

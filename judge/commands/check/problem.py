@@ -41,7 +41,7 @@ def _sections(session: Session, progress: OnProgress) -> Iterator[CheckSection]:
     inputs = check_inputs(session, progress)
     yield inputs.section
     # Use only the valid cases from here on. A failure on an invalid input is not a bug in the
-    # solution, and does not count as catching a must-fail solution.
+    # solution. It also does not show that the cases catch a must-fail solution.
     valid = inputs.valid_cases
     yield from check_checker(session, valid)
     yield from check_helpers(session, valid, inputs.working_validators)

@@ -39,8 +39,8 @@ class Finding(NamedTuple):
     kind: Kind
     # The path, relative to the problem folder.
     file: str
-    # What is wrong and how to fix it. It continues a sentence that starts with the file's name, and
-    # is not yet escaped for printing.
+    # What is wrong and how to fix it, such as "has no answer; ...". The report prints it after the
+    # file's name. Control characters in it are not escaped yet.
     message: str
     # A failed run that the report explains in full.
     evidence: Result | None = None

@@ -33,7 +33,8 @@ def compare_variants(
 ) -> Comparison:
     """Judge every variant on every case, and then time the variants that passed.
 
-    The judging also serves as the warm-up. After an interrupt, return what was measured so far.
+    The judging runs also fill the system's caches, so the timing needs no separate warm-up. After
+    an interrupt, return what was measured so far.
     """
     checked = judge_problem(session, on_result, keep=keep, first_failure=True)
     passed = [

@@ -1,4 +1,4 @@
-"""Estimate how a variant's time grows with the input size, by fitting a power of the size."""
+"""Estimate how a solution's time grows with the input size, for example as size^2."""
 
 import math
 import statistics
@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from judge.commands.compare.result import Growth
 
 _MIN_SIZES = 3
-# The largest size must be this many times the smallest. It is a little under 4, because an input
-# has parts that do not grow, such as a header line.
+# The largest input must be at least this many times as large as the smallest. It is a little under
+# 4, so that a 4 times larger n is enough even if the input has a header of fixed size.
 _MIN_SIZE_RATIO = 3.5
-# A case must take this much longer than the fixed cost of a run, both in seconds and as a share of
-# that cost. Less work than this is lost in the noise of the fixed cost.
+# A case's "work" is its time minus the fixed cost that every run has, such as start-up. A case is
+# used only if its work is at least this many seconds, and at least this share of the fixed cost.
+# Less work cannot be told apart from the noise in the fixed cost.
 _MIN_WORK_S = 0.001
 _MIN_WORK_SHARE = 0.5
 _MAX_STANDARD_ERROR = 0.15
-# A lower exponent usually means a large fixed cost, such as a table that is built at the start.
+# A lower exponent is not reported. It usually comes from a large fixed cost, such as a table that
+# the solution builds at the start.
 _MIN_EXPONENT = 0.3
 # A case is tiny if its size is at most this share of the largest. Its time shows the fixed cost of
 # a run, including imports.
@@ -26,7 +28,10 @@ Point = tuple[int, float]
 
 
 def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | str:
-    """Return the best fit, or a message that says why the cases do not support a fit."""
+    """Find the curve `time = fixed + scale * size ** exponent` that best fits the points.
+
+    If the points do not give a reliable curve, return a message that says why.
+    """
     if not _has_enough_sizes([point for point in points if point[0]]):
         return f"needs {_MIN_SIZES} input sizes, the largest {_MIN_SIZE_RATIO} times the smallest"
     largest = max(size for size, _ in points)
@@ -45,10 +50,14 @@ def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | st
 
 
 def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
-    """Fit the time above `fixed_s` by least squares on logarithms, if enough sizes are usable."""
+    """Fit a curve to the points, assuming that every run has a fixed cost of `fixed_s`.
+
+    This fits a straight line to log(time - fixed_s) against log(size), by least squares. The slope
+    is the exponent. Return None if too few sizes take measurably longer than `fixed_s`.
+    """
     min_work_s = max(_MIN_WORK_S, _MIN_WORK_SHARE * fixed_s)
-    # Use only the sizes above the largest case whose work is too small to measure. Below that size,
-    # noise would decide which cases are used.
+    # Find the largest case that is too quick to measure, and use only larger cases. Among the
+    # smaller ones, only those that noise made slower would be used.
     too_small = max((size for size, cpu_s in points if cpu_s - fixed_s < min_work_s), default=0)
     work = [(size, cpu_s - fixed_s) for size, cpu_s in points if size > too_small]
     if not _has_enough_sizes(work):
@@ -70,9 +79,10 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
 
 
 def _squared_error(fit: Growth, points: Sequence[Point]) -> float:
-    """Return the fit's squared error over all cases, on a logarithmic scale.
+    """Return how far the curve is from the points: the sum of log(predicted / measured) ** 2.
 
-    The small cases count too, because they show whether the fixed cost is right.
+    This includes the small cases that `_fit` left out, because they show whether the curve's fixed
+    cost is right.
     """
     return sum(
         math.log((fit.fixed_s + fit.scale_s * size**fit.exponent) / cpu_s) ** 2
@@ -83,7 +93,8 @@ def _squared_error(fit: Growth, points: Sequence[Point]) -> float:
 
 def _has_enough_sizes(points: Sequence[Point]) -> bool:
     sizes = sorted(size for size, _ in points)
-    # Sizes that are nearly equal count once, because a line always fits two clusters of points.
+    # Sizes that are nearly equal count as one size. Otherwise two tight groups of points would be
+    # enough, and a straight line always fits two groups well.
     distinct = sizes[:1]
     for size in sizes:
         if size >= 1.25 * distinct[-1]:

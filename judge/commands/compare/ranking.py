@@ -10,14 +10,15 @@ from judge.commands.compare.ratios import Times, ratio_of, totals
 from judge.commands.compare.result import CONFIDENCE, Ratio
 
 _MIN_ROUNDS = 6
-# If the ratio of two variants is proved to be within this factor, they need no more rounds.
+# Two variants count as equally fast if their times are proved to differ by at most this factor.
+# They then need no more rounds.
 _TIE_RATIO = 1.03
 # If a variant seems faster by this factor on a case, more rounds are run to prove it.
 _LARGE_RATIO = 1.2
 
 
 class Ranking(NamedTuple):
-    """The time of each variant, as a ratio to the variant with the lowest median."""
+    """Each variant's time divided by that of the best variant, which has the lowest median time."""
 
     # In the order in which the variants were given. None for the variant with the lowest median.
     ratios: tuple[Ratio | None, ...]
@@ -39,12 +40,14 @@ def rank(
 ) -> Ranking:
     """Compare every variant with the variant that has the lowest median total time.
 
-    `ranking_count` is the number of rankings, including this one, that must all be right together.
-    The risk of a wrong interval is divided among them.
+    Each ratio gets a confidence interval. `ranking_count` is the number of rankings that are made
+    together, such as one for each case. More rankings give wider intervals, so that the probability
+    that all of them contain their true ratios is still `CONFIDENCE`.
     """
     medians = [statistics.median(totals(times)) for times in variants]
     best = medians.index(min(medians))
-    # Any variant could have turned out to be the best, so divide the risk among all pairs.
+    # `risk` is the allowed probability that one interval misses its true ratio. Any variant could
+    # have turned out to be the best, so the total is divided among all pairs of variants.
     risk = (1 - CONFIDENCE) / ranking_count / max(math.comb(len(variants), 2), 1)
     return Ranking(
         tuple(
@@ -83,7 +86,7 @@ def run_orders(count: int, rng: random.Random) -> Iterator[list[int]]:
 
     Running first can cost time, because the input is not yet in the processor's cache. With only a
     few rounds, random orders could put the same variant first every time. So each random order is
-    rotated through every position before the next order is chosen.
+    used in all its rotations, such as BAC, ACB, CBA, before a new one is chosen.
     """
     while True:
         order = rng.sample(range(count), count)
@@ -92,11 +95,15 @@ def run_orders(count: int, rng: random.Random) -> Iterator[list[int]]:
 
 
 def _is_decided(ratio: Ratio) -> bool:
-    """Return whether a variant is proved slower by a known amount, or proved about as fast."""
+    """Return whether this ratio is known well enough that it needs no more rounds.
+
+    Either the variant must be proved slower than the best, with a narrow interval, or the two must
+    be proved almost equally fast.
+    """
     if ratio.interval is None:
         return False
     low, high = ratio.interval
-    # The difference must be known to within a third of its size.
+    # The error must be at most a third of the difference: about ±10% for a 30% slower variant.
     is_precise = ratio.is_slower and math.sqrt(high / low) <= ratio.value ** (1 / 3)
     return is_precise or 1 / _TIE_RATIO <= low <= high <= _TIE_RATIO
 

@@ -1,7 +1,8 @@
 """Compute a confidence interval for the ratio of two variants' times.
 
-docs/internals/statistics.md explains the method. A "look" is one test of the times measured so far,
-and `freedom` means degrees of freedom.
+docs/internals/statistics.md explains the method. The interval is computed again as rounds are
+added, and each time is called a "look". `risk` is the allowed probability that an interval misses
+the true ratio. `freedom` means degrees of freedom.
 """
 
 import math
@@ -15,16 +16,20 @@ from judge.commands.compare.thresholds import t_for_every_look, t_for_one_look
 # One variant's CPU seconds, by case and then by round.
 Times = Sequence[Sequence[float]]
 
-# The share of the risk that is kept for the last look, when the budget ends. The moment of that
-# look does not depend on the ratio. So it can use an ordinary t interval, which is much narrower
-# when there are few rounds.
+# The share of the risk that is kept for the last interval, which is computed when the time budget
+# ends. That moment does not depend on the measured ratio. So an ordinary Student's t interval is
+# valid there, and it is much narrower when there are few rounds.
 _LAST_LOOK_SHARE = 0.4
-# If a machine has two speeds, fewer pairs of runs than this may all favour one variant by luck.
+# A pair is one run of each variant on the same case. At least this many pairs are needed to measure
+# the noise. Some machines switch between a fast and a slow speed, and in fewer pairs one variant
+# could get the fast speed every time.
 _MIN_PAIRS = 5
-# With fewer pairs, assume far more noise than real machines have, and a short delay in one run.
+# With fewer than `_MIN_PAIRS` pairs, the noise is assumed and not measured. It is this share of a
+# run's time, which is far more than on real machines, plus a delay of this many seconds.
 _ASSUMED_NOISE = 0.5
 _ASSUMED_DELAY_S = 0.01
-# A coarse clock can give the same reading every time. That does not mean that there is no noise.
+# The noise is taken to be at least this share of the time. A coarse clock can give the same reading
+# for every run, although the real times vary.
 _MIN_NOISE = 0.01
 # An interval with a larger radius, on the logarithmic scale, is too wide to be useful.
 _MAX_RADIUS = 10
@@ -47,9 +52,11 @@ def totals(times: Times) -> tuple[float, ...]:
 
 
 def ratio_of(times: Times, best: Times, risk: float, *, budget_spent: bool) -> Ratio:
-    """Return the ratio of the median total of `times` to that of `best`, with its interval.
+    """Return one variant's time divided by the best variant's, with a confidence interval.
 
-    `risk` is the probability that the interval misses the true ratio in one or more rounds.
+    The ratio compares the median time of a whole round. The interval may be computed again after
+    every round. `risk` is the allowed probability that any of those intervals misses the true
+    ratio. `budget_spent` says that the time for measuring is used up, so this interval is the last.
     """
     value = statistics.median(totals(times)) / statistics.median(totals(best))
     log_ratio, cases = _combine_cases(times, best)
@@ -68,15 +75,16 @@ def ratio_of(times: Times, best: Times, risk: float, *, budget_spent: bool) -> R
     if radius > _MAX_RADIUS:
         return Ratio(value, None)
     low, high = math.exp(log_ratio - radius), math.exp(log_ratio + radius)
-    # The paired runs and the ratio of the medians may disagree. Widen the interval to cover both.
+    # The interval comes from the ratios of single runs, but `value` comes from the medians. So
+    # `value` may be outside the interval. If it is, widen the interval to include it.
     return Ratio(value, (min(low, value), max(high, value)))
 
 
 def _combine_cases(times: Times, best: Times) -> tuple[float, list[_CaseRatio]]:
     """Return the logarithm of the ratio of the total times, and the estimate for each case."""
     paired = [_mean_log_ratio(ours, theirs) for ours, theirs in zip(times, best, strict=True)]
-    # Derive both times from their geometric mean, so that swapping the two variants only inverts
-    # the ratio.
+    # Estimate both variants' times on each case from the geometric mean of their medians. This
+    # treats them alike: if they are swapped, a ratio of r becomes exactly 1 / r.
     fitted = []
     for ours, theirs, (log_ratio, _) in zip(times, best, paired, strict=True):
         middle_s = math.sqrt(statistics.median(ours) * statistics.median(theirs))
@@ -89,7 +97,7 @@ def _combine_cases(times: Times, best: Times) -> tuple[float, list[_CaseRatio]]:
 
 
 def _mean_log_ratio(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, float]:
-    """Return the mean of the log ratios, and the variance of that mean."""
+    """Return the mean of log(ours[i] / theirs[i]) over the rounds, and that mean's variance."""
     logs = [math.log(a / b) for a, b in zip(ours, theirs, strict=True)]
     mean = statistics.fmean(logs)
     noise = sum((each - mean) ** 2 for each in logs) / max(len(logs) - 1, 1)
@@ -97,11 +105,15 @@ def _mean_log_ratio(ours: Sequence[float], theirs: Sequence[float]) -> tuple[flo
 
 
 def _error_within_cases(cases: list[_CaseRatio], rounds: int) -> tuple[float, float]:
-    """Return the standard error and Welch's degrees of freedom, from the noise between rounds."""
+    """Return the standard error of the overall log ratio, and its degrees of freedom.
+
+    The error comes from how much each case varies between rounds, so it needs at least two rounds.
+    The degrees of freedom use Welch's approximation.
+    """
     shares = [case.weight**2 * case.variance for case in cases]
     freedom = (rounds + 1) * _effective_count(shares) - 2
-    # If one case takes nearly all the time, the degrees of freedom are those of a single case, even
-    # if that case shows little noise by luck.
+    # Limit the degrees of freedom. If one case takes nearly all the time, the result depends on the
+    # runs of that case alone, even if they show little noise by luck.
     max_freedom = (rounds - 1) * _effective_count([case.weight**2 for case in cases])
     return math.sqrt(sum(shares)), min(freedom, max_freedom)
 
@@ -128,5 +140,8 @@ def _assumed_error(cases: list[_CaseRatio], rounds: int) -> float:
 
 
 def _effective_count(parts: list[float]) -> float:
-    """Return the effective number of parts: n if all n are equal, near 1 if one dominates."""
+    """Return roughly how many of the numbers matter in their sum.
+
+    For example, [1, 1, 1] gives 3, and [100, 1, 1] gives about 1.
+    """
     return sum(parts) ** 2 / sum(part**2 for part in parts)

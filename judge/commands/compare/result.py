@@ -54,7 +54,7 @@ class Ratio(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """A fit of the CPU time to `fixed_s + scale_s * input_bytes ** exponent`."""
+    """How CPU time grows with the input: about `fixed_s + scale_s * input_bytes ** exponent`."""
 
     exponent: float
     standard_error: float
@@ -106,8 +106,8 @@ class StartUp(NamedTuple):
 class Comparison(NamedTuple):
     """Everything that `judge compare` measured."""
 
-    # The results of judging the variants before the timing. If a timed run failed, it replaces the
-    # result of its case. The command exits with this status.
+    # The verdicts of the variants, which decide the exit status. They come from the judging before
+    # the timing. If a variant fails a case during the timing, that failure replaces the result.
     problem_result: ProblemResult
     # Sorted by median time, lowest first. Empty if nothing was timed.
     variants: tuple[Variant, ...]

@@ -15,7 +15,8 @@ from judge.model.problem import Solution
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-# If the kernel counts CPU time in ticks, a quick run can measure zero, and ratios divide by it.
+# Shorter times are raised to this. Some kernels measure a quick run as zero CPU time, and a ratio
+# cannot divide by zero.
 _MIN_CPU_S = 1e-4
 _FIRST_START_UP_RUNS = 3
 # The empty programs run between the variants, so that both are timed under the same conditions.
@@ -59,7 +60,8 @@ class TimingRounds:
         self.start_up = StartUpTimer(session)
         self.elapsed_s = 0.0
         self._session = session
-        # Correct outputs were kept before the timing. More copies would pile up with every round.
+        # For --html, keep only wrong outputs. The correct ones were already kept when the variants
+        # were judged, and each round would add another copy.
         self._keep: Keep = "none" if keep == "none" else "wrong"
         rng = random.Random()
         self._orders = [run_orders(len(solutions), rng) for _ in cases]
@@ -69,9 +71,10 @@ class TimingRounds:
         return [record for record in self.records if record.failure is None]
 
     def run(self, budget_s: float, on_progress: Callable[[CompareProgress], None]) -> Ending:
-        """Run rounds until the result is clear or the budget is used up, and return why they ended.
+        """Run rounds until the result is clear or `budget_s` is used up. Return the reason.
 
-        The first round always runs to its end. Another starts only if there is time for half of it.
+        The first round always runs to its end. A later round starts only if enough time is left for
+        at least half of it.
         """
         self.start_up.prepare(record.solution for record in self.records)
         self.start_up.measure(_FIRST_START_UP_RUNS)

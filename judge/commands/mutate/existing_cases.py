@@ -12,9 +12,10 @@ from judge.execution.runner import Runner
 
 # The time that a run takes in addition to the program's own time.
 _OVERHEAD_S = 0.002
-# At most this many cases with an "unclear" quick run are postponed until the other cases were
-# tried. A mutant that hangs on one case often crashes at once on another. But if it hangs on all
-# cases, every further quick run wastes time.
+# If a mutant exceeds the tight limits of a quick run, a slow run must confirm the failure. For up
+# to this many cases, the slow run waits until the other cases were tried, because a mutant that
+# hangs on one case often crashes at once on another. The number is small because a mutant may hang
+# on every case, and then each further quick run wastes time.
 _MAX_POSTPONED = 2
 
 
@@ -31,9 +32,9 @@ class MutantOutcome(NamedTuple):
 def judge_mutants(
     pool: Pool, mutants: Iterable[RunnableMutant], baselines: Sequence[Baseline]
 ) -> Iterator[MutantOutcome]:
-    """Yield the outcome of each mutant, in no fixed order.
+    """Judge each mutant on the cases until it fails one. Yield the outcomes in any order.
 
-    The cases that are likely to kill a mutant are tried first. This affects only the speed.
+    The cases that the mutant is likely to fail are tried first. This affects only the speed.
     """
     statistics = _KillStatistics()
 
@@ -65,7 +66,7 @@ def judge_mutants(
 
 
 class _KillStatistics:
-    """Counts how often each case has killed a mutant.
+    """Counts how often mutants have failed each case.
 
     Threads share it without a lock, because a lost count only changes the order of the cases.
     """
@@ -84,7 +85,7 @@ class _KillStatistics:
     def best_cases_first(
         self, mutant: RunnableMutant, baselines: Sequence[Baseline]
     ) -> list[Baseline]:
-        """Sort the cases by the expected time that it takes them to kill the mutant."""
+        """Sort the cases so that quick cases that the mutant is likely to fail come first."""
         description = mutant.description
         on_this_line = self._last_killer.get((description.file, description.line))
 

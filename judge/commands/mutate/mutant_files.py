@@ -40,8 +40,8 @@ class MutantFolder:
         self._root = session.pool.workspace / f"mutants-{id(self)}"
         self._numbers = count()
         path, source = next(iter(self._sources.items()))
-        # If this copy passes, a mutant fails because of its edit, not because it was moved or
-        # forked.
+        # A copy with no edit, which is run in the same way as the mutants. If it passes, then a
+        # mutant that fails does so because of its edit, and not because of the way it is run.
         self.unchanged_copy = self.write(path, source.text, source)
 
     def write_mutants(self) -> Iterator["RunnableMutant"]:
@@ -56,14 +56,19 @@ class MutantFolder:
                 )
 
     def plan(self, command: Command, case: Case, *, fresh: bool = False) -> PlannedRun:
-        """Plan a run of `command` in place of the solution. `fresh` forces a fresh process."""
+        """Plan a run of the solution on `case`, but with `command` as the program to run.
+
+        The run is normally forked from a running Python, which is quicker. With `fresh`, it starts
+        a new process.
+        """
         run = self._session.plan(self.solution, case, forked=self.forked and not fresh)
         return run._replace(build=command, confirm=False)
 
     def write(self, path: Path, text: str, source: Source, *setup: str) -> Command:
-        """Copy the solution, with `text` in the file at `path`, and return the command to run it.
+        """Make a copy of the solution with one file changed, and return the command that runs it.
 
-        `setup` is Python code that runs at the start of that file.
+        The file at `path` gets the content `text`. `setup` is Python code to run at the start of
+        that file.
         """
         original = self.built.path
         copy = self._root / str(next(self._numbers)) / original.name
@@ -73,7 +78,8 @@ class MutantFolder:
         else:
             shutil.copytree(original, copy, copy_function=self._copy_or_link)
         target = copy / path.relative_to(original)
-        # If the text has an encoding line too, Python uses this one, because it comes first.
+        # Declare the encoding. If `text` declares one too, Python uses ours, because it comes
+        # first.
         target.write_bytes(f"# coding: utf-8\n{_with_setup(text, source, setup)}".encode())
 
         command = self._session.build_of(self.solution)
@@ -91,7 +97,8 @@ class MutantFolder:
     def _copy_or_link(self, original: str, copy: str) -> None:
         """Copy a source file, or make a symbolic link to any other file.
 
-        Python follows a link to a script, and would then import the modules beside the original.
+        A source file cannot be a link. Python would follow it, and import the modules from the
+        original folder instead of the changed ones.
         """
         (shutil.copyfile if Path(original) in self.built.sources else os.symlink)(original, copy)
 
@@ -105,13 +112,16 @@ class RunnableMutant:
         self.folder, self.description = folder, description
         self._path, self._source, self._edit = path, source, edit
         self.command = folder.write(path, source.edited(edit), source)
-        # A mutant that looped forever once is likely to do so again. A run with watched loops shows
-        # that sooner than a time limit does.
+        # A mutant that looped forever once is likely to do so again. It is then run with the checks
+        # for an endless loop first, which is quicker than waiting for a time limit.
         self.has_looped = False
 
     @cached_property
     def watched(self) -> Command | None:
-        """The command that runs the mutant with watched loops. None if no loop can be watched."""
+        """The command that runs the mutant with added checks that detect an endless loop.
+
+        This is None if the checks cannot be added to any loop.
+        """
         whole = self._path == self.folder.built.path
         with _PARSING:
             try:

@@ -1,4 +1,8 @@
-"""Decide whether a mutant fails a case: try a quick forked run, then confirm in a fresh process."""
+"""Decide whether a mutant fails a case.
+
+The first run is a "quick run": it has tight limits, and is forked from a running Python to skip the
+start-up. If the mutant does not pass it, a run in a new process confirms the failure.
+"""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -17,7 +21,7 @@ from judge.model.verdict import Verdict
 # The quick run gets this multiple of the original's time and output, plus the extra amounts.
 _QUICK_FACTOR = 2
 _EXTRA_S, _EXTRA_OUTPUT_BYTES = 0.03, MB // 16
-# A run with watched loops is slower, so it gets this much more time.
+# The checks for an endless loop slow a run down, so such a run gets this many extra seconds.
 _WATCH_EXTRA_S = 0.1
 # The confirming run gets this many seconds, or this multiple of the original's time if that is
 # more. It never gets more than the problem's time limit.
@@ -31,7 +35,10 @@ ConfirmedResult = Literal["passes", "fails", "cut_short"]
 
 
 class Baseline(NamedTuple):
-    """A case, and the run of each original solution on it, indexed by the solution's name."""
+    """A case, with the measurements of the unchanged solutions on it, by solution name.
+
+    The limits for a solution's mutants are computed from these measurements.
+    """
 
     case: Case
     executions: Mapping[str, Execution]
@@ -49,9 +56,10 @@ def fails(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> bool:
 def try_quickly(
     runner: Runner, mutant: RunnableMutant, baseline: Baseline, *, watch: bool = True
 ) -> QuickResult:
-    """Run the mutant under tight limits. Only `confirm` can turn the result into a kill.
+    """Run the mutant with little more time and output than the original solution needed.
 
-    If `watch` is true and the mutant exceeds these limits, try to prove that it loops forever.
+    A failure here is not final: pass the result to `confirm`. If `watch` is true and the mutant
+    exceeds these limits, run it again with checks that detect an endless loop.
     """
     run = mutant.folder.plan(mutant.command, baseline.case)
     run = run._replace(limits=_quick_limits(run.limits, baseline.executions[run.solution.name]))
@@ -73,7 +81,11 @@ def try_quickly(
 def confirm(
     runner: Runner, mutant: RunnableMutant, baseline: Baseline, quick_result: QuickResult
 ) -> ConfirmedResult:
-    """Run the mutant in a fresh process, unless it passed the quick run. Raise Unjudged on JE."""
+    """Return whether the mutant really fails the case, given the result of `try_quickly`.
+
+    A pass is trusted. Any other result is checked with a run in a new process, with more time.
+    Raise Unjudged if that run gets JE.
+    """
     if quick_result == "passes":
         return "passes"
     run = mutant.folder.plan(mutant.command, baseline.case, fresh=True)
@@ -89,8 +101,8 @@ def confirm(
     result, untimed = attempted.result, attempted.untimed
     if result.verdict is Verdict.JE:
         raise Unjudged(f"on {baseline.case.name}: {result.message}")
-    # Time counts only if the run was stopped. A run that is slightly too slow may pass on an idle
-    # machine.
+    # If the run finished, ignore its time and judge only its output. A run that is slightly too
+    # slow here may pass on an idle machine.
     if untimed:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
     return "cut_short" if result.time_s <= real.time_s else "fails"
@@ -120,7 +132,7 @@ def _must_equal_answer(run: PlannedRun) -> bool:
 
 
 def _is_endless(runner: Runner, mutant: RunnableMutant, run: PlannedRun) -> bool:
-    """Run the mutant with watched loops, and return whether a loop was proved to be endless."""
+    """Run the mutant with added checks in its loops. Return whether they found an endless loop."""
     if mutant.watched is None:
         return False
     limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_EXTRA_S)

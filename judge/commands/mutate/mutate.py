@@ -1,4 +1,8 @@
-"""The main steps of `judge mutate`: make mutants, judge them, and search for killing inputs."""
+"""The main steps of `judge mutate`.
+
+It makes mutants (copies of a solution with one small change) and judges them on the cases. For a
+mutant that passes every case, it then searches for an input that the mutant fails.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -39,9 +43,10 @@ def mutate(
     search: SearchRequest,
     show: Callable[[MutateProgress], None],
 ) -> MutationResult:
-    """Run mutation testing on the session's solutions, which must be the chosen originals.
+    """Make mutants of the session's solutions, judge them, and search for missing cases.
 
-    After an interrupt, return what has been found so far.
+    The session's solutions must be `originals.chosen`. After an interrupt, return what has been
+    found so far.
     """
     mutation = MutationResult(session.problem, search.seed, originals.left_out)
     mutants: list[RunnableMutant] = []

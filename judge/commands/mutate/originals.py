@@ -20,7 +20,8 @@ class Originals(NamedTuple):
 def choose_originals(solutions: Iterable[Solution], *, named: bool) -> Originals:
     """Choose the solutions to mutate. Raise JudgeError if there are none.
 
-    A must-fail solution is listed as left out only if the user `named` the solutions.
+    A must-fail solution is never mutated. It is listed in `left_out` only if `named` is true, which
+    means that the user named the solutions on the command line.
     """
     candidates = (each for each in solutions if named or each.expectation.must_pass)
     checked = [(each, _reason_to_skip(each)) for each in candidates]

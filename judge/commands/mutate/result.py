@@ -7,7 +7,11 @@ from judge.model.result import Result
 from judge.model.verdict import ExitStatus, Verdict
 
 Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement"]
-# The state of a surviving mutant. "distinguished" means that a killing input was found.
+# What is known about a mutant that fails none of the cases:
+# - "distinguished": the search found an input that it fails.
+# - "possibly_equivalent": the search found no such input, so the change may be harmless.
+# - "unsearched": the search did not finish, or had to skip an input that the mutant seems to fail.
+# - "unjudged": one of its runs got JE.
 State = Literal["distinguished", "possibly_equivalent", "unsearched", "unjudged"]
 
 
@@ -30,11 +34,15 @@ class Mutant(NamedTuple):
 
 
 class KillingInput(NamedTuple):
-    """A valid input that the accepted solutions pass and some survivors fail."""
+    """A valid input that the accepted solutions pass, but that some mutants fail ("kills" them).
+
+    These mutants pass every existing case, so the input is worth adding as a case.
+    """
 
     # Its number in the report, starting from 1.
     number: int
-    # The seed of the generated input that it was shrunk from. None for an edge input.
+    # The seed of the generated input that it was shrunk from. None if no seed gives that input,
+    # because it was made by `search/edge_inputs.py`.
     seed: int | None
     input: bytes
     # The solutions that passed it.
@@ -44,18 +52,19 @@ class KillingInput(NamedTuple):
 
 
 class Survivor(NamedTuple):
-    """A mutant that no case kills."""
+    """A mutant that was not caught: it fails none of the problem's cases."""
 
     mutant: Mutant
     killing_input: KillingInput | None = None
     # The reason, if one of its runs could not be judged.
     error: str | None = None
-    # If an input that seems to kill it was skipped, this says which solution could not finish it.
+    # Set if the mutant seems to fail an input that has no answer, because a solution could not
+    # finish that input. The message names the solution.
     skipped_because: str | None = None
 
 
 class KillCount(NamedTuple):
-    """The number of mutants of one solution, and how many of them the cases killed."""
+    """The number of mutants of one solution, and how many of them were killed (failed a case)."""
 
     solution: Solution
     mutants: int
@@ -63,7 +72,7 @@ class KillCount(NamedTuple):
 
 
 class EarlyStop(NamedTuple):
-    """The reason why the search for killing inputs did not start or did not finish."""
+    """The reason why the search for inputs that mutants fail did not start or did not finish."""
 
     status: ExitStatus
     reason: str
@@ -77,7 +86,7 @@ class MutateProgress(NamedTuple):
     phase: Literal["originals", "making", "judging", "searching", "shrinking"]
     done: int
     total: int = 0
-    # Mutants that nothing has killed so far.
+    # The number of mutants that have not failed any case or input so far.
     alive: int = 0
 
 

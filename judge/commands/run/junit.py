@@ -45,7 +45,11 @@ def _suites(problem_result: ProblemResult, explain_run: Explain) -> Iterator[Ele
 
 
 def _package_name(folder: Path, name: str = "") -> str:
-    """Return a problem name that is unique in its repository and the same in every clone."""
+    """Return the name under which CI shows this problem's tests.
+
+    It is based on the folder's path inside the Git repository. So two problems in one repository
+    get different names, and the name does not depend on where the repository was cloned.
+    """
     try:
         folder = Path(os.path.realpath(folder))
     except OSError:
@@ -61,10 +65,11 @@ def _package_name(folder: Path, name: str = "") -> str:
 
 
 def _in_package(suite: Element, package: str) -> Element:
-    """Give the suite's tests the class name `package.suite`, and return the suite.
+    """Set the `classname` of the suite's tests to `PACKAGE.SUITE`, and return the suite.
 
-    Jenkins splits a class name at its last dot, so the suite's part must have none. GitLab tells
-    tests apart by suite, class name and name, and ignores the name of the whole document.
+    GitLab needs the package there, because it ignores the name of the whole document. Without it,
+    GitLab would mix up tests of different problems. Dots in the suite's name become underscores,
+    because Jenkins splits a class name at its last dot.
     """
     class_name = f"{printable(package)}.{suite.attrib['name'].replace('.', '_')}"
     for test in suite.iter("testcase"):
@@ -100,7 +105,10 @@ def _suite(
 
 
 def _add_expectation(suite: Element, solution_result: SolutionResult, explain_run: Explain) -> None:
-    """Add one test for the solution's whole expectation, and one for each run that got JE."""
+    """Add one test that says whether the solution got its expected verdicts, such as a WA.
+
+    Each run that got JE is added as a separate test.
+    """
     expectation = solution_result.solution.expectation
     name = f"must get {expectation.label}" if expectation.must_fail else "meets its rules"
     test = _test(suite, name, solution_result.total_time_s)
@@ -141,9 +149,12 @@ def _test(suite: Element, name: str, time_s: float) -> Element:
 
 
 def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:
-    """Yield the XML text in pieces. `outline` gives the totals, and `suites` the content."""
+    """Yield the XML text in pieces.
+
+    `suites` are written out. `outline` has the same suites, and is read first to count the totals.
+    """
     root = Element("testsuites", _totals(outline), name=printable(name))
-    # The schemas allow this count on a suite only.
+    # The JUnit schemas allow `skipped` on a <testsuite>, but not on <testsuites>.
     del root.attrib["skipped"]
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{_xml(root).removesuffix(" />")}>\n'
     for suite in suites:
@@ -163,6 +174,7 @@ def _totals(suites: Iterable[Element]) -> dict[str, str]:
 
 
 def _xml(element: Element) -> str:
-    # ASCII with character references is valid UTF-8, whatever encoding stdout has.
+    # Write only ASCII, and other characters as `&#233;`. The document is then valid UTF-8, whatever
+    # encoding stdout has.
     text: bytes = tostring(element, encoding="us-ascii")
     return text.decode()

@@ -20,7 +20,7 @@ from judge.output.status_line import StatusLine
 from judge.output.summary import FAST_REMARK
 from judge.output.view import View
 
-# Programs read these formats, so the note about --fast is printed on stderr for the user.
+# These formats are read by programs, not people. So the note about --fast goes to stderr.
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
 _FAST_HAD_NO_EFFECT = (
     "--fast: these times include start-up; it is left out only for Python runs that pass, "
@@ -36,8 +36,8 @@ def judge_and_report(
 ) -> ExitStatus:
     """Judge the problem that `load` returns, print the report, and return the exit status.
 
-    `interrupt_delay` begins when there is something to report, so that Ctrl-C does not cut the
-    report short.
+    When the judging ends, `interrupt_delay` is started. It delays Ctrl-C, so that the whole report
+    is printed.
     """
     try:
         problem_result = _judge(options, load, interrupt_delay, judge)
@@ -68,8 +68,8 @@ def _judge(
         page.add(result)
         counter.add(result)
         status.show(str(counter))
-        # Import the report now, while other runs are in progress. Importing tabulate takes as long
-        # as two runs, and at the end every core would be idle during that time.
+        # Import the report's module now, while other runs are in progress. Importing tabulate takes
+        # as long as two runs. If it were done at the end, the other cores would be idle meanwhile.
         _import_report(options.format)
 
     problem_result = None

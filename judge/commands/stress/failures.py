@@ -1,4 +1,4 @@
-"""Run the solutions on one input, and find out from the oracle's vote whether any of them fails."""
+"""Run the solutions on one input, and compare their outputs to find a solution that fails."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -29,14 +29,18 @@ class FailureFinder(NamedTuple):
         return Oracle(self.session, voters, tested, self.forked, self._apply_short_limit)
 
     def vote(self, runner: Runner, input_file: Path, seed: int) -> Vote:
-        """Run the voters on an input. The seed is only used to name the input in messages."""
+        """Run the solutions that decide the answer (the voters) on an input.
+
+        The seed is only used to name the input in messages.
+        """
         case = self.session.problem.make_case(f"seed {seed}", input_file, NO_INPUT)
         return Vote(self.oracle, runner, case)
 
     def test_input(self, runner: Runner, input_file: Path, seed: int) -> InputFailure | None:
         """Run the solutions on an input, and return the first failure, if there is one.
 
-        The failure's answer is the only file that is kept. Remove it with `remove_answer`.
+        All their output files are deleted, except the one that `failure.answer` names. The caller
+        must delete that one with `remove_answer`.
         """
         with self.vote(runner, input_file, seed) as vote:
             failure = self.find_failure(vote)
@@ -44,12 +48,16 @@ class FailureFinder(NamedTuple):
             return failure
 
     def find_failure(self, vote: Vote) -> InputFailure | None:
-        """Return the first failure that a vote shows, or None. Raises JudgeError for a JE."""
+        """Return the first failure of a solution on the input of `vote`, or None if there is none.
+
+        Raise JudgeError if a run got JE.
+        """
         if vote.is_skipped:
             return None
         tested_names = {each.name for each in self.selected.tested}
         majority = tuple(each.solution for each in vote.majority)
-        # Ignore the failure of a voter that is not being tested, if two other voters are left.
+        # Some solutions run only to help decide the answer. Ignore a failure of such a solution if
+        # at least two others gave an output.
         enough_left = len(vote.results) - len(vote.failures) >= 2
         for result in map(require_judged, vote.failures):
             if result.solution.name in tested_names or not enough_left:

@@ -42,9 +42,10 @@ def progress(state: StressProgress) -> str:
 
 
 def render(outcome: StressOutcome, view: View, next_command: str) -> str:
-    """Return the report.
+    """Return the text report.
 
-    `next_command` repeats the failure. If there was no failure, it continues the search.
+    `next_command` is a shell command that the report suggests to the user. It repeats the failure,
+    or continues the search if there was none.
     """
     blocks = [view.wrap(_title(outcome))]
     if failure := outcome.failure:

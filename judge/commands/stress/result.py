@@ -14,8 +14,8 @@ _EXCEPTION = rb"\b\w+(?:Error|Exception)\b"
 class InputFailure(NamedTuple):
     """What went wrong on one input: a solution failed, or the solutions disagree."""
 
-    # The failed run. In a disagreement, this is the second group's output compared with the first
-    # group's.
+    # The failed run. If the solutions only disagree, it is a run from the second of `groups`,
+    # judged with the first group's output as the answer.
     result: Result
     # The trusted answer, if there is one, and the solutions that gave it.
     answer: Path | None = None
@@ -38,7 +38,8 @@ class InputFailure(NamedTuple):
         kind = (self.failed_solution, verdict, self.answer is None)
         if verdict is not Verdict.RTE or execution is None:
             return kind
-        # Tiny inputs often cause a different crash, which would hide the crash that was found.
+        # Tell crashes apart. A very small input often causes a different crash, and shrinking must
+        # not replace the crash that was found with that one.
         exception = re.findall(_EXCEPTION, execution.stderr_tail)[-1:]
         return *kind, execution.exit_status, execution.signal, exception
 

@@ -1,4 +1,7 @@
-"""Try one seed in each round, and find the first seed that also fails in fresh processes."""
+"""Search for a failing input. Each round generates one input from a seed, and tests it.
+
+Rounds use quick forked runs, so a failure counts only if it happens again in new processes.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -18,15 +21,15 @@ from judge.testgen.input_source import InputSource
 from judge.testgen.oracle import describe_unfinished
 
 DEFAULT_ROUNDS, DEFAULT_SECONDS = 1000, 20
-# The first inputs are all validated, and after them only one in a few. An input on which anything
-# fails is always validated.
+# Validate each of the first 100 inputs, and then one input in 10. An input on which anything fails
+# is always validated.
 _VALIDATED_AT_FIRST, _THEN_VALIDATE_ONE_IN = 100, 10
 # How many times to try to confirm a failure, because a solution may fail only on some runs.
 _CONFIRM_TRIES = 3
 
 
 class FailingInput(NamedTuple):
-    """An input whose failure was confirmed in fresh processes."""
+    """An input on which a solution failed, also when it was run again in a new process."""
 
     failure: InputFailure
     seed: int
@@ -51,13 +54,15 @@ class StressRounds:
         # The failure or error of each round that had one, by the round's number.
         self._failed_rounds: dict[int, InputFailure | JudgeError] = {}
         self._empty_outputs = EmptyOutputs(finder.oracle)
-        # Why each round was skipped. A reason stays here until all earlier rounds are done.
+        # Why each round was skipped, by the round's number. The skip is counted only when all
+        # earlier rounds have finished.
         self._skip_reasons: dict[int, str] = {}
         self._started = time.monotonic()
         self.unconfirmed: list[int] = []
         # The seeds of the inputs that the reference solution could not finish.
         self.skipped: list[int] = []
-        # The number of finished rounds, counted from the first round and without gaps.
+        # The number of rounds before the first unfinished one. If 0, 1 and 3 have finished, it is
+        # 2.
         self.done = 0
 
     @property
@@ -67,7 +72,10 @@ class StressRounds:
         return StressProgress(self.done, elapsed_s, share)
 
     def search(self, on_progress: Callable[[StressProgress], None]) -> FailingInput | None:
-        """Return the first failure, if any. Raises JudgeError if no round tested anything."""
+        """Run rounds until one fails, and return its input. Return None if the search ends first.
+
+        Raise JudgeError if every input was skipped, because then nothing was tested.
+        """
         pool = self._finder.session.pool
         while self.progress.share < 1:
             self._failed_rounds, self._skip_reasons = {}, {}
@@ -98,7 +106,11 @@ class StressRounds:
         return None
 
     def require_trusted(self, failure: InputFailure) -> None:
-        """Raise JudgeError if the answer is empty, and nothing shows that this is allowed."""
+        """Raise JudgeError if the failure's answer is empty and probably should not be saved.
+
+        That is so if no case has an empty answer, and the solutions have printed nothing on any
+        input.
+        """
         if failure.answer and self._empty_outputs.is_suspicious and is_blank(failure.answer):
             raise JudgeError(
                 "nothing was saved, because the answer is empty; if that is right, add the input "
@@ -139,9 +151,10 @@ class StressRounds:
         return number
 
     def _confirm(self, runner: Runner, number: int) -> FailingInput | None:
-        """Repeat a failed round in fresh processes, and return its failure if it fails again.
+        """Repeat a failed round in new processes, and return its failure if it fails again.
 
-        If the round had an error and now shows no failure, that error is raised.
+        The first try may have ended with a JudgeError instead of a failure. If so, and the repeat
+        finds no failure, raise that error.
         """
         seed = self._first_seed + number
         input_file = self._source.generate(runner, seed, forked=False)

@@ -11,7 +11,7 @@ from judge.testgen.oracle import build_voters, choose_voters, must_pass
 
 
 class SelectedSolutions(NamedTuple):
-    """The solutions that are tested, and the voters that give the answers."""
+    """The solutions that are tested, and the voters: those whose outputs decide the answer."""
 
     tested: tuple[Solution, ...]
     # The reference solution alone, or all that have a vote. With an interactor, this may be empty.
@@ -21,11 +21,11 @@ class SelectedSolutions(NamedTuple):
 def select_solutions(
     problem: Problem, named: bool, all_solutions: Callable[[], tuple[Solution, ...]]
 ) -> SelectedSolutions:
-    """Choose the solutions to test, and the voters.
+    """Choose the solutions to test, and the voters, whose outputs decide the answer.
 
     `named` says whether the user named solutions on the command line. A must-fail solution is
-    tested only if it was named. It has a vote only if it must get TLE or MLE, because its output
-    should still be right.
+    tested only if it was named. It is then also a voter if its expected verdict is TLE or MLE,
+    because such a solution should still print the right output.
     """
     tested = problem.solutions if named else must_pass(problem.solutions)
     if problem.reference or problem.interactor:
@@ -34,8 +34,9 @@ def select_solutions(
     else:
         others = all_solutions() if named and len(must_pass(tested)) < 2 else ()
         voters = choose_voters(problem, (*others, *tested))
-        # A brute force needs a vote. Otherwise, if only one solution must pass, each bug in that
-        # solution would be reported as a failure of the brute force.
+        # A brute force that must get TLE or MLE also votes. Otherwise a single other solution could
+        # decide the answer alone, and each of its bugs would be reported as a WA of the brute
+        # force.
         over_limit = (Verdict.TLE, Verdict.MLE)
         voters += tuple(each for each in tested if each.expectation.required_failure in over_limit)
     selected = SelectedSolutions(tested, voters)
@@ -44,9 +45,10 @@ def select_solutions(
 
 
 def build_selected(session: Session, selected: SelectedSolutions) -> SelectedSolutions:
-    """Build the solutions.
+    """Build the selected solutions, and return those that take part.
 
-    A voter that does not build is left out, unless it is tested or is the reference solution.
+    A solution that only helps to decide the answer is left out if it does not build. The reference
+    solution is never left out.
     """
     selected = selected._replace(voters=build_voters(session, selected.voters, selected.tested))
     _require_comparison(session.problem, selected)

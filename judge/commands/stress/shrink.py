@@ -1,8 +1,9 @@
-"""Shrink the input of a confirmed failure, and then confirm that the smaller input fails too.
+"""Make a failing input smaller, and then confirm that the smaller input really fails.
 
-Shrinking uses forked runs, and a shorter time limit for a TLE, so it can accept an input that does
-not really fail. Some of the inputs that it accepts on the way are therefore kept as "steps". At the
-end, the smallest step that also fails in fresh processes, under the real limits, is reported.
+To be quick, shrinking uses forked runs, and a shorter time limit for a TLE. So an input may seem to
+fail when it does not. For that reason, several of the smaller inputs are kept on the way. They are
+called "steps". At the end, the steps are run in new processes under the real limits, and the
+smallest one that still fails is reported.
 """
 
 import time
@@ -28,19 +29,21 @@ from judge.testgen.shrinking.shrink import Shrunk, shrink
 # While a TLE is shrunk, the solution gets only this share of the time limit. Waiting for the whole
 # limit on each try would take minutes, and a shorter time is enough to see an endless loop.
 _SHORT_LIMIT_SHARE, _MIN_SHORT_LIMIT_S = 0.05, 0.05
-# Even reading a large input takes time, so the share grows to the whole limit at this input size.
+# Even reading a large input takes time. So the short time limit grows with the input's size, and
+# equals the real limit at this size.
 _FULL_LIMIT_BYTES = 4 * MB
-# A try that makes a large input this many times smaller gets the whole time limit. If its TLE were
-# not confirmed later, there would be no steps in between to fall back on.
+# Use the real time limit for a try that makes a large input more than this many times smaller. If
+# the short limit gave a false TLE there, the only input left to report would be the large one.
 _BIG_CUT_RATIO = 3
-# An earlier step is kept only if its size is at most this share of the size of the step before it.
+# Keep only steps that differ enough in size. When a new step is found, it replaces the last one,
+# unless the last one is at most this share of the size of the step before it.
 _STEP_RATIO = 0.8
-# If a TLE still needs a large input, its cause is a slow algorithm and not an endless loop. The
-# short limit has then already made the input too small to get TLE under the real limit. So
-# shrinking stops after this many tries without a new step to keep.
+# If only large inputs get TLE, the solution is slow and not in an endless loop. An input that just
+# exceeds the short limit is then already too small to get TLE under the real limit, and more
+# shrinking is useless. So stop after this many tries that did not add a step.
 _MAX_TRIES_FOR_LARGE_TLE = 40
-# The end of the budget is kept for confirming. It is the time for this many runs, but between these
-# two shares of the budget.
+# The time that is kept for confirming the shrunk input: enough for this many runs, but at least the
+# first share of the budget and at most the second.
 _CONFIRMING_RUNS, _MIN_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
 # After an interrupt, wait this long for the smallest input so far to be confirmed.
 _GRACE_S = 1.0
@@ -57,7 +60,9 @@ class FailureShrinker:
         self, finder: FailureFinder, source: InputSource, found: FailingInput, *, will_save: bool
     ) -> None:
         self.best = self._original = found
-        # Smaller size arguments may give an invalid input, so do not save one without a validator.
+        # Shrinking can lower the numbers in the generator's arguments, which may give an invalid
+        # input. So allow it only if a validator checks the input, or if the input will not be
+        # saved.
         self._lower_arguments = bool(source.validators) or not will_save
         self._source = source
         self._steps: list[bytes] = []
@@ -131,7 +136,7 @@ class FailureShrinker:
             self._finished.set()
 
     def _should_stop(self) -> bool:
-        """Return whether to stop shrinking and start confirming. This is called before each try."""
+        """Return whether to stop trying smaller inputs. This is called before each try."""
         self._tries_since_step += 1
         large_tle = self._slow_solution and self._steps and len(self._steps[-1]) > LARGE_BYTES
         if large_tle and self._tries_since_step > _MAX_TRIES_FOR_LARGE_TLE:
@@ -143,7 +148,7 @@ class FailureShrinker:
         return self._ends_at - time.monotonic()
 
     def _confirming_s(self) -> float:
-        """Return how much of the budget is kept for confirming."""
+        """Return how many seconds to keep at the end, to check that the shrunk input fails."""
         total_s, run_s = self._budget.seconds, self._original.failure.result.time_s
         if self._slow_solution:
             run_s = CUTOFF * self._finder.session.problem.limits.time_s
@@ -168,7 +173,7 @@ class FailureShrinker:
         return notes
 
     def _still_fails(self, runner: Runner, input_file: Path) -> bool:
-        """Return whether a candidate fails like the original input. If so, record it as a step."""
+        """Return whether a smaller input fails like the original. If so, add it to `_steps`."""
         started = time.monotonic()
         failure = self._same_failure(self._with_short_limit(input_file), runner, input_file)
         remove_answer(failure)
@@ -185,7 +190,10 @@ class FailureShrinker:
         return failure is not None
 
     def _with_short_limit(self, input_file: Path) -> FailureFinder:
-        """Return the finder for a candidate. For a TLE, it usually has a shorter time limit."""
+        """Return the FailureFinder with which to test this smaller input.
+
+        If the failure is a TLE, the slow solution usually gets a shorter time limit, to save time.
+        """
         if not self._slow_solution:
             return self._finder
         limit_s = self._finder.session.problem.limits.time_s
@@ -198,9 +206,9 @@ class FailureShrinker:
         return self._finder._replace(short_limit=(self._slow_solution, short_s))
 
     def _confirm_smallest(self, deadline: Deadline) -> None:
-        """Confirm the smallest step that really fails.
+        """Find the smallest input in `_steps` that fails under the real limits, and make it `best`.
 
-        The last step nearly always does, so it is tried first. Then a binary search is used.
+        The last one nearly always fails, so it is tried first. If it passes, use a binary search.
         """
         untried = self._steps
         index = len(untried) - 1

@@ -1,4 +1,7 @@
-"""Render a page from a template, with inline styles and scripts and a strict security policy."""
+"""Render an HTML page from a template, as one file that includes its styles and scripts.
+
+Its Content Security Policy tells the browser to run no other script and to load no other file.
+"""
 
 import base64
 import hashlib
@@ -57,8 +60,8 @@ def render_page(folder: Path, page: str, /, **values: object) -> str:
     environment.filters.update(percent="{:.1%}".format)
     style = _join_files(_STYLES, folder / "static" / f"{page}.css")
     script = _join_files(_SCRIPTS + _GRID_SCRIPTS * has_grid, folder / "static" / f"{page}.js")
-    # If some user's text got past the escaping, this Content Security Policy would still stop it
-    # from running a script or loading anything.
+    # This Content Security Policy is a second defence. If a bug left a user's text unescaped, that
+    # text still could not run a script or load anything.
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -81,5 +84,8 @@ def _join_files(shared_names: tuple[str, ...], own_file: Path) -> Markup:
 
 
 def _hash(text: str) -> str:
-    """Return the hash by which the security policy allows an inline style or script."""
+    """Return the hash of a style or script, in the form that a Content Security Policy uses.
+
+    The browser uses a style or script in the page only if the policy lists its hash.
+    """
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

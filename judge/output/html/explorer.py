@@ -1,4 +1,7 @@
-"""The data for the page's verdict grid and details panel, with a size limit for each kind."""
+"""Build the data for the page's verdict grid, and for the panel that shows one run's details.
+
+Each kind of data, such as pictures, has a size limit, so that the page stays small.
+"""
 
 import base64
 import json
@@ -18,9 +21,9 @@ from judge.output.view import View, short_names
 
 # The size limit for each kind of data, before compression.
 _MAX_BYTES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
-# The number of lines that are kept of a transcript that does not fit.
+# If the whole transcript of an interaction does not fit, the page shows this many last lines.
 _SHORT_TRANSCRIPT_LINES = 20
-# Special part numbers: the value does not exist, or it did not fit in the page.
+# Special indexes into `_Parts`: the value does not exist, or it did not fit in the page.
 _ABSENT, _LEFT_OUT = 0, -1
 
 
@@ -34,7 +37,11 @@ class Explorer(NamedTuple):
 
 
 class _Parts:
-    """A list of values that the data refers to by number, so that each is stored only once."""
+    """The list of values in the page's data, such as times, diffs and pictures.
+
+    The rest of the data refers to a value by its index in this list, so equal values are stored
+    once.
+    """
 
     def __init__(self) -> None:
         self.values: list[object] = [None]
@@ -43,7 +50,10 @@ class _Parts:
         self._bytes_left = dict(_MAX_BYTES)
 
     def add(self, value: object, kind: str | None = None) -> int:
-        """Store a value and return its number. If `kind` is given, its size limit applies."""
+        """Store a value and return its index.
+
+        `kind` names a size limit in `_MAX_BYTES`. If the value does not fit, return `_LEFT_OUT`.
+        """
         if not value:
             return _ABSENT
         text = _json(value)
@@ -63,8 +73,8 @@ class _Parts:
     def transcript(self, transcript: Transcript | None) -> int:
         if transcript is None:
             return _ABSENT
-        # A short transcript counts against the "run" limit, so that long transcripts cannot use up
-        # its space.
+        # Short transcripts use the "run" size limit and not the "transcript" one. So there is room
+        # for them even when long transcripts have used all of theirs.
         if len(transcript.lines) > _SHORT_TRANSCRIPT_LINES:
             number = self.add(excerpts.transcript(transcript), "transcript")
             if number != _LEFT_OUT:
@@ -127,7 +137,8 @@ def _kind(result: Result, solution_result: SolutionResult) -> str:
         return "passed" if result.verdict is Verdict.AC else "unjudged"
     if result.case.name in solution_result.expected_failures:
         return "expected"
-    # A solution that got its required verdict may fail other cases in other ways.
+    # A must-fail solution that got its expected verdict is allowed to fail other cases in other
+    # ways.
     return "allowed" if solution_result.as_expected else "failed"
 
 
@@ -139,9 +150,10 @@ def _run(
     evidence: Evidence,
     view: View,
 ) -> list[int]:
-    """Return a run's part numbers, in the order in which `runAt` in static/data.js reads them.
+    """Store a run's verdict, time and other values in `parts`, and return their indexes.
 
-    Absent parts at the end of the list are dropped.
+    The order must match `runAt` in static/data.js. To save space, `_ABSENT` is removed from the end
+    of the list.
     """
     key = result.solution.name, result.case.name
     time = memory = ""

@@ -1,4 +1,7 @@
-"""Limit the outputs that are kept on disk, and read the start of each file that a page shows."""
+"""Collect the inputs, answers and outputs that the HTML page shows.
+
+Only the start of each file is read. The outputs that wait on disk until then are limited in size.
+"""
 
 import os
 from collections import Counter
@@ -15,7 +18,8 @@ from judge.model.verdict import Verdict
 
 Key = TypeVar("Key")
 
-# The page shows a long start of the most useful files. The others share a fixed number of bytes.
+# The page shows `_LONG_BYTES` of each of the first `_LONG_FILES` files. For the other files,
+# `_SHARED_BYTES` is divided by the number of files, but each gets at least `_SHORT_BYTES`.
 _LONG_FILES, _LONG_BYTES, _SHARED_BYTES, _SHORT_BYTES = 20, 3000, 300_000, 200
 # "first wrong" is the quota for the first wrong output of each solution.
 _QUOTA_BYTES = {"first wrong": 256 * MB, "wrong": 128 * MB, "accepted": 16 * MB}
@@ -24,7 +28,10 @@ _MIN_FILE_BYTES = 2**15
 
 
 class OutputQuota:
-    """Deletes the outputs that exceed a quota, so that --html cannot fill the disk."""
+    """Limits the total size of the outputs kept for the page, so that --html cannot fill the disk.
+
+    `add` deletes a run's output if it does not fit.
+    """
 
     def __init__(self) -> None:
         self._used: Counter[str] = Counter()
@@ -47,8 +54,8 @@ class OutputQuota:
 def most_useful_first(results: Iterable[Result]) -> list[Result]:
     """Sort the results so that the most useful ones for the page come first.
 
-    Each solution's first failure with each verdict comes first, then each second failure, and so
-    on. Accepted runs come last.
+    Every solution's first WA, first TLE and so on come first. Then come the second ones, then the
+    third ones, and so on. Accepted runs come last.
     """
     seen: Counter[tuple[str, Verdict]] = Counter()
 
@@ -78,7 +85,10 @@ def gather_evidence(problem: Problem, results: Sequence[Result], pictures: Pictu
 
 
 def _read_starts(paths: dict[Key, Path]) -> dict[Key, FileStart]:
-    """Read the start of each file, and more of the first files. Skip unreadable files."""
+    """Read the first bytes of each file. Skip unreadable files.
+
+    The files that come first in `paths` are the most useful, so more bytes are read from them.
+    """
     starts: dict[Key, FileStart] = {}
     share = min(_LONG_BYTES, max(_SHORT_BYTES, _SHARED_BYTES // max(1, len(paths))))
     for key, path in paths.items():

@@ -16,7 +16,11 @@ _SIGNATURE = b"<p>Made by judge "
 
 
 class PageFile:
-    """The file that --html names. It is checked before judging, and replaced atomically."""
+    """The file that --html names.
+
+    The constructor checks that it can be written, so that an error shows before the judging starts.
+    The file is replaced in one step, so a browser never sees half a page.
+    """
 
     def __init__(self, path: Path) -> None:
         self._label = f"--html {path}"
@@ -34,7 +38,7 @@ class PageFile:
             temporary.replace(self._path)
 
     def replace_own_page(self, page: str) -> None:
-        """Write a page without results, unless that would replace a file that the user made.
+        """Write a page without results, such as an error page, unless the file is the user's.
 
         A command that fails early, for example in the wrong folder, must not destroy a file.
         """
@@ -57,7 +61,7 @@ class PageFile:
             log.ignored(f"cannot read {self._path}, so it is kept", error)
             return True
         if not content:
-            # It may be an empty answer, or a new source file that the user meant as a solution.
+            # An empty file may be the user's too: an empty answer, or a new source file.
             return self._path.suffix.lower() not in _EXTENSIONS
         return not (content.startswith(_DOCTYPE) and _SIGNATURE in content)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.model.quantities import MB
 
-# There are this many different shapes and colours.
+# A scatter plot shows at most this many solutions, because each needs its own shape and colour.
 MAX_SERIES = 8
 _MAX_TICKS, _MAX_DOTS, _MAX_TOTAL_DOTS, _SIZE_BINS = 6, 120, 2400, 50
 # A log scale cannot show zero, so smaller values are raised to this.
@@ -35,7 +35,10 @@ class Axis(NamedTuple):
 
 
 class Strip(NamedTuple):
-    """One solution's row in a strip plot. Its numbers are positions on the axis."""
+    """One solution's row in a plot that shows its times as dots along a line.
+
+    `summary` and `dots` hold positions on the axis, from 0 to 1.
+    """
 
     name: str
     # The text for a screen reader and for the tooltip.
@@ -47,7 +50,7 @@ class Strip(NamedTuple):
 
 
 class Strips(NamedTuple):
-    """A strip plot: one row for each solution, all on the same axis."""
+    """A plot with one row of dots for each solution, all on the same axis (a "strip plot")."""
 
     axis: Axis
     rows: list[Strip]
@@ -87,7 +90,7 @@ def byte_count(value: float) -> str:
 
 
 def strips(samples: Sequence[tuple[str, Sequence[float]]]) -> Strips | None:
-    """Return a strip plot of each named list of times, or None if there are no times."""
+    """Return a plot with a row of dots for each (name, times), or None if there are no times."""
     samples = [(name, sorted(values)) for name, values in samples if values]
     if not samples:
         return None
@@ -127,7 +130,7 @@ def scatter(series: Sequence[Series]) -> Scatter | None:
 
 
 def _binned(points: Sequence[Point], x_axis: Axis) -> list[Point]:
-    """Replace the points of each small range of sizes with their median."""
+    """Group the points by similar input size, and return one median point for each group."""
     bins: dict[int, list[Point]] = {}
     for point in points:
         bins.setdefault(int(x_axis.position(point[0]) * _SIZE_BINS), []).append(point)
@@ -148,9 +151,9 @@ def _axis(
 
 
 def _ticks(low: float, high: float, units: Sequence[int]) -> list[float]:
-    """Return the values that get a tick.
+    """Return the values to label on an axis from `low` to `high`.
 
-    A short range gets evenly spaced ticks. A longer range gets 1, 2, 5, 10 and so on, or only the
+    A short range gets evenly spaced values. A longer range gets 1, 2, 5, 10 and so on, or only the
     powers of ten if that would be too many.
     """
     if high / low < 6:

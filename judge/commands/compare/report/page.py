@@ -11,7 +11,7 @@ from judge.output.html import plots
 from judge.output.html.document import render_page, results_values
 from judge.output.view import View, short_names
 
-# If the table by case would have more cells, it shows only the main cases, as in a terminal.
+# If the "By case" table would have more cells than this, it shows only a few cases.
 _MAX_CELLS = 3000
 _CURVE_STEPS = 24
 
@@ -23,7 +23,8 @@ def render(comparison: Comparison, evidence: Evidence, view: View) -> str:
     every_case = view.verbose or len(comparison.cases) * (len(variants) + 2) <= _MAX_CELLS
     shared = results_values(problem_result, evidence, view)
     if variants and problem_result.status is not ExitStatus.INTERRUPTED:
-        # The conclusion is about speed; failing variants have lines of their own.
+        # Colour the conclusion by whether there is a winner. Failing variants are listed
+        # separately.
         shared["status"] = "ok" if comparison.fastest else "level"
     totals = [(name, each.total.cpu_s) for name, each in zip(names, variants, strict=True)]
     series = [_growth_series(comparison, *each) for each in enumerate(names[: plots.MAX_SERIES])]

@@ -63,7 +63,10 @@ def _ranking_section(comparison: Comparison, names: list[str]) -> ReportSection:
 
 
 def _without_start_up(comparison: Comparison, variant: Variant) -> str:
-    """Format a variant's median time minus its start-up cost, if that is more than noise."""
+    """Format a variant's median time, minus the time that an empty program would take.
+
+    If the difference is within the noise, say that it is too small to measure.
+    """
     start_up = comparison.start_up(variant)
     if start_up is None:
         return "-"
@@ -146,7 +149,10 @@ def _growth_section(comparison: Comparison, names: list[str]) -> ReportSection:
 
 
 def _group_by_size(cases: Sequence[CaseTiming]) -> list[list[CaseTiming]]:
-    """Group the cases into ranges of input size that are equally wide on a logarithmic scale."""
+    """Group the cases into ranges of input size, such as 1 to 10KB and 10 to 100KB.
+
+    The ranges are equally wide on a logarithmic scale.
+    """
     by_size = sorted(cases, key=lambda each: each.input_bytes)
     logs = [math.log(max(each.input_bytes, 1)) for each in by_size]
     step = max((logs[-1] - logs[0]) / (_SIZE_RANGES - 1), math.log(1.5))

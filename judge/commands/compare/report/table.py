@@ -12,7 +12,7 @@ from judge.output.text import fold, printable, width_of
 from judge.output.view import BOLD, GREEN, RED, YELLOW, View
 
 _NAME_WIDTH = 16
-# tabulate puts two spaces between columns, and makes each two wider than its header.
+# tabulate puts two spaces between columns. A column is also at least two wider than its header.
 _GAP = _HEADER_PADDING = 2
 
 

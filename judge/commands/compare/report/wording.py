@@ -21,7 +21,10 @@ _MAX_FAILING_LINES = 5
 
 
 def fine_duration(seconds: float) -> str:
-    """Format a time with three digits, because `duration` could round a small difference away."""
+    """Format a time with three significant digits, such as `1.23ms`.
+
+    `duration` shows fewer digits for short times, so it could hide a small difference.
+    """
     if seconds >= 0.09995:
         return duration(seconds)
     return f"{seconds * 1000:.{1 if seconds >= 0.009995 else 2}f}ms"
@@ -34,7 +37,10 @@ def byte_count(number: int) -> str:
 
 
 def spread_text(sample: Sample) -> str:
-    """Format half the distance between the quartiles, as a share of the median."""
+    """Format how much the times vary, such as `±1.5%`.
+
+    This is half the distance from the lower to the upper quartile, divided by the median.
+    """
     low, high = sample.quartiles_s
     return f"±{(high - low) / 2 / sample.median_s:.1%}" if len(sample.cpu_s) > 1 else "-"
 
@@ -150,7 +156,10 @@ def _advice(comparison: Comparison) -> str:
 
 
 def _may_hide_difference(comparison: Comparison) -> bool:
-    """Return whether a variant that is not proved slower could still be much slower."""
+    """Return whether a variant that seems as fast as the best could really be much slower.
+
+    That is so if its confidence interval is wide, or if it has no interval yet.
+    """
     ratios = [each.ratio for each in comparison.variants if each.ratio and not each.ratio.is_slower]
     return any(each.interval is None or each.interval[1] > _WIDE_INTERVAL for each in ratios)
 

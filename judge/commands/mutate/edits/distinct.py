@@ -13,7 +13,11 @@ from judge.model.problem import Solution
 
 
 def distinct_edits(source: Source) -> Iterator[Edit]:
-    """Yield the edits in source order, except those that do not compile or give no new bytecode."""
+    """Yield the edits to make mutants from, in source order.
+
+    An edit is skipped if the result does not compile, or if it compiles to the same bytecode as the
+    original or an earlier edit.
+    """
     edits = (edit for node in source.nodes_to_mutate() for edit in edits_at(source, node))
     seen = {None, _fingerprint(source.text)}
     for edit in sorted({*edits, *similar_name_edits(source)}):
@@ -52,7 +56,11 @@ def _fingerprint(text: str) -> bytes | None:
 
 
 def _without_positions(constant: object) -> object:
-    """Convert compiled code to plain values, without the source positions, which edits shift."""
+    """Convert compiled code to plain values that can be compared.
+
+    Line and column numbers are left out. An edit can move the code after it, and two programs that
+    differ only in that way must compare equal.
+    """
     match constant:
         case CodeType():
             names = (constant.co_names, constant.co_varnames, constant.co_freevars)

@@ -1,8 +1,8 @@
-"""Add checks to a mutant that detect endless loops, so that it need not run until the time limit.
+"""Add code to a mutant that detects an endless loop, so that it can stop before the time limit.
 
-A variable controls a loop if it is used in a condition, or to compute another variable that
-controls the loop. If all these variables return to earlier values, the loop never ends. Other
-variables, such as a running total, may keep changing.
+A variable "controls" a loop if it is used in a condition, or to compute another variable that
+controls the loop. If all these variables have the same values as in an earlier iteration, the loop
+never ends. Other variables, such as a running total, may keep changing.
 """
 
 import ast
@@ -21,20 +21,26 @@ _UNSUPPORTED_NODES = (
     *(ast.Yield, ast.YieldFrom, ast.Await, ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef),
     *(ast.ClassDef, ast.Import, ast.ImportFrom, ast.With, ast.Match),
 )
-# A program that uses one of these names may exit successfully while a loop is still running.
+# With threads, processes or signals, a program can exit successfully while one of its loops is
+# still running. So a program that uses one of these names gets no checks.
 _EARLY_EXIT_NAMES = ("signal", "daemon", "_exit", "fork", "multiprocessing")
 _CATCHING_NODES = (ast.Try, ast.TryStar, ast.With)
 
 
 def with_watched_loops(text: str, *, whole_program: bool) -> str | None:
-    """Return `text` with a `LoopWatch` in its `while` loops, or None if no loop can be watched."""
+    """Return the Python program `text` with a check for an endless loop in each `while` loop.
+
+    The check is a call to a `LoopWatch`. Loops that it cannot handle are left unchanged, and if
+    that is all of them, the result is None. `whole_program` is false if the solution has other
+    files too.
+    """
     tree = parse(text)
     nodes = list(ast.walk(tree))
     fields = ("id", "attr", "arg", "name", "module")
     if any(getattr(node, field, None) in _EARLY_EXIT_NAMES for node in nodes for field in fields):
         return None
-    # Any statement can end a loop by raising an exception. The run then fails too, unless the
-    # exception is caught. If it may be caught, every variable counts as controlling the loop.
+    # Any statement can end a loop by raising an exception. If nothing catches it, the mutant fails
+    # anyway. But if it may be caught, any variable could decide whether the loop ends.
     inserter = _WatchInserter(
         not whole_program or any(isinstance(node, _CATCHING_NODES) for node in nodes)
     )
@@ -91,7 +97,10 @@ def _controlling_names(loop: ast.While) -> set[str]:
 
 
 def _diverging_counter(loop: ast.While) -> set[str]:
-    """Return `i` of `while i < n` if `i` only moves away from `n`, so it cannot end the loop."""
+    """Return the loop's counter if it moves in the wrong direction, and otherwise an empty set.
+
+    For example, return {"i"} for `while i < n: i -= 1`. Such a counter can never end the loop.
+    """
     match loop.test:
         case ast.Compare(ast.Name(name), [ast.Lt() | ast.LtE()], [bound]):
             away: type[ast.operator] = ast.Sub

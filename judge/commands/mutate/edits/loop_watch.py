@@ -55,16 +55,18 @@ class LoopWatch:
     def _is_state_visible(self, scope: ChainMap[str, object]) -> bool:
         """Return whether the values of the variables show the whole state of the loop.
 
-        A file, an iterator or a function that the program defines may have hidden state.
+        Some values do not. For example, a file or an iterator looks the same after the loop reads
+        from it, and a function that the program defines may change other variables.
         """
-        # A counter must be a scalar, because `+=` on a list also changes it for other variables.
+        # A counter is a variable that is changed with an operator such as `+=`. It must not be a
+        # list, because other variables may refer to the same list and would change too.
         return all(type(scope.get(name)) in _SCALARS for name in self._counters) and all(
             _is_plain(scope.get(name)) for name in self._controlling + self._others
         )
 
 
 def _is_plain(value: object) -> bool:
-    """Return whether `value` has no hidden state: it is plain data or a pure built-in function."""
+    """Return whether `value` is plain data, such as a list of numbers, or in `_PURE_BUILTINS`."""
     if type(value) in _SCALARS:
         return True
     if isinstance(value, dict) and type(value) in _MAPPINGS:

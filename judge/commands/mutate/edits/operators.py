@@ -1,4 +1,7 @@
-"""The mutation operators that change one node: an operator, a constant, a sign or a statement."""
+"""Make small edits to one node of the syntax tree: an operator, constant, sign or statement.
+
+Each rule for such an edit, such as "replace `+` with `-`", is called a mutation operator.
+"""
 
 import ast
 import re
@@ -24,7 +27,8 @@ _OPERATORS: dict[type[ast.AST], tuple[str, ...]] = {
     ast.And: ("or",),
     ast.Or: ("and",),
 }
-# The first replacement reverses the comparison. The others move its boundary.
+# The first replacement reverses the comparison, as `>` does for `<`. The others make a smaller
+# change, as `<=` does for `<`.
 _COMPARISONS: dict[type[ast.AST], tuple[str, ...]] = {
     ast.Lt: (">", "<="),
     ast.LtE: (">=", "<"),
@@ -49,7 +53,8 @@ _REMOVABLE_STATEMENTS = (
     ast.Delete,
     ast.Raise,
 )
-# A number this large is probably a bound, and a common mistake in a bound is a missing digit.
+# A number this large is probably a limit, such as an array size. A common mistake in a limit is a
+# missing zero, so one mutant divides it by 10.
 _MIN_BOUND = 1000
 
 
@@ -113,7 +118,10 @@ def _replace_operator(
 
 
 def _operand_text(source: Source, node: ast.expr) -> str:
-    """Return an operand's text, with any brackets that it needs to replace the whole expression."""
+    """Return the source text of an operand, so that it can replace the expression that it is in.
+
+    Brackets are kept where they are needed: for the left side of `(a + b) * c`, return `(a + b)`.
+    """
     start, end = source.span(node)
     text = source.text[start:end]
     opened = source.text[:start].rstrip().endswith("(")
@@ -123,7 +131,7 @@ def _operand_text(source: Source, node: ast.expr) -> str:
 
 
 def _similar_constants(value: object) -> list[str]:
-    """Return the source text of the constants that may be written for `value` by mistake."""
+    """Return constants that someone might write instead of `value`, such as "6" and "4" for 5."""
     match value:
         case bool():
             return [str(not value)]

@@ -78,7 +78,10 @@ def _string_edits(source: Source, nodes: list[ast.AST]) -> Iterator[Edit]:
 
 
 def _nodes_in_scope(scope: ast.AST) -> Iterator[ast.AST]:
-    """Yield a scope's nodes in source order, with inner functions but without their bodies."""
+    """Yield the nodes of a module or function, in source order.
+
+    A function that is defined inside it is yielded as one node, without the nodes that it contains.
+    """
     waiting = list(ast.iter_child_nodes(scope))[::-1]
     while waiting:
         node = waiting.pop()
@@ -118,7 +121,10 @@ def _plain_names(targets: Iterable[ast.expr]) -> list[str]:
 
 
 def _shape(value: ast.expr) -> tuple[object, ...]:
-    """Return the structure of an expression, without its variable names and constant values."""
+    """Return the structure of an expression, without its variable names and constant values.
+
+    For example, `a + 1` and `b + 2` have the same shape.
+    """
     called = {node.func for node in ast.walk(value) if isinstance(node, ast.Call)}
     return tuple(
         (

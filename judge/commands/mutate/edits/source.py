@@ -74,7 +74,10 @@ class Source:
         return [child for child in ast.iter_child_nodes(node) if child not in hints]
 
     def _has_right_position(self, field: ast.expr) -> bool:
-        """Check the position of an f-string field, which can be wrong before Python 3.12."""
+        """Return whether Python gives the right position for a `{...}` expression in an f-string.
+
+        Before Python 3.12 the position can be wrong, and an edit would then change the wrong text.
+        """
         try:
             return ast.dump(parse(f"({self.segment(field)})").body[0]) == ast.dump(ast.Expr(field))
         except (SyntaxError, ValueError, IndexError):

@@ -36,9 +36,10 @@ def listing(survivors: Sequence[Survivor], view: View) -> Iterator[str]:
 
 
 def _fit_to_line(mutant: Mutant, room: int) -> tuple[str, str, str, str]:
-    """Return a mutant's prefix, old text, new text and suffix, to be shown on one line.
+    """Return the text before a mutant's change, the old text, the new text and the text after.
 
-    The start of the prefix is cut off if the change would not fit in `room` columns.
+    Each is made ready to show on one line. The start of the line is cut off if the change would not
+    be visible within `room` columns.
     """
     parts = (mutant.prefix.lstrip(), mutant.old, mutant.new, mutant.suffix.rstrip())
     prefix, old, new, suffix = (printable(re.sub(r"\s*\n\s*", " ", part)) for part in parts)

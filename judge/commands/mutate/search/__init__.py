@@ -1,1 +1,1 @@
-"""Search for inputs that kill the surviving mutants, shrink them, and save them as cases."""
+"""For the mutants that pass every case, find inputs that they fail, and shrink and save those."""

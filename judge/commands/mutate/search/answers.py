@@ -1,4 +1,4 @@
-"""Turn a generated input into a case for the mutants, with the oracle's answer."""
+"""Get the answer to a generated input, so that mutants can be judged on it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,7 +33,10 @@ class InputSkipped(Exception):
 
 
 def quick_oracle(session: Session, folders: Sequence[MutantFolder]) -> Oracle:
-    """Return a quick oracle for the search: only these folders' solutions vote, in forked runs."""
+    """Return an oracle that gets answers quickly, from only the solutions in `folders`.
+
+    It runs them in the same way as their mutants: forked from a running Python, if that works.
+    """
     by_name = {folder.solution.name: folder for folder in folders}
 
     def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
@@ -51,13 +54,15 @@ def make_baseline(
     seed: int | None,
     empty: EmptyOutputs | None = None,
 ) -> Baseline:
-    """Get the answer to an input and measure the solutions on it. Every voter must pass it.
+    """Run the oracle's solutions on an input. Return it as a case, with their measurements.
 
-    Raise UntrustedAnswer, InputSkipped or JudgeError if the input cannot become a case.
+    Raise UntrustedAnswer if one of them fails the input, InputSkipped if the reference solution
+    cannot finish it, or JudgeError if a run cannot be judged.
     """
 
     def answer(forked: bool) -> Baseline | UntrustedAnswer:
-        # An input is recorded only once, on the first try.
+        # This function may be called twice for one input. Tell `empty` about it only the first
+        # time.
         record = empty if forked == oracle.forked else None
         return _answer(runner, oracle._replace(forked=forked), input_path, seed, record)
 
@@ -79,7 +84,8 @@ def _answer(
             empty.record(runner, vote)
         results = [*map(require_judged, vote.verdicts())]
         if len(vote.majority) == 1 and not oracle.forked:
-            # With no second voter, only a second run can show that the output varies.
+            # Only one solution gave this answer. Run it again, to check that its output does not
+            # vary.
             results.append(require_judged(vote.judge(vote.majority[0].solution)))
         failure = next((each for each in results if each.verdict is not Verdict.AC), None)
         if failure is None:
@@ -87,7 +93,8 @@ def _answer(
             vote.keep(vote.answer)
             executions = {each.solution.name: each.execution for each in results if each.execution}
             return Baseline(vote.case._replace(answer=vote.answer), executions)
-        # `judge stress` cannot show more about a solution that only disagrees with itself.
+        # With a seed, the report suggests `judge stress`. Give none if the solution fails against
+        # its own output, because that command would show nothing more.
         return UntrustedAnswer(
             _describe_failure(failure, vote),
             None if _disagrees_with_itself(failure, vote) else seed,
@@ -95,7 +102,10 @@ def _answer(
 
 
 def _case(session: Session, input_path: Path, seed: int | None) -> Case:
-    """Make a case named after its seed. An edge input has no seed, so its name quotes the input."""
+    """Make a case for a generated input. Its name, which messages show, is "seed N".
+
+    If no seed gives this input, the name quotes the start of the input instead.
+    """
     name = f"seed {seed}"
     if seed is None:
         text = next(read_chunks(input_path), b"").decode(errors="replace")

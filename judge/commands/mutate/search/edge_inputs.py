@@ -1,6 +1,7 @@
-"""Make edge inputs, by forcing a generator's random choices to the ends of their ranges.
+"""Make "edge inputs", in which the generator's random numbers are the lowest or highest possible.
 
-Off-by-one bugs show on such inputs, and random seeds seldom produce them.
+For example, `randint(1, 100)` is made to return 1 or 100. Off-by-one bugs show on such inputs, and
+random seeds seldom produce them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +13,8 @@ from judge.execution.runner import Runner
 from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.replay import Choice, Replayer, Trace
 
-# A replay clamps each random choice to its range, so these values give the two ends of any range.
+# A value outside the range of a random call is replaced with the nearest value in the range. So
+# these give the highest and the lowest value of any call.
 _ENDS = (2**128, -(2**128))
 
 
@@ -24,9 +26,10 @@ def edge_inputs(
     tries: int,
     is_late: Callable[[], bool],
 ) -> list[Trace]:
-    """Return edge inputs, the shortest first. `input_path` holds the input that `seed` generates.
+    """Run the generator with extreme random numbers, and return its inputs, the shortest first.
 
-    The list is empty unless the generator uses Python's `random` module.
+    `input_path` holds the input that `seed` generates. The generator must use Python's `random`
+    module. Otherwise the list is empty.
     """
     with closing(Replayer(runner, source, seed)) as replayer:
         recorded = replayer.record(input_path.read_bytes())
@@ -38,13 +41,15 @@ def edge_inputs(
 
 
 def _choices_to_replay(recorded: Sequence[Choice]) -> Iterator[tuple[Sequence[Choice], int]]:
-    """Yield lists of random choices to replay, each with the seed for any missing choices.
+    """Yield lists of values that the generator's random calls are made to return.
 
-    First all choices are moved to an end of their range, and then those of one call site at a time.
-    These lists alternate with empty ones, which give inputs with small numbers.
+    Each list comes with a seed, which is used for calls that the list has no value for. First,
+    every call gets its lowest or its highest value. Then only the calls from one place in the
+    source do, and the others keep their `recorded` values. Every second list is empty, which gives
+    an input with small numbers.
     """
-    # With nothing to replay, seed 0 gives the simplest input, and other even seeds give small
-    # numbers.
+    # For an empty list, the seed decides every value. Seed 0 gives the simplest input, and other
+    # even seeds give small numbers.
     small_seeds = count(0, 2)
     sites = list(dict.fromkeys(choice.site for choice in recorded))
     for moved in (set(sites), *({site} for site in sites if len(sites) > 1)):

@@ -1,4 +1,7 @@
-"""Try generated inputs on the surviving mutants, to find an input that kills each of them."""
+"""For each mutant that passes every case, search for a generated input that it fails.
+
+Such an input is said to "kill" the mutant.
+"""
 
 import math
 import time
@@ -27,9 +30,9 @@ _MAX_EDGES = 48
 
 
 class CandidateInput(NamedTuple):
-    """A generated input, with its answer, that is tried on the surviving mutants."""
+    """A generated input with its answer. It is tried on the mutants that have not failed yet."""
 
-    # Its position in the search. A mutant that only a late input kills is hard to kill.
+    # Its position in the search. If a mutant first fails on a late input, its bug is hard to find.
     position: int
     seed: int
     baseline: Baseline
@@ -38,12 +41,15 @@ class CandidateInput(NamedTuple):
 
     @property
     def reported_seed(self) -> int | None:
-        """The seed that generates this input, or None for an edge input."""
+        """The seed to show to the user, or None if the seed alone does not give this input."""
         return None if self.edge else self.seed
 
 
 class InputSearch:
-    """The search for killing inputs. Its results can still be read after an error or interrupt."""
+    """Searches for generated inputs that the mutants fail.
+
+    Its results can still be read after an error or an interrupt.
+    """
 
     def __init__(
         self, session: Session, source: InputSource, survivors: Sequence[RunnableMutant]
@@ -59,9 +65,11 @@ class InputSearch:
         self._deadline = math.inf
 
     def run(self, seed: int, rounds: int | None, on_progress: Callable[[], None]) -> None:
-        """Try the seeds from `seed` on, and then the edge inputs, until every mutant is killed.
+        """Try generated inputs on the mutants, until each has failed one or the search is over.
 
-        If some seeds cause an UntrustedAnswer or a JudgeError, raise the error of the lowest seed.
+        The inputs of `seed`, `seed + 1` and so on come first, and then inputs with extreme values
+        (see `edge_inputs.py`). If several seeds cause an UntrustedAnswer or a JudgeError, raise the
+        error of the lowest seed.
         """
         pool = self._session.pool
         list(pool.map(self._source.check_seeding, [seed]))
@@ -74,12 +82,14 @@ class InputSearch:
                 batch.append(made)
             self._try_batch(batch, on_progress)
             if self._is_late():
-                # Some survivors have not seen all of this batch, so it is not counted.
+                # The time ran out before every mutant was run on the whole batch, so do not count
+                # it.
                 break
             self.rounds += len(batch)
             if not (self.surviving or self._empty_outputs.is_suspicious):
                 return
-            # The first batch is always finished, however slow it is.
+            # The deadline is first set here, so that the first batch always finishes, even if it is
+            # slow.
             self._deadline = math.inf if rounds else started + _SEEDS_S
         self._deadline = math.inf if rounds else time.monotonic() + _EDGES_S
         (edges,) = pool.map(self._make_edges, [seed])
@@ -92,7 +102,11 @@ class InputSearch:
     def _make_candidate(
         self, runner: Runner, seed: int
     ) -> tuple[int, CandidateInput | Exception] | None:
-        """Generate and answer one input. Return any error, so that `run` can raise the first."""
+        """Generate one input and get its answer. Return None if the time is used up.
+
+        An error is returned and not raised. Seeds run in parallel, and this lets `run` raise the
+        error of the lowest seed.
+        """
         if self._is_late():
             return None
         try:
@@ -105,16 +119,17 @@ class InputSearch:
         return seed, CandidateInput(seed, seed, baseline)
 
     def _make_edges(self, runner: Runner, seed: int) -> list[CandidateInput]:
-        """Make the valid edge inputs, with their answers.
+        """Make valid inputs with extreme values (see `edge_inputs.py`), and get their answers.
 
-        An edge input that causes an error is left out and does not stop the search, because it has
-        no seed that the user could investigate with `judge stress`.
+        An input that causes an error is left out and does not stop the search, because it has no
+        seed that the user could investigate with `judge stress`.
         """
         source, candidates, errors = self._source, [], []
         seed_input = source.generate(runner, seed)
         tries = min(self.rounds, _MAX_EDGES)
         edges = edge_inputs(runner, source, seed, seed_input, tries, self._is_late)
-        # Skip one batch of positions, because a batch that was not counted may have used them.
+        # Positions must be unique. Leave a gap, because the last batch of seeds is missing from
+        # `self.rounds` if the time ran out during it.
         for position, edge in enumerate(edges, seed + self.rounds + _MAX_BATCH):
             if self._is_late():
                 break
@@ -134,12 +149,12 @@ class InputSearch:
         return candidates
 
     def _try_batch(self, batch: list[CandidateInput], on_progress: Callable[[], None]) -> None:
-        """Try a batch of inputs on every surviving mutant, and delete the inputs that kill none."""
+        """Try a batch of inputs on the remaining mutants. Delete inputs that no mutant fails."""
         tasks = [(each, batch) for each in self.surviving]
         for _ in self._session.pool.map(self._try_on_mutant, tasks):
             on_progress()
         self.surviving = [each for each in self.surviving if each not in self.first_kills]
-        # Only the originals of the remaining survivors need to answer the next inputs.
+        # From now on, get the answers only from the solutions that still have a mutant to test.
         if folders := [*dict.fromkeys(each.folder for each in self.surviving)]:
             self._oracle = quick_oracle(self._session, folders)
         useful = {candidate.position for candidate in self.first_kills.values()}
@@ -151,7 +166,7 @@ class InputSearch:
     def _try_on_mutant(
         self, runner: Runner, task: tuple[RunnableMutant, list[CandidateInput]]
     ) -> None:
-        """Try the inputs of a batch on one mutant, until one of them kills it."""
+        """Try the inputs of a batch on one mutant, until it fails one of them."""
         mutant, batch = task
         for candidate in batch:
             if self._is_late():

@@ -1,4 +1,4 @@
-"""Turn the inputs that the search found into a few small inputs that kill the same mutants."""
+"""Replace the inputs that the search found with a few small ones that the same mutants fail."""
 
 from collections.abc import Callable, Mapping
 from itertools import count
@@ -26,13 +26,16 @@ from judge.testgen.shrinking.shrink import shrink
 _BUDGET = Budget(tries=600, seconds=20)
 # Shrinking stops sooner once the input is short, because most tries would gain very little.
 _SHORT_BYTES, _TRIES_IF_SHORT = 128, 150
-# An input is shrunk for at most this many mutants at once. A higher number gives fewer inputs, but
-# larger ones.
+# While an input is shrunk, at most this many mutants must keep failing it. A higher number gives
+# fewer inputs, but larger ones.
 _MAX_SHRINK_TARGETS = 4
 
 
 class ConfirmedInput(NamedTuple):
-    """An input that every accepted solution passes and some mutants fail, in fresh processes."""
+    """An input that every accepted solution passes, with the mutants that fail it.
+
+    This was checked in new processes, and not only in the quicker forked runs.
+    """
 
     seed: int | None
     baseline: Baseline
@@ -40,7 +43,7 @@ class ConfirmedInput(NamedTuple):
 
 
 class InputMinimizer:
-    """Shrinks and confirms the killing inputs, and drops those that are not needed.
+    """Shrinks the inputs that mutants fail, checks them again, and drops those not needed.
 
     Its results can still be read after an error or an interrupt.
     """
@@ -50,7 +53,7 @@ class InputMinimizer:
         self.confirmed_inputs: list[ConfirmedInput] = []
         # Why each input was skipped, indexed by its digest, so that no slow input is run twice.
         self.skipped_inputs: dict[bytes, str] = {}
-        # The same reasons, by the mutant that the input would have killed.
+        # The same reasons, for each mutant that seems to fail a skipped input.
         self.skipped_mutants: dict[RunnableMutant, str] = {}
 
     def run(
@@ -58,12 +61,13 @@ class InputMinimizer:
         first_kills: Mapping[RunnableMutant, CandidateInput],
         on_progress: Callable[[int], None],
     ) -> None:
-        """Fill `confirmed_inputs` with small inputs for the mutants.
+        """Fill `confirmed_inputs` with small inputs that the mutants fail.
 
-        `first_kills` must be in source order. Raise UntrustedAnswer or JudgeError if an input
-        cannot be answered.
+        `first_kills` maps each mutant to the first input that it failed. Its mutants must be in
+        source order. Raise UntrustedAnswer or JudgeError if an input gets no reliable answer.
         """
-        # An input for a mutant that was hard to kill often kills the easy ones too.
+        # Start with the mutants that the search took longest to catch. An input that one of them
+        # fails often catches the easier mutants too.
         waiting = sorted(first_kills, key=lambda mutant: -first_kills[mutant].position)
         while waiting:
             on_progress(len(first_kills) - len(waiting))
@@ -74,14 +78,18 @@ class InputMinimizer:
                 self.skipped_mutants[target] = str(reason)
             for each in killed:
                 self.skipped_mutants.pop(each, None)
-            # A mutant that fails only in a forked run, or only sometimes, gets no killing input.
+            # `target` is removed even if it did not fail again. That happens if it fails only in a
+            # forked run, or only sometimes. Such a mutant gets no input.
             waiting = [each for each in waiting[1:] if each not in killed]
         self._drop_redundant()
 
     def _add_input(
         self, candidate: CandidateInput, mutants: list[RunnableMutant]
     ) -> list[RunnableMutant]:
-        """Add a small input for the first of `mutants`, and return the mutants that it kills."""
+        """Shrink an input that `mutants[0]` fails, and add it to `confirmed_inputs`.
+
+        Return all of `mutants` that fail the added input.
+        """
         pool, target = self._session.pool, mutants[0]
         same_solution = [
             each
@@ -95,7 +103,8 @@ class InputMinimizer:
         except InputSkipped:
             if targets == [target]:
                 raise
-            # An input for one mutant may be small enough for the reference.
+            # The shrunk input was too large for the reference solution. It may get smaller if only
+            # one mutant has to keep failing it.
             (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, [target])])
         killed = self._killed_by(baseline, mutants)
         if target not in killed:
@@ -111,8 +120,8 @@ class InputMinimizer:
         """Shrink an input while all the given mutants still fail it, and confirm its answer."""
         candidate, targets = task
         oracle = quick_oracle(self._session, [targets[0].folder])
-        # Confirming these slow mutants at every step would take too long. It is enough that they
-        # exceed the limits of a quick run.
+        # These mutants exceed the tight limits of a quick run. Running them with more time on every
+        # smaller input would take too long, so exceeding the tight limits counts as failing.
         slow = {
             each
             for each in targets
@@ -141,7 +150,8 @@ class InputMinimizer:
                         targets.insert(0, targets.pop(targets.index(mutant)))
                         return False
                 size = input_path.stat().st_size
-                # A run that was stopped by the shrinking deadline proves nothing.
+                # If the time for shrinking ran out, the runs were stopped, so their failures mean
+                # nothing.
                 return not runner.closed
             finally:
                 baseline.case.answer.unlink()
@@ -165,7 +175,7 @@ class InputMinimizer:
         return self._confirm(runner, candidate.baseline.case.input, candidate.reported_seed)
 
     def _confirm(self, runner: Runner, input_path: Path, seed: int | None) -> Baseline:
-        """Answer an input with the full oracle.
+        """Get the final answer to an input, from `self._oracle` and not from the quick oracle.
 
         Raise InputSkipped if the reference solution cannot finish the input.
         """
@@ -196,14 +206,15 @@ class InputMinimizer:
         return [each for each in mutants if each in failing]
 
     def _drop_redundant(self) -> None:
-        """Drop each input if later inputs kill all its mutants.
+        """Drop an input if each mutant that fails it also fails one of the later inputs.
 
         Earlier inputs need not be tried, because these mutants have already passed them.
         """
         for confirmed in self.confirmed_inputs[::-1]:
             later = self.confirmed_inputs[self.confirmed_inputs.index(confirmed) + 1 :]
             moves: list[tuple[ConfirmedInput, list[RunnableMutant]]] = []
-            # Try the first mutant alone first: it is the most likely to need this input.
+            # Start with the mutant that this input was made for. It is the most likely to pass all
+            # later inputs, and then the other mutants need not be run.
             for rest in (confirmed.killed[:1], confirmed.killed[1:]):
                 for other in later:
                     moves.append((other, also_killed := self._killed_by(other.baseline, rest)))
@@ -217,12 +228,15 @@ class InputMinimizer:
 
 
 def _may_fail(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> bool:
-    """Return whether the mutant does not clearly pass a quick run."""
+    """Return whether the mutant fails a quick run, or exceeds the tight limits of that run."""
     return try_quickly(runner, mutant, baseline, watch=False) != "passes"
 
 
 def _try_with_retry(runner: Runner, mutant: RunnableMutant, baseline: Baseline) -> QuickResult:
-    """Do a quick run. Repeat an unclear one, so that a busy machine does not change the result."""
+    """Call `try_quickly`, and call it once more if the result is "unclear".
+
+    On a busy machine, a run can exceed the tight time limit by chance.
+    """
     quick_result = try_quickly(runner, mutant, baseline)
     return try_quickly(runner, mutant, baseline) if quick_result == "unclear" else quick_result
 

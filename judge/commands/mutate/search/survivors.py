@@ -1,4 +1,8 @@
-"""Run the whole search: find inputs that kill the surviving mutants, shrink them and save them."""
+"""Run the whole search for missing cases.
+
+For the survivors (the mutants that pass every case), find inputs that they fail. Then shrink these
+inputs, and save them as cases if the user asked for that.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
@@ -45,7 +49,7 @@ class SearchRequest(NamedTuple):
 
 
 class SearchPrograms(NamedTuple):
-    """The built programs that generate inputs and answer them."""
+    """The programs that the search runs: those that make inputs, and those that give answers."""
 
     source: InputSource
     oracle: Oracle
@@ -74,7 +78,7 @@ def search_survivors(
     request: SearchRequest,
     show: Callable[[MutateProgress], None],
 ) -> MutationResult:
-    """Search for killing inputs, and return `mutation` with the results added."""
+    """Search for inputs that the `survivors` fail, and return `mutation` with the results added."""
     session, source = programs.oracle.session, programs.source
     found = dict(survivors)
     search = minimizer = early_stop = None

@@ -1,1 +1,1 @@
-"""`judge run --watch`: notice what changed, and judge only the runs that depend on it."""
+"""`judge run --watch`: when a file changes, repeat only the runs that depend on that file."""

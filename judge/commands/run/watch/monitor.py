@@ -19,7 +19,11 @@ _POLL_MS = 2000
 
 
 class Monitor:
-    """Calls `on_wake(True)` after a file event, and `on_wake(False)` after a while without one."""
+    """Watches folders for file changes, and calls `on_wake` from a background thread.
+
+    The argument is True if the system reported a change. After `_POLL_MS` with no report it is
+    False, so that the caller can check the files itself.
+    """
 
     def __init__(self, on_wake: Callable[[bool], None]) -> None:
         self._on_wake = on_wake

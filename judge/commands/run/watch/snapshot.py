@@ -20,7 +20,8 @@ from judge.model.problem import Problem
 # if the file does not exist.
 Stamp = tuple[int, ...]
 
-# Some file systems store times with this resolution, so a quick second write may keep the stamp.
+# Some file systems store times in steps this large. A second write within that time may leave the
+# file's metadata unchanged.
 _TIME_RESOLUTION_NS = 2 * 10**9
 _MAX_FOLDERS = 1000
 
@@ -30,7 +31,8 @@ class FileState(NamedTuple):
 
     stamp: Stamp
     digest: bytes
-    # Whether the file was old enough that the next write is sure to change the stamp.
+    # Whether an unchanged `stamp` proves that the content is unchanged. It does not if the file had
+    # only just been written (see `_TIME_RESOLUTION_NS`).
     trust_stamp: bool
 
 
@@ -49,9 +51,10 @@ class Snapshot(NamedTuple):
     taken_ns: int
 
     def with_dependencies(self) -> "Snapshot":
-        """Return this snapshot, updated with the files that later builds were found to use.
+        """Return this snapshot, plus the files that builds have used since it was taken.
 
-        Finding a new dependency does not count as a change, so it does not start a new round.
+        An example is a header that a solution includes. Learning about such a file does not count
+        as a change, so it does not cause the problem to be judged again.
         """
         if not isinstance(self.problem, Problem):
             return self
@@ -62,7 +65,7 @@ class Snapshot(NamedTuple):
             log.ignored("cannot update the list of watched files", error)
             return self
         files = {path: self.files.get(path) or self._first_state(path) for path in paths}
-        # A file that is no longer used stays if it has changed, so that the change is noticed.
+        # Keep a file that no build uses any more if it has changed, so that the change is noticed.
         dropped = {path: state for path, state in self.files.items() if path not in files}
         files |= {path: state for path, state in dropped.items() if state.stamp != _stamp(path)}
         return self._replace(
@@ -75,7 +78,10 @@ class Snapshot(NamedTuple):
         return [path for path in now | then if now.get(path) != then.get(path)]
 
     def written_since(self, earlier: "Snapshot") -> set[Path]:
-        """Return the files of `earlier` that were written since, even if the edit was undone."""
+        """Return the files that something wrote to after the snapshot `earlier` was taken.
+
+        This includes a file that was changed and then changed back.
+        """
         return {
             path
             for path, state in earlier.files.items()
@@ -104,7 +110,7 @@ class Snapshot(NamedTuple):
         return FileState((), b"unknown", trust_stamp=False) if is_newer else state
 
     def _load_fingerprint(self) -> str:
-        """Return a fingerprint of what loading gave: the problem or the error, and the notes."""
+        """Return a hash of the loaded problem (or the error from loading it) and of its notes."""
         problem = self.problem
         return fingerprint(problem if isinstance(problem, Problem) else str(problem), self.notes)
 
@@ -127,7 +133,7 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
         program_files = _program_files(problem, folders)
         paths = files_of(problem, program_files)
     except (JudgeError, OSError) as error:
-        # The user may fix the error in any file that was watched before, so keep watching them.
+        # Keep watching the same files as before, because the user may fix the error in any of them.
         problem, paths = error, list(known)
     files |= {path: _state(path, known.get(path)) for path in dict.fromkeys(paths)}
     return Snapshot(
@@ -149,7 +155,10 @@ def _program_files(problem: Problem, folders: list[Path]) -> dict[str, list[Path
 
 
 def _parent_folders(files: dict[Path, FileState]) -> dict[Path, Stamp]:
-    """Return the stamps of the folders that hold the files or the targets of their links."""
+    """Return the metadata of each folder that holds one of the files.
+
+    For a symbolic link, the folder of the file that it points to is included too.
+    """
     links = (Path(os.path.realpath(path)) for path in files if os.path.islink(path))
     return {folder: _stamp(folder) for folder in {path.parent for path in (*files, *links)}}
 

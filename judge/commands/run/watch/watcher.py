@@ -1,4 +1,4 @@
-"""Judge a problem again after each change, and reuse the results that are still valid."""
+"""Judge a problem again after each change. A result is reused if nothing it depends on changed."""
 
 import tempfile
 import threading
@@ -26,9 +26,10 @@ class Outdated(Exception):
 
 
 class Watcher:
-    """A context manager that keeps results from one round of judging to the next.
+    """Judges a problem again after each change, and reuses the results of unaffected runs.
 
-    In each round, call `load` and then `judge`. Call `wait` between rounds.
+    Use it as a context manager. Call `load`, `judge` and `wait`, in that order, in a loop. One pass
+    of that loop is called a round.
     """
 
     def __init__(self, selection: Selection) -> None:
@@ -37,7 +38,7 @@ class Watcher:
         self._maybe_changed = threading.Event()
         self._monitor = Monitor(self._on_wake)
         self._pool: Pool | None = None
-        # What the last round found. All three are indexed by fingerprints.
+        # What the last round found. Each key is a hash of everything that the value depends on.
         self._results = ResultStore()
         self._validations: Validations = {}
         self._time_limits: dict[str, float] = {}
@@ -55,7 +56,7 @@ class Watcher:
             self._outputs.cleanup()
 
     def load(self, note: Callable[[str], None]) -> Problem:
-        """Return the problem of the latest snapshot, or raise the error that loading it gave."""
+        """Return the problem as it was loaded after the last change. If loading failed, raise."""
         snapshot = self._snapshot
         self._monitor.follow(frozenset(snapshot.folders))
         for each in snapshot.notes:
@@ -63,7 +64,8 @@ class Watcher:
         problem = snapshot.problem
         if not isinstance(problem, Problem):
             raise problem
-        # Do not derive the time limit again if the timed runs would be the same.
+        # Some problems compute their time limit from the solutions' times. Reuse that limit if
+        # nothing that it depends on has changed.
         time_s = problem.time_limit_rule and self._time_limits.get(
             _fingerprints(snapshot, 0).time_limit
         )
@@ -105,7 +107,8 @@ class Watcher:
         written = self._snapshot.written_since(before)
         results = session.results.get_all(session.problem, mode)
         self.new_runs += len(results) - reused
-        # A run may have seen a `written` file in any state, so its result must never match again.
+        # A `written` file changed during the judging, so we do not know which content a run saw.
+        # Results that depend on it must not be reused.
         fingerprints = _fingerprints(before, time_s, doubtful=written)
         self._results = ResultStore(fingerprints)
         for result in self._keep_outputs(results, session.pool.workspace):
@@ -129,7 +132,11 @@ class Watcher:
             self._update_snapshot()
 
     def _keep_outputs(self, results: list[Result], workspace: Path) -> Iterator[Result]:
-        """Give the results' outputs paths that outlast the session, and delete older outputs."""
+        """Yield the results, with their output files linked into a folder of the watcher's own.
+
+        The session's `workspace` is deleted after each round, but a later round may reuse a result.
+        Outputs that no result uses any more are deleted.
+        """
         if self._outputs:
             for path in {*Path(self._outputs.name).glob("*")} - {each.output for each in results}:
                 path.unlink(missing_ok=True)
@@ -156,7 +163,11 @@ class Watcher:
             self.changed += [name] * (name not in self.changed)
 
     def _on_wake(self, got_event: bool) -> None:
-        """Wake `wait` if something may have changed. Abort the round if a file was written."""
+        """Handle a call from the monitor's thread. `got_event` says whether a change was reported.
+
+        If something may have changed, let the `wait` method continue. If a file was written while
+        the problem is being judged, stop the judging.
+        """
         snapshot, pool = self._snapshot, self._pool
         outdated = (pool or not got_event) and snapshot.is_outdated()
         if got_event or outdated or snapshot.has_changed_folders():
@@ -168,7 +179,11 @@ class Watcher:
 def _fingerprints(
     snapshot: Snapshot, time_s: float, doubtful: Container[Path] = ()
 ) -> Fingerprints:
-    """Fingerprint the snapshot's problem. A part that uses a `doubtful` file never matches."""
+    """Return hashes of everything that each result depends on, to decide which can be reused.
+
+    The content of a file in `doubtful` counts as unknown, so a result that depends on it is never
+    reused.
+    """
     assert isinstance(snapshot.problem, Problem)
     digests = {path: state.digest for path, state in snapshot.files.items() if path not in doubtful}
     return fingerprint_problem(snapshot.problem, time_s, snapshot.program_files, digests)
