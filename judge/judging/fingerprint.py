@@ -127,9 +127,10 @@ def _files_in(folders: Iterable[Path]) -> list[Path]:
 
 
 def _shared_settings(problem: Problem) -> Problem:
-    """Clear the fields of a problem that do not affect every run.
+    """Return the problem with only the settings that affect every run, such as the limits.
 
-    A new field of `Problem` is part of every solution's fingerprint until it is listed here.
+    The other fields are cleared. So a new field of `Problem` is part of every solution's
+    fingerprint, unless it is cleared here.
     """
     return problem._replace(
         name="",

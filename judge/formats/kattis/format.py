@@ -29,7 +29,8 @@ class KattisFormat(Format):
     validators_location = "input_validators"
     answer_extensions = (".ans",)
     case_settings_extensions = (".yaml", ".files")
-    # A package is also used on judges that do not normalize its files.
+    # Other judges use the package's files without normalizing them, so an input must be valid
+    # exactly as it is saved.
     validates_saved_inputs = True
 
     def __init__(self, files: PackageFiles, metadata: Metadata) -> None:
@@ -41,7 +42,10 @@ class KattisFormat(Format):
         )
 
     def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
-        """Copy the program if it needs constants or included files. The package is not changed."""
+        """Return the program with its `{{constants}}` filled in and its files from include/ added.
+
+        Any change is made in a copy of the program, never in the package.
+        """
         own = _files_of(program.path)
         folders = dict(self.includes) if is_solution else {}
         folder = folders.get(format_code(program.language)) or folders.get("default")
@@ -118,7 +122,8 @@ def _fill_in_constants(path: Path, constants: dict[str, str]) -> bytes | None:
 def _is_stdlib_shadowed(program: Program) -> bool:
     """Return whether a file beside a Python program has the name of a standard module.
 
-    Submissions are independent, so one must not import another that is called `random.py`.
+    For example, if another submission is called random.py, `import random` would load that
+    submission. The program must then run from a copy in another folder.
     """
     if program.path.is_dir() or program.language.family != "python":
         return False

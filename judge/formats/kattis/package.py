@@ -96,7 +96,8 @@ def _select_solutions(
 ) -> tuple[Solution, ...]:
     solutions = submissions.select(selection, note)
     if selection.unfinished and not (selection.solutions or selection.keep_load_failures):
-        # A command that makes cases does not judge the package, so the other solutions are enough.
+        # A command that only makes cases does not need every submission, so it can go on without
+        # those that cannot be judged.
         if refused := [each.name for each in solutions if each.load_failure]:
             note(f"left out, because `judge run` cannot judge them: {short_list(refused, 10)}")
         solutions = tuple(each for each in solutions if not each.load_failure)
