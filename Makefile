@@ -21,7 +21,7 @@ check compare stress mutate: $(READY)
 test: $(READY)-test
 	@$(BIN)/python -m pytest --numprocesses auto -m 'not slow' $(ARGS)
 
-test-all: $(READY)-test
+test-all: $(READY)-test $(READY)-browsers
 	@$(BIN)/python -m pytest --numprocesses auto $(ARGS)
 
 lint: $(READY)-lint
@@ -54,6 +54,6 @@ $(READY): pyproject.toml
 	@$(INSTALL) . >&2
 	@touch $@
 
-$(READY)-test $(READY)-lint: $(READY)-%: $(READY)
+$(READY)-test $(READY)-browsers $(READY)-lint: $(READY)-%: $(READY)
 	@$(INSTALL) '.[$*]' >&2
 	@touch $@

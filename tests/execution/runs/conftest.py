@@ -1,6 +1,7 @@
 """Run each test in all three modes: as a fresh process, forked, and in the sandbox.
 
-A test can choose its modes with `@pytest.mark.only(...)`.
+A test can choose its modes with `@pytest.mark.only(...)`. `make test` runs only the first mode of
+each test, and `make test-all` runs them all.
 """
 
 import pytest
@@ -15,7 +16,9 @@ def pytest_generate_tests(metafunc):
         "mode" in each.args[0] for each in parametrized
     ):
         only = metafunc.definition.get_closest_marker("only")
-        metafunc.parametrize("mode", only.args if only else MODES)
+        first, *others = only.args if only else MODES
+        slow = (pytest.param(mode, marks=pytest.mark.slow) for mode in others)
+        metafunc.parametrize("mode", [first, *slow])
 
 
 @pytest.fixture

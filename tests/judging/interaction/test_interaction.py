@@ -7,7 +7,7 @@ import pytest
 from dialogues import GUESSING, RACES, RIGHT, set_up
 from support import finish, is_alive, linux_only, needs, skip_without_sandbox, wait_until
 
-# `make test ARGS='tests/judging/interaction -k race' RACE_REPEATS=100` is the thorough test.
+# The thorough test is `make test-all ARGS='tests/judging/interaction -k race' RACE_REPEATS=100`.
 REPEATS = int(os.environ.get("RACE_REPEATS", "2"))
 both_protocols = pytest.mark.parametrize("protocol", ["kattis", "testlib"])
 

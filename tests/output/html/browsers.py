@@ -35,9 +35,7 @@ def _installed(*names):
 def started_chromium():
     """Yield Playwright's browser, or skip the test."""
     program = _installed("chromium", "chromium-browser")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_CHROMIUM_FLAGS.split())
 
 

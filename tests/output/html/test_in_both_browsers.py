@@ -242,8 +242,17 @@ def test_error_page_shows_the_error(tab, problem):
 
 def test_interaction_is_shown_whole_and_a_later_crash_is_labelled(tab, problem):
     problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
-    problem.write("ask.py", "for n in range(40): print(f'<{n}>', flush=True); input()\nexit(43)")
-    problem.solution("for _ in range(50): print('got', input(), flush=True)")
+    # A rejected solution is killed, so the interactor waits until the stack trace is printed.
+    crashed = str(problem.path / "crashed")
+    problem.write(
+        "ask.py",
+        "import os\nfor n in range(40): print(f'<{n}>', flush=True); input()\nos.close(1)\n"
+        f"while not os.path.exists({crashed!r}) and os.times().user < 10: pass\nos._exit(43)",
+    )
+    problem.solution(
+        f"import atexit; atexit.register(open, {crashed!r}, 'w')\n"
+        "for _ in range(50): print('got', input(), flush=True)"
+    )
     tab.open(judge_to_page(problem))
     assert tab.selected == "WA main on 1"
     assert tab.texts(".transcript tr") == [

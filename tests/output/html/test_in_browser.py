@@ -6,7 +6,6 @@ import re
 import pytest
 from browsers import started_chromium
 from fake_results import large_page
-from playwright.sync_api import expect
 from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
 from judge.output.html import explorer
