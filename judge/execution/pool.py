@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sized
+from collections.abc import Callable, Generator, Iterable, Sequence, Sized
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -153,9 +153,22 @@ class Pool:
             if turn:
                 turn.end()
 
-    def call(self, work: Callable[[Runner, *Arguments], Outcome], *args: *Arguments) -> Outcome:
-        """Call `work(runner, *args)` on one runner, and return its outcome."""
-        (outcome,) = self.map(lambda runner, _: work(runner, *args), [None])
+    def map_in_order(
+        self, work: Callable[[Runner, Task], Outcome], tasks: Sequence[Task]
+    ) -> list[Outcome]:
+        """Do all the tasks in parallel, and return their outcomes in the order of the tasks."""
+        indexes = range(len(tasks))
+        outcomes = dict(self.map(lambda runner, i: (i, work(runner, tasks[i])), indexes))
+        return [outcomes[index] for index in indexes]
+
+    def call(
+        self, work: Callable[[Runner, *Arguments], Outcome], *args: *Arguments, alone: bool = False
+    ) -> Outcome:
+        """Call `work(runner, *args)` on one runner, and return its outcome.
+
+        With `alone`, the call first waits until no other task is running.
+        """
+        (outcome,) = self.map(lambda runner, _: work(runner, *args), [None], alone=alone)
         return outcome
 
     def abort(self, error: Exception) -> None:

@@ -119,16 +119,17 @@ def _draw(session: Session, calls: list[_Call]) -> dict[_Call, PictureOrError]:
     visualizer = session.helper(session.problem.visualizer)
     deadline = time.monotonic() + _BUDGET_S
 
-    def draw(runner: Runner, call: _Call) -> tuple[_Call, PictureOrError | None]:
+    def draw(runner: Runner, call: _Call) -> PictureOrError | None:
         if time.monotonic() > deadline:
-            return call, None
+            return None
         try:
-            return call, draw_picture(runner, visualizer, call.case, call.output)
+            return draw_picture(runner, visualizer, call.case, call.output)
         except (JudgeError, OSError) as error:
             log.ignored(f"no picture for the case {call.case.name}", error)
-            return call, str(error)
+            return str(error)
 
-    return {call: drawing for call, drawing in session.pool.map(draw, calls) if drawing}
+    drawings = session.pool.map_in_order(draw, calls)
+    return {call: drawing for call, drawing in zip(calls, drawings, strict=True) if drawing}
 
 
 def _parse_picture(svg: bytes) -> Picture:

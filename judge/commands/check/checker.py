@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge.checkers.grader import check_output
 from judge.checkers.protocols import ACCEPTING_STATUS
 from judge.checkers.tolerance import large_tolerances
-from judge.commands.check.result import CheckSection, Finding, Kind
+from judge.commands.check.result import CheckSection, Finding
 from judge.execution.runner import Runner
 from judge.files.chunks import read_chunks
 from judge.judging.session import Session
@@ -62,7 +62,9 @@ def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Che
     problem, checker = session.problem, session.problem.checker
     if tolerances := large_tolerances(problem):
         findings = (
-            Finding(_kind(is_certain=each.is_relative), each.file, each.message)
+            Finding(
+                "accepts_wrong" if each.is_relative else "may_accept_wrong", each.file, each.message
+            )
             for each in tolerances
         )
         yield CheckSection("checker", "", tuple(findings))
@@ -70,12 +72,11 @@ def check_checker(session: Session, valid_cases: Sequence[Case]) -> Iterator[Che
     # solution's, so it is allowed to assume that the output is well formed.
     if isinstance(checker, ProtocolProgram) and valid_cases and not problem.interactor:
         cases = _small_cases(valid_cases)
-        trials = session.pool.map(
+        trials = session.pool.map_in_order(
             lambda runner, wrong: _try_wrong_output(runner, session, wrong, cases), _WRONG_OUTPUTS
         )
-        in_order = sorted(trials, key=lambda trial: _WRONG_OUTPUTS.index(trial.wrong))
         ok_message = f"{checker.program.name} rejects empty and garbled outputs"
-        yield CheckSection("checker", ok_message, tuple(_findings(checker, in_order)))
+        yield CheckSection("checker", ok_message, tuple(_findings(checker, trials)))
 
 
 def _small_cases(cases: Sequence[Case]) -> list[Case]:
@@ -127,24 +128,20 @@ def _findings(checker: ProtocolProgram, trials: Sequence[_CheckerTrial]) -> Iter
             f"({short_list(always[0].accepted)}); in the {checker.protocol} protocol, "
             f"exit with {status} only for a correct output"
         )
-        yield Finding(_kind(is_certain=True), name, message)
+        yield Finding("accepts_wrong", name, message)
     # This is only a warning, because on some cases an empty or short output may be correct.
     if sometimes := [each for each in trials if each.accepted and each.rejected]:
         message = (
             f"accepts {_descriptions(sometimes)} on some cases "
             f"({short_list(sometimes[0].accepted)}); fix it, unless that output is correct there"
         )
-        yield Finding(_kind(is_certain=False), name, message)
+        yield Finding("may_accept_wrong", name, message)
     if crashes := [each for each in trials if each.crash]:
         message = (
             f"fails on {_descriptions(crashes)}, so a solution gets JE where it should get WA; "
             f"{crashes[0].crash}"
         )
         yield Finding("checker_crash", name, message)
-
-
-def _kind(*, is_certain: bool) -> Kind:
-    return "accepts_wrong" if is_certain else "may_accept_wrong"
 
 
 def _descriptions(trials: Sequence[_CheckerTrial]) -> str:

@@ -60,16 +60,16 @@ def _try_generator(
 ) -> None:
     source = InputSource(session, validators=validators)
 
-    def try_seed(runner: Runner, seed: int) -> tuple[int, GeneratorError | None]:
+    def try_seed(runner: Runner, seed: int) -> GeneratorError | None:
         try:
             # If the validator itself fails, that is not an error in the generator.
             with log.ignoring(f"the validator failed on seed {seed}", ValidatorError):
                 source.require_valid(runner, source.generate(runner, seed), seed)
         except GeneratorError as error:
-            return seed, error
-        return seed, None
+            return error
+        return None
 
-    for _seed, failure in sorted(session.pool.map(try_seed, _SEEDS)):
+    for failure in session.pool.map_in_order(try_seed, _SEEDS):
         if failure:
             raise failure
     session.pool.call(source.check_seeding, _SEEDS[0])

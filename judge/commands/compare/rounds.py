@@ -38,7 +38,7 @@ class TimingRecord:
     def add(self, case_index: int, result: Result) -> None:
         if result.verdict is not Verdict.AC or result.execution is None:
             remark = f"in timed round {len(self.cpu_s[case_index]) + 1}, after passing before"
-            self.failure = result._replace(message=f"{result.message}; {remark}")
+            self.failure = result.with_remark(remark)
             return
         self.cpu_s[case_index].append(max(result.execution.cpu_s, _MIN_CPU_S))
         self.idle_s[case_index].append(result.execution.idle_s)
@@ -101,5 +101,4 @@ class TimingRounds:
         if record.failure is None:
             session = self._session
             run = session.plan(record.solution, session.problem.cases[case_index], keep=self._keep)
-            (outcome,) = session.pool.map(attempt, [run], alone=True)
-            record.add(case_index, outcome.result)
+            record.add(case_index, session.pool.call(attempt, run, alone=True).result)

@@ -90,7 +90,7 @@ class StressRounds:
             if self._failed_rounds:
                 self.done = min(self._failed_rounds)
                 # Confirm with nothing else running, because other runs can make a run seem slower.
-                (found,) = pool.map(self._confirm, [self.done], alone=True)
+                found = pool.call(self._confirm, self.done, alone=True)
                 self.done += 1
                 if found:
                     self._warn_about_empty_answer()

@@ -93,8 +93,7 @@ class FailureShrinker:
         try:
             session.note(self._start_message())
             on_size(self._original.input.stat().st_size)
-            (notes,) = session.pool.map(self._shrink_and_confirm, [self._original], alone=True)
-            for note in notes:
+            for note in session.pool.call(self._shrink_and_confirm, self._original, alone=True):
                 session.note(note)
         except KeyboardInterrupt:
             self._stop.set()

@@ -36,7 +36,7 @@ def stress_test(
     """
     source = InputSource(session, request.generator_arguments)
     finder = FailureFinder(session, build_selected(session, request.selected))
-    list(session.pool.map(source.check_seeding, [request.first_seed]))
+    session.pool.call(source.check_seeding, request.first_seed)
 
     rounds = StressRounds(finder, source, request.first_seed, request.rounds)
     found, status = None, ExitStatus.OK

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from judge.execution.helper_programs import HELPER_LIMITS, HelperError
 from judge.execution.pool import Pool
-from judge.execution.runner import Runner
 from judge.languages.building.commands import BuildJob, run_command
 from judge.model.problem import Problem
 from judge.model.program import Build, BuildFailure, Helper, Program
@@ -28,20 +27,15 @@ def build_programs(
     `helpers` never use the sandbox.
     """
     jobs = [BuildJob(each, problem, problem.limits.memory_bytes, sandboxed) for each in programs]
-    jobs += [BuildJob(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
-    if not any(job.sandboxed or job.program.language.build for job in jobs):
-        return [run_command(job) for job in jobs]
+    helper_jobs = [BuildJob(each, problem, HELPER_LIMITS.memory_bytes, False) for each in helpers]
+    if not any(job.sandboxed or job.program.language.build for job in jobs + helper_jobs):
+        return [run_command(job) for job in jobs + helper_jobs]
     # Imported here so that a problem with nothing to compile starts faster.
     from judge.languages.building.builder import Builder
 
-    builder = Builder()
-
-    def build(runner: Runner, index: int) -> tuple[int, Build]:
-        return index, builder.build(runner, jobs[index])
-
     # Start with the helper programs, because one that uses testlib takes the longest to build.
-    builds = dict(pool.map(build, [*range(len(programs), len(jobs)), *range(len(programs))]))
-    return [builds[index] for index in range(len(jobs))]
+    builds = pool.map_in_order(Builder().build, helper_jobs + jobs)
+    return builds[len(helpers) :] + builds[: len(helpers)]
 
 
 def watched_files(problem: Problem, program: Program) -> list[Path]:

@@ -6,6 +6,7 @@ Such an input is said to "kill" the mutant.
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from judge import log
@@ -72,11 +73,11 @@ class InputSearch:
         error of the lowest seed.
         """
         pool = self._session.pool
-        list(pool.map(self._source.check_seeding, [seed]))
+        pool.call(self._source.check_seeding, seed)
         started = time.monotonic()
         for seeds in _batches(range(seed, seed + (rounds or DEFAULT_ROUNDS))):
             batch = []
-            for _, made in sorted(filter(None, pool.map(self._make_candidate, seeds))):
+            for made in filter(None, pool.map_in_order(self._make_candidate, seeds)):
                 if isinstance(made, Exception):
                     raise made
                 batch.append(made)
@@ -92,16 +93,14 @@ class InputSearch:
             # slow.
             self._deadline = math.inf if rounds else started + _SEEDS_S
         self._deadline = math.inf if rounds else time.monotonic() + _EDGES_S
-        (edges,) = pool.map(self._make_edges, [seed])
+        edges = pool.call(self._make_edges, seed)
         self._empty_outputs.require_output()
         self._try_batch(edges, on_progress)
 
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _make_candidate(
-        self, runner: Runner, seed: int
-    ) -> tuple[int, CandidateInput | Exception] | None:
+    def _make_candidate(self, runner: Runner, seed: int) -> CandidateInput | Exception | None:
         """Generate one input and get its answer. Return None if the time is used up.
 
         An error is returned and not raised. Seeds run in parallel, and this lets `run` raise the
@@ -115,8 +114,8 @@ class InputSearch:
             baseline = make_baseline(runner, self._oracle, input_path, seed, self._empty_outputs)
         except (UntrustedAnswer, JudgeError) as error:
             log.ignored(f"seed {seed} failed in the search", error)
-            return seed, error
-        return seed, CandidateInput(seed, seed, baseline)
+            return error
+        return CandidateInput(seed, seed, baseline)
 
     def _make_edges(self, runner: Runner, seed: int) -> list[CandidateInput]:
         """Make valid inputs with extreme values (see `edge_inputs.py`), and get their answers.
@@ -150,8 +149,7 @@ class InputSearch:
 
     def _try_batch(self, batch: list[CandidateInput], on_progress: Callable[[], None]) -> None:
         """Try a batch of inputs on the remaining mutants. Delete inputs that no mutant fails."""
-        tasks = [(each, batch) for each in self.surviving]
-        for _ in self._session.pool.map(self._try_on_mutant, tasks):
+        for _ in self._session.pool.map(partial(self._try_on_mutant, batch), self.surviving):
             on_progress()
         self.surviving = [each for each in self.surviving if each not in self.first_kills]
         # From now on, get the answers only from the solutions that still have a mutant to test.
@@ -164,10 +162,9 @@ class InputSearch:
                 candidate.baseline.case.answer.unlink()
 
     def _try_on_mutant(
-        self, runner: Runner, task: tuple[RunnableMutant, list[CandidateInput]]
+        self, batch: list[CandidateInput], runner: Runner, mutant: RunnableMutant
     ) -> None:
         """Try the inputs of a batch on one mutant, until it fails one of them."""
-        mutant, batch = task
         for candidate in batch:
             if self._is_late():
                 return

@@ -99,26 +99,25 @@ class InputMinimizer:
         failing = self._killed_by(candidate.baseline, same_solution, _may_fail)
         targets = _pick_evenly(failing, _MAX_SHRINK_TARGETS) or [target]
         try:
-            (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, targets)])
+            baseline = pool.call(self._shrink_and_confirm, candidate, targets)
         except InputSkipped:
             if targets == [target]:
                 raise
             # The shrunk input was too large for the reference solution. It may get smaller if only
             # one mutant has to keep failing it.
-            (baseline,) = pool.map(self._shrink_and_confirm, [(candidate, [target])])
+            baseline = pool.call(self._shrink_and_confirm, candidate, [target])
         killed = self._killed_by(baseline, mutants)
         if target not in killed:
-            (baseline,) = pool.map(self._confirm_unshrunk, [candidate])
+            baseline = pool.call(self._confirm_unshrunk, candidate)
             killed = self._killed_by(baseline, mutants)
         if killed:
             self.confirmed_inputs.append(ConfirmedInput(candidate.reported_seed, baseline, killed))
         return killed
 
     def _shrink_and_confirm(
-        self, runner: Runner, task: tuple[CandidateInput, list[RunnableMutant]]
+        self, runner: Runner, candidate: CandidateInput, targets: list[RunnableMutant]
     ) -> Baseline:
         """Shrink an input while all the given mutants still fail it, and confirm its answer."""
-        candidate, targets = task
         oracle = quick_oracle(self._session, [targets[0].folder])
         # These mutants exceed the tight limits of a quick run. Running them with more time on every
         # smaller input would take too long, so exceeding the tight limits counts as failing.
@@ -202,8 +201,7 @@ class InputMinimizer:
                 log.ignored("a mutant could not be judged on a killing input", error)
                 return None
 
-        failing = set(self._session.pool.map(if_failing, mutants))
-        return [each for each in mutants if each in failing]
+        return list(filter(None, self._session.pool.map_in_order(if_failing, mutants)))
 
     def _drop_redundant(self) -> None:
         """Drop an input if each mutant that fails it also fails one of the later inputs.
