@@ -24,7 +24,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
-    yield f"## {escaped(summary.heading(problem_result))}\n"
+    yield f"## {escaped(summary.heading(problem_result.problem))}\n"
     for block in _blocks(problem_result, view):
         yield f"\n{block}\n"
 
@@ -52,9 +52,7 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
             for label, row in zip(labels, map(totals, columns), strict=True)
         ]
         yield markdown_table(TOTALS_HEADER, figures)
-    if close := summary.close_to_limit_remark(problem_result, names):
-        yield escaped(close)
-    yield from map(escaped, summary.remarks(problem_result))
+    yield from map(escaped, summary.remarks(problem_result, names))
     if messages := accepted_messages(problem_result, view, names):
         yield fenced(messages)
     must_fail = []

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from judge.model.expectation import Rule
+from judge.model.problem import Problem
 from judge.model.quantities import count, duration, exact_duration, exact_size, short_list
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
@@ -11,9 +12,8 @@ from judge.model.verdict import ExitStatus, Verdict
 FAST_REMARK = "--fast: the times leave out Python's start-up"
 
 
-def heading(problem_result: ProblemResult) -> str:
+def heading(problem: Problem) -> str:
     """Return the report's first line: the problem, its solution and case counts, and its limits."""
-    problem = problem_result.problem
     cases = count(len(problem.cases) + problem.cases_left_out, "case")
     if problem.cases_left_out:
         cases = f"{len(problem.cases):,} of {cases}"
@@ -83,19 +83,19 @@ def _scope(rule: Rule) -> str:
     return f" in {rule.scope}" if rule.scope else ""
 
 
-def close_to_limit_remark(problem_result: ProblemResult, names: dict[str, str]) -> str | None:
-    """Return a line that lists the runs close to the time limit, or None if there are none."""
-    close = [result for result in problem_result.results if result.close_to_limit]
-    runs = [
-        f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
-        for result in close
-    ]
-    return f"! close to the time limit, so timed alone: {short_list(runs)}" if close else None
+def remarks(problem_result: ProblemResult, names: dict[str, str]) -> list[str]:
+    """Return lines that say how these results differ from those of a normal run.
 
-
-def remarks(problem_result: ProblemResult) -> list[str]:
-    """Return lines that say how these results differ from those of a normal run."""
+    `names` has the solutions' short names.
+    """
     lines = []
+    close = [
+        f"{names[result.solution.name]} on {result.case.name} ({duration(result.time_s)})"
+        for result in problem_result.results
+        if result.close_to_limit
+    ]
+    if close:
+        lines.append(f"! close to the time limit, so timed alone: {short_list(close)}")
     if problem_result.fast:
         lines.append(FAST_REMARK)
     varying = (each for each in problem_result.results if each.varies)
@@ -122,8 +122,7 @@ def conclusion(problem_result: ProblemResult) -> str:
         return (
             f"ERROR: {count(errors, 'run')} could not be judged; {_count_outcomes(problem_result)}"
         )
-    label = "OK" if problem_result.status is ExitStatus.OK else "FAILED"
-    return f"{label}: {_count_outcomes(problem_result)}"
+    return f"{problem_result.status.name}: {_count_outcomes(problem_result)}"
 
 
 def _count_outcomes(problem_result: ProblemResult) -> str:

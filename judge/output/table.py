@@ -1,7 +1,6 @@
 """The report as plain-text tables, for a terminal."""
 
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import ExitStatus
@@ -9,7 +8,14 @@ from judge.output import summary
 from judge.output.failure import accepted_messages, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.output.solution_table import SOLUTION_TABLE_HEADER, overview, summarize_solution
-from judge.output.tabulating import tabulate
+from judge.output.tabulating import (
+    GAP,
+    HEADER_PADDING,
+    column_width,
+    fold_cell,
+    plain_table,
+    split_columns,
+)
 from judge.output.text import clip_distinct, clip_end, fold, printable, width_of
 from judge.output.view import BOLD, GREEN, RED, YELLOW, View, short_names
 
@@ -17,8 +23,6 @@ _HEADER_WIDTH = 16
 _MIN_MESSAGE_WIDTH = 12
 # The width that the solution table needs for everything except the solutions' names.
 _WIDTH_WITHOUT_NAMES = 59
-# tabulate puts two spaces between columns. A column is also at least two wider than its header.
-_GAP = _HEADER_PADDING = 2
 _OUTCOME_COLOURS = {True: GREEN, False: RED, None: YELLOW}
 
 
@@ -32,7 +36,7 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
     columns, listed = view.grid_columns(problem_result), view.solution_table_rows(problem_result)
-    yield view.paint(view.wrap(summary.heading(problem_result)), BOLD)
+    yield view.paint(view.wrap(summary.heading(problem_result.problem)), BOLD)
     if columns and (view.verbose or not listed):
         yield from _grids(problem_result, columns, names, view)
     if listed:
@@ -40,10 +44,7 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield "\n".join(map(view.wrap, overview(problem_result, listed)))
     elif columns:
         yield _totals(problem_result, columns, names, view)
-    if remarks := [
-        *filter(None, [summary.close_to_limit_remark(problem_result, names)]),
-        *summary.remarks(problem_result),
-    ]:
+    if remarks := summary.remarks(problem_result, names):
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
     if messages := accepted_messages(problem_result, view, names):
         yield messages
@@ -62,28 +63,16 @@ def _grids(
     rows = grid_rows(problem_result.problem.cases, solution_results, view.verbose)
     clipped = clip_distinct((printable(row.label) for row in rows), view.width * 3 // 8)
     labels = [clipped[printable(row.label)] for row in rows]
-    headers = [fold(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
-    room = view.width - max(len("case") + _HEADER_PADDING, *map(width_of, labels))
-
-    tables: list[list[int]] = []
-    left = 0
-    for index, header in enumerate(headers):
-        needed = _GAP + max(
-            *(width_of(line) + _HEADER_PADDING for line in header),
-            *(len(row.cells[index].text) for row in rows),
-        )
-        if needed > left:
-            tables.append([])
-            left = room
-        tables[-1].append(index)
-        left -= needed
-
-    for indexes in tables:
+    headers = [fold_cell(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
+    columns = [
+        [header, *(row.cells[index].text for row in rows)] for index, header in enumerate(headers)
+    ]
+    for indexes in split_columns(["case", *labels], columns, view.width):
         body = [
             [label, *(_painted(row.cells[index], view) for index in indexes)]
             for label, row in zip(labels, rows, strict=True)
         ]
-        yield plain_table(["case", *("\n".join(headers[index]) for index in indexes)], body)
+        yield plain_table(["case", *(headers[index] for index in indexes)], body)
 
 
 def _painted(cell: Cell, view: View) -> str:
@@ -98,10 +87,10 @@ def _totals(
 ) -> str:
     figures = [totals(solution_result) for solution_result in solution_results]
     solution_min, passed_min, total_min, _, memory_min = (
-        len(header) + _HEADER_PADDING for header in TOTALS_HEADER
+        len(header) + HEADER_PADDING for header in TOTALS_HEADER
     )
     # The names get the width that is left after the numbers and the gaps.
-    room = view.width - 4 * _GAP
+    room = view.width - 4 * GAP
     room -= max(passed_min, *(len(each.passed) for each in figures))
     room -= max(total_min, *(len(each.total) for each in figures))
     room -= max(len(each.slowest_time) for each in figures)
@@ -137,7 +126,7 @@ def _solution_table(
         for label, each in zip(labels, summaries, strict=True)
     ]
     room = view.width - sum(
-        _GAP + max(len(header) + _HEADER_PADDING, *map(width_of, column))
+        GAP + column_width([header, *column])
         for header, column in zip(SOLUTION_TABLE_HEADER, zip(*body, strict=True), strict=False)
     )
     room = max(room, len(SOLUTION_TABLE_HEADER[-1]))
@@ -154,29 +143,7 @@ def _must_fail(solution_results: list[SolutionResult], names: dict[str, str], vi
     lines = [f"{summary.must_fail_title(solution_results)}:"]
     for solution_result in solution_results:
         outcome, reason = summary.must_fail_outcome(solution_result)
-        line = view.wrap(
-            f"{outcome} {names[solution_result.solution.name]}: {reason}", "  ", "    "
-        )
-        painted = view.paint(outcome, _OUTCOME_COLOURS[solution_result.as_expected])
-        lines.append(line.replace(outcome, painted, 1))
+        colour = _OUTCOME_COLOURS[solution_result.as_expected]
+        rest = f" {names[solution_result.solution.name]}: {reason}"
+        lines.append(view.labelled(outcome, colour, rest, "  ", "    "))
     return "\n".join(lines)
-
-
-def plain_table(header: Sequence[str], body: list[list[str]]) -> str:
-    """Return a table whose columns line up in a terminal."""
-    # Number parsing would turn a case called 007 into 7.
-    rows = [[_pad_wide_characters(text) for text in row] for row in body]
-    table = tabulate(rows, [_pad_wide_characters(text) for text in header], disable_numparse=True)
-    return "\n".join(line.rstrip() for line in table.replace("\0", "").split("\n"))
-
-
-def _pad_wide_characters(text: str) -> str:
-    """Add a NUL after each double-width character, so that len() gives the text's width.
-
-    tabulate measures text with len(). It could use wcwidth instead, but importing wcwidth takes
-    longer than judging a run.
-    """
-    if text.isascii():
-        return text
-    composed = unicodedata.normalize("NFC", text)
-    return "".join(each + "\0" * (width_of(each) == 2) for each in composed)

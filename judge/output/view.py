@@ -49,6 +49,12 @@ class View(NamedTuple):
         )
         return "\n".join(lines)
 
+    def labelled(
+        self, label: str, colour: str, rest: str, first: str = "", later: str = "  "
+    ) -> str:
+        """Wrap the text `label + rest` as `wrap` does, and show the label in this colour."""
+        return self.wrap(label + rest, first, later).replace(label, self.paint(label, colour), 1)
+
     def shows_in_full(self, solution_result: SolutionResult) -> bool:
         """Return whether the report shows this solution in its tables and explains its failures."""
         return self.expand_must_fail or solution_result.solution.expectation.must_pass

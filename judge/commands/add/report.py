@@ -32,10 +32,8 @@ def missing_conclusion(statuses: Sequence[ExitStatus]) -> str:
     """Return the last line of `judge add --missing`, given the status of each input."""
     if not statuses:
         return "Every input has an answer.\n"
-    word = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED"}.get(max(statuses), "ERROR")
-    return (
-        f"{word}: answered {statuses.count(ExitStatus.OK):,} of {count(len(statuses), 'input')}\n"
-    )
+    answered = statuses.count(ExitStatus.OK)
+    return f"{max(statuses).name}: answered {answered:,} of {count(len(statuses), 'input')}\n"
 
 
 def _title(addition: Addition, view: View) -> str:
@@ -43,7 +41,7 @@ def _title(addition: Addition, view: View) -> str:
         return f"{view.paint('Not added:', RED)} {printable(addition.name)}"
     word = "Replaced" if addition.replaced else "Added"
     files = " and ".join(f"{file.label} ({_size(file)})" for file in addition.saved)
-    return view.paint(word, GREEN) + view.wrap(f"{word} {files}").removeprefix(word)
+    return view.labelled(word, GREEN, f" {files}")
 
 
 def _rows(addition: Addition) -> Iterator[tuple[str, str]]:

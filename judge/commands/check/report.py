@@ -4,30 +4,28 @@ from collections import Counter
 from collections.abc import Iterator
 
 from judge.commands.check.result import CheckReport, CheckSection, Finding
-from judge.model.quantities import count, exact_duration, exact_size
+from judge.model.quantities import count
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.json import document
+from judge.output.summary import heading
 from judge.output.text import printable
 from judge.output.view import GREEN, RED, YELLOW, View
 
 _MAX_PER_KIND = 10
 _MARK_WIDTH, _TOPIC_WIDTH = 9, 12
 _INDENT = " " * (_MARK_WIDTH + _TOPIC_WIDTH)
-_CONCLUSIONS = {ExitStatus.OK: "OK", ExitStatus.FAILED: "FAILED", ExitStatus.ERROR: "ERROR"}
 
 
 def render(check_report: CheckReport, view: View) -> str:
-    problem = check_report.problem
-    heading = (
-        f"{problem.name}: {count(len(problem.solutions), 'solution')}, "
-        f"{count(len(problem.cases), 'case')} "
-        f"({exact_duration(problem.limits.time_s)}, {exact_size(problem.limits.memory_bytes)})"
-    )
     rows = [row for section in check_report.sections for row in _rows(section, view)]
     evidence = [finding.evidence for finding in check_report.findings if finding.evidence]
     shown = evidence if view.verbose else evidence[:_MAX_PER_KIND]
-    blocks = [view.wrap(heading), "\n".join(rows), *(explain(each, view) for each in shown)]
+    blocks = [
+        view.wrap(heading(check_report.problem)),
+        "\n".join(rows),
+        *(explain(each, view) for each in shown),
+    ]
     return "\n\n".join([*filter(None, blocks), _conclusion(check_report, view)]) + "\n"
 
 
@@ -69,7 +67,6 @@ def _severity(finding: Finding) -> str:
 def _conclusion(check_report: CheckReport, view: View) -> str:
     counts = Counter(map(_severity, check_report.findings))
     found = ", ".join(count(counts[noun], noun) for noun in ("error", "warning") if counts[noun])
-    word = _CONCLUSIONS.get(check_report.status, "INTERRUPTED")
     colour = GREEN if check_report.status is ExitStatus.OK else RED
     so_far = " so far" if check_report.interrupted else ""
-    return f"{view.paint(word, colour)}: {found or 'no fault found'}{so_far}"
+    return f"{view.paint(check_report.status.name, colour)}: {found or 'no fault found'}{so_far}"

@@ -11,7 +11,7 @@ from judge.model.verdict import Verdict
 from judge.output.grid import Totals, totals
 from judge.output.html import plots
 from judge.output.html.document import render_page, results_values
-from judge.output.summary import close_to_limit_remark, conclusion, must_fail_outcome, remarks
+from judge.output.summary import conclusion, must_fail_outcome, remarks
 from judge.output.view import View, short_names
 
 
@@ -49,9 +49,7 @@ def render(problem_result: ProblemResult, evidence: Evidence, view: View) -> str
             for each in problem_result.solution_results
         ],
         conclusion=conclusion(problem_result),
-        remarks=list(
-            filter(None, [close_to_limit_remark(problem_result, names), *remarks(problem_result)])
-        ),
+        remarks=remarks(problem_result, names),
         strips=plots.strips(times),
         scatter=plots.scatter(series),
         plottable=len(plotted),

@@ -159,7 +159,7 @@ def _summary(outcome: StressOutcome, view: View) -> str:
         ExitStatus.OK: ("OK", GREEN),
         ExitStatus.INTERRUPTED: ("INTERRUPTED", YELLOW),
     }.get(outcome.status, ("FAILED", RED))
-    return view.paint(label, colour) + view.wrap(f"{label}: {message}").removeprefix(label)
+    return view.labelled(label, colour, f": {message}")
 
 
 def _names(solutions: Iterable[Solution]) -> str:

@@ -34,7 +34,7 @@ def results_values(
     name = problem_result.problem.name
     return {
         "name": name,
-        "scope": heading(problem_result).removeprefix(f"{name}: "),
+        "scope": heading(problem_result.problem).removeprefix(f"{name}: "),
         "status": problem_result.status.name.lower(),
         "time_limit_s": problem_result.problem.limits.time_s,
         "explorer": explorer(problem_result, evidence, view),

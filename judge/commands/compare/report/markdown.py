@@ -11,7 +11,7 @@ from judge.output.view import View
 
 def render(comparison: Comparison, view: View) -> str:
     blocks = [
-        f"## {escaped(summary.heading(comparison.problem_result))}",
+        f"## {escaped(summary.heading(comparison.problem_result.problem))}",
         f"**{escaped(wording.conclusion(comparison))}**",
         *map(escaped, wording.failure_lines(comparison) + wording.remarks(comparison)),
     ]

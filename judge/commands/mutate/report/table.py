@@ -152,9 +152,8 @@ def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[
             "The problem has no validator, so nothing checked that the inputs are valid."
         )
 
-    status_name = status.name
-    rest = view.wrap(f"{status_name}: {_summary(mutation)}").removeprefix(status_name)
-    yield view.paint(status_name, GREEN if status is ExitStatus.OK else RED) + rest
+    colour = GREEN if status is ExitStatus.OK else RED
+    yield view.labelled(status.name, colour, f": {_summary(mutation)}")
     if killing_inputs and not (mutation.saved or early_stop):
         # The command is never wrapped, so that the user can paste it.
         label = f"add {count(len(killing_inputs), 'case')} for them:"
