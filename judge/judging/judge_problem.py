@@ -9,7 +9,7 @@ from judge.judging.plan import Keep, PlannedRun
 from judge.judging.result_store import RunMode
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
-from judge.model.problem import Solution
+from judge.model.problem import Case, Problem, Solution
 from judge.model.result import ProblemResult, Result
 
 
@@ -21,15 +21,18 @@ def judge_problem(
     keep: Keep = "none",
     first_failure: bool = False,
     validations: Validations | None = None,
+    cases: tuple[Case, ...] | None = None,
 ) -> ProblemResult:
     """Judge the session's problem. After Ctrl-C, return the results that were finished.
 
     A run whose result is in `session.results` is not repeated, and a case in `validations` is not
     validated again. New results and validations are added to them. `on_result` is called with each
-    result, stored or new, before a failure on an invalid input is changed to JE.
+    result, stored or new, before a failure on an invalid input is changed to JE. If `cases` is
+    given, only those cases are judged.
     """
+    problem = session.problem if cases is None else session.problem._replace(cases=cases)
     invalid_inputs = InvalidInputs(session, {} if validations is None else validations)
-    judging = _Judging(session, RunMode(fast, keep), invalid_inputs, first_failure)
+    judging = _Judging(session, problem, RunMode(fast, keep), invalid_inputs, first_failure)
     interrupted = False
     try:
         judging.run_all(on_result)
@@ -38,7 +41,6 @@ def judge_problem(
     finally:
         judging.has_ended = True
     invalid_inputs.note_errors()
-    problem = session.problem
     results = (result for each in problem.solutions for result in judging.results_of(each))
     problem_result = evaluate_results(problem, results, interrupted=interrupted)
     forked = fast and any(
@@ -56,14 +58,19 @@ class _Judging:
     """
 
     def __init__(
-        self, session: Session, mode: RunMode, invalid_inputs: InvalidInputs, first_failure: bool
+        self,
+        session: Session,
+        problem: Problem,
+        mode: RunMode,
+        invalid_inputs: InvalidInputs,
+        first_failure: bool,
     ) -> None:
         self._session = session
         self._store = session.results
         self._mode = mode
         self._invalid_inputs = invalid_inputs
         self._first_failure = first_failure
-        self._cases = session.problem.cases
+        self._problem, self._cases = problem, problem.cases
         self._indexes = {case.name: index for index, case in enumerate(self._cases)}
         # For each solution, the index of the last case that it needs in this pass.
         self._last_needed: dict[str, int] = {}
@@ -73,8 +80,8 @@ class _Judging:
 
     def run_all(self, on_result: Callable[[Result], None]) -> None:
         """Carry out every needed run that has no stored result."""
-        session, solutions, mode = self._session, self._session.problem.solutions, self._mode
-        stored = self._store.get_all(session.problem, mode)
+        session, solutions, mode = self._session, self._problem.solutions, self._mode
+        stored = self._store.get_all(self._problem, mode)
         for result in stored:
             on_result(result)
         self._invalid_inputs.validate_remaining(stored)

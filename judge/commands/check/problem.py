@@ -1,5 +1,6 @@
 """Run every check on a problem, and judge its solutions. An error does not stop later checks."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
 
@@ -8,14 +9,13 @@ from judge.commands.check.files import check_files
 from judge.commands.check.helper_programs import check_helpers
 from judge.commands.check.inputs import check_inputs
 from judge.commands.check.result import CheckReport, CheckSection, Finding
-from judge.judging.expectations import evaluate_results
-from judge.judging.result_store import RunMode
+from judge.judging.judge_problem import judge_problem
 from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
-from judge.model.problem import Problem
+from judge.model.problem import Case
 from judge.model.quantities import count, duration, exact_duration, short_list
 from judge.model.result import Result, SolutionResult
-from judge.model.verdict import Verdict
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output.summary import must_fail_outcome
 
 # A solution is reported as slow if it needs more than this share of the time limit.
@@ -50,21 +50,25 @@ def _sections(session: Session, progress: OnProgress) -> Iterator[CheckSection]:
         folder = problem.format.accepted_folder
         yield CheckSection("solutions", "", (Finding("no_solutions", folder, message),))
     if valid:
-        yield from _check_solutions(session, problem._replace(cases=valid), progress)
+        yield from _check_solutions(session, valid, progress)
 
 
 def _check_solutions(
-    session: Session, problem: Problem, progress: OnProgress
+    session: Session, cases: tuple[Case, ...], progress: OnProgress
 ) -> Iterator[CheckSection]:
     """Judge the solutions, and yield the sections about their verdicts and their times."""
-    stored, mode = session.results, RunMode()
-    results = [result.with_details() for result in stored.get_all(problem, mode)]
-    pairs = ((each, case) for case in problem.cases for each in problem.solutions)
-    runs = [session.plan(each, case) for each, case in pairs if not stored.get(each, case, mode)]
-    for result in judge_runs(session.pool, runs):
-        results.append(result)
-        progress("judging", len(results), problem.run_count)
-    solution_results = evaluate_results(problem, results, interrupted=False).solution_results
+    problem = session.problem
+    done, total = itertools.count(1), len(problem.solutions) * len(cases)
+    problem_result = judge_problem(
+        session,
+        lambda _: progress("judging", next(done), total),
+        cases=cases,
+        # These cases are known to be valid, so a failure does not validate them again.
+        validations=dict.fromkeys(case.name for case in cases),
+    )
+    if problem_result.status is ExitStatus.INTERRUPTED:
+        raise KeyboardInterrupt
+    solution_results = problem_result.solution_results
     must_pass = [each for each in solution_results if each.solution.expectation.must_pass]
     must_fail = [each for each in solution_results if not each.solution.expectation.must_pass]
 
