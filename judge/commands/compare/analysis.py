@@ -1,19 +1,19 @@
 """Compute the statistics of a Comparison from the recorded times of the variants."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from judge.commands.compare.growth import fit_growth
 from judge.commands.compare.ranking import Ranking, rank, rank_each_case
 from judge.commands.compare.ratios import totals
-from judge.commands.compare.result import CaseTiming, Comparison, Ratio, Sample, StartUp, Variant
+from judge.commands.compare.result import CaseTiming, Comparison, Ratio, Sample, Variant
 from judge.commands.compare.rounds import TimingRecord
 from judge.model.problem import Solution
 
 
 def with_statistics(
-    comparison: Comparison, records: Sequence[TimingRecord], start_ups: Sequence[StartUp]
+    comparison: Comparison, records: Sequence[TimingRecord], start_ups: Mapping[str, Sample]
 ) -> Comparison:
     """Return `comparison` with the ranking, the times by case and the start-up costs filled in."""
     records = _drop_unfinished_round(records)
@@ -37,8 +37,6 @@ def with_statistics(
         )
         for index, ranking in enumerate(rank_each_case(times, budget_spent=budget_spent))
     )
-    languages = {record.solution.program.language.name for record in records}
-    start_ups = tuple(each for each in start_ups if each.language in languages)
     overall = rank(times, budget_spent=budget_spent)
     return comparison._replace(
         variants=tuple(
@@ -48,7 +46,6 @@ def with_statistics(
         # If an interrupt left out some cases, name no winner: those cases could change the order.
         fastest=fastest(overall) if len(cases) == len(all_cases) else None,
         cases=cases,
-        start_ups=start_ups,
     )
 
 
@@ -75,12 +72,10 @@ def _summarize_variant(
     record: TimingRecord,
     ratio: Ratio | None,
     cases: Sequence[CaseTiming],
-    start_ups: Sequence[StartUp],
+    start_ups: Mapping[str, Sample],
 ) -> Variant:
     program = record.solution.program
-    start_up_times = (
-        each.sample.median_s for each in start_ups if each.language == program.language.name
-    )
+    start_up = start_ups.get(program.language.name)
     points = [
         (case.input_bytes, statistics.median(rounds))
         for case, rounds in zip(cases, record.cpu_s, strict=True)
@@ -93,5 +88,6 @@ def _summarize_variant(
         slowest_s=record.slowest_s,
         idle_s=statistics.median(totals(record.idle_s)),
         source_bytes=sum(path.stat().st_size for path in program.sources),
-        growth=fit_growth(points, next(start_up_times, None)),
+        start_up=start_up,
+        growth=fit_growth(points, start_up.median_s if start_up else None),
     )

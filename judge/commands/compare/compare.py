@@ -59,7 +59,6 @@ def compare_variants(
         variants=(),
         fastest=None,
         cases=(),
-        start_ups=(),
         ending=ending,
         elapsed_s=rounds.elapsed_s,
         budget_s=budget_s,

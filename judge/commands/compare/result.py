@@ -80,6 +80,8 @@ class Variant(NamedTuple):
     # The median time per round spent sleeping or blocked. It is not included in `total`.
     idle_s: float
     source_bytes: int
+    # The times of an empty program in its language, if there is one. Every run includes this cost.
+    start_up: Sample | None
     # The fit, or a message that says why there is no fit.
     growth: Growth | str
 
@@ -96,13 +98,6 @@ class CaseTiming(NamedTuple):
     fastest: Solution | None
 
 
-class StartUp(NamedTuple):
-    """The times of an empty program in one language. Every run's time includes this cost."""
-
-    language: str
-    sample: Sample
-
-
 class Comparison(NamedTuple):
     """Everything that `judge compare` measured."""
 
@@ -115,8 +110,6 @@ class Comparison(NamedTuple):
     fastest: Solution | None
     # In the problem's order. After an interrupt in the first round, some cases are missing.
     cases: tuple[CaseTiming, ...]
-    # One for each language of the variants, unless the language has no empty program.
-    start_ups: tuple[StartUp, ...]
     ending: Ending
     elapsed_s: float
     budget_s: float
@@ -136,15 +129,6 @@ class Comparison(NamedTuple):
     def headroom(self, variant: Variant) -> float:
         """Return the share of the time limit that the variant's slowest run did not use."""
         return 1 - variant.slowest_s / self.problem_result.problem.limits.time_s
-
-    def start_up(self, variant: Variant) -> Sample | None:
-        language = variant.solution.program.language.name
-        return next((each.sample for each in self.start_ups if each.language == language), None)
-
-    def start_up_s(self, variant: Variant) -> float | None:
-        """Return the median start-up cost of one run of the variant."""
-        sample = self.start_up(variant)
-        return sample.median_s if sample else None
 
 
 class CompareProgress(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import mkdtemp
 
-from judge.commands.compare.result import Sample, StartUp
+from judge.commands.compare.result import Sample
 from judge.execution.helper_programs import NO_INPUT
 from judge.judging.attempt import attempt
 from judge.judging.plan import PlannedRun
@@ -49,8 +49,9 @@ class StartUpTimer:
                 self._cpu_s[language].append(result.execution.cpu_s)
 
     @property
-    def start_ups(self) -> list[StartUp]:
-        return [StartUp(name, Sample(tuple(cpu_s))) for name, cpu_s in self._cpu_s.items() if cpu_s]
+    def start_ups(self) -> dict[str, Sample]:
+        """The times of each empty program, by the name of its language."""
+        return {name: Sample(tuple(cpu_s)) for name, cpu_s in self._cpu_s.items() if cpu_s}
 
     def _write_empty(self, solution: Solution) -> Solution | None:
         language = solution.program.language

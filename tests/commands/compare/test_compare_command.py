@@ -103,8 +103,9 @@ def test_time_that_is_all_start_up_is_explained(problem):
     problem.solution(ADD)
     with open_session(load_problem(Selection(problem.path), print), 1, print) as session:
         comparison = compare_variants(session, 0.001, print, print)
-    (start_up,), (variant,) = comparison.start_ups, comparison.variants
-    comparison = comparison._replace(start_ups=(start_up._replace(sample=variant.total),))
+    (variant,) = comparison.variants
+    assert variant.start_up
+    comparison = comparison._replace(variants=(variant._replace(start_up=variant.total),))
     for report in (table, markdown):
         text = " ".join(report.render(comparison, View(str)).split())
         assert "median without" in text and text.count("too small to measure") == 2

@@ -32,7 +32,6 @@ def render(comparison: Comparison, view: View) -> str:
 
 
 def _variant(variant: Variant, comparison: Comparison) -> Fields:
-    start_up_s = comparison.start_up_s(variant)
     return _unranked(variant.solution, "AC") | {
         "median_cpu_s": _rounded(variant.total.median_s),
         "quartiles_cpu_s": list(map(_rounded, variant.total.quartiles_s)),
@@ -41,7 +40,7 @@ def _variant(variant: Variant, comparison: Comparison) -> Fields:
         "memory_bytes": variant.memory_bytes,
         "headroom": _rounded(comparison.headroom(variant)),
         "source_bytes": variant.source_bytes,
-        "start_up_s": None if start_up_s is None else _rounded(start_up_s),
+        "start_up_s": _rounded(variant.start_up.median_s) if variant.start_up else None,
         "growth": _growth(variant.growth),
     }
 

@@ -67,7 +67,7 @@ def _without_start_up(comparison: Comparison, variant: Variant) -> str:
 
     If the difference is within the noise, say that it is too small to measure.
     """
-    start_up = comparison.start_up(variant)
+    start_up = variant.start_up
     if start_up is None:
         return "-"
     runs = len(comparison.cases)
@@ -79,12 +79,11 @@ def _without_start_up(comparison: Comparison, variant: Variant) -> str:
 def _costs_section(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["variant", "language", "start-up", "peak memory", "headroom", "source"]]
     for name, variant in zip(names, comparison.variants, strict=True):
-        start_up_s = comparison.start_up_s(variant)
         table.append(
             [
                 name,
                 variant.solution.program.language.name,
-                "-" if start_up_s is None else fine_duration(start_up_s),
+                fine_duration(variant.start_up.median_s) if variant.start_up else "-",
                 size(variant.memory_bytes),
                 f"{math.floor(100 * comparison.headroom(variant))}%",
                 byte_count(variant.source_bytes),
