@@ -119,22 +119,11 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
         checker_result = check_output(
             runner, run.grader, run.case, runner.stdout_path, forked=run.forked
         )
-    verdict, message = checker_result.verdict, checker_result.message
-    if verdict is Verdict.WA and (failure := thread_memory_failure(execution)):
+    if checker_result.verdict is Verdict.WA and (failure := thread_memory_failure(execution)):
         return execution, Result(run.solution, run.case, *failure, execution), None
-    if verdict is Verdict.WA:
-        message = _with_thread_crash(runner, execution, message)
-    output = runner.keep_stdout() if verdict in _KEPT_VERDICTS[run.keep] else None
-    result = Result(
-        run.solution,
-        run.case,
-        verdict,
-        message,
-        execution,
-        checker_result.difference,
-        output=output,
-    )
-    return execution, result, None
+    result = _checked_result(runner, run, execution, checker_result)
+    output = runner.keep_stdout() if result.verdict in _KEPT_VERDICTS[run.keep] else None
+    return execution, result._replace(output=output), None
 
 
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
@@ -163,24 +152,21 @@ def _interact(
     execution = with_crash_cause(interaction.execution, language, runner.stderr_path)
     result = None if interaction.overrides_failure else _failed_result(run, execution)
     if not result and (interaction.overrides_failure or execution.stopped_for != "time"):
-        verdict, message = checker_result.verdict, checker_result.message
-        if verdict is Verdict.WA:
-            message = _with_thread_crash(runner, execution, message)
-        result = Result(
-            run.solution, run.case, verdict, message, execution, checker_result.difference
-        )
+        result = _checked_result(runner, run, execution, checker_result)
     if result and result.verdict is not Verdict.AC:
         result = result._replace(detail=transcript)
     return execution, result, transcript
 
 
-def _with_thread_crash(runner: Runner, execution: Execution, message: str) -> str:
-    """If one of the solution's threads crashed, put its error before the WA's `message`.
-
-    The crash probably caused the WA.
-    """
-    error = thread_crash(execution, runner.stderr_path)
-    return f"a thread crashed with {error}; {message}" if error else message
+def _checked_result(
+    runner: Runner, run: PlannedRun, execution: Execution, checker_result: CheckerResult
+) -> Result:
+    """Return the result for the verdict of a checker or an interactor."""
+    verdict, message = checker_result.verdict, checker_result.message
+    # If a thread crashed, that probably caused the WA, so the message starts with its error.
+    if verdict is Verdict.WA and (error := thread_crash(execution, runner.stderr_path)):
+        message = f"a thread crashed with {error}; {message}"
+    return Result(run.solution, run.case, verdict, message, execution, checker_result.difference)
 
 
 def _failed_result(run: PlannedRun, execution: Execution) -> Result | None:

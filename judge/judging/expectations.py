@@ -47,20 +47,17 @@ def is_decisive(result: Result) -> bool:
 def _evaluate(problem: Problem, solution: Solution, results: tuple[Result, ...]) -> SolutionResult:
     """Compare a solution's results with its expectation, and record all that reports need."""
     expectation = solution.expectation
-    failures = [each for each in results if each.verdict is not Verdict.AC]
     forbidden = tuple(each for each in results if expectation.forbids(each.case.name, each.verdict))
     unmet = _unmet_rules(expectation.rules, results)
     as_expected = False if forbidden else _meets_requirements(problem, solution, results, unmet)
     broken_rule, deciding = _first_broken_rule(expectation.rules, forbidden)
     if as_expected:
-        deciding = [each for each in failures if expectation.requires(each.case.name, each.verdict)]
-    expected = (each for each in failures if expectation.expects(each.case.name, each.verdict))
+        deciding = [each for each in results if each.verdict is not Verdict.AC and each.is_required]
     return SolutionResult(
         solution,
         results,
         as_expected=as_expected,
         forbidden=forbidden,
-        expected_failures=frozenset(each.case.name for each in expected),
         broken_rule=broken_rule,
         unmet_rule=unmet[0] if unmet else None,
         deciding_results=tuple(deciding),

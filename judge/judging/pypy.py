@@ -9,7 +9,6 @@ from collections.abc import Callable
 
 from judge.judging.plan import Attempt, PlannedRun
 from judge.model.program import Build, BuildFailure
-from judge.model.result import Result
 from judge.model.verdict import Verdict
 
 _INSTALL_HINT = "it ran on CPython, but this problem format is usually timed on PyPy; install pypy3"
@@ -26,7 +25,7 @@ def attempt_with_pypy(
         # PyPy is not available.
         on_cpython = run_once(run)
         result = on_cpython.result
-        is_too_slow = result.verdict is Verdict.TLE and not _is_expected(result)
+        is_too_slow = result.verdict is Verdict.TLE and not result.is_expected
         return _with_remark(on_cpython, _INSTALL_HINT) if is_too_slow else on_cpython
 
     on_pypy = run_once(run._replace(build=pypy))._replace(run=run)
@@ -37,13 +36,13 @@ def attempt_with_pypy(
         return on_pypy if must_pass else _with_remark(on_pypy, "ran on PyPy")
     # An expected WA or TLE is final. An expected crash is still repeated on CPython, because PyPy
     # may have crashed only for lack of a module.
-    if verdict in (Verdict.WA, Verdict.TLE) and _is_expected(on_pypy.result):
+    if verdict in (Verdict.WA, Verdict.TLE) and on_pypy.result.is_expected:
         return _with_remark(on_pypy, "ran on PyPy")
 
     on_cpython = run_once(run)
     # Keep PyPy's verdict if CPython ran out of time before it could reach the same bug.
     if on_cpython.result.verdict is Verdict.TLE and (
-        verdict is Verdict.WA or _is_required(on_pypy.result)
+        verdict is Verdict.WA or on_pypy.result.is_required
     ):
         return _with_remark(on_pypy, "ran on PyPy, and gets TLE on CPython")
     if on_cpython.result.verdict is verdict:
@@ -53,15 +52,6 @@ def attempt_with_pypy(
         on_cpython = on_cpython._replace(result=on_cpython.result._replace(varies=True))
     reason = f" ({on_pypy.result.message})" if on_cpython.result.verdict is not Verdict.AC else ""
     return _with_remark(on_cpython, f"ran on CPython, after {verdict} on PyPy{reason}")
-
-
-def _is_expected(result: Result) -> bool:
-    """Return whether the solution's rules allow this failure."""
-    return result.solution.expectation.expects(result.case.name, result.verdict)
-
-
-def _is_required(result: Result) -> bool:
-    return result.solution.expectation.requires(result.case.name, result.verdict)
 
 
 def _with_remark(attempt: Attempt, remark: str) -> Attempt:

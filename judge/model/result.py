@@ -104,6 +104,16 @@ class Result(NamedTuple):
         return self._replace(message=f"{self.message}; {remark}" if self.message else remark)
 
     @property
+    def is_expected(self) -> bool:
+        """Whether the solution's rules permit or require this verdict on this case."""
+        return self.solution.expectation.expects(self.case.name, self.verdict)
+
+    @property
+    def is_required(self) -> bool:
+        """Whether one of the solution's rules requires this verdict on this case."""
+        return self.solution.expectation.requires(self.case.name, self.verdict)
+
+    @property
     def crashed_later(self) -> bool:
         """Whether the solution crashed after the interactor had rejected it."""
         transcript = self.detail and self.detail.transcript
@@ -127,8 +137,6 @@ class SolutionResult(NamedTuple):
     as_expected: bool | None
     # The results that break a rule.
     forbidden: tuple[Result, ...]
-    # The names of the cases that the solution failed in a way that its rules permit or require.
-    expected_failures: frozenset[str]
     # The first rule that a result breaks.
     broken_rule: Rule | None
     # The first rule that requires a verdict or a checker message that the solution never got. This

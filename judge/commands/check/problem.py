@@ -109,7 +109,7 @@ def _check_expectation(solution_result: SolutionResult) -> Finding | None:
         evidence = None if first.verdict is Verdict.AC else first
         return Finding("failing", solution.name, f"breaks a rule: {reason}", evidence)
     # A failure that the rules allow is not the mistake, so it is not shown.
-    others = (each for each in failures if each.case.name not in solution_result.expected_failures)
+    others = (each for each in failures if not each.is_expected)
     return Finding("not_caught", solution.name, f"is not caught: {reason}", next(others, None))
 
 

@@ -135,7 +135,7 @@ def _kind(result: Result, solution_result: SolutionResult) -> str:
     """Return the CSS class of a run's cell. It also decides which runs the page shows first."""
     if result.verdict in (Verdict.AC, Verdict.JE):
         return "passed" if result.verdict is Verdict.AC else "unjudged"
-    if result.case.name in solution_result.expected_failures:
+    if result.is_expected:
         return "expected"
     # A must-fail solution that got its expected verdict is allowed to fail other cases in other
     # ways.
