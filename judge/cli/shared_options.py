@@ -7,8 +7,8 @@ from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
 from judge.formats.load import Selection
+from judge.model.problem import Solution
 from judge.model.quantities import exact_duration, exact_size
-from judge.model.result import Result
 from judge.output import console
 from judge.output.view import View
 
@@ -58,22 +58,18 @@ def options_to_repeat(options: Namespace) -> list[str]:
     return arguments + ["--sandbox"] * options.sandbox
 
 
-def solution_argument(options: Namespace, result: Result) -> str:
-    """Return the argument that names this result's solution in another judge command."""
-    solution = result.solution
-    return path_argument(solution.name if options.folder else os.path.relpath(solution.path))
+def rerun_command(options: Namespace, solution: Solution, case_name: str) -> str:
+    """Return the `judge run` command that runs one solution on one case."""
+    path = solution.name if options.folder else os.path.relpath(solution.path)
+    arguments = ["run", path_argument(path), *option("--case", case_name)]
+    return judge_command(arguments + options_to_repeat(options))
 
 
 def view(options: Namespace) -> View:
     """Return the display settings that the options and the terminal ask for."""
-
-    def rerun(result: Result) -> str:
-        arguments = ["run", solution_argument(options, result), *option("--case", result.case.name)]
-        return judge_command(arguments + options_to_repeat(options))
-
     for_terminal = options.format == "table"
     return View(
-        rerun,
+        lambda result: rerun_command(options, result.solution, result.case.name),
         width=console.width() if for_terminal else 100,
         colour=for_terminal and console.wants_colour(),
         verbose=options.verbose,

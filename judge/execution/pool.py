@@ -179,12 +179,6 @@ class Pool:
         self._abort = error
         self._outcomes.put(error)
 
-    def wait(self) -> None:
-        """Wait for the tasks that are still running after a loop over `map` was left early."""
-        self._turn.end()
-        for thread in self._threads.values():
-            thread.join()
-
     def _start_turn(
         self,
         worker: Callable[[_Turn, Runner, list[Thread]], None],

@@ -3,12 +3,12 @@
 An error here names the generator or the validator, so that it never counts against a solution.
 """
 
-import filecmp
 from collections.abc import Sequence
 from pathlib import Path
 
 from judge.execution.helper_programs import NO_INPUT, HelperError
 from judge.execution.runner import Runner
+from judge.files.chunks import same_bytes
 from judge.judging.session import Session
 from judge.judging.validators import Rejection, Validator, prepare_validators, validate_case
 from judge.model.errors import JudgeError
@@ -74,11 +74,11 @@ class InputSource:
                 # interpreter state, so they might agree even if the generator ignores its seed.
                 inputs += [self.generate(runner, seed, forked=False)]
                 inputs += [self.generate(runner, seed)]
-                if not _same_content(inputs[-2], inputs[-1]):
+                if not same_bytes(inputs[-2], inputs[-1]):
                     raise self._seeding_error(f"seed {seed} gave two different inputs")
             last_seed = first_seed + _SEEDS_THAT_MUST_VARY - 1
             later_seeds = iter(range(first_seed + _SEEDS_THAT_MUST_REPEAT, last_seed + 1))
-            while _same_content(inputs[0], inputs[-1]):
+            while same_bytes(inputs[0], inputs[-1]):
                 if (next_seed := next(later_seeds, None)) is None:
                     seeds = f"seeds {first_seed} to {last_seed}"
                     raise self._seeding_error(f"{seeds} all gave the same input")
@@ -90,7 +90,3 @@ class InputSource:
 
     def _seeding_error(self, evidence: str) -> GeneratorError:
         return GeneratorError(self.generator, f"ignores its seed: {evidence}; {_HOW_TO_SEED}")
-
-
-def _same_content(one: Path, other: Path) -> bool:
-    return filecmp.cmp(one, other, shallow=False)

@@ -29,7 +29,6 @@ def test_an_abandoned_map_starts_nothing_and_keeps_its_runners_until_its_tasks_e
         break
     threading.Timer(0.05, release.set).start()
     assert list(pool.map(lambda runner, _: len(busy), range(3), alone=True)) == [0, 0, 0]
-    pool.wait()
     assert len(started) <= 3
 
 

@@ -6,11 +6,11 @@ from judge.cli.parser import CommandParser, whole_number
 from judge.cli.shared_options import (
     add_running_options,
     options_to_repeat,
+    rerun_command,
     selection,
-    solution_argument,
     view,
 )
-from judge.cli.shell import judge_command, option, path_argument
+from judge.cli.shell import judge_command, path_argument
 from judge.commands.stress import json_report, report
 from judge.commands.stress.result import StressOutcome
 from judge.commands.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
@@ -99,9 +99,7 @@ def _table(options: Namespace, outcome: StressOutcome) -> str:
     if failure is None:
         next_command = stress_command(outcome.first_seed + outcome.rounds)
     elif failure.saved_name:
-        solution = solution_argument(options, failure.details.result)
-        arguments = ["run", solution, *option("--case", failure.saved_name)]
-        next_command = judge_command(arguments + options_to_repeat(options))
+        next_command = rerun_command(options, failure.details.result.solution, failure.saved_name)
     else:
         next_command = stress_command(failure.seed, "--rounds", "1")
     return report.render(outcome, view(options), next_command)

@@ -94,11 +94,10 @@ class Compilation:
         """Ask the compiler which files it used, and record their current state."""
         report = DependencyReport(is_complete=False)
         if self._compiler and not self._execution.stopped_for:
-            try:
+            with log.ignoring(
+                "cannot list the files that the compiler read", FilesTooLarge, OSError
+            ):
                 report = self._compiler.report(self._call)
-            except (FilesTooLarge, OSError) as error:
-                log.ignored("cannot list the files that the compiler read", error)
-                report = DependencyReport(is_complete=False)
         report = report._replace(
             paths=self._original_paths(report.paths),
             folders=self._original_paths(report.folders),

@@ -92,11 +92,7 @@ def _read_starts(paths: dict[Key, Path]) -> dict[Key, FileStart]:
     starts: dict[Key, FileStart] = {}
     share = min(_LONG_BYTES, max(_SHORT_BYTES, _SHARED_BYTES // max(1, len(paths))))
     for key, path in paths.items():
-        try:
-            with path.open("rb") as file:
-                start = file.read(_LONG_BYTES if len(starts) < _LONG_FILES else share)
-                starts[key] = FileStart(start, os.fstat(file.fileno()).st_size)
-        except OSError as error:
-            log.ignored(f"cannot read {path} for the page", error)
-            continue
+        with log.ignoring(f"cannot read {path} for the page", OSError), path.open("rb") as file:
+            start = file.read(_LONG_BYTES if len(starts) < _LONG_FILES else share)
+            starts[key] = FileStart(start, os.fstat(file.fileno()).st_size)
     return starts

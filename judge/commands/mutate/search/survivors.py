@@ -81,19 +81,16 @@ def search_survivors(
     """Search for inputs that the `survivors` fail, and return `mutation` with the results added."""
     session, source = programs.oracle.session, programs.source
     found = dict(survivors)
-    search = minimizer = early_stop = None
+    search = InputSearch(session, source, list(survivors))
+    minimizer = InputMinimizer(programs.oracle, source)
+    early_stop = None
     names: list[str] = []
     try:
-        search = InputSearch(session, source, list(survivors))
         _run_search(search, request, show)
-        kills = search.first_kills
-        if first_kills := {each: kills[each] for each in survivors if each in kills}:
-            minimizer = InputMinimizer(programs.oracle, source)
-            minimizer.run(
-                first_kills, lambda done: show(MutateProgress("shrinking", done, len(first_kills)))
-            )
-            for confirmed in minimizer.confirmed_inputs if request.save else ():
-                names.append(_save(session.problem, confirmed))
+        kills = {each: search.first_kills[each] for each in survivors if each in search.first_kills}
+        minimizer.run(kills, lambda done: show(MutateProgress("shrinking", done, len(kills))))
+        for confirmed in minimizer.confirmed_inputs if request.save else ():
+            names.append(_save(session.problem, confirmed))
     except UntrustedAnswer as error:
         early_stop = EarlyStop(ExitStatus.FAILED, str(error), error.seed)
     except JudgeError as error:
@@ -101,21 +98,22 @@ def search_survivors(
     except KeyboardInterrupt:
         early_stop = INTERRUPTED
 
-    for mutant, message in list(search.errors.items()) if search else ():
+    for mutant, message in list(search.errors.items()):
         found[mutant] = found[mutant]._replace(error=found[mutant].error or message)
-    for mutant, reason in minimizer.skipped_mutants.items() if minimizer else ():
+    for mutant, reason in minimizer.skipped_mutants.items():
         found[mutant] = found[mutant]._replace(skipped_because=reason)
-    for index, confirmed in enumerate(minimizer.confirmed_inputs if minimizer else ()):
+    for index, confirmed in enumerate(minimizer.confirmed_inputs):
         content = confirmed.baseline.case.input.read_bytes()
         name = names[index] if names[index:] else None
         killing_input = KillingInput(
             index + 1, confirmed.seed, content, tuple(confirmed.baseline.executions), name
         )
         found |= {each: Survivor(each.description, killing_input) for each in confirmed.killed}
-    rounds = search.rounds if search else 0
-    skipped = len(minimizer.skipped_inputs) if minimizer else 0
     return mutation._replace(
-        survivors=tuple(found.values()), rounds=rounds, skipped=skipped, early_stop=early_stop
+        survivors=tuple(found.values()),
+        rounds=search.rounds,
+        skipped=len(minimizer.skipped_inputs),
+        early_stop=early_stop,
     )
 
 
