@@ -2,12 +2,14 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Callable
+from typing import Any
 
 from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
-from judge.formats.load import Selection
-from judge.model.problem import Solution
+from judge.formats.load import Selection, load_problem
+from judge.model.problem import Problem, Solution
 from judge.model.quantities import exact_duration, exact_size
 from judge.output import console
 from judge.output.view import View
@@ -35,7 +37,7 @@ def add_running_options(
     add("--sandbox", action="store_true", help="isolate solutions that you do not trust")
 
 
-def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
+def selection(options: Namespace) -> Selection:
     """Return the problem folder, solutions, cases and limits that the options select."""
     return Selection(
         folder=options.folder,
@@ -44,8 +46,14 @@ def selection(options: Namespace, *, unfinished: bool = False) -> Selection:
         time_s=options.time_limit,
         memory_bytes=options.memory_limit,
         sandbox=options.sandbox,
-        unfinished=unfinished,
     )
+
+
+def load_selected(
+    options: Namespace, note: Callable[[str], None] = console.note, **changes: Any
+) -> Problem:
+    """Load the problem that the options select. `changes` replace fields of the `Selection`."""
+    return load_problem(selection(options)._replace(**changes), note)
 
 
 def options_to_repeat(options: Namespace) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from judge.cli.shared_options import selection, view
+from judge.cli.shared_options import load_selected, view
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
 from judge.commands.add.options import STDIN
@@ -25,7 +25,6 @@ from judge.formats.case_store import (
     require_unused_name,
     unanswered_inputs,
 )
-from judge.formats.load import load_problem
 from judge.formats.unpaired_answers import unpaired_answers_advice
 from judge.judging.session import Session, open_session
 from judge.model.errors import JudgeError
@@ -38,8 +37,7 @@ from judge.testgen.generator import require_generator
 
 
 def run(options: Namespace) -> ExitStatus:
-    selected = selection(options, unfinished=True)._replace(solutions_optional=True)
-    problem = load_problem(selected, console.note)
+    problem = load_selected(options, unfinished=True, solutions_optional=True)
     return (_answer_missing if options.missing else _add_one)(problem, options)
 
 

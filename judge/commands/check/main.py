@@ -3,10 +3,9 @@
 from argparse import Namespace
 
 from judge.cli.parser import CommandParser
-from judge.cli.shared_options import add_running_options, selection, view
+from judge.cli.shared_options import add_running_options, load_selected, view
 from judge.commands.check.problem import check_problem
 from judge.commands.check.report import render, render_json
-from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.problem import DefectNote
 from judge.model.verdict import ExitStatus
@@ -45,9 +44,8 @@ def run(options: Namespace) -> ExitStatus:
         if not isinstance(message, DefectNote):
             console.note(message)
 
-    selected = selection(options, unfinished=True)
-    problem = load_problem(
-        selected._replace(solutions_optional=True, keep_load_failures=True), note
+    problem = load_selected(
+        options, note, unfinished=True, solutions_optional=True, keep_load_failures=True
     )
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         check_report = check_problem(

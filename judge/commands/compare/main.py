@@ -5,14 +5,13 @@ from collections.abc import Callable
 
 from judge.cli.html_page import HtmlPage, PageCommandParser, add_html_option, collect_evidence
 from judge.cli.parser import argument_type
-from judge.cli.shared_options import add_running_options, selection, view
+from judge.cli.shared_options import add_running_options, load_selected, view
 from judge.cli.signals import InterruptDelay
 from judge.commands.compare.compare import compare_variants, without_must_fail
 from judge.commands.compare.report.progress import timing_line
 from judge.commands.compare.result import CompareProgress, Comparison
 from judge.execution.capabilities import usable_cores
 from judge.files.units import parse_duration
-from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.result import Result
 from judge.model.verdict import ExitStatus
@@ -65,7 +64,7 @@ def run(options: Namespace) -> ExitStatus:
     render = _import_report(options.format)
     page: HtmlPage = options.page
     page.begin()
-    problem = load_problem(selection(options), console.note)
+    problem = load_selected(options)
     if not options.solutions:
         problem = without_must_fail(problem)
     counter = RunCounter(problem.run_count)

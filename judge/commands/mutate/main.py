@@ -4,14 +4,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from judge.cli.parser import CommandParser, whole_number
-from judge.cli.shared_options import add_running_options, options_to_repeat, selection, view
+from judge.cli.shared_options import add_running_options, load_selected, options_to_repeat, view
 from judge.cli.shell import judge_command, option, path_argument
 from judge.commands.mutate.mutate import mutate
 from judge.commands.mutate.originals import choose_originals
 from judge.commands.mutate.report import json, table
 from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS
 from judge.commands.mutate.search.survivors import SearchRequest
-from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
@@ -54,14 +53,14 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
-    problem = load_problem(selection(options), console.note)
+    problem = load_selected(options)
     originals = choose_originals(problem.solutions, named=bool(options.solutions))
 
     def all_solutions() -> Sequence[Solution]:
         if not options.solutions:
             return problem.solutions
         try:
-            return load_problem(selection(options)._replace(solutions=()), lambda _: None).solutions
+            return load_selected(options, lambda _: None, solutions=()).solutions
         except JudgeError as error:
             status.note(f"cannot load other solutions to confirm the answers: {error}")
             return ()

@@ -4,12 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from judge.cli.html_page import PageCommandParser, add_html_option
-from judge.cli.shared_options import add_running_options, selection
+from judge.cli.shared_options import add_running_options, load_selected
 from judge.cli.signals import InterruptDelay
 from judge.commands.run.once import judge_and_report
-from judge.formats.load import load_problem
 from judge.model.verdict import ExitStatus
-from judge.output import console
 
 _DESCRIPTION = "Run each solution on each case, and compare its output with the answer."
 _EXAMPLES = """\
@@ -48,9 +46,7 @@ def run(options: Namespace) -> ExitStatus:
         from judge.commands.run.watch.loop import watch
 
         return watch(options)
-    return judge_and_report(
-        options, lambda: load_problem(selection(options), console.note), InterruptDelay()
-    )
+    return judge_and_report(options, lambda: load_selected(options), InterruptDelay())
 
 
 def _junit_error(options: Namespace, message: str) -> str:

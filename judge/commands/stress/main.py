@@ -5,9 +5,9 @@ from argparse import Namespace
 from judge.cli.parser import CommandParser, whole_number
 from judge.cli.shared_options import (
     add_running_options,
+    load_selected,
     options_to_repeat,
     rerun_command,
-    selection,
     view,
 )
 from judge.cli.shell import judge_command, path_argument
@@ -17,7 +17,6 @@ from judge.commands.stress.rounds import DEFAULT_ROUNDS, DEFAULT_SECONDS
 from judge.commands.stress.selection import select_solutions
 from judge.commands.stress.stress import StressRequest, stress_test
 from judge.formats.case_store import case_name, require_unused_name
-from judge.formats.load import load_problem
 from judge.judging.session import open_session
 from judge.model.problem import Solution
 from judge.model.verdict import ExitStatus
@@ -61,12 +60,12 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
-    wanted = selection(options, unfinished=True)
-    problem = load_problem(wanted, console.note)
+    problem = load_selected(options, unfinished=True)
 
     def all_solutions() -> tuple[Solution, ...]:
-        everything = wanted._replace(solutions=(), solutions_optional=True)
-        return load_problem(everything, lambda _: None).solutions
+        return load_selected(
+            options, lambda _: None, unfinished=True, solutions=(), solutions_optional=True
+        ).solutions
 
     selected = select_solutions(problem, bool(options.solutions), all_solutions)
     require_generator(problem)
