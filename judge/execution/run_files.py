@@ -14,12 +14,9 @@ def with_run_files(command: Command, folder: Path | None) -> Command:
     # the failure would look like a crash of the program.
     if folder is None or not os.access(command.arguments[0], os.X_OK):
         return command
-    sandbox_access = command.sandbox_access
-    if sandbox_access:
-        sandbox_access = sandbox_access._replace(reads=(*sandbox_access.reads, folder))
     original = command.arguments
     # If the command already copies a folder, copy this one second, so that its files replace those
     # with the same names.
     index = len(_COPY_THEN_RUN) + 1 if original[: len(_COPY_THEN_RUN)] == _COPY_THEN_RUN else 0
     arguments = (*original[:index], *_COPY_THEN_RUN, str(folder), *original[index:])
-    return command._replace(arguments=arguments, sandbox_access=sandbox_access)
+    return command._replace(arguments=arguments).with_readable(folder)

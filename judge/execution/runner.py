@@ -193,6 +193,12 @@ class Runner:
         """Return an unused path in the temporary folder."""
         return self.workspace / f"file-{next(_FILE_NUMBERS)}"
 
+    def new_file(self, content: bytes = b"") -> Path:
+        """Write a new file in the temporary folder, and return its path."""
+        path = self.new_path()
+        path.write_bytes(content)
+        return path
+
     def keep_stdout(self) -> Path:
         """Move the last run's output to a file that lasts as long as the pool. Return its path."""
         return self.stdout_path.rename(self.new_path())

@@ -85,6 +85,17 @@ class YamlSource:
         except ValueError as error:
             raise self.error(node, f"{name}: {error}") from None
 
+    def words(
+        self, node: yaml.Node, name: str, split: Callable[[str], list[str]] = str.split
+    ) -> tuple[str, ...]:
+        """Return the items of a list, or the words of one string, which `split` separates.
+
+        For example, a legacy Kattis package writes `a b` where a newer one writes `[a, b]`.
+        """
+        if isinstance(node, yaml.SequenceNode):
+            return tuple(self.text(item, f"each item of {name}") for item in node.value)
+        return tuple(split(self.text(node, name)))
+
     def boolean(self, node: yaml.Node, name: str) -> bool:
         text = self.text(node, name)
         if text.lower() not in _BOOLEANS:

@@ -59,8 +59,7 @@ def interact(
     assert grader.interactor
     helper, settings = grader.interactor
     protocol, limits = settings.protocol, settings.limits
-    output_file = runner.new_path()
-    output_file.touch()
+    output_file = runner.new_file()
     try:
         with protocol_call(runner, protocol, run.case, str(output_file)) as call:
             allowed_s = limits.time_s + _WAITING_CUTOFFS * cutoff_s

@@ -62,7 +62,7 @@ class Session:
         self._helpers: dict[str, Helper] = {}
         time_limit_rule = problem.time_limit_rule
         graders = (problem.checker, problem.interactor)
-        self._build(
+        self.build(
             (*problem.solutions, *(time_limit_rule.solutions if time_limit_rule else ())),
             [each.program for each in graders if isinstance(each, ProtocolProgram)],
         )
@@ -70,40 +70,11 @@ class Session:
         if time_limit_rule:
             self._derive_time_limit(time_limit_rule)
 
-    def build(self, solutions: Iterable[Solution]) -> None:
-        """Build the solutions that are not built yet. The selected solutions are already built."""
-        self._build(solutions, ())
+    def build(self, solutions: Iterable[Solution], helpers: Sequence[Program] = ()) -> None:
+        """Build these helper programs, and the solutions that are not built yet.
 
-    def build_of(self, solution: Solution) -> Build:
-        return self._builds[solution.name]
-
-    def as_built(self, solution: Solution) -> Program:
-        """Return the program that is run: a copy, to which the format may have added files."""
-        return self._programs.get(solution.name, solution.program)
-
-    def helper(self, program: Program) -> Helper:
-        """Return a helper program that is ready to run. Build it if this is its first use."""
-        if program.name not in self._helpers:
-            self._build((), [program])
-        return self._helpers[program.name]
-
-    def plan(
-        self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
-    ) -> PlannedRun:
-        """Describe a run of a built solution on a case. This does not run anything."""
-        build = self.build_of(solution)
-        if isinstance(build, Command) and (case.arguments or case.files):
-            build = with_run_files(build.followed_by(*case.arguments), case.files)
-        run = PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
-        if on_pypy := solution.on_pypy:
-            return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
-        return run
-
-    def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
-        """Plan a run whose output is kept and not checked. The problem must not be interactive."""
-        return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
-
-    def _build(self, solutions: Iterable[Solution], helpers: Sequence[Program]) -> None:
+        The selected solutions are already built.
+        """
         versions = (version for each in solutions for version in (each, each.on_pypy) if version)
         new = {each.name: each for each in versions if each.name not in self._builds}
         self._builds |= {
@@ -122,6 +93,35 @@ class Session:
             self._builds[program.name] = self._with_data_files(program, build)
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
+
+    def build_of(self, solution: Solution) -> Build:
+        return self._builds[solution.name]
+
+    def as_built(self, solution: Solution) -> Program:
+        """Return the program that is run: a copy, to which the format may have added files."""
+        return self._programs.get(solution.name, solution.program)
+
+    def helper(self, program: Program) -> Helper:
+        """Return a helper program that is ready to run. Build it if this is its first use."""
+        if program.name not in self._helpers:
+            self.build((), [program])
+        return self._helpers[program.name]
+
+    def plan(
+        self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
+    ) -> PlannedRun:
+        """Describe a run of a built solution on a case. This does not run anything."""
+        build = self.build_of(solution)
+        if isinstance(build, Command) and (case.arguments or case.files):
+            build = with_run_files(build.followed_by(*case.arguments), case.files)
+        run = PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
+        if on_pypy := solution.on_pypy:
+            return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
+        return run
+
+    def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
+        """Plan a run whose output is kept and not checked. The problem must not be interactive."""
+        return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
 
     def _failure_before_build(self, solution: Solution) -> BuildFailure | None:
         """Return why the solution must not be built, or None if it may be built."""

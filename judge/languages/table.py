@@ -156,9 +156,7 @@ def is_header(name: str, languages: tuple[Language, ...]) -> bool:
 
 def _read_words(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
     """Return the items of a YAML list, or split a string into words as a shell would."""
-    if isinstance(node, yaml.SequenceNode):
-        return tuple(source.text(item, f"each item of {name}") for item in node.value)
     try:
-        return tuple(shlex.split(source.text(node, name)))
+        return source.words(node, name, shlex.split)
     except ValueError as error:
         raise source.error(node, f"{name}: {str(error).lower()}; write it as a list") from None

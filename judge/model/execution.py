@@ -51,6 +51,12 @@ class Command(NamedTuple):
             read_files=(*self.read_files, *files),
         )
 
+    def with_readable(self, folder: Path) -> "Command":
+        """Return the command with permission to read `folder`, if it runs in the sandbox."""
+        if not (access := self.sandbox_access):
+            return self
+        return self._replace(sandbox_access=access._replace(reads=(*access.reads, folder)))
+
 
 class Execution(NamedTuple):
     """How a program ended and what it used, including its child processes. It has no verdict."""

@@ -115,8 +115,7 @@ class Vote:
         self._checker_results: dict[tuple[Path, Path], CheckerResult] = {}
         if self._problem.interactor:
             # The interactor decides alone, so the answer is an empty file.
-            case = case._replace(answer=runner.new_path())
-            case.answer.touch()
+            case = case._replace(answer=runner.new_file())
             self._files.add(case.answer)
         self.case = case
         if results is None:

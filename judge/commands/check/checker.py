@@ -102,8 +102,7 @@ def _try_wrong_output(
     for case in cases:
         if (content := wrong.make(_start_of_answer(case))) is None:
             continue
-        output = runner.new_path()
-        output.write_bytes(content)
+        output = runner.new_file(content)
         checker_result = check_output(runner, session.grader, case, output)
         if checker_result.verdict is Verdict.JE:
             # One crash is enough to report, and a checker that hangs would hang on every case.

@@ -89,10 +89,7 @@ class MutantFolder:
             raise JudgeError(
                 f"cannot mutate {self.solution.name}: its run command does not contain its path"
             )
-        sandbox_access = command.sandbox_access
-        if sandbox_access:
-            sandbox_access = sandbox_access._replace(reads=(*sandbox_access.reads, self._root))
-        return command._replace(arguments=arguments, sandbox_access=sandbox_access)
+        return command._replace(arguments=arguments).with_readable(self._root)
 
     def _copy_or_link(self, original: str, copy: str) -> None:
         """Copy a source file, or make a symbolic link to any other file.

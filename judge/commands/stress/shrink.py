@@ -221,8 +221,7 @@ class FailureShrinker:
 
     def _confirm(self, runner: Runner, text: bytes) -> bool:
         """Make `text` the best input if it fails in fresh processes, under the real limits."""
-        input_file = runner.new_path()
-        input_file.write_bytes(text)
+        input_file = runner.new_file(text)
         failure = self._same_failure(self._finder._replace(forked=False), runner, input_file)
         if failure:
             self.best = FailingInput(failure, self._original.seed, input_file)

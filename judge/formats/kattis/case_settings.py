@@ -7,7 +7,7 @@ import yaml
 
 from judge.checkers.flags import with_flags
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, with_constants, words_of
+from judge.formats.kattis.files import PackageFiles, with_constants
 from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
@@ -84,16 +84,16 @@ class SettingsReader:
     ) -> CaseGroup:
         match key:
             case "args":
-                return settings._replace(arguments=words_of(source, node, key))
+                return settings._replace(arguments=source.words(node, key))
             case "input_validator_args" | "input_validator_flags":
                 return settings._replace(validator_arguments=self._by_validator(source, node, key))
             case "output_validator_args" | "output_validator_flags":
                 if isinstance(node, yaml.MappingNode):
                     node = source.values(node, ("name", "flags")).get("flags", _NO_WORDS)
-                arguments = self._checker_arguments(words_of(source, node, key))
+                arguments = self._checker_arguments(source.words(node, key))
                 return settings._replace(checker_arguments=arguments)
             case "grading" | "grader_flags":
-                if grading := _UNSUPPORTED_GRADING.intersection(words_of(source, node, key)):
+                if grading := _UNSUPPORTED_GRADING.intersection(source.words(node, key)):
                     raise ValueError(f"graders (`{min(grading)}`) are not supported")
             case "static_validation_score":
                 raise ValueError("static validators are not supported")
@@ -111,7 +111,7 @@ class SettingsReader:
     ) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """Read the arguments of the input validators: one list for all, or a list for each name."""
         if not isinstance(node, yaml.MappingNode):
-            return tuple((name, words_of(source, node, key)) for name in self._validators)
+            return tuple((name, source.words(node, key)) for name in self._validators)
         nodes = source.values(node, None)
         if key.endswith("_flags") and "name" in nodes:
             nodes = {source.text(nodes["name"], "name"): nodes.get("flags", _NO_WORDS)}
@@ -120,7 +120,7 @@ class SettingsReader:
             named = [n for n in self._validators if wanted in (Path(n).name, Path(n).stem)]
             if not named:
                 raise ValueError(f"no input validator is called `{wanted}`; correct the name")
-            arguments += [(name, words_of(source, words, key)) for name in named]
+            arguments += [(name, source.words(words, key)) for name in named]
         return tuple(arguments)
 
 

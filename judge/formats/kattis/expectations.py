@@ -6,7 +6,7 @@ from typing import NamedTuple
 import yaml
 
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, words_of
+from judge.formats.kattis.files import PackageFiles
 from judge.formats.kattis.globs import parse_glob
 from judge.formats.kattis.metadata import Version
 from judge.model.expectation import BASIC_VERDICTS, Rule
@@ -169,7 +169,7 @@ def _changed_rule(rule: Rule, source: YamlSource, nodes: dict[str, yaml.Node]) -
 
 
 def _verdicts(source: YamlSource, node: yaml.Node, key: str) -> tuple[Verdict, ...]:
-    words = words_of(source, node, key)
+    words = source.words(node, key)
     if not words or not set(words) <= set(BASIC_VERDICTS):
         raise source.error(
             node, f"{key}: write a list of verdicts from [{', '.join(BASIC_VERDICTS)}]"

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import yaml
-
 from judge.files.folders import is_junk
 from judge.files.yaml_source import YamlSource
 
@@ -50,13 +48,6 @@ class PackageFiles:
 
     def read_yaml(self, name: str, edit: Callable[[str], str] = str) -> YamlSource:
         return YamlSource(self.root / name, name, foreign=True, edit=edit)
-
-
-def words_of(source: YamlSource, node: yaml.Node, name: str) -> tuple[str, ...]:
-    """Read a YAML value that is a list, `[a, b]`, or the legacy version's one string, `a b`."""
-    if isinstance(node, yaml.SequenceNode):
-        return tuple(source.text(item, f"each item of {name}") for item in node.value)
-    return tuple(source.text(node, name).split())
 
 
 def with_constants(text: str, constants: Mapping[str, str]) -> str:

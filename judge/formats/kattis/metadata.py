@@ -9,7 +9,7 @@ import yaml
 
 from judge.files.units import parse_duration, parse_size, without_digit_separators
 from judge.files.yaml_source import YamlSource
-from judge.formats.kattis.files import PackageFiles, words_of
+from judge.formats.kattis.files import PackageFiles
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 from judge.model.problem import TimeLimitRule
@@ -90,7 +90,7 @@ def read_metadata(files: PackageFiles) -> Metadata:
             raise source.error(nodes[key], f"version {version.value} has no `{key}`; {advice}")
 
     def words(key: str) -> tuple[str, ...]:
-        return words_of(source, nodes[key], key) if key in nodes else ()
+        return source.words(nodes[key], key) if key in nodes else ()
 
     metadata = Metadata(
         version,
@@ -116,7 +116,7 @@ def _version(source: YamlSource, node: yaml.Node | None) -> Version:
 def _kinds(source: YamlSource, nodes: dict[str, yaml.Node], key: str) -> tuple[str, ...]:
     """Return the words of `type` or `validation`. Refuse the unsupported kinds of problem."""
     node = nodes[key]
-    words = words_of(source, node, key)
+    words = source.words(node, key)
     for word in words:
         if word in _UNSUPPORTED:
             message = f"{_UNSUPPORTED[word]} problems are not supported, so nothing was judged"

@@ -118,8 +118,8 @@ class Replayer:
         """
         size, arguments = self._split(choices)
         pairs = ((fill_seed, self._max_choices), *choices[len(size) :])
-        script = self._runner.new_path()
-        script.write_text(" ".join(f"{site:x} {value:x}" for site, value in pairs))
+        text = " ".join(f"{site:x} {value:x}" for site, value in pairs)
+        script = self._runner.new_file(text.encode())
         try:
             trace = self._run(script, arguments)
         finally:

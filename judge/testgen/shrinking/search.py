@@ -45,8 +45,7 @@ class ShrinkSearch:
         if not self.is_new(text):
             return text == self.best
         self._tested.add(_digest(text))
-        input_file = self._runner.new_path()
-        input_file.write_bytes(text)
+        input_file = self._runner.new_file(text)
         try:
             if not (self._is_valid(input_file) and self._still_fails(self._runner, input_file)):
                 return False

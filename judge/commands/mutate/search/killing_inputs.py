@@ -132,8 +132,7 @@ class InputSearch:
         for position, edge in enumerate(edges, seed + self.rounds + _MAX_BATCH):
             if self._is_late():
                 break
-            input_path = runner.new_path()
-            input_path.write_bytes(edge.text)
+            input_path = runner.new_file(edge.text)
             try:
                 if not source.rejection(runner, input_path):
                     baseline = make_baseline(

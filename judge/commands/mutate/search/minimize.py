@@ -155,7 +155,6 @@ class InputMinimizer:
             finally:
                 baseline.case.answer.unlink()
 
-        small = runner.new_path()
         seed_input = (
             self._source.generate(runner, candidate.seed)
             if candidate.edge
@@ -164,7 +163,7 @@ class InputMinimizer:
         shrunk = shrink(
             runner, self._source, candidate.seed, seed_input, all_fail, budget, candidate.edge
         )
-        small.write_bytes(shrunk.text)
+        small = runner.new_file(shrunk.text)
         with log.ignoring("the shrunk input has no trusted answer", UntrustedAnswer):
             return self._confirm(runner, small, candidate.reported_seed)
         return self._confirm_unshrunk(runner, candidate)
