@@ -1,5 +1,6 @@
 """Checker programs in both protocols."""
 
+import pytest
 from support import ADD
 
 # Each case's input is the code that the checker runs on it.
@@ -26,6 +27,7 @@ def check_behaviours(problem, protocol, behaviours, settings=""):
     return report
 
 
+@pytest.mark.slow
 def test_testlib(problem):
     files = "sys.exit(' '.join(open(name).read().strip() for name in sys.argv[2:]))"
     behaviours = [
@@ -54,6 +56,7 @@ def test_testlib(problem):
     assert check_behaviours(problem, "testlib", behaviours)["status"] == 2
 
 
+@pytest.mark.slow
 def test_kattis(problem):
     reject_with = "open(sys.argv[3] + 'judgemessage.txt', 'a').write({}); sys.exit(43)"
     behaviours = [

@@ -40,6 +40,7 @@ def test_first_mismatch_is_the_length_of_the_common_start(
     assert first_mismatch(pieces(left, left_cuts), pieces(right, right_cuts)) == expected
 
 
+@pytest.mark.slow
 @given(paddings, texts, texts, texts)
 def test_only_equal_bytes_pass_and_the_position_is_right(case, padding, start, answer, output):
     answer, output = ("." * padding + start + end for end in (answer, output))
@@ -55,6 +56,7 @@ def test_only_equal_bytes_pass_and_the_position_is_right(case, padding, start, a
         assert ("the only" in message) == (answer.lower().split() == output.lower().split())
 
 
+@pytest.mark.slow
 @given(
     paddings,
     st.lists(st.text("aλ😀 ", min_size=1, max_size=3), min_size=1, max_size=4),

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import jinja2
 import markupsafe
+import pytest
 import tabulate
 import yaml
 from support import ROOT
 
 
+@pytest.mark.slow
 def test_wheel_works_away_from_the_checkout(problem, tmp_path):
     build = f"from flit_core import buildapi; buildapi.build_wheel({str(tmp_path)!r})"
     subprocess.run([sys.executable, "-c", build], cwd=ROOT, check=True)

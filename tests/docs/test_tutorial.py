@@ -17,6 +17,8 @@ import pytest
 from markdown_it import MarkdownIt
 from support import JUDGE, PATIENCE_S, ROOT, needs
 
+pytestmark = pytest.mark.slow
+
 # Times, ratios of times and their intervals differ from run to run.
 MEASUREMENT = re.compile(
     r"\b[\d.,]+(ms\b|\N{MULTIPLICATION SIGN})|(?<=interval )[\d.,]+ to [\d.,]+"

@@ -12,6 +12,7 @@ def copy_of(name, tmp_path):
     return example
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "message"),
     [
@@ -26,6 +27,7 @@ def test_right_solutions_pass_and_the_wrong_one_gets_a_reason(tmp_path, name, me
     assert any(message in row["message"] for row in report["results"] if row["verdict"] == "WA")
 
 
+@pytest.mark.slow
 def test_different_outputs_agree_if_the_checker_accepts_them(tmp_path):
     example = copy_of("custom-checker", tmp_path)
     example.write("new.txt", "30\n")

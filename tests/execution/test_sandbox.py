@@ -48,6 +48,7 @@ def successful_actions(problem, actions, *arguments, **options):
     return [name for name in actions if repr(name) in message["message"].split("done:")[1]]
 
 
+@pytest.mark.slow
 def test_solution_cannot_reach_the_users_files_sockets_or_processes(problem, command, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
@@ -122,6 +123,7 @@ def test_no_user_namespace_can_be_made_inside(problem, command):
     assert problem.result(source, "--sandbox", command=command)["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [".", "/dev/shm"])
 def test_scratch_space_is_bounded_by_the_memory_limit(problem, folder):
     source = f"file = open('{folder}/big', 'wb')\nfor _ in range(40): file.write(bytes(2**20))"
@@ -130,12 +132,14 @@ def test_scratch_space_is_bounded_by_the_memory_limit(problem, folder):
     assert "No space left" in result["message"]
 
 
+@pytest.mark.slow
 def test_large_input_cannot_be_changed_through_stdin(problem):
     problem.case("1", "1 2\n" * 2 * MB, "3\n")
     problem.result("open('/dev/stdin', 'w')", "--sandbox")
     assert (problem.path / "cases/1.in").stat().st_size == 8 * MB
 
 
+@pytest.mark.slow
 def test_standard_streams_cannot_be_used_as_extra_storage(problem):
     source = """
         import ctypes, os
@@ -149,6 +153,7 @@ def test_standard_streams_cannot_be_used_as_extra_storage(problem):
     assert problem.result(source, "--sandbox")["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_compiler_cannot_include_an_answer(problem, command):
     for name, path in (("absolute", problem.path / "cases/1.out"), ("relative", "../cases/1.out")):
@@ -160,6 +165,7 @@ def test_compiler_cannot_include_an_answer(problem, command):
         assert [row["verdict"] for row in results] == [verdict, verdict, "AC"]
 
 
+@pytest.mark.slow
 def test_package_submission_cannot_read_an_answer_through_a_link(tmp_path):
     package = Folder(tmp_path / "package")
     package.write("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 20}\n")
@@ -174,6 +180,7 @@ def test_package_submission_cannot_read_an_answer_through_a_link(tmp_path):
         assert [row["verdict"] for row in package.report(*arguments)["results"]] == verdicts
 
 
+@pytest.mark.slow
 def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem):
     venv = problem.path / ".venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
@@ -182,6 +189,7 @@ def test_interpreter_may_be_in_a_virtual_environment_inside_the_problem(problem)
     assert problem.result("import installed", "--sandbox")["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @needs("unshare")
 def test_home_and_linked_cases_are_hidden_inside_a_visible_folder(problem, tmp_path):
     """All of /usr is visible. So the test mounts its own folder there, in a private namespace."""
@@ -215,6 +223,7 @@ def test_nothing_runs_if_the_sandbox_is_not_available(problem, tmp_path, bwrap, 
     assert not trace.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["its own", "SIGINT", "SIGKILL"])
 def test_no_process_survives(problem, tmp_path, ending):
     # This unique argument lets the test find its own processes from outside the sandbox.

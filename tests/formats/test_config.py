@@ -44,6 +44,7 @@ def test_limits_can_be_written_in_many_ways(problem, content, limits):
     assert limits_of(problem.path) == limits
 
 
+@pytest.mark.slow
 def test_limits_reach_the_run_and_flags_override_them(problem):
     problem.configure("name: no", "time_limit: 1,5s", "memory_limit: 64 Mb", "output_limit: 2")
     problem.solution(ADD)
@@ -114,6 +115,7 @@ def test_misnamed_file_is_an_error(problem):
     assert "rename it to judge.yaml" in problem.refusal()
 
 
+@pytest.mark.slow
 def test_added_language_runs_a_program_of_the_problem(problem):
     problem.configure("languages:", "  shell:", "    extensions: SH", "    run: bin/sh {source}")
     problem.write("bin/sh", '#!/bin/sh\nexec sh "$@"\n').chmod(0o755)
@@ -136,6 +138,7 @@ PIECES += [
 ]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_is_read_or_refused_with_a_line(tmp_path_factory, text):
     root = tmp_path_factory.getbasetemp()
@@ -155,6 +158,7 @@ def test_build_placeholders_are_kept_if_the_language_has_no_build(problem):
     assert problem.result("")["verdict"] == "AC"
 
 
+@pytest.mark.slow
 def test_merge_key(problem):
     problem.configure(
         "languages:",

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from support import ADD, ROOT, Folder
 
 from judge.formats.load import Selection, load_problem
@@ -41,6 +42,7 @@ def load(root, selection, note):
 """
 
 
+@pytest.mark.slow
 def test_a_new_format_is_one_folder_and_one_line(tmp_path):
     copy = shutil.copytree(ROOT / "judge", tmp_path / "source/judge")
     (table,) = copy.glob("*/load.py")

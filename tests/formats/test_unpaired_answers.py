@@ -11,6 +11,7 @@ def loaded(problem):
     return load_problem(Selection(problem.path, unfinished=True, solutions_optional=True), print)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "check"])
 def test_answers_in_another_folder_are_named(problem, command):
     problem.solution("print(999)")

@@ -60,6 +60,7 @@ def test_longest_beam_meets_the_upper_bound_from_every_wall():
     assert {wall_with(room, "*") for room in rooms} == set(WALLS)
 
 
+@pytest.mark.slow
 def test_script_remakes_the_generated_cases(tmp_path):
     subprocess.run([sys.executable, ROOT / "problem/make_cases.py", tmp_path], check=True)
     made = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
@@ -67,6 +68,7 @@ def test_script_remakes_the_generated_cases(tmp_path):
     assert made == {name: (CASES / "generated" / name).read_bytes() for name in made}
 
 
+@pytest.mark.slow
 def test_references_pass_and_mistakes_are_caught(problem):
     report = problem.report("-C", ROOT)
     assert report["ok"]
@@ -94,6 +96,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 def test_cases_catch_further_plausible_mistakes(tmp_path):
     folder = Folder(tmp_path / "problem")
     shutil.copytree(CASES, folder.path / "cases")

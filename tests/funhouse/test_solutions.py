@@ -71,6 +71,7 @@ def test_official_data(name, folder):
     assert run(name, (SHARED / folder / "fun.in").read_bytes()) == answer
 
 
+@pytest.mark.slow
 def test_every_5x5_room(name):
     rooms, solved = every_smallest_room()
     assert len(rooms) == 3**9 * 12

@@ -19,6 +19,7 @@ def log(problem):
     return path
 
 
+@pytest.mark.slow
 def test_invalid_case_is_reported_once_and_fails_no_solution(problem, log):
     problem.solution(ADD, "good")
     problem.solution("print(5 if input() == '1 2' else 4)", "bad")

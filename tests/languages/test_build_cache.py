@@ -39,6 +39,7 @@ def verdict(problem):
     return problem.result()["verdict"]
 
 
+@pytest.mark.slow
 def test_source_flags_and_version_each_cause_one_build(problem, compiles, tmp_path):
     source = problem.write("solutions/main.c", c_printing("3"))
     assert (verdict(problem), verdict(problem), compiles()) == ("AC", "AC", 1)
@@ -54,6 +55,7 @@ def test_source_flags_and_version_each_cause_one_build(problem, compiles, tmp_pa
     assert (verdict(problem), compiles()) == ("WA", 5)
 
 
+@pytest.mark.slow
 def test_changed_header_in_any_folder_causes_a_build(problem, compiles):
     problem.configure("time_limit: 20s", BUILD % "-I{problem}/include")
     problem.write("solutions/main.c", c_printing("A + B", '"../lib/a.h"', '"b.h"'))
@@ -70,6 +72,7 @@ def test_changed_header_in_any_folder_causes_a_build(problem, compiles):
     assert "include/stdio.h:1:2: error: #error shadowed" in problem.result()["message"]
 
 
+@pytest.mark.slow
 def test_header_named_by_a_macro_is_never_stale(problem, compiles):
     problem.write("solutions/main.c", '#define NAME "n.h"\n' + c_printing("N", "NAME"))
     for number, expected in ((3, "AC"), (4, "WA")):
@@ -77,6 +80,7 @@ def test_header_named_by_a_macro_is_never_stale(problem, compiles):
         assert verdict(problem) == expected
 
 
+@pytest.mark.slow
 def test_build_is_not_cached_if_a_header_is_edited_meanwhile(problem, compiles, tmp_path):
     problem.write("solutions/main.c", c_printing("N", '"n.h"'))
     header = problem.write("solutions/n.h", "#define N 4\n")
@@ -112,6 +116,7 @@ def test_file_that_only_a_build_script_names_is_never_stale(problem, build):
         assert verdict(problem) == expected
 
 
+@pytest.mark.slow
 @needs("rustc")
 def test_changed_rust_module_causes_a_build(problem):
     problem.write("solutions/main.rs", "mod lib { pub mod a; } fn main() { lib::a::b::f() }")
@@ -121,6 +126,7 @@ def test_changed_rust_module_causes_a_build(problem):
         assert verdict(problem) == expected
 
 
+@pytest.mark.slow
 def test_cache_survives_an_interrupt_two_judges_and_damage(problem, compiles, tmp_path):
     problem.write("solutions/main.c", c_printing("3"))
     (tmp_path / "hook").write_text("sleep 20")
@@ -138,6 +144,7 @@ def test_cache_survives_an_interrupt_two_judges_and_damage(problem, compiles, tm
     assert (verdict(problem), verdict(problem), compiles()) == ("AC", "AC", before + 1)
 
 
+@pytest.mark.slow
 def test_builds_run_in_parallel_without_a_cache(problem, compiles, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     both_started = f'[ "$(wc -l < {tmp_path}/log)" -eq 2 ]'

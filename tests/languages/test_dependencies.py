@@ -7,6 +7,8 @@ import pytest
 from sums import c_printing, java_main, put_on_path, write_solutions
 from support import needs, skip_without_sandbox
 
+pytestmark = pytest.mark.slow
+
 C_COMPILERS = [pytest.param(name, marks=needs(name)) for name in ("gcc", "clang")]
 OUTPUT = "-o {binary} {sources}"
 

@@ -5,6 +5,8 @@ from language_samples import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
 from sums import JAVA_BODY, C, java_main, results, verdicts, write_solutions
 from support import needs
 
+pytestmark = pytest.mark.slow
+
 
 def language(extension, tool, *rest):
     return pytest.param(extension, *rest, marks=needs(tool), id=extension)

@@ -4,6 +4,8 @@ import pytest
 from sums import java_main, write_solutions
 from support import MB, needs
 
+pytestmark = pytest.mark.slow
+
 # Both programs recurse a million levels deep with several variables in each frame. On the input
 # `e`, they recurse forever.
 JAVA = f"""class Main {{

@@ -1,9 +1,11 @@
 """A folder of sources is judged as one program."""
 
+import pytest
 from sums import JAVA_BODY, c_printing, java_main, results, verdicts, write_solutions
 from support import ADD, needs
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_folder_with_a_main_file_is_one_solution(problem):
     sources = {
@@ -20,6 +22,7 @@ def test_folder_with_a_main_file_is_one_solution(problem):
     assert verdicts(problem, "native") == {"native": "WA"}
 
 
+@pytest.mark.slow
 @needs("javac")
 def test_java_folder_in_packages(problem):
     sources = {
@@ -31,6 +34,7 @@ def test_java_folder_in_packages(problem):
     assert verdicts(problem) == {"app": "AC"}
 
 
+@pytest.mark.slow
 def test_other_folders_get_a_note_and_are_judged_when_named(problem):
     problem.solution(ADD)
     wrong = ("lib/__init__.py", "lib/main.py", "wrong-answer/main.py", "old/a.py", "old/b.py")

@@ -5,7 +5,7 @@ from language_samples import CPP, GO, JAVA, JAVASCRIPT, PYPY, RUST
 from sums import c_printing, results, verdicts, write_solutions
 from support import linux_only, needs
 
-pytestmark = [linux_only, needs("bwrap")]
+pytestmark = [pytest.mark.slow, linux_only, needs("bwrap")]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from language_samples import GO
 from sums import C, java_main, put_on_path, results, verdicts, write_solutions
 from support import needs, skip_without_sandbox
 
+pytestmark = pytest.mark.slow
+
 GXX = shutil.which("g++")
 CPP_23 = """#include <string>
 int main() { __builtin_printf("%d\\n", 2 + std::string("a").contains("a")); }"""

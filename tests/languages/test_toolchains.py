@@ -19,6 +19,7 @@ def test_missing_toolchain_is_je_and_other_solutions_still_run(problem):
     assert "`node`; install Node.js" in found["main.js"]["message"]
 
 
+@pytest.mark.slow
 def test_compiler_that_builds_nothing_is_je(problem):
     put_on_path(problem, "rustc", "echo 'error: no default toolchain' >&2; exit 1")
     problem.write("solutions/main.rs", "fn main() {}")
@@ -28,6 +29,7 @@ def test_compiler_that_builds_nothing_is_je(problem):
     assert "| error: no default toolchain" in done.stdout
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_toolchain_that_cannot_link_statically_still_builds(problem):
     put_on_path(problem, "gcc", 'case "$*" in *-static*) exit 1;; esac; PATH=${PATH#*:} gcc "$@"')
@@ -35,6 +37,7 @@ def test_toolchain_that_cannot_link_statically_still_builds(problem):
     assert problem.result()["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @needs("go")
 def test_go_source_in_another_package_is_ce(problem):
     problem.write("solutions/main.go", "package sum\nfunc main() {}")
@@ -45,6 +48,7 @@ def test_go_source_in_another_package_is_ce(problem):
     )
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_ce_shows_the_first_errors_in_every_row(problem):
     problem.case("2", "2 2\n", "4\n")
@@ -55,6 +59,7 @@ def test_ce_shows_the_first_errors_in_every_row(problem):
     assert "int a0 = missing0;" in problem.judge().stdout
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_build_has_its_own_limits(problem):
     problem.configure(
@@ -73,6 +78,7 @@ def test_build_has_its_own_limits(problem):
     assert found["b.loud"]["message"] == "the compiler printed over 16MB"
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_helper_is_built_or_its_compiler_errors_are_shown(problem):
     problem.solution("print(4)")

@@ -15,6 +15,7 @@ print("just right" if right else "too large", file=sys.stderr)
 sys.exit(0 if right else 1)"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FORMATS)
 def test_compiler_output_and_checker_messages_are_shown(problem, kind):
     compiler = problem.write("compile.sh", "echo 'error: first'; echo 'the second line'; exit 1")
@@ -65,6 +66,7 @@ def package(problem):
     return lambda *arguments: problem.judge("-C", "../package", *arguments).stdout
 
 
+@pytest.mark.slow
 def test_the_run_that_breaks_a_rule_is_the_one_explained(package):
     why = "RTE on secret/2, but only AC or WA is permitted"
     table = package()
@@ -75,6 +77,7 @@ def test_the_run_that_breaks_a_rule_is_the_one_explained(package):
     assert [each["message"] for each in solutions] == ["", why]
 
 
+@pytest.mark.slow
 def test_runs_that_gave_the_time_limit_are_not_repeated(problem, package):
     assert len(json.loads(package("--format=json"))["results"]) == 4
     assert sorted((problem.path.parent / "log").read_text().split()) == ["1", "2"]

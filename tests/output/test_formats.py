@@ -70,6 +70,7 @@ def test_junit_class_is_the_solution_and_its_package_is_the_problem(problem):
     assert class_name.rsplit(".", 1) == ["problem", "solutions/fast_v2_py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", ["time_limit: 20s", "name: Sum", "mistyped: 1"])
 def test_junit_tells_apart_two_problems_of_the_same_name(tmp_path, setting):
     def tests_of(path):

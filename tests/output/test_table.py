@@ -51,6 +51,7 @@ def test_crash_shows_the_end_of_stderr_escaped(problem):
     assert "| 50" not in report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["plain", "-dash", "it's $HOME [1]*", "new\nline\x1b"])
 @pytest.mark.parametrize("folder", ["..", "cases"])
 def test_rerun_command_repeats_just_that_run(problem, name, folder):
@@ -67,6 +68,7 @@ def test_rerun_command_repeats_just_that_run(problem, name, folder):
     assert "1 solution, 1 of 2 cases (7s, 128MB)" in again.stdout
 
 
+@pytest.mark.slow
 def test_named_must_fail_solution_is_shown_in_full(problem):
     problem.solution("print(4)", "wrong_answer/x")
     assert "expected" not in problem.judge().stdout
@@ -100,6 +102,7 @@ def test_wide_characters_line_up(problem):
     assert len({width_of(row.partition("AC")[0]) for row in rows}) == 1
 
 
+@pytest.mark.slow
 def test_thousand_cases_share_rows_except_the_first_failures(problem):
     use_shell(problem)
     for number in range(999):
@@ -131,6 +134,7 @@ def on_terminal(problem, **variables):
     return screen.decode()
 
 
+@pytest.mark.slow
 def test_colour_and_progress_on_a_terminal_only(problem):
     problem.solution(ADD)
     screen = on_terminal(problem)

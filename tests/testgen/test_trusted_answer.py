@@ -12,6 +12,8 @@ from typing import NamedTuple
 import pytest
 from support import Folder, needs
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = {
     "add": ("add", "new", "--seed", "1"),
     "stress": ("stress", "wrong", "--rounds", "1", "--save", "new"),

@@ -26,6 +26,7 @@ def one_line(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 def test_agreed_answer_is_stored_and_a_name_is_not_reused(problem):
     problem.solution(ADD, "a")
     problem.solution(ADD, "b")
@@ -44,6 +45,7 @@ def test_agreed_answer_is_stored_and_a_name_is_not_reused(problem):
     assert not list(problem.temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_disagreement_is_shown_and_nothing_is_stored_even_with_force(problem):
     problem.solution("print(7)", "a")
     problem.solution(ADD, "b")
@@ -117,6 +119,7 @@ def test_missing_answers_every_valid_input_that_has_no_answer(problem):
     assert stored(problem) == inputs | {"b.IN": b"2 2\n", "b.out": b"4\n", "c.out": b"6\n"}
 
 
+@pytest.mark.slow
 def test_checker_decides_agreement_and_a_worse_answer_is_not_stored(problem):
     problem.configure("checker: {program: most.py, protocol: testlib}")
     problem.write(
@@ -134,6 +137,7 @@ def test_checker_decides_agreement_and_a_worse_answer_is_not_stored(problem):
     assert stored(problem) == {"x.in": b"x\n", "x.out": b"5\n"}
 
 
+@pytest.mark.slow
 def test_interactive_case_is_stored_only_if_the_interactor_accepts_every_solution(problem):
     problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
     problem.write(
@@ -215,6 +219,7 @@ def test_sample_copied_from_a_web_page_gets_its_line_breaks_back(problem):
     assert stored(problem) == {"x.in": sample["in"], "x.out": sample["out"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("brute", ["solutions/time_limit_exceeded/brute.py", "problem/brute.py"])
 def test_reference_that_may_fail_votes_only_if_it_stays_within_the_limits(problem, brute):
     problem.configure("time_limit: 20s", "memory_limit: 32MB", f"reference: {brute}")
@@ -248,6 +253,7 @@ def test_missing_finds_duplicates_among_old_and_new_inputs(problem):
     assert duplicates == [[], ["cases/1.in"], ["cases/a.in"]]
 
 
+@pytest.mark.slow
 def test_missing_runs_the_programs_as_they_were_at_the_start(problem):
     problem.configure(
         "time_limit: 20s", "tidy: tidy.py", "validator: valid.py", "reference: brute.py"

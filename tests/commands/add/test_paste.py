@@ -18,6 +18,7 @@ def pty_ends(problem):
     os.close(terminal)
 
 
+@pytest.mark.slow
 def test_long_line_survives_editing_and_ctrl_z(problem, pty_ends):
     keyboard, terminal = pty_ends
     usual = termios.tcgetattr(terminal)

@@ -13,6 +13,7 @@ def findings(problem, *arguments):
     return done.returncode, {(each["kind"], each["file"]) for each in report["findings"]}
 
 
+@pytest.mark.slow
 def test_starter_problem_has_no_findings(problem):
     problem.judge("init", "new")
     done = problem.judge("check", "--strict", "-C", "new")
@@ -20,6 +21,7 @@ def test_starter_problem_has_no_findings(problem):
     assert done.stdout.endswith("OK: no fault found\n")
 
 
+@pytest.mark.slow
 def test_one_check_finds_every_mistake(problem):
     problem.configure("time_limit: 20s", "validator: valid.py", "generator: make.py")
     problem.write("valid.py", "assert '-' not in input()")
@@ -52,6 +54,7 @@ def test_one_check_finds_every_mistake(problem):
     )
 
 
+@pytest.mark.slow
 def test_solution_that_only_an_invalid_case_catches_is_not_caught(problem):
     problem.configure("time_limit: 20s", "validator: valid.py")
     problem.write("valid.py", "assert '-' not in input()")
@@ -66,6 +69,7 @@ def test_solution_that_only_an_invalid_case_catches_is_not_caught(problem):
     )
 
 
+@pytest.mark.slow
 def test_slow_solution_is_a_warning_unless_strict(problem):
     problem.configure("time_limit: 2s")
     problem.solution("import time; time.sleep(1.02); print(3)")

@@ -25,6 +25,7 @@ def with_checker(problem, source):
     problem.solution(ADD)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "accepted"),
     [
@@ -52,6 +53,7 @@ def test_empty_output_is_not_tried_if_the_answer_is_empty(problem):
     assert findings(problem) == (0, {})
 
 
+@pytest.mark.slow
 def test_output_that_passes_on_some_cases_only_is_a_warning(problem):
     with_checker(problem, "sys.exit(output != answer and (answer != [b'0'] or output != []))")
     problem.case("zero", "0 0\n", "0\n")
@@ -60,6 +62,7 @@ def test_output_that_passes_on_some_cases_only_is_a_warning(problem):
     assert "an empty output on some cases (zero)" in found["may_accept_wrong", "check.py"]
 
 
+@pytest.mark.slow
 def test_checker_that_crashes_on_a_wrong_output(problem):
     with_checker(problem, "sys.exit(int(output[0]) != int(answer[0]))")
     status, found = findings(problem)
@@ -67,6 +70,7 @@ def test_checker_that_crashes_on_a_wrong_output(problem):
     assert "IndexError" in found["checker_crash", "check.py"]
 
 
+@pytest.mark.slow
 def test_example_checker_has_no_findings(problem):
     assert findings(problem, "-C", ROOT / "examples/custom-checker", "--time-limit", "20") == (
         0,
@@ -74,6 +78,7 @@ def test_example_checker_has_no_findings(problem):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerance", ["1e6", "6"])
 def test_tolerance_that_lets_zero_pass(problem, tolerance):
     problem.configure("time_limit: 20s", f"checker: {{float: {tolerance}}}")
@@ -114,6 +119,7 @@ def test_reference_must_parse_even_if_there_is_no_case_yet(problem):
     assert ("broken_program", "brute.py") in findings(problem, "-C", "new")[1]
 
 
+@pytest.mark.slow
 def test_visualizer_must_print_svg(problem):
     problem.configure("time_limit: 20s", "visualizer: draw.py")
     problem.write("draw.py", "print('a picture')")
@@ -123,6 +129,7 @@ def test_visualizer_must_print_svg(problem):
     assert findings(problem) == (0, {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("generator", "is_broken"),
     [
@@ -140,6 +147,7 @@ def test_check_and_stress_agree_on_seeding(problem, generator, is_broken):
     assert findings(problem)[0] == stress.returncode == 2 * is_broken
 
 
+@pytest.mark.slow
 def test_validator_whose_thread_fails_does_not_pass_the_input(problem):
     problem.configure("time_limit: 20s", "validator: valid.py")
     source = "import threading\ndef main(): assert input() != '1 2', 'x' * 99_999\n"

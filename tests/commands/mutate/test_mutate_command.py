@@ -46,6 +46,7 @@ def larger(problem):
     return problem
 
 
+@pytest.mark.slow
 def test_a_missing_case_is_found_shrunk_and_saved_with_any_number_of_jobs(larger):
     larger.solution("print(max(map(int, input().split())))", "other")
     larger.solution("print(0)", "wrong_answer/zero")
@@ -72,6 +73,7 @@ def test_a_missing_case_is_found_shrunk_and_saved_with_any_number_of_jobs(larger
     assert list(states(again)) == ["b, a = map(int, input().split())", "print(a if a >= b else b)"]
 
 
+@pytest.mark.slow
 def test_bugs_at_the_ends_of_a_range_are_found(problem):
     problem.configure("time_limit: 20s", "generator: generate.py")
     problem.write("generate.py", GENERATOR.split("most =")[0] + "print(random.randint(1, 10**9))")
@@ -82,6 +84,7 @@ def test_bugs_at_the_ends_of_a_range_are_found(problem):
     assert found == {"1\n": None, "1000000000\n": None}
 
 
+@pytest.mark.slow
 def test_arguments_go_to_the_generator_and_into_the_hint(larger):
     larger.write("generate.py", GENERATOR.replace("print(", "assert most == 3\nprint("))
     larger.solution("print(max(map(int, input().split()[False:])))")
@@ -91,6 +94,7 @@ def test_arguments_go_to_the_generator_and_into_the_hint(larger):
     assert done.stdout.endswith(" mutate --save --rounds 8 -- 3\n")
 
 
+@pytest.mark.slow
 def test_table_shows_changed_lines_as_text_and_what_to_do(larger):
     larger.solution(LARGER + " # \x1b[31m" + "long " * 30)
     larger.write("solutions/other.js", "")
@@ -123,6 +127,7 @@ def test_an_original_gets_je_on_an_invalid_case(larger):
     assert (report["status"], [each["verdict"] for each in report["failures"]]) == (2, ["JE"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "content", "status", "message"),
     [
@@ -141,6 +146,7 @@ def test_nothing_is_saved_if_an_input_is_invalid_or_solutions_disagree(
     assert not (larger.path / "cases/mutation").exists()
 
 
+@pytest.mark.slow
 def test_mutants_find_the_modules_and_files_beside_their_original(problem):
     problem.write("solutions/lib/__init__.py", "one = 1")
     problem.write("solutions/two.txt", "2")
@@ -161,6 +167,7 @@ def test_mutants_find_the_modules_and_files_beside_their_original(problem):
     assert files(problem.path) == before
 
 
+@pytest.mark.slow
 def test_mutants_that_exceed_a_limit_are_killed_but_a_slower_one_survives(problem):
     problem.configure("time_limit: 20s", "memory_limit: 64MB")
     problem.solution(
@@ -178,6 +185,7 @@ def test_mutants_that_exceed_a_limit_are_killed_but_a_slower_one_survives(proble
     assert [each["mutated"] for each in report["cut_short"]] == ["if True: time.sleep(15)"]
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_failure_only_in_a_forked_run_does_not_kill(problem):
     forked = "b'main.py' not in open('/proc/self/cmdline', 'rb').read()"
@@ -185,6 +193,7 @@ def test_a_failure_only_in_a_forked_run_does_not_kill(problem):
     assert list(states(mutate(problem))) == [f"if True: assert not ({forked})"]
 
 
+@pytest.mark.slow
 def test_the_checker_decides_and_its_crash_does_not_kill(problem):
     problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: kattis}")
     problem.write("check.py", "import sys; sys.exit(42 if int(input()) >= 3 else 43)")
@@ -194,6 +203,7 @@ def test_the_checker_decides_and_its_crash_does_not_kill(problem):
     assert (report["status"], report["killed"]) == (2, 1)
 
 
+@pytest.mark.slow
 def test_interactive_problem_gets_a_case_with_no_answer(larger):
     larger.configure(
         "time_limit: 20s", "generator: generate.py", "interactor: {program: i.py, protocol: kattis}"
@@ -211,6 +221,7 @@ def test_interactive_problem_gets_a_case_with_no_answer(larger):
     assert files(larger.path / "cases/mutation") == {"1.in": "2 1\n", "1.out": ""}
 
 
+@pytest.mark.slow
 def test_mutants_stay_in_the_sandbox(problem):
     skip_without_sandbox()
     answer = problem.path / "cases/1.out"
@@ -231,6 +242,7 @@ def test_interrupt_reports_what_was_judged_and_leaves_nothing(problem, tmp_path)
     assert not list(problem.temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_every_program_runs_as_it_was_at_the_start(larger):
     larger.configure(*(larger.path / "judge.yaml").read_text().splitlines(), "reference: brute.py")
     larger.write("brute.py", LARGER)

@@ -26,6 +26,7 @@ def verdicts(report):
     return {re.split("[/.]", name)[-2]: " ".join(own) for name, own in rows.items()}
 
 
+@pytest.mark.slow
 def test_many_solutions_get_one_row_each(problem):
     numbered(problem, 3)
     for number in range(14):
@@ -75,6 +76,7 @@ def test_runs_after_the_first_failure_do_not_start(problem):
     assert "--first-failure left out 3 runs" in problem.judge("--first-failure").stdout
 
 
+@pytest.mark.slow
 def test_first_failure_continues_if_a_slow_run_passes_when_repeated(problem):
     numbered(problem, 6, "time_limit: 2s")
     once = problem.path.parent / "once"
@@ -84,6 +86,7 @@ def test_first_failure_continues_if_a_slow_run_passes_when_repeated(problem):
     assert "run again alone" in report["results"][0]["message"]
 
 
+@pytest.mark.slow
 def test_spilled_results_are_read_back_from_disk(problem):
     numbered(problem, 300)
     problem.write("solutions/main.sh", "read n; echo said-$n >&2; echo got-$n")

@@ -6,6 +6,7 @@ import signal
 import threading
 from contextlib import contextmanager
 
+import pytest
 from support import ADD, Folder, needs, wait_until
 
 from judge.languages.local_modules import local_modules
@@ -48,6 +49,7 @@ def save(problem, name, text):
     problem.write("../draft", text).replace(problem.path / name)
 
 
+@pytest.mark.slow
 def test_each_change_repeats_only_the_runs_that_it_affects(problem):
     problem.case("2", "2 2\n", "4\n")
     problem.solution(ADD, "a")
@@ -79,6 +81,7 @@ def test_each_change_repeats_only_the_runs_that_it_affects(problem):
         assert len(watch.next()) == 4
 
 
+@pytest.mark.slow
 def test_checker_and_validator_changes(problem):
     problem.configure("checker: {program: check.py, protocol: kattis}", "validator: valid.py")
     problem.write("check.py", "exit(42)")
@@ -93,6 +96,7 @@ def test_checker_and_validator_changes(problem):
         assert "WA" in (problem.path / "page.html").read_text()
 
 
+@pytest.mark.slow
 def test_derived_time_limit_is_kept_until_a_timed_run_changes(tmp_path):
     package, runs = Folder(tmp_path / "package"), tmp_path / "runs"
     package.write("problem.yaml", "name: Add\n")
@@ -111,6 +115,7 @@ def test_derived_time_limit_is_kept_until_a_timed_run_changes(tmp_path):
         assert runs.read_text() == "xx"
 
 
+@pytest.mark.slow
 def test_outputs_are_kept_only_while_their_results_are(problem):
     def kept_outputs():
         paths = [path for path in problem.temporary.glob("judge-*/*") if path.is_file()]
@@ -125,6 +130,7 @@ def test_outputs_are_kept_only_while_their_results_are(problem):
         assert kept_outputs() == ["4\n", "6\n"]
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_header_of_a_solution_outside_the_folder(problem):
     problem.write("../mine/value.h", "#define VALUE 3\n")
@@ -135,6 +141,7 @@ def test_header_of_a_solution_outside_the_folder(problem):
         assert watch.next() == ["x.c 1 WA"]
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_files_that_only_the_compiler_knows_of(problem):
     build = "gcc -I{problem}/first -I{problem}/include -include k.h -o {binary} {sources}"

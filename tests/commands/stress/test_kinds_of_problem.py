@@ -4,6 +4,8 @@ import pytest
 from stressing import READ, WRONG_FOR_SMALL_A, Stressed
 from support import ADD, needs
 
+pytestmark = pytest.mark.slow
+
 C_GENERATOR = """\
 #include <stdio.h>
 #include <stdlib.h>

@@ -8,6 +8,8 @@ from support import needs
 
 from judge.testgen.shrinking.arguments import SizeArguments
 
+pytestmark = pytest.mark.slow
+
 # These programs read a count, and then that many numbers.
 NUMBERS = "n, *numbers = map(int, open(0).read().split())\n"
 COUNTED = NUMBERS + "assert n == len(numbers) > 0"

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from stressing import Stressed
 
 # This checker reports its own failure, which is a JE, on every input except the generated one.
@@ -15,6 +16,7 @@ sys.exit(int(open(sys.argv[2]).read()) != a + b)
 """
 
 
+@pytest.mark.slow
 def test_judge_error_during_shrinking_is_logged(tmp_path):
     problem = Stressed(tmp_path)
     problem.settings(

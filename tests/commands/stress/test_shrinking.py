@@ -7,6 +7,8 @@ import pytest
 from stressing import PROBLEMS, READ, Stressed
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 SMALLEST = {
     "array": r"1\n2\n(-?\d+) \1\n",
     "graph": r"3 3\n(\d \d \d\n){3}",

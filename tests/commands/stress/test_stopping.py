@@ -12,6 +12,8 @@ from support import finish, is_alive, wait_until
 from judge.execution.pool import Pool
 from judge.testgen.shrinking.budget import Budget, OutOfBudget, enforce
 
+pytestmark = pytest.mark.slow
+
 # A program that stalls sleeps for this long. If the judge ends sooner, it did not wait for it.
 STALL_S = 40
 ROLES = ("generator", "validator", "reference", "confirmation")

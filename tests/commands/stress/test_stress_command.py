@@ -25,6 +25,7 @@ def test_no_failure_says_how_to_continue_and_must_fail_solutions_are_left_out(pr
     assert not (problem.path / "cases").exists()
 
 
+@pytest.mark.slow
 def test_the_earliest_seed_counts_though_a_later_one_fails_sooner(problem):
     problem.generator("print(seed, random.randint(0, 0))")
     problem.solution(READ + "import time; time.sleep(0.15 * (a == 3)); print(a * (a < 3))")
@@ -32,6 +33,7 @@ def test_the_earliest_seed_counts_though_a_later_one_fails_sooner(problem):
     assert (report["rounds"], report["failure"]["seed"]) == (2, 3)
 
 
+@pytest.mark.slow
 def test_a_failure_is_shown_shrunk_and_saved_as_a_case_that_catches_it(problem):
     problem.solution(WRONG_FOR_SMALL_A)
     done = problem.judge("stress", "--save", "small")
@@ -45,6 +47,7 @@ def test_a_failure_is_shown_shrunk_and_saved_as_a_case_that_catches_it(problem):
     assert "cases/small.in exists" in problem.error("--save", "small")
 
 
+@pytest.mark.slow
 def test_without_a_reference_the_majority_decides(problem):
     problem.settings()
     problem.solution(WRONG_FOR_SMALL_A, "a_wrong")
@@ -58,6 +61,7 @@ def test_without_a_reference_the_majority_decides(problem):
     assert failure["against"] == ["solutions/right.py", "solutions/second.py"]
 
 
+@pytest.mark.slow
 def test_a_slow_brute_force_is_not_reported_for_a_bug_in_the_only_other_solution(problem):
     problem.settings()
     problem.solution(WRONG_FOR_SMALL_A, "right")
@@ -67,6 +71,7 @@ def test_a_slow_brute_force_is_not_reported_for_a_bug_in_the_only_other_solution
     assert "The solutions disagree" in done.stdout and "`reference: PATH`" in done.stdout
 
 
+@pytest.mark.slow
 def test_saving_an_unconfirmed_answer_gives_a_warning(problem):
     problem.settings()
     problem.solution("1 / 0")
@@ -75,6 +80,7 @@ def test_saving_an_unconfirmed_answer_gives_a_warning(problem):
     assert "The answer comes only from solutions/right.py" in output
 
 
+@pytest.mark.slow
 def test_inputs_that_the_reference_cannot_finish_are_counted(problem):
     problem.generator("print(seed, 0)")
     problem.solution(READ + "if a == 2: print(b'x' * 300 * 2**20 == b'')\nprint(a)", "right")

@@ -96,6 +96,7 @@ def test_killing_the_launcher_kills_its_run_and_it_is_replaced(problem):
     wait_until(lambda: not any(map(is_alive, run)))
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.only("fresh", "fast")
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support import ADD, linux_only, needs
 from judge.execution.launcher import procfs
 
 
+@pytest.mark.slow
 @needs("ps")
 @pytest.mark.only("fresh")
 def test_fallback_gives_the_same_verdicts_and_says_what_is_less_exact(problem):

@@ -120,6 +120,7 @@ def test_checker_may_open_its_files_for_writing_and_sees_their_names(problem):
     assert (result["verdict"], result["message"]) == ("AC", "1.in")
 
 
+@pytest.mark.slow
 @fresh_only
 def test_checker_finds_copies_of_the_cases_other_files(problem):
     problem.configure("time_limit: 20s", "checker: {program: h.py, protocol: testlib}")
@@ -142,6 +143,7 @@ def test_build_command_that_writes_beside_the_source_changes_no_file(problem):
     assert verdicts(problem) == ["AC"]
 
 
+@pytest.mark.slow
 @fresh_only
 def test_validator_and_visualizer_change_nothing(problem):
     problem.case("1", LARGE, "3\n")

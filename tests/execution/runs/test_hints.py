@@ -14,6 +14,7 @@ int down(int n) { volatile char pad[64] = {0}; return n ? down(n - 1) + pad[0] :
 int main() { printf("%d\\n", down(500000)); }"""
 
 
+@pytest.mark.slow
 @linux_only
 @needs("gcc")
 def test_crash_under_a_small_stack_says_so(problem):
@@ -38,6 +39,7 @@ def test_missing_module_names_the_interpreter_and_a_fix_that_works(problem):
     assert problem.result()["verdict"] == "AC"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "source", "error"),
     [
@@ -68,6 +70,7 @@ def test_wa_after_a_crash_in_a_thread_starts_with_the_error(problem, name, sourc
     assert result["message"].startswith(f"a thread crashed with {error}")
 
 
+@pytest.mark.slow
 @linux_only
 def test_close_tle_on_a_busy_machine_says_so(problem):
     problem.solution("burn(0.5); print(3)")

@@ -22,6 +22,7 @@ def native(problem, compiler, source):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_judges_own_memory_is_not_counted(problem):
     large_judge = (
@@ -53,6 +54,7 @@ def test_just_under_the_limit_is_ac(problem):
     assert 44 * MB < result["memory_bytes"] < 64 * MB
 
 
+@pytest.mark.slow
 def test_endless_allocation_is_stopped_early(problem):
     result = problem.result("held = [b'x' * (1 << 20) + bytes(1) for _ in range(2000)]", *LIMIT)
     assert result["verdict"] == "MLE"
@@ -82,6 +84,7 @@ def test_bad_alloc_is_mle(problem):
     assert problem.result()["verdict"] == "MLE"
 
 
+@pytest.mark.slow
 @needs("javac")
 @pytest.mark.only("fresh", "sandbox")
 def test_java_out_of_memory_error_is_mle(problem):

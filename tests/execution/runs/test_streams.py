@@ -24,6 +24,7 @@ def test_endless_output_is_ole_in_constant_memory(problem):
     assert int(peak_kb) * 1024 < 50 * MB
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.only("fresh")
 def test_large_files_are_normalized_and_compared_in_constant_memory(problem):
@@ -42,6 +43,7 @@ def test_output_limit_is_exact(problem):
     assert [row["verdict"] for row in problem.report()["results"]] == ["AC", "OLE"]
 
 
+@pytest.mark.slow
 def test_flood_of_stderr_is_judged_as_usual(problem):
     problem.configure("time_limit: 20s", "output_limit: 1KB")
     flood = "import os\nfor _ in range(100): os.write(2, b'.' * 2**20 + b'\\n')\n"
@@ -74,6 +76,7 @@ def test_temporary_folder_may_be_relative(problem):
     assert problem.report("-j1", env=problem.environment | {"TMPDIR": "."})["ok"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "expected"), [("-f 1000", "`ulimit -f` is below"), ("-n 20", "lower -j")]
 )

@@ -115,6 +115,7 @@ def busy_core():
         loop.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TOO_MUCH_WORK)
 def test_too_much_work_is_tle(problem, name):
     solution_that_then_answers(problem, TOO_MUCH_WORK[name])
@@ -131,6 +132,7 @@ def test_idling_past_the_limit_is_tle_and_says_so(problem, name):
     assert "idle" in result["message"]
 
 
+@pytest.mark.slow
 def test_short_sleeps_in_a_thread_count_in_full(problem):
     source = """
         import threading, time
@@ -142,6 +144,7 @@ def test_short_sleeps_in_a_thread_count_in_full(problem):
     assert problem.result(source, "--time-limit", "0.6")["verdict"] == "TLE"
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.only("fresh")
 def test_more_jobs_than_cores_change_no_verdict(problem):
@@ -156,6 +159,7 @@ def test_work_and_sleep_add_up(problem):
     assert result["verdict"] == "TLE"
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize(
     ("name", "mode"),
@@ -168,6 +172,7 @@ def test_waiting_for_a_core_is_not_counted(problem, busy_core, name):
     assert result["wall_s"] > 0.6
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.only("fresh")
 def test_threads_waiting_for_a_core_do_not_hide_a_later_sleep(problem, busy_core):
@@ -181,6 +186,7 @@ def test_threads_waiting_for_a_core_do_not_hide_a_later_sleep(problem, busy_core
     assert problem.result(source, "--time-limit", "0.6", **busy_core)["verdict"] == "TLE"
 
 
+@pytest.mark.slow
 def test_tle_comes_before_what_happens_after_the_limit(problem):
     problem.solution("burn(0.31); raise SystemExit(1)", "crashes")
     problem.solution("burn(0.31); data = b'x' * 200_000_000; time.sleep(5)", "allocates")
@@ -204,6 +210,7 @@ def first_and_later(problem, first, later):
     return problem.report("--time-limit", "1", "-j2")["results"][0], log.read_text().split()
 
 
+@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_close_run_is_judged_again_alone(problem):
     other_has_ended = f"os.path.exists({str(problem.path / 'log2')!r})"
@@ -212,12 +219,14 @@ def test_close_run_is_judged_again_alone(problem):
     assert "close to the time limit, so run again alone" in result["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_second_run_never_hides_a_wrong_answer(problem):
     result, runs = first_and_later(problem, "burn(1); print(4)", "print(3)")
     assert (result["verdict"], len(runs)) == ("WA", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_close_pass_becomes_tle_if_it_is_slow_alone(problem):
     result, runs = first_and_later(problem, "burn(0.8); print(3)", "burn(1); print(3)")
@@ -230,6 +239,7 @@ def test_run_far_from_the_limit_is_run_once(problem):
     assert (result["verdict"], result["close_to_limit"], len(runs)) == ("AC", False, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_table_marks_a_close_run(problem):
     problem.solution("burn(0.8); print(3)")

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
 from packages import CRASH, ECHO, FINAL, WRONG, Package, acting
+
+pytestmark = pytest.mark.slow
 
 
 def test_add_writes_the_case_and_nothing_else(tmp_path):

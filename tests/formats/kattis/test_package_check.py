@@ -1,5 +1,6 @@
 """`judge check` on packages."""
 
+import pytest
 from packages import FINAL, WRONG, Package, acting
 
 LIMIT = "limits: {time_limit: 20}"
@@ -8,6 +9,7 @@ STRICT = (
 )
 
 
+@pytest.mark.slow
 def test_validator_sees_the_real_bytes(tmp_path):
     package = Package(tmp_path, LIMIT)
     package.write("input_validators/v.py", STRICT)
@@ -24,6 +26,7 @@ def test_validator_sees_the_real_bytes(tmp_path):
     assert package.verdicts("no", "--case", "crlf") == {"wrong_answer/no.py": "WA"}
 
 
+@pytest.mark.slow
 def test_each_broken_validator_is_named_and_the_others_still_run(tmp_path):
     package = Package(tmp_path, LIMIT, cases=("secret/a", "secret/b-"))
     package.write("input_validators/v/main.py", "raise SystemExit(42)")
@@ -37,6 +40,7 @@ def test_each_broken_validator_is_named_and_the_others_still_run(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_sample_may_be_repeated_once_under_secret(tmp_path):
     package = Package(tmp_path, LIMIT, cases=("sample/a", "secret/a"))
     package.write("input_validators/v.py", STRICT)
@@ -45,6 +49,7 @@ def test_sample_may_be_repeated_once_under_secret(tmp_path):
     assert "of data/secret/a.in" in package.findings()["duplicate", "data/secret/more/a.in"]
 
 
+@pytest.mark.slow
 def test_large_tolerances_in_flags(tmp_path):
     package = Package(tmp_path, FINAL, LIMIT, cases=("secret/a", "secret/b", "secret/c"))
     package.write("input_validators/v.py", STRICT)

@@ -69,6 +69,7 @@ def test_disabled_and_template_files_are_skipped(tmp_path):
     assert ".disabled or .template" in note
 
 
+@pytest.mark.slow
 def test_spaces_in_braces(tmp_path):
     package = Package(tmp_path, FINAL, cases=("secret/a", "secret/b", "secret/c"))
     for name in ("x", "y"):
@@ -107,6 +108,7 @@ def test_rule_for_samples_in_a_package_without_samples(tmp_path):
     assert "`sample/1` is not checked" in done.stderr
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_numeric_constants_can_be_read_by_every_language(tmp_path):
     constants = "n: 200_000, mask: {value: 0o17}, eps: 1_0.5e-1, name: '1_0', word: a_1_0"
@@ -121,6 +123,7 @@ RULE = "def status(line): return 42 if line == b'a\\n' else 43"
 START = "raise SystemExit(status(open(0, 'rb').read()))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files",
     [
@@ -146,6 +149,7 @@ def test_python_folders_as_validators(tmp_path, files):
     assert list(package.findings()) == [("invalid_input", "data/secret/b.in")]
 
 
+@pytest.mark.slow
 @needs("g++")
 def test_validator_in_c_and_cpp(tmp_path):
     package = Package(tmp_path, FINAL)

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from packages import CRASH, ECHO, FINAL, WRONG, Package, acting
 from support import BURN, needs
 
@@ -15,6 +16,7 @@ sys.exit(43)
 """
 
 
+@pytest.mark.slow
 def test_judged_in_place_with_the_default_validator(tmp_path):
     package = Package(tmp_path, cases=("sample/a", "secret/strict/b"))
     package.write("data/secret/strict/testdata.yaml", "output_validator_flags: case_sensitive")
@@ -35,6 +37,7 @@ def test_judged_in_place_with_the_default_validator(tmp_path):
     assert not list(package.temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_time_limit_is_derived_from_all_accepted_submissions_and_cases(tmp_path):
     limits = "limits: {time_resolution: 0.25, time_multipliers: {ac_to_time_limit: 4}}"
     package = Package(tmp_path, FINAL, limits, cases=("secret/a", "secret/slow"))
@@ -71,6 +74,7 @@ def test_custom_validator_with_constants_arguments_and_messages(tmp_path):
     assert [each["as_expected"] for each in package.last["solutions"]] == [True, True, False]
 
 
+@pytest.mark.slow
 def test_interactive_validator_gets_its_groups_arguments(tmp_path):
     package = Package(tmp_path, "validation: custom interactive", cases=("sample/a", "secret/a"))
     package.write("data/secret/testdata.yaml", "output_validator_flags: '!'")
@@ -94,6 +98,7 @@ def test_included_code_and_a_cases_files_and_arguments(tmp_path):
     assert package.contents() == before
 
 
+@pytest.mark.slow
 def test_mutants_get_the_included_code_and_constants(tmp_path):
     package = Package(tmp_path, FINAL, "constants: {step: 3}", cases=())
     package.case("secret/a", "10\n", "13\n")
@@ -116,6 +121,7 @@ def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
     assert "data/secret/a.in" not in done.stdout
 
 
+@pytest.mark.slow
 def test_checktestdata_grammar(tmp_path):
     package = Package(tmp_path, cases=("secret/9", "secret/10"))
     package.write("data/testdata.yaml", "input_validator_flags: for_programs")
@@ -146,6 +152,7 @@ def test_submission_that_cannot_be_judged_does_not_stop_the_others(tmp_path):
     assert package.last["status"] == 2
 
 
+@pytest.mark.slow
 @needs("cc")
 def test_validator_with_build_and_run_scripts(tmp_path):
     package = Package(tmp_path, "validation: custom")

@@ -15,6 +15,7 @@ def by_interpreter(pypy, cpython):
     return f"import sys\nexec({pypy!r} if sys.implementation.name == 'pypy' else {cpython!r})\n"
 
 
+@pytest.mark.slow
 @needs("pypy3")
 @pytest.mark.parametrize("options", [(), ("--fast",), ("--sandbox",)])
 def test_python_submissions_run_on_pypy(tmp_path, options):
@@ -38,6 +39,7 @@ def test_time_limit_is_derived_on_pypy(tmp_path):
     assert report["ok"] and report["limits"]["time_s"] < 30
 
 
+@pytest.mark.slow
 @needs("pypy3")
 def test_submission_that_fails_only_on_pypy_gets_its_verdict_from_cpython(tmp_path):
     package = Package(tmp_path)
@@ -50,6 +52,7 @@ def test_submission_that_fails_only_on_pypy_gets_its_verdict_from_cpython(tmp_pa
     assert "Output varies" in package.judge("run", "order", "--time-limit", "20s").stdout
 
 
+@pytest.mark.slow
 @needs("pypy3")
 def test_crash_that_cpython_is_too_slow_to_reach(tmp_path):
     package = Package(tmp_path, "limits: {time_limit: 2}")
@@ -77,6 +80,7 @@ def test_tle_without_pypy_says_what_to_install(tmp_path):
     assert "install pypy3" in result["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(bool(find_spec("numpy")), reason="needs a Python without numpy")
 def test_python3numpy_without_numpy_is_a_judge_error(tmp_path):
     package = Package(tmp_path, FINAL)

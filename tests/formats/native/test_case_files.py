@@ -56,6 +56,7 @@ def test_broken_utf16_is_refused(problem):
     assert "cases/1.in: starts as UTF-16" in problem.refusal()
 
 
+@pytest.mark.slow
 def test_cases_come_in_natural_order_and_junk_files_are_ignored(problem):
     for name in ("10", "2", "b/10", "b/9", "v1.5"):
         problem.case(name, "1 2\n", "3\n")
@@ -106,6 +107,7 @@ def test_filter_that_matches_nothing_is_refused(problem):
     assert "--case x*: matches no case" in problem.refusal("--case", "1", "--case", "x*")
 
 
+@pytest.mark.slow
 def test_case_with_no_answer_is_refused_unless_left_out(problem):
     problem.solution("")
     problem.write("cases/2.in", "")

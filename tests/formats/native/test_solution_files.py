@@ -32,6 +32,7 @@ def test_no_solutions_is_refused(problem):
     assert "no solutions in" in problem.refusal()
 
 
+@pytest.mark.slow
 def test_files_that_are_not_judged_are_reported(problem):
     problem.solution(ADD)
     for name in ("fast.xyz", "wrong-answer/a.py", "main.py~", "__pycache__/main.pyc"):
@@ -43,6 +44,7 @@ def test_files_that_are_not_judged_are_reported(problem):
     assert "no language has this extension" in problem.refusal("fast")
 
 
+@pytest.mark.slow
 def test_source_file_with_no_language_is_an_error(problem):
     problem.solution(ADD)
     problem.write("solutions/fast.cpp", "")
@@ -56,6 +58,7 @@ def test_solution_named_like_a_standard_module_gets_a_note(problem):
     assert "hides Python's `heapq`" in problem.judge().stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("wanted", "names"),
     [
@@ -108,6 +111,7 @@ def test_must_fail_solution_is_undecided_if_cases_were_left_out(problem):
     assert (report["ok"], report["solutions"][0]["as_expected"]) == (True, None)
 
 
+@pytest.mark.slow
 def test_archive_or_unreadable_folder_with_a_main_file_is_skipped(problem):
     problem.solution(ADD)
     for folder in ("old", "_Archive", "tle", "linked"):
@@ -121,6 +125,7 @@ def test_archive_or_unreadable_folder_with_a_main_file_is_skipped(problem):
     assert problem.result(None, "old")["verdict"] == "WA"
 
 
+@pytest.mark.slow
 def test_name_means_the_python_file_before_a_folder_or_a_compiled_one(problem):
     problem.solution(ADD, "a")
     problem.solution("print(4)", "a/main")

@@ -16,6 +16,7 @@ def verdicts(problem, *arguments):
     return [row["verdict"] for row in problem.report(*arguments)["results"]]
 
 
+@pytest.mark.slow
 @both_protocols
 @pytest.mark.parametrize("name", RACES)
 def test_race_has_one_verdict(problem, protocol, name):
@@ -28,6 +29,7 @@ def test_race_has_one_verdict(problem, protocol, name):
     assert verdicts(problem, "--time-limit", limit) == [verdict] * REPEATS
 
 
+@pytest.mark.slow
 @both_protocols
 def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, protocol):
     set_up(problem, GUESSING, protocol)
@@ -42,6 +44,7 @@ def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, prot
     assert "too many guesses" in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("then", "verdict"),
     [
@@ -57,12 +60,14 @@ def test_failure_after_acceptance_still_counts(problem, then, verdict):
     assert verdicts(problem, "--time-limit", "0.3" if verdict == "TLE" else "20") == [verdict]
 
 
+@pytest.mark.slow
 def test_slow_wrong_guess_is_tle(problem):
     set_up(problem, GUESSING)
     problem.solution("input(); burn(0.36); print(-5, flush=True); input(); input()")
     assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
 
 
+@pytest.mark.slow
 @linux_only
 def test_rejected_solution_that_then_ends_late_is_wa(problem):
     set_up(problem, "import time; input(); print(-1, flush=True); time.sleep(0.8); reject('no')")
@@ -70,6 +75,7 @@ def test_rejected_solution_that_then_ends_late_is_wa(problem):
     assert verdicts(problem, "--time-limit", "0.3") == ["WA"]
 
 
+@pytest.mark.slow
 @linux_only
 def test_interactors_sleep_does_not_count_as_a_wait_for_the_solution(problem):
     sleeps = "import select, time; input(); time.sleep(0.3); select.select([], [], [], 0.05)"
@@ -77,12 +83,14 @@ def test_interactors_sleep_does_not_count_as_a_wait_for_the_solution(problem):
     assert problem.result("print(1, flush=True); 1 / 0")["verdict"] == "WA"
 
 
+@pytest.mark.slow
 def test_sleeps_between_messages_count_as_time(problem):
     set_up(problem, "for line in sys.stdin: print(line, end='', flush=True)\naccept()")
     problem.solution("import time\nfor _ in range(300): time.sleep(.005); print(flush=1); input()")
     assert verdicts(problem, "--time-limit", "0.3") == ["TLE"]
 
 
+@pytest.mark.slow
 @linux_only
 def test_interactors_work_and_sleep_do_not_count_as_time(problem):
     slow = """
@@ -95,6 +103,7 @@ def test_interactors_work_and_sleep_do_not_count_as_time(problem):
     assert verdicts(problem, "--time-limit", "0.4") == ["AC"]
 
 
+@pytest.mark.slow
 def test_megabytes_pass_whole_in_both_directions(problem):
     set_up(
         problem, "text = 'ab' * 10**6\nprint(text, flush=True)\n[reject, accept][input() == text]()"
@@ -103,12 +112,14 @@ def test_megabytes_pass_whole_in_both_directions(problem):
     assert verdicts(problem) == ["AC"]
 
 
+@pytest.mark.slow
 def test_interactor_that_is_late_to_read_still_gets_all_the_output(problem):
     late = "import select; select.select([], [], [], 0.4)\n"
     set_up(problem, late + "reject('a 2') if '2' in sys.stdin.read() else accept()")
     assert problem.result("print('1' * 100_000 + '2')")["verdict"] == "WA"
 
 
+@pytest.mark.slow
 def test_interactor_may_wait_for_the_end_of_the_output(problem):
     set_up(problem, "accept() if sys.stdin.read() == '3\\n' else reject('more')")
     problem.solution("print(3)", "a")
@@ -117,6 +128,7 @@ def test_interactor_may_wait_for_the_end_of_the_output(problem):
     assert verdicts(problem) == ["AC", "WA", "AC"]
 
 
+@pytest.mark.slow
 @both_protocols
 @pytest.mark.parametrize("interactor", ["1 / 0", "sys.exit(3)", "input(); input()"])
 def test_broken_interactor_is_je(problem, protocol, interactor):
@@ -127,11 +139,13 @@ def test_broken_interactor_is_je(problem, protocol, interactor):
     assert "talk.py" in report["results"][0]["message"]
 
 
+@pytest.mark.slow
 def test_crash_is_rte_even_if_the_interactor_then_crashes_on_eof(problem):
     set_up(problem, "input()")
     assert problem.result("1 / 0")["verdict"] == "RTE"
 
 
+@pytest.mark.slow
 def test_checker_reads_what_a_testlib_interactor_wrote(problem):
     set_up(problem, "open(sys.argv[2], 'w').write(input())", "testlib", "checker: tokens")
     problem.case("1", "3\n", "7\n")
@@ -140,6 +154,7 @@ def test_checker_reads_what_a_testlib_interactor_wrote(problem):
     assert verdicts(problem) == ["AC", "WA"]
 
 
+@pytest.mark.slow
 def test_solution_that_cannot_start_leaves_the_runner_usable(problem):
     set_up(problem, GUESSING, "kattis", "languages: {x: {extensions: .x, run: ['{source}']}}")
     problem.write("solutions/a.x", "not a program")
@@ -147,6 +162,7 @@ def test_solution_that_cannot_start_leaves_the_runner_usable(problem):
     assert verdicts(problem, "-j1") == ["JE", "AC"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["--sandbox", "--fast", pytest.param("ps", marks=needs("ps"))])
 def test_every_mode_of_running_agrees(problem, mode):
     if mode == "--sandbox":
@@ -160,6 +176,7 @@ def test_every_mode_of_running_agrees(problem, mode):
     assert verdicts(problem, *[mode] * (mode != "ps")) == ["AC", "WA", "RTE"]
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_neither_side_survives_the_judge(problem, number):
@@ -174,6 +191,7 @@ def test_neither_side_survives_the_judge(problem, number):
     assert finish(judge).returncode in (130, -9)
 
 
+@pytest.mark.slow
 def test_solution_may_ask_a_megabyte_of_questions_before_it_reads(problem):
     set_up(problem, "for _ in range(10_000): print(input(), flush=True)\naccept()")
     problem.solution("print(('x' * 199 + '\\n') * 10_000, end='', flush=True); open(0).read()")
@@ -211,6 +229,7 @@ def test_rejected_solution_has_its_true_time_and_memory(problem, name):
     assert result["time_s"] > 0.001 and result["memory_bytes"] > 4 * 2**20
 
 
+@pytest.mark.slow
 def test_crash_after_a_rejection_is_labelled(problem):
     set_up(problem, "import time; input(); print(-1, flush=True); sys.stdin.read(); reject('no')")
     problem.solution("print(1, flush=True); input(); 1 / 0")
@@ -225,6 +244,7 @@ def test_crash_after_a_rejection_is_labelled(problem):
     assert "stderr (it crashed only after it was rejected)" in problem.judge().stdout
 
 
+@pytest.mark.slow
 def test_output_file_of_a_testlib_interactor_is_checked_without_a_checker(problem):
     set_up(problem, "open(sys.argv[2], 'w').write(input().strip('-'))", "testlib")
     problem.case("1", "3\n", "7\n")

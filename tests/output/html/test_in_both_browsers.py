@@ -11,6 +11,8 @@ from support import ADD, MB, ROOT, Folder, needs, wait_until
 
 from judge.output.html.notice_page import render_started
 
+pytestmark = pytest.mark.slow
+
 LONG_CASE = "secret/random_large_values_with_many_duplicates_0"
 LONG_SOLUTION = "segmenttreewithlazypropagationandfastinput_v"
 STDERR = "[aria-label='End of stderr']"

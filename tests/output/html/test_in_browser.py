@@ -10,6 +10,10 @@ from support import ADD, MB, PATIENCE_S, ROOT, Folder
 
 from judge.output.html import explorer
 
+pytestmark = pytest.mark.slow
+# `make test` does not install Playwright.
+expect = pytest.importorskip("playwright.sync_api").expect
+
 PACKAGE = "problem_format_version: 2025-09\nname: Sum\nlimits: {time_limit: 20}\n"
 REJECTING = "import sys; open(sys.argv[3] + 'judgemessage.txt', 'w').write('too <large>'); exit(43)"
 expect.set_options(timeout=PATIENCE_S * 1000)

@@ -30,6 +30,7 @@ def made_at(path):
     return datetime.fromisoformat(re.search(r'<time datetime="(.*?)"', path.read_text())[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "compare"])
 def test_mistake_in_the_configuration_is_shown_with_the_time(problem, page, command):
     assert made_at(page) <= datetime.now(UTC)
@@ -41,6 +42,7 @@ def test_mistake_in_the_configuration_is_shown_with_the_time(problem, page, comm
     assert before <= made_at(page) <= datetime.now(UTC)
 
 
+@pytest.mark.slow
 def test_checker_that_does_not_compile_is_shown_with_the_compilers_output(problem, page):
     problem.configure(
         "checker: {program: check.own, protocol: kattis}",
@@ -51,12 +53,14 @@ def test_checker_that_does_not_compile_is_shown_with_the_compilers_output(proble
     assert "error: first\n&lt;second&gt;" in page.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "compare"])
 def test_mistake_in_the_options_is_shown(problem, page, command):
     assert problem.judge(command, "--time-limit", "soon", *HTML).returncode == 2
     assert conclusion(page).startswith("ERROR") and "soon" in page.read_text()
 
 
+@pytest.mark.slow
 def test_watch_shows_a_mistake_and_then_the_results_again(problem, page):
     process = problem.start("run", "--watch", *HTML)
     try:
@@ -71,11 +75,13 @@ def test_watch_shows_a_mistake_and_then_the_results_again(problem, page):
     assert conclusion(page).startswith("OK")
 
 
+@pytest.mark.slow
 def test_watch_that_cannot_start_says_why(problem, page, tmp_path):
     assert problem.judge("-C", "missing", "run", "--watch", "--html", page).returncode == 2
     assert "no such folder" in page.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
 @pytest.mark.parametrize(
     ("number", "words"), [(signal.SIGINT, "INTERRUPTED"), (signal.SIGKILL, "has not finished")]
@@ -95,6 +101,7 @@ def test_signal_during_a_build(problem, page, tmp_path, command, number, words):
     assert words in conclusion(page)
 
 
+@pytest.mark.slow
 def test_old_page_is_removed_if_no_new_one_fits_on_the_disk(problem, page):
     def allow_only_small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))

@@ -1,5 +1,6 @@
 """The limits on the visualizer's calls, and on the outputs that are kept for it."""
 
+import pytest
 from support import ADD
 
 from judge.formats.load import Selection, load_problem
@@ -25,6 +26,7 @@ def pictures(problem, source, on_result=lambda result: None):
         return visualizer.draw_pictures(session, gather.most_useful_first(results)), notes
 
 
+@pytest.mark.slow
 def test_visualizer_error_loses_only_that_picture(problem, monkeypatch):
     monkeypatch.setattr(visualizer, "_LIMITS", visualizer._LIMITS._replace(time_s=1))
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)
@@ -55,6 +57,7 @@ def test_visualizer_error_loses_only_that_picture(problem, monkeypatch):
     assert len(notes) == 1 and "is missing 7 of its pictures" in notes[0]
 
 
+@pytest.mark.slow
 def test_first_failures_are_drawn_first_and_equal_outputs_once(problem, monkeypatch):
     monkeypatch.setattr(visualizer, "MAX_CALLS", 2)
     monkeypatch.setattr(visualizer, "_BUDGET_S", 120)

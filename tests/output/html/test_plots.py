@@ -1,5 +1,6 @@
 """The axes of the plots, and the runs that they show."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import linux_only
@@ -19,6 +20,7 @@ def test_short_ranges_get_even_steps_on_both_sides():
     assert labels(plot.y_axis) == ["20ms", "50ms", "100ms", "200ms", "500ms", "1s"]
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.integers(0, 2**32), st.floats(0, 3600)), min_size=1, max_size=60))
 def test_any_times_and_sizes_fall_inside_labelled_axes(points):
     strips = plots.strips([("", [time for _, time in points])])
