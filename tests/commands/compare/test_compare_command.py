@@ -29,6 +29,7 @@ def counting_solution(problem, then):
     return f"with open({str(tally)!r}, 'a') as f: f.write('.'); runs = f.tell()\n{ADD}\n{then}"
 
 
+@pytest.mark.slow
 def test_ranks_the_passing_variants_and_stops_when_the_result_is_clear(problem):
     problem.solution(ADD, "quick")
     problem.solution(f"burn(0.15); {ADD}", "heavy")
@@ -61,6 +62,7 @@ def test_ranks_the_passing_variants_and_stops_when_the_result_is_clear(problem):
     assert heavy["memory_bytes"] > 2**20
 
 
+@pytest.mark.slow
 def test_table_fits_the_terminal_and_warns_of_too_few_rounds(problem):
     problem.case("big\x1b[31m", "1 2" + " 0" * 500 + "\n", "3\n")
     names = [f"a_long_name_for_variant_number_{number}" for number in range(4)]
@@ -112,6 +114,7 @@ def test_time_that_is_all_start_up_is_explained(problem):
         assert "The ratio compares the medians" in text
 
 
+@pytest.mark.slow
 def test_growth_of_a_linear_program(problem):
     for size in (1000, 3000, 9000):
         problem.case(size, "1 2".ljust(size - 1) + "\n", "3\n")
@@ -144,6 +147,7 @@ def test_many_failing_variants_share_a_line(problem):
     )
 
 
+@pytest.mark.slow
 def test_a_checker_decides_and_its_time_is_not_counted(problem):
     check = "import sys; burn(0.2); sys.exit(open(sys.argv[2]).read() != 'any\\n')"
     problem.write("problem/check.py", BURN + check)
@@ -155,6 +159,7 @@ def test_a_checker_decides_and_its_time_is_not_counted(problem):
     assert rows["accepted.py"]["median_cpu_s"] < 0.2
 
 
+@pytest.mark.slow
 def test_an_interactive_problem(problem):
     report, _ = compare(problem, "--budget", "1ms", "-C", ROOT / "examples/interactive")
     (row,) = report["solutions"]
@@ -162,6 +167,7 @@ def test_an_interactive_problem(problem):
     assert row["start_up_s"] > 0
 
 
+@pytest.mark.slow
 def test_a_package_has_its_accepted_submissions_timed(problem):
     package = Folder(problem.path.parent / "package")
     package.write("problem.yaml", "name: Add\n")
@@ -199,6 +205,7 @@ def test_interrupt_reports_what_was_measured(problem, hangs_at, rounds, cases):
     assert list(problem.temporary.iterdir()) == []
 
 
+@pytest.mark.slow
 @needs("gcc")
 def test_each_language_has_its_own_start_up(problem):
     problem.solution(ADD, "script")
