@@ -28,7 +28,6 @@ def files_in(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("call", PRINTED)
 def test_json_and_exit_status_are_as_released(tmp_path, call):
     problem = Folder(tmp_path / "problem")

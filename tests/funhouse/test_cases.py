@@ -68,7 +68,6 @@ def test_script_remakes_the_generated_cases(tmp_path):
     assert made == {name: (CASES / "generated" / name).read_bytes() for name in made}
 
 
-@pytest.mark.slow
 def test_references_pass_and_mistakes_are_caught(problem):
     report = problem.report("-C", ROOT)
     assert report["ok"]

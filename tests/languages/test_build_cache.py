@@ -72,7 +72,6 @@ def test_changed_header_in_any_folder_causes_a_build(problem, compiles):
     assert "include/stdio.h:1:2: error: #error shadowed" in problem.result()["message"]
 
 
-@pytest.mark.slow
 def test_header_named_by_a_macro_is_never_stale(problem, compiles):
     problem.write("solutions/main.c", '#define NAME "n.h"\n' + c_printing("N", "NAME"))
     for number, expected in ((3, "AC"), (4, "WA")):

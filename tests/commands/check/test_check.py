@@ -21,7 +21,6 @@ def test_starter_problem_has_no_findings(problem):
     assert done.stdout.endswith("OK: no fault found\n")
 
 
-@pytest.mark.slow
 def test_one_check_finds_every_mistake(problem):
     problem.configure("time_limit: 20s", "validator: valid.py", "generator: make.py")
     problem.write("valid.py", "assert '-' not in input()")

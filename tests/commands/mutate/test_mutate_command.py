@@ -73,7 +73,6 @@ def test_a_missing_case_is_found_shrunk_and_saved_with_any_number_of_jobs(larger
     assert list(states(again)) == ["b, a = map(int, input().split())", "print(a if a >= b else b)"]
 
 
-@pytest.mark.slow
 def test_bugs_at_the_ends_of_a_range_are_found(problem):
     problem.configure("time_limit: 20s", "generator: generate.py")
     problem.write("generate.py", GENERATOR.split("most =")[0] + "print(random.randint(1, 10**9))")
@@ -127,7 +126,6 @@ def test_an_original_gets_je_on_an_invalid_case(larger):
     assert (report["status"], [each["verdict"] for each in report["failures"]]) == (2, ["JE"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "content", "status", "message"),
     [

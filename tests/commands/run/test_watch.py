@@ -49,7 +49,6 @@ def save(problem, name, text):
     problem.write("../draft", text).replace(problem.path / name)
 
 
-@pytest.mark.slow
 def test_each_change_repeats_only_the_runs_that_it_affects(problem):
     problem.case("2", "2 2\n", "4\n")
     problem.solution(ADD, "a")
@@ -81,7 +80,6 @@ def test_each_change_repeats_only_the_runs_that_it_affects(problem):
         assert len(watch.next()) == 4
 
 
-@pytest.mark.slow
 def test_checker_and_validator_changes(problem):
     problem.configure("checker: {program: check.py, protocol: kattis}", "validator: valid.py")
     problem.write("check.py", "exit(42)")

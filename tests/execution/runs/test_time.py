@@ -219,7 +219,6 @@ def test_close_run_is_judged_again_alone(problem):
     assert "close to the time limit, so run again alone" in result["message"]
 
 
-@pytest.mark.slow
 @pytest.mark.only("fresh")
 def test_second_run_never_hides_a_wrong_answer(problem):
     result, runs = first_and_later(problem, "burn(1); print(4)", "print(3)")

@@ -29,7 +29,6 @@ def test_race_has_one_verdict(problem, protocol, name):
     assert verdicts(problem, "--time-limit", limit) == [verdict] * REPEATS
 
 
-@pytest.mark.slow
 @both_protocols
 def test_right_solution_passes_and_a_wrong_one_gets_the_transcript(problem, protocol):
     set_up(problem, GUESSING, protocol)
