@@ -276,7 +276,7 @@ class FileCopies:
                 self._drop(copy)
 
     def _drop(self, copy: _Copy) -> None:
-        """Stop sharing a copy, and remove it. If runs are using it, the last of them removes it."""
+        """Give this copy to no more runs, and delete it as soon as no run is using it."""
         if self._shared.get(copy.key) is copy:
             del self._shared[copy.key]
             if not copy.user_count:

@@ -70,7 +70,10 @@ def _looks_like_answer(file: str, inputs: set[str]) -> bool:
 
 
 def _is_named_after(file: str, keys: set[_Key]) -> bool:
-    """Return whether the file could be an answer and has the name or the numbers of an input."""
+    """Return whether the file's name looks like the answer to one of the inputs in `keys`.
+
+    For example, `3.ans.txt` and `output3.txt` both look like the answer to `3.in`.
+    """
     name = os.path.basename(file)
     if os.path.splitext(name)[1].lower() in _NEVER_ANSWERS:
         return False

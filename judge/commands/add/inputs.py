@@ -51,7 +51,7 @@ def normalize_text(session: Session, text: CaseText) -> CaseText:
 
 
 def repair_input(session: Session, text: CaseText) -> CaseText:
-    """Normalize an input, and pass it through the problem's tidy program if there is one."""
+    """Fix an input's encoding and line ends. Then run judge.yaml's `tidy` program on it, if any."""
     text = normalize_text(session, text)
     if session.problem.tidy is None:
         return text

@@ -81,8 +81,8 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
 def _squared_error(fit: Growth, points: Sequence[Point]) -> float:
     """Return how far the curve is from the points: the sum of log(predicted / measured) ** 2.
 
-    This includes the small cases that `_fit` left out, because they show whether the curve's fixed
-    cost is right.
+    This includes the small cases that `_fit` left out, because they show whether the curve's
+    constant term (the time that does not depend on the input's size) is right.
     """
     return sum(
         math.log((fit.fixed_s + fit.scale_s * size**fit.exponent) / cpu_s) ** 2

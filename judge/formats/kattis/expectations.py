@@ -134,7 +134,7 @@ class SubmissionRules:
         )
 
     def _is_in_empty_group(self, scope: str) -> bool:
-        """Return whether the pattern is for `sample` or `secret`, and that group has no cases.
+        """Return whether the pattern `scope` names `sample` or `secret`, but that group is empty.
 
         Such a pattern matches no case, but it is not a typing mistake.
         """

@@ -38,9 +38,10 @@ class PageFile:
             temporary.replace(self._path)
 
     def replace_own_page(self, page: str) -> None:
-        """Write a page without results, such as an error page, unless the file is the user's.
+        """Write a page that has no results, such as an error page.
 
-        A command that fails early, for example in the wrong folder, must not destroy a file.
+        Do nothing if the file exists and the judge did not write it. A command that fails early,
+        for example in the wrong folder, must not destroy one of the user's files.
         """
         if not self._is_user_file():
             try:

@@ -135,7 +135,11 @@ class Replayer:
         return (Choice(_SIZE_SITE, value),), sizes.scaled_to(sizes.minimum + value)
 
     def _run(self, script: Path | str, arguments: Sequence[str]) -> Trace | None:
-        """Run the generator under the driver. `script` is a file of choices to replay, or `-`."""
+        """Run the generator through `driver.py`, which records each random number that it gets.
+
+        `script` is a file of numbers to give the generator instead of random ones. If it is `-`,
+        the generator gets its usual random numbers.
+        """
         helper, record = self._generator.helper, self._runner.new_path()
         # The driver writes the record, and a program may write only to a path given as a str.
         command = self._driver.followed_by(script, str(record), helper.command.arguments[-1])
