@@ -12,7 +12,16 @@ import pytest
 from support import Folder
 
 VERSION1 = Path(__file__).with_name("version1")
-PRINTED = json.loads((VERSION1 / "printed.json").read_text())
+
+
+def with_fixed_order(fields):
+    """Sort the solutions of `judge compare` by name. It lists them by speed, which varies."""
+    if "fastest" in fields:
+        fields["solutions"].sort(key=lambda each: each["solution"])
+    return fields
+
+
+PRINTED = json.loads((VERSION1 / "printed.json").read_text(), object_hook=with_fixed_order)
 
 
 def released_part(now, released):
@@ -33,6 +42,7 @@ def test_json_and_exit_status_are_as_released(tmp_path, call):
     problem = Folder(tmp_path / "problem")
     shutil.copytree(VERSION1 / "problem", problem.path, dirs_exist_ok=True)
     done = problem.judge(*call.split(), "--format", "json", "--time-limit", "20s")
-    assert released_part(json.loads(done.stdout), PRINTED[call]) == PRINTED[call]
+    printed = json.loads(done.stdout, object_hook=with_fixed_order)
+    assert released_part(printed, PRINTED[call]) == PRINTED[call]
     assert done.returncode == PRINTED[call]["status"]
     assert files_in(problem.path) == files_in(VERSION1 / "problem")
