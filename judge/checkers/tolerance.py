@@ -25,7 +25,11 @@ class LargeTolerance(NamedTuple):
     def message(self) -> str:
         """What is wrong and how to fix it. The text is meant to follow the file's name."""
         tolerance = self.tolerance
-        effect = "0 passes for every number" if self.is_relative else "numbers may be that far off"
+        effect = (
+            "the output 0 is accepted for any number"
+            if self.is_relative
+            else "numbers may be that far off"
+        )
         places = tolerance if tolerance <= _MAX_PLACES else math.log10(tolerance)
         places = round(places) if 1 < places <= _MAX_PLACES else 6
         verb = "has" if self.file == "judge.yaml" else "is checked with"

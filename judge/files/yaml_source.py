@@ -178,11 +178,11 @@ class YamlSource:
         if "mapping values" in str(error.problem) and previous.strip() and ": " not in previous:
             line -= not previous.rstrip().endswith((":", "---"))
         if "\u00a0" in lines[line]:
-            return self._error_at(line, "contains a non-breaking space; type a plain one instead")
+            return self._error_at(line, "this line has a non-breaking space; type a plain one")
         return self._error_at(
             line,
-            f"is not valid YAML ({error.problem}); write one `key: value` per line, with a space "
-            "after the colon and quotes around a value that has punctuation",
+            f"this is not valid YAML ({error.problem}); write one `key: value` per line, with a "
+            "space after the colon and quotes around a value that has punctuation",
         )
 
     def _error_at(self, line_from_zero: int, message: str) -> JudgeError:

@@ -61,7 +61,7 @@ def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:
         matches = _matching(names, pattern) or _matching(names, as_case_name(pattern, CASES_FOLDER))
         if not matches:
             known = short_list(sorted(names, key=natural_key), 5)
-            raise JudgeError(f"--case {pattern}: matches no case; the cases are {known}")
+            raise JudgeError(f"--case {pattern}: matches no case; the cases are: {known}")
         selected.update(matches)
     return selected
 

@@ -56,9 +56,9 @@ def derive_time_limit(
     limit_s = round(steps * rule.step_s, 9)
     untimed = sorted({result.solution.name for result in results if not _was_timed(result)})
     note(
-        f"the time limit is {exact_duration(limit_s)}: {rule.factor:g} times the "
-        f"{duration(slowest.time_s)} of {slowest.solution.name} on {slowest.case.name}, rounded up"
-        + (f"; could not time {short_list(untimed)}" if untimed else "")
+        f"the time limit is {exact_duration(limit_s)}: {rule.factor:g} times the slowest run, "
+        f"rounded up ({slowest.solution.name} took {duration(slowest.time_s)} "
+        f"on {slowest.case.name})" + (f"; could not time {short_list(untimed)}" if untimed else "")
     )
     reusable = (each for each in timed if not (each.close_to_limit or each.verdict is Verdict.TLE))
     return limit_s, [each for each in reusable if each.time_s < CLOSE_FROM * limit_s]

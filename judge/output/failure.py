@@ -71,7 +71,7 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
         lines.append(view.paint(f"  {printable(result.detail.title)}:", DIM))
         lines += _quoted(result.detail.lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)
     if result.execution and result.execution.stderr_tail.strip():
-        later = " (it crashed only after it was rejected)" if result.crashed_later else ""
+        later = " (the solution crashed only after it was rejected)" if result.crashed_later else ""
         lines.append(view.paint(f"  end of stderr{later}:", DIM))
         lines += _stderr_lines(result.execution.stderr_tail, view.width)
     # The command is never wrapped, so that it can be pasted.

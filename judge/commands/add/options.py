@@ -8,7 +8,7 @@ from judge.cli.shared_options import add_running_options
 STDIN = "-"
 _USAGE = "NAME [OPTION...] [-- GENERATOR_ARGUMENT...]\n       judge add --missing [OPTION...]"
 _DESCRIPTION = """\
-Add a case. Its input is repaired and validated, and its answer is stored only
+Add a case. Its input is repaired and validated, and its answer is saved only
 if every solution that must pass agrees with it."""
 _EXAMPLES = """\
 examples:
@@ -16,12 +16,12 @@ examples:
   judge add edge --input edge.txt       from a file; a pipe works too
   judge add big --seed 7 -- --rooms 50  from `generator 7 --rooms 50`
   judge add bug --input a --answer b --force
-                                        store it even if a solution fails
+                                        save it even if a solution fails
   judge add --missing                   create the answers that are missing
 
 exit status:
-  0    the case was stored
-  1    a solution failed or disagreed, so nothing was stored
+  0    the case was saved
+  1    a solution failed or disagreed, so nothing was saved
   2    an error in the command line, the name, the input or the problem
   130  interrupted"""
 

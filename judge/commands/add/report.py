@@ -1,4 +1,4 @@
-"""Report what `judge add` stored and how the answer was confirmed, or why it stored nothing."""
+"""Report what `judge add` saved and how the answer was confirmed, or why it saved nothing."""
 
 from collections.abc import Iterator, Sequence
 
@@ -94,22 +94,22 @@ def _advice(addition: Addition) -> str:
             "or checker reads one, give it with --answer"
         )
     if addition.saved:
-        return "--force stored the answer; `judge run` will fail until you fix the solutions"
+        return "--force saved the answer; `judge run` will fail until you fix the solutions"
     if agreement.status is ExitStatus.ERROR:
         return "fix the cause of the JE, or name the solutions that can run with --solution"
     if addition.answer_given:
         return (
             "if the answer is wrong, fix it, or leave out --answer to use the solutions' output; "
-            "if it is right, store it with --force"
+            "if it is right, save it with --force"
         )
     if any(r.solution == agreement.source and r.verdict is Verdict.WA for r in agreement.failures):
         return (
             f"{_names([r for r in agreement.failures if r.solution == agreement.source])} fails "
             "against its own output: the checker rejects it, or it is not in the form of a "
-            "stored answer (UTF-8, with LF after every line); `checker: tokens` ignores whitespace"
+            "saved answer (UTF-8, with LF after every line); `checker: tokens` ignores whitespace"
         )
     first = "" if agreement.passes else "no solution passes, so check the input; then "
-    return f"{first}fix the solutions, or store the correct answer with --answer FILE --force"
+    return f"{first}fix the solutions, or save the correct answer with --answer FILE --force"
 
 
 def _is_unconfirmed(addition: Addition) -> bool:

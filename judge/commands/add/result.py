@@ -50,7 +50,7 @@ class Addition(NamedTuple):
     validators: tuple[str, ...] = ()
     input_repairs: tuple[str, ...] = ()
     answer_repairs: tuple[str, ...] = ()
-    # The input file and the answer file, or None if nothing was stored.
+    # The input file and the answer file, or None if nothing was saved.
     saved: tuple[SavedFile, SavedFile] | None = None
     replaced: bool = False
     # The labels of the other input files that have the same content.

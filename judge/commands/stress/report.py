@@ -23,7 +23,7 @@ _MAY_BE_INVALID = (
     " The input may also be invalid, because judge.yaml has no `validator` to check it."
 )
 _FAILS_AGAINST_OWN_OUTPUT = (
-    "The solution fails against its own output, because a stored answer is always UTF-8, with LF "
+    "The solution fails against its own output, because a saved answer is always UTF-8, with LF "
     "after every line. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
     "whitespace."
 )

@@ -124,11 +124,11 @@ def _json(value: object) -> bytes:
 
 
 def _expectation_label(solution: Solution) -> str:
-    """Return a label such as `must WA` or `may fail`. It is empty if the solution must pass."""
+    """Return a label such as `must get WA` or `may fail`, or "" if the solution must pass."""
     expectation = solution.expectation
     if expectation.must_pass:
         return ""
-    return "may fail" if expectation.may_fail else f"must {expectation.label}"
+    return "may fail" if expectation.may_fail else f"must get {expectation.label}"
 
 
 def _kind(result: Result, solution_result: SolutionResult) -> str:

@@ -46,7 +46,8 @@ def test_time_limit_is_derived_from_all_accepted_submissions_and_cases(tmp_path)
         "run", "echo", "--case", "a", "--format", "json", cwd=package.path / "data"
     )
     limit_s = json.loads(done.stdout)["limits"]["time_s"]
-    number, unit = re.search(r"4 times the ([\d.]+)(m?s) of \S+uneven.py", done.stderr).groups()
+    derived = r"4 times the slowest run, rounded up \(\S+uneven.py took ([\d.]+)(m?s) on"
+    number, unit = re.search(derived, done.stderr).groups()
     slowest_s = float(number) / (1000 if unit == "ms" else 1)
     assert (done.returncode, limit_s % 0.25) == (0, 0)
     assert limit_s >= 0.8

@@ -240,7 +240,7 @@ def test_crash_after_a_rejection_is_labelled(problem):
         f"import atexit; atexit.register(open, {str(marker)!r}, 'w')\n"
         "print(1, flush=True); input(); 1 / 0"
     )
-    assert "stderr (it crashed only after it was rejected)" in problem.judge().stdout
+    assert "stderr (the solution crashed only after it was rejected)" in problem.judge().stdout
 
 
 @pytest.mark.slow

@@ -177,7 +177,7 @@ def _summary(mutation: MutationResult) -> str:
     wrong = mutation.in_state("distinguished")
     now_killed = sum(bool(each.killing_input and each.killing_input.case) for each in wrong)
     parts = {
-        f"more by {count(len(mutation.saved), 'new case')}": now_killed,
+        f"more killed by {count(len(mutation.saved), 'new case')}": now_killed,
         "wrong but not caught": len(wrong) - now_killed,
         "possibly equivalent": len(mutation.in_state("possibly_equivalent")),
         "survived": len(mutation.in_state("unsearched")),

@@ -29,8 +29,8 @@ from judge.testgen.oracle import Oracle, build_voters, choose_voters, must_pass
 
 INTERRUPTED = EarlyStop(ExitStatus.INTERRUPTED, "interrupted")
 _NO_GENERATOR = (
-    "the problem has no generator, so no input was tried on the survivors; write a program that "
-    "takes a seed as its argument and prints one input, and name it in judge.yaml: "
+    "the problem has no generator, so no new input was tried on the surviving mutants; write a "
+    "program that takes a seed as its argument and prints one input, and name it in judge.yaml: "
     "`generator: problem/generate.py`"
 )
 
