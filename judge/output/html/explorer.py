@@ -124,11 +124,12 @@ def _json(value: object) -> bytes:
 
 
 def _expectation_label(solution: Solution) -> str:
-    """Return a label such as `must get WA` or `may fail`, or "" if the solution must pass."""
+    """Return a label such as `must WA` or `may fail`, or "" if the solution must pass."""
+    # The label is short because it sets the least width of a column in the grid.
     expectation = solution.expectation
     if expectation.must_pass:
         return ""
-    return "may fail" if expectation.may_fail else f"must get {expectation.label}"
+    return "may fail" if expectation.may_fail else f"must {expectation.label}"
 
 
 def _kind(result: Result, solution_result: SolutionResult) -> str:
