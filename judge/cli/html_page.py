@@ -94,11 +94,12 @@ class HtmlPage:
     def keep(self, problem: Problem) -> Keep:
         """Return which outputs of the solutions must be kept for the page.
 
-        An output that passes an exact check equals the answer, so the page does not need it.
+        An output that passes an exact check equals the answer, so the page does not need it. It
+        does need the transcript of every interactive run.
         """
         if self._file is None:
             return "none"
-        return "wrong" if isinstance(problem.checker, Exact) else "all"
+        return "wrong" if isinstance(problem.checker, Exact) and not problem.interactor else "all"
 
     def add(self, result: Result) -> None:
         """Keep a new result's output for the page, or delete it if it is over the disk quota."""

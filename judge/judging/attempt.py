@@ -153,7 +153,7 @@ def _interact(
     result = None if interaction.overrides_failure else _failed_result(run, execution)
     if not result and (interaction.overrides_failure or execution.stopped_for != "time"):
         result = _checked_result(runner, run, execution, checker_result)
-    if result and result.verdict is not Verdict.AC:
+    if result and (result.verdict is not Verdict.AC or run.keep == "all"):
         result = result._replace(detail=transcript)
     return execution, result, transcript
 

@@ -9,6 +9,8 @@ from judge.model.program import Build
 from judge.model.result import Result
 
 # Which outputs are kept in `Result.output`: none, those that get WA, or those that get WA or AC.
+# An interactive run has a transcript in place of an output. The transcript of a failed run is
+# always kept in `Result.detail`, and that of an accepted run only with "all".
 Keep = Literal["none", "wrong", "all"]
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # How many results keep their diff and stderr in memory. Later ones are spilled to disk.
 _MAX_IN_MEMORY = 256
+# A transcript with more lines than this is spilled at once, because it can take over 100KB.
+_MAX_LINES_IN_MEMORY = 100
 
 
 class RunMode(NamedTuple):
@@ -65,7 +67,7 @@ class ResultStore:
         with self._lock:
             if result.difference or result.detail or (execution and execution.stderr_tail):
                 self._results_with_details += 1
-                if self._results_with_details > _MAX_IN_MEMORY:
+                if self._results_with_details > _MAX_IN_MEMORY or _has_long_transcript(result):
                     result = self._spill(result)
             self._results.setdefault(row, {})[column] = result
 
@@ -114,6 +116,11 @@ class ResultStore:
             detail=None,
             load_spilled=_SpilledRecord(self._file, start, len(record)),
         )
+
+
+def _has_long_transcript(result: Result) -> bool:
+    transcript = result.detail and result.detail.transcript
+    return transcript is not None and len(transcript.lines) > _MAX_LINES_IN_MEMORY
 
 
 def _key(

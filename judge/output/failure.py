@@ -1,4 +1,7 @@
-"""Explain failed runs: what went wrong, the details, and the command that repeats the run."""
+"""Explain failed runs: what went wrong, the details, and the command that repeats the run.
+
+With -v, the report also shows the details of accepted runs.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,9 +10,9 @@ from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.diff import side_by_side
 from judge.output.text import clip_middle, fold, printable
-from judge.output.view import DIM, View
+from judge.output.view import DIM, GREEN, View
 
-_STDERR_LINES = 10
+_STDERR_LINES, _VERBOSE_STDERR_LINES = 10, 30
 _MAX_ROWS_PER_DETAIL_LINE = 3
 # If there are too many solutions for the grid, and more than this many have failed, the report only
 # says how to see a failure.
@@ -41,14 +44,25 @@ def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     yield from _judge_errors(problem_result, view)
 
 
-def accepted_messages(problem_result: ProblemResult, view: View, names: dict[str, str]) -> str:
-    """With -v, return the checker's or the interactor's message for each accepted run."""
-    return "\n".join(
-        view.wrap(f"AC {names[result.solution.name]} on {result.case.name}: {result.message}")
-        for solution_result in (view.grid_columns(problem_result) if view.verbose else ())
-        for result in solution_result.with_verdict(Verdict.AC)
-        if result.message
-    )
+def accepted_blocks(
+    problem_result: ProblemResult, view: View, names: dict[str, str]
+) -> Iterator[str]:
+    """With -v, yield the message, the transcript and the stderr of each accepted run that has any.
+
+    A run with a transcript or stderr gets its own block of text. Runs that have only a message from
+    the checker take one line each, and share a block.
+    """
+    messages: list[str] = []
+    for solution_result in view.grid_columns(problem_result) if view.verbose else ():
+        for result in map(Result.with_details, solution_result.with_verdict(Verdict.AC)):
+            where = f" {names[result.solution.name]} on {result.case.name}"
+            title = view.labelled("AC", GREEN, where + f": {result.message}" * bool(result.message))
+            if lines := [*_detail_lines(result, view), *_stderr_lines(result, view)]:
+                yield "\n".join([title, *lines])
+            elif result.message:
+                messages.append(title)
+    if messages:
+        yield "\n".join(messages)
 
 
 def explain(result: Result, view: View, similar_count: int = 0, noun: str = "more case") -> str:
@@ -67,13 +81,8 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     ]
     if result.difference:
         lines += side_by_side(result.difference, view)
-    if result.detail:
-        lines.append(view.paint(f"  {printable(result.detail.title)}:", DIM))
-        lines += _quoted(result.detail.lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)
-    if result.execution and result.execution.stderr_tail.strip():
-        later = " (the solution crashed only after it was rejected)" if result.crashed_later else ""
-        lines.append(view.paint(f"  end of stderr{later}:", DIM))
-        lines += _stderr_lines(result.execution.stderr_tail, view.width)
+    lines += _detail_lines(result, view)
+    lines += _stderr_lines(result, view)
     # The command is never wrapped, so that it can be pasted.
     if command := view.rerun(result):
         lines.append(f"  {view.paint('rerun:', DIM)} {command}")
@@ -121,9 +130,22 @@ def _judge_errors(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield f"JE on {count(sum(map(len, rest)), 'more run')}; -v shows every cause"
 
 
-def _stderr_lines(tail: bytes, width: int) -> list[str]:
-    lines = tail.rstrip().decode(errors="surrogateescape").split("\n")[-_STDERR_LINES:]
-    return _quoted(lines, width)
+def _detail_lines(result: Result, view: View) -> list[str]:
+    """Return the compiler's output or the transcript with its heading, or [] if there is none."""
+    if not result.detail:
+        return []
+    heading = view.paint(f"  {printable(result.detail.title)}:", DIM)
+    return [heading, *_quoted(result.detail.lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
+
+
+def _stderr_lines(result: Result, view: View) -> list[str]:
+    """Return the last lines of the run's stderr with their heading, or [] if it is blank."""
+    if not (result.execution and (tail := result.execution.stderr_tail.rstrip())):
+        return []
+    max_lines = _VERBOSE_STDERR_LINES if view.verbose else _STDERR_LINES
+    lines = tail.decode(errors="surrogateescape").split("\n")[-max_lines:]
+    later = " (the solution crashed only after it was rejected)" if result.crashed_later else ""
+    return [view.paint(f"  end of stderr{later}:", DIM), *_quoted(lines, view.width)]
 
 
 def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:

@@ -66,11 +66,15 @@ def _solution(problem_result: ProblemResult, solution_result: SolutionResult) ->
 
 
 def _rows(solution_result: SolutionResult) -> Iterator[dict[str, object]]:
-    """Yield a row for each of the solution's runs. Only the first CE has the compiler's output."""
+    """Yield a row for each of the solution's runs.
+
+    Only the first CE has the compiler's output. An accepted run never has a transcript, even if one
+    was kept for -v or the HTML page.
+    """
     compiler_output_shown = False
     for result in solution_result.results:
         is_repeat = compiler_output_shown and result.verdict is Verdict.CE
-        detail = None if is_repeat else result.with_details().detail
+        detail = None if is_repeat or result.verdict is Verdict.AC else result.with_details().detail
         compiler_output_shown |= result.verdict is Verdict.CE
         yield run_row(result) | {"detail": [*map(printable, detail.lines)] if detail else []}
 

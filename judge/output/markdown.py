@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from judge.model.result import ProblemResult
 from judge.model.verdict import Verdict
 from judge.output import summary
-from judge.output.failure import accepted_messages, failure_blocks
+from judge.output.failure import accepted_blocks, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.output.solution_table import (
     SOLUTION_TABLE_HEADER,
@@ -53,8 +53,7 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
         ]
         yield markdown_table(TOTALS_HEADER, figures)
     yield from map(escaped, summary.remarks(problem_result, names))
-    if messages := accepted_messages(problem_result, view, names):
-        yield fenced(messages)
+    yield from map(fenced, accepted_blocks(problem_result, view, names))
     must_fail = []
     for solution_result in problem_result.with_special_expectation:
         outcome, reason = summary.must_fail_outcome(solution_result)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import ExitStatus
 from judge.output import summary
-from judge.output.failure import accepted_messages, failure_blocks
+from judge.output.failure import accepted_blocks, failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
 from judge.output.solution_table import SOLUTION_TABLE_HEADER, overview, summarize_solution
 from judge.output.tabulating import (
@@ -46,8 +46,7 @@ def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield _totals(problem_result, columns, names, view)
     if remarks := summary.remarks(problem_result, names):
         yield view.paint("\n".join(map(view.wrap, remarks)), YELLOW)
-    if messages := accepted_messages(problem_result, view, names):
-        yield messages
+    yield from accepted_blocks(problem_result, view, names)
     if must_fail := problem_result.with_special_expectation:
         yield _must_fail(must_fail, names, view)
     yield from failure_blocks(problem_result, view)

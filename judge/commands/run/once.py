@@ -62,6 +62,8 @@ def _judge(
     problem = load()
     counter = RunCounter(problem.run_count)
     jobs = min(options.jobs or usable_cores(), problem.run_count)
+    # -v shows the transcripts of accepted runs.
+    keep = "all" if options.verbose and problem.interactor else page.keep(problem)
     run_options = {"fast": options.fast, "first_failure": options.first_failure}
 
     def on_result(result: Result) -> None:
@@ -77,7 +79,7 @@ def _judge(
         with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
-                problem_result = judge(session, on_result, keep=page.keep(problem), **run_options)
+                problem_result = judge(session, on_result, keep=keep, **run_options)
                 if options.html:
                     from judge.commands.run.page import render
 
