@@ -268,6 +268,20 @@ def test_interaction_is_shown_whole_and_a_later_crash_is_labelled(tab, problem):
     assert "EOFError" in tab.text(STDERR)
 
 
+def test_accepted_run_shows_its_transcript_and_stderr(tab, problem):
+    problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
+    problem.write("ask.py", "for n in range(60): print(f'<{n}>', flush=True); input()\nexit(42)")
+    problem.solution(
+        "import sys; print('<b>debug', file=sys.stderr)\n"
+        "for _ in range(60): print('got', input(), flush=True)"
+    )
+    tab.open(judge_to_page(problem))
+    assert tab.selected == "AC main on 1"
+    assert tab.texts("#panel summary")[0] == "The transcript complete, 120 lines"
+    assert tab.texts(".transcript tr")[-1] == "solution got <59>"
+    assert tab.text(STDERR) == "<b>debug"
+
+
 def test_many_long_transcripts_keep_the_page_small(tab, tmp_path):
     path = interactive_page(tmp_path, case_count=100, line_count=1000)
     assert path.stat().st_size < 2 * MB
