@@ -9,6 +9,7 @@ from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
 from judge.formats.load import Selection, load_problem
+from judge.model.file_io import parse_file_io
 from judge.model.problem import Problem, Solution
 from judge.model.quantities import exact_duration, exact_size
 from judge.output import console
@@ -34,6 +35,12 @@ def add_running_options(
         add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
     add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
+    add(
+        "--file-io",
+        type=argument_type(parse_file_io),
+        metavar="FILES",
+        help="solutions use files: sum (for sum.in and sum.out), or input.txt,output.txt",
+    )
     add("--sandbox", action="store_true", help="isolate solutions that you do not trust")
 
 
@@ -46,6 +53,7 @@ def selection(options: Namespace) -> Selection:
         time_s=options.time_limit,
         memory_bytes=options.memory_limit,
         sandbox=options.sandbox,
+        file_io=options.file_io,
     )
 
 
@@ -63,6 +71,8 @@ def options_to_repeat(options: Namespace) -> list[str]:
         arguments += ["--time-limit", exact_duration(options.time_limit)]
     if options.memory_limit:
         arguments += ["--memory-limit", exact_size(options.memory_limit)]
+    if options.file_io is not None:
+        arguments += option("--file-io", options.file_io.option_value)
     return arguments + ["--sandbox"] * options.sandbox
 
 

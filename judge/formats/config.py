@@ -11,14 +11,20 @@ from judge.languages.programs import read_program
 from judge.languages.table import BUILT_IN, read_languages
 from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
+from judge.model.file_io import FileIO, file_io_of, parse_file_io
 from judge.model.problem import Problem, Solution
 from judge.model.program import Program
 
 CONFIG_NAME = "judge.yaml"
+FILE_IO_WITH_INTERACTOR = (
+    "cannot be used in an interactive problem, because a solution talks to the interactor "
+    "through stdin and stdout"
+)
 _WRONG_NAMES = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
 _KEYS = (
     *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
     *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
+    "file_io",
 )
 _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
@@ -68,6 +74,9 @@ class Config:
             if is_exact if protocol == "testlib" else not is_exact:
                 message = f"checker: {_UNUSED_CHECKER_ERRORS[protocol]}"
                 raise self._source.error(self._settings["checker"], message)
+        if problem.interactor and self.sets("file_io") and problem.file_io.uses_files:
+            message = f"file_io: {FILE_IO_WITH_INTERACTOR}; remove this line"
+            raise self._source.error(self._settings["file_io"], message)
         return problem
 
     def _with_setting(self, problem: Problem, name: str, value: yaml.Node) -> Problem:
@@ -79,6 +88,8 @@ class Config:
                 return problem._replace(raw_cases=source.boolean(value, name))
             case "sandbox":
                 return problem._replace(sandbox=source.boolean(value, name))
+            case "file_io":
+                return problem._replace(file_io=self._file_io(value))
             case "validator":
                 validators = (*problem.validators, self._program(value, name))
                 return problem._replace(validators=tuple(dict.fromkeys(validators)))
@@ -101,6 +112,14 @@ class Config:
             case "interactor":
                 return problem._replace(interactor=self._protocol_program(value))
         return problem._replace(limits=limits)
+
+    def _file_io(self, value: yaml.Node) -> FileIO:
+        if isinstance(value, yaml.SequenceNode):
+            return file_io_of(self._source.words(value, "file_io"))
+        # `file_io: true` does not mean that the files are true.in and true.out.
+        if isinstance(value, yaml.MappingNode) or value.tag.endswith((":bool", ":null")):
+            raise ValueError("write `sum` for sum.in and sum.out, or `[input.txt, output.txt]`")
+        return parse_file_io(self._source.text(value, "file_io"))
 
     def _checker(self, value: yaml.Node) -> Checker:
         if isinstance(value, yaml.ScalarNode):

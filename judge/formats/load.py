@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from judge.formats import native
+from judge.formats.config import FILE_IO_WITH_INTERACTOR
 from judge.formats.selection import Selection
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
@@ -46,6 +47,10 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
 
         for each in large_tolerances(problem):
             note(WarningNote(f"{each.file} {each.message}"))
+    if selection.file_io is not None:
+        if problem.interactor and selection.file_io.uses_files:
+            raise JudgeError(f"--file-io: {FILE_IO_WITH_INTERACTOR}; remove the option")
+        problem = problem._replace(file_io=selection.file_io)
     limits = problem.limits._replace(
         time_s=selection.time_s or problem.limits.time_s,
         memory_bytes=selection.memory_bytes or problem.limits.memory_bytes,

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from judge.model.file_io import FileIO
+
 
 class Selection(NamedTuple):
     """The choices from the command line. The default is the whole of the nearest problem."""
@@ -13,6 +15,7 @@ class Selection(NamedTuple):
     time_s: float | None = None
     memory_bytes: int | None = None
     sandbox: bool = False
+    file_io: FileIO | None = None
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.
     unfinished: bool = False

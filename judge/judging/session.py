@@ -90,7 +90,7 @@ class Session:
         )
         for program, build in zip(programs, builds, strict=False):
             self._programs[program.name] = program
-            self._builds[program.name] = self._with_data_files(program, build)
+            self._builds[program.name] = self._with_file_io(self._with_data_files(program, build))
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
 
@@ -157,6 +157,10 @@ class Session:
         if not isinstance(build, Command):
             return build
         return with_run_files(build, self.problem.format.data_folder(program, build))
+
+    def _with_file_io(self, build: Build) -> Build:
+        """Return a solution's build with the names of the problem's input and output files."""
+        return build._replace(file_io=self.problem.file_io) if isinstance(build, Command) else build
 
     def _grader(self) -> Grader:
         checker, interactor = self.problem.checker, self.problem.interactor

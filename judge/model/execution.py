@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from judge.model.file_io import STANDARD_STREAMS, FileIO
 from judge.model.quantities import MB
 
 DISK_FULL = "the temporary folder's disk is full; free space or set TMPDIR"
@@ -38,6 +39,8 @@ class Command(NamedTuple):
     sandbox_access: SandboxAccess | None = None
     # The arguments that name files for the program to read. The runner passes copies instead.
     read_files: tuple[Path, ...] = ()
+    # The files in its working folder that the program uses in place of stdin and stdout.
+    file_io: FileIO = STANDARD_STREAMS
 
     def followed_by(self, *arguments: str | Path) -> "Command":
         """Return the command with more arguments at the end.

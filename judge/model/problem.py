@@ -6,6 +6,7 @@ from typing import NamedTuple
 from judge.model.checker import Checker, Exact, ProtocolProgram
 from judge.model.execution import Limits
 from judge.model.expectation import MUST_PASS, Expectation
+from judge.model.file_io import STANDARD_STREAMS, FileIO
 from judge.model.format import Format
 from judge.model.program import BuildFailure, Language, Program
 
@@ -147,6 +148,8 @@ class Problem(NamedTuple):
     # The reference solution. It does not have to be one of `solutions`.
     reference: Solution | None = None
     sandbox: bool = False
+    # The files that solutions read and write. Helper programs always use the standard streams.
+    file_io: FileIO = STANDARD_STREAMS
     # How to derive the time limit before judging. None if `limits` already has the time limit.
     time_limit_rule: TimeLimitRule | None = None
 

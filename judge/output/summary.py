@@ -17,8 +17,16 @@ def heading(problem: Problem) -> str:
     cases = count(len(problem.cases) + problem.cases_left_out, "case")
     if problem.cases_left_out:
         cases = f"{len(problem.cases):,} of {cases}"
+    solutions = count(len(problem.solutions), "solution")
+    return f"{problem.name}: {solutions}, {cases} ({run_settings(problem)})"
+
+
+def run_settings(problem: Problem) -> str:
+    """Return the limits and any file names for a heading, such as "2s, 256MB, a.in and a.out"."""
     limits = f"{exact_duration(problem.limits.time_s)}, {exact_size(problem.limits.memory_bytes)}"
-    return f"{problem.name}: {count(len(problem.solutions), 'solution')}, {cases} ({limits})"
+    if not problem.file_io.uses_files:
+        return limits
+    return f"{limits}, {' and '.join(problem.file_io.names)}"
 
 
 def must_fail_title(solution_results: list[SolutionResult]) -> str:

@@ -12,10 +12,11 @@ from judge.commands.mutate.result import (
     State,
     Survivor,
 )
-from judge.model.quantities import count, exact_duration, exact_size, short_list
+from judge.model.quantities import count, short_list
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.progress import bar
+from judge.output.summary import run_settings
 from judge.output.tabulating import tabulate
 from judge.output.text import clip_end, clip_middle, printable
 from judge.output.view import BOLD, DIM, GREEN, RED, View
@@ -59,10 +60,10 @@ def render(mutation: MutationResult, view: View, hints: Hints) -> str:
 
 def _heading(mutation: MutationResult, view: View) -> str:
     problem = mutation.problem
-    limits = f"{exact_duration(problem.limits.time_s)}, {exact_size(problem.limits.memory_bytes)}"
+    settings = run_settings(problem)
     solutions, cases = count(len(problem.solutions), "solution"), count(len(problem.cases), "case")
     lines = [
-        view.paint(view.wrap(f"{problem.name}: mutants of {solutions}, {cases} ({limits})"), BOLD)
+        view.paint(view.wrap(f"{problem.name}: mutants of {solutions}, {cases} ({settings})"), BOLD)
     ]
     names: dict[str, list[str]] = defaultdict(list)
     for solution, reason in mutation.left_out:
