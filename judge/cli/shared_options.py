@@ -19,11 +19,16 @@ _MAX_JOBS = 256
 
 
 def add_running_options(
-    parser: CommandParser, *, solutions: bool = True, cases: bool = True, jobs: bool = True
+    parser: CommandParser,
+    *,
+    solutions: bool = True,
+    cases: bool = True,
+    jobs: bool = True,
+    debug: bool = False,
 ) -> None:
-    """Add the shared options to `parser`. Pass False for those that the command does not take."""
+    """Add the shared options to `parser`. The flags choose those that the command takes."""
     add = parser.add_argument
-    parser.set_defaults(case=None, jobs=None, verbose=False)
+    parser.set_defaults(case=None, jobs=None, verbose=False, debug=False)
     if solutions:
         add("solutions", nargs="*", metavar="SOLUTION", help="a path or just a name (default: all)")
     else:
@@ -42,6 +47,8 @@ def add_running_options(
         help="solutions use files: sum (for sum.in and sum.out), or input.txt,output.txt",
     )
     add("--sandbox", action="store_true", help="isolate solutions that you do not trust")
+    if debug:
+        add("--debug", action="store_true", help="build with sanitizers, warnings and -DLOCAL")
 
 
 def selection(options: Namespace) -> Selection:
@@ -54,6 +61,7 @@ def selection(options: Namespace) -> Selection:
         memory_bytes=options.memory_limit,
         sandbox=options.sandbox,
         file_io=options.file_io,
+        debug=options.debug,
     )
 
 
@@ -73,7 +81,7 @@ def options_to_repeat(options: Namespace) -> list[str]:
         arguments += ["--memory-limit", exact_size(options.memory_limit)]
     if options.file_io is not None:
         arguments += option("--file-io", options.file_io.option_value)
-    return arguments + ["--sandbox"] * options.sandbox
+    return arguments + ["--sandbox"] * options.sandbox + ["--debug"] * options.debug
 
 
 def rerun_command(options: Namespace, solution: Solution, case_name: str) -> str:

@@ -71,12 +71,13 @@ def with_crash_cause(execution: Execution, language: Language, stderr: Path) -> 
     pattern, tail = language.crash_pattern, execution.stderr_tail
     if execution.exit_status == 0 or not pattern or re.search(pattern, tail):
         return execution
-    if causes := list(re.finditer(pattern, _read_tail(stderr, _MAX_SEARCH_BYTES))):
+    if causes := list(re.finditer(pattern, read_tail(stderr, _MAX_SEARCH_BYTES))):
         return execution._replace(stderr_tail=causes[-1][0][:_MAX_CAUSE_BYTES] + b"\n...\n" + tail)
     return execution
 
 
-def _read_tail(stderr: Path, max_bytes: int) -> bytes:
+def read_tail(stderr: Path, max_bytes: int) -> bytes:
+    """Return the last `max_bytes` of the file that holds a run's stderr."""
     with stderr.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - max_bytes))
         return file.read()
@@ -94,7 +95,7 @@ def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None
     """
     if not execution.stderr_tail:
         return None
-    text = _read_tail(stderr, _MAX_TRACEBACK_BYTES) if stderr else execution.stderr_tail
+    text = read_tail(stderr, _MAX_TRACEBACK_BYTES) if stderr else execution.stderr_tail
     crash = re.search(_THREAD_CRASH, text) if b"thread " in text else None
     if not crash:
         return None

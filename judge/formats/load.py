@@ -55,7 +55,8 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
         time_s=selection.time_s or problem.limits.time_s,
         memory_bytes=selection.memory_bytes or problem.limits.memory_bytes,
     )
-    return problem._replace(limits=limits, sandbox=problem.sandbox or selection.sandbox)
+    sandbox = problem.sandbox or selection.sandbox
+    return problem._replace(limits=limits, sandbox=sandbox, debug=selection.debug)
 
 
 def find_root(folder: Path | None) -> Path:

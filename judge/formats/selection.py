@@ -15,6 +15,7 @@ class Selection(NamedTuple):
     time_s: float | None = None
     memory_bytes: int | None = None
     sandbox: bool = False
+    debug: bool = False
     file_io: FileIO | None = None
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.

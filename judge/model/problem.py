@@ -148,6 +148,8 @@ class Problem(NamedTuple):
     # The reference solution. It does not have to be one of `solutions`.
     reference: Solution | None = None
     sandbox: bool = False
+    # Whether solutions are judged in their debug builds. Helper programs never are.
+    debug: bool = False
     # The files that solutions read and write. Helper programs always use the standard streams.
     file_io: FileIO = STANDARD_STREAMS
     # How to derive the time limit before judging. None if `limits` already has the time limit.

@@ -65,6 +65,26 @@ class Detail(NamedTuple):
     transcript: Transcript | None = None
 
 
+class SourceLine(NamedTuple):
+    """A line in one of the user's source files."""
+
+    # A path from the problem folder.
+    file: str
+    line: int
+
+
+class Diagnosis(NamedTuple):
+    """The line of the user's code at which a run went wrong, and what happened there."""
+
+    # A path from the problem folder.
+    file: str
+    line: int
+    # This may quote the program's raw output. Reports must escape it before they show it.
+    message: str
+    # The nearest calls that led to this line, if stderr does not already show them.
+    callers: tuple[SourceLine, ...] = ()
+
+
 class CheckerResult(NamedTuple):
     """A checker's verdict on one output: AC, WA, or JE if the checker itself failed."""
 
@@ -91,6 +111,10 @@ class Result(NamedTuple):
     detail: Detail | None = None
     # Whether the solution got WA in a forked run or on PyPy, and then this AC on a second try.
     varies: bool = False
+    diagnosis: Diagnosis | None = None
+    # Whether the run was made or repeated with a build that can find the line of a crash. If there
+    # is still no diagnosis, another such run would not give one.
+    was_examined: bool = False
     # To save memory, `difference`, `detail` and stderr may have been moved (spilled) to disk. This
     # function then reads them back.
     load_spilled: Callable[["Result"], "Result"] | None = None

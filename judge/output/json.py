@@ -92,4 +92,12 @@ def run_row(result: Result) -> dict[str, object]:
         "memory_bytes": result.memory_bytes,
         "close_to_limit": result.close_to_limit,
         "message": printable(result.message),
+        "diagnosis": diagnosis_fields(result),
     }
+
+
+def diagnosis_fields(result: Result) -> dict[str, object] | None:
+    """Return the value of the JSON field `diagnosis`."""
+    if not (diagnosis := result.diagnosis):
+        return None
+    return {"file": diagnosis.file, "line": diagnosis.line, "message": printable(diagnosis.message)}

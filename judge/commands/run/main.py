@@ -29,7 +29,7 @@ exit status:
 
 def parse(arguments: list[str]) -> Namespace:
     parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
-    add_running_options(parser)
+    add_running_options(parser, debug=True)
     add = parser.add_argument
     parser.add_format_option("markdown", "junit", empty_json={"solutions": [], "results": []})
     parser.set_defaults(error_reports={"junit": _junit_error})

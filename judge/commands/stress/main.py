@@ -54,7 +54,7 @@ def parse(arguments: list[str]) -> Namespace:
     seed = whole_number(0, _MAX_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
     add("--save", metavar="NAME", help="save the shrunk input and its answer as a case")
-    add_running_options(parser, cases=False)
+    add_running_options(parser, cases=False, debug=True)
     parser.add_format_option(empty_json={"rounds": 0, "failure": None})
     return parser.parse_with_generator_arguments(arguments)
 
