@@ -6,6 +6,7 @@ without the final newline. Each of these is called a defect here.
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from judge.files.chunks import read_chunks
@@ -14,6 +15,8 @@ from judge.model.problem import Case
 from judge.model.quantities import count, short_list
 
 _MAX_SETTINGS_BYTES = 64 * 1024
+# How many chunks of a stream are held in memory, at most, while searching for its first LF.
+_MAX_HELD_CHUNKS = 1024
 # UTF-32 must be tested first, because its little-endian mark starts with the mark of UTF-16.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "UTF-32",
@@ -51,6 +54,21 @@ def normalize_file(path: Path, copy: Path, label: str) -> list[str]:
     with copy.open("wb") as file:
         file.writelines(_normalized_chunks(lambda: read_chunks(path), defects, label))
     return sorted(defects)
+
+
+def normalize_stream(chunks: Iterable[bytes], label: str) -> Iterator[bytes]:
+    """Normalize a text that is still arriving. Yield each line as soon as it is complete."""
+    rest, start = iter(chunks), b""
+    # The byte order mark must be whole in the first chunk.
+    while len(start) < len(codecs.BOM_UTF32) and b"\n" not in start:
+        if (chunk := next(rest, None)) is None:
+            break
+        start += chunk
+    # The text is read twice, and the first pass ends at the first LF. Each pass leaves the list
+    # when it starts. Otherwise `tee` would keep the whole text in memory for the first pass.
+    passes: list[Iterable[bytes]] = list(tee(chain([start], rest)))
+    passes[0] = islice(passes[0], _MAX_HELD_CHUNKS)
+    yield from _normalized_chunks(lambda: passes.pop(0), set(), label)
 
 
 def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from judge.cli.paste import read_pastes
 from judge.cli.shared_options import load_selected, view
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
 from judge.commands.add.options import STDIN
 from judge.commands.add.options import parse as parse  # The command line looks for it here.
-from judge.commands.add.paste import read_pastes
 from judge.commands.add.report import missing_conclusion, render
 from judge.commands.add.result import Addition
 from judge.files.chunks import CHUNK_BYTES, read_chunks

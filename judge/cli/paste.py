@@ -12,9 +12,10 @@ import select
 import signal
 import sys
 import termios
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from judge import log
 from judge.model.errors import JudgeError
 from judge.output.text import printable, width_of
 
@@ -30,8 +31,7 @@ _UNFINISHED_ESCAPE = re.compile(r"\x1b(?:\[[0-9;]*|O)?\Z")
 def read_pastes(parts: Sequence[str]) -> dict[str, bytes]:
     """Prompt for each part (the input or the answer), and read it from stdin until Ctrl-D."""
     pastes = {}
-    with _line_editing_off():
-        keys = _typed_ahead()
+    with line_editing_off() as keys:
         for part in parts:
             _echo(f"Paste or type the {part}, then press Ctrl-D:\n")
             pastes[part], keys = _read_to_end(keys)
@@ -41,9 +41,28 @@ def read_pastes(parts: Sequence[str]) -> dict[str, bytes]:
     return pastes
 
 
+def typed_lines(key_chunks: Iterable[bytes], echo: Callable[[str], None]) -> Iterator[bytes]:
+    """Turn the keys that the user presses into text, and yield the lines as they are finished.
+
+    Stop at Ctrl-D. `echo` is called with the text to show on the terminal.
+    """
+    editor = _LineEditor()
+    for chunk in key_chunks:
+        keys, end, _ = chunk.partition(_CTRL_D)
+        echo(editor.press(keys))
+        if end:
+            break
+        yield editor.take_finished_lines()
+    echo("\n" * editor.is_mid_line)
+    yield _encoded(editor.typed)
+
+
 @contextmanager
-def _line_editing_off() -> Iterator[None]:
-    """Turn off the terminal's line editing and echo, and restore them afterwards."""
+def line_editing_off() -> Iterator[bytes]:
+    """Turn off the terminal's line editing and echo, and restore them afterwards.
+
+    The `with` statement gets the keys that were pressed before that.
+    """
     usual, direct = termios.tcgetattr(0), termios.tcgetattr(0)
     direct[_LOCAL_MODES] &= ~(termios.ICANON | termios.ECHO)
     direct[_INPUT_MODES] &= ~termios.ICRNL
@@ -56,10 +75,14 @@ def _line_editing_off() -> Iterator[None]:
     handler = signal.signal(signal.SIGCONT, switch)
     try:
         switch()
-        yield
+        yield _typed_ahead()
     finally:
         signal.signal(signal.SIGCONT, handler)
-        termios.tcsetattr(0, termios.TCSANOW, usual)
+        # In a pipeline, a program such as `less` may have set the terminal before us, and restored
+        # it since. Our `usual` settings are then those of that program, and must not come back.
+        with log.ignoring("cannot restore the terminal", termios.error):
+            if not termios.tcgetattr(0)[_LOCAL_MODES] & termios.ICANON:
+                termios.tcsetattr(0, termios.TCSANOW, usual)
 
 
 def _typed_ahead() -> bytes:
@@ -84,7 +107,7 @@ def _read_to_end(keys: bytes) -> tuple[bytes, bytes]:
             keys, end, rest = keys.partition(_CTRL_D)
             _echo(editor.press(keys))
             if end or not (keys := os.read(0, _READ_BYTES)):
-                return "".join(editor.typed).encode(errors="surrogateescape"), rest
+                return _encoded(editor.typed), rest
     finally:
         _echo("\n" * editor.is_mid_line)
 
@@ -97,6 +120,8 @@ class _LineEditor:
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._unfinished_escape = ""
         self._last_key = ""
+        # The index in `typed` at which the last line starts.
+        self._line_start = 0
 
     @property
     def is_mid_line(self) -> bool:
@@ -109,6 +134,13 @@ class _LineEditor:
         self._unfinished_escape = unfinished[0] if unfinished else ""
         return "".join(map(self._press_key, keys.removesuffix(self._unfinished_escape)))
 
+    def take_finished_lines(self) -> bytes:
+        """Remove all lines from `typed` except the one that is being edited, and return them."""
+        finished = self.typed[: self._line_start]
+        del self.typed[: self._line_start]
+        self._line_start = 0
+        return _encoded(finished)
+
     def _press_key(self, key: str) -> str:
         last_key, self._last_key = self._last_key, key
         if key in _ERASE:
@@ -120,6 +152,8 @@ class _LineEditor:
         if (last_key, key) == ("\r", "\n"):
             return ""
         self.typed.append("\n" if key == "\r" else key)
+        if key in "\r\n":
+            self._line_start = len(self.typed)
         return _shown(self.typed[-1])
 
     def _erase(self) -> str:
@@ -130,6 +164,10 @@ class _LineEditor:
         while self.is_mid_line and self.typed[-1].isspace() == spaces:
             shown += self._erase()
         return shown
+
+
+def _encoded(characters: list[str]) -> bytes:
+    return "".join(characters).encode(errors="surrogateescape")
 
 
 def _shown(character: str) -> str:
