@@ -14,6 +14,8 @@ def use_plain_environment() -> None:
     # compile the judge at every start.
     for variable in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(variable, None)
+    # No file can be under /dev/null, so the user's own settings do not change what is measured.
+    os.environ["XDG_CONFIG_HOME"] = os.devnull
 
 
 def floor(programs: Sequence[Sequence[str | Path]], sink: str = "/dev/null") -> list[str]:

@@ -33,7 +33,7 @@ class YamlSource:
         allowed anywhere, and a key without a value is ignored. `edit` changes the text before it is
         parsed.
         """
-        self._label = label
+        self.label = label
         self._foreign = foreign
         self._text = edit(read_settings_file(path, label))
         self.root = self._compose()
@@ -186,7 +186,7 @@ class YamlSource:
         )
 
     def _error_at(self, line_from_zero: int, message: str) -> JudgeError:
-        return JudgeError(f"{self._label}:{line_from_zero + 1}: {message}")
+        return JudgeError(f"{self.label}:{line_from_zero + 1}: {message}")
 
 
 def _suggestion(name: str, known: Collection[str]) -> str:

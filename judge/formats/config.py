@@ -1,4 +1,4 @@
-"""Read judge.yaml and apply its settings to a problem. Every format uses this."""
+"""Apply judge.yaml and the user settings to a problem. Every format uses this."""
 
 import os
 from pathlib import Path
@@ -7,8 +7,9 @@ import yaml
 
 from judge.files.units import parse_duration, parse_size, parse_tolerance
 from judge.files.yaml_source import YamlSource
+from judge.formats.user_settings import UserSettings
 from judge.languages.programs import read_program
-from judge.languages.table import BUILT_IN, read_languages
+from judge.languages.settings import language_table, read_languages
 from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
 from judge.model.file_io import FileIO, file_io_of, parse_file_io
@@ -38,12 +39,19 @@ _UNUSED_CHECKER_ERRORS = {
 
 
 class Config:
-    """The settings in a problem's judge.yaml. There are none if the file does not exist."""
+    """The settings in a problem's judge.yaml, and the user's languages. Both files are optional.
+
+    `languages` is the table of languages for solutions. `helper_languages` is the one for helper
+    programs, and ignores the user settings. Otherwise a user's flag such as `-DNDEBUG` could turn
+    off the checks of a checker, and the same problem would make different cases for each user.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._settings: dict[str, yaml.Node] = {}
-        self.languages = BUILT_IN
+        user = UserSettings(problem_keys=_KEYS)
+        self.languages = user.languages_without_judge_yaml()
+        self.helper_languages = language_table()
         path = root / CONFIG_NAME
         if not (path.exists() or path.is_symlink()):
             for name in _WRONG_NAMES:
@@ -52,8 +60,10 @@ class Config:
             return
         self._source = source = YamlSource(path, CONFIG_NAME)
         self._settings = source.values(source.root, _KEYS)
-        if changes := self._settings.pop("languages", None):
-            self.languages = read_languages(source, changes)
+        node = self._settings.pop("languages", None)
+        changed = read_languages(source, node) if node else ()
+        self.languages = language_table(changed, user.languages)
+        self.helper_languages = language_table(changed)
 
     def sets(self, key: str) -> bool:
         """Return whether judge.yaml has this key."""
@@ -165,7 +175,8 @@ class Config:
         name = os.path.normpath(self._source.text(value, key))
         if not os.path.lexists(self._root / name):
             raise ValueError(f"no such file: {name}; give its path from the problem folder")
+        languages = self.languages if key == "reference" else self.helper_languages
         try:
-            return read_program(name, self._root, self.languages)
+            return read_program(name, self._root, languages)
         except JudgeError as error:
             raise ValueError(str(error)) from None

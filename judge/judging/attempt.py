@@ -182,7 +182,7 @@ def _cannot_start_message(run: PlannedRun, command: Command, error: StartError) 
     program = command.arguments[0]
     return (
         f"cannot start `{program}` ({error}); install {program.rpartition('/')[2]}, "
-        f"or change `languages: {run.solution.program.language.name}: run` in judge.yaml"
+        f"or change {run.solution.program.language.setting('run')}"
     )
 
 

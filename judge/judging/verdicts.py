@@ -104,7 +104,7 @@ def _interpreter_hint(crash_text: str, language: Language) -> str | None:
     interpreter = language.run[0].replace("{python}", sys.executable)
     return (
         f"it ran on {interpreter}. Install the module there, or name another interpreter in "
-        f'judge.yaml: `languages: {{{language.name}: {{run: "python3 {{source}}"}}}}`'
+        f"{language.settings_file}: `languages: {{{language.name}: {{interpreter: python3}}}}`"
     )
 
 

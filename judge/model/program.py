@@ -34,8 +34,18 @@ class Language(NamedTuple):
     # The source of a program that does nothing, which is built to test the compiler. None if the
     # user defined the language.
     empty_program: str | None = None
-    # Whether judge.yaml changed the language's commands.
+    # Whether a settings file replaced the language's commands. Adding `flags` does not count.
     customised: bool = False
+    # The file to name in advice about this language: judge.yaml, or the path of the user settings.
+    settings_file: str = "judge.yaml"
+    # The keys that this file sets for the language, such as `flags`.
+    changed_keys: tuple[str, ...] = ()
+
+    def setting(self, key: str) -> str:
+        """Say where the user can change a key: "`languages: cpp: build` in judge.yaml"."""
+        if key == "run" and "interpreter" in self.changed_keys:
+            key = "interpreter"
+        return f"`languages: {self.name}: {key}` in {self.settings_file}"
 
 
 class Program(NamedTuple):

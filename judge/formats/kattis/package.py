@@ -30,8 +30,8 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     is_time_given = bool(selection.time_s) or config.sets("time_limit")
     if not is_time_given:
         metadata = with_domjudge_time_limit(metadata, files, note)
-    validators = find_input_validators(files, metadata.version, config.languages)
-    checker, interactor = find_output_validator(files, metadata, config.languages, note)
+    validators = find_input_validators(files, metadata.version, config.helper_languages)
+    checker, interactor = find_output_validator(files, metadata, config.helper_languages, note)
     problem = config.applied_to(
         Problem(
             metadata.name,

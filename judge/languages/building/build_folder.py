@@ -89,7 +89,7 @@ def _possible_outputs(job: BuildJob) -> list[Path]:
     link would change the user's own file.
     """
     program = job.program
-    if not program.language.customised:
+    if not (program.language.customised or "flags" in program.language.changed_keys):
         return []
     command = " ".join(program.language.build)
     stems = tuple(f"{source.stem}." for source in program.sources)

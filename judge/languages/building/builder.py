@@ -80,7 +80,13 @@ class Builder:
             and not language.customised
             and (broken := self._empty_program_failure(runner, job))
         ):
-            message = f"cannot build even an empty program; install {language.install}"
+            advice = f"install {language.install}"
+            if "flags" in language.changed_keys:
+                # Flags can also add a grader. They are to blame only if the error is the same.
+                if broken.message != output.message:
+                    return output
+                advice = f"check {language.setting('flags')}"
+            message = f"cannot build even an empty program; {advice}"
             return broken._replace(verdict=Verdict.JE, message=message)
         return output
 

@@ -17,6 +17,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from judge import log
+from judge.files.user_folders import cache_folder
 from judge.languages.building.commands import BuildJob, fill_command, placeholders
 from judge.languages.building.dependencies import ChangeDetector, Dependencies
 from judge.languages.building.inputs import OwnFiles
@@ -46,17 +47,11 @@ def cache_key(job: BuildJob, own_files: OwnFiles, toolchain: object) -> str:
     return digest.hexdigest()
 
 
-def _cache_home() -> str:
-    # The XDG specification says to ignore a relative path.
-    home = os.environ.get("XDG_CACHE_HOME", "")
-    return home if os.path.isabs(home) else os.path.expanduser("~/.cache")
-
-
 class BuildCache:
     """The folder of cached builds, with one file for each key."""
 
     def __init__(self) -> None:
-        self._folder = Path(_cache_home(), "judge", "builds")
+        self._folder = cache_folder() / "builds"
         self._changes = ChangeDetector()
 
     def is_writable(self) -> bool:

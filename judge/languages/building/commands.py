@@ -118,9 +118,7 @@ def missing_tool_failure(program: str, language: Language, key: str) -> BuildFai
     """
     package = (not language.customised and language.install) or os.path.basename(program)
     return BuildFailure(
-        Verdict.JE,
-        f"cannot find `{program}`; install {package}, "
-        f"or change `languages: {language.name}: {key}` in judge.yaml",
+        Verdict.JE, f"cannot find `{program}`; install {package}, or change {language.setting(key)}"
     )
 
 

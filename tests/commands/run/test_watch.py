@@ -49,6 +49,22 @@ def save(problem, name, text):
     problem.write("../draft", text).replace(problem.path / name)
 
 
+@pytest.mark.slow
+def test_new_and_changed_user_settings_are_noticed(problem):
+    problem.environment["XDG_CONFIG_HOME"] = str(problem.path.parent / "config")
+    name = "../config/judge/config.yaml"
+    problem.solution("print(3 if __debug__ else 4)")
+    with watching(problem) as watch:
+        assert watch.next() == ["main.py 1 AC"]
+        (problem.path.parent / "config").mkdir()
+        save(problem, name, "languages: {python: {interpreter: '{python} -O'}}")
+        assert watch.next() == ["main.py 1 WA"]
+        save(problem, name, "language: {}")
+        assert watch.next() == [] and "config.yaml:1" in watch.report["error"]
+        (problem.path / name).unlink()
+        assert watch.next() == ["main.py 1 AC"]
+
+
 def test_each_change_repeats_only_the_runs_that_it_affects(problem):
     problem.case("2", "2 2\n", "4\n")
     problem.solution(ADD, "a")

@@ -10,6 +10,7 @@ from judge import log
 from judge.files.chunks import digest
 from judge.files.folders import is_junk
 from judge.formats.load import Selection, load_problem
+from judge.formats.user_settings import user_settings_path
 from judge.judging.fingerprint import files_of, fingerprint, programs_of
 from judge.languages.building import watched_files
 from judge.languages.local_modules import local_modules
@@ -60,7 +61,7 @@ class Snapshot(NamedTuple):
             return self
         try:
             program_files = _program_files(self.problem, _folders_in(self.root))
-            paths = [*sorted(self.root.glob("*.yaml")), *files_of(self.problem, program_files)]
+            paths = [*_settings_files(self.root), *files_of(self.problem, program_files)]
         except OSError as error:
             log.ignored("cannot update the list of watched files", error)
             return self
@@ -124,7 +125,7 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
     known = earlier.files if earlier else {}
     folders = _folders_in(root)
     listed = {folder: _stamp(folder) for folder in folders}
-    files = {path: _state(path, known.get(path)) for path in sorted(root.glob("*.yaml"))}
+    files = {path: _state(path, known.get(path)) for path in _settings_files(root)}
     notes: list[str] = []
     program_files: dict[str, list[Path]] = {}
     problem: Problem | JudgeError | OSError
@@ -145,6 +146,11 @@ def take_snapshot(root: Path, selection: Selection, earlier: Snapshot | None) ->
         folders=_parent_folders(files) | listed,
         taken_ns=taken_ns,
     )
+
+
+def _settings_files(root: Path) -> list[Path]:
+    """List the problem's settings files, and the user settings even if that file does not exist."""
+    return [*sorted(root.glob("*.yaml")), *filter(None, [user_settings_path()])]
 
 
 def _program_files(problem: Problem, folders: list[Path]) -> dict[str, list[Path]]:
