@@ -76,9 +76,21 @@ class CommandParser(argparse.ArgumentParser):
         return options
 
     def error(self, message: str) -> NoReturn:
+        suggestion = self._suggestion(message)
+        advice = f"{suggestion} See" if suggestion else "see"
         self.exit(
-            ExitStatus.ERROR, f"judge: error: {printable(message)}; see `{self.prog} --help`\n"
+            ExitStatus.ERROR, f"judge: error: {printable(message)}; {advice} `{self.prog} --help`\n"
         )
+
+    def _suggestion(self, message: str) -> str:
+        """If argparse's message is about an unknown option, suggest a known one, or return ""."""
+        from judge.cli.spelling import did_you_mean
+
+        if not message.startswith("unrecognized arguments: "):
+            return ""
+        known = self._option_string_actions
+        options = (word.partition("=")[0] for word in message.split() if word.startswith("-"))
+        return did_you_mean(next((each for each in options if each not in known), ""), known)
 
 
 def argument_type(parse: Callable[[str], Value]) -> Callable[[str], Value]:

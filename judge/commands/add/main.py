@@ -14,7 +14,10 @@ from judge.cli.shared_options import load_selected, view
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
 from judge.commands.add.options import STDIN
-from judge.commands.add.options import parse as parse  # The command line looks for it here.
+
+# The command line looks for these two functions in this module.
+from judge.commands.add.options import build_parser as build_parser
+from judge.commands.add.options import parse as parse
 from judge.commands.add.report import missing_conclusion, render
 from judge.commands.add.result import Addition
 from judge.files.chunks import CHUNK_BYTES, read_chunks

@@ -27,7 +27,7 @@ exit status:
 
 
 def parse(arguments: list[str]) -> Namespace:
-    parser = _parser()
+    parser = build_parser()
     options = parser.parse_with_generator_arguments(arguments)
     rest = options.generator_arguments
     if options.name is None and rest:
@@ -51,7 +51,7 @@ def parse(arguments: list[str]) -> Namespace:
     return options
 
 
-def _parser() -> CommandParser:
+def build_parser() -> CommandParser:
     parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="the name of the case, such as edge or large/1")

@@ -28,14 +28,18 @@ exit status:
   130  interrupted"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> CommandParser:
     parser = CommandParser("check", "[OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, solutions=False, cases=False)
     add = parser.add_argument
     add("--strict", action="store_true", help="fail on a warning too")
     parser.add_format_option(empty_json={"findings": []})
     add("-v", "--verbose", action="store_true", help="show every finding")
-    return parser.parse_args(arguments)
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    return build_parser().parse_args(arguments)
 
 
 def run(options: Namespace) -> ExitStatus:

@@ -40,7 +40,7 @@ exit status:
   130  interrupted"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> PageCommandParser:
     parser = PageCommandParser("compare", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, jobs=False)
     add = parser.add_argument
@@ -57,7 +57,11 @@ def parse(arguments: list[str]) -> Namespace:
     )
     add_html_option(parser)
     add("-v", "--verbose", action="store_true", help="show every case and every failure")
-    return parser.parse_with_page(arguments)
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    return build_parser().parse_with_page(arguments)
 
 
 def run(options: Namespace) -> ExitStatus:

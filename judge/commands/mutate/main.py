@@ -38,7 +38,7 @@ exit status:
   130  interrupted"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> CommandParser:
     parser = CommandParser("mutate", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("--save", action="store_true", help="add a few small cases that kill the survivors")
@@ -49,7 +49,11 @@ def parse(arguments: list[str]) -> Namespace:
     parser.add_format_option(empty_json={"mutants": 0, "killed": 0, "survivors": [], "saved": []})
     add("-v", "--verbose", action="store_true", help="show every survivor and whole inputs")
     add_running_options(parser)
-    return parser.parse_with_generator_arguments(arguments)
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    return build_parser().parse_with_generator_arguments(arguments)
 
 
 def run(options: Namespace) -> ExitStatus:

@@ -27,7 +27,7 @@ exit status:
   130  interrupted"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> PageCommandParser:
     parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, debug=True)
     add = parser.add_argument
@@ -38,7 +38,11 @@ def parse(arguments: list[str]) -> Namespace:
     add("--fast", action="store_true", help="skip Python's start-up, and do not count its time")
     add("--first-failure", action="store_true", help="stop each solution at its first failing case")
     add("-v", "--verbose", action="store_true", help="show every case and every failure")
-    return parser.parse_with_page(arguments)
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    return build_parser().parse_with_page(arguments)
 
 
 def run(options: Namespace) -> ExitStatus:

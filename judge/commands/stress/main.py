@@ -44,7 +44,7 @@ exit status:
   130  interrupted"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> CommandParser:
     parser = CommandParser("stress", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     rounds_help = (
@@ -56,7 +56,11 @@ def parse(arguments: list[str]) -> Namespace:
     add("--save", metavar="NAME", help="save the shrunk input and its answer as a case")
     add_running_options(parser, cases=False, debug=True)
     parser.add_format_option(empty_json={"rounds": 0, "failure": None})
-    return parser.parse_with_generator_arguments(arguments)
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    return build_parser().parse_with_generator_arguments(arguments)
 
 
 def run(options: Namespace) -> ExitStatus:
