@@ -22,6 +22,9 @@ class Grader(NamedTuple):
     checker: Checker
     checker_program: Helper | None = None
     interactor: tuple[Helper, ProtocolProgram] | None = None
+    # Whether the message of a WA names a built-in checker that would accept the output. Finding
+    # one takes time, so this is only for runs that a person will see.
+    suggests_checker: bool = False
 
 
 def check_output(
@@ -42,7 +45,15 @@ def check_output(
         mismatch = _check_tokens(checker, case, output)
     else:
         mismatch = check_exact(case, output)
-    return CheckerResult(Verdict.WA, *mismatch) if mismatch else CheckerResult(Verdict.AC)
+    if not mismatch:
+        return CheckerResult(Verdict.AC)
+    message, difference = mismatch
+    if grader.suggests_checker and not grader.interactor:
+        from judge.checkers.suggest import checker_advice
+
+        if advice := checker_advice(case.answer, output):
+            message += f"; {advice}"
+    return CheckerResult(Verdict.WA, message, difference)
 
 
 def _check_tokens(checker: Tokens, case: Case, output: Path) -> tuple[str, Difference] | None:

@@ -44,7 +44,7 @@ def explain_mismatch(expected: bytes, actual: bytes, checker: Tokens) -> str | N
 
     Return None if the expected token is not a number.
     """
-    answer, output = _number(expected), _number(actual)
+    answer, output = number_in(expected), number_in(actual)
     if answer is None:
         return None
     if output is None:
@@ -62,7 +62,7 @@ def explain_mismatch(expected: bytes, actual: bytes, checker: Tokens) -> str | N
 
 
 def _is_within_tolerance(expected: bytes, actual: bytes, checker: Tokens) -> bool:
-    answer, output = _number(expected), _number(actual)
+    answer, output = number_in(expected), number_in(actual)
     if answer is None or output is None:
         return False
     absolute, relative = checker.absolute or 0, checker.relative or 0
@@ -93,7 +93,7 @@ def _exact_error(expected: bytes, actual: bytes) -> Decimal:
     return _EXACT.subtract(Decimal(expected.decode()), Decimal(actual.decode())).copy_abs()
 
 
-def _number(token: bytes) -> float | None:
+def number_in(token: bytes) -> float | None:
     """Return the value of a token, or None if it is not a finite decimal number."""
     if token.translate(None, _NUMBER_BYTES):
         return None

@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
+from judge.checkers.names import CHECKER_NAMES, parse_checker
 from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
@@ -40,6 +41,7 @@ def add_running_options(
         add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
     add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
+    add("--checker", type=argument_type(_checker_name), metavar="C", help=CHECKER_NAMES)
     add(
         "--file-io",
         type=argument_type(parse_file_io),
@@ -51,6 +53,12 @@ def add_running_options(
         add("--debug", action="store_true", help="build with sanitizers, warnings and -DLOCAL")
 
 
+def _checker_name(text: str) -> str:
+    """Return the text, or raise ValueError if it does not name a built-in checker."""
+    parse_checker(text, f"write {CHECKER_NAMES} (a checker program is set in judge.yaml)")
+    return text
+
+
 def selection(options: Namespace) -> Selection:
     """Return the problem folder, solutions, cases and limits that the options select."""
     return Selection(
@@ -60,6 +68,7 @@ def selection(options: Namespace) -> Selection:
         time_s=options.time_limit,
         memory_bytes=options.memory_limit,
         sandbox=options.sandbox,
+        checker=options.checker or "",
         file_io=options.file_io,
         debug=options.debug,
     )
@@ -79,6 +88,8 @@ def options_to_repeat(options: Namespace) -> list[str]:
         arguments += ["--time-limit", exact_duration(options.time_limit)]
     if options.memory_limit:
         arguments += ["--memory-limit", exact_size(options.memory_limit)]
+    if options.checker:
+        arguments += ["--checker", options.checker]
     if options.file_io is not None:
         arguments += option("--file-io", options.file_io.option_value)
     return arguments + ["--sandbox"] * options.sandbox + ["--debug"] * options.debug

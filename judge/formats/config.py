@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from judge.checkers.names import parse_checker
 from judge.files.units import parse_duration, parse_size, parse_tolerance
 from judge.files.yaml_source import YamlSource
 from judge.formats.user_settings import UserSettings
@@ -30,7 +31,7 @@ _KEYS = (
 _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
 _PROGRAM_SYNTAX = "{program: PATH, protocol: testlib or kattis}"
-_CHECKER_ADVICE = f"write exact, tokens, {{float: 1e-6}} or {_PROGRAM_SYNTAX}"
+_CHECKER_ADVICE = f"write exact, tokens, tokens-nocase, {{float: 1e-6}} or {_PROGRAM_SYNTAX}"
 _UNUSED_CHECKER_ERRORS = {
     "kattis": "a kattis interactor gives the verdict itself; remove the checker",
     "testlib": "`exact` cannot check the output of an interactor; write tokens, or remove the "
@@ -133,10 +134,7 @@ class Config:
 
     def _checker(self, value: yaml.Node) -> Checker:
         if isinstance(value, yaml.ScalarNode):
-            built_in: dict[str, Checker] = {"exact": Exact(), "tokens": Tokens()}
-            if value.value.lower() not in built_in:
-                raise ValueError(f"cannot read `{value.value}`; {_CHECKER_ADVICE}")
-            return built_in[value.value.lower()]
+            return parse_checker(value.value, _CHECKER_ADVICE)
         if not (isinstance(value, yaml.MappingNode) and value.value):
             raise ValueError(_CHECKER_ADVICE)
         nodes = self._source.values(value, ("float", *_PROGRAM_KEYS))

@@ -42,6 +42,10 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
     """
     root = find_root(selection.folder)
     problem = _format_of(root).load(root, selection, note)
+    if selection.checker:
+        from judge.formats.checker_option import with_checker
+
+        problem = with_checker(problem, selection.checker, note)
     if isinstance(problem.checker, Tokens):
         from judge.checkers.tolerance import large_tolerances
 

@@ -16,6 +16,8 @@ class Selection(NamedTuple):
     memory_bytes: int | None = None
     sandbox: bool = False
     debug: bool = False
+    # The name of a built-in checker to use in place of the problem's own, such as `tokens`.
+    checker: str = ""
     file_io: FileIO | None = None
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.

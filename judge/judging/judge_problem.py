@@ -11,6 +11,7 @@ from judge.judging.scheduler import judge_runs
 from judge.judging.session import Session
 from judge.model.problem import Case, Problem, Solution
 from judge.model.result import ProblemResult, Result
+from judge.model.verdict import Verdict
 
 
 def judge_problem(
@@ -88,7 +89,7 @@ class _Judging:
         while True:
             self._last_needed = {each.name: self._last_index(each) for each in solutions}
             runs = (
-                session.plan(solution, case, forked=mode.forked, keep=mode.keep)
+                self._plan(solution, case)
                 for index, case in enumerate(self._cases)
                 for solution in solutions
                 if index <= self._last_needed[solution.name]
@@ -112,6 +113,14 @@ class _Judging:
         for case in self._cases[: self._last_index(solution) + 1]:
             if result := self._store.get(solution, case, self._mode):
                 yield self._invalid_inputs.apply_to(result)
+
+    def _plan(self, solution: Solution, case: Case) -> PlannedRun:
+        session, mode = self._session, self._mode
+        run = session.plan(solution, case, forked=mode.forked, keep=mode.keep)
+        # A solution that is wrong on purpose needs no advice on how to make it pass.
+        if solution.expectation.expects(case.name, Verdict.WA):
+            return run
+        return run._replace(grader=session.grader._replace(suggests_checker=True))
 
     def _last_index(self, solution: Solution) -> int:
         """Return the index of the case at which `first_failure` stops this solution.

@@ -87,4 +87,7 @@ def test_one_huge_line_is_shortened_around_the_difference(problem):
 @pytest.mark.slow
 def test_huge_run_of_spaces_is_explained(problem):
     result = problem.result("print('3' + ' ' * 20_000_000)")
-    assert result["message"] == "line 1, column 2: the only difference is trailing spaces"
+    assert result["message"] == (
+        "line 1, column 2: the only difference is trailing spaces; "
+        "if the statement allows any spacing, use `--checker tokens`"
+    )

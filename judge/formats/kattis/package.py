@@ -50,7 +50,8 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     helper = problem.interactor or problem.checker
     uses_kattis_protocol = isinstance(helper, ProtocolProgram) and helper.protocol == "kattis"
     names = [case.name for case in data.cases]
-    rules = SubmissionRules(files, metadata.version, names, has_messages=uses_kattis_protocol)
+    has_messages = uses_kattis_protocol and not selection.checker
+    rules = SubmissionRules(files, metadata.version, names, has_messages=has_messages)
     submissions = Submissions(files, metadata, rules, config.languages)
 
     if not_run := validators.not_run + data.other_folders:
