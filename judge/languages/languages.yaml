@@ -4,6 +4,11 @@
 #
 #   optional_flags        added to `build` if the compiler can build the empty program with them
 #   newer_standard        if the build fails, it is retried with this value of the same option
+#   diagnosis_flags       added to `build` to find the line of a crash; they must define no macro,
+#                         so that the program stays the same
+#   diagnosis_environment variables for the runs of a build with `diagnosis_flags`
+#   debug_flags           added to `build` after `diagnosis_flags`, for --debug
+#   debug_run_flags       added to `run` after its first word, for --debug
 #   family                selects the rules in building/ for naming and copying sources
 #   headers               extensions of header files, which are not treated as solutions
 #   runtime_mb            the runtime's memory besides its heap; {heap_mb} leaves room for it
@@ -61,6 +66,24 @@ cpp:
   newer_standard: -std=gnu++2b
   # A static program starts sooner. Before glibc 2.34, its threads need all of libpthread.
   optional_flags: &static -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive
+  # The next three keys apply to every call of GCC or clang, also for C.
+  diagnosis_flags: >-
+    -Og -g1 -fno-omit-frame-pointer -fno-optimize-sibling-calls
+    -fsanitize=address,undefined,float-cast-overflow
+  diagnosis_environment:
+    # Contest code often does not free memory, or frees an array with `delete`, and that does no
+    # harm. The check for use after return makes deep recursion very slow.
+    ASAN_OPTIONS: "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0\
+      :detect_stack_use_after_return=0:quarantine_size_mb=64:handle_abort=1:handle_sigill=1\
+      :handle_sigtrap=1:allow_addr2line=1:print_legend=0:color=never"
+    LSAN_OPTIONS: detect_leaks=0
+    UBSAN_OPTIONS: print_stacktrace=1:color=never
+  # The warnings that are turned off are those that correct contest code is full of.
+  debug_flags: >-
+    -fno-sanitize-recover=all -DLOCAL
+    -D_GLIBCXX_DEBUG -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG
+    -Wall -Wempty-body -Wtype-limits -Wno-error -Wno-sign-compare -Wno-char-subscripts
+    -Wno-unused -Wunused-value -Wno-unused-result -Wno-unknown-pragmas
   run: "{binary}"
   family: c
   headers: [.h, .hh, .hpp, .hxx]
@@ -94,6 +117,7 @@ java:
     -XX:-ShrinkHeapInSteps -XX:-UsePerfData -XX:MaxJavaStackTraceDepth=20
     -XX:+DisplayVMOutputToStderr -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true
     -cp {build}:{build}/main.jar {main}
+  debug_run_flags: &jvm_debug -ea -DLOCAL=true
   family: java
   environment: &jvm_environment
     # The locale decides the decimal point, and which file names the JVM can open.
@@ -114,6 +138,7 @@ kotlin:
     kotlinc -J-Xmx1g -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Djava.io.tmpdir=.
     -nowarn -include-runtime -d {build}/main.jar {sources}
   run: *jvm_run
+  debug_run_flags: *jvm_debug
   family: kotlin
   environment: *jvm_environment
   version: -version
@@ -128,6 +153,11 @@ rust:
     rustc --edition=2021 -O -A warnings --cfg ONLINE_JUDGE --crate-name main -o {binary} {source}
   newer_standard: --edition=2024
   optional_flags: -C strip=debuginfo
+  # A panic names its line, unless it is inside the standard library. Then a backtrace is needed.
+  diagnosis_flags: -C debuginfo=1
+  diagnosis_environment:
+    RUST_BACKTRACE: "1"
+  debug_flags: -C overflow-checks=on -C debug-assertions=on --cfg LOCAL
   run: "{binary}"
   family: rust
   environment:

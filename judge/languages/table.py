@@ -29,7 +29,7 @@ def _parse_language(name: str, row: dict[str, Any]) -> Language:
         cleared = {key: "" for key in os.environ if key.startswith("PYTHON") and key not in kept}
         variables = cleared | variables
     for key, value in row.items():
-        if key in ("build", "run", "optional_flags", "version", "locate"):
+        if key in ("build", "run", "version", "locate") or key.endswith("_flags"):
             row[key] = tuple(value.split())
         elif key.endswith("_pattern"):
             row[key] = value.encode()
@@ -37,6 +37,8 @@ def _parse_language(name: str, row: dict[str, Any]) -> Language:
             row[key] = int(value)
         elif isinstance(value, list):
             row[key] = tuple(value)
+        elif isinstance(value, dict):
+            row[key] = tuple(value.items())
     environment = tuple(pair for pair in variables.items() if pair[1] or pair[0] in os.environ)
     return Language(name, environment=environment, **row)
 

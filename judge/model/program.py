@@ -1,7 +1,7 @@
 """Programs that the judge builds and runs: solutions and helper programs."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from judge.model.execution import Command
 from judge.model.verdict import Verdict
@@ -24,6 +24,12 @@ class Language(NamedTuple):
     build: tuple[str, ...] = ()
     optional_flags: tuple[str, ...] = ()
     newer_standard: str = ""
+    diagnosis_flags: tuple[str, ...] = ()
+    diagnosis_environment: tuple[tuple[str, str], ...] = ()
+    debug_flags: tuple[str, ...] = ()
+    debug_run_flags: tuple[str, ...] = ()
+    # Which build the commands are for. judge/languages/variants.py makes the special ones.
+    variant: Literal["normal", "diagnosis", "debug"] = "normal"
     family: str = ""
     headers: tuple[str, ...] = ()
     runtime_mb: int = 48

@@ -15,6 +15,9 @@ from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BINARY_NAME = "main"
+# The file in a debug build's output folder that has the compiler's warnings. It is cached with the
+# rest of that folder.
+WARNINGS_NAME = "compiler-warnings.txt"
 _MIN_HEAP_MB = 16
 # The JVM refuses a larger stack.
 _MAX_STACK_BYTES = 1024 * MB

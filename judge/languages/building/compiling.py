@@ -9,7 +9,13 @@ from judge.execution.endings import ending
 from judge.execution.helper_programs import NO_INPUT, helper_failure
 from judge.execution.runner import Runner
 from judge.languages.building.build_folder import copy_sources
-from judge.languages.building.commands import BINARY_NAME, BuildJob, fill_command, placeholders
+from judge.languages.building.commands import (
+    BINARY_NAME,
+    WARNINGS_NAME,
+    BuildJob,
+    fill_command,
+    placeholders,
+)
 from judge.languages.building.compiler_errors import error_summary, first_errors
 from judge.languages.building.compilers import compiler_of
 from judge.languages.building.compilers.call import CompilerCall, CompilerReply
@@ -26,6 +32,7 @@ from judge.model.quantities import MB
 from judge.model.verdict import Verdict
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
+_MAX_WARNING_BYTES = 256 * 1024
 # These scripts change to the build's working folder. The paths are passed as arguments, so the
 # shell does not interpret any characters in them.
 _CD_SCRIPT = 'cd "$0" && exec "$@" 2>&1'
@@ -123,6 +130,9 @@ class Compilation:
         is_go_binary = compiler and compiler.kind == "go" and call.makes_executable
         if is_go_binary and not (call.output / BINARY_NAME).stat().st_mode & 0o100:
             return execution, BuildFailure(Verdict.CE, "a Go program must be in `package main`")
+        if self.job.program.language.variant == "debug" and messages:
+            with (call.output / WARNINGS_NAME).open("xb") as file:
+                file.write(messages[:_MAX_WARNING_BYTES])
         return execution, call.output
 
     def _failure(self, execution: Execution, messages: bytes) -> BuildFailure:

@@ -18,14 +18,14 @@ from judge.languages.building.inputs import (
 )
 
 _MAX_FILES = 2000
-# The dependencies of each program's latest build, by the problem folder and the program's name.
-# This is global, because watch mode opens a new session after every change.
-_LATEST: dict[tuple[Path, str], Dependencies] = {}
+# The dependencies of each program's latest build, by the problem folder, the program's name and
+# the kind of build. This is global, because watch mode opens a new session after every change.
+_LATEST: dict[tuple[Path, str, str], Dependencies] = {}
 
 
 def remember_dependencies(job: BuildJob, dependencies: Dependencies) -> None:
     """Store the dependencies of a program's latest build for `files_to_watch`."""
-    _LATEST[job.problem.root, job.program.name] = dependencies
+    _LATEST[job.problem.root, job.program.name, job.program.language.variant] = dependencies
 
 
 def files_to_watch(job: BuildJob) -> list[Path]:
@@ -34,10 +34,12 @@ def files_to_watch(job: BuildJob) -> list[Path]:
     found = dict.fromkeys(program.sources)
     with log.ignoring(f"cannot list all the files of {program.name}", FilesTooLarge, OSError):
         found |= dict.fromkeys(program.folder / name for name in read_own_files(program))
-        latest = _LATEST.get((job.problem.root, program.name))
-        if latest:
-            found |= dict.fromkeys(_recorded_files(latest, program.folder))
-        if not (latest and latest.is_reliable):
+        # A debug build may include more headers, under `#ifdef LOCAL`.
+        keys = ((job.problem.root, program.name, variant) for variant in ("normal", "debug"))
+        latest = [_LATEST[key] for key in keys if key in _LATEST]
+        for dependencies in latest:
+            found |= dict.fromkeys(_recorded_files(dependencies, program.folder))
+        if not (latest and all(each.is_reliable for each in latest)):
             found |= dict.fromkeys(_guessed_files(job))
     return list(found)
 
