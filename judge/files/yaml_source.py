@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 _MAX_DEPTH = 10
 _NULL_TAG = "tag:yaml.org,2002:null"
 _MERGE_TAG = "tag:yaml.org,2002:merge"
+_COMMA_ADVICE = "a comma ends a value inside `{}`, so put quotes around a value that has one"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -52,7 +53,10 @@ class YamlSource:
         entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for name, (key, value) in self._merged_entries(node).items():
             if known is not None and name not in known:
-                raise self.error(key, f"unknown key `{name}`; {_suggestion(name, known)}")
+                # In `{flags: -a,b}`, YAML reads `b` as a key that has neither a colon nor a value.
+                is_after_comma = entries and value.start_mark.index == key.end_mark.index
+                advice = _COMMA_ADVICE if is_after_comma else _suggestion(name, known)
+                raise self.error(key, f"unknown key `{name}`; {advice}")
             if value.tag == _NULL_TAG and self._foreign:
                 continue
             if value.tag == _NULL_TAG:

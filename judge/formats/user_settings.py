@@ -68,7 +68,11 @@ class UserSettings:
         """
         if not self._template:
             return None
-        path = self._folder / expand_home(self._source.text(self._template, "template"))
+        text = self._source.text(self._template, "template").strip()
+        if "\n" in text:
+            message = "template: must be a path; save this code in a file, and name that file"
+            raise self._source.error(self._template, message)
+        path = self._folder / expand_home(text)
         if not os.path.lexists(path):
             reason: str | None = f"no such file; give its path from ~ or from {self._folder}"
         elif os.path.isdir(path):

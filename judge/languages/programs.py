@@ -118,4 +118,6 @@ def _is_script(path: Path) -> bool:
 def _extensions_hint(languages: tuple[Language, ...]) -> str:
     """Return the end of an error message, which lists the known extensions."""
     extensions = dict.fromkeys(extension for each in languages for extension in each.extensions)
-    return f"(known: {', '.join(extensions)}); add one under `languages` in judge.yaml"
+    files = {each.settings_file for each in languages}
+    place = files.pop() if len(files) == 1 else "judge.yaml"
+    return f"(known: {', '.join(extensions)}); add one under `languages` in {place}"

@@ -31,9 +31,12 @@ def read_languages(
     """
     languages = []
     for name, (key, settings) in source.entries(node, None).items():
+        built_in = _built_in(name.lower())
+        if built_in and isinstance(settings, yaml.ScalarNode) and ":" not in settings.value:
+            form = f"{name}: {{{'flags' if built_in.build else 'interpreter'}: {settings.value}}}"
+            raise source.error(settings, f"expected `key: value` after `{name}`; write `{form}`")
         nodes = source.values(settings, LANGUAGE_KEYS)
         words = {each: _read_words(source, value, each, folder) for each, value in nodes.items()}
-        built_in = _built_in(name.lower())
         language = _with_commands(built_in or Language(name, (), ()), words)
         if error := _command_error(language):
             raise source.error(nodes.get(error[0], key), ": ".join(error))
@@ -87,8 +90,9 @@ def _read_words(
         return words
     if key == "flags":
         if isinstance(node, yaml.SequenceNode):
-            # An item such as `-I ~/lib` is meant as two arguments.
-            words = tuple(part for item in words for part in re.split(r"^(-[A-Za-z]+) +", item))
+            # An item such as `-I ~/my lib` or `-O2 -g` is meant as two arguments.
+            options = (option for item in words for option in re.split(" +(?=-)", item))
+            words = tuple(part for each in options for part in re.split("^(-[A-Za-z]+) +", each))
         return tuple(expand_home(word) for word in words if word)
     if key == "interpreter" and re.match(r"[^-/~$][^=]*/", words[-1]):
         # This is one path with spaces, such as `~/my env/bin/python`, and not a command.

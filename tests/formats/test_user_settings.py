@@ -62,8 +62,8 @@ def test_flags_add_to_the_built_in_command(problem, home):
 
 
 def test_a_list_item_may_hold_an_option_and_its_value(problem, home):
-    home.configure("languages: {cpp: {flags: [-I ~/my lib]}}")
-    assert language(problem, "a.cpp").build[-2:] == ("-I", f"{home.path}/my lib")
+    home.configure("languages: {cpp: {flags: [-I ~/my lib, -O0 -g]}}")
+    assert language(problem, "a.cpp").build[-4:] == ("-I", f"{home.path}/my lib", "-O0", "-g")
 
 
 @pytest.mark.parametrize(
@@ -120,6 +120,8 @@ def test_helper_programs_ignore_the_user_settings(problem, home):
         ("cpp: {flags: -O0}", ":2: `cpp` belongs under `languages`"),
         ("templates: a.cpp", ":2: unknown key `templates`; did you mean `template`?"),
         ("languages:\n  cpp:\n    flag: -O0", ":4: unknown key `flag`; did you mean `flags`?"),
+        ("languages: {cpp: {flags: -fsanitize=address,undefined}}", "so put quotes around"),
+        ("languages: {python: pypy3}", "write `python: {interpreter: pypy3}`"),
         ("languages: {c++: {flags: -O0}}", "or did you mean `cpp`?"),
         ("languages: {python3: {interpreter: pypy3}}", "or did you mean `python`?"),
         ("languages: {python: {flags: -O}}", ":2: flags: python is not compiled"),
