@@ -59,8 +59,16 @@ class Runner:
 
     @property
     def stdout_path(self) -> Path:
-        """The file with the last run's output. The next run replaces it."""
+        """The file with the last run's output. The next run replaces it.
+
+        If the command has an output file (`file_io`), this is a copy of that file.
+        """
         return self._launcher.stdout_path
+
+    @property
+    def unchecked_stdout_path(self) -> Path:
+        """The file with what the last run printed to stdout, if its output came from a file."""
+        return self.stdout_path.with_name(protocol.UNCHECKED_STDOUT_NAME)
 
     @property
     def stderr_path(self) -> Path:
@@ -80,6 +88,7 @@ class Runner:
         cutoff_s: float,
         *,
         forked: bool = False,
+        list_files: bool = False,
     ) -> Execution:
         """Run a command, with a copy of the file `stdin` as its input.
 
@@ -88,14 +97,29 @@ class Runner:
 
         With `forked`, a Python program starts faster: it is forked from a Python process that is
         already running. That is done only if the program would behave the same.
+
+        If the command has an input file (`file_io`), the copy becomes that file, and stdin is
+        empty. `list_files` fills `Execution.files_left` in the sandbox too, which takes extra time.
         """
         spec = RunSpec(command, limits, cutoff_s)
         return self._copies.run_with(
-            stdin, command.read_files, lambda paths: self._execute(spec, stdin, paths, forked)
+            Path(os.devnull) if command.file_io.input else stdin,
+            command.read_files,
+            lambda paths: self._execute(spec, stdin, paths, forked, list_files),
         )
 
-    def _execute(self, spec: RunSpec, stdin: Path, paths: RunPaths, forked: bool) -> Execution:
-        request = self._request(spec, paths)
+    def _execute(
+        self, spec: RunSpec, stdin: Path, paths: RunPaths, forked: bool, list_files: bool
+    ) -> Execution:
+        file_io = spec.command.file_io
+        request = self._request(spec, paths, stdin.stat().st_size if file_io.input else 0)
+        if file_io.uses_files or list_files:
+            input_name, output_name = (os.fsencode(name) if name else None for name in file_io)
+            request["file_io"] = {
+                "input_name": input_name,
+                "output_name": output_name,
+                "input_path": os.fsencode(stdin.absolute()),
+            }
         if forked:
             from judge.execution.forkable import forkable_source
 
@@ -273,7 +297,9 @@ class Runner:
             command_log.sandboxed(request["arguments"])
         return command_log
 
-    def _request(self, spec: RunSpec, paths: RunPaths) -> protocol.Request:
+    def _request(
+        self, spec: RunSpec, paths: RunPaths, input_file_bytes: int = 0
+    ) -> protocol.Request:
         command, limits = spec.command, spec.limits
         if command.read_files:
             arguments = tuple(paths.arguments.get(word, word) for word in command.arguments)
@@ -293,7 +319,7 @@ class Runner:
             from judge.execution.sandbox import sandbox_command
 
             request["arguments"], request["sandbox"] = sandbox_command(
-                command, limits, self.workspace
+                command, limits, self.workspace, input_file_bytes
             )
         return request
 

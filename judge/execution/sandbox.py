@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from judge.execution.capabilities import system_name, usable_cores
+from judge.execution.launcher.protocol import SANDBOX_SCRATCH
 from judge.execution.launcher_client import StartError
 from judge.execution.seccomp import MACHINES, seccomp_filter
 from judge.model.errors import JudgeError
@@ -22,13 +23,12 @@ from judge.model.execution import Command, Limits, SandboxAccess
 if TYPE_CHECKING:
     from judge.execution.launcher.protocol import Sandbox
 
-_SCRATCH = "/scratch"
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/ld.so.cache", "/etc/alternatives")
 _ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
     "LC_CTYPE": "C.UTF-8",
-    **dict.fromkeys(("HOME", "TMPDIR"), _SCRATCH),
+    **dict.fromkeys(("HOME", "TMPDIR"), SANDBOX_SCRATCH),
 }
 _NOBODY = 65534
 # From this version of Linux on, the limit on processes (RLIMIT_NPROC) counts only those in the
@@ -46,24 +46,27 @@ class _CommonSetup(NamedTuple):
 
 
 def sandbox_command(
-    command: Command, limits: Limits, workspace: Path
+    command: Command, limits: Limits, workspace: Path, input_file_bytes: int = 0
 ) -> tuple[list[bytes], "Sandbox"]:
     """Return the command line that runs `command` in the sandbox, and the sandbox's settings.
 
     The launcher applies those settings, such as the limit on processes, before the program starts.
+    `input_file_bytes` is the size of the input, if the program gets it as a file.
     """
     assert command.sandbox_access
     if not os.access(command.arguments[0], os.X_OK):
         raise StartError("no such program, or it is not executable")
     common = _common_setup()
     arguments = [*common.options, *_mounts(command.sandbox_access, workspace)]
-    for folder in (_SCRATCH, "/dev/shm"):
-        arguments += ["--size", str(limits.memory_bytes), "--tmpfs", folder]
+    # Add room for the input file and the output file, which may be larger than the memory limit.
+    room = input_file_bytes + (limits.output_bytes if command.file_io.output else 0)
+    for folder, extra_bytes in ((SANDBOX_SCRATCH, room), ("/dev/shm", 0)):
+        arguments += ["--size", str(limits.memory_bytes + extra_bytes), "--tmpfs", folder]
     for folder in ("/proc", "/"):
         arguments += ["--remount-ro", folder]
     for name, value in (_ENVIRONMENT | dict(command.environment)).items():
         arguments += ["--setenv", name, value]
-    arguments += ["--chdir", _SCRATCH, "--", *common.prefix, *command.arguments]
+    arguments += ["--chdir", SANDBOX_SCRATCH, "--", *common.prefix, *command.arguments]
     writes = [os.fsencode(path) for path in command.sandbox_access.writes]
     return [os.fsencode(each) for each in arguments], common.settings | {"writable_folders": writes}
 

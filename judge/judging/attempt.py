@@ -98,6 +98,10 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
         result = untimed
     if execution.disk_was_full and result.verdict not in (Verdict.AC, Verdict.OLE):
         return _judge_error(run, DISK_FULL)
+    if execute is _execute and _may_use_other_files(run, run.build, result, execution):
+        from judge.judging.file_hints import file_hint
+
+        result = result._replace(file_hint=file_hint(runner, run, execution)).with_file_hint()
     if CLOSE_FROM * run.limits.time_s <= execution.time_s < cutoff_s:
         result = result._replace(close_to_limit=True)
     return Attempt(run, result, untimed)
@@ -115,7 +119,9 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     if execution.stopped_for == "time":
         return execution, None, None
     checker_result = CheckerResult(Verdict.AC)
-    if run.grader:
+    if execution.output_file_error:
+        checker_result = CheckerResult(Verdict.WA, _no_output_file_message(command, execution))
+    elif run.grader:
         checker_result = check_output(
             runner, run.grader, run.case, runner.stdout_path, forked=run.forked
         )
@@ -124,6 +130,22 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     result = _checked_result(runner, run, execution, checker_result)
     output = runner.keep_stdout() if result.verdict in _KEPT_VERDICTS[run.keep] else None
     return execution, result._replace(output=output), None
+
+
+def _no_output_file_message(command: Command, execution: Execution) -> str:
+    message = f"{command.file_io.output} {execution.output_file_error}"
+    if execution.unchecked_stdout_bytes:
+        return f"{message}; it printed to stdout, but only the file counts as its output"
+    return message
+
+
+def _may_use_other_files(
+    run: PlannedRun, command: Command, result: Result, execution: Execution
+) -> bool:
+    """Return whether the solution may read or write other files than the problem has."""
+    passed = result.verdict is Verdict.AC and run.grader is not None
+    used_streams = execution.read_stdin and execution.output_bytes > 0
+    return not passed and (command.file_io.uses_files or not used_streams)
 
 
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:

@@ -90,7 +90,7 @@ class Session:
         )
         for program, build in zip(programs, builds, strict=False):
             self._programs[program.name] = program
-            self._builds[program.name] = self._with_file_io(self._with_data_files(program, build))
+            self._builds[program.name] = self._with_data_files(program, self._with_file_io(build))
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
 

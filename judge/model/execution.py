@@ -82,6 +82,15 @@ class Execution(NamedTuple):
     forked: bool = False
     # The size of the program's stack, if the system did not allow the usual size.
     small_stack_bytes: int | None = None
+    # Whether the program read anything from stdin. It is also true if that is not known.
+    read_stdin: bool = True
+    # The names in the working folder at the end. They are listed only if the program has `file_io`,
+    # printed nothing, or did not read stdin. None if the sandbox hid them.
+    files_left: tuple[str, ...] | None = ()
+    # If the output should come from a file: what is wrong with that file, such as "was not written"
+    # or "is a link", and how much the program printed to stdout, which is then not its output.
+    output_file_error: str | None = None
+    unchecked_stdout_bytes: int = 0
 
     @property
     def time_s(self) -> float:

@@ -111,6 +111,9 @@ class Result(NamedTuple):
     detail: Detail | None = None
     # Whether the solution got WA in a forked run or on PyPy, and then this AC on a second try.
     varies: bool = False
+    # Advice about --file-io, if the solution seems to use other files than it was given. For a
+    # failure, `message` already has it. An output that was not checked may be found wrong later.
+    file_hint: str = ""
     diagnosis: Diagnosis | None = None
     # Whether the run was made or repeated with a build that can find the line of a crash. If there
     # is still no diagnosis, another such run would not give one.
@@ -126,6 +129,11 @@ class Result(NamedTuple):
     def with_remark(self, remark: str) -> "Result":
         """Return the result with a remark added to its message."""
         return self._replace(message=f"{self.message}; {remark}" if self.message else remark)
+
+    def with_file_hint(self) -> "Result":
+        """Return the result with `file_hint` added to its message, if the solution failed."""
+        failed = self.verdict not in (Verdict.AC, Verdict.CE, Verdict.JE)
+        return self.with_remark(self.file_hint) if failed and self.file_hint else self
 
     @property
     def is_expected(self) -> bool:

@@ -23,6 +23,7 @@ class EmptyOutputs:
         self._saw_empty = self._saw_output = False
         # By a solution's name: whether it prints nothing on a case whose answer is not empty.
         self._silent: dict[str, bool] = {}
+        self._file_hint = ""
 
     def record(self, runner: Runner, vote: Vote) -> None:
         """Record whether the answer that the solutions agreed on is empty.
@@ -36,14 +37,31 @@ class EmptyOutputs:
             self._saw_output = True
             return
         self._saw_empty = True
+        if hinted := next((each for each in vote.majority if each.file_hint), None):
+            self._file_hint = f"{hinted.solution.name} seems to use files: {hinted.file_hint}"
         voters, case = [each.solution for each in vote.majority], self._smallest_with_answer
         if case and all(self._prints_nothing(runner, each, case) for each in voters):
             raise JudgeError(
                 f"the output of {short_list([each.name for each in voters])} is empty on "
                 f"{vote.case.name}, and also on {case.input_label}, whose answer is not empty; "
-                "a solution must read stdin and print to stdout, so remove any `freopen` or "
-                "output file"
+                + self._advice_about_streams
             )
+
+    @property
+    def _advice_about_streams(self) -> str:
+        if self._file_hint or self._oracle.session.problem.file_io.uses_files:
+            return self.advice
+        return (
+            "a solution must read stdin and print to stdout, so remove any `freopen` or output "
+            "file, or name the files with --file-io"
+        )
+
+    @property
+    def advice(self) -> str:
+        """What the user should do about empty outputs. It names --file-io if that would help."""
+        output = self._oracle.session.problem.file_io.output
+        where = f"write to {output}" if output else "print to stdout"
+        return self._file_hint or f"check that the solutions {where}"
 
     @property
     def is_suspicious(self) -> bool:
@@ -54,8 +72,8 @@ class EmptyOutputs:
         """Raise JudgeError if a search has compared only empty outputs, and so tested nothing."""
         if self.is_suspicious:
             raise JudgeError(
-                "every output was empty, and no case has an empty answer; check that the "
-                "solutions print to stdout, and that they can read what the generator prints"
+                f"every output was empty, and no case has an empty answer; {self.advice}"
+                + ", and that they can read what the generator prints" * (not self._file_hint)
             )
 
     @cached_property

@@ -247,7 +247,7 @@ class Vote:
         checked = self._checker_results[output, answer]
         return result._replace(
             verdict=checked.verdict, message=checked.message, difference=checked.difference
-        )
+        ).with_file_hint()
 
     def _check_against_itself(self, result: Result) -> Result:
         """Check an output against a normalized copy of itself.

@@ -183,7 +183,7 @@ class Adder:
         if self._empty_outputs.is_suspicious:
             raise EmptyAnswer(
                 f"{input_text.label}: the answer of every solution is empty, and no case has an "
-                "empty answer; check the input, and that the solutions print to stdout. If the "
+                f"empty answer; {self._empty_outputs.advice}. Also check the input. If the "
                 f"answer really is empty, give `--answer {NO_INPUT}`, or make "
                 f"{vote.case.answer_label} an empty file"
             )

@@ -41,7 +41,8 @@ class StartUpTimer:
         for language, run in list(self._runs.items()):
             for each in self._session.pool.map(attempt, [run] * times, alone=True):
                 result = each.result
-                if result.verdict is not Verdict.AC or result.execution is None:
+                # No output is checked here, so WA only means that it wrote no output file.
+                if result.verdict not in (Verdict.AC, Verdict.WA) or result.execution is None:
                     reason = f"an empty program gets {result.verdict}: {result.message}"
                     self._session.note(f"cannot time the start-up of {language}: {reason}")
                     del self._runs[language], self._cpu_s[language]

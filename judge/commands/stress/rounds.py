@@ -182,8 +182,8 @@ class StressRounds:
     def _warn_about_empty_answer(self) -> None:
         if self._empty_outputs.is_suspicious:
             self._finder.session.note(
-                "the expected output is empty, and no case has an empty answer; check that the "
-                "solution that gave it prints to stdout"
+                "the expected output is empty, and no case has an empty answer; "
+                + self._empty_outputs.advice
             )
 
     def _note_unconfirmed(self, number: int) -> None:

@@ -4,13 +4,21 @@ The streams are files, not pipes. A full pipe would block the program until the 
 files, a run cannot deadlock, and it loses no time if the judge is slow.
 """
 
+from __future__ import annotations
+
 import os
 
-from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
+from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME, UNCHECKED_STDOUT_NAME
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.execution.launcher.named_files import NamedFiles
+    from judge.execution.launcher.protocol import Request
 
 _STDERR_TAIL_BYTES = 4096
 _STDERR_TRIM_BYTES = 64 * 2**20
 _FULL_DISK_BYTES = 2**20
+_MAX_LISTED_FILES = 100
 _CREATE = os.O_RDWR | os.O_CREAT | os.O_EXCL
 
 
@@ -24,6 +32,9 @@ class RunFiles:
         # In an interaction, the program gets these pipes instead of the stdin and stdout files.
         self.pipes: list[int] = []
         self.paths = f"{folder}/{STDOUT_NAME}", f"{folder}/{STDERR_NAME}"
+        # The files that the program uses in place of stdin and stdout, if it has any.
+        self.named: NamedFiles | None = None
+        self._unchecked_stdout_path = f"{folder}/{UNCHECKED_STDOUT_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
 
@@ -62,13 +73,44 @@ class RunFiles:
         self.close_pipes()
         while self.streams:
             os.close(self.streams.pop())
+        if named := self.named:
+            self.named = None
+            named.close()
         # Removing a folder is slow, and most runs leave their scratch folder empty.
         if not self._scratch_is_unchanged():
             self._scratch_mode = None
             remove_tree(self.scratch)
 
     def output_bytes(self) -> int:
-        return os.fstat(self.streams[1]).st_size
+        """Return the size of stdout, or of the output file if that is larger."""
+        printed = os.fstat(self.streams[1]).st_size
+        return max(printed, self.named.output_bytes()) if self.named else printed
+
+    def collect_output(self, request: Request) -> dict[str, object]:
+        """Return the fields of an Execution that describe the output and the use of files.
+
+        Call this when all the run's processes have ended. It puts a copy of the output file, if the
+        run has one, in the place of stdout.
+        """
+        printed = os.fstat(self.streams[1]).st_size
+        # A forked run opens stdin again, so the launcher cannot see how far it has read.
+        read_stdin = "source" in request or self._stdin_was_read()
+        fields: dict[str, object] = {"output_bytes": printed, "read_stdin": read_stdin}
+        named = self.named
+        # The list is only needed to explain a run that did not use the standard streams.
+        if named or not (printed and read_stdin):
+            fields["files_left"] = self._list_files(request)
+        if named and named.output_name:
+            # If a rename replaces a file, ext4 flushes the new one to the disk, which is slow.
+            _remove(self._unchecked_stdout_path)
+            os.rename(self.paths[0], self._unchecked_stdout_path)
+            self.streams.append(_create(self.paths[0], _CREATE))
+            limit = request["output_bytes"]
+            fields["output_file_error"] = named.copy_output(self.streams[-1], limit)
+            fields["unchecked_stdout_bytes"] = printed
+            # The output limit also applies to stdout, although nobody checks that text.
+            fields["output_bytes"] = printed if printed > limit else named.output_bytes()
+        return fields
 
     def stderr_tail(self) -> bytes:
         start = max(0, os.fstat(self.streams[2]).st_size - _STDERR_TAIL_BYTES)
@@ -89,6 +131,26 @@ class RunFiles:
         # A file system without a fixed size reports that it has 0 blocks.
         return disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES
 
+    def _stdin_was_read(self) -> bool:
+        """Return whether the program read from stdin, whose position the launcher shares."""
+        try:
+            return os.lseek(self.streams[0], 0, os.SEEK_CUR) > 0
+        except OSError:
+            # A pipe or a terminal has no position.
+            return True
+
+    def _list_files(self, request: Request) -> tuple[str, ...] | None:
+        """Return some names in the working folder, or None if that folder cannot be seen."""
+        folder = self.named.folder if self.named else None
+        if folder is None and "sandbox" in request:
+            return None
+        try:
+            with os.scandir(self.scratch if folder is None else folder) as entries:
+                first = zip(range(_MAX_LISTED_FILES), entries, strict=False)
+                return tuple(entry.name for _, entry in first)
+        except OSError:
+            return ()
+
     def _scratch_is_unchanged(self) -> bool:
         try:
             same_mode = os.lstat(self.scratch).st_mode == self._scratch_mode
@@ -100,9 +162,13 @@ class RunFiles:
 def _create(path: str, flags: int) -> int:
     # Make a new file each time. If a file is truncated and rewritten, ext4 flushes it to the disk,
     # which is slow.
+    _remove(path)
+    return os.open(path, flags, 0o600)
+
+
+def _remove(path: str) -> None:
     if os.access(path, os.F_OK):
         os.unlink(path)
-    return os.open(path, flags, 0o600)
 
 
 def remove_tree(path: str) -> None:

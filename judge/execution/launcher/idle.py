@@ -58,6 +58,10 @@ class IdleClock:
         )
         return max(0.0, min(self._leader_asleep_s, sampled))
 
+    def start_later(self, seconds: float) -> None:
+        """Move the start of the run forward. Call this before the first sample."""
+        self.started = self._last_sample_time = self.started + seconds
+
     def sample(self, processes: list[Process], leader: int, now: float, cpu_s: float) -> None:
         """Update the idle time from a snapshot of the run's processes, taken at the time `now`."""
         interval = now - self._last_sample_time

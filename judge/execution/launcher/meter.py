@@ -36,6 +36,10 @@ class Meter:
     def time_s(self) -> float:
         return self.cpu_s + self.idle_s
 
+    def leave_out(self, seconds: float) -> None:
+        """Do not count a time that the launcher used before it let the program begin."""
+        self._clock.start_later(seconds)
+
     def sample(self, leader: int) -> None:
         """Read the current time and memory of the run's processes."""
         now = time.monotonic()

@@ -31,6 +31,15 @@ if TYPE_CHECKING:
         # The folders outside the sandbox that the program may write to. A compiler needs one.
         writable_folders: list[bytes]
 
+    class FileRequest(TypedDict):
+        """The files that a program uses in place of stdin and stdout. See named_files.py."""
+
+        # A name is None if the program uses the standard stream.
+        input_name: bytes | None
+        output_name: bytes | None
+        # The file to copy to `input_name`.
+        input_path: bytes
+
     class Request(TypedDict):
         """A program that the judge asks a launcher to run, with its limits."""
 
@@ -40,6 +49,7 @@ if TYPE_CHECKING:
         # If present, `stdin` is the original file, and the program must get a copy of it that
         # cannot be changed. See sealed_files.py.
         seal_stdin: NotRequired[bool]
+        file_io: NotRequired[FileRequest]
         time_s: float
         # The run is stopped only at this time, to show by how much it missed `time_s`.
         cutoff_s: float
@@ -58,6 +68,10 @@ if TYPE_CHECKING:
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"
+# If the output comes from a file, it takes the name STDOUT_NAME, and the real stdout gets this one.
+UNCHECKED_STDOUT_NAME = "unchecked-stdout"
+# The working folder of a program in the sandbox.
+SANDBOX_SCRATCH = "/scratch"
 TOO_MANY_PROCESSES = (
     "the system refuses to start another process or thread; raise `ulimit -u`, or lower -j"
 )

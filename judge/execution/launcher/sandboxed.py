@@ -2,14 +2,20 @@
 
 bubblewrap creates the sandbox, reports the pid of the first process in it (its init), and waits.
 The launcher sets up that process from outside, and then lets the program start.
+
+If the program uses files for its input or output, bubblewrap waits a second time, after it has made
+the sandbox's file system. The launcher then opens the working folder and puts the input in it.
 """
 
 from __future__ import annotations
 
 import os
 import resource
+import select
+import time
 
 from judge.execution.launcher.files import RunFiles
+from judge.execution.launcher.protocol import SANDBOX_SCRATCH
 from judge.execution.launcher.spawn import SandboxFailed, StartedProgram, spawn_with
 from judge.execution.launcher.system import System
 
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
 # towards any process's memory.
 _MAX_DESCRIPTORS = 512
 _MAX_DISK_GB = 2
+_MOUNT_POLL_S, _MOUNT_TIMEOUT_S = 0.0002, 30
 # Like a shell, bubblewrap exits with status 128 + N if signal N killed the program.
 _SIGNAL_BASE, _LAST_SIGNAL = 128, 64
 
@@ -52,6 +59,10 @@ class _SandboxedProgram(StartedProgram):
             b"--userns-block-fd": block,
             b"--seccomp": seccomp,
         }
+        self._own_descriptors = [self._info, self._status, self._unblock]
+        if files.named:
+            descriptors[b"--block-fd"], self._input_ready = os.pipe()
+            self._own_descriptors.append(self._input_ready)
         program, *rest = request["arguments"]
         options = []
         for option, descriptor in descriptors.items():
@@ -71,12 +82,12 @@ class _SandboxedProgram(StartedProgram):
         super().__init__(leader)
         self.sandbox_pids.append(leader)
 
-    def unblock(self) -> None:
+    def unblock(self) -> float:
         info = b""
         while b"}" not in info and (part := os.read(self._info, 4096)):
             info += part
         if not info:
-            return
+            return 0.0
         init = int(info.partition(b'"child-pid":')[2].replace(b",", b" ").split()[0])
         self.sandbox_pids.append(init)
         try:
@@ -84,6 +95,14 @@ class _SandboxedProgram(StartedProgram):
         except OSError as error:
             raise SandboxFailed(str(error)) from None
         os.write(self._unblock, b"go")
+        named = self._files.named
+        if not named or (scratch := self._open_scratch(init)) is None:
+            return 0.0
+        started = time.monotonic()
+        named.place_input(scratch)
+        copying_s = time.monotonic() - started
+        os.write(self._input_ready, b"go")
+        return copying_s
 
     def check(self) -> None:
         # Measure the disk's free space instead of adding up the sizes of the files. Such a sum
@@ -104,8 +123,31 @@ class _SandboxedProgram(StartedProgram):
         return _SIGNAL_BASE - leader_code if signalled else leader_code
 
     def close(self) -> None:
-        for descriptor in (self._info, self._status, self._unblock):
+        for descriptor in self._own_descriptors:
             os.close(descriptor)
+
+    def _open_scratch(self, init: int) -> int | None:
+        """Wait for the sandbox's working folder, and open it. Return None if bubblewrap has failed.
+
+        bubblewrap sends no message when the folder is ready, so this tries again until it is there.
+        """
+        own_root = os.stat("/").st_dev
+        root = f"/proc/{init}/root"
+        deadline = time.monotonic() + _MOUNT_TIMEOUT_S
+        while True:
+            try:
+                # At first the process still has the machine's root folder, which may have a folder
+                # of the same name. Once it has left that root, it never returns to it.
+                if os.stat(root).st_dev != own_root:
+                    return os.open(root + SANDBOX_SCRATCH, os.O_RDONLY | os.O_DIRECTORY)
+                reason = "it was not made in time"
+            except (FileNotFoundError, PermissionError, ProcessLookupError) as error:
+                reason = str(error)
+            if time.monotonic() > deadline:
+                raise SandboxFailed(f"cannot open its working folder: {reason}")
+            # `select` reports the writing end of a pipe as readable when the reader has ended.
+            if select.select([self._input_ready], (), (), _MOUNT_POLL_S)[0]:
+                return None
 
     def _set_up(self, init: int) -> None:
         """Set the users, groups and resource limits of the sandbox's first process."""

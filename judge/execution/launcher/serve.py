@@ -94,6 +94,13 @@ class _RequestHandler:
             request["stdin"] = b"/proc/%d/fd/%d" % (os.getpid(), files.streams[0])
         else:
             files.open(os.open(stdin, os.O_RDONLY))
+        if "file_io" in request:
+            from judge.execution.launcher.named_files import NamedFiles
+
+            files.named = NamedFiles(request["file_io"])
+            # A sandbox has its own working folder, which does not exist yet.
+            if "sandbox" not in request:
+                files.named.place_input(os.open(files.scratch, os.O_RDONLY))
         if "interactor_launcher" in request:
             from judge.execution.launcher.interaction import run_interaction
 

@@ -44,8 +44,12 @@ class StartedProgram:
         # The processes of the run that belong to the sandbox, and not to the program.
         self.sandbox_pids: list[int] = []
 
-    def unblock(self) -> None:
-        """Let the program begin, if it is waiting for the launcher's permission."""
+    def unblock(self) -> float:
+        """Let the program begin, if it is waiting for the launcher's permission.
+
+        Return how long it had to wait for the launcher to copy its input file, in seconds.
+        """
+        return 0.0
 
     def check(self) -> None:
         """Raise OSError if the run cannot go on. This is called each time the run is measured."""

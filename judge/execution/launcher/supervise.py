@@ -58,7 +58,7 @@ class Supervisor:
             try:
                 self._files.close_pipes()
                 self._system.bind_to_launcher(self._leader)
-                started.unblock()
+                self._meter.leave_out(started.unblock())
                 stopped_for = self._watch(started)
             finally:
                 self._kill_all()
@@ -74,7 +74,7 @@ class Supervisor:
             "idle_s": self._meter.idle_s,
             "wall_s": self._meter.wall_s,
             "memory_bytes": self._meter.memory_bytes,
-            "output_bytes": self._files.output_bytes(),
+            **self._files.collect_output(self._request),
             "stderr_tail": self._files.stderr_tail(),
             "disk_was_full": self._files.disk_is_full(),
             "small_stack_bytes": small_stack_bytes(self._request),
