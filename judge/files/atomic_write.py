@@ -6,7 +6,7 @@ import shutil
 import signal
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
     `old` too, or be the last path in `new`.
     """
     folder = next(iter(new)).parent
-    with _delay_interrupts(), ExitStack() as undo:
+    with delay_interrupts(), ExitStack() as undo:
         for parent in reversed((folder, *folder.parents)):
             if not parent.is_dir():
                 parent.mkdir()
@@ -52,7 +52,7 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
         temporary = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
         undo.callback(shutil.rmtree, temporary)
         for target, source in new.items():
-            _copy_to_disk(source, temporary / f"new-{target.name}")
+            write_new_file(temporary / f"new-{target.name}", read_chunks(source) if source else ())
         moves = [(path, temporary / f"old-{path.name}") for path in old]
         moves += [(temporary / f"new-{target.name}", target) for target in new]
         for source, target in moves:
@@ -62,15 +62,18 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
         shutil.rmtree(temporary, ignore_errors=True)
 
 
-def _copy_to_disk(source: Path | None, target: Path) -> None:
-    with target.open("xb") as file:
-        file.writelines(read_chunks(source) if source else ())
+def write_new_file(path: Path, chunks: Iterable[bytes]) -> None:
+    """Create a file that does not exist yet, and flush it to the disk. If that fails, remove it."""
+    with path.open("xb") as file, ExitStack() as undo:
+        undo.callback(path.unlink)
+        file.writelines(chunks)
         file.flush()
         os.fsync(file.fileno())
+        undo.pop_all()
 
 
 @contextmanager
-def _delay_interrupts() -> Iterator[None]:
+def delay_interrupts() -> Iterator[None]:
     """Delay Ctrl-C and the other stop signals until the block ends.
 
     A signal mask is not enough, because another thread could receive the signal.

@@ -49,10 +49,8 @@ def test_every_command_is_listed(problem):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_options_of_a_command_are_those_in_its_help(problem, command):
     documented = shared_options(command)
-    # `init` has only shared options, and so has no page of its own.
-    if command != "init":
-        for names, _ in table_rows(section(command, "Options")):
-            documented.update(OPTION.findall(names))
+    for names, _ in table_rows(section(command, "Options")):
+        documented.update(OPTION.findall(names))
     assert documented == set(OPTION.findall(" ".join(help_lines(problem, "options", command))))
 
 

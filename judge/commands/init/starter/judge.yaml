@@ -1,12 +1,12 @@
-# Every key is optional. These are the defaults; the name is otherwise the folder's.
+# Every key is optional. These limits are the defaults. Without `name`, the folder's name is used.
 # name: A + B
 time_limit: 1s
 memory_limit: 128MB
 output_limit: 64MB
 
-# These two are written for A + B. Rewrite them for your problem, or remove these lines.
+# These two programs are for A + B. Rewrite them for your problem, or remove these two lines.
 validator: problem/validate.py
 generator: problem/generate.py
 
-# The solution that `judge stress` believes where two disagree, such as a brute force.
+# If solutions disagree, `judge stress` trusts this one. A brute force is a good choice.
 # reference: solutions/add.py

@@ -1,4 +1,7 @@
-"""Prints one input for the seed in its first argument. `judge stress` shrinks its choices."""
+"""Print one random input. The first argument is the random seed.
+
+Use the `random` module, so that `judge stress` can make a failing input smaller.
+"""
 
 import random
 import sys
