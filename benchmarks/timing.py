@@ -16,6 +16,8 @@ def use_plain_environment() -> None:
         os.environ.pop(variable, None)
     # No file can be under /dev/null, so the user's own settings do not change what is measured.
     os.environ["XDG_CONFIG_HOME"] = os.devnull
+    # A compiler in the background would disturb the timing. The `edits` benchmark turns this on.
+    os.environ["JUDGE_PRECOMPILE"] = "off"
 
 
 def floor(programs: Sequence[Sequence[str | Path]], sink: str = "/dev/null") -> list[str]:

@@ -20,6 +20,8 @@ def caches(tmp_path_factory):
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        # Otherwise many tests would leave a compiler running that writes a header of 120MB.
+        patch.setenv("JUDGE_PRECOMPILE", "off")
         yield
 
 

@@ -66,6 +66,7 @@ class Pool:
         self._outcomes: SimpleQueue[Any] = SimpleQueue()
         # The most recent thread of each runner.
         self._threads: dict[Runner, Thread] = {}
+        self._after_close: list[Callable[[], None]] = []
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
@@ -86,9 +87,19 @@ class Pool:
             self._cleanup = cleanup.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._turn.end()
         self._cleanup.close()
+        if kind is not KeyboardInterrupt:
+            for function in self._after_close:
+                function()
+
+    def after_close(self, function: Callable[[], None]) -> None:
+        """Call `function` when the pool has closed, unless the user has interrupted the judge.
+
+        This is for work that would disturb the timing of the runs.
+        """
+        self._after_close.append(function)
 
     def map(
         self,

@@ -33,8 +33,10 @@ def build_programs(
     # Imported here so that a problem with nothing to compile starts faster.
     from judge.languages.building.builder import Builder
 
+    builder = Builder()
+    pool.after_close(builder.precompile_missing_headers)
     # Start with the helper programs, because one that uses testlib takes the longest to build.
-    builds = pool.map_in_order(Builder().build, helper_jobs + jobs)
+    builds = pool.map_in_order(builder.build, helper_jobs + jobs)
     return builds[len(helpers) :] + builds[: len(helpers)]
 
 

@@ -31,10 +31,13 @@ from judge.model.program import Build, BuildFailure, Program
 from judge.model.verdict import Verdict
 
 if TYPE_CHECKING:
+    from judge.languages.building.compilers.call import CompilerCall
     from judge.languages.building.compiling import Compilation
+    from judge.languages.building.precompiled.store import Header, HeaderStore
 
 Value = TypeVar("Value")
 _NOEXEC_MESSAGE = "the temporary folder is mounted noexec; set TMPDIR to one that allows programs"
+_HEADER_STORE = "header store"
 _BUILD_LINK = ".build"
 _LINK_THEN_RUN = ("/bin/sh", "-c", f'ln -s "$0" {_BUILD_LINK} && exec "$@"')
 
@@ -61,6 +64,12 @@ class Builder:
             return BuildFailure(Verdict.CE, str(error))
         except (RunError, OSError) as error:
             return BuildFailure(Verdict.JE, f"cannot build it: {error}")
+
+    def precompile_missing_headers(self) -> None:
+        """Start to precompile, in the background, the headers that the builds could have used."""
+        headers: HeaderStore | None = self._results.get(_HEADER_STORE)
+        if headers:
+            headers.make_missing()
 
     def _build_output(self, runner: Runner, job: BuildJob) -> Path | BuildFailure:
         """Compile the program or restore it from the cache, and return the output folder."""
@@ -128,14 +137,17 @@ class Builder:
 
         A build is not cached if its command starts one of the program's own files.
         """
-        language = job.program.language
-        if not is_tool(language.build):
+        if not is_tool(job.program.language.build):
             return None
+        return cache_key(job, own_files, self._toolchain(runner, job))
+
+    def _toolchain(self, runner: Runner, job: BuildJob) -> object:
+        """Return a value that changes whenever the job's compiler changes."""
+        language = job.program.language
         query = ("identity", language.name, language.build)
-        toolchain = self._once(
+        return self._once(
             query, lambda: compiler_identity(runner, _compiler_command(job), language)
         )
-        return cache_key(job, own_files, toolchain)
 
     def _compile(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> "Compilation":
         """Compile the program. Add the language's `optional_flags` if the compiler accepts them."""
@@ -146,15 +158,23 @@ class Builder:
             return self._empty_program_failure(runner, variant) is None
 
         def compile_once(variant: BuildJob) -> Compilation:
-            return Compilation(
-                runner, variant, own_files, partial(self._prepare_compiler, runner, variant)
-            )
+            prepare = partial(self._prepare_compiler, runner, variant)
+            find_header = partial(self._find_header, runner, variant)
+            return Compilation(runner, variant, own_files, prepare, find_header)
 
         language = job.program.language
         with_flags = job.with_language(build=language.build + language.optional_flags)
         if language.optional_flags and builds_empty_program(with_flags):
             job = with_flags
         return compile_with_fallbacks(job, compile_once, builds_empty_program)
+
+    def _find_header(self, runner: Runner, job: BuildJob, call: "CompilerCall") -> "Header | None":
+        """Return the precompiled header that a call of GCC can use, or None if there is none."""
+        from judge.languages.building.precompiled.store import HeaderStore
+
+        headers = self._once(_HEADER_STORE, lambda: HeaderStore(self._cache))
+        toolchain = self._toolchain(runner, job)
+        return headers.find(call, job.program.language, toolchain, sandboxed=job.sandboxed)
 
     def _prepare_compiler(
         self, runner: Runner, job: BuildJob, command: Command, writes: tuple[Path, ...]

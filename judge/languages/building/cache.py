@@ -11,6 +11,7 @@ built again.
 
 import marshal
 import os
+import shutil
 import zlib
 from contextlib import suppress
 from hashlib import blake2b
@@ -52,17 +53,23 @@ class BuildCache:
 
     def __init__(self) -> None:
         self._folder = cache_folder() / "builds"
+        # This has a folder for each precompiled header. They count towards `MAX_BYTES` too.
+        self.headers_folder = cache_folder() / "headers"
         self._changes = ChangeDetector()
 
-    def is_writable(self) -> bool:
-        """Create the cache folder if necessary, and return whether builds can be stored in it."""
-        if not self._folder.is_absolute():
+    def is_writable(self, folder: Path | None = None) -> bool:
+        """Create a folder of the cache if necessary, and return whether it can be used.
+
+        By default, that is the folder of the builds.
+        """
+        folder = folder or self._folder
+        if not folder.is_absolute():
             return False
         with log.ignoring("cannot create the build cache's folder", OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if os.access(self._folder, os.W_OK) and self._is_private():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK) and _is_private(folder):
             return True
-        log.debug(f"builds are not cached: {self._folder} is not writable, or not private")
+        log.debug(f"builds are not cached: {folder} is not writable, or not private")
         return False
 
     def restore(self, key: str, folder: Path, output: Path) -> Dependencies | None:
@@ -72,14 +79,13 @@ class BuildCache:
         of its dependencies, such as a header, has changed.
         """
         try:
-            entry = memoryview((self._folder / key).read_bytes() if self._is_private() else b"")
+            entry = (self._folder / key).read_bytes() if _is_private(self._folder) else b""
         except FileNotFoundError:
             return None
         except OSError as error:
             log.ignored("cannot read the build cache", error)
             return None
-        payload = entry[_CHECKSUM_BYTES:]
-        if not payload or entry[:_CHECKSUM_BYTES] != _checksum(key, payload):
+        if not (payload := without_checksum(key, entry)):
             log.debug(f"ignoring {self._folder / key}: it is damaged, or its folder is not private")
             return None
         recorded, files = marshal.loads(payload)
@@ -92,8 +98,7 @@ class BuildCache:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             path.chmod(mode)
-        with log.ignoring("cannot mark a cached build as used", OSError):
-            os.utime(self._folder / key)
+        self.mark_as_used(self._folder / key)
         return dependencies
 
     def store(self, key: str, dependencies: Dependencies, output: Path) -> None:
@@ -116,29 +121,57 @@ class BuildCache:
             ]
             if self.is_writable():
                 payload = marshal.dumps((dependencies._asdict(), files))
-                (self._folder / key).write_bytes(_checksum(key, payload) + payload)
-                self._evict()
+                (self._folder / key).write_bytes(checksummed(key, payload))
+                self.evict()
 
-    def _is_private(self) -> bool:
-        """Return whether only this user can write to the cache folder.
+    def mark_as_used(self, entry: Path) -> None:
+        """Record that a build or a precompiled header was just used, so that it is kept longer."""
+        with log.ignoring("cannot mark an entry of the cache as used", OSError):
+            os.utime(entry)
 
-        Anyone who can write an entry can choose which program the judge runs.
-        """
-        folder = self._folder.stat()
-        return folder.st_uid == os.geteuid() and not folder.st_mode & 0o022
-
-    def _evict(self) -> None:
-        """Remove the least recently used entries until the cache fits in `MAX_BYTES`."""
+    def evict(self) -> None:
+        """Remove the least recently used builds and headers until the cache fits in `MAX_BYTES`."""
         entries = []
-        for path in self._folder.iterdir():
-            with suppress(FileNotFoundError):
-                status = path.stat()
-                entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK_BYTES), path))
+        for folder in (self._folder, self.headers_folder):
+            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as listing:
+                for entry in listing:
+                    with suppress(FileNotFoundError):
+                        entries.append((entry.stat().st_mtime_ns, _size(entry), entry.path))
         kept_bytes = 0
         for _, size, path in sorted(entries, reverse=True):
             kept_bytes += size
-            if kept_bytes > MAX_BYTES:
-                path.unlink(missing_ok=True)
+            if kept_bytes > MAX_BYTES and os.path.isdir(path):
+                shutil.rmtree(path, ignore_errors=True)
+            elif kept_bytes > MAX_BYTES:
+                Path(path).unlink(missing_ok=True)
+
+
+def checksummed(key: str, payload: bytes) -> bytes:
+    """Return the content for a file of the cache: a checksum, and then the payload."""
+    return _checksum(key, payload) + payload
+
+
+def without_checksum(key: str, content: bytes) -> memoryview | None:
+    """Return the payload of a file that `checksummed` made, or None if the file is damaged."""
+    payload = memoryview(content)[_CHECKSUM_BYTES:]
+    return payload if content[:_CHECKSUM_BYTES] == _checksum(key, payload) else None
+
+
+def _is_private(folder: Path) -> bool:
+    """Return whether only this user can write to a folder of the cache.
+
+    Anyone who can write an entry can choose which program the judge runs.
+    """
+    status = folder.stat()
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o022
+
+
+def _size(entry: os.DirEntry[str]) -> int:
+    """Return about how much of the disk a file uses, or a folder with all its files."""
+    if not entry.is_dir(follow_symlinks=False):
+        return max(entry.stat(follow_symlinks=False).st_size, _BLOCK_BYTES)
+    with os.scandir(entry) as listing:
+        return _BLOCK_BYTES + sum(map(_size, listing))
 
 
 def _checksum(key: str, payload: bytes | memoryview) -> bytes:

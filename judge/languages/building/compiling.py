@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judge import log
 from judge.execution.endings import ending
 from judge.execution.helper_programs import NO_INPUT, helper_failure
-from judge.execution.runner import Runner
+from judge.execution.runner import RunError, Runner
 from judge.languages.building.build_folder import copy_sources
 from judge.languages.building.commands import (
     BINARY_NAME,
@@ -22,6 +23,7 @@ from judge.languages.building.compilers.call import CompilerCall, CompilerReply
 from judge.languages.building.dependencies import (
     Dependencies,
     DependencyReport,
+    combine,
     mark_start,
     record_dependencies,
 )
@@ -30,6 +32,9 @@ from judge.model.execution import DISK_FULL, Command, Execution, Limits
 from judge.model.program import BuildFailure
 from judge.model.quantities import MB
 from judge.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from judge.languages.building.precompiled.store import Header
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
 _MAX_WARNING_BYTES = 256 * 1024
@@ -41,6 +46,8 @@ _CD_SCRIPT_WITH_STDOUT_FILE = 'cd "$0" && exec 2>&1 >"$1" && shift && exec "$@"'
 # A function that adapts the compiler's command to the machine. Its second argument lists the
 # folders that the compiler must be able to write to.
 Prepare = Callable[[Command, tuple[Path, ...]], Command]
+# A function that returns the precompiled header that a call of GCC can use, if there is one.
+FindHeader = Callable[[CompilerCall], "Header | None"]
 
 
 class Compilation:
@@ -50,7 +57,12 @@ class Compilation:
     """
 
     def __init__(
-        self, runner: Runner, job: BuildJob, own_files: OwnFiles, prepare: Prepare
+        self,
+        runner: Runner,
+        job: BuildJob,
+        own_files: OwnFiles,
+        prepare: Prepare,
+        find_header: FindHeader,
     ) -> None:
         self.job = job
         self._runner = runner
@@ -87,6 +99,8 @@ class Compilation:
             makes_executable=is_executable,
             ask=self._ask,
         )
+        is_c = self._compiler and self._compiler.kind == "c"
+        self._use_header(find_header(self._call) if is_c else None)
         self._execution, self.result = self._compile()
 
     @property
@@ -105,12 +119,25 @@ class Compilation:
                 "cannot list the files that the compiler read", FilesTooLarge, OSError
             ):
                 report = self._compiler.report(self._call)
+        paths, header = report.paths, self._header
+        if header:
+            # The build depends on what the header was made from. It stays valid without the header.
+            own = f"{header.folder}{os.sep}"
+            paths = [*(each for each in paths if not each.startswith(own)), *header.user_paths()]
         report = report._replace(
-            paths=self._original_paths(report.paths),
+            paths=self._original_paths(paths),
             folders=self._original_paths(report.folders),
             is_complete=report.is_complete and isinstance(self.result, Path),
         )
-        return record_dependencies(report, self.job.program.folder, self._started_ns)
+        dependencies = record_dependencies(report, self.job.program.folder, self._started_ns)
+        return combine(header.record.dependencies, dependencies) if header else dependencies
+
+    def _use_header(self, header: "Header | None") -> None:
+        self._header = header
+        self._call = self._call._replace(
+            precompiled_options=header.options if header else (),
+            may_read_headers=not header or header.plan.may_read_more,
+        )
 
     def _compile(self) -> tuple[Execution, Path | BuildFailure]:
         call, compiler = self._call, self._compiler
@@ -120,6 +147,10 @@ class Compilation:
         lists_files = bool(compiler and compiler.kind == "c")
         command = self._command.followed_by(*flags)
         execution, stdout, messages = self._execute(command, separate_stdout=lists_files)
+        if self._header and self._header.may_have_disturbed(execution, messages):
+            return self._compile_without(self._header)
+        if self._header:
+            messages = self._header.usual_messages(messages)
         self._call = call._replace(stdout=os.fsdecode(stdout))
         if execution.exit_status != 0 or execution.stopped_for:
             return execution, self._failure(execution, messages or stdout)
@@ -134,6 +165,16 @@ class Compilation:
             with (call.output / WARNINGS_NAME).open("xb") as file:
                 file.write(messages[:_MAX_WARNING_BYTES])
         return execution, call.output
+
+    def _compile_without(self, header: "Header") -> tuple[Execution, Path | BuildFailure]:
+        """Compile again, because the precompiled header may have been damaged or removed."""
+        log.debug(f"compiling {self.job.program.name} again, without the precompiled header")
+        self._use_header(None)
+        execution, result = self._compile()
+        # A source in the sandbox could fail on purpose, to take the header away from other builds.
+        if isinstance(result, Path) and not self.job.sandboxed:
+            header.discard()
+        return execution, result
 
     def _failure(self, execution: Execution, messages: bytes) -> BuildFailure:
         if execution.disk_was_full:
@@ -169,10 +210,22 @@ class Compilation:
             else (_CD_SCRIPT, str(cwd))
         )
         command = command._replace(arguments=("/bin/sh", "-c", *script, *command.arguments))
-        execution = self._runner.execute(command, NO_INPUT, self._limits, self._limits.time_s)
+        execution = self._run_with_header_access(command)
         stdout = LimitedReader().read(stdout_path) if separate_stdout else None
         messages = self._runner.stdout_path.read_bytes()[: self._limits.output_bytes]
         return execution, stdout.content if stdout else b"", messages
+
+    def _run_with_header_access(self, command: Command) -> Execution:
+        """Run a command. In the sandbox, let it read the precompiled header if that exists."""
+        header, limits = self._header, self._limits
+        if header:
+            readable = command.with_readable(header.folder)
+            try:
+                return self._runner.execute(readable, NO_INPUT, limits, limits.time_s)
+            except RunError:
+                if header.is_intact():
+                    raise
+        return self._runner.execute(command, NO_INPUT, limits, limits.time_s)
 
     def _original_paths(self, paths: Collection[str]) -> set[str]:
         """Convert the paths that the compiler reported into the paths of the user's files.

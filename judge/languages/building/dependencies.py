@@ -85,7 +85,7 @@ def record_dependencies(report: DependencyReport, folder: Path, started_ns: int)
     absent: dict[str, tuple[Stamp, list[str]]] = {}
     for path in _cut_at_missing_folders(report.paths, folder):
         full = os.path.join(folder, path)
-        stamp = _stamp(full)
+        stamp = stamp_of_path(full)
         # Check a link to a missing file separately, because that file can appear without any change
         # to the link's folder.
         if stamp != _MISSING or os.path.islink(full):
@@ -109,6 +109,23 @@ def record_dependencies(report: DependencyReport, folder: Path, started_ns: int)
     return Dependencies(paths, absent, folders, variables, is_reliable)
 
 
+def combine(earlier: Dependencies, later: Dependencies) -> Dependencies:
+    """Return the dependencies of a build that was made in two steps.
+
+    If both steps used a path, its earlier state is kept, so that a change between them is noticed.
+    """
+    absent = dict(later.absent)
+    for folder, (stamp, names) in earlier.absent.items():
+        absent[folder] = stamp, names + (absent[folder][1] if folder in absent else [])
+    return Dependencies(
+        later.paths | earlier.paths,
+        absent,
+        later.folders | earlier.folders,
+        later.variables | earlier.variables,
+        earlier.is_reliable and later.is_reliable,
+    )
+
+
 class ChangeDetector:
     """Checks whether the files that cached builds depend on have changed.
 
@@ -127,7 +144,7 @@ class ChangeDetector:
         for path, (old_stamp, old_digest) in dependencies.paths.items():
             full = path if path.startswith(os.sep) else start + path
             if (stamp := self._stamps.get(full)) is None:
-                stamp = self._stamps[full] = _stamp(full)
+                stamp = self._stamps[full] = stamp_of_path(full)
             if stamp != old_stamp and not (old_digest and old_digest == _digest(full, stamp)):
                 return False
         return (
@@ -148,11 +165,12 @@ def new_paths(dependencies: Dependencies, folder: Path) -> list[str]:
         full = os.path.join(folder, parent)
         if _folder_stamp(full) != old_stamp:
             paths = (os.path.join(full, name) for name in names)
-            found += (path for path in paths if _stamp(path) != _MISSING)
+            found += (path for path in paths if stamp_of_path(path) != _MISSING)
     return found
 
 
-def _stamp(path: str) -> Stamp:
+def stamp_of_path(path: str) -> Stamp:
+    """Return the stamp of a path: a few numbers that change whenever a file is written to."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -204,7 +222,7 @@ def _cut_at_missing_folders(paths: Collection[str], start: Path) -> set[str]:
 
     One check that `a` is still missing then covers all the paths below it.
     """
-    is_missing = cache(lambda path: _stamp(os.path.join(start, path)) == _MISSING)
+    is_missing = cache(lambda path: stamp_of_path(os.path.join(start, path)) == _MISSING)
 
     def shorten(path: str) -> str:
         parent = os.path.dirname(path)

@@ -17,7 +17,7 @@ from judge.languages.building.dependencies import DependencyReport
 _LIST_HEADERS_OPTIONS = ("-M", "-MG", "-MT", "target", "-H", "-fpch-preprocess", "-v", "-w")
 _DEPENDENCY_OPTIONS_WITH_VALUE = ("-MF", "-MT", "-MQ", "-MJ")
 # These options make the compiler read files that it does not report.
-_UNREPORTED_OPTIONS = (
+UNREPORTED_OPTIONS = (
     r"@|-W[alp],(?:.*,)?@|--?specs|--config|-B|-wrapper"
     r"|-f(?:modules|module-|prebuilt-module|plugin|auto-profile|profile-(?:\w+-)?use|branch-prob)"
 )
@@ -30,11 +30,19 @@ def added_flags(call: CompilerCall) -> list[str]:
     # With -t, the linker prints each file that it reads. A second -t adds the object files that a
     # "thin" .a archive only refers to. Unlike --dependency-file, this works with old linkers and
     # with Apple's linker.
-    return ["-Wl,-t,-t", *call.stack_options()]
+    return ["-Wl,-t,-t", *call.stack_options(), *call.precompiled_options]
 
 
 def report(call: CompilerCall) -> DependencyReport:
     """Return the headers, libraries and other files that the build used or looked for."""
+    compiled, linked = report_without_linking(call), set(_linked_files(call))
+    return compiled._replace(
+        paths={*compiled.paths, *linked}, is_complete=compiled.is_complete and bool(linked)
+    )
+
+
+def report_without_linking(call: CompilerCall) -> DependencyReport:
+    """Return the same as `report`, but without the files that the linker said it had read."""
     steps = call.ask([*call.arguments, "-###"])
     try:
         # Each indented line is the command of one step: compiling, assembling or linking.
@@ -44,33 +52,38 @@ def report(call: CompilerCall) -> DependencyReport:
     except ValueError as error:
         log.ignored("cannot parse the compiler's output for `-###`", error)
         words = []
-    reply = call.ask([*_without_dependency_options(call.without_output()), *_LIST_HEADERS_OPTIONS])
+    forced = [value for option, value in pairwise(words) if option in ("-include", "-imacros")]
+    headers = _list_headers(call, forced) if call.may_read_headers else DependencyReport()
+    named = (piece for word in words for piece in (word, word.rpartition("=")[2]))
+    paths = {
+        call.arguments[0],
+        *headers.paths,
+        *_library_candidates(words),
+        *(path for path in named if os.path.isfile(call.full_path(path))),
+    }
+    is_complete = (
+        bool(words)
+        and headers.is_complete
+        and not any(re.match(UNREPORTED_OPTIONS, word) for word in call.arguments[1:])
+    )
+    return DependencyReport(paths, headers.folders, is_complete=is_complete)
+
+
+def _list_headers(call: CompilerCall, forced: list[str]) -> DependencyReport:
+    """Return the headers that the build used or looked for. `forced` has the `-include` names."""
+    arguments = _without_dependency_options(call.without_output())
+    reply = call.ask([*arguments, *call.precompiled_options, *_LIST_HEADERS_OPTIONS])
     listed = set(_prerequisites(reply.stdout))
     # -H marks a precompiled header with `!` if it is used, and with `x` if it is not.
     precompiled = set(re.findall(r"(?m)^\.*[!x] (.+)", reply.stderr))
     # After an error, -M may print no list, but -H has printed the headers up to the error.
     shown = () if reply.succeeded else re.findall(r"(?m)^\.+ (.+)", reply.stderr)
-    forced = [value for option, value in pairwise(words) if option in ("-include", "-imacros")]
     search = read_search_path(reply.stderr)
     headers = header_report(
         call, {*listed, *shown, *call.layout.sources}, precompiled, forced, search
     )
-    linked = set(_linked_files(call))
-    named = (piece for word in words for piece in (word, word.rpartition("=")[2]))
-    paths = {
-        call.arguments[0],
-        *headers.paths,
-        *linked,
-        *_library_candidates(words),
-        *(path for path in named if os.path.isfile(call.full_path(path))),
-    }
-    is_complete = (
-        bool(words and listed and linked and search.angled)
-        and reply.succeeded
-        and headers.is_complete
-        and not any(re.match(_UNREPORTED_OPTIONS, word) for word in call.arguments[1:])
-    )
-    return DependencyReport(paths, headers.folders, is_complete=is_complete)
+    is_complete = bool(listed and search.angled) and reply.succeeded and headers.is_complete
+    return headers._replace(is_complete=is_complete)
 
 
 def _without_dependency_options(arguments: list[str]) -> Iterator[str]:

@@ -38,6 +38,10 @@ class CompilerCall(NamedTuple):
     ask: Callable[[Sequence[str]], CompilerReply]
     # The build's stdout. It is empty until the build has ended.
     stdout: str = ""
+    # The options that make GCC use the judge's precompiled header, if the build uses one.
+    precompiled_options: tuple[str, ...] = ()
+    # False if the build reads no headers apart from those in the judge's precompiled header.
+    may_read_headers: bool = True
 
     def full_path(self, path: str) -> str:
         """Return the absolute form of a path that the compiler printed."""
