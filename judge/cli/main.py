@@ -31,6 +31,7 @@ _COMMANDS = {
         "judge solutions and print their verdicts (the default)",
         examples=(
             "judge                          judge the problem in or above this folder",
+            "judge A.cpp                    judge one file on the samples beside it",
             "judge -C ../other              judge another problem",
             "judge run fast --case sample   judge one solution on one case",
         ),
@@ -50,7 +51,9 @@ _COMMANDS = {
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
 }
 _DEFAULT_COMMAND = "run"
-_VALUE_OPTIONS = {"-C", "--case", "--html"}.union(*(c.value_options for c in _COMMANDS.values()))
+_VALUE_OPTIONS = {"-C", "--case", "--cases-from", "--html"}.union(
+    *(c.value_options for c in _COMMANDS.values())
+)
 _NEEDS_UNIX = (
     "judge needs Linux or macOS; on Windows, install WSL 2 (`wsl --install`) and run judge there"
 )
@@ -118,6 +121,9 @@ def _split_command(arguments: list[str]) -> tuple[str, list[str]]:
             return arguments[1], ["--help"]
         if word in _COMMANDS:
             return word, arguments[:index] + arguments[index + 1 :]
+        if only_folder_so_far and word[:1] != "-" and os.path.splitext(word)[1]:
+            # `judge A.cpp` means `judge run A.cpp`. No command has a dot in its name.
+            break
         if only_folder_so_far and (word in ("-h", "--help", "--version") or word[:1] != "-"):
             _exit_with_help_or_error(word)
         only_folder_so_far = False
@@ -144,5 +150,5 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
         parser.parse_args(["--help" if word == "help" else word])
     parser.error(
         f"no command is called {word!r}; the commands are {', '.join(_COMMANDS)}. "
-        "To judge one solution, write `judge run SOLUTION`"
+        "To judge one solution, write `judge A.cpp` or `judge run SOLUTION`"
     )

@@ -3,13 +3,16 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from judge import log
 from judge.checkers.names import CHECKER_NAMES, parse_checker
-from judge.cli.parser import CommandParser, argument_type, whole_number
+from judge.cli.parser import CommandParser, StoreOnce, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.units import parse_duration, parse_size
-from judge.formats.load import Selection, load_problem
+from judge.formats.load import Selection, is_loose, load_problem
+from judge.model.errors import JudgeError
 from judge.model.file_io import parse_file_io
 from judge.model.problem import Problem, Solution
 from judge.model.quantities import exact_duration, exact_size
@@ -29,13 +32,20 @@ def add_running_options(
 ) -> None:
     """Add the shared options to `parser`. The flags choose those that the command takes."""
     add = parser.add_argument
-    parser.set_defaults(case=None, jobs=None, verbose=False, debug=False)
+    parser.set_defaults(case=None, cases_from=None, jobs=None, verbose=False, debug=False)
     if solutions:
         add("solutions", nargs="*", metavar="SOLUTION", help="a path or just a name (default: all)")
     else:
         parser.set_defaults(solutions=[])
     if cases:
         add("--case", action="append", metavar="GLOB", help="only these cases; may be repeated")
+        add(
+            "--cases-from",
+            action=StoreOnce,
+            type=Path,
+            metavar="PATH",
+            help="take the cases from this folder or zip",
+        )
     if jobs:
         number = whole_number(1, _MAX_JOBS)
         add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
@@ -65,6 +75,7 @@ def selection(options: Namespace) -> Selection:
         folder=options.folder,
         solutions=tuple(options.solutions),
         case_patterns=tuple(options.case or ()),
+        cases_from=options.cases_from,
         time_s=options.time_limit,
         memory_bytes=options.memory_limit,
         sandbox=options.sandbox,
@@ -84,6 +95,8 @@ def load_selected(
 def options_to_repeat(options: Namespace) -> list[str]:
     """Return the options that make another command run the same problem in the same way."""
     arguments = option("-C", str(options.folder)) if options.folder else []
+    if options.cases_from:
+        arguments += option("--cases-from", str(options.cases_from))
     if options.time_limit:
         arguments += ["--time-limit", exact_duration(options.time_limit)]
     if options.memory_limit:
@@ -97,9 +110,18 @@ def options_to_repeat(options: Namespace) -> list[str]:
 
 def rerun_command(options: Namespace, solution: Solution, case_name: str) -> str:
     """Return the `judge run` command that runs one solution on one case."""
-    path = solution.name if options.folder else os.path.relpath(solution.path)
-    arguments = ["run", path_argument(path), *option("--case", case_name)]
+    paths = [os.path.relpath(solution.path, (options.folder or Path()).resolve())]
+    if len(options.solutions) > 1 and _names_loose_files(options):
+        # The case may be named after another of the files, and would not be found without it.
+        paths = options.solutions
+    arguments = ["run", *map(path_argument, paths), *option("--case", case_name)]
     return judge_command(arguments + options_to_repeat(options))
+
+
+def _names_loose_files(options: Namespace) -> bool:
+    with log.ignoring("cannot find the problem again", JudgeError):
+        return is_loose(selection(options))
+    return False
 
 
 def view(options: Namespace) -> View:

@@ -40,12 +40,20 @@ def case_name(problem: Problem, wanted: str) -> str:
 def case_labels(problem: Problem, name: str) -> tuple[str, str]:
     """Return the paths of a new case's input and answer, relative to the problem folder."""
     stem = f"{problem.format.cases_folder}/{name}"
-    return f"{stem}.in", stem + problem.format.answer_extensions[0]
+    return stem + problem.format.input_extension, stem + problem.format.answer_extensions[0]
 
 
 def case_files(problem: Problem, name: str) -> list[Path]:
     """Return the existing input and answer files of the case `name`, in any letter case."""
-    stem = problem.root / problem.format.cases_folder / name
+    folder = problem.root / problem.format.cases_folder
+    stem = folder / name
+    if problem.format.has_downloaded_names:
+        files = list_problem_case_files(problem)
+        for other in (name, *(each for each in files.inputs if each.casefold() == name.casefold())):
+            if other in files.inputs:
+                return [
+                    folder / each for each in files.inputs[other] + files.answers.get(other, [])
+                ]
     found = []
     for file in sorted(os.listdir(stem.parent)) if stem.parent.is_dir() else ():
         other, extension = os.path.splitext(file)
@@ -57,7 +65,12 @@ def case_files(problem: Problem, name: str) -> list[Path]:
 
 def list_problem_case_files(problem: Problem) -> CaseFiles:
     """List the problem's files that belong to a case, or seem meant to belong to one."""
-    return list_case_files(problem.root / problem.format.cases_folder, problem.format.is_case_file)
+    files = list_case_files(problem.root / problem.format.cases_folder, problem.format.is_case_file)
+    if not problem.format.has_downloaded_names:
+        return files
+    from judge.formats.downloads.pairing import with_other_names
+
+    return with_other_names(files) or files
 
 
 def unanswered_inputs(problem: Problem) -> dict[str, Path]:

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from judge.files.folders import natural_key, walk_files
+from judge.files.chunks import same_bytes
+from judge.files.folders import natural_key, unreadable_because, walk_files
 from judge.model.errors import JudgeError
 from judge.model.quantities import short_list
 
@@ -52,6 +53,24 @@ def list_case_files(folder: Path, keep: Callable[[str], bool] | None = None) -> 
         else:
             found.others.append(file)
     return found
+
+
+def one_of_equal_files(files: dict[str, Path]) -> Path:
+    """Return the first of a case's input files, or of its answer files. The keys are for messages.
+
+    If there are several, they must be equal, because the user could mean any of them.
+    """
+    for label, path in files.items():
+        if reason := unreadable_because(path):
+            raise JudgeError(f"{label}: {reason}")
+    (first, first_path), *others = files.items()
+    for label, path in others:
+        if not same_bytes(first_path, path):
+            raise JudgeError(
+                f"{first} and {label} differ, and either could belong to the same case; "
+                "remove or rename the wrong one"
+            )
+    return first_path
 
 
 def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:

@@ -8,11 +8,12 @@ from typing import Protocol
 from judge.formats import native
 from judge.formats.config import FILE_IO_WITH_INTERACTOR
 from judge.formats.selection import Selection
+from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, WarningNote
 
-__all__ = ["Selection", "find_root", "load_problem"]
+__all__ = ["Selection", "find_root", "is_loose", "load_problem", "nearest_problem"]
 
 # The folder of each format. The first format that recognizes a problem reads it, and the formats
 # after that one are not imported.
@@ -40,8 +41,7 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
 
     `note` is called with each message for the user, such as a list of ignored files.
     """
-    root = find_root(selection.folder)
-    problem = _format_of(root).load(root, selection, note)
+    problem = _read(find_root(selection), selection, note)
     if selection.checker:
         from judge.formats.checker_option import with_checker
 
@@ -63,29 +63,85 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
     return problem._replace(limits=limits, sandbox=sandbox, debug=selection.debug)
 
 
-def find_root(folder: Path | None) -> Path:
-    """Return the problem folder: `folder` if it is given, or else the nearest one.
+def find_root(selection: Selection) -> Path:
+    """Return the problem folder. For loose files, that is the folder of the first file."""
+    if root := nearest_problem(selection.folder):
+        return root
+    if not selection.solutions:
+        raise _no_problem_error(selection.folder)
+    from judge.formats import loose
+
+    folder = loose.named_files(selection)[0].parent
+    # The file may be in a problem of its own, as in `judge A/solutions/main.cpp`.
+    return _search_upwards(folder) or folder
+
+
+def is_loose(selection: Selection) -> bool:
+    """Return whether the selection names source files that are in no problem folder."""
+    return not _is_problem(find_root(selection))
+
+
+def nearest_problem(folder: Path | None) -> Path | None:
+    """Return `folder` if it is a problem, or else None. With no `folder`, return the nearest one.
 
     The search for the nearest problem starts in the current folder and goes up.
     """
-    if folder is not None and not folder.is_dir():
+    if folder is None:
+        return _search_upwards(Path().resolve())
+    if not folder.is_dir():
         zipped = folder.is_file() and folder.suffix.lower() in (".zip", ".kpp")
         raise JudgeError(f"-C {folder}: {'unzip it first' if zipped else 'no such folder'}")
-    start = (folder or Path()).resolve()
-    for candidate in (start,) if folder else (start, *start.parents):
-        if native.is_problem(candidate):
-            return candidate
+    return folder.resolve() if _is_problem(folder.resolve()) else None
+
+
+def _search_upwards(start: Path) -> Path | None:
+    for folder in (start, *start.parents):
         # A native problem may have a Kattis package in its problem/ subfolder, if it was made from
         # that package. A search that starts in the subfolder must find the native problem.
-        if _format_of(candidate) is not native and (
-            folder or not native.is_part_of_problem(candidate)
+        if native.is_problem(folder) or (
+            _is_problem(folder) and not native.is_part_of_problem(folder)
         ):
-            return candidate
+            return folder
+    return None
+
+
+def _is_problem(folder: Path) -> bool:
+    return native.is_problem(folder) or _format_of(folder) is not native
+
+
+def _no_problem_error(folder: Path | None) -> JudgeError:
+    from judge.formats.downloads.owners import source_files
+
+    start = (folder or Path()).resolve()
     descriptions = ", or ".join(each.DESCRIPTION for each in _formats())
-    raise JudgeError(
+    error = JudgeError(
         f"no problem in {start}{'' if folder else ' or above it'}: a problem {descriptions}; "
         "make one with `judge init DIR`"
     )
+    if sources := source_files(start):
+        error.add_note(f"to judge one file with no set-up, name it: judge {sources[0]}")
+    return error
+
+
+def _read(root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
+    """Read the problem in `root`, with the cases from wherever the selection finds them."""
+    if selection.cases_from and not selection.without_cases:
+        from judge.formats.downloads.cases_from import with_cases_from
+
+        problem = _read(root, selection._replace(without_cases=True), note)
+        return with_cases_from(problem, selection, note)
+    module = _format_of(root)
+    if module is not native or native.recognizes(root) or not selection.solutions:
+        return module.load(root, selection, note)
+    from judge.formats import loose
+
+    if not native.is_problem(root):
+        return loose.load(root, selection, note)
+    # The folder has a judge.yaml, but its source files may have their samples beside them.
+    if selection.without_cases or selection.unfinished or (root / SOLUTIONS_FOLDER).exists():
+        return native.load(root, selection, note)
+    problem = native.load(root, selection._replace(without_cases=True), note)
+    return loose.with_samples(problem, selection, note)
 
 
 def _formats() -> Iterator[FormatModule]:

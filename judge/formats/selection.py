@@ -19,6 +19,10 @@ class Selection(NamedTuple):
     # The name of a built-in checker to use in place of the problem's own, such as `tokens`.
     checker: str = ""
     file_io: FileIO | None = None
+    # A folder or a zip with the cases to use in place of the problem's own.
+    cases_from: Path | None = None
+    # Whether to leave out all cases, so that a mistake in them cannot stop the command.
+    without_cases: bool = False
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.
     unfinished: bool = False

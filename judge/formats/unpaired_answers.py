@@ -1,4 +1,4 @@
-"""Find files that look like answers but belong to no case, as in a download from a contest."""
+"""Find files that look like answers, but that could not be paired with an input."""
 
 import os
 import re
@@ -7,20 +7,17 @@ from pathlib import Path
 
 from judge.files.folders import is_junk, natural_key, walk_files
 from judge.formats.cases import list_case_files
+from judge.formats.downloads.pairing import (
+    ANSWER_WORDS,
+    OTHER_EXTENSIONS,
+    PLAIN_EXTENSIONS,
+    with_other_names,
+    words,
+)
 from judge.model.problem import Problem
 from judge.model.quantities import short_list
 
-# The words that other judges and contest archives use in the name of an answer file or its folder.
-_ANSWER_WORDS = frozenset(
-    {"out", "output", "outputs", "ans", "answer", "answers", "expected", "result", "results"}
-)
 _ANSWER_EXTENSIONS = (".a", ".ok", ".ou", ".sol", ".exp", ".res", ".cor")
-_PLAIN_EXTENSIONS = ("", ".txt", ".dat")
-# The extensions of other files that people keep beside a case: pictures, notes and source code.
-_NEVER_ANSWERS = (
-    *(".png", ".jpg", ".jpeg", ".svg", ".pdf", ".md", ".yaml", ".json", ".desc", ".hint"),
-    *(".interaction", ".log", ".py", ".c", ".cpp", ".java", ".sh"),
-)
 # An answer may belong to an input that has the same key. The key is the numbers in the file's name,
 # such as the 3 in output3.txt, or the name itself if it has no numbers.
 _Key = tuple[int, ...] | str
@@ -40,6 +37,9 @@ def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str |
     files = list_case_files(problem.root / folder)
     answers = [file for found in files.answers.values() for file in found]
     answered = {_stem(file) for file in answers if file.lower().endswith(extensions)}
+    if problem.format.has_downloaded_names:
+        files = with_other_names(files) or files
+        answers, answered = [], set(files.answers)
     paired = files.inputs.keys() & answered
     unanswered = files.inputs.keys() - paired
     keys = {_key(os.path.basename(name)) for name in unanswered}
@@ -55,18 +55,19 @@ def unpaired_answers_advice(problem: Problem, *, by_name: bool = False) -> str |
         return None
     return (
         f"{short_list(sorted(unpaired, key=natural_key))} may be the missing "
-        f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its NAME.in as "
-        f"NAME{extensions[0]}, and move away any file that is not an answer"
+        f"{'answer' if len(unpaired) == 1 else 'answers'}; put each answer beside its "
+        f"NAME{problem.format.input_extension} as NAME{extensions[0]}, "
+        "and move away any file that is not an answer"
     )
 
 
 def _looks_like_answer(file: str, inputs: set[str]) -> bool:
     stem, extension = os.path.splitext(file)
     extension = extension.lower()
-    if extension in _ANSWER_EXTENSIONS or extension[1:] in _ANSWER_WORDS:
+    if extension in _ANSWER_EXTENSIONS or extension[1:] in ANSWER_WORDS:
         return True
-    is_plain = extension in _PLAIN_EXTENSIONS or extension[1:2].isdigit()
-    return is_plain and (stem in inputs or not _ANSWER_WORDS.isdisjoint(_words(stem)))
+    is_plain = extension in PLAIN_EXTENSIONS or extension[1:2].isdigit()
+    return is_plain and (stem in inputs or not ANSWER_WORDS.isdisjoint(_words(stem)))
 
 
 def _is_named_after(file: str, keys: set[_Key]) -> bool:
@@ -75,7 +76,7 @@ def _is_named_after(file: str, keys: set[_Key]) -> bool:
     For example, `3.ans.txt` and `output3.txt` both look like the answer to `3.in`.
     """
     name = os.path.basename(file)
-    if os.path.splitext(name)[1].lower() in _NEVER_ANSWERS:
+    if os.path.splitext(name)[1].lower() in OTHER_EXTENSIONS:
         return False
     starts = (name[: part.start()] for part in re.finditer(r"[._-]|$", name))
     return any(_key(start) in keys for start in starts if start)
@@ -83,7 +84,7 @@ def _is_named_after(file: str, keys: set[_Key]) -> bool:
 
 def _has_general_answer_name(file: str) -> bool:
     """Return whether the file's name would fit the answer to any input, as output.txt does."""
-    return _ANSWER_WORDS.issuperset(_words(Path(file).stem))
+    return ANSWER_WORDS.issuperset(_words(Path(file).stem))
 
 
 def _key(name: str) -> _Key:
@@ -91,7 +92,7 @@ def _key(name: str) -> _Key:
 
 
 def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
+    return [word for word in words(name) if not word.isdecimal()]
 
 
 def _belongs_to(file: str, cases: set[str]) -> bool:
@@ -110,7 +111,7 @@ def _answers_outside_cases(root: Path, cases_folder: str, keys: set[_Key]) -> It
             continue
         if not path.is_dir():
             found = filter(_has_answer_extension, [name])
-        elif _ANSWER_WORDS.isdisjoint(_words(name)):
+        elif ANSWER_WORDS.isdisjoint(_words(name)):
             found = filter(_has_answer_extension, (f"{name}/{each}" for each in os.listdir(path)))
         else:
             files = walk_files(path, f"{name}/")

@@ -16,14 +16,21 @@ class Format:
     """
 
     # These paths are relative to the problem folder. Case names are relative to `cases_folder`.
-    cases_folder: ClassVar[str]
+    cases_folder: str
     solutions_folder: ClassVar[str]
     # Where a solution that must pass belongs, and where a validator belongs. Messages to the user
     # name these places.
     accepted_folder: ClassVar[str]
     validators_location: ClassVar[str]
-    # The extensions of answer files. A new answer gets the first one.
-    answer_extensions: ClassVar[tuple[str, ...]]
+    # The extension of a new input file, and the extensions of answer files. A new answer gets the
+    # first one.
+    input_extension: str = ".in"
+    answer_extensions: tuple[str, ...]
+    # Whether the cases folder has tests under the names that they were downloaded with, such as
+    # in1.txt and ans1.txt.
+    has_downloaded_names: bool = False
+    # Whether `judge add` saves a case with a given answer even if the solutions fail it.
+    keeps_failed_samples: ClassVar[bool] = False
     # The extensions of the files and folders beside NAME.in that change how that case is run.
     case_settings_extensions: ClassVar[tuple[str, ...]] = ()
     # Whether validators must accept an input exactly as it is on disk. If false, they only have to

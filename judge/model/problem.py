@@ -128,6 +128,10 @@ class Problem(NamedTuple):
     cases: tuple[Case, ...] = ()
     # The number of cases that were not selected.
     cases_left_out: int = 0
+    # The folder or zip that --cases-from names, if the cases come from there.
+    cases_from: Path | None = None
+    # Where the cases were found, for the report's heading. Empty if they are in the usual folder.
+    cases_origin: str = ""
     # Whether the case files are used as they are saved, without being normalized.
     raw_cases: bool = False
     # All the groups, whichever cases were selected.

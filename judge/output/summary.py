@@ -17,6 +17,8 @@ def heading(problem: Problem) -> str:
     cases = count(len(problem.cases) + problem.cases_left_out, "case")
     if problem.cases_left_out:
         cases = f"{len(problem.cases):,} of {cases}"
+    if problem.cases_origin:
+        cases += f" from {problem.cases_origin}"
     solutions = count(len(problem.solutions), "solution")
     return f"{problem.name}: {solutions}, {cases} ({run_settings(problem)})"
 

@@ -84,14 +84,16 @@ class Adder:
         """Save a new case, if the solutions pass on it.
 
         With `force`, an existing case of this name is replaced, and an `answer` from the user is
-        saved even if solutions fail. `input_text` must come from `repair_input` or `generate_text`.
+        saved even if solutions fail. For loose files, such an `answer` is always saved.
+        `input_text` must come from `repair_input` or `generate_text`.
         """
         problem = self._session.problem
         addition, answer_file = self._find_answer(
             name, input_text, answer and normalize_text(self._session, answer)
         )
         status = addition.agreement.status
-        if not (status is ExitStatus.OK or (status is ExitStatus.FAILED and force and answer)):
+        keeps = problem.format.keeps_failed_samples or (force and status is ExitStatus.FAILED)
+        if not (status is ExitStatus.OK or (keeps and answer)):
             return addition
         old_files = case_files(problem, name)
         replaced = {str(path.relative_to(problem.root)) for path in old_files}

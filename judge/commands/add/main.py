@@ -13,7 +13,8 @@ from judge.cli.paste import read_pastes
 from judge.cli.shared_options import load_selected, view
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
-from judge.commands.add.options import STDIN
+from judge.commands.add.loose_files import free_name, take_source_files
+from judge.commands.add.options import NEEDS_NAME, STDIN
 
 # The command line looks for these two functions in this module.
 from judge.commands.add.options import build_parser as build_parser
@@ -28,6 +29,7 @@ from judge.formats.case_store import (
     require_unused_name,
     unanswered_inputs,
 )
+from judge.formats.load import nearest_problem
 from judge.formats.unpaired_answers import unpaired_answers_advice
 from judge.judging.session import Session, open_session
 from judge.model.errors import JudgeError
@@ -40,18 +42,27 @@ from judge.testgen.generator import require_generator
 
 
 def run(options: Namespace) -> ExitStatus:
+    if not nearest_problem(options.folder):
+        take_source_files(options)
+    elif options.files:
+        options.error(f"unrecognized arguments: {' '.join(options.files)}")
+    elif options.name is None and not options.missing:
+        options.error(NEEDS_NAME)
     problem = load_selected(options, unfinished=True, solutions_optional=True)
     return (_answer_missing if options.missing else _add_one)(problem, options)
 
 
 def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
     # Report every error that is already known, before the user takes the trouble to paste.
-    name = case_name(problem, options.name)
+    name = case_name(problem, free_name(problem) if options.name is None else options.name)
     if not options.force:
         require_unused_name(problem, name, "choose another name, or replace the case with --force")
     refuse_settings_without_input(problem, name)
     if options.input is None:
         require_generator(problem)
+    # A contestant who pastes a sample has its answer too, and only one solution to check it with.
+    if problem.format.keeps_failed_samples and options.input == STDIN and os.isatty(0):
+        options.answer = options.answer or STDIN
     problem = _prepare_problem(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
     if on_stdin and sys.stdin is None:
@@ -71,7 +82,8 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
             input_text = _read_part(session, "input", options.input, input_file, pastes)
             input_text = repair_input(session, input_text)
         answer = None
-        if options.answer is not None:
+        is_skipped = problem.format.keeps_failed_samples and pastes.get("answer") == b""
+        if options.answer is not None and not is_skipped:
             answer = _read_part(session, "answer", options.answer, answer_file, pastes)
         status.show(f"adding {name}")
         addition = adder.add(name, input_text, answer, force=options.force)

@@ -6,10 +6,15 @@ from judge.cli.parser import CommandParser, StoreOnce, whole_number
 from judge.cli.shared_options import add_running_options
 
 STDIN = "-"
-_USAGE = "NAME [OPTION...] [-- GENERATOR_ARGUMENT...]\n       judge add --missing [OPTION...]"
+NEEDS_NAME = "give the case a name: `judge add NAME`, or `make case NAME=...`"
+_USAGE = """\
+NAME [OPTION...] [-- GENERATOR_ARGUMENT...]
+       judge add [NAME] FILE [OPTION...]
+       judge add --missing [OPTION...]"""
 _DESCRIPTION = """\
 Add a case. Its input is repaired and validated, and its answer is saved only
-if every solution that must pass agrees with it."""
+if every solution that must pass agrees with it. For a source FILE that is in no
+problem folder, an answer that you give is saved even if the solution fails."""
 _EXAMPLES = """\
 examples:
   judge add edge                        paste the input, then press Ctrl-D
@@ -17,6 +22,7 @@ examples:
   judge add big --seed 7 -- --rooms 50  from `generator 7 --rooms 50`
   judge add bug --input a --answer b --force
                                         save it even if a solution fails
+  judge add A.cpp                       paste a sample and its answer for A.cpp
   judge add --missing                   create the answers that are missing
 
 exit status:
@@ -35,13 +41,15 @@ def parse(arguments: list[str]) -> Namespace:
         is_last = rest[-2:-1] == ("--",)
         options.name, rest = (rest[-1], rest[:-2]) if is_last else (rest[0], rest[1:])
     options.generator_arguments = rest
+    # Some mistakes show only when it is known whether there is a problem folder.
+    options.error = parser.error
 
     if options.missing:
         others = options.name, options.input, options.answer, options.seed
         if options.force or any(each is not None for each in others):
             parser.error("--missing takes no NAME, --input, --answer, --seed or --force")
-    elif options.name is None:
-        parser.error("give the case a name: `judge add NAME`, or `make case NAME=...`")
+    elif options.name is None and not options.solutions:
+        parser.error(NEEDS_NAME)
     if options.seed is not None and options.input is not None:
         parser.error("--seed and --input both give the input; use only one")
     if rest and options.seed is None:
@@ -55,6 +63,7 @@ def build_parser() -> CommandParser:
     parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="the name of the case, such as edge or large/1")
+    add("files", nargs="*", metavar="FILE", help="outside a problem folder: the source to test")
     add("--input", action=StoreOnce, metavar="FILE", help="the input (default: stdin)")
     add(
         "--answer",

@@ -59,6 +59,8 @@ class Data:
 
     def select(self, selection: Selection, note: Callable[[str], None]) -> tuple[list[Case], int]:
         """Return the selected cases, and the number of cases that were left out."""
+        if selection.without_cases:
+            return [], 0
         if self._unused_files:
             shape = "NAME.in with NAME.ans in data/sample or data/secret"
             note(f"not part of any case ({shape}): {short_list(self._unused_files)}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from judge.formats.cases import CASES_FOLDER
+from judge.formats.cases import CASES_FOLDER, CaseFiles, list_case_files
 from judge.formats.config import CONFIG_NAME, Config
 from judge.formats.native.cases import with_cases
 from judge.formats.native.solutions import find_solutions
@@ -22,7 +22,17 @@ class NativeFormat(Format):
     cases_folder = CASES_FOLDER
     solutions_folder = accepted_folder = SOLUTIONS_FOLDER
     validators_location = CONFIG_NAME
-    answer_extensions = (".out", ".ans")
+    answer_extensions: tuple[str, ...] = (".out", ".ans")
+
+    def __init__(self, files: CaseFiles | None = None) -> None:
+        """`files` are the cases, if they are under the names that they were downloaded with."""
+        if files is None:
+            return
+        self.has_downloaded_names = True
+        # Downloaded names are not read in a folder where every NAME.in has its NAME.out. So a first
+        # NAME.in would hide them all, and new cases must have other extensions.
+        if not any(each[0].lower().endswith(".in") for each in files.inputs.values()):
+            self.input_extension, self.answer_extensions = ".in.txt", (".out.txt",)
 
 
 def recognizes(folder: Path) -> bool:
@@ -50,4 +60,13 @@ def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Probl
     config = Config(root)
     problem = config.applied_to(Problem(root.name, root, NativeFormat(), Limits()))
     solutions = find_solutions(root, config.languages, selection, note)
-    return with_cases(problem._replace(solutions=solutions), selection, note)
+    problem = problem._replace(solutions=solutions)
+    if selection.without_cases:
+        return problem
+    files = list_case_files(root / CASES_FOLDER)
+    if (files.unanswered or not files.inputs) and (files.others or files.answers_without_input):
+        from judge.formats.downloads.pairing import with_other_names
+
+        if downloaded := with_other_names(files):
+            files, problem = downloaded, problem._replace(format=NativeFormat(downloaded))
+    return with_cases(problem, files, selection, note)

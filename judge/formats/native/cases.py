@@ -1,29 +1,27 @@
-"""Find a native problem's cases: NAME.in with NAME.out or NAME.ans, anywhere under cases/."""
+"""Turn the files under a native problem's cases/ into its cases and groups."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from judge.files.chunks import same_bytes
 from judge.files.folders import natural_key, unreadable_because
-from judge.formats.cases import CASES_FOLDER, list_case_files, selected_names
+from judge.formats.cases import CASES_FOLDER, CaseFiles, one_of_equal_files, selected_names
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, CaseGroup, DefectNote, Problem, group_names
+from judge.model.problem import Case, CaseGroup, DefectNote, Problem, WarningNote, group_names
 from judge.model.quantities import count, short_list
 
 
-def with_cases(problem: Problem, selection: Selection, note: Callable[[str], None]) -> Problem:
+def with_cases(
+    problem: Problem, files: CaseFiles, selection: Selection, note: Callable[[str], None]
+) -> Problem:
     """Return the problem with its selected cases, and a group for each subfolder that has cases."""
     folder = problem.root / CASES_FOLDER
-    files = list_case_files(folder)
     inputs, answers = files.inputs, files.answers
     for file in files.others:
         # A broken link is an error, because it may have pointed to a folder of cases.
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
     if unused := files.others + files.answers_without_input:
-        listed = short_list([*map(_label, unused)])
-        note(DefectNote(f"not part of any case (NAME.in with NAME.out): {listed}"))
+        _note_unused(unused, note)
     if selection.unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
     elif not inputs:
@@ -41,10 +39,12 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
         )
     cases = []
     for name in names:
-        input_file, answer = _choose_file(folder, inputs[name]), _choose_file(folder, answers[name])
-        cases.append(
-            Case(name, folder / input_file, folder / answer, _label(input_file), _label(answer))
+        input_file, answer = (
+            one_of_equal_files({_label(file): folder / file for file in each[name]})
+            for each in (inputs, answers)
         )
+        labels = _label(inputs[name][0]), _label(answers[name][0])
+        cases.append(Case(name, input_file, answer, *labels))
     groups = {group for name in files.inputs for group in group_names(name)}
     return problem._replace(
         cases=tuple(cases),
@@ -53,19 +53,16 @@ def with_cases(problem: Problem, selection: Selection, note: Callable[[str], Non
     )
 
 
-def _choose_file(folder: Path, files: list[str]) -> str:
-    """Return one of a case's input files, or one of its answer files.
+def _note_unused(unused: list[str], note: Callable[[str], None]) -> None:
+    """Tell the user about the files that belong to no case, and whether they are more tests."""
+    from judge.formats.downloads.pairing import pair_files
 
-    If there are several, they must be equal, because the user could mean any of them.
-    """
-    for file in files:
-        if reason := unreadable_because(folder / file):
-            raise JudgeError(f"{_label(file)}: {reason}")
-    first, *others = files
-    for other in others:
-        if not same_bytes(folder / first, folder / other):
-            raise JudgeError(f"{_label(first)} and {_label(other)} differ; remove the wrong one")
-    return first
+    message = f"not part of any case (NAME.in with NAME.out): {short_list([*map(_label, unused)])}"
+    if more := pair_files(unused).answers:
+        advice = f"rename them, or judge them too with --cases-from {CASES_FOLDER}"
+        note(WarningNote(f"{message}; these files hold {count(len(more), 'test')}, so {advice}"))
+    else:
+        note(DefectNote(message))
 
 
 def _label(file: str) -> str:

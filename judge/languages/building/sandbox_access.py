@@ -51,9 +51,10 @@ def with_sandbox_access(
         environment += (*homes.items(), ("PATH", f"{java.parent}{os.pathsep}{os.defpath}"))
     root = job.problem.root
     linked = [each for each in _private_folders(job.problem) if each.is_symlink()]
+    hidden = (root, *linked, *filter(None, [job.problem.cases_from]))
     visible = tuple(dict.fromkeys(each for each in (*reads, *own_paths) if each.exists()))
     return command._replace(
-        environment=environment, sandbox_access=SandboxAccess(visible, writes, (root, *linked))
+        environment=environment, sandbox_access=SandboxAccess(visible, writes, hidden)
     )
 
 

@@ -34,7 +34,7 @@ class Watcher:
 
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
-        self._snapshot = take_snapshot(find_root(selection.folder), selection, None)
+        self._snapshot = take_snapshot(find_root(selection), selection, None)
         self._maybe_changed = threading.Event()
         self._monitor = Monitor(self._on_wake)
         self._pool: Pool | None = None

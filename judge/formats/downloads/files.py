@@ -1,0 +1,150 @@
+"""List downloaded test files, and turn the paired files into a problem's cases."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from judge.files.folders import natural_key, walk_files
+from judge.files.shown_paths import shown_path
+from judge.formats.cases import CaseFiles, one_of_equal_files, selected_names
+from judge.formats.selection import Selection
+from judge.model.errors import JudgeError
+from judge.model.problem import Case, Problem
+from judge.model.quantities import count, short_list
+
+MAX_FILES = 100_000
+EXAMPLE_NAMES = "1.in with 1.out, in1.txt with ans1.txt, or in/1 with out/1"
+# The extensions that a test file shares with a compiler's output, such as a.out, and the first
+# bytes of such output: ELF, Mach-O and a static library.
+_COMPILED_EXTENSIONS = ("", ".out", ".o", ".a")
+_COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"!<arch>\n")
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def list_files(root: Path, name: str) -> list[str]:
+    """List the files in the folder or zip `root / name`, as paths that start with `name`.
+
+    A file in a zip gets a path such as tests.zip/1.in. Compiled programs are left out.
+    """
+    path = root / name
+    if not path.is_dir():
+        from judge.files.archives import names_in
+
+        return [os.path.join(name, file) for file in names_in(path)]
+    files = list(islice(walk_files(path, os.path.join(name, "")), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise JudgeError(
+            f"{shown_path(path, root)} has more than {MAX_FILES:,} files; "
+            "name the folder that holds the tests with --cases-from"
+        )
+    return [file for file in files if not is_compiled(root / file)]
+
+
+def is_compiled(path: Path) -> bool:
+    """Return whether the file is a compiler's output. So a.out is not always the answer to a.in."""
+    if not (path.suffix in _COMPILED_EXTENSIONS and path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(8).startswith(_COMPILED_STARTS)
+
+
+def with_cases(
+    problem: Problem,
+    sets: Sequence[CaseFiles],
+    selection: Selection,
+    note: Callable[[str], None],
+    *,
+    need_answers: bool,
+) -> Problem:
+    """Return the problem with the selected cases of `sets`, whose paths start in its folder.
+
+    The folder that all cases of one set share is left out of their names. An input with no answer
+    is left out with a note. With `need_answers` it is an error, unless --case chose the cases.
+    """
+    if unanswered := [each.inputs[name][0] for each in sets for name in each.unanswered]:
+        listed = short_list([shown_path(file, problem.root) for file in unanswered])
+        message = f"{count(len(unanswered), 'input')} with no answer"
+        if need_answers and not selection.case_patterns:
+            advice = "add the answers, or judge only the other cases with --case '*'"
+            raise JudgeError(f"{message}: {listed}; {advice}")
+        note(f"left out {message}: {listed}")
+    named = [each for files in sets for each in _with_short_names(files)]
+    uses = Counter(name for each in named for name in {each[0], each[1][0]})
+    files = {
+        name if uses[name] == 1 else inputs[0]: (inputs, answers) for name, inputs, answers in named
+    }
+    names = sorted(selected_names(list(files), selection.case_patterns), key=natural_key)
+    cases = tuple(_read_case(problem, name, *files[name]) for name in names)
+    return problem._replace(
+        cases=cases,
+        cases_left_out=len(files) - len(cases),
+        cases_origin=_origin([inputs[0] for _, inputs, _ in named], problem.root),
+    )
+
+
+def note_left_out(
+    problem: Problem, files: CaseFiles, names: Collection[str], note: Callable[[str], None]
+) -> None:
+    """Tell the user about complete cases that are not judged because of their names."""
+    if inputs := [files.inputs[name][0] for name in files.answers if name in names]:
+        listed = short_list([shown_path(file, problem.root) for file in inputs])
+        source = shown_path(problem.solutions[0].name, problem.root)
+        note(f"left out {count(len(inputs), 'case')} not named after {source}: {listed}")
+
+
+def _with_short_names(files: CaseFiles) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Yield the name, the input files and the answer files of each case that has an answer."""
+    shared = _shared_folder(files.answers)
+    for name, answers in files.answers.items():
+        yield name.removeprefix(shared), files.inputs[name], answers
+
+
+def _shared_folder(paths: Iterable[str]) -> str:
+    """Return the folder that contains all the paths, with a `/` at its end, or else ""."""
+    folders = [os.path.dirname(path) for path in paths]
+    return os.path.join(os.path.commonpath(folders), "") if folders else ""
+
+
+def _origin(inputs: list[str], root: Path) -> str:
+    """Say where the input files are. For files that are not directly in `root`, name the folder."""
+    by_place: dict[str, list[str]] = {}
+    for file in inputs:
+        by_place.setdefault(file.partition("/")[0], []).append(file)
+    places = []
+    for files in by_place.values():
+        folder = _shared_folder(files)
+        if zip_name := _zip_of(folder, root):
+            places.append(shown_path(zip_name, root))
+        else:
+            places.append(shown_path(folder or files[0], root).rstrip("/") + "/" * bool(folder))
+    return short_list(places)
+
+
+def _read_case(problem: Problem, name: str, inputs: list[str], answers: list[str]) -> Case:
+    root = problem.root
+    input_path, answer = (
+        one_of_equal_files({shown_path(file, root): _real_path(file, root) for file in files})
+        for files in (inputs, answers)
+    )
+    case = problem.make_case("", input_path, answer)
+    return case._replace(name=name, input_label=inputs[0], answer_label=answers[0])
+
+
+def _real_path(file: str, root: Path) -> Path:
+    """Return the place of a listed file on disk. If it is in a zip, unpack that zip."""
+    if not (zip_name := _zip_of(file, root)):
+        return root / file
+    from judge.files.archives import unpacked
+
+    return unpacked(root / zip_name) / file.removeprefix(f"{zip_name}/")
+
+
+def _zip_of(file: str, root: Path) -> str | None:
+    """Return the part of a listed path that is a zip, such as tests.zip in tests.zip/1.in."""
+    folders = (file[:end] for end, letter in enumerate(file) if letter == "/")
+    return next((folder for folder in folders if (root / folder).is_file()), None)
