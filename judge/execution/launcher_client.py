@@ -68,8 +68,8 @@ class Launcher:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, message: object, pipes: tuple[int, int] | None = None) -> None:
-        """Send a message, followed by two pipe descriptors if `pipes` is given."""
+    def send(self, message: object, pipes: tuple[int, ...] = ()) -> None:
+        """Send a message, followed by the descriptors in `pipes`."""
         try:
             protocol.send(self._channel, message)
             if pipes:

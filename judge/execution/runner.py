@@ -18,7 +18,7 @@ from judge.execution.launcher import protocol
 from judge.execution.launcher_client import Launcher
 from judge.execution.launcher_client import RunError as RunError
 from judge.execution.launcher_client import StartError as StartError
-from judge.model.execution import Command, Execution, InteractionRecord, Limits, Usage
+from judge.model.execution import Command, Execution, InteractionRecord, Limits, LiveStreams, Usage
 from judge.model.program import SOURCE_COPY_PREFIX
 
 if TYPE_CHECKING:
@@ -89,6 +89,7 @@ class Runner:
         *,
         forked: bool = False,
         list_files: bool = False,
+        live: LiveStreams | None = None,
     ) -> Execution:
         """Run a command, with a copy of the file `stdin` as its input.
 
@@ -100,16 +101,25 @@ class Runner:
 
         If the command has an input file (`file_io`), the copy becomes that file, and stdin is
         empty. `list_files` fills `Execution.files_left` in the sandbox too, which takes extra time.
+
+        With `live`, the caller can read the output, and write the input, during the run.
         """
         spec = RunSpec(command, limits, cutoff_s)
+        is_piped = live is not None and live.stdin_pipe is not None
         return self._copies.run_with(
-            Path(os.devnull) if command.file_io.input else stdin,
+            Path(os.devnull) if command.file_io.input or is_piped else stdin,
             command.read_files,
-            lambda paths: self._execute(spec, stdin, paths, forked, list_files),
+            lambda paths: self._execute(spec, stdin, paths, forked, list_files, live),
         )
 
     def _execute(
-        self, spec: RunSpec, stdin: Path, paths: RunPaths, forked: bool, list_files: bool
+        self,
+        spec: RunSpec,
+        stdin: Path,
+        paths: RunPaths,
+        forked: bool,
+        list_files: bool,
+        live: LiveStreams | None,
     ) -> Execution:
         file_io = spec.command.file_io
         request = self._request(spec, paths, stdin.stat().st_size if file_io.input else 0)
@@ -120,6 +130,13 @@ class Runner:
                 "output_name": output_name,
                 "input_path": os.fsencode(stdin.absolute()),
             }
+        pipes = (live.stdin_pipe,) if live and live.stdin_pipe is not None else ()
+        if live:
+            request["live"] = {
+                "links": [os.fsencode(live.stdout), os.fsencode(live.stderr)],
+                "terminal": live.terminal,
+                "piped_copy": os.fsencode(stdin) if pipes else None,
+            }
         if forked:
             from judge.execution.forkable import forkable_source
 
@@ -127,7 +144,7 @@ class Runner:
                 request["source"], request["imports"] = found
         with self._locked_launcher() as launcher:
             command_log = self._log_start(spec.command, request, stdin)
-            launcher.send(request)
+            launcher.send(request, pipes)
             return self._read_reply(_receive(launcher, command_log), command_log)
 
     def run_interaction(
@@ -269,14 +286,14 @@ class Runner:
         Paths in a traceback are changed to name the user's files instead of their copies.
         """
         if SOURCE_COPY_PREFIX.encode() in reply["stderr_tail"]:
-            copies = os.fsencode(self._source_copies_pattern())
+            copies = os.fsencode(self.source_copies_pattern())
             reply["stderr_tail"] = re.sub(copies, b"", reply["stderr_tail"])
         execution = Execution(**reply)
         if command_log:
             command_log.ended(execution)
         return execution
 
-    def _source_copies_pattern(self) -> str:
+    def source_copies_pattern(self) -> str:
         """Return a regular expression for the temporary folders that hold copies of sources.
 
         Removing the match from the path of a copy gives the path of the user's file.
@@ -292,7 +309,7 @@ class Runner:
         from judge.execution.command_log import CommandLog
 
         command_log = CommandLog()
-        command_log.started(command, stdin, self._source_copies_pattern())
+        command_log.started(command, stdin, self.source_copies_pattern())
         if "sandbox" in request:
             command_log.sandboxed(request["arguments"])
         return command_log

@@ -109,7 +109,9 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
 
 def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float) -> _UntimedOutcome:
     """Run a solution that is not interactive, and check its output if it ended normally."""
-    execution = runner.execute(command, run.case.input, run.limits, cutoff_s, forked=run.forked)
+    execution = runner.execute(
+        command, run.case.input, run.limits, cutoff_s, forked=run.forked, live=run.live
+    )
     if _may_be_overflowing(run, execution, cutoff_s):
         longer = runner.execute(command, run.case.input, run.limits, _OVERFLOW_S)
         execution = longer if overflowed_its_stack(longer) else execution

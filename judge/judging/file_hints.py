@@ -57,7 +57,8 @@ def file_hint(runner: Runner, run: PlannedRun, execution: Execution) -> str:
     if given.input:
         unread = given.input not in quoted
     else:
-        unread = not execution.read_stdin and run.case.input.stat().st_size > 0
+        is_arriving = run.live is not None and run.live.stdin_pipe is not None
+        unread = not execution.read_stdin and (is_arriving or run.case.input.stat().st_size > 0)
 
     if written:
         printed_nothing = not (given.output or execution.output_bytes)

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from judge.checkers.grader import Grader
-from judge.model.execution import Limits
+from judge.model.execution import Limits, LiveStreams
 from judge.model.problem import Case, Solution
 from judge.model.program import Build
 from judge.model.result import Result
@@ -40,6 +40,8 @@ class PlannedRun(NamedTuple):
     # Whether a forked run that fails is repeated in a fresh process, whose result then counts.
     confirm: bool = True
     pypy: PyPyBuild | None = None
+    # For a run that the user watches. It must start in a fresh process, and have no `pypy`.
+    live: LiveStreams | None = None
 
 
 class Attempt(NamedTuple):

@@ -61,6 +61,23 @@ class Command(NamedTuple):
         return self._replace(sandbox_access=access._replace(reads=(*access.reads, folder)))
 
 
+# Which of a program's streams go to a terminal: none, stdout, or both stdout and stderr.
+TerminalUse = Literal["none", "stdout", "both"]
+
+
+class LiveStreams(NamedTuple):
+    """The streams of a live run: one whose output is read, and input written, while it runs."""
+
+    # Two unused paths. The files appear when the run starts, and grow as the program prints.
+    stdout: Path
+    stderr: Path
+    # The reading end of a pipe for stdin. Time spent waiting for it does not count. The run's input
+    # file must then get a copy of all that goes into the pipe.
+    stdin_pipe: int | None = None
+    # With "both", all the text goes to the file `stderr`, in the order in which it was printed.
+    terminal: TerminalUse = "none"
+
+
 class Execution(NamedTuple):
     """How a program ended and what it used, including its child processes. It has no verdict."""
 

@@ -29,7 +29,7 @@ class RunFiles:
         self.scratch = f"{folder}/scratch"
         # The descriptors of stdin, stdout and stderr.
         self.streams: list[int] = []
-        # In an interaction, the program gets these pipes instead of the stdin and stdout files.
+        # In an interaction or a live run, the program gets these in place of the first `streams`.
         self.pipes: list[int] = []
         self.paths = f"{folder}/{STDOUT_NAME}", f"{folder}/{STDERR_NAME}"
         # The files that the program uses in place of stdin and stdout, if it has any.
@@ -37,6 +37,7 @@ class RunFiles:
         self._unchecked_stdout_path = f"{folder}/{UNCHECKED_STDOUT_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
+        self.keeps_whole_stderr = False
 
     def open(self, stdin: int) -> None:
         """Prepare an empty scratch folder and new files for stdout and stderr.
@@ -47,7 +48,7 @@ class RunFiles:
         if self._scratch_mode is None:
             os.mkdir(self.scratch)
             self._scratch_mode = os.lstat(self.scratch).st_mode
-        self._trimmed_stderr = b""
+        self._trimmed_stderr, self.keeps_whole_stderr = b"", False
         self.streams.append(_create(self.paths[0], _CREATE))
         self.streams.append(_create(self.paths[1], _CREATE | os.O_APPEND))
 
@@ -122,7 +123,7 @@ class RunFiles:
 
         Its last bytes are first saved for `stderr_tail`.
         """
-        if os.fstat(self.streams[2]).st_size > _STDERR_TRIM_BYTES:
+        if not self.keeps_whole_stderr and os.fstat(self.streams[2]).st_size > _STDERR_TRIM_BYTES:
             self._trimmed_stderr = self.stderr_tail()
             os.ftruncate(self.streams[2], 0)
 

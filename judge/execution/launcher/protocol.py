@@ -40,6 +40,17 @@ if TYPE_CHECKING:
         # The file to copy to `input_name`.
         input_path: bytes
 
+    class LiveRequest(TypedDict):
+        """The settings of a run whose output the user reads while it runs. See live.py."""
+
+        # The second names that the stdout file and the stderr file must get.
+        links: list[bytes]
+        # Which streams go to a terminal: "none", "stdout" or "both".
+        terminal: str
+        # If this is not None, one pipe descriptor follows the request, and replaces stdin. The
+        # value is the path of a file that gets a copy of all that goes into the pipe.
+        piped_copy: bytes | None
+
     class Request(TypedDict):
         """A program that the judge asks a launcher to run, with its limits."""
 
@@ -65,6 +76,7 @@ if TYPE_CHECKING:
         piped: NotRequired[bool]
         # For a solution: the pid of the launcher that runs the interactor on those pipes.
         interactor_launcher: NotRequired[int]
+        live: NotRequired[LiveRequest]
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"

@@ -73,7 +73,7 @@ class Direction:
 
     def close_sink(self) -> None:
         if self.sink is not None:
-            self.lost_bytes = len(self.buffer) + _bytes_in_pipe(self.sink)
+            self.lost_bytes = len(self.buffer) + bytes_in_pipe(self.sink)
             os.close(self.sink)
         self.sink = None
         self.buffer.clear()
@@ -155,7 +155,7 @@ class Relay:
         os.close(self._solution_stdin)
 
 
-def _bytes_in_pipe(end: int) -> int:
+def bytes_in_pipe(end: int) -> int:
     """Return how many unread bytes a pipe holds, or 0 if that is unknown.
 
     On Linux this works at either end of the pipe. See FIONREAD in pipe(7).

@@ -79,10 +79,11 @@ class _RequestHandler:
     def _run(self, request: Request) -> dict[str, object]:
         files, system, events = self._files, self._system, self._events
         start: StartFunction = spawn
-        if "piped" in request:
+        live = request.get("live")
+        if "piped" in request or (live and live["piped_copy"]):
             from judge.execution.launcher.fd_passing import receive_pipes
 
-            files.pipes = receive_pipes(events.channel)
+            files.pipes = receive_pipes(events.channel, 1 if live else 2)
         if "sandbox" in request:
             from judge.execution.launcher.sandboxed import sandbox_starter
 
@@ -105,6 +106,10 @@ class _RequestHandler:
             from judge.execution.launcher.interaction import run_interaction
 
             return run_interaction(request, files, system, events, start)
+        if live:
+            from judge.execution.launcher.live import run_live
+
+            return run_live(request, files, system, events, start)
         for_log: dict[str, object] = {}
         if "source" in request:
             if not self._fork_servers:
