@@ -15,7 +15,8 @@ from judge.model.verdict import ExitStatus
 class CommandEntry(NamedTuple):
     """An entry in the command table.
 
-    The command's module has `parse(arguments) -> Namespace` and `run(options) -> ExitStatus`.
+    The command's module has `parse(arguments) -> Namespace` and `run(options) -> ExitStatus`. It
+    also has `build_parser() -> CommandParser`, from which shell completion gets the options.
     """
 
     summary: str
@@ -49,6 +50,7 @@ _COMMANDS = {
         "find a generated input on which a solution fails, and shrink it", value_options=("--save",)
     ),
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
+    "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
 }
 _DEFAULT_COMMAND = "run"
 _VALUE_OPTIONS = {"-C", "--case", "--cases-from", "--html"}.union(
@@ -65,6 +67,12 @@ def main() -> int:
         return ExitStatus.ERROR
     from judge.cli.signals import raise_on_signals
 
+    # The script from `judge completion` sets this variable when the user presses Tab.
+    if "_ARGCOMPLETE" in os.environ:
+        from judge.cli.completion import complete
+
+        summaries = {name: each.summary for name, each in _COMMANDS.items()}
+        complete(summaries, _DEFAULT_COMMAND, _VALUE_OPTIONS)
     _fill_closed_streams()
     # Start-up creates many objects and no garbage. The garbage collector would waste time scanning
     # them, both now and at exit.
@@ -134,7 +142,7 @@ def _split_command(arguments: list[str]) -> tuple[str, list[str]]:
 
 def _exit_with_help_or_error(word: str) -> NoReturn:
     """Print the text for --help or --version, or the error for an unknown command, and exit."""
-    commands = "".join(f"\n  {name:<9} {each.summary}" for name, each in _COMMANDS.items())
+    commands = "".join(f"\n  {name:<11} {each.summary}" for name, each in _COMMANDS.items())
     examples = "".join(f"\n  {line}" for each in _COMMANDS.values() for line in each.examples)
     parser = argparse.ArgumentParser(
         prog="judge",
@@ -148,7 +156,10 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
     parser.add_argument("--version", action="version", version=f"judge {__version__}")
     if word.startswith("-") or word == "help":
         parser.parse_args(["--help" if word == "help" else word])
+    from judge.cli.spelling import did_you_mean
+
+    guess = f" ({question})" if (question := did_you_mean(word, _COMMANDS)) else ""
     parser.error(
-        f"no command is called {word!r}; the commands are {', '.join(_COMMANDS)}. "
+        f"no command is called {word!r}{guess}; the commands are {', '.join(_COMMANDS)}. "
         "To judge one solution, write `judge A.cpp` or `judge run SOLUTION`"
     )

@@ -76,3 +76,12 @@ def test_init_replaces_nothing(problem, target, message):
     assert done.returncode == 2
     assert message in done.stderr
     assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [("stres", "stress"), ("--wach", "--watch"), ("check --strict --time=2", "--time-limit")],
+)
+def test_a_misspelled_command_or_option_gets_a_suggestion(problem, line, meant):
+    done = problem.judge(*line.split())
+    assert done.returncode == 2 and f"did you mean `{meant}`?" in done.stderr

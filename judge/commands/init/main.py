@@ -27,7 +27,7 @@ examples:
   judge init --bare A B C   create three problems for a contest"""
 
 
-def parse(arguments: list[str]) -> Namespace:
+def build_parser() -> CommandParser:
     parser = CommandParser("init", _USAGE, _DESCRIPTION, _EXAMPLES)
     parser.add_argument(
         "targets", type=Path, nargs="+", metavar="DIR", help="the new problem's folder"
@@ -37,6 +37,11 @@ def parse(arguments: list[str]) -> Namespace:
         action="store_true",
         help="no example: only your template, and the usual limits of online judges",
     )
+    return parser
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser = build_parser()
     # `parse_intermixed_args` loses the `--` that must come before a name such as `-a`.
     parse_all = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     options = parse_all(arguments)
