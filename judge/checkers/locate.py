@@ -6,6 +6,8 @@ from judge.files.chunks import read_chunks
 from judge.model.result import Difference, Excerpt
 
 _CONTEXT_LINES = 2
+# If the answer and the output are both this small, the excerpts have all their lines.
+_SMALL_LINES, _SMALL_BYTES = 20, 1024
 # An excerpt keeps at most this much of a line.
 _MAX_LINE_BYTES = 240
 # How much is read on each side of the difference.
@@ -18,7 +20,7 @@ def locate(answer: Path, output: Path, offset: int) -> tuple[Difference, int]:
     """Return the difference at `offset` in both files, and the offset at which its line starts."""
     offset = _character_start(answer, offset)
     line, column, line_start = _position(answer, offset)
-    return Difference(line, column, _excerpt(answer, offset), _excerpt(output, offset)), line_start
+    return Difference(line, column, *_excerpts(answer, offset, output, offset)), line_start
 
 
 def locate_tokens(
@@ -30,12 +32,7 @@ def locate_tokens(
     answer.
     """
     line, column, _ = _position(output, output_offset)
-    expected, actual = _excerpt(answer, answer_offset), _excerpt(output, output_offset)
-    # The two excerpts are shown side by side, so they need the same number of lines above.
-    above = min(len(expected.before), len(actual.before))
-    expected, actual = (
-        side._replace(before=side.before[len(side.before) - above :]) for side in (expected, actual)
-    )
+    expected, actual = _excerpts(answer, answer_offset, output, output_offset)
     return Difference(line, column, expected, actual), _position(answer, answer_offset)[0]
 
 
@@ -64,19 +61,35 @@ def _character_start(answer: Path, offset: int) -> int:
     return offset
 
 
-def _excerpt(path: Path, offset: int) -> Excerpt:
+def _excerpts(
+    answer: Path, answer_offset: int, output: Path, output_offset: int
+) -> tuple[Excerpt, Excerpt]:
+    context = _SMALL_LINES if _is_small(answer) and _is_small(output) else _CONTEXT_LINES
+    sides = _excerpt(answer, answer_offset, context), _excerpt(output, output_offset, context)
+    # The two excerpts are shown side by side, so they need the same number of lines above.
+    above = min(len(side.before) for side in sides)
+    expected, actual = (s._replace(before=s.before[len(s.before) - above :]) for s in sides)
+    return expected, actual
+
+
+def _is_small(path: Path) -> bool:
+    text = _read(path, 0, _SMALL_BYTES + 1)
+    return len(text) <= _SMALL_BYTES and text.count(b"\n") <= _SMALL_LINES
+
+
+def _excerpt(path: Path, offset: int, context_lines: int) -> Excerpt:
     start = max(0, offset - _WINDOW_BYTES)
     *before, prefix = _read(path, start, offset).split(b"\n")
     if start:
         # The first line may be incomplete, because reading did not start at the start of the file.
         del before[:1]
-    *ended, last = _read(path, offset, offset + _WINDOW_BYTES).split(b"\n", _CONTEXT_LINES + 1)
+    *ended, last = _read(path, offset, offset + _WINDOW_BYTES).split(b"\n", context_lines + 1)
     rest, *after = [line + b"\n" for line in ended] + [last]
     return Excerpt(
-        before=tuple(_text((line + b"\n")[:_MAX_LINE_BYTES]) for line in before[-_CONTEXT_LINES:]),
+        before=tuple(_text((line + b"\n")[:_MAX_LINE_BYTES]) for line in before[-context_lines:]),
         prefix=_text(prefix[-_MAX_LINE_BYTES:]),
         rest=_text(rest[:_MAX_LINE_BYTES]),
-        after=tuple(_text(line[:_MAX_LINE_BYTES]) for line in after[:_CONTEXT_LINES] if line),
+        after=tuple(_text(line[:_MAX_LINE_BYTES]) for line in after[:context_lines] if line),
     )
 
 

@@ -10,6 +10,7 @@ from judge import log
 from judge.checkers.names import CHECKER_NAMES, parse_checker
 from judge.cli.parser import CommandParser, StoreOnce, argument_type, whole_number
 from judge.cli.shell import judge_command, option, path_argument
+from judge.files.shown_paths import problem_folder
 from judge.files.units import parse_duration, parse_size
 from judge.formats.load import Selection, is_loose, load_problem
 from judge.model.errors import JudgeError
@@ -133,4 +134,5 @@ def view(options: Namespace) -> View:
         colour=for_terminal and console.wants_colour(),
         verbose=options.verbose,
         expand_must_fail=bool(options.solutions),
+        root=problem_folder(),
     )

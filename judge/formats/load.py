@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
+from judge.files.shown_paths import set_problem_folder
 from judge.formats import native
 from judge.formats.config import FILE_IO_WITH_INTERACTOR
 from judge.formats.selection import Selection
@@ -41,7 +42,9 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
 
     `note` is called with each message for the user, such as a list of ignored files.
     """
-    problem = _read(find_root(selection), selection, note)
+    root = find_root(selection)
+    set_problem_folder(root)
+    problem = _read(root, selection, note)
     if selection.checker:
         from judge.formats.checker_option import with_checker
 

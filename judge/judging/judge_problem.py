@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from judge.execution.runner import Runner
 from judge.judging.expectations import evaluate_results, is_decisive
+from judge.judging.input_previews import with_input_previews
 from judge.judging.invalid_inputs import InvalidInputs, Validations
 from judge.judging.plan import Keep, PlannedRun
 from judge.judging.result_store import RunMode
@@ -43,7 +44,9 @@ def judge_problem(
         judging.has_ended = True
     invalid_inputs.note_errors()
     results = (result for each in problem.solutions for result in judging.results_of(each))
-    problem_result = evaluate_results(problem, results, interrupted=interrupted)
+    problem_result = evaluate_results(
+        problem, with_input_previews(results), interrupted=interrupted
+    )
     forked = fast and any(
         each.execution and each.execution.forked for each in problem_result.results
     )

@@ -85,6 +85,14 @@ class Diagnosis(NamedTuple):
     callers: tuple[SourceLine, ...] = ()
 
 
+class InputPreview(NamedTuple):
+    """What a report shows of the input of a failed run."""
+
+    byte_count: int
+    # The whole input as the solution got it, or None if it is too large to show.
+    text: bytes | None
+
+
 class CheckerResult(NamedTuple):
     """A checker's verdict on one output: AC, WA, or JE if the checker itself failed."""
 
@@ -118,6 +126,9 @@ class Result(NamedTuple):
     # Whether the run was made or repeated with a build that can find the line of a crash. If there
     # is still no diagnosis, another such run would not give one.
     was_examined: bool = False
+    # For a failure on one of the problem's cases. It is read before the session ends, because the
+    # input may be a temporary copy.
+    input_preview: InputPreview | None = None
     # To save memory, `difference`, `detail` and stderr may have been moved (spilled) to disk. This
     # function then reads them back.
     load_spilled: Callable[["Result"], "Result"] | None = None

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
+from judge.files.shown_paths import problem_folder, with_shown_locations, with_shown_paths
 from judge.model.errors import JudgeError
 from judge.model.problem import WarningNote
 from judge.output.text import printable
@@ -45,7 +46,8 @@ def stdout_is_closed() -> bool:
 
 def note(message: str) -> None:
     """Print a note or a warning to stderr."""
-    _print_to_stderr(f"{'warning' if isinstance(message, WarningNote) else 'note'}: {message}")
+    kind = "warning" if isinstance(message, WarningNote) else "note"
+    _print_to_stderr(f"{kind}: {with_shown_paths(message, problem_folder())}")
 
 
 def report_error(error: JudgeError | OSError) -> str:
@@ -53,9 +55,9 @@ def report_error(error: JudgeError | OSError) -> str:
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    _print_to_stderr(f"error: {message}")
+    _print_to_stderr(f"error: {with_shown_paths(message, problem_folder())}")
     for line in getattr(error, "__notes__", ()):
-        _print_to_stderr(line.expandtabs(4), "  | ")
+        _print_to_stderr(with_shown_locations(line, problem_folder()).expandtabs(4), "  | ")
     return message
 
 

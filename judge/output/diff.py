@@ -17,7 +17,7 @@ _GAP = "   "
 def side_by_side(difference: Difference, view: View) -> list[str]:
     """Return the lines of a two-column diff, with a caret under the first difference."""
     expected, actual = difference.expected, difference.actual
-    label_width = len(str(difference.line + 2)) + 4
+    label_width = len(str(difference.line + max(2, len(expected.after), len(actual.after)))) + 4
     max_width = max(len(_END) * 2, (view.width - label_width - len(_GAP) - 2) // 2)
     longest_rest = max(width_of(visible(side.rest) or _END) for side in (expected, actual))
     room = max(max_width // 2, max_width - longest_rest)

@@ -3,13 +3,16 @@
 With -v, the report also shows the details of accepted runs.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 
-from judge.model.quantities import count
+from judge.files.shown_paths import with_shown_locations
+from judge.languages.source_paths import with_source_paths
+from judge.model.quantities import MB, count, size
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.diff import side_by_side
-from judge.output.text import clip_middle, fold, printable
+from judge.output.text import clip_middle, fold, printable, width_of
 from judge.output.view import DIM, GREEN, View
 
 _STDERR_LINES, _VERBOSE_STDERR_LINES = 10, 30
@@ -18,6 +21,10 @@ _MAX_ROWS_PER_DETAIL_LINE = 3
 # says how to see a failure.
 _MAX_SOLUTIONS_EXPLAINED = 5
 _MAX_ERRORS = 10
+# The start of a line, up to the end of its first `a.cpp:5:3:` or Python's `"a.py", line 5`.
+_UP_TO_LOCATION = r'.{0,300}?(?:\.[A-Za-z][\w+]*(?::\d{1,9}){1,2}[:)]?|", line \d{1,9})'
+# The text after a location gets at least this many columns.
+_MIN_WIDTH_AFTER_LOCATION = 24
 
 
 def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
@@ -77,10 +84,11 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     title = view.wrap(f"{result.verdict} {result.solution.name}{where}")
     lines = [
         view.paint_verdict(result.verdict, result.verdict) + title.removeprefix(result.verdict),
-        *(view.wrap(line.expandtabs(4), "  ") for line in result.message.split("\n") if line),
+        *(view.wrap(line.expandtabs(4), "  ") for line in _message_lines(result)),
     ]
     if result.difference:
         lines += side_by_side(result.difference, view)
+    lines += _input_lines(result, view)
     lines += _detail_lines(result, view)
     lines += _stderr_lines(result, view)
     # The command is never wrapped, so that it can be pasted.
@@ -130,12 +138,38 @@ def _judge_errors(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield f"JE on {count(sum(map(len, rest)), 'more run')}; -v shows every cause"
 
 
+def _message_lines(result: Result) -> list[str]:
+    lines = [line for line in result.message.split("\n") if line]
+    if result.difference:
+        # The message quotes the output, which must be shown as it is.
+        return lines
+    return [with_source_paths(line, result.solution.program) for line in lines]
+
+
+def _input_lines(result: Result, view: View) -> list[str]:
+    """Return the path of the input file, followed by the whole input if it is small."""
+    if not (preview := result.input_preview):
+        return []
+    heading = f"  {view.paint('input:', DIM)} {view.path(result.case.input_label)}"
+    if not preview.text:
+        byte_count = preview.byte_count
+        return [
+            f"{heading} ({size(byte_count) if byte_count >= MB else count(byte_count, 'byte')})"
+        ]
+    # A long line is left for the terminal to wrap, so that no number is split or left out.
+    lines = preview.text.decode(errors="surrogateescape").removesuffix("\n").split("\n")
+    return [heading, *(f"  | {printable(line)}" for line in lines)]
+
+
 def _detail_lines(result: Result, view: View) -> list[str]:
     """Return the compiler's output or the transcript with its heading, or [] if there is none."""
     if not result.detail:
         return []
     heading = view.paint(f"  {printable(result.detail.title)}:", DIM)
-    return [heading, *_quoted(result.detail.lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
+    lines = result.detail.lines
+    if not result.detail.transcript:
+        lines = _with_shown_sources(lines, result, view)
+    return [heading, *_quoted(lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
 
 
 def _stderr_lines(result: Result, view: View) -> list[str]:
@@ -145,7 +179,16 @@ def _stderr_lines(result: Result, view: View) -> list[str]:
     max_lines = _VERBOSE_STDERR_LINES if view.verbose else _STDERR_LINES
     lines = tail.decode(errors="surrogateescape").split("\n")[-max_lines:]
     later = " (the solution crashed only after it was rejected)" if result.crashed_later else ""
-    return [view.paint(f"  end of stderr{later}:", DIM), *_quoted(lines, view.width)]
+    quoted = _quoted(_with_shown_sources(lines, result, view), view.width)
+    return [view.paint(f"  end of stderr{later}:", DIM), *quoted]
+
+
+def _with_shown_sources(lines: Iterable[str], result: Result, view: View) -> tuple[str, ...]:
+    """Return the lines with the file of each `FILE:LINE` as a path from the current folder."""
+    program = result.solution.program
+    return tuple(
+        with_shown_locations(with_source_paths(each, program), view.root) for each in lines
+    )
 
 
 def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:
@@ -153,10 +196,19 @@ def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:
 
     A long line is wrapped. If it needs more than about `rows` rows, its middle is left out.
     """
-    room = width - 4
-    clipped = (clip_middle(printable(line.expandtabs(4)), room * rows) for line in lines)
     return [
         ("  : " if index else "  | ") + row
-        for line in clipped
-        for index, row in enumerate(fold(line, room))
+        for line in lines
+        for index, row in enumerate(_rows(printable(line.expandtabs(4)), width - 4, rows))
     ]
+
+
+def _rows(line: str, width: int, max_rows: int) -> list[str]:
+    """Fit a line into about `max_rows` rows, but keep its first `FILE:LINE` whole."""
+    rows = fold(clip_middle(line, width * max_rows), width)
+    location = re.match(_UP_TO_LOCATION, line)
+    if not location or rows[0].startswith(location[0]):
+        return rows
+    start, rest = location[0], line[location.end() :]
+    rest = clip_middle(rest, max(width * max_rows - width_of(start), _MIN_WIDTH_AFTER_LOCATION))
+    return [start, *fold(rest, width)] if rest and max_rows > 1 else [start + rest]

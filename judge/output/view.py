@@ -1,17 +1,24 @@
 """The display settings of a report, and the short names that it uses for solutions."""
 
 import os
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
+from judge.files.shown_paths import shown_path, with_shown_paths
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.text import printable
 
 GREEN, RED, YELLOW, MAGENTA, BOLD, DIM = "32", "1;31", "33", "1;35", "1", "2"
 _MAX_COLUMNS = 12
+# Stands for a space at which a line must not be wrapped. This is a noncharacter: Unicode reserves
+# it for a program's internal use.
+_FIXED_SPACE = "\ufdd0"
+_OPTION_WITH_VALUE = r"`--[\w-]+ [^\s`]+`"
 _VERDICT_COLOURS = {Verdict.AC: GREEN, Verdict.JE: MAGENTA}
 
 
@@ -26,6 +33,12 @@ class View(NamedTuple):
     verbose: bool = False
     # Whether to show must-fail solutions in full like the others, instead of in one line each.
     expand_must_fail: bool = False
+    # The problem folder. If this is None, paths are shown as they are.
+    root: Path | None = None
+
+    def path(self, path: str) -> str:
+        """Turn a path from the problem folder into a printable path from the current folder."""
+        return printable(shown_path(path, self.root) if self.root else path)
 
     def paint(self, text: str, colour: str) -> str:
         """Return the text in this colour, if colour is turned on."""
@@ -37,17 +50,20 @@ class View(NamedTuple):
     def wrap(self, text: str, first: str = "", later: str = "  ") -> str:
         """Make the text printable, and wrap it at spaces to the report's width.
 
-        `first` is the indent of the first line, and `later` is the indent of the other lines.
+        `first` is the indent of the first line, and `later` is the indent of the other lines. Paths
+        from the problem folder become paths from the current folder. A path, or an option with its
+        value, stays on one line so that it can be copied.
         """
+        text = with_shown_paths(printable(text), self.root, _with_fixed_spaces)
         lines = textwrap.wrap(
-            printable(text),
+            re.sub(_OPTION_WITH_VALUE, lambda option: _with_fixed_spaces(option[0]), text),
             self.width,
             initial_indent=first,
             subsequent_indent=later,
             break_long_words=False,
             break_on_hyphens=False,
         )
-        return "\n".join(lines)
+        return "\n".join(lines).replace(_FIXED_SPACE, " ")
 
     def labelled(
         self, label: str, colour: str, rest: str, first: str = "", later: str = "  "
@@ -74,6 +90,10 @@ class View(NamedTuple):
         """
         listed = [each for each in problem_result.solution_results if self.shows_in_full(each)]
         return listed if len(listed) > _MAX_COLUMNS else []
+
+
+def _with_fixed_spaces(text: str) -> str:
+    return printable(text).replace(" ", _FIXED_SPACE)
 
 
 def short_names(problem_result: ProblemResult) -> dict[str, str]:

@@ -36,6 +36,7 @@ def test_failure_shows_expected_beside_actual(problem):
         "WA solutions/main.py on 1\n"
         '  line 4, column 3: expected "d e", got "d x"\n'
         "       expected   actual\n"
+        "    1  a↵         a↵\n"
         "    2  b↵         b↵\n"
         "    3  c↵         c↵\n"
         "  > 4  d·e↵       d·x↵\n"

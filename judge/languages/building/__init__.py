@@ -6,6 +6,7 @@ from pathlib import Path
 from judge.execution.helper_programs import HELPER_LIMITS, HelperError
 from judge.execution.pool import Pool
 from judge.languages.building.commands import BuildJob, run_command
+from judge.languages.source_paths import with_source_paths
 from judge.model.problem import Problem
 from judge.model.program import Build, BuildFailure, Helper, Program
 
@@ -57,9 +58,10 @@ def as_helper(program: Program, build: Build) -> Helper:
     """
     if not isinstance(build, BuildFailure):
         return Helper(program.name, build)
-    error = HelperError(program.name, f"does not build: {build.message}")
+    message = with_source_paths(build.message, program)
+    error = HelperError(program.name, f"does not build: {message}")
     for line in build.compiler_output.decode(errors="surrogateescape").splitlines()[
         :_MAX_HELPER_ERROR_LINES
     ]:
-        error.add_note(line)
+        error.add_note(with_source_paths(line, program))
     raise error

@@ -17,7 +17,7 @@ def listing(survivors: Sequence[Survivor], view: View) -> Iterator[str]:
     for (file, line), group in groupby(survivors, lambda s: (s.mutant.file, s.mutant.line)):
         on_line = list(group)
         shown = on_line if view.verbose else on_line[:_MAX_PER_LINE]
-        yield f"  {printable(file)}:{line}"
+        yield f"  {view.path(file)}:{line}"
         previous = None
         for survivor in shown:
             note = f"  input {survivor.killing_input.number}" if survivor.killing_input else ""
