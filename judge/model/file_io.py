@@ -1,10 +1,12 @@
 """The files that a solution reads and writes in place of stdin and stdout, as at USACO."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 _MAX_NAME_BYTES = 255
+_STREAM_NAMES = ("-", "stdin", "stdout")
 _ADVICE = "write `sum` for sum.in and sum.out, or both names, such as `input.txt,output.txt`"
 
 
@@ -27,7 +29,8 @@ class FileIO(NamedTuple):
     def option_value(self) -> str:
         """The shortest value of --file-io that selects these files."""
         stem = (self.input or "").removesuffix(".in")
-        if stem and "." not in stem and self == (f"{stem}.in", f"{stem}.out"):
+        is_plain = re.fullmatch(r"[\w+-]+", stem) and stem not in _STREAM_NAMES
+        if is_plain and self == (f"{stem}.in", f"{stem}.out"):
             return stem
         return ",".join(self.names)
 
@@ -40,12 +43,12 @@ def parse_file_io(text: str) -> FileIO:
     if "," in text:
         return file_io_of(text.split(","))
     stem = text.strip()
-    # With a dot, the user probably gave one file's whole name, and does not mean sum.in.in.
-    if "." in stem and "/" not in stem:
-        raise ValueError(f"`{stem}` names only one file; {_ADVICE}")
-    if stem in ("-", "stdin", "stdout"):
-        raise ValueError(f"`{stem}` names only one side; write both, such as `stdin,output.txt`")
     _check_name(stem)
+    # With a dot, the user probably gave one file's whole name, and does not mean sum.in.in.
+    if "." in stem:
+        raise ValueError(f"`{stem}` names only one file; {_ADVICE}")
+    if stem in _STREAM_NAMES:
+        raise ValueError(f"`{stem}` names only one side; write both, such as `stdin,output.txt`")
     return file_io_of((f"{stem}.in", f"{stem}.out"))
 
 

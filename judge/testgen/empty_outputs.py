@@ -10,8 +10,9 @@ from judge.files.chunks import is_blank
 from judge.formats.case_store import answered_cases
 from judge.judging.attempt import attempt
 from judge.model.errors import JudgeError
-from judge.model.problem import Case, Solution
+from judge.model.problem import Case, Solution, WarningNote
 from judge.model.quantities import short_list
+from judge.model.result import Result
 from judge.testgen.oracle import Oracle, Vote
 
 
@@ -35,10 +36,12 @@ class EmptyOutputs:
             return
         if vote.answer and not is_blank(vote.answer):
             self._saw_output = True
+            # A C++ solution whose `freopen` failed often prints 0, which looks like an answer.
+            if hint := _file_hint(vote.majority[:1]):
+                self._oracle.session.note(WarningNote(f"the answer may be wrong; {hint}"))
             return
         self._saw_empty = True
-        if hinted := next((each for each in vote.majority if each.file_hint), None):
-            self._file_hint = f"{hinted.solution.name} seems to use files: {hinted.file_hint}"
+        self._file_hint = _file_hint(vote.majority) or self._file_hint
         voters, case = [each.solution for each in vote.majority], self._smallest_with_answer
         if case and all(self._prints_nothing(runner, each, case) for each in voters):
             raise JudgeError(
@@ -95,3 +98,9 @@ class EmptyOutputs:
             output = attempt(runner, self._oracle.plan(solution, case)).result.output
             self._silent[solution.name] = output is not None and is_blank(output)
         return self._silent[solution.name]
+
+
+def _file_hint(results: list[Result]) -> str:
+    """Return the first advice about --file-io in these results with its solution's name, or ""."""
+    hints = (f"{each.solution.name}: {each.file_hint}" for each in results if each.file_hint)
+    return next(hints, "")

@@ -54,7 +54,7 @@ def with_samples(problem: Problem, selection: Selection, note: Callable[[str], N
         raise _no_cases_error(problem, found)
     note_left_out(problem, found, choice.doubtful, note)
     problem = with_cases(problem, [downloaded, added], selection, note, need_answers=False)
-    _warn_of_own_output(problem, note)
+    _warn_of_own_output(problem, selection, note)
     return problem
 
 
@@ -166,12 +166,20 @@ def _no_cases_error(problem: Problem, found: CaseFiles) -> JudgeError:
     return error
 
 
-def _warn_of_own_output(problem: Problem, note: Callable[[str], None]) -> None:
+def _warn_of_own_output(
+    problem: Problem, selection: Selection, note: Callable[[str], None]
+) -> None:
     """Warn if an answer may be what the solution wrote when its author ran it by hand.
 
     Such a file, often output.txt, would give AC to a wrong solution.
     """
     beside = [case.answer_label for case in problem.cases if "/" not in case.answer_label]
+    # The source may not have the whole name, as in `setIO("sum")`, but --file-io has it.
+    if selection.file_io and (name := selection.file_io.output) in beside:
+        answer = shown_path(name, problem.root)
+        message = f"{answer} has the name of the output file; check that it is the right answer"
+        note(WarningNote(f"{message}, and not the program's own output"))
+        return
     for solution in problem.solutions if beside else ():
         with solution.path.open("rb") as file:
             text = file.read(MB)
