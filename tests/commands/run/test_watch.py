@@ -217,3 +217,14 @@ def test_modules_are_found_by_their_imports(problem):
     assert modules("python", "main.py", python) == set(python) - {"main.py", "no.py"}
     script = {"main.js": "require('./one')", "one.js": 'import "./two.mjs"', "two.mjs": ""}
     assert modules("js", "main.js", script | {"no.js": ""}) == {"one.js", "two.mjs"}
+
+
+@pytest.mark.slow
+def test_changed_file_names_repeat_the_runs(problem):
+    problem.solution("print(3, file=open('sum.out', 'w'))")
+    with watching(problem) as watch:
+        assert watch.next() == ["main.py 1 WA"]
+        save(problem, "judge.yaml", "time_limit: 20s\nfile_io: sum")
+        assert watch.next() == ["main.py 1 AC"]
+        save(problem, "judge.yaml", "time_limit: 20s\nfile_io: other")
+        assert watch.next() == ["main.py 1 WA"]
