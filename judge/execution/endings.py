@@ -27,6 +27,13 @@ _STACK_OVERFLOW = (
     rb'(?m)^Exception in thread "main" java\.lang\.StackOverflowError'
     rb"|^RangeError: Maximum call stack size exceeded"
 )
+_SIGNAL_MEANINGS: dict[int, str] = {
+    signal.SIGSEGV: "invalid memory access",
+    signal.SIGBUS: "invalid memory access",
+    signal.SIGFPE: "arithmetic error, such as division by zero",
+    signal.SIGABRT: "the program aborted",
+    signal.SIGILL: "illegal instruction",
+}
 _MAX_QUOTE_LENGTH = 200
 _MAX_SEARCH_BYTES = 256 * 1024
 _MAX_TRACEBACK_BYTES = 4 * 2**20
@@ -41,6 +48,12 @@ def ending(execution: Execution) -> str:
         return f"killed by {signal.Signals(execution.signal).name}"
     except ValueError:
         return f"killed by signal {execution.signal}"
+
+
+def explained_ending(execution: Execution) -> str:
+    """Describe how the process ended, and say in words what a common signal means."""
+    meaning = _SIGNAL_MEANINGS.get(execution.signal or 0)
+    return f"{ending(execution)} ({meaning})" if meaning else ending(execution)
 
 
 def last_line(stderr: bytes) -> str:

@@ -5,6 +5,7 @@ from judge.checkers.grader import check_output
 from judge.execution.confirm import run_and_confirm
 from judge.execution.endings import overflowed_its_stack, thread_crash, with_crash_cause
 from judge.execution.runner import RunError, Runner, StartError
+from judge.judging.plan import CUTOFF as CUTOFF
 from judge.judging.plan import Attempt, PlannedRun
 from judge.judging.verdicts import other_failure, thread_memory_failure, time_limit_failure
 from judge.languages.building.commands import MAX_RUNTIME_STACK_BYTES
@@ -18,7 +19,6 @@ from judge.model.verdict import Verdict
 # is uncertain. A run is "close to the limit" if it takes from CLOSE_FROM to CUTOFF times the limit:
 # from 1.6s to 3s for a limit of 2s. A run that reaches CUTOFF times the limit is stopped.
 CLOSE_FROM = 0.8
-CUTOFF = 1.5
 # A program may seem to use up to this much less memory in a forked run than in a fresh process,
 # because a fresh process also uses memory to start up.
 _START_UP_BYTES = 8 * MB
@@ -26,6 +26,7 @@ _START_UP_BYTES = 8 * MB
 # 256MB and to unwind it.
 _OVERFLOW_S = 4
 _MAX_COMPILER_LINES = 30
+_THREAD_CRASHED = "a thread crashed with"
 _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdict.AC)}
 
 # How the program ended, its result if the time limit is ignored (see `Attempt.untimed`), and the
@@ -62,7 +63,11 @@ def _needs_confirming(result: Result, run: PlannedRun) -> bool:
 
 def _attempt_once(runner: Runner, run: PlannedRun) -> Attempt:
     """Make one attempt. In a fresh process, try PyPy first if the solution has a PyPy build."""
-    if run.forked or not run.pypy or run.pypy.instead_of != run.build:
+    if run.normal_build:
+        from judge.judging.diagnosis.debug_run import attempt_debug
+
+        attempted = attempt_debug(runner, run, lambda each: _attempt_build(runner, each))
+    elif run.forked or not run.pypy or run.pypy.instead_of != run.build:
         attempted = _attempt_build(runner, run)
     else:
         from judge.judging.pypy import attempt_with_pypy
@@ -90,6 +95,10 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     except (RunError, OSError) as error:
         return _judge_error(run, str(error))
 
+    if untimed and _may_have_stack_trace(untimed, execution):
+        from judge.judging.diagnosis.stack_traces import with_trace_diagnosis
+
+        untimed = with_trace_diagnosis(untimed, runner.stderr_path, runner.workspace)
     failure = time_limit_failure(execution, run.limits)
     if failure and not (untimed and untimed.verdict is Verdict.JE):
         result = Result(run.solution, run.case, *failure, execution, detail=detail)
@@ -150,6 +159,15 @@ def _may_use_other_files(
     return not passed and (command.file_io.uses_files or not used_streams)
 
 
+def _may_have_stack_trace(result: Result, execution: Execution) -> bool:
+    """Return whether the run failed because the program, or one of its threads, crashed."""
+    if not execution.stderr_tail or execution.stopped_for:
+        return False
+    if result.verdict is Verdict.WA:
+        return result.message.startswith(_THREAD_CRASHED)
+    return result.verdict in (Verdict.RTE, Verdict.MLE, Verdict.CE) and execution.exit_status != 0
+
+
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
     """Return whether a run that was stopped for time may have been in a stack overflow.
 
@@ -189,7 +207,7 @@ def _checked_result(
     verdict, message = checker_result.verdict, checker_result.message
     # If a thread crashed, that probably caused the WA, so the message starts with its error.
     if verdict is Verdict.WA and (error := thread_crash(execution, runner.stderr_path)):
-        message = f"a thread crashed with {error}; {message}"
+        message = f"{_THREAD_CRASHED} {error}; {message}"
     return Result(run.solution, run.case, verdict, message, execution, checker_result.difference)
 
 

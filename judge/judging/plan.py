@@ -8,6 +8,9 @@ from judge.model.problem import Case, Solution
 from judge.model.program import Build
 from judge.model.result import Result
 
+# A run that reaches this many times its time limit is stopped.
+CUTOFF = 1.5
+
 # Which outputs are kept in `Result.output`: none, those that get WA, or those that get WA or AC.
 # An interactive run has a transcript in place of an output. The transcript of a failed run is
 # always kept in `Result.detail`, and that of an accepted run only with "all".
@@ -40,6 +43,8 @@ class PlannedRun(NamedTuple):
     # Whether a forked run that fails is repeated in a fresh process, whose result then counts.
     confirm: bool = True
     pypy: PyPyBuild | None = None
+    # If `build` is a debug build: the normal build, which decides TLE and MLE.
+    normal_build: Build | None = None
     # For a run that the user watches. It must start in a fresh process, and have no `pypy`.
     live: LiveStreams | None = None
 

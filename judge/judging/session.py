@@ -5,6 +5,7 @@ Every command that runs programs opens a session.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from judge.checkers.grader import Grader
 from judge.execution.capabilities import measurement_warnings, usable_cores
@@ -19,6 +20,9 @@ from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
 from judge.model.program import Build, BuildFailure, Helper, Program
+
+if TYPE_CHECKING:
+    from judge.judging.diagnosis.debug_builds import DebugBuilds
 
 
 @contextmanager
@@ -58,6 +62,8 @@ class Session:
         self.note = note
         self.results = ResultStore()
         self._builds: dict[str, Build] = {}
+        # With --debug: the normal build of each solution that has its debug build in `_builds`.
+        self._normal_builds: dict[str, Build] = {}
         self._programs: dict[str, Program] = {}
         self._helpers: dict[str, Helper] = {}
         time_limit_rule = problem.time_limit_rule
@@ -85,14 +91,32 @@ class Session:
         to_build = (each.program for name, each in new.items() if name not in self._builds)
         programs = self._copies_of(to_build, are_solutions=True)
         helpers = self._copies_of(helpers, are_solutions=False)
+        variants = self._debug_builds().variants(programs) if self.problem.debug else []
+        builds = self.build_programs([*variants, *programs], helpers)
+        for program, build in zip(programs, builds[len(variants) :], strict=False):
+            self._programs[program.name] = program
+            self._builds[program.name] = build
+        for name, build in zip((each.name for each in variants), builds, strict=False):
+            normal = self._normal_builds[name] = self._builds[name]
+            self._builds[name] = self._debug_builds().usable(self._programs[name], build, normal)
+
+    def build_programs(
+        self, programs: Sequence[Program], helpers: Sequence[Program] = ()
+    ) -> list[Build]:
+        """Build programs as solutions, and return their builds without storing them.
+
+        Each program comes from `as_built`, perhaps with other compiler flags. `helpers` are built
+        at the same time, and are stored.
+        """
         builds = build_programs(
             self.pool, self.problem, programs, sandboxed=self.problem.sandbox, helpers=helpers
         )
-        for program, build in zip(programs, builds, strict=False):
-            self._programs[program.name] = program
-            self._builds[program.name] = self._with_data_files(program, self._with_file_io(build))
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
             self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
+        return [
+            self._with_data_files(program, self._with_file_io(build))
+            for program, build in zip(programs, builds, strict=False)
+        ]
 
     def build_of(self, solution: Solution) -> Build:
         return self._builds[solution.name]
@@ -111,17 +135,33 @@ class Session:
         self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
     ) -> PlannedRun:
         """Describe a run of a built solution on a case. This does not run anything."""
-        build = self.build_of(solution)
+        run = self.plan_build(solution, case, self.build_of(solution))
+        run = run._replace(forked=forked, keep=keep)
+        if on_pypy := solution.on_pypy:
+            return run._replace(pypy=PyPyBuild(run.build, self.plan(on_pypy, case).build))
+        if (normal := self._normal_builds.get(solution.name)) and isinstance(run.build, Command):
+            return run._replace(normal_build=self.plan_build(solution, case, normal).build)
+        return run
+
+    def plan_build(self, solution: Solution, case: Case, build: Build) -> PlannedRun:
+        """Describe a run of one particular build of a solution, in a fresh process."""
         if isinstance(build, Command) and (case.arguments or case.files):
             build = with_run_files(build.followed_by(*case.arguments), case.files)
-        run = PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
-        if on_pypy := solution.on_pypy:
-            return run._replace(pypy=PyPyBuild(build, self.plan(on_pypy, case).build))
-        return run
+        return PlannedRun(solution, case, self.problem.limits, build, self.grader)
 
     def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. The problem must not be interactive."""
         return self.plan(solution, case, forked=forked, keep="all")._replace(grader=None)
+
+    def _plan_normal_build(self, solution: Solution, case: Case) -> PlannedRun:
+        """Plan a run as it would be without --debug."""
+        normal = self._normal_builds.get(solution.name)
+        return self.plan_build(solution, case, normal) if normal else self.plan(solution, case)
+
+    def _debug_builds(self) -> "DebugBuilds":
+        from judge.judging.diagnosis.debug_builds import DebugBuilds
+
+        return DebugBuilds(self.problem.root, self.pool.workspace, self.note, self.build_programs)
 
     def _failure_before_build(self, solution: Solution) -> BuildFailure | None:
         """Return why the solution must not be built, or None if it may be built."""
@@ -179,8 +219,9 @@ class Session:
         from judge.judging.time_limit import derive_time_limit
 
         limit_s, results = derive_time_limit(
-            self.problem, time_limit_rule, self.pool, self.plan, self.note
+            self.problem, time_limit_rule, self.pool, self._plan_normal_build, self.note
         )
         self.problem = self.problem._replace(limits=self.problem.limits._replace(time_s=limit_s))
         for result in results:
-            self.results.add(result, RunMode())
+            if result.solution.name not in self._normal_builds:
+                self.results.add(result, RunMode())

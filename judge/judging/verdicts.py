@@ -4,7 +4,7 @@ import re
 import signal
 import sys
 
-from judge.execution.endings import crash_message, ending, last_line, overflowed_its_stack
+from judge.execution.endings import crash_message, explained_ending, last_line, overflowed_its_stack
 from judge.model.execution import Execution, Limits
 from judge.model.program import Language
 from judge.model.quantities import duration, exact_duration, exact_size, size
@@ -63,7 +63,10 @@ def other_failure(
         return too_much_output
     if execution.memory_bytes > limits.memory_bytes:
         verb = "stopped at" if execution.stopped_for == "memory" else "used"
-        return Verdict.MLE, f"{verb} {size(execution.memory_bytes)}; {memory_limit}"
+        message = f"{verb} {size(execution.memory_bytes)}; {memory_limit}"
+        if filled_its_stack(execution, limits):
+            message += "; most of it was the stack, so this is a stack overflow"
+        return Verdict.MLE, message
     if crashed and (refused := _refused_allocation(execution)):
         return refused
     if execution.output_bytes > limits.output_bytes:
@@ -74,9 +77,17 @@ def other_failure(
     pattern = language.syntax_error_pattern
     if pattern and not execution.output_bytes and re.search(pattern, execution.stderr_tail):
         return Verdict.CE, crash_text
-    message = ending(execution) + (f": {crash_text}" if crash_text else "")
+    message = explained_ending(execution) + (f": {crash_text}" if crash_text else "")
     hint = _stack_hint(execution, language) or _interpreter_hint(crash_text, language)
     return Verdict.RTE, f"{message}; {hint}" if hint else message
+
+
+def filled_its_stack(execution: Execution, limits: Limits) -> bool:
+    """Return whether the run's stack took over half of the memory limit.
+
+    The stack may use the whole limit, so endless recursion usually gets MLE before it crashes.
+    """
+    return execution.stack_bytes > limits.memory_bytes // 2
 
 
 def _stack_hint(execution: Execution, language: Language) -> str | None:

@@ -99,6 +99,8 @@ class Execution(NamedTuple):
     forked: bool = False
     # The size of the program's stack, if the system did not allow the usual size.
     small_stack_bytes: int | None = None
+    # The largest stack that was seen while the program ran. It is 0 if none was measured.
+    stack_bytes: int = 0
     # Whether the program read anything from stdin. It is also true if that is not known.
     read_stdin: bool = True
     # The names in the working folder at the end. They are listed only if the program has `file_io`,

@@ -25,6 +25,17 @@ class WarningNote(DefectNote):
     """A note about a defect that may let a wrong solution pass. It is printed as a warning."""
 
 
+class QuotingNote(str):
+    """A note that is followed by lines from a tool, such as a compiler's warnings."""
+
+    lines: list[str]
+
+    def __new__(cls, message: str, lines: list[str]) -> "QuotingNote":
+        note = super().__new__(cls, message)
+        note.lines = lines
+        return note
+
+
 class Solution(NamedTuple):
     """A program to be judged, and the verdicts that it is expected to get."""
 

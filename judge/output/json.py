@@ -24,6 +24,7 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
             "output_bytes": limits.output_bytes,
         },
         fast=problem_result.fast,
+        debug=problem_result.problem.debug,
         first_failure=problem_result.first_failure,
         solutions=[
             _solution(problem_result, solution_result)

@@ -58,8 +58,10 @@ def summarize_solution(
     # A JE from a broken case must not hide the solution's own failure.
     first = next((each for each in failures if each.verdict is not Verdict.JE), failures[0])
     case = "" if first.verdict is Verdict.CE else first.case.name
+    diagnosis = first.diagnosis
+    message = f"line {diagnosis.line}: {diagnosis.message}" if diagnosis else first.message
     return SolutionSummary(
-        Cell(first.verdict, first.verdict), passed, slowest, memory, case, first.message
+        Cell(first.verdict, first.verdict), passed, slowest, memory, case, message
     )
 
 

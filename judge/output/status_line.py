@@ -35,6 +35,11 @@ class StatusLine:
         if time.monotonic() - self._drawn_at >= _REDRAW_S:
             self._draw()
 
+    def show_now(self, text: str) -> None:
+        """Set the line's text and draw it at once, for a step that may take long."""
+        self._text = text
+        self._draw()
+
     def note(self, message: str) -> None:
         """Print a note above the status line."""
         self.clear()

@@ -10,6 +10,7 @@ from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 
 FAST_REMARK = "--fast: the times leave out Python's start-up"
+DEBUG_REMARK = "--debug: the times and memory are those of debug builds, which need more of both"
 
 
 def heading(problem: Problem) -> str:
@@ -108,6 +109,8 @@ def remarks(problem_result: ProblemResult, names: dict[str, str]) -> list[str]:
         lines.append(f"! close to the time limit, so timed alone: {short_list(close)}")
     if problem_result.fast:
         lines.append(FAST_REMARK)
+    if problem_result.problem.debug:
+        lines.append(DEBUG_REMARK)
     varying = (each for each in problem_result.results if each.varies)
     if runs := [f"{each.solution.name} on {each.case.name}" for each in varying]:
         order = "WA when forked or on PyPy, then AC in a fresh CPython process"

@@ -4,7 +4,7 @@ Fields may be added, but never changed. See docs/reference/json.md.
 """
 
 from judge.commands.stress.result import StressFailure, StressOutcome
-from judge.output.json import document
+from judge.output.json import diagnosis_fields, document
 from judge.output.text import printable
 
 
@@ -29,6 +29,7 @@ def _failure(failure: StressFailure) -> dict[str, object]:
         "seed": failure.seed,
         "input": failure.input.decode(errors="backslashreplace"),
         "message": printable(details.result.message),
+        "diagnosis": diagnosis_fields(details.result),
         "against": [solution.name for solution in details.majority],
         "disagreement": [[solution.name for solution in group] for group in details.groups],
         "saved": failure.saved_name,

@@ -83,7 +83,10 @@ def run(options: Namespace) -> ExitStatus:
     problem = problem._replace(solutions=selected.tested, cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         outcome = stress_test(
-            session, request, lambda progress: status.show(report.progress(progress))
+            session,
+            request,
+            lambda progress: status.show(report.progress(progress)),
+            status.show_now,
         )
     as_json = options.format == "json"
     console.write(json_report.render(outcome) if as_json else _table(options, outcome))

@@ -69,7 +69,8 @@ def _title(outcome: StressOutcome) -> str:
         against = outcome.voters[0].name
     else:
         against = f"the majority of {_names(outcome.voters)}"
-    return f"{problem.name}: {_names(tested)} against {against}"
+    builds = ", in debug builds" if problem.debug else ""
+    return f"{problem.name}: {_names(tested)} against {against}{builds}"
 
 
 def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iterator[str]:

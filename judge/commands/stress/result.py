@@ -41,7 +41,10 @@ class InputFailure(NamedTuple):
         # Tell crashes apart. A very small input often causes a different crash, and shrinking must
         # not replace the crash that was found with that one.
         exception = re.findall(_EXCEPTION, execution.stderr_tail)[-1:]
-        return *kind, execution.exit_status, execution.signal, exception
+        # A debug build ends in the same way after every error, so only the line tells them apart.
+        diagnosis = self.result.diagnosis if self.result.was_examined else None
+        line = diagnosis and (diagnosis.file, diagnosis.line)
+        return *kind, execution.exit_status, execution.signal, exception, line
 
 
 class StressFailure(NamedTuple):

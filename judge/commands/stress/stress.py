@@ -9,6 +9,7 @@ from judge.commands.stress.rounds import FailingInput, StressRounds
 from judge.commands.stress.selection import SelectedSolutions, build_selected
 from judge.commands.stress.shrink import FailureShrinker
 from judge.formats.case_store import save_case, unused_name
+from judge.judging.diagnose import diagnose
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.verdict import ExitStatus, Verdict
@@ -28,11 +29,15 @@ class StressRequest(NamedTuple):
 
 
 def stress_test(
-    session: Session, request: StressRequest, on_progress: Callable[[StressProgress], None]
+    session: Session,
+    request: StressRequest,
+    on_progress: Callable[[StressProgress], None],
+    show_step: Callable[[str], None],
 ) -> StressOutcome:
     """Search for a failing input, shrink it, and save it as a case if the user asked for that.
 
-    After an interrupt, this returns what was found so far, and saves nothing.
+    After an interrupt, this returns what was found so far, and saves nothing. `show_step` gets the
+    text for the status line while the line of a crash is being found.
     """
     source = InputSource(session, request.generator_arguments)
     finder = FailureFinder(session, build_selected(session, request.selected))
@@ -64,6 +69,12 @@ def stress_test(
                 # The report still has to show the input, or it would be lost.
                 session.note(str(error))
                 status = ExitStatus.ERROR
+        if status is not ExitStatus.INTERRUPTED:
+            try:
+                (result,) = diagnose(session, [failure.details.result], show_step)
+                failure = failure._replace(details=failure.details._replace(result=result))
+            except KeyboardInterrupt:
+                status = ExitStatus.INTERRUPTED
     return StressOutcome(
         problem=session.problem,
         tested=finder.selected.tested,

@@ -158,6 +158,7 @@ def _process(pid: int, stat: list[bytes], threads: list[str]) -> Process:
         if not process.peak_bytes:
             process.peak_bytes = procfs.number(status, b"VmHWM") * 1024
             process.resident_bytes = procfs.number(status, b"VmRSS") * 1024
+            process.stack_bytes = procfs.number(status, b"VmStk") * 1024
         process.sleep_count += procfs.number(status, b"voluntary_ctxt_switches")
         process.runnable |= b"\nState:\tR" in status
         process.in_kernel_wait |= b"\nState:\tD" in status

@@ -17,6 +17,7 @@ class Meter:
         self.sandbox_cpu_s = 0.0
         self._cpu_s = 0.0
         self.memory_bytes = 0
+        self.stack_bytes = 0
         self.wall_s = 0.0
         self._system = system
         self._reaped_cpu_s = 0.0
@@ -82,6 +83,7 @@ class Meter:
 
     def _sample_memory(self, processes: list[Process]) -> None:
         self.memory_bytes = max(self.memory_bytes, *(process.peak_bytes for process in processes))
+        self.stack_bytes = max(self.stack_bytes, *(process.stack_bytes for process in processes))
         combined = 0
         if sum(process.resident_bytes for process in processes) > self.memory_bytes:
             combined = self._system.combined_bytes(processes)

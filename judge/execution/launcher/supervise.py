@@ -74,6 +74,7 @@ class Supervisor:
             "idle_s": self._meter.idle_s,
             "wall_s": self._meter.wall_s,
             "memory_bytes": self._meter.memory_bytes,
+            "stack_bytes": self._meter.stack_bytes,
             **self._files.collect_output(self._request),
             "stderr_tail": self._files.stderr_tail(),
             "disk_was_full": self._files.disk_is_full(),

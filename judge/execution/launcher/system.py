@@ -21,6 +21,8 @@ class Process:
         # The memory that it has in RAM now, and the most that it has ever had.
         self.resident_bytes = 0
         self.peak_bytes = 0
+        # The size of its main thread's stack, if the system reports that.
+        self.stack_bytes = 0
         self.threads = [pid]
         # Whether any of its threads is running on a core or waiting for one.
         self.runnable = False

@@ -21,7 +21,7 @@ def test_crash_under_a_small_stack_says_so(problem):
     problem.write("solutions/deep.c", DEEP)
     problem.write("solutions/null.c", "int main() { return *(volatile int *) 0; }")
     deep, null = problem.report()["results"]
-    assert (deep["verdict"], null["message"]) == ("AC", "killed by SIGSEGV")
+    assert (deep["verdict"], null["message"]) == ("AC", "killed by SIGSEGV (invalid memory access)")
     deep, _ = problem.report(command=SMALL_STACK)["results"]
     assert deep["verdict"] == "RTE" and "the stack is only 8MB" in deep["message"]
 

@@ -33,6 +33,7 @@ function showRun(place) {
       element("h2", {}, badge, ` ${short} on ${kase.name}`),
       remark([...facts, name].filter(Boolean).join(" · ")),
     ),
+    evidence.diagnosis && textBox("Diagnosis", evidence.diagnosis, "wrapped whole"),
     evidence.message && element("p", {}, evidence.message),
     evidence.rerun && commandBox(evidence.rerun),
     run?.evidence === LEFT_OUT && leftOut("This run's details were"),
