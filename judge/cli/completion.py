@@ -11,9 +11,9 @@ import sys
 from argparse import Action, ArgumentParser
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
+from types import ModuleType
 
 from judge import log
 from judge.checkers.names import CHECKER_NAMES
@@ -25,11 +25,17 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 
 
-def complete(commands: Mapping[str, str], default: str, value_options: Collection[str]) -> None:
+def complete(
+    commands: Mapping[str, str],
+    default: str,
+    value_options: Collection[str],
+    import_command: Callable[[str], ModuleType],
+) -> None:
     """Send the completions to the shell, and exit.
 
     `commands` maps each command's name to its summary, and `default` is the command of a line that
     names none. A word that follows one of `value_options` is a value, and never a command.
+    `import_command` returns the module of the command with a given name.
     """
     import argcomplete
 
@@ -40,7 +46,7 @@ def complete(commands: Mapping[str, str], default: str, value_options: Collectio
         if before not in value_options and not word.startswith("-")
     ]
     index, name = next((each for each in arguments if each[1] in commands), (0, default))
-    parser: ArgumentParser = import_module(f"judge.commands.{name}.main").build_parser()
+    parser: ArgumentParser = import_command(name).build_parser()
     if len(words) == 1:
         parser.add_argument("--version", action="store_true", help="print the version")
     values = _Values(_folder_option(words), [word for _, word in arguments])

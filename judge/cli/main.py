@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple, NoReturn
 
 from judge import __version__, log
@@ -25,6 +26,8 @@ class CommandEntry(NamedTuple):
     # The command's options that take a value which may look like a command. For example, the
     # `check` in `--save check` is a value.
     value_options: tuple[str, ...] = ()
+    # The command's folder in `commands/`, if that cannot have the command's own name.
+    folder: str | None = None
 
 
 _COMMANDS = {
@@ -36,6 +39,12 @@ _COMMANDS = {
             "judge -C ../other              judge another problem",
             "judge run fast --case sample   judge one solution on one case",
         ),
+    ),
+    "try": CommandEntry(
+        "run one file on one input, and show all that it prints",
+        value_options=("--input",),
+        # `try` is a keyword in Python.
+        folder="try_once",
     ),
     "init": CommandEntry(
         "create a new problem folder", examples=("judge init two-sum             create a problem",)
@@ -72,7 +81,7 @@ def main() -> int:
         from judge.cli.completion import complete
 
         summaries = {name: each.summary for name, each in _COMMANDS.items()}
-        complete(summaries, _DEFAULT_COMMAND, _VALUE_OPTIONS)
+        complete(summaries, _DEFAULT_COMMAND, _VALUE_OPTIONS, _import_command)
     _fill_closed_streams()
     # Start-up creates many objects and no garbage. The garbage collector would waste time scanning
     # them, both now and at exit.
@@ -87,7 +96,7 @@ def main() -> int:
         from judge.cli.wrapper import run_command
 
         # Only the chosen command is imported, so that each starts quickly.
-        command = import_module(f"judge.commands.{name}.main")
+        command = _import_command(name)
         status = run_command(command.run, command.parse(arguments))
     except KeyboardInterrupt:
         return ExitStatus.INTERRUPTED
@@ -98,6 +107,10 @@ def main() -> int:
         return ExitStatus.ERROR
     gc.freeze()
     return int(status)
+
+
+def _import_command(name: str) -> ModuleType:
+    return import_module(f"judge.commands.{_COMMANDS[name].folder or name}.main")
 
 
 def _is_unix() -> bool:

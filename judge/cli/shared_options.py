@@ -29,11 +29,14 @@ def add_running_options(
     solutions: bool = True,
     cases: bool = True,
     jobs: bool = True,
+    checker: bool = True,
     debug: bool = False,
 ) -> None:
     """Add the shared options to `parser`. The flags choose those that the command takes."""
     add = parser.add_argument
-    parser.set_defaults(case=None, cases_from=None, jobs=None, verbose=False, debug=False)
+    parser.set_defaults(
+        case=None, cases_from=None, jobs=None, checker=None, verbose=False, debug=False
+    )
     if solutions:
         add("solutions", nargs="*", metavar="SOLUTION", help="a path or just a name (default: all)")
     else:
@@ -52,7 +55,8 @@ def add_running_options(
         add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
     add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
-    add("--checker", type=argument_type(_checker_name), metavar="C", help=CHECKER_NAMES)
+    if checker:
+        add("--checker", type=argument_type(_checker_name), metavar="C", help=CHECKER_NAMES)
     add(
         "--file-io",
         type=argument_type(parse_file_io),

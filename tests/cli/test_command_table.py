@@ -9,7 +9,11 @@ from pathlib import Path
 import pytest
 from support import ADD, ROOT
 
-COMMANDS = sorted(path.parent.name for path in ROOT.glob("judge/commands/*/main.py"))
+FOLDERS = {
+    path.parent.name.replace("try_once", "try"): path.parent.name
+    for path in ROOT.glob("judge/commands/*/main.py")
+}
+COMMANDS = sorted(FOLDERS)
 IMPORT_EVERY_MODULE = """
 import importlib, pkgutil, judge
 for module in pkgutil.walk_packages(judge.__path__, "judge."):
@@ -37,7 +41,7 @@ def remove_table_entry(main, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("deleted", COMMANDS)
 def test_deleting_a_command_breaks_no_other(problem, source, deleted):
-    shutil.rmtree(source / "commands" / deleted)
+    shutil.rmtree(source / "commands" / FOLDERS[deleted])
     remove_table_entry(source / "cli/main.py", deleted)
     imported = problem.judge(command=[sys.executable, "-c", IMPORT_EVERY_MODULE])
     assert imported.stdout == f"{source / '__init__.py'}\n"
@@ -49,6 +53,7 @@ def test_deleting_a_command_breaks_no_other(problem, source, deleted):
     problem.solution(ADD, "b")
     arguments = {
         "run": "--html run.html",
+        "try": "a --input cases/1.in",
         "init": "../new",
         "add": "new --seed 5",
         "check": "",
