@@ -19,25 +19,23 @@ def test_answers_in_another_folder_are_named(problem, command):
     done = problem.judge(command)
     assert "judge add --missing" in " ".join((done.stdout + done.stderr).split())
 
-    problem.write("cases/out/000.out", "4\n")
+    problem.write("cases/mine/000.out", "4\n")
     done = problem.judge(command)
     output = " ".join((done.stdout + done.stderr).split())
     assert done.returncode == 2
-    assert "cases/out/000.out may be the missing answer" in output
+    assert "cases/mine/000.out may be the missing answer" in output
     assert "--missing" not in output
 
 
 @pytest.mark.parametrize(
     "file",
     [
-        *("cases/2.a", "cases/2.OK", "cases/2.txt", "cases/2", "cases/2.in.out", "cases/02.ans"),
-        *("cases/ans2.txt", "cases/2.out.txt", "cases/output.2", "cases/expectedOutput2.txt"),
-        *("cases/output/2.txt", "cases/2.answer", "output/output02.txt", "Answers/2.out"),
-        *("2.out", "tests/2.out", "outs/2.ans", "expected_output/2.txt", "cases/2.sol.txt"),
-        *("cases/sol2.txt", "cases/2_sol.txt", "cases/2.o", "cases/2.std", "cases/output.txt"),
+        *("cases/2.a", "cases/2.txt", "cases/2", "output/output02.txt", "Answers/2.out"),
+        *("2.out", "tests/2.out", "outs/2.ans", "expected_output/2.txt", "cases/2.std"),
+        "cases/output.txt",
     ],
 )
-def test_usual_names_of_answers(problem, file):
+def test_likely_answers_that_cannot_be_paired(problem, file):
     problem.write("cases/2.in", "2 2\n")
     problem.write(file, "4\n")
     for by_name in (False, True):

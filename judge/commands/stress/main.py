@@ -71,8 +71,8 @@ def run(options: Namespace) -> ExitStatus:
             options, lambda _: None, unfinished=True, solutions=(), solutions_optional=True
         ).solutions
 
-    selected = select_solutions(problem, bool(options.solutions), all_solutions)
     require_generator(problem)
+    selected = select_solutions(problem, bool(options.solutions), all_solutions)
     save_as = None
     if options.save is not None:
         save_as = case_name(problem, options.save)

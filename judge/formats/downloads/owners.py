@@ -7,6 +7,7 @@ cases named after it.
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,10 +26,10 @@ _MIN_PROBLEM_NUMBER = 100
 
 
 class Choice(NamedTuple):
-    """The names of the cases that are for a source file, and of those that may be."""
+    """The names of the cases that were chosen for a source file."""
 
     taken: frozenset[str]
-    # Left out, although they are not named after any other source file.
+    # The cases that are left out, but that the user may have meant for this source file.
     doubtful: frozenset[str]
     # Whether the cases in `taken` are named after the source file.
     by_name: bool
@@ -104,7 +105,11 @@ class _Owners:
         elif cautious and self._has_answer(self._cases.keys() - unowned):
             # The cases here are named after their problems, so any other name is another problem.
             others |= {case for case in unowned if self._label(case)}
-        return Choice(frozenset(own | unowned - others), frozenset(others), bool(own))
+        taken = own | unowned - others
+        if not (own or any(map(_is_letter, _possible_names(source)))):
+            # big1.in may be named after the generator big.py, and still be for this source.
+            others = self._cases.keys() - taken
+        return Choice(frozenset(taken), frozenset(others), bool(own))
 
     def _named(self, name: Words) -> set[str]:
         """Return the cases that are named after a source file, or after a part of its name."""
@@ -139,10 +144,7 @@ class _Owners:
 
     def _label(self, case: str) -> Words:
         """Return the words that could name the case's problem: the first that are not general."""
-        labels = (
-            tuple(word for word in _meaningful(part) if not word.isdecimal())
-            for part in self._cases[case]
-        )
+        labels = (tuple(takewhile(str.isalpha, _meaningful(part))) for part in self._cases[case])
         return next(filter(None, labels), ())
 
     def _has_answer(self, cases: Iterable[str]) -> bool:

@@ -237,11 +237,11 @@ def test_reference_that_may_fail_votes_only_if_it_stays_within_the_limits(proble
 def test_missing_makes_no_answer_if_the_answer_may_be_in_another_folder(problem):
     problem.solution("print(999)")
     problem.write("cases/in/000.in", "1 2\n")
-    problem.write("cases/out/000.out", "3\n")
+    problem.write("cases/mine/000.out", "3\n")
     before = stored(problem)
     done = problem.judge("add", "--missing")
     assert (done.returncode, stored(problem)) == (2, before)
-    assert "cases/out/000.out may be the missing answer" in done.stderr
+    assert "cases/mine/000.out may be the missing answer" in done.stderr
 
 
 def test_missing_finds_duplicates_among_old_and_new_inputs(problem):
