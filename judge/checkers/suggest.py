@@ -18,8 +18,9 @@ from judge.model.checker import Tokens
 _TOLERANCES = ("1e-9", "1e-6", "1e-5", "1e-4", "1e-3", "1e-2")
 # Floating-point arithmetic can cause an error of this size, however many digits are printed.
 _ARITHMETIC_ERROR = 1e-6
-# C++ prints 6 significant digits by default, so it prints 123456.7 as the integer 123457.
-_MIN_ROUNDED_TO_INTEGER = 1e5
+# C++ prints 6 significant digits by default, so it prints 37.00002 as the integer 37. An integer
+# with a larger error than this is more likely to come from an integer division.
+_MAX_ERROR_OF_INTEGER = 1e-5
 # Floats are not exact, so 0.4 - 0.3 is a little more than 0.1. Comparisons allow for that.
 _SLACK = 1e-6
 
@@ -86,7 +87,7 @@ def _rounding_error(expected: bytes, actual: bytes) -> float | None:
     error = difference / max(1, abs(answer))
     if error <= _ARITHMETIC_ERROR * (1 + _SLACK):
         return error
-    if (_is_integer(expected) or _is_integer(actual)) and abs(answer) < _MIN_ROUNDED_TO_INTEGER:
+    if error > _MAX_ERROR_OF_INTEGER and (_is_integer(expected) or _is_integer(actual)):
         return None
     # Rounding a number, or cutting off its digits, changes it by less than 1 in its last digit.
     last_digit = max(_last_digit_value(expected), _last_digit_value(actual))

@@ -126,7 +126,7 @@ def _kill_counts(mutation: MutationResult, view: View) -> str:
     room = max(12, view.width - sum(len(header) + 4 for header in headers))
     rows = [
         [
-            clip_middle(printable(each.solution.name), room),
+            clip_middle(view.path(each.solution.name), room),
             f"{each.mutants:,}",
             f"{each.killed:,}",
             *(f"{numbers[each.solution.name, state]:,}" for state in states),
