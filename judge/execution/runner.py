@@ -66,11 +66,6 @@ class Runner:
         return self._launcher.stdout_path
 
     @property
-    def unchecked_stdout_path(self) -> Path:
-        """The file with what the last run printed to stdout, if its output came from a file."""
-        return self.stdout_path.with_name(protocol.UNCHECKED_STDOUT_NAME)
-
-    @property
     def stderr_path(self) -> Path:
         return self._launcher.stderr_path
 

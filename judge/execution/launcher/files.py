@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME, UNCHECKED_STDOUT_NAME
+from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,6 @@ class RunFiles:
         self.paths = f"{folder}/{STDOUT_NAME}", f"{folder}/{STDERR_NAME}"
         # The files that the program uses in place of stdin and stdout, if it has any.
         self.named: NamedFiles | None = None
-        self._unchecked_stdout_path = f"{folder}/{UNCHECKED_STDOUT_NAME}"
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
         self.keeps_whole_stderr = False
@@ -102,9 +101,6 @@ class RunFiles:
         if named or not (printed and read_stdin):
             fields["files_left"] = self._list_files(request)
         if named and named.output_name:
-            # If a rename replaces a file, ext4 flushes the new one to the disk, which is slow.
-            _remove(self._unchecked_stdout_path)
-            os.rename(self.paths[0], self._unchecked_stdout_path)
             self.streams.append(_create(self.paths[0], _CREATE))
             limit = request["output_bytes"]
             fields["output_file_error"] = named.copy_output(self.streams[-1], limit)
@@ -163,13 +159,9 @@ class RunFiles:
 def _create(path: str, flags: int) -> int:
     # Make a new file each time. If a file is truncated and rewritten, ext4 flushes it to the disk,
     # which is slow.
-    _remove(path)
-    return os.open(path, flags, 0o600)
-
-
-def _remove(path: str) -> None:
     if os.access(path, os.F_OK):
         os.unlink(path)
+    return os.open(path, flags, 0o600)
 
 
 def remove_tree(path: str) -> None:

@@ -80,8 +80,6 @@ if TYPE_CHECKING:
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"
-# If the output comes from a file, it takes the name STDOUT_NAME, and the real stdout gets this one.
-UNCHECKED_STDOUT_NAME = "unchecked-stdout"
 # The working folder of a program in the sandbox.
 SANDBOX_SCRATCH = "/scratch"
 TOO_MANY_PROCESSES = (
