@@ -137,7 +137,13 @@ class _Owners:
 
     def _is_for_other_letter(self, case: str, source: Words, cautious: bool) -> bool:
         """Return whether the source is named by a letter, as A.cpp is, and the case by another."""
-        label, parts = self._label(case), self._cases[case]
+        parts = self._cases[case]
+        # For 1742A.cpp, the letter may come after the same contest number: 1742B1.in.
+        contest = source[:-1]
+        rests = (
+            part[len(contest) :] for part in parts if contest and part[: len(contest)] == contest
+        )
+        label = next(rests, ())[:1] or self._label(case)
         # Without a number or a folder, b.in may simply be the case after a.in.
         is_clear = cautious or len(parts) > 1 or len(parts[0]) > 1
         return is_clear and _is_letter(label) and any(map(_is_letter, _possible_names(source)))

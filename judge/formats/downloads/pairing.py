@@ -88,7 +88,8 @@ def pair_files(paths: Iterable[str]) -> CaseFiles:
     files = [_read_path(path, known) for path in paths if not _has_other_extension(path)]
     groups = _grouped((each for each in files if each.role), lambda each: each.key)
     _add_distant_inputs(groups, files)
-    cases = [case for group in groups.values() for case in _split(group) if _is_case(case)]
+    parts = (part for group in groups.values() for part in _split(group))
+    cases = [case for case in map(_without_false_answers, parts) if _is_case(case)]
 
     found = CaseFiles({}, {}, [])
     firsts = [_with_role(case, "input")[0] for case in cases]
@@ -210,6 +211,17 @@ def _spelling_without_marker_folders(file: _File) -> tuple[str, ...]:
     before, after = file.around_marker
     *folders, start = before.split("/")
     return *(each for each in folders if not _is_marker(each)), start, after
+
+
+def _without_false_answers(files: list[_File]) -> list[_File]:
+    """Drop the answers if a marker was part of the input's own name, and their names lack it.
+
+    The answer to result1.in is result1.out, and not 1.out.
+    """
+    inputs = _with_role(files, "input")
+    names = (words(os.path.basename(each.path)) for each in inputs)
+    needed = ANSWER_WORDS.intersection(*names) if inputs else frozenset()
+    return [each for each in files if needed.issubset(words(os.path.basename(each.path)))]
 
 
 def _is_case(files: list[_File]) -> bool:

@@ -60,6 +60,7 @@ def find(tmp_path, monkeypatch):
         ("A.cpp A2.cpp A_slow.py brute.py", "B.cpp", "A1 A2", "B1"),
         ("A_slow.cpp", "", "A1 cases/A/edge", "B1"),
         ("1742A.cpp", "", "A1", "B1"),
+        ("abc300_c.cpp", "", "1", "abc300_a_1 abc300_b_1"),
         ("problem_a.py", "", "A1", "B1"),
         ("CowRace.java", "cow.cpp", "cow_race2 cowrace1", "cow1"),
         ("cow_race.cpp", "", "cow_race1", "cow_jump1"),
