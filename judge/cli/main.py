@@ -49,6 +49,7 @@ _COMMANDS = {
     "init": CommandEntry(
         "create a new problem folder", examples=("judge init two-sum             create a problem",)
     ),
+    "listen": CommandEntry("receive problems from the Competitive Companion extension"),
     "add": CommandEntry(
         "add a case, with the answer that the solutions agree on",
         value_options=("--input", "--answer"),

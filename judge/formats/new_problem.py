@@ -20,14 +20,12 @@ from judge.formats.user_settings import UserSettings
 from judge.languages.building.jvm import java_file_name
 from judge.languages.table import language_of
 from judge.model.errors import JudgeError
-from judge.model.execution import Limits
+from judge.model.execution import ONLINE_JUDGE_LIMITS, Limits
 from judge.model.file_io import STANDARD_STREAMS, FileIO
-from judge.model.quantities import MB, exact_duration, exact_size, short_list
+from judge.model.quantities import exact_duration, exact_size, short_list
 
 # The content of each file, by its path in the problem folder. None stands for an empty folder.
 Files = Mapping[str, bytes | None]
-
-ONLINE_JUDGE_LIMITS = Limits(time_s=2, memory_bytes=256 * MB)
 
 
 class Template(NamedTuple):

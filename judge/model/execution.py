@@ -17,6 +17,10 @@ class Limits(NamedTuple):
     output_bytes: int = 64 * MB
 
 
+# The usual limits of online judges.
+ONLINE_JUDGE_LIMITS = Limits(time_s=2.0, memory_bytes=256 * MB)
+
+
 class SandboxAccess(NamedTuple):
     """The paths that a program in the sandbox is allowed to read and write.
 

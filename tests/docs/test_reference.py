@@ -8,7 +8,9 @@ from support import ROOT
 REFERENCE = ROOT / "docs" / "reference"
 # Matches `-j` and `--time-limit`, but not the hyphen in a word or a lone `--`.
 OPTION = re.compile(r"(?<![\w-])--?[a-zA-Z][a-z-]*")
-COMMANDS = ("run", "try", "init", "add", "check", "compare", "stress", "mutate", "completion")
+COMMANDS = (
+    *("run", "try", "init", "listen", "add", "check", "compare", "stress", "mutate", "completion"),
+)
 
 
 def section(page, heading):

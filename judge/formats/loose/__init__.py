@@ -16,15 +16,11 @@ from judge.formats.selection import Selection
 from judge.languages.programs import read_program
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
-from judge.model.execution import Limits
+from judge.model.execution import ONLINE_JUDGE_LIMITS
 from judge.model.format import Format
 from judge.model.problem import Problem, Solution
-from judge.model.quantities import MB
 
 __all__ = ["load", "named_files", "with_samples"]
-
-# These are the usual limits of online judges.
-LIMITS = Limits(time_s=2.0, memory_bytes=256 * MB)
 
 
 class LooseFormat(Format):
@@ -57,7 +53,14 @@ def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Probl
     names = dict.fromkeys(os.path.relpath(path, root) for path in named_files(selection))
     solutions = tuple(Solution(read_program(name, root, config.languages)) for name in names)
     problem = config.applied_to(
-        Problem(solutions[0].path.stem, root, LooseFormat(), LIMITS, solutions, checker=Tokens())
+        Problem(
+            solutions[0].path.stem,
+            root,
+            LooseFormat(),
+            ONLINE_JUDGE_LIMITS,
+            solutions,
+            checker=Tokens(),
+        )
     )
     if not selection.without_cases:
         problem = with_samples(problem, selection, note)

@@ -1,0 +1,1 @@
+"""`judge listen`: receive problems from the Competitive Companion browser extension."""
