@@ -22,7 +22,7 @@ def with_cases_from(problem: Problem, selection: Selection, note: Callable[[str]
         raise JudgeError(f"--cases-from {wanted}: no such folder or zip")
     if not (path.is_dir() or path.suffix.lower() == ".zip"):
         raise JudgeError(f"--cases-from {wanted}: give a folder or a .zip file, and not one test")
-    path = path.resolve()
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     # Pair the files without the folder's own name, which could look like a part of theirs.
     prefix = os.path.join(os.path.relpath(path, problem.root), "").removeprefix("./")
     listed = list_files(problem.root, prefix.removesuffix("/"))

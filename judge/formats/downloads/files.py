@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from judge.files.folders import natural_key, walk_files
-from judge.files.shown_paths import shown_path
+from judge.files.folders import natural_key, unreadable_because, walk_files
 from judge.formats.cases import CaseFiles, one_of_equal_files, selected_names
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
@@ -22,8 +21,8 @@ _COMPILED_EXTENSIONS = ("", ".out", ".o", ".a")
 _COMPILED_STARTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"!<arch>\n")
 
 
-def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+def is_zip(root: Path, name: str) -> bool:
+    return name.lower().endswith(".zip") and (root / name).is_file()
 
 
 def list_files(root: Path, name: str) -> list[str]:
@@ -39,15 +38,18 @@ def list_files(root: Path, name: str) -> list[str]:
     files = list(islice(walk_files(path, os.path.join(name, "")), MAX_FILES + 1))
     if len(files) > MAX_FILES:
         raise JudgeError(
-            f"{shown_path(path, root)} has more than {MAX_FILES:,} files; "
+            f"{name or os.curdir}/ has more than {MAX_FILES:,} files; "
             "name the folder that holds the tests with --cases-from"
         )
-    return [file for file in files if not is_compiled(root / file)]
+    return [file for file in files if not is_compiled(root, file)]
 
 
-def is_compiled(path: Path) -> bool:
+def is_compiled(root: Path, name: str) -> bool:
     """Return whether the file is a compiler's output. So a.out is not always the answer to a.in."""
-    if not (path.suffix in _COMPILED_EXTENSIONS and path.is_file() and os.access(path, os.R_OK)):
+    if os.path.splitext(name)[1] not in _COMPILED_EXTENSIONS:
+        return False
+    path = root / name
+    if unreadable_because(path):
         return False
     with path.open("rb") as file:
         return file.read(8).startswith(_COMPILED_STARTS)
@@ -67,7 +69,7 @@ def with_cases(
     is left out with a note. With `need_answers` it is an error, unless --case chose the cases.
     """
     if unanswered := [each.inputs[name][0] for each in sets for name in each.unanswered]:
-        listed = short_list([shown_path(file, problem.root) for file in unanswered])
+        listed = short_list(unanswered)
         message = f"{count(len(unanswered), 'input')} with no answer"
         if need_answers and not selection.case_patterns:
             advice = "add the answers, or judge only the other cases with --case '*'"
@@ -92,8 +94,7 @@ def note_left_out(
 ) -> None:
     """Tell the user about complete cases that are not judged because of their names."""
     if inputs := [files.inputs[name][0] for name in files.answers if name in names]:
-        listed = short_list([shown_path(file, problem.root) for file in inputs])
-        source = shown_path(problem.solutions[0].name, problem.root)
+        source, listed = problem.solutions[0].name, short_list(inputs)
         note(f"left out {count(len(inputs), 'case')} not named after {source}: {listed}")
 
 
@@ -115,20 +116,14 @@ def _origin(inputs: list[str], root: Path) -> str:
     by_place: dict[str, list[str]] = {}
     for file in inputs:
         by_place.setdefault(file.partition("/")[0], []).append(file)
-    places = []
-    for files in by_place.values():
-        folder = _shared_folder(files)
-        if zip_name := _zip_of(folder, root):
-            places.append(shown_path(zip_name, root))
-        else:
-            places.append(shown_path(folder or files[0], root).rstrip("/") + "/" * bool(folder))
-    return short_list(places)
+    places = (_shared_folder(files) or files[0] for files in by_place.values())
+    return short_list([_zip_of(place, root) or place for place in places])
 
 
 def _read_case(problem: Problem, name: str, inputs: list[str], answers: list[str]) -> Case:
     root = problem.root
     input_path, answer = (
-        one_of_equal_files({shown_path(file, root): _real_path(file, root) for file in files})
+        one_of_equal_files({file: _real_path(file, root) for file in files})
         for files in (inputs, answers)
     )
     case = problem.make_case("", input_path, answer)
@@ -147,4 +142,4 @@ def _real_path(file: str, root: Path) -> Path:
 def _zip_of(file: str, root: Path) -> str | None:
     """Return the part of a listed path that is a zip, such as tests.zip in tests.zip/1.in."""
     folders = (file[:end] for end, letter in enumerate(file) if letter == "/")
-    return next((folder for folder in folders if (root / folder).is_file()), None)
+    return next((folder for folder in folders if is_zip(root, folder)), None)

@@ -45,7 +45,7 @@ def with_samples(problem: Problem, selection: Selection, note: Callable[[str], N
         sources += _case_folders(files)
     choice = choose_cases(found, judged, sources, cautious=True)
     downloaded = only(found, choice.taken)
-    zips = sorted((file for file in files if is_zip(root / file)), key=natural_key)
+    zips = sorted((file for file in files if is_zip(root, file)), key=natural_key)
     if downloaded.answers:
         _note_unused_zips(problem, zips, note)
     else:
@@ -91,7 +91,7 @@ def _nearby_files(root: Path, judged: list[str]) -> Iterator[str]:
         if is_junk(name):
             continue
         if not (root / name).is_dir():
-            yield from [] if is_compiled(root / name) else [name]
+            yield from [] if is_compiled(root, name) else [name]
         elif _suggests_tests(name, judged) and not _is_other_problem(root / name, judged):
             yield from list_files(root, name)
 
@@ -130,7 +130,7 @@ def _from_zips(
     inputs = [taken.inputs[name][0] for name in taken.answers]
     used = [name for name in zips if any(file.startswith(f"{name}/") for file in inputs)]
     if len(used) > 1:
-        listed = short_list([shown_path(name, root) for name in used])
+        listed = short_list(used)
         raise JudgeError(f"several zips have tests: {listed}; choose one with --cases-from ZIP")
     if not used:
         return None
@@ -145,13 +145,13 @@ def _note_unused_zips(problem: Problem, zips: list[str], note: Callable[[str], N
         is_own = any(is_named_after(Path(name).stem, each.name) for each in problem.solutions)
         if is_own and not (problem.root / name).with_suffix("").is_dir():
             path = shown_path(name, problem.root)
-            note(f"{path} was not opened; to judge its tests, add --cases-from {path}")
+            note(f"{name} was not opened; to judge its tests, add `--cases-from {path}`")
 
 
 def _no_cases_error(problem: Problem, found: CaseFiles) -> JudgeError:
     root = problem.root
     source = shown_path(problem.solutions[0].name, root)
-    error = JudgeError(f"found no cases for {source}")
+    error = JudgeError(f"found no cases for {problem.solutions[0].name}")
     for reason, names in (
         ("these seem to be for other problems", list(found.answers)),
         ("these have no answer", found.unanswered),
@@ -176,8 +176,7 @@ def _warn_of_own_output(
     beside = [case.answer_label for case in problem.cases if "/" not in case.answer_label]
     # The source may not have the whole name, as in `setIO("sum")`, but --file-io has it.
     if selection.file_io and (name := selection.file_io.output) in beside:
-        answer = shown_path(name, problem.root)
-        message = f"{answer} has the name of the output file; check that it is the right answer"
+        message = f"{name} has the name of the output file; check that it is the right answer"
         note(WarningNote(f"{message}, and not the program's own output"))
         return
     for solution in problem.solutions if beside else ():
@@ -185,6 +184,5 @@ def _warn_of_own_output(
             text = file.read(MB)
         for name in beside:
             if any(os.fsencode(f"{quote}{name}{quote}") in text for quote in "\"'"):
-                answer, source = (shown_path(each, problem.root) for each in (name, solution.name))
-                message = f"{source} mentions {answer}; check that this file is the right answer"
+                message = f"{solution.name} mentions {name}; check that it is the right answer"
                 note(WarningNote(f"{message}, and not the program's own output"))
