@@ -24,13 +24,15 @@ def judge_problem(
     first_failure: bool = False,
     validations: Validations | None = None,
     cases: tuple[Case, ...] | None = None,
+    diagnose: Callable[[list[Result]], list[Result]] | None = None,
 ) -> ProblemResult:
     """Judge the session's problem. After Ctrl-C, return the results that were finished.
 
     A run whose result is in `session.results` is not repeated, and a case in `validations` is not
     validated again. New results and validations are added to them. `on_result` is called with each
     result, stored or new, before a failure on an invalid input is changed to JE. If `cases` is
-    given, only those cases are judged.
+    given, only those cases are judged. `diagnose` gets the results at the end, and returns those
+    that it has added a diagnosis or a remark to.
     """
     problem = session.problem if cases is None else session.problem._replace(cases=cases)
     invalid_inputs = InvalidInputs(session, {} if validations is None else validations)
@@ -38,6 +40,8 @@ def judge_problem(
     interrupted = False
     try:
         judging.run_all(on_result)
+        for result in diagnose(judging.on_valid_inputs()) if diagnose else ():
+            session.results.add(result, RunMode(fast, keep))
     except KeyboardInterrupt:
         interrupted = True
     finally:
@@ -124,6 +128,16 @@ class _Judging:
         if solution.expectation.expects(case.name, Verdict.WA):
             return run
         return run._replace(grader=session.grader._replace(suggests_checker=True))
+
+    def on_valid_inputs(self) -> list[Result]:
+        """Return the results to report, as they are stored, except those that became JE."""
+        stored = (
+            self._store.get(solution, result.case, self._mode)
+            for solution in self._problem.solutions
+            for result in self.results_of(solution)
+            if result.verdict is not Verdict.JE
+        )
+        return list(filter(None, stored))
 
     def _last_index(self, solution: Solution) -> int:
         """Return the index of the case at which `first_failure` stops this solution.

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from judge.files.shown_paths import problem_folder, with_shown_locations, with_shown_paths
 from judge.model.errors import JudgeError
-from judge.model.problem import WarningNote
+from judge.model.problem import QuotingNote, WarningNote
 from judge.output.text import printable
 
 _MIN_WIDTH = 40
@@ -48,6 +48,9 @@ def note(message: str) -> None:
     """Print a note or a warning to stderr."""
     kind = "warning" if isinstance(message, WarningNote) else "note"
     _print_to_stderr(f"{kind}: {with_shown_paths(message, problem_folder())}")
+    # These lines get no prefix, so that an editor can recognize a file and a line at their start.
+    for line in message.lines if isinstance(message, QuotingNote) else ():
+        _print_to_stderr(line.expandtabs(4), "")
 
 
 def report_error(error: JudgeError | OSError) -> str:

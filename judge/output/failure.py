@@ -13,7 +13,7 @@ from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.diff import side_by_side
 from judge.output.text import clip_middle, fold, printable, width_of
-from judge.output.view import DIM, GREEN, View
+from judge.output.view import BOLD, DIM, GREEN, View
 
 _STDERR_LINES, _VERBOSE_STDERR_LINES = 10, 30
 _MAX_ROWS_PER_DETAIL_LINE = 3
@@ -84,6 +84,7 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     title = view.wrap(f"{result.verdict} {result.solution.name}{where}")
     lines = [
         view.paint_verdict(result.verdict, result.verdict) + title.removeprefix(result.verdict),
+        *diagnosis_lines(result, view),
         *(view.wrap(line.expandtabs(4), "  ") for line in _message_lines(result)),
     ]
     if result.difference:
@@ -95,6 +96,21 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     if command := view.rerun(result):
         lines.append(f"  {view.paint('rerun:', DIM)} {command}")
     return "\n".join(lines)
+
+
+def diagnosis_lines(result: Result, view: View) -> list[str]:
+    """Return the lines that show a result's diagnosis, if it has one.
+
+    The first line is not indented or wrapped, because editors look for `FILE:LINE:` at the start of
+    a line.
+    """
+    if not (diagnosis := result.diagnosis):
+        return []
+    position = f"{view.path(diagnosis.file)}:{diagnosis.line}"
+    return [
+        view.paint(f"{position}: {printable(diagnosis.message)}", BOLD),
+        *(f"  called from {view.path(each.file)}:{each.line}" for each in diagnosis.callers),
+    ]
 
 
 def _own_failures(solution_result: SolutionResult) -> list[Result]:

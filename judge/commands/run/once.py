@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from judge.cli.html_page import HtmlPage, collect_evidence
 from judge.cli.shared_options import view
@@ -10,10 +10,10 @@ from judge.cli.signals import InterruptDelay
 from judge.execution.capabilities import usable_cores
 from judge.judging.expectations import evaluate_results
 from judge.judging.judge_problem import judge_problem
-from judge.judging.session import open_session
+from judge.judging.session import Session, open_session
 from judge.model.problem import Problem
 from judge.model.result import ProblemResult, Result
-from judge.model.verdict import ExitStatus
+from judge.model.verdict import ExitStatus, Verdict
 from judge.output import console
 from judge.output.progress import RunCounter
 from judge.output.status_line import StatusLine
@@ -79,7 +79,10 @@ def _judge(
         with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
-                problem_result = judge(session, on_result, keep=keep, **run_options)
+                diagnose = partial(_diagnose_crashes, session, bool(options.solutions), status)
+                problem_result = judge(
+                    session, on_result, keep=keep, diagnose=diagnose, **run_options
+                )
                 if options.html:
                     from judge.commands.run.page import render
 
@@ -93,6 +96,30 @@ def _judge(
             status=ExitStatus.INTERRUPTED, first_failure=options.first_failure
         )
     return problem_result
+
+
+def _diagnose_crashes(
+    session: Session, are_named: bool, status: StatusLine, results: list[Result]
+) -> list[Result]:
+    """Find the lines of the crashes that the report explains. Return the results that changed.
+
+    `are_named` says whether the user named the solutions. If not, the report gives each must-fail
+    solution only one line.
+    """
+    shown = [each for each in results if are_named or not each.solution.expectation.must_fail]
+    crashes = [
+        each
+        for each in shown
+        if each.verdict in (Verdict.RTE, Verdict.MLE) and each.solution.program.language.build
+    ]
+    if not crashes:
+        return []
+    from judge.judging.diagnose import are_few_solutions, diagnose
+
+    if not are_few_solutions(each.solution for each in shown):
+        return []
+    diagnosed = diagnose(session, crashes, status.show_now)
+    return [new for new, old in zip(diagnosed, crashes, strict=True) if new is not old]
 
 
 @cache

@@ -55,7 +55,13 @@ class UserFiles:
         if not os.path.isabs(printed):
             return self._if_file(self._folder / printed)
         if mirrored := _MIRRORED_PATH.fullmatch(printed):
-            return self._if_file(Path(mirrored[1])) or self._original_of_copy(mirrored[1])
+            original = self._if_file(Path(mirrored[1]))
+            if original and (
+                not self._program.language.build or self._is_in_users_folder(original)
+            ):
+                return original
+            # A build from the cache may have been made from an equal file in another folder.
+            return self._original_of_copy(printed) or original
         if path := self._if_file(Path(printed)):
             return path if self._is_in_users_folder(path) else None
         return self._original_of_copy(printed)

@@ -34,13 +34,16 @@ _BLOCK_BYTES = 4096
 
 
 def cache_key(job: BuildJob, own_files: OwnFiles, toolchain: object) -> str:
-    """Return the cache key of a build. It does not depend on which folder the program is in."""
+    """Return the cache key of a build. A normal build can be used in any folder."""
     program, language = job.program, job.program.language
     words = (*language.build, *language.optional_flags, language.newer_standard)
     command = fill_command(words, job, placeholders(job, Path("FOLDER"), ["SOURCE"], None), ())
     sources = [str(source.relative_to(program.folder)) for source in program.sources]
     variables = [pair for pair in language.environment if pair[1]]
     settings = command.arguments, variables, language.family, toolchain, job.sandboxed
+    # The stack traces of the other builds have the paths of headers, and those must be right.
+    if language.variant != "normal":
+        sources.append(os.path.realpath(program.original or program.path))
     digest = blake2b(ascii((_FORMAT, settings, sources)).encode(), digest_size=20)
     for name, file in own_files.items():
         digest.update(ascii((name, len(file.content))).encode())

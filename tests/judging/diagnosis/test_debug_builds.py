@@ -1,0 +1,138 @@
+"""`--debug`: the errors that it finds, its warnings, and that its cost changes no verdict."""
+
+import json
+
+import pytest
+from crashes import GENERATOR, SOURCE_NAME, by_case, found, line_of, write_bugs
+from support import ADD, JUDGE, linux_only, needs
+
+pytestmark = [pytest.mark.slow, linux_only, needs("g++")]
+# The input has four numbers: the milliseconds and megabytes to use in the debug build, and then in
+# the normal build. A negative time means a wrong output.
+COSTLY = """\
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+int main(void) {
+    int ms, mb;
+    scanf("%d %d", &ms, &mb);
+#ifndef LOCAL
+    scanf("%d %d", &ms, &mb);
+#endif
+    volatile char *memory = malloc((mb << 20) + 1);
+    for (int i = 0; i < mb << 20; i += 4096) memory[i] = 1;
+    while (clock() < ms * (CLOCKS_PER_SEC / 1000)) {}
+    puts(ms < 0 ? "4" : "3");
+}
+"""
+
+
+def test_undefined_behaviour_is_rte_even_if_the_output_is_right(problem):
+    messages = {
+        "overflow": "signed integer overflow",
+        "shift": "shift exponent 40",
+        "index": "attempt to subscript container with out-of-bounds index 3",
+    }
+    write_bugs(problem, *messages, "leak", "return")
+    rows = by_case(problem.report("--debug"))
+    for bug, message in (messages | {"return": "execution reached the end"}).items():
+        assert found(rows[bug]).startswith(f"RTE {SOURCE_NAME}:{line_of(bug)}: {message}")
+    assert (rows["leak"]["verdict"], rows["leak"]["diagnosis"]) == ("AC", None)
+    text = problem.judge("run", "--debug", "--case", "overflow").stdout
+    assert "  | mine\n" in text and "#0" not in text
+    assert "the times and memory are those of debug builds" in text
+    assert text.count("--case overflow --debug") == 1
+
+
+def test_the_normal_build_decides_tle_and_mle(problem):
+    problem.configure("time_limit: 300ms", "memory_limit: 32MB")
+    problem.write("solutions/a.c", COSTLY)
+    verdicts = {
+        "600 0 0 0": "AC",
+        "0 100 0 0": "AC",
+        "0 900 0 0": "AC",
+        "600 0 600 0": "TLE",
+        "0 100 0 100": "MLE",
+        "-1 100 0 0": "WA",
+        "0 100 -1 0": "WA",
+    }
+    for given in verdicts:
+        problem.case(given, f"{given}\n", "3\n")
+    rows = by_case(problem.report("--debug", "--case", "* *"))
+    assert {case: row["verdict"] for case, row in rows.items()} == verdicts
+    assert "the debug build ran out of memory" in rows["0 900 0 0"]["message"]
+
+
+def test_warnings_are_shown_each_time_without_noise(problem):
+    source = """#include <stdio.h>
+        int main(void) {
+            int a, b, unused; unsigned size = 1;
+            scanf("%d %d", &a, &b);
+            if (a & 1 == 0) return 1;
+            if (a < size || a + b >> 1 == 9 && b) return 1;
+            printf("%d\\n", a + b);
+        }"""
+    problem.write("solutions/a.c", source)
+    for _ in range(2):
+        done = problem.judge("run", "--debug", cwd=problem.path / "cases")
+        assert done.returncode == 0 and "has 1 warning for" in done.stderr
+        assert "\n../solutions/a.c:5:" in done.stderr
+
+
+def test_macros_and_helper_programs(problem):
+    problem.configure("time_limit: 20s", "checker: {program: check.c, protocol: kattis}")
+    problem.write("check.c", "#ifdef LOCAL\n#error\n#endif\nint main(void) { return 42; }")
+    both = "#if !(defined LOCAL && defined ONLINE_JUDGE)\nreturn 1;\n#endif"
+    problem.write("solutions/a.c", f"int main(void) {{\n{both}\n}}")
+    problem.write("solutions/b.c", '#ifdef LOCAL\n#include "debug.h"\n#endif\nint main(void) {}')
+    problem.solution(ADD)
+    done = problem.judge("run", "--debug", "--format", "json")
+    a, b, python = json.loads(done.stdout)["results"]
+    assert (a["verdict"], b["verdict"], python["verdict"]) == ("AC", "CE", "AC")
+    assert b["message"].startswith("only the debug build fails")
+    assert "--debug changes nothing for solutions/main.py" in done.stderr
+
+
+def test_without_working_sanitizers(problem):
+    problem.write("solutions/a.c", '#include <stdio.h>\nint main(void) { puts("3"); }')
+    limited = ["sh", "-c", 'ulimit -v 4000000; exec "$@"', "sh", *JUDGE]
+    row = problem.result(None, "--debug", command=limited)
+    assert row["verdict"] == "AC" and "the debug build cannot start here" in row["message"]
+    script = 'case "$*" in *=address*) echo "ld: cannot find -lasan" >&2; exit 1; esac; gcc "$@"'
+    compiler = problem.write("bin/gcc", f"#!/bin/sh\n{script}\n")
+    compiler.chmod(0o755)
+    problem.configure(f"languages: {{c: {{build: '{compiler} -o {{binary}} {{sources}}'}}}}")
+    done = problem.judge("run", "--debug", "--time-limit", "20s")
+    assert done.returncode == 0 and "has no sanitizers" in done.stderr
+
+
+def test_stress_finds_undefined_behaviour(problem):
+    problem.configure("time_limit: 20s", "generator: gen.py", "reference: solutions/right.py")
+    problem.write("gen.py", GENERATOR)
+    problem.solution("print(3)", "right")
+    body = 'volatile int n; scanf("%d", &n); n = n * n; puts("3");'
+    problem.write("solutions/a.c", f"#include <stdio.h>\nint main(void) {{ {body} }}")
+    failure = json.loads(problem.judge("stress", "--debug", "--format", "json").stdout)["failure"]
+    assert found(failure).startswith("RTE solutions/a.c:2: signed integer overflow")
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "message"),
+    [
+        pytest.param(
+            "a.rs",
+            'fn main() {\n let n = std::env::args().count(); print!("{}\\n", 4 + (n - 2)); }',
+            "attempt to subtract with overflow",
+            marks=needs("rustc"),
+        ),
+        pytest.param(
+            "A.java",
+            "class A { public static void main(String[] a) {\n assert a == null; } }",
+            "java.lang.AssertionError",
+            marks=needs("javac"),
+        ),
+    ],
+)
+def test_other_languages(problem, name, source, message):
+    problem.write(f"solutions/{name}", source)
+    assert found(problem.result(None, "--debug")) == f"RTE solutions/{name}:2: {message}"

@@ -1,0 +1,87 @@
+"""The diagnosis of a crash in a language that prints a stack trace."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from crashes import found
+from support import needs
+
+IN_A_LIBRARY = "import json\ndef read():\n    return json.loads('')\nread()"
+
+
+@pytest.mark.parametrize("options", [(), pytest.param(("--fast",), marks=pytest.mark.slow)])
+def test_python_names_the_innermost_line_of_the_user(problem, options):
+    row = problem.result(IN_A_LIBRARY, *options)
+    assert found(row).startswith("RTE solutions/main.py:3: json.decoder.JSONDecodeError: Expecting")
+
+
+def test_the_line_starts_with_a_path_from_the_current_folder(problem):
+    problem.solution("\n1 / 0", "my é")
+    done = problem.judge("run", cwd=problem.path / "cases")
+    assert "\n../solutions/my é.py:2: ZeroDivisionError: division by zero\n" in done.stdout
+
+
+@pytest.mark.slow
+def test_every_format_shows_the_diagnosis(problem):
+    problem.solution("[][1]")
+    line = "\nsolutions/main.py:1: IndexError: list index out of range\n"
+    assert line in problem.judge("run", "--format", "markdown").stdout
+    junit = ElementTree.fromstring(problem.judge("run", "--format", "junit").stdout)
+    assert line in junit.find(".//failure").text
+
+
+@pytest.mark.slow
+def test_other_python_failures(problem):
+    problem.write("solutions/folder/main.py", "import part\npart.go()\n")
+    problem.write("solutions/folder/part.py", "def go():\n    go()\n")
+    problem.solution("import threading\nthreading.Thread(target=lambda: 1 / 0).start()", "thread")
+    handled = "import traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc()\nprint(4)"
+    problem.solution(handled, "wrong")
+    problem.solution("\nprint(3", "syntax")
+    folder, syntax, thread, wrong = json.loads(problem.judge("run", "--format=json").stdout)[
+        "results"
+    ]
+    assert found(folder).startswith("RTE solutions/folder/part.py:2: stack overflow (Recursion")
+    assert found(syntax).startswith("CE solutions/syntax.py:2: SyntaxError")
+    assert found(thread).startswith("WA solutions/thread.py:2: ZeroDivisionError")
+    assert (wrong["verdict"], wrong["diagnosis"]) == ("WA", None)
+
+
+JAVA = """public class Main {
+    static int first = new java.util.ArrayList<Integer>().get(0);
+    public static void main(String[] arguments) {}
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "source", "message"),
+    [
+        pytest.param("a b.java", JAVA, "java.lang.IndexOutOfBounds", marks=needs("javac")),
+        pytest.param("a b.pypy", "\n[][0]", "IndexError", marks=needs("pypy3")),
+        pytest.param("a b.mjs", "\nJSON.parse('');", "SyntaxError", marks=needs("node")),
+        pytest.param(
+            "a b.go",
+            "package main\nfunc main() { var a []int; a[1] = 1 }",
+            "panic: runtime error: index out of range",
+            marks=needs("go"),
+        ),
+        pytest.param(
+            "a b.rs",
+            'fn main() {\n let v = vec![0; std::env::args().count()]; print!("{}", v[5]); }',
+            "index out of bounds",
+            marks=needs("rustc"),
+        ),
+        pytest.param(
+            "in library.rs",
+            "fn main() {\n let v = vec![0u64; usize::MAX / std::env::args().count()];\n"
+            'print!("{}", v[0]); }',
+            "capacity overflow",
+            marks=needs("rustc"),
+        ),
+    ],
+)
+def test_other_languages(problem, name, source, message):
+    problem.write(f"solutions/{name}", source)
+    assert found(problem.result()).startswith(f"RTE solutions/{name}:2: {message}")
