@@ -110,7 +110,9 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     if execute is _execute and _may_use_other_files(run, run.build, result, execution):
         from judge.judging.file_hints import file_hint
 
-        result = result._replace(file_hint=file_hint(runner, run, execution)).with_file_hint()
+        hint = file_hint(runner, run, execution)
+        result = result._replace(file_hint=hint).with_file_hint()
+        untimed = untimed and untimed._replace(file_hint=hint).with_file_hint()
     if CLOSE_FROM * run.limits.time_s <= execution.time_s < cutoff_s:
         result = result._replace(close_to_limit=True)
     return Attempt(run, result, untimed)

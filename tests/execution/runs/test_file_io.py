@@ -154,6 +154,15 @@ def test_freopen_is_told_the_option_and_then_passes(problem):
     assert problem.result(None, *message.split("`")[-2].split())["verdict"] == "AC"
 
 
+@slow
+@pytest.mark.only("fresh")
+@needs("gcc")
+def test_debug_build_is_told_the_option_and_gets_the_files(problem):
+    problem.write("solutions/sum.c", FREOPEN.replace("int a, b;", "int a = 0, b = 0;"))
+    assert "`--file-io sum`" in problem.result(None, "--debug")["message"]
+    assert problem.result(None, "--debug", "--file-io=sum")["verdict"] == "AC"
+
+
 def test_python_is_told_the_option(problem):
     assert problem.result(READ + WRITE)["message"].endswith(
         "it tried to read sum.in; if the problem uses files, add `--file-io sum`"
