@@ -27,7 +27,7 @@ _SIGNAL_CHECK_S = 0.1
 
 _DESCRIPTION = """\
 Receive problems from the Competitive Companion browser extension, until Ctrl-C.
-Open a problem or a contest in your browser, and click the extension's green plus.
+Open a problem or a contest, and click the extension's green plus.
 Each problem gets a folder with its limits, its samples and your template.
 Your solutions, cases and settings are never overwritten."""
 _EXAMPLES = """\

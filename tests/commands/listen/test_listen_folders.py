@@ -4,25 +4,15 @@ import os
 import re
 import resource
 import shutil
+import subprocess
 
 import pytest
 from listening import contents, listening, payload
-from support import ADD, MB, Folder, needs
+from support import ADD, MB, needs
 
 from judge.commands.listen.naming import short_name
 from judge.commands.listen.payload import read_payload
 from judge.formats.load import Selection, load_problem
-
-
-@pytest.fixture
-def contest(tmp_path):
-    return Folder(tmp_path / "contest")
-
-
-@pytest.fixture
-def listener(contest):
-    with listening(contest) as started:
-        yield started
 
 
 def load(folder):
@@ -263,7 +253,8 @@ def test_a_template_that_disappears_does_not_lose_the_problem(contest):
 @needs("g++")
 def test_the_default_template_compiles(contest, listener):
     listener.send(payload())
-    assert [each["verdict"] for each in contest.report("-C", "A")["results"]] == ["WA", "WA"]
+    command = ["g++", "-fsyntax-only", "-Wall", "-Werror", contest.path / "A/solutions/A.cpp"]
+    assert subprocess.run(command).returncode == 0
 
 
 @pytest.mark.slow

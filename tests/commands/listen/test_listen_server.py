@@ -9,22 +9,11 @@ from pathlib import Path
 
 import pytest
 from listening import HEADERS, listening, payload
-from support import JUDGE, MB, PATIENCE_S, Folder, linux_only, needs
+from support import JUDGE, MB, PATIENCE_S, linux_only, needs
 
 from judge.files.atomic_write import locked_folder
 
 JSON = {"Content-Type": "application/json"}
-
-
-@pytest.fixture
-def contest(tmp_path):
-    return Folder(tmp_path / "contest")
-
-
-@pytest.fixture
-def listener(contest):
-    with listening(contest) as started:
-        yield started
 
 
 def has_ipv6():
