@@ -69,7 +69,8 @@ def line_editing_off() -> Iterator[bytes]:
     direct[_SPECIAL_KEYS][termios.VMIN], direct[_SPECIAL_KEYS][termios.VTIME] = 1, 0
 
     def switch(*_: object) -> None:
-        termios.tcsetattr(0, termios.TCSANOW, direct)
+        if not is_background_job():
+            termios.tcsetattr(0, termios.TCSANOW, direct)
 
     # After Ctrl-Z and `fg`, the terminal has the shell's settings, so switch it again.
     handler = signal.signal(signal.SIGCONT, switch)
@@ -81,8 +82,17 @@ def line_editing_off() -> Iterator[bytes]:
         # In a pipeline, a program such as `less` may have set the terminal before us, and restored
         # it since. Our `usual` settings are then those of that program, and must not come back.
         with log.ignoring("cannot restore the terminal", termios.error):
-            if not termios.tcgetattr(0)[_LOCAL_MODES] & termios.ICANON:
+            if not (is_background_job() or termios.tcgetattr(0)[_LOCAL_MODES] & termios.ICANON):
                 termios.tcsetattr(0, termios.TCSANOW, usual)
+
+
+def is_background_job() -> bool:
+    """Return whether the system would stop the judge for using the terminal, as after `&`."""
+    try:
+        return os.tcgetpgrp(0) != os.getpgrp()
+    except OSError:
+        # The terminal is not the one that controls the judge, so job control does not apply.
+        return False
 
 
 def _typed_ahead() -> bytes:

@@ -135,18 +135,24 @@ class FileCopies:
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 
     def run_with(
-        self, stdin: Path, arguments: Sequence[Path], run: Callable[[RunPaths], Outcome]
+        self,
+        stdin: Path,
+        arguments: Sequence[Path],
+        run: Callable[[RunPaths], Outcome],
+        *,
+        may_repeat: bool = True,
     ) -> Outcome:
         """Call `run` with the paths of copies of `stdin` and of the files in `arguments`.
 
-        Raises ChangedFile if the program changes its copy of a file in `arguments`.
+        Raises ChangedFile if the program changes its copy of a file in `arguments`. Without
+        `may_repeat`, the run shares no copy with other runs, and so is never repeated.
         """
         if not arguments and _can_seal() and _is_small_file(stdin):
             # This is the usual kind of run. Let the launcher make the copy, because launchers work
             # in parallel and the judge's threads do not.
             return run(RunPaths(str(stdin), {}, seal_stdin=True))
         with log.ignoring("a shared copy of a file was changed", _SharedCopyChanged):
-            return self._run(stdin, arguments, run, share=True)
+            return self._run(stdin, arguments, run, share=may_repeat)
         # Any run that shared the copy may have changed it, so repeat this run with a private copy.
         return self._run(stdin, arguments, run, share=False)
 

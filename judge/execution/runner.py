@@ -105,6 +105,7 @@ class Runner:
             Path(os.devnull) if command.file_io.input or is_piped else stdin,
             command.read_files,
             lambda paths: self._execute(spec, stdin, paths, forked, list_files, live),
+            may_repeat=live is None,
         )
 
     def _execute(
@@ -130,6 +131,7 @@ class Runner:
             request["live"] = {
                 "links": [os.fsencode(live.stdout), os.fsencode(live.stderr)],
                 "terminal": live.terminal,
+                "uses_pty": live.uses_pty,
                 "piped_copy": os.fsencode(stdin) if pipes else None,
             }
         if forked:
@@ -281,14 +283,14 @@ class Runner:
         Paths in a traceback are changed to name the user's files instead of their copies.
         """
         if SOURCE_COPY_PREFIX.encode() in reply["stderr_tail"]:
-            copies = os.fsencode(self.source_copies_pattern())
+            copies = os.fsencode(self._source_copies_pattern())
             reply["stderr_tail"] = re.sub(copies, b"", reply["stderr_tail"])
         execution = Execution(**reply)
         if command_log:
             command_log.ended(execution)
         return execution
 
-    def source_copies_pattern(self) -> str:
+    def _source_copies_pattern(self) -> str:
         """Return a regular expression for the temporary folders that hold copies of sources.
 
         Removing the match from the path of a copy gives the path of the user's file.
@@ -304,7 +306,7 @@ class Runner:
         from judge.execution.command_log import CommandLog
 
         command_log = CommandLog()
-        command_log.started(command, stdin, self.source_copies_pattern())
+        command_log.started(command, stdin, self._source_copies_pattern())
         if "sandbox" in request:
             command_log.sandboxed(request["arguments"])
         return command_log

@@ -65,7 +65,7 @@ class Command(NamedTuple):
         return self._replace(sandbox_access=access._replace(reads=(*access.reads, folder)))
 
 
-# Which of a program's streams go to a terminal: none, stdout, or both stdout and stderr.
+# Which of a program's streams the user sees on a terminal: none, stdout, or both stdout and stderr.
 TerminalUse = Literal["none", "stdout", "both"]
 
 
@@ -80,6 +80,9 @@ class LiveStreams(NamedTuple):
     stdin_pipe: int | None = None
     # With "both", all the text goes to the file `stderr`, in the order in which it was printed.
     terminal: TerminalUse = "none"
+    # Whether the program itself gets a terminal (a pty) for those streams, and not a pipe. Most
+    # runtimes then print each line at once.
+    uses_pty: bool = False
 
 
 class Execution(NamedTuple):

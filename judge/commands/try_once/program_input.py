@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import log
-from judge.cli.paste import line_editing_off, typed_lines
+from judge.cli.paste import is_background_job, line_editing_off, typed_lines
 from judge.commands.try_once.program_output import write_all
 from judge.execution.pool import start_thread
 from judge.files.chunks import CHUNK_BYTES, read_chunks
@@ -67,7 +67,7 @@ def open_source(path: Path | None) -> Iterator[Source]:
                 return
     if not os.isatty(0):
         yield Source(0, "stdin")
-    elif _is_background_job():
+    elif is_background_job():
         console.note("the input is empty, because a background job cannot read the keyboard")
         with open(os.devnull, "rb") as file:
             yield Source(file.fileno(), "stdin")
@@ -76,7 +76,8 @@ def open_source(path: Path | None) -> Iterator[Source]:
             try:
                 yield Source(0, "the typed input", keys)
             finally:
-                _discard_rest_of_paste()
+                if not is_background_job():
+                    _discard_rest_of_paste()
 
 
 @contextmanager
@@ -168,27 +169,18 @@ class _Feeder(ExitStack):
                     file.write(chunk)
                     file.flush()
                     rest = memoryview(chunk)
-                    while rest:
-                        if select.select([self._stopped], [pipe], [])[0]:
-                            return
+                    while rest and not select.select([self._stopped], [pipe], [])[0]:
                         rest = rest[os.write(pipe, rest) :]
         except (JudgeError, OSError) as error:
-            self._error = error
+            # Stopping may cut a UTF-16 character in half, which is not an error in the input.
+            if not select.select([self._stopped], [], [], 0)[0]:
+                self._error = error
         finally:
             os.close(pipe)
 
     def _raise_any_error(self) -> None:
         if self._error:
             raise self._error
-
-
-def _is_background_job() -> bool:
-    """Return whether the system would stop the judge for using the terminal, as after `&`."""
-    try:
-        return os.tcgetpgrp(0) != os.getpgrp()
-    except OSError:
-        # The terminal is not the one that controls the judge, so job control does not apply.
-        return False
 
 
 def _discard_rest_of_paste() -> None:

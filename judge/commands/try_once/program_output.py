@@ -1,27 +1,24 @@
 """Copy what the program prints to the judge's own stdout and stderr, while the program runs.
 
-The program writes to files, and a thread reads them as they grow. So a slow reader, such as `less`,
-never blocks the program, and does not change its time.
+The program writes to files, and the judge reads them as they grow. So a slow reader, such as
+`less`, never blocks the program, and does not change its time.
 """
 
 import os
-import re
 import select
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
 from judge.execution.pool import start_thread
 from judge.files.chunks import CHUNK_BYTES
 from judge.model.errors import JudgeError
+from judge.model.result import Result
 from judge.output.terminal_filter import TerminalFilter
 
 STDOUT, STDERR = 1, 2
 _POLL_S = 0.01
-# After Ctrl-C, the judge waits only this long for a write that a slow reader has blocked.
-_INTERRUPTED_WAIT_S = 0.5
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -64,6 +61,10 @@ class Destination:
         try:
             if not self._is_closed:
                 write_all(self._descriptor, data)
+        except KeyboardInterrupt:
+            # If a slow reader has blocked this write, it would block `finish` too.
+            self._is_closed = not self._filter
+            raise
         except OSError as error:
             self._is_closed = True
             # A reader such as `head` may exit early. That must not change the exit status.
@@ -74,11 +75,13 @@ class Destination:
 class GrowingFile:
     """A file that the program writes to, and the place that its content is copied to."""
 
-    def __init__(self, path: Path, destination: Destination, removed: bytes | None = None) -> None:
-        """`removed` is a regular expression for text that is left out of the copy."""
-        self.destination = destination
+    def __init__(
+        self, path: Path, destination: Destination, rewrite: Callable[[bytes], bytes] = bytes
+    ) -> None:
+        """`rewrite` is applied to each chunk before it is copied."""
         self._path = path
-        self._removed = removed
+        self._destination = destination
+        self._rewrite = rewrite
         self._file: BinaryIO | None = None
 
     def copy_more(self) -> bool:
@@ -87,49 +90,45 @@ class GrowingFile:
             return False
         self._file = self._file or self._path.open("rb", buffering=0)
         chunk = self._file.read(CHUNK_BYTES)
-        # Keep lines whole if possible, so that `removed` matches, and so that `2>&1` does not mix
-        # the two streams in the middle of a line.
+        # Keep lines whole if possible, so that `rewrite` sees whole paths, and so that `2>&1` does
+        # not mix the two streams in the middle of a line.
         if len(chunk) == CHUNK_BYTES and (end := chunk.rfind(b"\n") + 1):
             self._file.seek(end - len(chunk), os.SEEK_CUR)
             chunk = chunk[:end]
-        self.destination.write(re.sub(self._removed, b"", chunk) if self._removed else chunk)
+        self._destination.write(self._rewrite(chunk))
         return bool(chunk)
 
     def close(self) -> None:
         if self._file:
             self._file.close()
+        self._destination.finish()
 
 
-@contextmanager
-def copying(files: Sequence[GrowingFile]) -> Iterator[None]:
-    """Copy the files while the `with` block runs, and copy the rest of them when it ends."""
-    ended = threading.Event()
+def run_while_copying(run: Callable[[], Result], files: Sequence[GrowingFile]) -> Result:
+    """Call `run` on another thread, copy the files until it has ended, and return its result.
 
-    def copy_some() -> bool:
-        had_more = [each.copy_more() for each in files]
-        return any(had_more)
+    The copying is done by the main thread, because Python handles signals only there. So Ctrl-C
+    also stops a write that a slow reader has blocked.
+    """
+    outcomes: list[Result | Exception] = []
 
-    errors: list[Exception] = []
-
-    def copy_until_ended() -> None:
+    def run_and_record() -> None:
         try:
-            while not ended.wait(0 if copy_some() else _POLL_S):
-                pass
-        except (JudgeError, OSError) as error:
-            errors.append(error)
+            outcomes.append(run())
+        except Exception as error:
+            outcomes.append(error)
 
-    thread = start_thread(copy_until_ended)
-    try:
-        yield
-        ended.set()
-        thread.join()
-        if errors:
-            raise errors[0]
-        while copy_some():
-            pass
-    finally:
-        ended.set()
-        thread.join(_INTERRUPTED_WAIT_S)
-        for each in files if not thread.is_alive() else ():
-            each.close()
-            each.destination.finish()
+    thread = start_thread(run_and_record)
+    with ExitStack() as cleanup:
+        for each in files:
+            cleanup.callback(each.close)
+        while True:
+            has_ended = not thread.is_alive()
+            had_more = [each.copy_more() for each in files]
+            if not any(had_more):
+                if has_ended:
+                    break
+                thread.join(_POLL_S)
+    if isinstance(outcome := outcomes[0], Exception):
+        raise outcome
+    return outcome

@@ -46,7 +46,7 @@ def report_run(session: Session, result: Result) -> ExitStatus:
     figures = f"time {duration(result.time_s)}, memory {size(result.memory_bytes)}"
     # Nothing is checked, so WA only means that the program left no output file.
     if result.verdict not in (Verdict.AC, Verdict.WA):
-        _print(f"judge: {result.verdict}: {_message(result)} ({figures})")
+        _print(f"judge: {result.verdict}: {_message(result)}; {figures}")
         return ExitStatus.FAILED
     if result.verdict is Verdict.WA:
         console.note(WarningNote(result.message))

@@ -1,58 +1,93 @@
 """Run the program once, with its input and output connected to the user."""
 
 import os
+import re
+from functools import partial
 from pathlib import Path
 
 from judge.commands.try_once.program_input import Source, connect
-from judge.commands.try_once.program_output import STDERR, STDOUT, Destination, GrowingFile, copying
-from judge.execution.runner import Runner
+from judge.commands.try_once.program_output import (
+    STDERR,
+    STDOUT,
+    Destination,
+    GrowingFile,
+    run_while_copying,
+)
 from judge.files.chunks import read_chunks
 from judge.judging.attempt import attempt
+from judge.judging.diagnosis.user_files import UserFiles
 from judge.judging.session import Session
 from judge.model.execution import LiveStreams, TerminalUse
 from judge.model.problem import Solution
+from judge.model.program import SOURCE_COPY_PREFIX
 from judge.model.result import Result
 from judge.output import console
+
+# Printing each line at once can take longer than all the rest of a program's work. So it is used
+# only for a small input. With a large input, the user probably wants to know the real time.
+_SMALL_INPUT_BYTES = 16 * 1024
+# If a program prints this much line by line, its time is noticeably longer.
+_MUCH_OUTPUT_BYTES = 100 * 1024
 
 
 def run_once(session: Session, solution: Solution, source: Source) -> Result:
     """Run a built solution, and pass on all that it prints. A normal end gets the verdict AC."""
-    runner: Runner = session.pool.call(lambda runner: runner)
-    output_name = session.problem.file_io.output
+    pool, problem = session.pool, session.problem
+    runner = pool.call(lambda runner: runner)
+    output_name = problem.file_io.output
     stdout, stderr = Destination(STDOUT), Destination(STDERR)
     with connect(source, session) as given:
-        live = LiveStreams(
-            runner.new_path(), runner.new_path(), given.pipe, _terminal_use(bool(output_name))
-        )
+        terminal = _terminal_use(STDERR if output_name else STDOUT)
+        # A terminal would give a program in the sandbox much more of the kernel to use.
+        uses_pty = terminal != "none" and not problem.sandbox
+        uses_pty &= given.file.stat().st_size <= _SMALL_INPUT_BYTES
+        live = LiveStreams(runner.new_path(), runner.new_path(), given.pipe, terminal, uses_pty)
         files = (
             # With an output file, the judge's stdout is only for the content of that file.
             GrowingFile(live.stdout, stderr if output_name else stdout),
-            # A stack trace must name the user's files, and not the copies that were run.
-            GrowingFile(live.stderr, stderr, os.fsencode(runner.source_copies_pattern())),
+            GrowingFile(live.stderr, stderr, partial(_with_user_paths, session, solution)),
         )
-        case = session.problem.make_case(source.label, given.file, Path(os.devnull))
+        case = problem.make_case(source.label, given.file, Path(os.devnull))
         run = session.plan(solution, case)._replace(grader=None, live=live)
-        with copying(files):
-            result = session.pool.call(attempt, run).result
-    if output_name and result.execution and not result.execution.output_file_error:
-        if live.stdout.stat().st_size or (live.terminal and live.stderr.stat().st_size):
-            console.note(
-                f"the text above is not in {output_name}, so `judge run` does not check it"
-            )
+        result = run_while_copying(lambda: pool.call(attempt, run).result, files)
+    if not result.execution:
+        return result
+    printed_bytes = (live.stderr if terminal == "both" else live.stdout).stat().st_size
+    if output_name and not result.execution.output_file_error:
+        if printed_bytes:
+            console.note(f"the text above is not in {output_name}, so it is not the output")
         try:
             for chunk in read_chunks(runner.stdout_path):
                 stdout.write(chunk)
         finally:
             stdout.finish()
+    elif uses_pty and printed_bytes > _MUCH_OUTPUT_BYTES:
+        console.note("printing to a terminal is slow; to see the real time, add `> /dev/null`")
     return result
 
 
-def _terminal_use(prints_to_stderr: bool) -> TerminalUse:
-    """Return which of the program's streams must be a terminal, because they are shown on one.
+def _terminal_use(stdout_destination: int) -> TerminalUse:
+    """Return which of the program's streams are shown together on a terminal.
 
-    stderr alone never needs to be, because runtimes do not hold it back in a buffer.
+    stderr alone needs no special treatment, because runtimes do not hold it back in a buffer.
     """
-    descriptor = STDERR if prints_to_stderr else STDOUT
-    if not os.isatty(descriptor):
+    if not os.isatty(stdout_destination):
         return "none"
-    return "both" if os.path.sameopenfile(descriptor, STDERR) else "stdout"
+    return "both" if os.path.sameopenfile(stdout_destination, STDERR) else "stdout"
+
+
+def _with_user_paths(session: Session, solution: Solution, stderr: bytes) -> bytes:
+    """Make a stack trace name the user's files, and not the temporary copies that were run."""
+    if b"/judge-" not in stderr:
+        return stderr
+    # A build from the cache names the temporary folder of an earlier command.
+    parent = session.pool.workspace.parent
+    temporary = rf"(?:{re.escape(str(parent.resolve()))}|{re.escape(str(parent))})/judge-\w+"
+    text = re.sub(rf"{temporary}/(?:file-\d+/)?{SOURCE_COPY_PREFIX}\w+", "", os.fsdecode(stderr))
+    files = UserFiles(solution.program, session.pool.workspace)
+
+    def original(copy: re.Match[str]) -> str:
+        name = files.name_of(copy[0])
+        return str(session.problem.root / name) if name else copy[0]
+
+    return os.fsencode(re.sub(rf"{temporary}/[^\s:]+(?=:\d)", original, text))

@@ -63,7 +63,7 @@ def run_live(
 
 
 class _Terminal:
-    """A private terminal (a pty) for the program's output, which the launcher copies to a file.
+    """A private terminal (a pty) or a pipe, whose output the launcher copies to a file.
 
     Most runtimes hold back their output in a buffer, unless they write to a terminal. Then they
     write each line at once, so it is in order with stderr, and is not lost in a crash.
@@ -97,9 +97,8 @@ class _Terminal:
 
 
 def _open_pty(request: Request) -> tuple[int, int] | None:
-    """Return the two ends of a new pty, or None if the program must do without one."""
-    # A terminal would give a program in the sandbox much more of the kernel to use.
-    if "sandbox" in request:
+    """Return the two ends of a new pty, or None if the program must get a pipe instead."""
+    if not request["live"]["uses_pty"]:
         return None
     try:
         reader, writer = os.openpty()
@@ -147,7 +146,7 @@ class _LiveIdleClock(IdleClock):
         pass
 
     def _may_be_waiting_for_input(self, processes: list[Process]) -> bool:
-        """Return whether more input can come, unless the program is clearly sleeping on a timer."""
+        """Return whether more input can come, and the program is not just sleeping on a timer."""
         if self._stdin_pipe is None:
             return False
         poll = select.poll()

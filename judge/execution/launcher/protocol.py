@@ -45,8 +45,9 @@ if TYPE_CHECKING:
 
         # The second names that the stdout file and the stderr file must get.
         links: list[bytes]
-        # Which streams go to a terminal: "none", "stdout" or "both".
+        # See the fields of the same names in `LiveStreams`, in model/execution.py.
         terminal: str
+        uses_pty: bool
         # If this is not None, one pipe descriptor follows the request, and replaces stdin. The
         # value is the path of a file that gets a copy of all that goes into the pipe.
         piped_copy: bytes | None

@@ -60,7 +60,7 @@ def test_failure_keeps_all_output_and_ends_with_the_verdict(problem, ending, ver
     problem.solution(f"{start}\n{ending}")
     status, stdout, stderr = run_try(problem, "main", option)
     assert status == 1 and stdout.startswith(b"out\n") and stderr.startswith(b"e\n" * 10**6)
-    assert re.fullmatch(rf"judge: {verdict}: .* \({FIGURES}\)", last_line(stderr))
+    assert re.fullmatch(rf"judge: {verdict}: .*; {FIGURES}", last_line(stderr))
 
 
 @slow
@@ -145,6 +145,22 @@ def test_compile_error_shows_all_the_messages(problem):
     status, stdout, stderr = run_try(problem, "a")
     assert (status, stdout) == (1, b"") and b"x39" in stderr
     assert last_line(stderr).startswith("judge: CE")
+
+
+@slow
+@needs("gcc")
+def test_crash_names_its_line_and_debug_finds_undefined_behaviour(problem):
+    source = '#include <stdio.h>\nint main() { int n; volatile int *p = 0; scanf("%d", &n);\n'
+    problem.write(
+        "solutions/a.c",
+        source + 'puts("once"); fflush(0);\nif (n == 1) *p = 1;\nprintf("%d", n * n); }',
+    )
+    status, stdout, stderr = run_try(problem, "a", given=b"1")
+    assert (status, stdout) == (1, b"once\n") and b"solutions/a.c:4: " in stderr
+    assert run_try(problem, "a", given=b"100000")[0] == 0
+    status, _, stderr = run_try(problem, "a", "--debug", given=b"100000")
+    assert status == 1 and b"solutions/a.c:5: " in stderr
+    assert b"/sources-" not in stderr
 
 
 @slow

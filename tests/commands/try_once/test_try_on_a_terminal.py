@@ -82,8 +82,17 @@ def test_lines_are_in_order_and_survive_a_crash(problem, terminal):
     terminal.start()
     assert terminal.finish() == 1
     lines = b"".join(b"%d\n" % n for n in range(500))
-    end = b"\x1b[31mred\\x1b[2J\n\x1b[0mjudge: RTE: killed by SIGABRT ("
+    end = b"\x1b[31mred\\x1b[2J\n\x1b[0mjudge: RTE: killed by SIGABRT"
     assert lines + end in terminal.screen
+
+
+@slow
+@pytest.mark.parametrize(("size", "is_terminal"), [(100, True), (100_000, False)])
+def test_only_a_small_input_is_printed_line_by_line(problem, terminal, size, is_terminal):
+    problem.solution("import os; print('x' * 200_000, os.isatty(1))")
+    terminal.start("--input", problem.write("given", "1" * size))
+    assert terminal.finish() == 0 and f"x {is_terminal}\n".encode() in terminal.screen
+    assert (b"to see the real time" in terminal.screen) == is_terminal
 
 
 @slow
