@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeGuard
 
-from judge import log
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
 from judge.judging.diagnosis.extra_room import with_more_memory, with_more_time
@@ -15,7 +14,7 @@ from judge.judging.diagnosis.user_files import UserFiles
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
 from judge.judging.verdicts import filled_its_stack
-from judge.languages.variants import diagnosis_variant
+from judge.languages.variants import diagnosis_variant, failure_reason
 from judge.model.execution import Limits
 from judge.model.problem import Solution
 from judge.model.program import Build, BuildFailure
@@ -27,8 +26,6 @@ _MAX_SOLUTIONS = 5
 _MAX_RERUNS = 20
 # After the reruns have taken this long, only the first crash of each solution is still repeated.
 _BUDGET_S = 5
-# Sanitizers make stack frames larger. This many times the normal stack is enough for them.
-_LARGE_STACK_FACTOR = 4
 
 
 def are_few_solutions(solutions: Iterable[Solution]) -> bool:
@@ -105,17 +102,17 @@ def _examined(runner: Runner, session: Session, result: Result, build: Build) ->
     """Repeat one run. Return its result with a diagnosis, or with a remark on why there is none."""
     result = result._replace(was_examined=True)
     if isinstance(build, BuildFailure):
-        log.debug(f"the diagnosis build of {result.solution.name} failed: {build.message}")
-        return result.with_remark("no line was found, because the build with sanitizers failed")
+        remark = "no line was found, because the build with sanitizers failed"
+        return result.with_remark(f"{remark}: {failure_reason(build)}")
     run = session.plan_build(result.solution, result.case, build)
     # Only an interactor is needed, because the output is not judged again.
     run = with_more_time(run if session.problem.interactor else run._replace(grader=None))
-    found = _repeat(runner, with_more_memory(run, 1))
+    found = _repeat(runner, with_more_memory(run))
     if result.verdict is Verdict.MLE:
         return result._replace(diagnosis=found) if _is_stack_overflow(found) else result
     if _is_stack_overflow(found):
         # Deep recursion may overflow only because of the sanitizers, before the real crash.
-        deeper = _repeat(runner, with_more_memory(run, _LARGE_STACK_FACTOR))
+        deeper = _repeat(runner, with_more_memory(run, large_stack=True))
         found = deeper if isinstance(deeper, Diagnosis) else found
     if isinstance(found, Diagnosis):
         return result._replace(diagnosis=found)

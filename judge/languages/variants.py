@@ -6,15 +6,21 @@ languages.yaml.
 """
 
 import os
+import re
 
 from judge.languages.building.compilers import compiler_of
 from judge.languages.table import BUILT_IN
-from judge.model.program import Language, Program
+from judge.model.program import BuildFailure, Language, Program
 
 # AddressSanitizer cannot be linked statically, and `-s` would remove the line numbers.
 _CONFLICTING_FLAGS = ("-static", "--static", "-static-pie", "-s", "-Wl,-s")
 # The built-in language whose flags each kind of compiler understands.
 _LANGUAGE_OF_COMPILER = {"c": "cpp", "rust": "rust"}
+# How GCC and clang say that a sanitizer's library is missing, or that they have no sanitizers.
+_NO_SANITIZERS = rb"(?:-l|lib)(?:a|ub)san|libclang_rt\.|-fsanitize"
+# A `static const` member with no definition links only if the optimizer removes each use of its
+# address, as in `min(x, MOD)`. With sanitizers, it does not.
+_UNDEFINED_MEMBER = rb"undefined reference to `(\w[^'\n]*::\w+)'"
 
 
 def diagnosis_variant(program: Program) -> Program | None:
@@ -38,6 +44,21 @@ def debug_variant(program: Program, *, sanitizers: bool = True) -> Program | Non
     else:
         return None
     return program._replace(language=language._replace(variant="debug"))
+
+
+def lacks_sanitizers(failure: BuildFailure) -> bool:
+    """Return whether a build failed because the compiler's sanitizers are not installed."""
+    return re.search(_NO_SANITIZERS, failure.compiler_output) is not None
+
+
+def failure_reason(failure: BuildFailure) -> str:
+    """Say why one of the special builds failed, although the normal build did not."""
+    if lacks_sanitizers(failure):
+        return "the compiler's sanitizers are not installed"
+    if member := re.search(_UNDEFINED_MEMBER, failure.compiler_output):
+        name = member[1].decode(errors="replace")
+        return f"{name} has no definition; if it is `static const`, write `static constexpr`"
+    return failure.message
 
 
 def _flags_source(language: Language) -> Language | None:

@@ -81,10 +81,12 @@ def _suite(
     problem_result: ProblemResult, solution_result: SolutionResult, explain_run: Explain
 ) -> Element:
     suite = Element("testsuite", name=printable(solution_result.solution.name))
-    if problem_result.fast:
-        SubElement(
-            SubElement(suite, "properties"), "property", name="fast", value=summary.FAST_REMARK
-        )
+    remarks = {"fast": summary.FAST_REMARK} if problem_result.fast else {}
+    remarks |= {"debug": summary.DEBUG_REMARK} if problem_result.problem.debug else {}
+    if remarks:
+        properties = SubElement(suite, "properties")
+        for name, remark in remarks.items():
+            SubElement(properties, "property", name=name, value=remark)
     if solution_result.has_special_expectation:
         _add_expectation(suite, solution_result, explain_run)
         return suite

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from judge.files.shown_paths import shown_path
 from judge.judging.diagnosis.user_files import UserFiles
 from judge.languages.building.commands import BINARY_NAME, WARNINGS_NAME
-from judge.languages.variants import debug_variant
+from judge.languages.variants import debug_variant, failure_reason, lacks_sanitizers
 from judge.model.execution import Command
 from judge.model.problem import QuotingNote
 from judge.model.program import Build, BuildFailure, Program
@@ -17,8 +17,6 @@ from judge.model.quantities import count, short_list
 
 _MAX_WARNINGS = 10
 _MAX_LINES_PER_WARNING = 8
-# How GCC and clang say that a sanitizer's library is missing, or that they have no sanitizers.
-_NO_SANITIZERS = rb"(?:-l|lib)(?:a|ub)san|libclang_rt\.|-fsanitize"
 _POSITION = r"(.+?)(:\d+(?::\d+)?: (?:warning|note): .*)"
 # Correct contest code is full of these warnings. Their flags also find real mistakes, such as
 # `a & 1 == 0`, or exist only for C++, so they are not turned off in languages.yaml.
@@ -52,7 +50,7 @@ class DebugBuilds(NamedTuple):
         """Return the build to judge, and show its warnings. `program` is the normal version."""
         if isinstance(normal, BuildFailure):
             return normal
-        if isinstance(debug, BuildFailure) and re.search(_NO_SANITIZERS, debug.compiler_output):
+        if isinstance(debug, BuildFailure) and lacks_sanitizers(debug):
             plain = debug_variant(program, sanitizers=False)
             assert plain
             (debug,) = self.build([plain])
@@ -61,7 +59,7 @@ class DebugBuilds(NamedTuple):
                 "installed for its compiler; it may miss undefined behaviour"
             )
         if isinstance(debug, BuildFailure):
-            return debug._replace(message=f"only the debug build fails: {debug.message}")
+            return debug._replace(message=f"only the debug build fails: {failure_reason(debug)}")
         self._show_warnings(program, debug)
         return debug
 

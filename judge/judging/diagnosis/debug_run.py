@@ -5,7 +5,6 @@ cost time and memory. So if the debug build exceeds a limit, the normal build is
 run decides whether the verdict is TLE or MLE.
 """
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -20,10 +19,10 @@ from judge.model.quantities import duration, size
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_STACK_FACTOR = 2
 _STDERR_TAIL_BYTES = 4096
-# Rust says this, with no stack trace.
-_STACK_OVERFLOW_TEXT = rb"has overflowed its stack"
+_RUST_STACK_OVERFLOW, _RUST_BACKTRACE = "has overflowed its stack", "\nstack backtrace:\n"
+_FOUND_AN_ERROR = "the debug build found an error"
+_TOO_SLOW, _OVERFLOWED, _NO_MEMORY = "was too slow", "overflowed its stack", "ran out of memory"
 
 
 class _DebugRun(NamedTuple):
@@ -44,16 +43,20 @@ def attempt_debug(
     """
     assert run.normal_build
     # The first run has the real time limit, so that an endless loop is not waited for much longer.
-    # But a user who watches the output sees only the first run, so that one gets all the time.
-    debug = _run_debug_build(runner, with_more_time(run) if run.live else run, run_once)
+    # But a user who watches the output sees only the first run, so that one gets all the time. It
+    # has the real stack too, because a larger one would hide an overflow from a huge local array.
+    first = with_more_memory(with_more_time(run) if run.live else run)
+    debug = _examined(runner, run_once(first))
     if not (debug.obstacle or _exceeds(debug.result, run.limits)):
         return Attempt(run, debug.result, debug.result)
 
     normal = run_once(run._replace(build=run.normal_build, live=None))._replace(run=run)
-    if normal.result.verdict in (Verdict.TLE, Verdict.MLE, Verdict.JE):
+    both_overflowed = debug.obstacle == _OVERFLOWED and normal.result.verdict is Verdict.RTE
+    if both_overflowed or normal.result.verdict in (Verdict.TLE, Verdict.MLE, Verdict.JE):
         return _from_normal_build(normal, debug.result, "this verdict is from the normal build")
-    if debug.result.verdict is Verdict.TLE and not run.live:
-        debug = _run_debug_build(runner, with_more_time(run), run_once)
+    if debug.obstacle in (_TOO_SLOW, _OVERFLOWED) and not run.live:
+        second = with_more_memory(with_more_time(run), large_stack=True)
+        debug = _examined(runner, run_once(second))
     if debug.obstacle:
         remark = f"the debug build {debug.obstacle}, so this verdict is from the normal build"
         return _from_normal_build(normal, debug.result, remark)
@@ -65,38 +68,42 @@ def attempt_debug(
     return Attempt(run, result, result)
 
 
-def _run_debug_build(
-    runner: Runner, run: PlannedRun, run_once: Callable[[PlannedRun], Attempt]
-) -> _DebugRun:
-    """Run the debug build with extra memory, and read what its checks have found."""
-    attempted = run_once(with_more_memory(run, _STACK_FACTOR))
+def _examined(runner: Runner, attempted: Attempt) -> _DebugRun:
+    """Read what the checks have found in the debug run that `runner` has just finished."""
     result = attempted.untimed or attempted.result
     result = result._replace(close_to_limit=False, was_examined=True)
     if result.verdict is Verdict.TLE:
-        return _DebugRun(result, "was too slow")
+        return _DebugRun(result, _TOO_SLOW)
     if result.verdict is Verdict.MLE:
-        return _DebugRun(result, "ran out of memory")
-    execution = result.execution
-    if result.verdict is not Verdict.RTE or not execution:
+        return _DebugRun(result, _NO_MEMORY)
+    if result.verdict is not Verdict.RTE:
         return _DebugRun(result)
 
     stderr = read_stderr(runner.stderr_path)
-    if finding := find_cause(stderr, UserFiles(run.solution.program, runner.workspace)):
-        message = f"the debug build found an error: {finding.message}"
-        result = result._replace(message=message, diagnosis=finding.diagnosis)
-        if finding.diagnosis:
-            # The diagnosis replaces the long report, which would hide what the program printed.
-            own = stderr[: finding.start].encode(errors="surrogateescape")[-_STDERR_TAIL_BYTES:]
-            result = result._replace(execution=execution._replace(stderr_tail=own))
-        if finding.is_out_of_memory:
-            return _DebugRun(result, "ran out of memory")
+    finding = find_cause(stderr, UserFiles(result.solution.program, runner.workspace))
+    if finding and finding.diagnosis:
+        result = result._replace(message=_FOUND_AN_ERROR, diagnosis=finding.diagnosis)
+        result = _without_report(result, stderr[: finding.start])
+    elif finding:
+        result = result._replace(message=f"{_FOUND_AN_ERROR}: {finding.message}")
+    elif result.diagnosis and _RUST_BACKTRACE in stderr:
+        result = _without_report(result, stderr.partition(_RUST_BACKTRACE)[0])
     elif could_not_start(stderr):
         return _DebugRun(result, "cannot start here (see `ulimit -v`)")
+
+    if finding and finding.is_out_of_memory:
+        return _DebugRun(result, _NO_MEMORY)
     cause = finding or result.diagnosis
-    overflowed = re.search(_STACK_OVERFLOW_TEXT, execution.stderr_tail) or (
-        cause and cause.message.startswith(STACK_OVERFLOW)
-    )
-    return _DebugRun(result, "overflowed its stack" if overflowed else "")
+    if _RUST_STACK_OVERFLOW in stderr or (cause and cause.message.startswith(STACK_OVERFLOW)):
+        return _DebugRun(result, _OVERFLOWED)
+    return _DebugRun(result)
+
+
+def _without_report(result: Result, own_stderr: str) -> Result:
+    """Remove the long report from the result's stderr, where it hides what the program printed."""
+    assert result.execution
+    tail = own_stderr.encode(errors="surrogateescape")[-_STDERR_TAIL_BYTES:]
+    return result._replace(execution=result.execution._replace(stderr_tail=tail))
 
 
 def _exceeds(result: Result, limits: Limits) -> bool:

@@ -11,6 +11,8 @@ _TIME_FACTOR = 10
 _MIN_TIME_S, _MAX_TIME_S = 5, 60
 # AddressSanitizer puts a gap around each allocation, and keeps freed memory for a while.
 _MEMORY_FACTOR, _EXTRA_MEMORY_BYTES = 4, 256 * MB
+# Sanitizers make stack frames larger. This many times the real stack is usually enough for them.
+_LARGE_STACK_FACTOR = 4
 _MIN_STACK_BYTES, _MAX_STACK_BYTES = 8 * MB, 1024 * MB
 # If the system does not allow that size, the program keeps the stack that it has.
 _SET_STACK_THEN_RUN = ("/bin/sh", "-c", 'ulimit -S -s "$0" 2>/dev/null; exec "$@"')
@@ -23,8 +25,8 @@ def with_more_time(run: PlannedRun) -> PlannedRun:
     return run._replace(limits=limits._replace(time_s=max(limits.time_s, stop_s / CUTOFF)))
 
 
-def with_more_memory(run: PlannedRun, stack_factor: int) -> PlannedRun:
-    """Return the run with a higher memory limit, and a stack of `stack_factor` times the real one.
+def with_more_memory(run: PlannedRun, *, large_stack: bool = False) -> PlannedRun:
+    """Return the run with a higher memory limit, and with the real stack or a larger one.
 
     A run's stack is normally as large as its memory limit. Endless recursion would then be stopped
     for memory before the sanitizers could report it, so here the stack is smaller than the limit.
@@ -32,7 +34,8 @@ def with_more_memory(run: PlannedRun, stack_factor: int) -> PlannedRun:
     command, real_bytes = run.build, run.limits.memory_bytes
     assert isinstance(command, Command)
     half_machine_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    stack_bytes = min(stack_factor * max(real_bytes, _MIN_STACK_BYTES), _MAX_STACK_BYTES)
+    stack_bytes = max(real_bytes, _MIN_STACK_BYTES) * (_LARGE_STACK_FACTOR if large_stack else 1)
+    stack_bytes = min(stack_bytes, _MAX_STACK_BYTES)
     wanted_bytes = _MEMORY_FACTOR * real_bytes + _EXTRA_MEMORY_BYTES + stack_bytes
     memory_bytes = max(real_bytes, min(wanted_bytes, half_machine_bytes))
     # If a shell failed to start the program, that would look like a crash of the program.

@@ -16,6 +16,7 @@ _ABORT_TEXT_CHARACTERS = 8192
 # then go on. After an "ERROR" of AddressSanitizer, the program ends.
 _REPORT = re.compile(r"(?::(\d+)(?::\d+)?: runtime error: |==\d+==ERROR: \w+Sanitizer: )(.*)")
 _BANNER = re.compile(r"(?:\w{7,17}Sanitizer:DEADLYSIGNAL\n)?(?:={65}\n)?\Z")
+_CHECKED_CONTAINER_REPORT = re.compile(r"(?s)/\S+:\d+:\nIn function:\n.*\nError: .*")
 _STACK = re.compile(r"(?m)(?:^ +#\d+ 0x.*\n)+")
 # A frame is "#1 0x55aa in FUNCTION FILE:LINE:COLUMN". Both names may have spaces in them.
 _FRAME = re.compile(r"(?m)^ +#\d+ 0x\w+ (.*?):(\d+)(?::\d+)?$")
@@ -52,7 +53,8 @@ _ABORT_REASONS = (
     (r"throwing an instance of '(.*)'\n  what\(\): +(.*)\n\Z", "uncaught exception {}: {}"),
     (r"throwing an instance of '(.*)'\n\Z", "uncaught exception {}"),
     (r"uncaught exception of type (.*)\n\Z", "uncaught exception {}"),
-    # A checked container of GCC's library.
+    # The checked containers and algorithms of GCC's library.
+    (r"\nError: comparison doesn't meet", "the comparison is not strict; use < and not <="),
     (r"(?s)\nError: ((?:(?!\n\n).)*?)\.?\n\nObjects involved", "{}"),
 )
 
@@ -132,6 +134,8 @@ def _findings(stderr: str, files: UserFiles) -> Iterator[Finding]:
             before = stderr[max(0, report.start() - _ABORT_TEXT_CHARACTERS) : report.start()]
             own_text = _BANNER.sub("", before)
             kind, message = _fatal_error(report[2], text, own_text, lines)
+            if kind == "ABRT":
+                own_text = _CHECKED_CONTAINER_REPORT.sub("", own_text)
             start = report.start() - len(before) + len(own_text)
             yield Finding(shortened(message), lines, kind, start)
 

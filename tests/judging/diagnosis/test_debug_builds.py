@@ -63,6 +63,26 @@ def test_the_normal_build_decides_tle_and_mle(problem):
     assert "the debug build ran out of memory" in rows["0 900 0 0"]["message"]
 
 
+def test_the_stack_gives_no_false_verdict(problem):
+    problem.configure("time_limit: 20s", "memory_limit: 32MB")
+    source = """#include <stdio.h>
+        __attribute__((noinline))
+        int huge(int n) { volatile char a[48 << 20]; a[n] = 3; return a[n]; }
+        __attribute__((noinline)) int down(int n) {
+        #ifdef LOCAL
+            volatile char pad[400]; pad[n % 400] = 0;
+        #endif
+            volatile int below = n ? down(n - 1) : 3;
+            return below;
+        }
+        int main(void) { int n; scanf("%d", &n); printf("%d\\n", n == 1 ? huge(n) : down(n)); }"""
+    problem.write("solutions/a.c", source)
+    problem.case("deep", "100000\n", "3\n")
+    huge, deep = problem.report("--debug")["results"]
+    assert found(huge) == "RTE solutions/a.c:3: stack overflow (a huge local array?)"
+    assert deep["verdict"] == "AC" and "normal build is within the limits" in deep["message"]
+
+
 def test_warnings_are_shown_each_time_without_noise(problem):
     source = """#include <stdio.h>
         int main(void) {

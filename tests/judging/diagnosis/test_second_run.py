@@ -124,6 +124,14 @@ def test_a_failed_diagnosis_only_adds_a_remark(problem, when_sanitized, command,
     assert row["message"].startswith("killed by SIGSEGV") and remark in row["message"]
 
 
+def test_a_member_that_links_only_without_sanitizers(problem):
+    source = """struct S { static const int M = 7; };
+        inline const int &least(const int &a, const int &b) { return a < b ? a : b; }
+        int main(int count, char **) { return least(count, S::M); }"""
+    problem.write("solutions/a.cpp", source)
+    assert problem.result()["message"].endswith("write `static constexpr`")
+
+
 def test_an_interrupt_keeps_the_verdicts(problem):
     started = problem.path / "started"
     wait = f'#ifdef __SANITIZE_ADDRESS__\nfclose(fopen("{started}", "w")); sleep(50);\n#endif'
