@@ -21,6 +21,7 @@ _MAX_ROWS_PER_DETAIL_LINE = 3
 # says how to see a failure.
 _MAX_SOLUTIONS_EXPLAINED = 5
 _MAX_ERRORS = 10
+_MAX_COMPILE_ERRORS = 5
 # The start of a line, up to the end of its first `a.cpp:5:3:` or Python's `"a.py", line 5`.
 _UP_TO_LOCATION = r'.{0,300}?(?:\.[A-Za-z][\w+]*(?::\d{1,9}){1,2}[:)]?|", line \d{1,9})'
 # The text after a location gets at least this many columns.
@@ -85,8 +86,11 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     lines = [
         view.paint_verdict(result.verdict, result.verdict) + title.removeprefix(result.verdict),
         *diagnosis_lines(result, view),
-        *(view.wrap(line.expandtabs(4), "  ") for line in _message_lines(result)),
     ]
+    errors = _compile_error_lines(result, view)
+    lines += errors
+    if not (errors and _message_quotes_compiler(result)):
+        lines += (view.wrap(line.expandtabs(4), "  ") for line in _message_lines(result))
     if result.difference:
         lines += side_by_side(result.difference, view)
     lines += _input_lines(result, view)
@@ -111,6 +115,23 @@ def diagnosis_lines(result: Result, view: View) -> list[str]:
         view.paint(f"{position}: {printable(diagnosis.message)}", BOLD),
         *(f"  called from {view.path(each.file)}:{each.line}" for each in diagnosis.callers),
     ]
+
+
+def _compile_error_lines(result: Result, view: View) -> list[str]:
+    """Return a line for each of the compiler's first errors, in the form that editors look for."""
+    if not (result.verdict is Verdict.CE and result.detail):
+        return []
+    from judge.languages.building.compiler_errors import errors_by_position
+
+    errors = [f"{place}: {text}" for place, text in errors_by_position(result.detail.lines).items()]
+    shown = _with_shown_sources(errors[:_MAX_COMPILE_ERRORS], result, view)
+    return [view.paint(printable(line), BOLD) for line in shown]
+
+
+def _message_quotes_compiler(result: Result) -> bool:
+    """Return whether the message only repeats a line of the compiler's output, or its start."""
+    start = result.message.removesuffix("...")
+    return bool(result.detail and any(start in line for line in result.detail.lines))
 
 
 def _own_failures(solution_result: SolutionResult) -> list[Result]:

@@ -24,7 +24,7 @@ def test_a_compile_error_in_a_header(problem):
         ("solutions", "a.cpp", f"../{LONG}io.h"),
     ):
         report = problem.judge("-C", problem.path, cwd=problem.path / here).stdout
-        assert f"\nCE {source}\n  {header}:1:18:" in report
+        assert f"\nCE {source}\n{header}:1:18:" in report
         assert f"| In file included from {source}:1:" in report
         assert f"\n  | {header}:1:18:" in report
     result = problem.result(None, "-C", problem.path, cwd=problem.path.parent)

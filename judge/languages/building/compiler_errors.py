@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from judge.model.quantities import truncate
 
@@ -13,6 +13,7 @@ _ERROR_LINE = (
     rb"(?im)^.*?(?:\berror\b(?:\[\w+\])?:"
     rb"|undefined reference|multiple definition|relocation truncated).*"
 )
+_POSITION = r"([^\s:][^:]*:\d+(?::\d+)?)"
 
 
 def first_errors(output: bytes, renamed: Mapping[str, str]) -> bytes:
@@ -37,3 +38,34 @@ def error_summary(output: bytes) -> str:
     lines = error_lines(output) or [each for each in output.splitlines() if each[:1] != b"#"]
     line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
     return truncate(line, _MAX_SUMMARY_CHARACTERS)
+
+
+def errors_by_position(lines: Iterable[str]) -> dict[str, str]:
+    """Return the first error at each position, such as `{"a.cpp:5:3": "error: expected ';'"}`.
+
+    GCC reports the wrong use of a template, such as `sort` without an `operator<`, in the library's
+    header. Such an error gets the position of the user's line that uses the template.
+    """
+    errors: dict[str, str] = {}
+    template_use = previous = ""
+    for line in lines:
+        position = message = ""
+        if match := re.match(rf"{_POSITION}: +required from here", line):
+            template_use = match[1]
+        elif match := re.match(rf"{_POSITION}: (?:fatal )?error: (.*)", line):
+            position, message = match[1], match[2]
+            # The paths of the files in the problem folder are relative.
+            if os.path.isabs(position):
+                position = template_use or position
+            else:
+                template_use = ""
+        elif match := re.match(r"(\S[^:]*\.go:\d+:\d+): (.*)", line):
+            # go does not write the word "error".
+            position, message = match[1], match[2]
+        elif (match := re.match(rf" *--> {_POSITION}$", line)) and previous.startswith("error"):
+            # rustc writes the position on the line after the message.
+            position, message = match[1], previous.partition(": ")[2]
+        if position:
+            errors.setdefault(position, f"error: {truncate(message, _MAX_SUMMARY_CHARACTERS)}")
+        previous = line
+    return errors
