@@ -99,7 +99,7 @@ class _Values:
 
     def of(self, action: Action, prefix: str) -> list[str]:
         """Return the values for an argument. Its placeholder in `--help` tells what it takes."""
-        if action.dest == "solutions":
+        if action.dest in ("solutions", "file"):
             return [*self._solution_names(), *self.sources(prefix)]
         if action.dest == "case":
             # Outside a problem folder, the cases depend on which source files are judged.

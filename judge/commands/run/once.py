@@ -24,7 +24,7 @@ from judge.output.view import View
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
 _FAST_HAD_NO_EFFECT = (
     "--fast: these times include start-up; it is left out only for Python runs that pass, "
-    "and never in the sandbox or in an interactive problem"
+    "and never with another interpreter, in the sandbox or in an interactive problem"
 )
 
 

@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 import pytest
 from support import ADD, JUDGE, ROOT, needs, wait_until
 
-COMMANDS = sorted(path.parent.name for path in ROOT.glob("judge/commands/*/main.py"))
+FOLDERS = (path.parent.name for path in ROOT.glob("judge/commands/*/main.py"))
+COMMANDS = sorted(name.replace("try_once", "try") for name in FOLDERS)
 SHELLS = {
     "bash": (["--norc", "-i"], 'eval "$(judge completion bash)"'),
     "zsh": (["-f", "-i"], 'eval "$(judge completion zsh)"'),
@@ -79,6 +80,11 @@ def test_every_command_offers_its_options(problem, command):
         ("judge -C 'other folder' run ", ["B.cpp"]),
         ("judge -C missing run ", []),
         ("judge add x --input A", ["A.cpp", "A.in"]),
+        ("judge add A", ["A.cpp"]),
+        ("judge try --debug A", ["A.cpp"]),
+        ("judge try f", ["fast"]),
+        ("judge try A.cpp --input A.i", ["A.in"]),
+        ("judge run --cases-from A.i", ["A.in"]),
         ("judge completion ", ["bash", "zsh", "fish"]),
     ],
 )
