@@ -91,7 +91,11 @@ class Session:
         to_build = (each.program for name, each in new.items() if name not in self._builds)
         programs = self._copies_of(to_build, are_solutions=True)
         helpers = self._copies_of(helpers, are_solutions=False)
-        variants = self._debug_builds().variants(programs) if self.problem.debug else []
+        variants = []
+        if self.problem.debug:
+            # A solution that only gives an answer or a time limit keeps its normal build.
+            selected = {each.name for each in self.problem.solutions}
+            variants = self._debug_builds().variants([p for p in programs if p.name in selected])
         builds = self.build_programs([*variants, *programs], helpers)
         for program, build in zip(programs, builds[len(variants) :], strict=False):
             self._programs[program.name] = program

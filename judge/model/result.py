@@ -84,6 +84,15 @@ class Diagnosis(NamedTuple):
     # The nearest calls that led to this line, if stderr does not already show them.
     callers: tuple[SourceLine, ...] = ()
 
+    def lines(self, shown: Callable[[str], str] = str) -> list[str]:
+        """Return the text for a report. `shown` turns each file into the path to show.
+
+        Do not indent or wrap the first line, because editors look for `FILE:LINE:` at the start of
+        a line.
+        """
+        callers = (f"  called from {shown(each.file)}:{each.line}" for each in self.callers)
+        return [f"{shown(self.file)}:{self.line}: {self.message}", *callers]
+
 
 class InputPreview(NamedTuple):
     """What a report shows of the input of a failed run."""

@@ -85,7 +85,7 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     title = view.wrap(f"{result.verdict} {result.solution.name}{where}")
     lines = [
         view.paint_verdict(result.verdict, result.verdict) + title.removeprefix(result.verdict),
-        *diagnosis_lines(result, view),
+        *_diagnosis_lines(result, view),
     ]
     errors = _compile_error_lines(result, view)
     lines += errors
@@ -102,19 +102,12 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     return "\n".join(lines)
 
 
-def diagnosis_lines(result: Result, view: View) -> list[str]:
-    """Return the lines that show a result's diagnosis, if it has one.
-
-    The first line is not indented or wrapped, because editors look for `FILE:LINE:` at the start of
-    a line.
-    """
-    if not (diagnosis := result.diagnosis):
+def _diagnosis_lines(result: Result, view: View) -> list[str]:
+    """Return the lines that show a result's diagnosis, if it has one."""
+    if not result.diagnosis:
         return []
-    position = f"{view.path(diagnosis.file)}:{diagnosis.line}"
-    return [
-        view.paint(f"{position}: {printable(diagnosis.message)}", BOLD),
-        *(f"  called from {view.path(each.file)}:{each.line}" for each in diagnosis.callers),
-    ]
+    first, *callers = map(printable, result.diagnosis.lines(view.path))
+    return [view.paint(first, BOLD), *callers]
 
 
 def _compile_error_lines(result: Result, view: View) -> list[str]:

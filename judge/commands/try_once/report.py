@@ -37,12 +37,9 @@ def report_run(session: Session, result: Result) -> ExitStatus:
     if result.verdict is Verdict.JE:
         raise JudgeError(result.message)
     with StatusLine() as status:
-        (result,) = diagnose(session, [result], status.show)
-    if diagnosis := result.diagnosis:
-        root = session.problem.root
-        _print(f"{shown_path(diagnosis.file, root)}:{diagnosis.line}: {diagnosis.message}")
-        for caller in diagnosis.callers:
-            _print(f"{shown_path(caller.file, root)}:{caller.line}: called from here")
+        (result,) = diagnose(session, [result], status.show_now)
+    if result.diagnosis:
+        _print(*result.diagnosis.lines(lambda file: shown_path(file, session.problem.root)))
     figures = f"time {duration(result.time_s)}, memory {size(result.memory_bytes)}"
     # Nothing is checked, so WA only means that the program left no output file.
     if result.verdict not in (Verdict.AC, Verdict.WA):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from judge.model.evidence import Evidence, FileStart, PictureOrError
 from judge.model.problem import Case, Solution
 from judge.model.quantities import count, duration, size
-from judge.model.result import Diagnosis, ProblemResult, Result, SolutionResult, Transcript
+from judge.model.result import ProblemResult, Result, SolutionResult, Transcript
 from judge.model.verdict import Verdict
 from judge.output.html import excerpts
 from judge.output.text import printable
@@ -177,7 +177,7 @@ def _run(
 def _details(result: Result, root: Path, output: FileStart | None, view: View) -> dict[str, object]:
     found: dict[str, object] = {
         "message": excerpts.message(excerpts.with_short_paths(result.message, root)),
-        "diagnosis": result.diagnosis and _diagnosis(result.diagnosis),
+        "diagnosis": result.diagnosis and "\n".join(map(printable, result.diagnosis.lines())),
         "diff": result.difference and excerpts.diff(result.difference),
         "stderr": result.execution and excerpts.stderr(result.execution.stderr_tail, root),
         "output": output and excerpts.file_start(output),
@@ -187,14 +187,6 @@ def _details(result: Result, root: Path, output: FileStart | None, view: View) -
     if (detail := result.detail) and not detail.transcript:
         found["detail"] = [printable(detail.title), excerpts.lines(detail.lines, root)]
     return {name: value for name, value in found.items() if value}
-
-
-def _diagnosis(diagnosis: Diagnosis) -> str:
-    lines = [
-        f"{diagnosis.file}:{diagnosis.line}: {diagnosis.message}",
-        *(f"  called from {each.file}:{each.line}" for each in diagnosis.callers),
-    ]
-    return "\n".join(map(printable, lines))
 
 
 def _case(parts: _Parts, case: Case, evidence: Evidence) -> dict[str, object]:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from crashes import GENERATOR, SOURCE_NAME, by_case, found, line_of, write_bugs
-from support import ADD, JUDGE, linux_only, needs
+from support import ADD, JUDGE, Folder, linux_only, needs
 
 pytestmark = [pytest.mark.slow, linux_only, needs("g++")]
 # The input has four numbers: the milliseconds and megabytes to use in the debug build, and then in
@@ -61,6 +61,16 @@ def test_the_normal_build_decides_tle_and_mle(problem):
     rows = by_case(problem.report("--debug", "--case", "* *"))
     assert {case: row["verdict"] for case, row in rows.items()} == verdicts
     assert "the debug build ran out of memory" in rows["0 900 0 0"]["message"]
+
+
+def test_a_derived_time_limit_comes_from_the_normal_build(tmp_path):
+    package = Folder(tmp_path / "package")
+    package.write("problem.yaml", "name: Sum\n")
+    package.write("data/secret/1.in", "600 0 0 0\n")
+    package.write("data/secret/1.ans", "3\n")
+    package.write("submissions/accepted/a.c", COSTLY)
+    report = package.report("--debug")
+    assert report["limits"]["time_s"] == 1 and report["results"][0]["time_s"] > 0.5
 
 
 def test_the_stack_gives_no_false_verdict(problem):

@@ -200,6 +200,13 @@ def test_package_shows_its_checkers_message_and_what_its_rules_permit(visit, tmp
     assert shown == ["4\n", "3\n"]
 
 
+def test_crash_shows_its_line(visit, problem):
+    problem.solution("\nraise ValueError('<b>')")
+    assert problem.judge("run", "--html", "page.html").returncode == 1
+    diagnosis = visit(problem.path / "page.html").inner_text("[aria-label='Diagnosis']")
+    assert diagnosis == "solutions/main.py:2: ValueError: <b>"
+
+
 def test_failed_interaction_shows_its_transcript(visit, problem):
     problem.configure("time_limit: 20s", "interactor: {program: ask.py, protocol: kattis}")
     problem.write("ask.py", "print('<ping>', flush=True); input(); exit(43)")
