@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 
 from judge.checkers.grader import Grader
 from judge.execution.capabilities import measurement_warnings, usable_cores
+from judge.execution.helper_programs import HelperError
 from judge.execution.pool import Pool
 from judge.execution.run_files import with_run_files
 from judge.files.normalize import normalize_cases
 from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
-from judge.languages.building import as_helper, build_programs
+from judge.languages.building import build_programs
 from judge.languages.source_copy import SourceTree
+from judge.languages.source_paths import with_source_paths
 from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
@@ -23,6 +25,8 @@ from judge.model.program import Build, BuildFailure, Helper, Program
 
 if TYPE_CHECKING:
     from judge.judging.diagnosis.debug_builds import DebugBuilds
+
+_MAX_HELPER_ERROR_LINES = 30
 
 
 @contextmanager
@@ -116,7 +120,7 @@ class Session:
             self.pool, self.problem, programs, sandboxed=self.problem.sandbox, helpers=helpers
         )
         for program, build in zip(helpers, builds[len(programs) :], strict=True):
-            self._helpers[program.name] = as_helper(program, self._with_data_files(program, build))
+            self._helpers[program.name] = _as_helper(program, self._with_data_files(program, build))
         return [
             self._with_data_files(program, self._with_file_io(build))
             for program, build in zip(programs, builds, strict=False)
@@ -229,3 +233,18 @@ class Session:
         for result in results:
             if result.solution.name not in self._normal_builds:
                 self.results.add(result, RunMode())
+
+
+def _as_helper(program: Program, build: Build) -> Helper:
+    """Return a built helper program, or raise HelperError if its build failed.
+
+    The failure is an error and not a verdict, because nothing can be judged without the helper.
+    """
+    if not isinstance(build, BuildFailure):
+        return Helper(program.name, build)
+    message = with_source_paths(build.message, program)
+    error = HelperError(program.name, f"does not build: {message}")
+    lines = build.compiler_output.decode(errors="surrogateescape").splitlines()
+    for line in lines[:_MAX_HELPER_ERROR_LINES]:
+        error.add_note(with_source_paths(line, program))
+    raise error

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge.execution.helper_programs import HELPER_LIMITS, HelperError
+from judge.execution.helper_programs import HELPER_LIMITS
 from judge.execution.pool import Pool
 from judge.languages.building.commands import BuildJob, run_command
-from judge.languages.source_paths import with_source_paths
 from judge.model.problem import Problem
-from judge.model.program import Build, BuildFailure, Helper, Program
-
-_MAX_HELPER_ERROR_LINES = 30
+from judge.model.program import Build, Program
 
 
 def build_programs(
@@ -49,19 +46,3 @@ def watched_files(problem: Problem, program: Program) -> list[Path]:
     from judge.languages.building.watched_files import files_to_watch
 
     return files_to_watch(BuildJob(program, problem, problem.limits.memory_bytes, False))
-
-
-def as_helper(program: Program, build: Build) -> Helper:
-    """Return a built helper program, or raise HelperError if its build failed.
-
-    The failure is an error and not a verdict, because nothing can be judged without the helper.
-    """
-    if not isinstance(build, BuildFailure):
-        return Helper(program.name, build)
-    message = with_source_paths(build.message, program)
-    error = HelperError(program.name, f"does not build: {message}")
-    for line in build.compiler_output.decode(errors="surrogateescape").splitlines()[
-        :_MAX_HELPER_ERROR_LINES
-    ]:
-        error.add_note(with_source_paths(line, program))
-    raise error
