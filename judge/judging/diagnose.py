@@ -10,10 +10,10 @@ from judge.judging.attempt import attempt
 from judge.judging.diagnosis.extra_room import with_more_memory, with_more_time
 from judge.judging.diagnosis.sanitizer_reports import could_not_start, find_cause
 from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, read_stderr
-from judge.judging.diagnosis.user_files import UserFiles
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
 from judge.judging.verdicts import filled_its_stack
+from judge.languages.user_files import UserFiles
 from judge.languages.variants import diagnosis_variant, failure_reason
 from judge.model.execution import Limits
 from judge.model.problem import Solution

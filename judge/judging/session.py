@@ -17,7 +17,7 @@ from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
 from judge.languages.building import build_programs
 from judge.languages.source_copy import SourceTree
-from judge.languages.source_paths import with_source_paths
+from judge.languages.user_files import UserFiles
 from judge.model.checker import ProtocolProgram
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
@@ -242,9 +242,10 @@ def _as_helper(program: Program, build: Build) -> Helper:
     """
     if not isinstance(build, BuildFailure):
         return Helper(program.name, build)
-    message = with_source_paths(build.message, program)
+    files = UserFiles(program)
+    message = files.with_user_paths(build.message)
     error = HelperError(program.name, f"does not build: {message}")
     lines = build.compiler_output.decode(errors="surrogateescape").splitlines()
     for line in lines[:_MAX_HELPER_ERROR_LINES]:
-        error.add_note(with_source_paths(line, program))
+        error.add_note(files.with_user_paths(line))
     raise error

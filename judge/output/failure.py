@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from judge.files.shown_paths import with_shown_locations
-from judge.languages.source_paths import with_source_paths
+from judge.languages.user_files import UserFiles
 from judge.model.quantities import MB, count, size
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
@@ -173,7 +173,7 @@ def _message_lines(result: Result) -> list[str]:
     if result.difference:
         # The message quotes the output, which must be shown as it is.
         return lines
-    return [with_source_paths(line, result.solution.program) for line in lines]
+    return list(map(UserFiles(result.solution.program).with_user_paths, lines))
 
 
 def _input_lines(result: Result, view: View) -> list[str]:
@@ -215,10 +215,8 @@ def _stderr_lines(result: Result, view: View) -> list[str]:
 
 def _with_shown_sources(lines: Iterable[str], result: Result, view: View) -> tuple[str, ...]:
     """Return the lines with the file of each `FILE:LINE` as a path from the current folder."""
-    program = result.solution.program
-    return tuple(
-        with_shown_locations(with_source_paths(each, program), view.root) for each in lines
-    )
+    files = UserFiles(result.solution.program)
+    return tuple(with_shown_locations(files.with_user_paths(each), view.root) for each in lines)
 
 
 def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:

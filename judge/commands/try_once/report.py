@@ -5,7 +5,7 @@ from judge.execution.endings import crash_message
 from judge.files.shown_paths import shown_path, with_shown_locations
 from judge.judging.diagnose import diagnose
 from judge.judging.session import Session
-from judge.languages.source_paths import with_source_paths
+from judge.languages.user_files import UserFiles
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, WarningNote
 from judge.model.program import BuildFailure
@@ -19,10 +19,10 @@ from judge.output.text import printable
 
 def report_build_failure(problem: Problem, failure: BuildFailure) -> ExitStatus:
     """Show the compiler's messages. Raise JudgeError if the fault is not in the program."""
+    files = UserFiles(problem.solutions[0].program)
 
     def shown(line: str) -> str:
-        line = with_source_paths(line, problem.solutions[0].program)
-        return with_shown_locations(line, problem.root).expandtabs(4)
+        return with_shown_locations(files.with_user_paths(line), problem.root).expandtabs(4)
 
     lines = failure.compiler_output.decode(errors="surrogateescape").splitlines()
     _print(*map(shown, lines))

@@ -1,7 +1,6 @@
 """Run the program once, with its input and output connected to the user."""
 
 import os
-import re
 from functools import partial
 from pathlib import Path
 
@@ -15,11 +14,10 @@ from judge.commands.try_once.program_output import (
 )
 from judge.files.chunks import read_chunks
 from judge.judging.attempt import attempt
-from judge.judging.diagnosis.user_files import UserFiles
 from judge.judging.session import Session
+from judge.languages.user_files import without_copy_paths
 from judge.model.execution import LiveStreams, TerminalUse
 from judge.model.problem import Solution
-from judge.model.program import SOURCE_COPY_PREFIX
 from judge.model.result import Result
 from judge.output import console
 
@@ -36,6 +34,9 @@ def run_once(session: Session, solution: Solution, source: Source) -> Result:
     runner = pool.call(lambda runner: runner)
     output_name = problem.file_io.output
     stdout, stderr = Destination(STDOUT), Destination(STDERR)
+    with_user_paths = partial(
+        without_copy_paths, program=solution.program, workspace=pool.workspace, root=problem.root
+    )
     with connect(source, session) as given:
         terminal = _terminal_use(STDERR if output_name else STDOUT)
         # A terminal would give a program in the sandbox much more of the kernel to use.
@@ -45,7 +46,7 @@ def run_once(session: Session, solution: Solution, source: Source) -> Result:
         files = (
             # With an output file, the judge's stdout is only for the content of that file.
             GrowingFile(live.stdout, stderr if output_name else stdout),
-            GrowingFile(live.stderr, stderr, partial(_with_user_paths, session, solution)),
+            GrowingFile(live.stderr, stderr, with_user_paths),
         )
         case = problem.make_case(source.label, given.file, Path(os.devnull))
         run = session.plan(solution, case)._replace(grader=None, live=live)
@@ -74,20 +75,3 @@ def _terminal_use(stdout_destination: int) -> TerminalUse:
     if not os.isatty(stdout_destination):
         return "none"
     return "both" if os.path.sameopenfile(stdout_destination, STDERR) else "stdout"
-
-
-def _with_user_paths(session: Session, solution: Solution, stderr: bytes) -> bytes:
-    """Make a stack trace name the user's files, and not the temporary copies that were run."""
-    if b"/judge-" not in stderr:
-        return stderr
-    # A build from the cache names the temporary folder of an earlier command.
-    parent = session.pool.workspace.parent
-    temporary = rf"(?:{re.escape(str(parent.resolve()))}|{re.escape(str(parent))})/judge-\w+"
-    text = re.sub(rf"{temporary}/(?:file-\d+/)?{SOURCE_COPY_PREFIX}\w+", "", os.fsdecode(stderr))
-    files = UserFiles(solution.program, session.pool.workspace)
-
-    def original(copy: re.Match[str]) -> str:
-        name = files.name_of(copy[0])
-        return str(session.problem.root / name) if name else copy[0]
-
-    return os.fsencode(re.sub(rf"{temporary}/[^\s:]+(?=:\d)", original, text))

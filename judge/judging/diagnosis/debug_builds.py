@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.files.shown_paths import shown_path
-from judge.judging.diagnosis.user_files import UserFiles
 from judge.languages.building.commands import BINARY_NAME, WARNINGS_NAME
+from judge.languages.user_files import UserFiles
 from judge.languages.variants import debug_variant, failure_reason, lacks_sanitizers
 from judge.model.execution import Command
 from judge.model.problem import QuotingNote
@@ -68,9 +68,7 @@ class DebugBuilds(NamedTuple):
         paths = [each.with_name(WARNINGS_NAME) for each in binaries]
         if not (paths and paths[-1].is_file()):
             return
-        original = program.original or program.path
-        sources = tuple(original / each.relative_to(program.path) for each in program.sources)
-        files = UserFiles(program._replace(path=original, sources=sources), self.workspace)
+        files = UserFiles(program, self.workspace)
         warnings = self._warnings(paths[-1].read_text("utf-8", "surrogateescape"), files)
         if warnings:
             title = f"the compiler has {count(len(warnings), 'warning')} for {program.name}"

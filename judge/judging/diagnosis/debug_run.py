@@ -12,8 +12,8 @@ from judge.execution.runner import Runner
 from judge.judging.diagnosis.extra_room import with_more_memory, with_more_time
 from judge.judging.diagnosis.sanitizer_reports import could_not_start, find_cause
 from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, read_stderr
-from judge.judging.diagnosis.user_files import UserFiles
 from judge.judging.plan import Attempt, PlannedRun
+from judge.languages.user_files import UserFiles
 from judge.model.execution import Limits
 from judge.model.quantities import duration, size
 from judge.model.result import Result

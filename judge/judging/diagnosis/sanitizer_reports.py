@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, shortened
-from judge.judging.diagnosis.user_files import UserFiles
+from judge.languages.user_files import UserFiles
 from judge.model.result import Diagnosis, SourceLine
 
 _MAX_CALLERS = 3

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from judge.execution.endings import read_tail
-from judge.judging.diagnosis.user_files import UserFiles
+from judge.languages.user_files import UserFiles
 from judge.model.quantities import truncate
 from judge.model.result import Diagnosis, Result, SourceLine
 

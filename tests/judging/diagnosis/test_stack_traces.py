@@ -85,3 +85,13 @@ JAVA = """public class Main {
 def test_other_languages(problem, name, source, message):
     problem.write(f"solutions/{name}", source)
     assert found(problem.result()).startswith(f"RTE solutions/{name}:2: {message}")
+
+
+@pytest.mark.slow
+@needs("javac")
+def test_a_java_source_that_the_build_renames_in_a_folder(problem):
+    main = "public class Main { public static void main(String[] a) { Part.go(); } }"
+    problem.write("solutions/two/Main.java", main)
+    part = "public class Part {\n static void go() { throw new Error(); } }"
+    problem.write("solutions/two/other name.java", part)
+    assert found(problem.result()).startswith("RTE solutions/two/other name.java:2: java.lang.Err")
