@@ -114,7 +114,7 @@ def _diagnose_crashes(
     ]
     if not crashes:
         return []
-    from judge.judging.diagnose import are_few_solutions, diagnose
+    from judge.judging.crash_reruns import are_few_solutions, diagnose
 
     if not are_few_solutions(each.solution for each in shown):
         return []

@@ -9,7 +9,7 @@ from judge.commands.stress.rounds import FailingInput, StressRounds
 from judge.commands.stress.selection import SelectedSolutions, build_selected
 from judge.commands.stress.shrink import FailureShrinker
 from judge.formats.case_store import save_case, unused_name
-from judge.judging.diagnose import diagnose
+from judge.judging.crash_reruns import diagnose
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.verdict import ExitStatus, Verdict

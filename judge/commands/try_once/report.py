@@ -3,7 +3,7 @@
 from judge.commands.try_once.program_output import STDERR, Destination
 from judge.execution.endings import crash_message
 from judge.files.shown_paths import shown_path, with_shown_locations
-from judge.judging.diagnose import diagnose
+from judge.judging.crash_reruns import diagnose
 from judge.judging.session import Session
 from judge.languages.user_files import UserFiles
 from judge.model.errors import JudgeError

@@ -28,7 +28,7 @@ MESSAGES = {
 
 def with_setting(assignment):
     """Return a `judge` command with another limit on reruns. It has no options for these."""
-    script = f"import sys, judge.cli.main as cli, judge.judging.diagnose as d; d.{assignment}"
+    script = f"import sys, judge.cli.main as cli, judge.judging.crash_reruns as d; d.{assignment}"
     return [sys.executable, "-c", f"{script}; sys.exit(cli.main())"]
 
 
