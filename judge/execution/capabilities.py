@@ -50,6 +50,11 @@ def usable_cores() -> int:
         return os.cpu_count() or 1
 
 
+def machine_memory_bytes() -> int:
+    """Return the size of the machine's physical memory."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 def load_per_core() -> float:
     """Return the load average of the last minute divided by the number of cores. 0 if unknown."""
     try:

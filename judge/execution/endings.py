@@ -36,8 +36,10 @@ _SIGNAL_MEANINGS: dict[int, str] = {
 }
 _MAX_QUOTE_LENGTH = 200
 _MAX_SEARCH_BYTES = 256 * 1024
-_MAX_TRACEBACK_BYTES = 4 * 2**20
 _MAX_CAUSE_BYTES = 512
+# How much of the end of stderr is searched for a stack trace. Two functions that call each other
+# make a trace very long.
+MAX_TRACE_BYTES = 4 * 2**20
 
 
 def ending(execution: Execution) -> str:
@@ -108,7 +110,7 @@ def thread_crash(execution: Execution, stderr: Path | None = None) -> str | None
     """
     if not execution.stderr_tail:
         return None
-    text = read_tail(stderr, _MAX_TRACEBACK_BYTES) if stderr else execution.stderr_tail
+    text = read_tail(stderr, MAX_TRACE_BYTES) if stderr else execution.stderr_tail
     crash = re.search(_THREAD_CRASH, text) if b"thread " in text else None
     if not crash:
         return None

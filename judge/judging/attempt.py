@@ -5,8 +5,7 @@ from judge.checkers.grader import check_output
 from judge.execution.confirm import run_and_confirm
 from judge.execution.endings import overflowed_its_stack, thread_crash, with_crash_cause
 from judge.execution.runner import RunError, Runner, StartError
-from judge.judging.plan import CUTOFF as CUTOFF
-from judge.judging.plan import Attempt, PlannedRun
+from judge.judging.plan import CUTOFF, Attempt, PlannedRun
 from judge.judging.verdicts import other_failure, thread_memory_failure, time_limit_failure
 from judge.languages.building.commands import MAX_RUNTIME_STACK_BYTES
 from judge.model.execution import DISK_FULL, Command, Execution
@@ -26,7 +25,6 @@ _START_UP_BYTES = 8 * MB
 # 256MB and to unwind it.
 _OVERFLOW_S = 4
 _MAX_COMPILER_LINES = 30
-_THREAD_CRASHED = "a thread crashed with"
 _KEPT_VERDICTS = {"none": (), "wrong": (Verdict.WA,), "all": (Verdict.WA, Verdict.AC)}
 
 # How the program ended, its result if the time limit is ignored (see `Attempt.untimed`), and the
@@ -95,10 +93,8 @@ def _attempt_build(runner: Runner, run: PlannedRun) -> Attempt:
     except (RunError, OSError) as error:
         return _judge_error(run, str(error))
 
-    if untimed and _may_have_stack_trace(untimed, execution):
-        from judge.judging.diagnosis.stack_traces import with_trace_diagnosis
-
-        untimed = with_trace_diagnosis(untimed, runner.stderr_path, runner.workspace)
+    if untimed and _crashed(untimed, execution):
+        untimed = _with_diagnosis(runner, untimed)
     failure = time_limit_failure(execution, run.limits)
     if failure and not (untimed and untimed.verdict is Verdict.JE):
         result = Result(run.solution, run.case, *failure, execution, detail=detail)
@@ -161,13 +157,18 @@ def _may_use_other_files(
     return not passed and (command.file_io.uses_files or not used_streams)
 
 
-def _may_have_stack_trace(result: Result, execution: Execution) -> bool:
-    """Return whether the run failed because the program, or one of its threads, crashed."""
-    if not execution.stderr_tail or execution.stopped_for:
-        return False
-    if result.verdict is Verdict.WA:
-        return result.message.startswith(_THREAD_CRASHED)
+def _crashed(result: Result, execution: Execution) -> bool:
+    """Return whether the run failed because the program crashed."""
     return result.verdict in (Verdict.RTE, Verdict.MLE, Verdict.CE) and execution.exit_status != 0
+
+
+def _with_diagnosis(runner: Runner, result: Result) -> Result:
+    """Return the result of a crash with its line, if the program printed a stack trace."""
+    if not (result.execution and result.execution.stderr_tail) or result.execution.stopped_for:
+        return result
+    from judge.judging.diagnosis.stack_traces import with_trace_diagnosis
+
+    return with_trace_diagnosis(result, runner.stderr_path, runner.workspace)
 
 
 def _may_be_overflowing(run: PlannedRun, execution: Execution, cutoff_s: float) -> bool:
@@ -207,10 +208,12 @@ def _checked_result(
 ) -> Result:
     """Return the result for the verdict of a checker or an interactor."""
     verdict, message = checker_result.verdict, checker_result.message
+    result = Result(run.solution, run.case, verdict, message, execution, checker_result.difference)
     # If a thread crashed, that probably caused the WA, so the message starts with its error.
     if verdict is Verdict.WA and (error := thread_crash(execution, runner.stderr_path)):
-        message = f"{_THREAD_CRASHED} {error}; {message}"
-    return Result(run.solution, run.case, verdict, message, execution, checker_result.difference)
+        result = result._replace(message=f"a thread crashed with {error}; {message}")
+        return _with_diagnosis(runner, result)
+    return result
 
 
 def _failed_result(run: PlannedRun, execution: Execution) -> Result | None:

@@ -9,7 +9,7 @@ from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
 from judge.judging.diagnosis.extra_room import with_more_memory, with_more_time
 from judge.judging.diagnosis.sanitizer_reports import could_not_start, find_cause
-from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, read_stderr
+from judge.judging.diagnosis.stack_traces import read_stderr
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
 from judge.judging.verdicts import filled_its_stack
@@ -142,4 +142,4 @@ def _repeat(runner: Runner, run: PlannedRun) -> Diagnosis | str:
 
 
 def _is_stack_overflow(found: Diagnosis | str) -> TypeGuard[Diagnosis]:
-    return isinstance(found, Diagnosis) and found.message.startswith(STACK_OVERFLOW)
+    return isinstance(found, Diagnosis) and found.is_stack_overflow

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 from judge.files.normalize import normalize_cases
-from judge.judging.attempt import CLOSE_FROM, CUTOFF, attempt
-from judge.judging.plan import PlannedRun
+from judge.judging.attempt import CLOSE_FROM, attempt
+from judge.judging.plan import CUTOFF, PlannedRun
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
 from judge.model.quantities import count, duration, exact_duration, short_list

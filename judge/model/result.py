@@ -83,6 +83,7 @@ class Diagnosis(NamedTuple):
     message: str
     # The nearest calls that led to this line, if stderr does not already show them.
     callers: tuple[SourceLine, ...] = ()
+    is_stack_overflow: bool = False
 
     def lines(self, shown: Callable[[str], str] = str) -> list[str]:
         """Return the text for a report. `shown` turns each file into the path to show.

@@ -17,7 +17,7 @@ from judge.commands.stress.failures import FailureFinder, remove_answer
 from judge.commands.stress.result import InputFailure
 from judge.commands.stress.rounds import FailingInput
 from judge.execution.runner import Runner
-from judge.judging.attempt import CUTOFF
+from judge.judging.plan import CUTOFF
 from judge.model.errors import JudgeError
 from judge.model.quantities import MB, count, exact_duration
 from judge.model.verdict import Verdict

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import os
 
-from judge.execution.launcher.protocol import STDERR_NAME, STDOUT_NAME
+from judge.execution.launcher.protocol import STDERR_NAME, STDERR_TAIL_BYTES, STDOUT_NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from judge.execution.launcher.named_files import NamedFiles
     from judge.execution.launcher.protocol import Request
 
-_STDERR_TAIL_BYTES = 4096
 _STDERR_TRIM_BYTES = 64 * 2**20
 _FULL_DISK_BYTES = 2**20
 _MAX_LISTED_FILES = 100
@@ -110,9 +109,9 @@ class RunFiles:
         return fields
 
     def stderr_tail(self) -> bytes:
-        start = max(0, os.fstat(self.streams[2]).st_size - _STDERR_TAIL_BYTES)
-        tail = self._trimmed_stderr + os.pread(self.streams[2], _STDERR_TAIL_BYTES, start)
-        return tail[-_STDERR_TAIL_BYTES:]
+        start = max(0, os.fstat(self.streams[2]).st_size - STDERR_TAIL_BYTES)
+        tail = self._trimmed_stderr + os.pread(self.streams[2], STDERR_TAIL_BYTES, start)
+        return tail[-STDERR_TAIL_BYTES:]
 
     def trim_stderr(self) -> None:
         """Empty the stderr file if it is huge, so that it cannot fill the disk.

@@ -81,6 +81,8 @@ if TYPE_CHECKING:
 
 
 STDOUT_NAME, STDERR_NAME = "stdout", "stderr"
+# How much of the end of a run's stderr is sent in the reply.
+STDERR_TAIL_BYTES = 4096
 # The working folder of a program in the sandbox.
 SANDBOX_SCRATCH = "/scratch"
 TOO_MANY_PROCESSES = (

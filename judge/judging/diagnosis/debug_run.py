@@ -8,10 +8,11 @@ run decides whether the verdict is TLE or MLE.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from judge.execution.launcher.protocol import STDERR_TAIL_BYTES
 from judge.execution.runner import Runner
 from judge.judging.diagnosis.extra_room import with_more_memory, with_more_time
 from judge.judging.diagnosis.sanitizer_reports import could_not_start, find_cause
-from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, read_stderr
+from judge.judging.diagnosis.stack_traces import read_stderr
 from judge.judging.plan import Attempt, PlannedRun
 from judge.languages.user_files import UserFiles
 from judge.model.execution import Limits
@@ -19,7 +20,6 @@ from judge.model.quantities import duration, size
 from judge.model.result import Result
 from judge.model.verdict import Verdict
 
-_STDERR_TAIL_BYTES = 4096
 _RUST_STACK_OVERFLOW, _RUST_BACKTRACE = "has overflowed its stack", "\nstack backtrace:\n"
 _FOUND_AN_ERROR = "the debug build found an error"
 _TOO_SLOW, _OVERFLOWED, _NO_MEMORY = "was too slow", "overflowed its stack", "ran out of memory"
@@ -94,7 +94,7 @@ def _examined(runner: Runner, attempted: Attempt) -> _DebugRun:
     if finding and finding.is_out_of_memory:
         return _DebugRun(result, _NO_MEMORY)
     cause = finding or result.diagnosis
-    if _RUST_STACK_OVERFLOW in stderr or (cause and cause.message.startswith(STACK_OVERFLOW)):
+    if _RUST_STACK_OVERFLOW in stderr or (cause and cause.is_stack_overflow):
         return _DebugRun(result, _OVERFLOWED)
     return _DebugRun(result)
 
@@ -102,7 +102,7 @@ def _examined(runner: Runner, attempted: Attempt) -> _DebugRun:
 def _without_report(result: Result, own_stderr: str) -> Result:
     """Remove the long report from the result's stderr, where it hides what the program printed."""
     assert result.execution
-    tail = own_stderr.encode(errors="surrogateescape")[-_STDERR_TAIL_BYTES:]
+    tail = own_stderr.encode(errors="surrogateescape")[-STDERR_TAIL_BYTES:]
     return result._replace(execution=result.execution._replace(stderr_tail=tail))
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from judge.execution.capabilities import machine_memory_bytes
 from judge.judging.plan import CUTOFF, PlannedRun
 from judge.model.execution import Command
 from judge.model.quantities import MB
@@ -33,11 +34,10 @@ def with_more_memory(run: PlannedRun, *, large_stack: bool = False) -> PlannedRu
     """
     command, real_bytes = run.build, run.limits.memory_bytes
     assert isinstance(command, Command)
-    half_machine_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     stack_bytes = max(real_bytes, _MIN_STACK_BYTES) * (_LARGE_STACK_FACTOR if large_stack else 1)
     stack_bytes = min(stack_bytes, _MAX_STACK_BYTES)
     wanted_bytes = _MEMORY_FACTOR * real_bytes + _EXTRA_MEMORY_BYTES + stack_bytes
-    memory_bytes = max(real_bytes, min(wanted_bytes, half_machine_bytes))
+    memory_bytes = max(real_bytes, min(wanted_bytes, machine_memory_bytes() // 2))
     # If a shell failed to start the program, that would look like a crash of the program.
     if os.access(command.arguments[0], os.X_OK):
         arguments = (*_SET_STACK_THEN_RUN, str(stack_bytes // 1024), *command.arguments)

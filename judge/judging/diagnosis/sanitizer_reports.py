@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from judge.judging.diagnosis.stack_traces import STACK_OVERFLOW, shortened
+from judge.judging.diagnosis.stack_traces import shortened
 from judge.languages.user_files import UserFiles
 from judge.model.result import Diagnosis, SourceLine
 
@@ -75,13 +75,18 @@ class Finding(NamedTuple):
         return self.kind == "out-of-memory"
 
     @property
+    def is_stack_overflow(self) -> bool:
+        return self.kind == "stack-overflow"
+
+    @property
     def diagnosis(self) -> Diagnosis | None:
         """The diagnosis for this error, or None if the report has none of the user's lines."""
         if not self.lines:
             return None
-        if self.message.startswith(STACK_OVERFLOW):
+        if self.is_stack_overflow:
             # The stack may run out in any function. The line to fix is the one that repeats.
-            return Diagnosis(*Counter(self.lines).most_common(1)[0][0], self.message)
+            repeated = Counter(self.lines).most_common(1)[0][0]
+            return Diagnosis(*repeated, self.message, is_stack_overflow=True)
         innermost, *callers = dict.fromkeys(self.lines)
         return Diagnosis(*innermost, self.message, tuple(callers[:_MAX_CALLERS]))
 
@@ -169,7 +174,7 @@ def _fatal_error(title: str, text: str, before: str, lines: list[SourceLine]) ->
     if kind == "stack-overflow":
         is_recursive = len(set(lines)) < len(lines)
         cause = "the recursion is too deep or endless" if is_recursive else "a huge local array?"
-        return kind, f"{STACK_OVERFLOW} ({cause})"
+        return kind, f"stack overflow ({cause})"
     if kind == "SEGV" and "points to the zero page" in text:
         return kind, "null pointer"
     if kind == "ABRT":

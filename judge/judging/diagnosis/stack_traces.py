@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from judge.execution.endings import read_tail
+from judge.execution.endings import MAX_TRACE_BYTES, read_tail
 from judge.languages.user_files import UserFiles
 from judge.model.quantities import truncate
 from judge.model.result import Diagnosis, Result, SourceLine
 
-# A trace is at the end of stderr, but two functions that call each other make it very long.
-MAX_TRACE_BYTES = 4 * 2**20
-STACK_OVERFLOW = "stack overflow"
 _MAX_MESSAGE_CHARACTERS = 200
 _OVERFLOW_ERRORS = (
     r"RecursionError|java\.lang\.StackOverflowError|RangeError: Maximum call stack"
@@ -48,8 +45,9 @@ def read_stack_trace(stderr: str, files: UserFiles) -> Diagnosis | None:
         trace = read(stderr, files)
         if trace and trace.lines:
             error = shortened(trace.error)
-            message = f"{STACK_OVERFLOW} ({error})" if re.match(_OVERFLOW_ERRORS, error) else error
-            return Diagnosis(*trace.lines[0], message)
+            is_overflow = re.match(_OVERFLOW_ERRORS, error) is not None
+            message = f"stack overflow ({error})" if is_overflow else error
+            return Diagnosis(*trace.lines[0], message, is_stack_overflow=is_overflow)
     return None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from judge.execution.capabilities import machine_memory_bytes
 from judge.model.execution import Command
 from judge.model.problem import Problem
 from judge.model.program import Build, BuildFailure, Language, Program
@@ -66,7 +67,7 @@ def placeholders(
     heap_mb = max(_MIN_HEAP_MB, memory_mb - job.program.language.runtime_mb - memory_mb // 32)
     # The JVM reserves its initial heap at once, and Linux refuses that if the heap is larger than
     # the machine's memory.
-    half_machine_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MB // 2
+    half_machine_mb = machine_memory_bytes() // MB // 2
     stack_bytes = max(MB, min(job.memory_bytes, _MAX_STACK_BYTES))
     values = {
         "python": sys.executable,
