@@ -1,31 +1,21 @@
-"""Explain failed runs: what went wrong, the details, and the command that repeats the run.
+"""Explain failed runs: what went wrong, the details, and the command that repeats the run."""
 
-With -v, the report also shows the details of accepted runs.
-"""
+from collections.abc import Iterator
 
-import re
-from collections.abc import Iterable, Iterator
-
-from judge.files.shown_paths import with_shown_locations
 from judge.languages.user_files import UserFiles
 from judge.model.quantities import MB, count, size
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import Verdict
 from judge.output.diff import side_by_side
-from judge.output.text import clip_middle, fold, printable, width_of
-from judge.output.view import BOLD, DIM, GREEN, View
+from judge.output.run_details import detail_lines, stderr_lines, with_shown_sources
+from judge.output.text import printable
+from judge.output.view import BOLD, DIM, View
 
-_STDERR_LINES, _VERBOSE_STDERR_LINES = 10, 30
-_MAX_ROWS_PER_DETAIL_LINE = 3
 # If there are too many solutions for the grid, and more than this many have failed, the report only
 # says how to see a failure.
 _MAX_SOLUTIONS_EXPLAINED = 5
 _MAX_ERRORS = 10
 _MAX_COMPILE_ERRORS = 5
-# The start of a line, up to the end of its first `a.cpp:5:3:` or Python's `"a.py", line 5`.
-_UP_TO_LOCATION = r'.{0,300}?(?:\.[A-Za-z][\w+]*(?::\d{1,9}){1,2}[:)]?|", line \d{1,9})'
-# The text after a location gets at least this many columns.
-_MIN_WIDTH_AFTER_LOCATION = 24
 
 
 def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
@@ -52,27 +42,6 @@ def failure_blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     yield from _judge_errors(problem_result, view)
 
 
-def accepted_blocks(
-    problem_result: ProblemResult, view: View, names: dict[str, str]
-) -> Iterator[str]:
-    """With -v, yield the message, the transcript and the stderr of each accepted run that has any.
-
-    A run with a transcript or stderr gets its own block of text. Runs that have only a message from
-    the checker take one line each, and share a block.
-    """
-    messages: list[str] = []
-    for solution_result in view.grid_columns(problem_result) if view.verbose else ():
-        for result in map(Result.with_details, solution_result.with_verdict(Verdict.AC)):
-            where = f" {names[result.solution.name]} on {result.case.name}"
-            title = view.labelled("AC", GREEN, where + f": {result.message}" * bool(result.message))
-            if lines := [*_detail_lines(result, view), *_stderr_lines(result, view)]:
-                yield "\n".join([title, *lines])
-            elif result.message:
-                messages.append(title)
-    if messages:
-        yield "\n".join(messages)
-
-
 def explain(result: Result, view: View, similar_count: int = 0, noun: str = "more case") -> str:
     """Return the block of text that explains one failed run.
 
@@ -94,8 +63,8 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     if result.difference:
         lines += side_by_side(result.difference, view)
     lines += _input_lines(result, view)
-    lines += _detail_lines(result, view)
-    lines += _stderr_lines(result, view)
+    lines += detail_lines(result, view)
+    lines += stderr_lines(result, view)
     # The command is never wrapped, so that it can be pasted.
     if command := view.rerun(result):
         lines.append(f"  {view.paint('rerun:', DIM)} {command}")
@@ -117,7 +86,7 @@ def _compile_error_lines(result: Result, view: View) -> list[str]:
     from judge.languages.building.compiler_errors import errors_by_position
 
     errors = [f"{place}: {text}" for place, text in errors_by_position(result.detail.lines).items()]
-    shown = _with_shown_sources(errors[:_MAX_COMPILE_ERRORS], result, view)
+    shown = with_shown_sources(errors[:_MAX_COMPILE_ERRORS], result, view)
     return [view.paint(printable(line), BOLD) for line in shown]
 
 
@@ -189,54 +158,3 @@ def _input_lines(result: Result, view: View) -> list[str]:
     # A long line is left for the terminal to wrap, so that no number is split or left out.
     lines = preview.text.decode(errors="surrogateescape").removesuffix("\n").split("\n")
     return [heading, *(f"  | {printable(line)}" for line in lines)]
-
-
-def _detail_lines(result: Result, view: View) -> list[str]:
-    """Return the compiler's output or the transcript with its heading, or [] if there is none."""
-    if not result.detail:
-        return []
-    heading = view.paint(f"  {printable(result.detail.title)}:", DIM)
-    lines = result.detail.lines
-    if not result.detail.transcript:
-        lines = _with_shown_sources(lines, result, view)
-    return [heading, *_quoted(lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
-
-
-def _stderr_lines(result: Result, view: View) -> list[str]:
-    """Return the last lines of the run's stderr with their heading, or [] if it is blank."""
-    if not (result.execution and (tail := result.execution.stderr_tail.rstrip())):
-        return []
-    max_lines = _VERBOSE_STDERR_LINES if view.verbose else _STDERR_LINES
-    lines = tail.decode(errors="surrogateescape").split("\n")[-max_lines:]
-    later = " (the solution crashed only after it was rejected)" if result.crashed_later else ""
-    quoted = _quoted(_with_shown_sources(lines, result, view), view.width)
-    return [view.paint(f"  end of stderr{later}:", DIM), *quoted]
-
-
-def _with_shown_sources(lines: Iterable[str], result: Result, view: View) -> tuple[str, ...]:
-    """Return the lines with the file of each `FILE:LINE` as a path from the current folder."""
-    files = UserFiles(result.solution.program)
-    return tuple(with_shown_locations(files.with_user_paths(each), view.root) for each in lines)
-
-
-def _quoted(lines: Iterable[str], width: int, rows: int = 1) -> list[str]:
-    """Return the lines as a quotation, with `|` in front of each.
-
-    A long line is wrapped. If it needs more than about `rows` rows, its middle is left out.
-    """
-    return [
-        ("  : " if index else "  | ") + row
-        for line in lines
-        for index, row in enumerate(_rows(printable(line.expandtabs(4)), width - 4, rows))
-    ]
-
-
-def _rows(line: str, width: int, max_rows: int) -> list[str]:
-    """Fit a line into about `max_rows` rows, but keep its first `FILE:LINE` whole."""
-    rows = fold(clip_middle(line, width * max_rows), width)
-    location = re.match(_UP_TO_LOCATION, line)
-    if not location or rows[0].startswith(location[0]):
-        return rows
-    start, rest = location[0], line[location.end() :]
-    rest = clip_middle(rest, max(width * max_rows - width_of(start), _MIN_WIDTH_AFTER_LOCATION))
-    return [start, *fold(rest, width)] if rest and max_rows > 1 else [start + rest]

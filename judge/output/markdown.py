@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from judge.model.result import ProblemResult
 from judge.model.verdict import Verdict
 from judge.output import summary
-from judge.output.failure import accepted_blocks, failure_blocks
+from judge.output.failure import failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
+from judge.output.run_details import accepted_blocks
 from judge.output.solution_table import (
     SOLUTION_TABLE_HEADER,
     SolutionSummary,

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from judge.model.result import ProblemResult, SolutionResult
 from judge.model.verdict import ExitStatus
 from judge.output import summary
-from judge.output.failure import accepted_blocks, failure_blocks
+from judge.output.failure import failure_blocks
 from judge.output.grid import TOTALS_HEADER, Cell, grid_rows, totals
+from judge.output.run_details import accepted_blocks
 from judge.output.solution_table import SOLUTION_TABLE_HEADER, overview, summarize_solution
 from judge.output.tabulating import (
     GAP,
