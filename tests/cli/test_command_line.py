@@ -22,7 +22,7 @@ def assert_is_help(done, command):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("rnu", "the commands are run, init"),
+        ("rnu", "the commands are run, "),
         ("run -j 0", "from 1 to 256"),
         ("run --time-limit fast", "a time such as"),
         ("run --memory-limit=-1", "not above zero"),

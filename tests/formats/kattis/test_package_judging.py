@@ -148,7 +148,7 @@ def test_submission_that_cannot_be_judged_does_not_stop_the_others(tmp_path):
     package.submit("accepted/README.md", "")
     assert list(package.verdicts().values()) == ["AC", "JE", "CE", "JE"]
     messages = [row["message"] for row in package.last["results"]]
-    for message, expected in zip(messages[1:], ("judge.yaml", "1KB", "python2"), strict=True):
+    for message, expected in zip(messages[1:], ("`languages`", "1KB", "python2"), strict=True):
         assert expected in message
     assert package.last["status"] == 2
 
