@@ -17,8 +17,9 @@ from typing import NamedTuple
 from judge import log
 from judge.model.quantities import MB
 
-# A larger file, such as a precompiled header, is not hashed. Any write to it counts as a change.
-_MAX_HASHED_BYTES = 4 * MB
+# A larger file, such as a static library, is not hashed, because that would slow down every build.
+# Any write to it counts as a change.
+_MAX_HASHED_BYTES = MB
 _MAX_PATHS = 50_000
 # File times come from a clock that may lag by 10ms, and some file systems round them to 2s.
 _CLOCK_LAG_S = 0.012

@@ -109,10 +109,18 @@ def _linked_files(call: CompilerCall) -> Iterator[str]:
 
     A line is a path, or has the form `archive(member)` or `(archive)member`.
     """
-    for line in set(call.stdout.split("\n")):
-        for path in {line, *re.split(r"[()]", line), line.rpartition("(")[0]}:
-            if os.path.isfile(call.full_path(path)):
-                yield path
+    # A static program has hundreds of members from a few archives, so check each name only once.
+    names = {
+        name
+        for line in call.stdout.split("\n")
+        for name in (line, *line.replace("(", ")").split(")"), line.rpartition("(")[0])
+    }
+    folder = call.full_path("")
+    for name in names:
+        path = name if name.startswith(os.sep) else folder + name
+        # Most names are not files, and `access` finds that out much faster than `isfile`.
+        if "\0" not in path and os.access(path, os.F_OK) and os.path.isfile(path):
+            yield name
 
 
 def _library_candidates(words: list[str]) -> Iterator[str]:

@@ -31,6 +31,9 @@ from judge.model.program import Language
 # The header's text. GCC reads the .gch file in its place if it can.
 TEXT_NAME = "judge-precompiled.h"
 COMPILED_NAME = f"{TEXT_NAME}.gch"
+# This file is included next. It restores the macros that the header's pragmas have changed.
+END_NAME = "end.h"
+HEADER_FILES = (TEXT_NAME, COMPILED_NAME, END_NAME)
 RECORD_NAME = "record"
 # This file has one line for each recent try to make the header.
 TRIES_NAME = "tries"
@@ -49,7 +52,7 @@ _HEADER_TROUBLE = rb"\bPCH\b|precompiled header|internal compiler error|terminat
 class HeaderRecord(NamedTuple):
     """What was known about a header when it was made."""
 
-    # The stamps of the header's own two files.
+    # The stamps of the header's own files.
     stamps: list[Stamp]
     # The names that the compiler looked for in each header folder, such as `bits/stl_map.h`.
     names: list[str]
@@ -66,7 +69,7 @@ class Header(NamedTuple):
     @property
     def options(self) -> tuple[str, ...]:
         """The options that make the compiler use the header."""
-        return "-include", str(self.folder / TEXT_NAME)
+        return options_for(self.folder)
 
     def user_paths(self) -> list[str]:
         """Return the paths where a file of the user's would replace one of the system's headers."""
@@ -177,9 +180,14 @@ def record_bytes(folder: Path, record: HeaderRecord) -> bytes:
     return checksummed(folder.name, marshal.dumps(fields))
 
 
+def options_for(folder: Path) -> tuple[str, ...]:
+    """Return the options that make GCC use the header in `folder`."""
+    return "-include", str(folder / TEXT_NAME), "-include", str(folder / END_NAME)
+
+
 def stamps_of(folder: Path) -> list[Stamp]:
     """Return numbers that change if the header in `folder` is written to, replaced or removed."""
-    return [stamp_of_path(str(folder / name)) for name in (TEXT_NAME, COMPILED_NAME)]
+    return [stamp_of_path(str(folder / name)) for name in HEADER_FILES]
 
 
 def recent_tries(folder: Path) -> list[bytes]:

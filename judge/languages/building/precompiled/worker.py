@@ -127,6 +127,7 @@ class _HeaderBuild:
         self._compiler = (recipe.compiler, *recipe.options)
         self._work = runner.new_path()
         self._work.mkdir()
+        self._header_options = store.options_for(self._work)
 
     def make(self, folder: Path) -> None:
         started_ns = mark_start()
@@ -138,6 +139,9 @@ class _HeaderBuild:
             # Undo the pragmas at the end, because the source has them too and applies them again.
             lines = ["#pragma GCC push_options", *start, "#pragma GCC pop_options"]
         self._write(store.TEXT_NAME, lines)
+        # GCC 12 does not restore the macros of `optimize("Ofast")`, such as __RECIPROCAL_MATH__.
+        changed = self._macros_of_pragmas(macros)
+        self._write(store.END_NAME, [f"#undef {name}\n{macros.get(name, '')}" for name in changed])
         self._write(_SAMPLE, start)
         names, dependencies = self._dependencies(started_ns)
         self._compile("-x", "c++-header", store.TEXT_NAME, "-o", store.COMPILED_NAME)
@@ -145,7 +149,7 @@ class _HeaderBuild:
             raise _Unusable("the header is too large for the cache")
         self._check_that_gcc_accepts_it()
         if self._recipe.pragmas:
-            self._check_that_pragmas_work(start, macros)
+            self._check_that_pragmas_work(start, {*macros, *changed})
         if not ChangeDetector().are_unchanged(dependencies, self._work):
             raise _Unusable("the system's headers cannot be listed, or have just changed")
         self._publish(folder, names, dependencies)
@@ -173,27 +177,23 @@ class _HeaderBuild:
         return names, record_dependencies(report, self._work, started_ns)
 
     def _check_that_gcc_accepts_it(self) -> None:
-        options = ("-include", store.TEXT_NAME, "-M", "-H", "-fpch-preprocess")
+        options = (*self._header_options, "-M", "-H", "-fpch-preprocess")
         reply = self._ask([*self._compiler, *options, "-x", "c++", _SAMPLE])
         # -H marks a precompiled header with `!` if it is used.
         if not (reply.succeeded and re.match(r"! ", reply.stderr)):
             raise _Unusable("the compiler does not accept the header that it made")
-        self._compile("-include", store.TEXT_NAME, "-fsyntax-only", "-x", "c++", _SAMPLE)
+        self._compile(*self._header_options, "-fsyntax-only", "-x", "c++", _SAMPLE)
 
     def _check_that_pragmas_work(self, start: list[str], macros: set[str]) -> None:
         """Check that a sample program compiles to the same bytes with and without the header.
 
         Versions of GCC differ in how they apply pragmas, and in which macros a pragma defines. So
-        the sample also has the value of each macro that the pragmas might change, such as __AVX2__.
+        the sample also has the value of each of the `macros`.
         """
-        targets = " ".join(each for each in self._recipe.pragmas if "target" in each)
-        features = re.findall(r"[\w=.+-]+", " ".join(re.findall(r'"(.*?)"', targets)))
-        for options in (["-O0"], ["-Os"], ["-Ofast"], [f"-m{each}" for each in features]):
-            macros = macros | self._predefined_macros(*options)
         values = " ".join(f"VALUE({name})" for name in sorted(macros))
         self._write(_SAMPLE, [*start, _SAMPLE_CODE, f"const char *macros = {values};"])
         objects = set()
-        for header_options in ((), ("-include", store.TEXT_NAME)):
+        for header_options in ((), self._header_options):
             # Debug information names the header's file, so leave it out.
             self._compile(*header_options, "-g0", "-w", "-c", "-x", "c++", _SAMPLE, "-o", "a.o")
             objects.add((self._work / "a.o").read_bytes())
@@ -201,7 +201,7 @@ class _HeaderBuild:
             raise _Unusable("with these pragmas, the header would change the program")
 
     def _publish(self, folder: Path, names: list[str], dependencies: Dependencies) -> None:
-        for name in (store.TEXT_NAME, store.COMPILED_NAME):
+        for name in store.HEADER_FILES:
             # Without this, a power failure could leave a file of the right size with wrong content.
             with (self._work / name).open("rb") as file:
                 os.fsync(file.fileno())
@@ -211,9 +211,27 @@ class _HeaderBuild:
             folder / store.RECORD_NAME
         )
 
-    def _predefined_macros(self, *options: str) -> set[str]:
+    def _macros_of_pragmas(self, usual: dict[str, str]) -> list[str]:
+        """Return the macros that the pragmas might change, such as __AVX2__ and __FAST_MATH__.
+
+        `usual` has the compiler's macros without the pragmas.
+        """
+        if not self._recipe.pragmas:
+            return []
+        targets = " ".join(each for each in self._recipe.pragmas if "target" in each)
+        features = re.findall(r"[\w=.+-]+", " ".join(re.findall(r'"(.*?)"', targets)))
+        machine = [f"-m{each}" for each in features]
+        changed: set[str] = set()
+        for options in (["-O0"], ["-Os"], ["-Ofast"], ["-frounding-math"], machine):
+            if other := self._predefined_macros(*options):
+                changed.update(name for name, _ in other.items() ^ usual.items())
+        # GCC warns about any change to these macros, and its pragmas leave them alone.
+        return sorted(name for name in changed if not name.startswith("__STDC_"))
+
+    def _predefined_macros(self, *options: str) -> dict[str, str]:
+        """Return the `#define` line of each of the compiler's own macros, by the macro's name."""
         reply = self._ask([*self._compiler, *options, "-dM", "-E", "-x", "c++", os.devnull])
-        return set(re.findall(r"(?m)^#define (\w+) ", reply.stdout))
+        return {line[1]: line[0] for line in re.finditer(r"(?m)^#define (\w+) .*", reply.stdout)}
 
     def _compile(self, *arguments: str) -> None:
         """Run the compiler. A warning counts as a failure, because builds would not show it."""
