@@ -144,7 +144,8 @@ class Builder:
     def _toolchain(self, runner: Runner, job: BuildJob) -> object:
         """Return a value that changes whenever the job's compiler changes."""
         language = job.program.language
-        query = ("identity", language.name, language.build)
+        # Options do not change which compiler it is, so commands that differ in them ask only once.
+        query = ("identity", language.name, *(word for word in language.build if word[:1] != "-"))
         return self._once(
             query, lambda: compiler_identity(runner, _compiler_command(job), language)
         )
