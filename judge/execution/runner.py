@@ -327,6 +327,8 @@ class Runner:
             "memory_bytes": limits.memory_bytes,
             "output_bytes": limits.output_bytes,
         }
+        if not command.needs_exact_memory:
+            request["exact_above_bytes"] = limits.memory_bytes
         if paths.seal_stdin:
             request["seal_stdin"] = True
         if command.sandbox_access:

@@ -45,6 +45,9 @@ class Command(NamedTuple):
     read_files: tuple[Path, ...] = ()
     # The files in its working folder that the program uses in place of stdin and stdout.
     file_io: FileIO = STANDARD_STREAMS
+    # False if it only matters whether the program exceeds its memory limit, as for a compiler. The
+    # reported peak may then be too low, but a program with several processes runs faster.
+    needs_exact_memory: bool = True
 
     def followed_by(self, *arguments: str | Path) -> "Command":
         """Return the command with more arguments at the end.

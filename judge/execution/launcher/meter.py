@@ -12,7 +12,7 @@ from judge.execution.launcher.system import MAXRSS_UNIT, Process, System
 class Meter:
     """Measures the time and memory of one run. Create it just before the program starts."""
 
-    def __init__(self, system: System, clock: IdleClock) -> None:
+    def __init__(self, system: System, clock: IdleClock, exact_above_bytes: int) -> None:
         # The CPU time that the sandbox itself used. It is subtracted from the run's time.
         self.sandbox_cpu_s = 0.0
         self._cpu_s = 0.0
@@ -24,6 +24,7 @@ class Meter:
         self._cpu_s_by_pid: dict[int, float] = {}
         self._last_combined_bytes = 0
         self._clock = clock
+        self._exact_above_bytes = exact_above_bytes
 
     @property
     def cpu_s(self) -> float:
@@ -85,7 +86,9 @@ class Meter:
         self.memory_bytes = max(self.memory_bytes, *(process.peak_bytes for process in processes))
         self.stack_bytes = max(self.stack_bytes, *(process.stack_bytes for process in processes))
         combined = 0
-        if sum(process.resident_bytes for process in processes) > self.memory_bytes:
+        # Counting shared pages once slows the processes down, so first check this larger total.
+        resident_bytes = sum(process.resident_bytes for process in processes)
+        if resident_bytes > max(self.memory_bytes, self._exact_above_bytes):
             combined = self._system.combined_bytes(processes)
         # If a process forks or exits while the processes are being read, shared pages count twice.
         # So a total is used only if two samples in a row reach it.

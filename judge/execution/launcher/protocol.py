@@ -66,6 +66,8 @@ if TYPE_CHECKING:
         # The run is stopped only at this time, to show by how much it missed `time_s`.
         cutoff_s: float
         memory_bytes: int
+        # If present, the memory of several processes is added up only if it may be above this size.
+        exact_above_bytes: NotRequired[int]
         output_bytes: int
         # For a forked run: the text of the Python file in `arguments`, and the modules to import
         # before the fork.

@@ -48,7 +48,8 @@ class Supervisor:
         self._system = system
         self._events = events
         self._wait_status: int | None = None
-        self._meter = Meter(system, clock or IdleClock(system, sampled_only="sandbox" in request))
+        clock = clock or IdleClock(system, sampled_only="sandbox" in request)
+        self._meter = Meter(system, clock, request.get("exact_above_bytes", 0))
         self._sandbox_cpu_s_by_pid: dict[int, float] = {}
 
     def finish(self, started: StartedProgram) -> dict[str, object]:

@@ -88,7 +88,9 @@ class Compilation:
         # Only these folders are writable, and not their parent. Otherwise a build could replace its
         # output folder with a link, which the runs would follow.
         writes = (layout.cwd, output, reports)
-        self._command = prepare(command._replace(environment=environment), writes)
+        self._command = prepare(
+            command._replace(environment=environment, needs_exact_memory=False), writes
+        )
         is_executable = language.run[0] == "{binary}"
         self._call = CompilerCall(
             arguments=self._command.arguments,
