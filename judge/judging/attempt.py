@@ -137,8 +137,10 @@ def _execute(runner: Runner, run: PlannedRun, command: Command, cutoff_s: float)
     if checker_result.verdict is Verdict.WA and (failure := thread_memory_failure(execution)):
         return execution, Result(run.solution, run.case, *failure, execution), None
     result = _checked_result(runner, run, execution, checker_result)
-    output = runner.keep_stdout() if result.verdict in _KEPT_VERDICTS[run.keep] else None
-    return execution, result._replace(output=output), None
+    # A missing output file is not an empty output, which a caller could check again and accept.
+    if result.verdict in _KEPT_VERDICTS[run.keep] and not execution.output_file_error:
+        result = result._replace(output=runner.keep_stdout())
+    return execution, result, None
 
 
 def _no_output_file_message(command: Command, execution: Execution) -> str:

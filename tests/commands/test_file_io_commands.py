@@ -51,6 +51,16 @@ def test_stress_finds_a_missing_output_file(problem):
     assert sum(map(int, saved[0].split())) == int(saved[1])
 
 
+def test_a_missing_output_file_is_not_saved_as_an_empty_answer(problem):
+    problem.case("empty", "0 0\n", "")
+    source = READ + "if a != 2: print(a + b or '', end='\\n' * a, file=open('sum.out', 'w'))"
+    problem.solution(source)
+    problem.write("brute.py", source)
+    done = problem.judge("add", "new", "--seed", "1", "--file-io", "sum")
+    assert done.returncode == 1 and "sum.out was not written" in done.stdout
+    assert not (problem.path / "cases/new.out").exists()
+
+
 def test_check_and_mutate(problem):
     assert problem.judge("check", "--file-io", "sum").returncode == 0
     done = problem.judge("mutate", "--file-io", "sum", "--rounds", "1")
