@@ -24,6 +24,8 @@ _SOURCE_TREE = rf"(?:file-\d+/)?{SOURCE_COPY_PREFIX}\w+"
 _INSTALLED_LIBRARY = r"(?:^|/)(?:\.[^./][^/]*|site-packages|node_modules)/"
 # A call in Java's own library, such as `at java.base/java.util.Scanner.next(Scanner.java:1)`.
 _JAVA_LIBRARY_CALL = r"\s+at [\w.@]+/"
+# A program can print any text in the form of a stack trace. These limit the work that this causes.
+_MAX_PATHS, _MAX_FOLDER_DEPTH, _MAX_LINE_DIGITS = 5000, 16, 9
 
 
 class UserFiles:
@@ -49,14 +51,18 @@ class UserFiles:
 
     def lines(self, frames: Iterable[tuple[str, str]]) -> list[SourceLine]:
         """Return the frames that are in the user's files. Each frame is a path and a line."""
-        named = ((self.name_of(path), int(line)) for path, line in frames)
+        named = (
+            (self.name_of(path), int(line))
+            for path, line in frames
+            if len(line) <= _MAX_LINE_DIGITS
+        )
         return [SourceLine(name, line) for name, line in named if name and line]
 
     def name_of(self, printed: str) -> str | None:
         """Return the file's path from the problem folder, or None if it is not the user's file."""
-        if printed not in self._names:
+        if printed not in self._names and len(self._names) < _MAX_PATHS:
             self._names[printed] = None if "\0" in printed else self._look_up(printed)
-        return self._names[printed]
+        return self._names.get(printed)
 
     def source_named(self, file_name: str) -> str:
         """Return the path of the source that the JVM calls `file_name`, or "" if there is none.
@@ -115,9 +121,19 @@ class UserFiles:
         return self._original_of_copy(printed)
 
     def _if_file(self, path: Path) -> Path | None:
+        """Return the path with all links resolved, if it can be one of the program's files.
+
+        Outside the user's folders, only a source file or a header can. Otherwise a program in the
+        sandbox could make a report name any file on the machine.
+        """
+        if not os.path.isfile(path):
+            return None
         real = Path(os.path.realpath(path))
-        is_copy = self._workspace and real.is_relative_to(self._workspace)
-        return real if os.path.isfile(real) and not is_copy else None
+        if self._workspace and real.is_relative_to(self._workspace):
+            return None
+        language = self._program.language
+        is_code = real.suffix in (*language.extensions, *language.headers)
+        return real if is_code or self._is_in_users_folder(real) else None
 
     def _is_in_users_folder(self, path: Path) -> bool:
         """Return whether the file is in the program's folder or in the problem folder."""
@@ -131,11 +147,11 @@ class UserFiles:
         """Return the program's file whose path has the longest ending in common with the copy's."""
         if not re.search(_TEMPORARY_FOLDER, printed):
             return None
-        parts = Path(os.path.normpath(printed)).parts
+        parts = Path(os.path.normpath(printed)).parts[1:][-_MAX_FOLDER_DEPTH:]
         program = self._program
         if not program.is_folder:
             return program.path.resolve() if self._sources_called(parts[-1]) else None
-        endings = (self._folder.joinpath(*parts[start:]) for start in range(1, len(parts)))
+        endings = (self._folder.joinpath(*parts[start:]) for start in range(len(parts)))
         return next(filter(None, map(self._if_file, endings)), None)
 
     def _name(self, path: Path) -> str:

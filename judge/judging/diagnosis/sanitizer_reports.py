@@ -135,7 +135,8 @@ def _findings(stderr: str, files: UserFiles) -> Iterator[Finding]:
             position = files.lines([(stderr[start : report.start()], report[1])])
             message = _undefined_behaviour(report[2], in_library=not position)
             yield Finding(shortened(message), lines or position, "", start)
-        else:
+        elif report is reports[-1]:
+            # Such an error ends the program, so an earlier one is only text that it printed.
             before = stderr[max(0, report.start() - _ABORT_TEXT_CHARACTERS) : report.start()]
             own_text = _BANNER.sub("", before)
             kind, message = _fatal_error(report[2], text, own_text, lines)

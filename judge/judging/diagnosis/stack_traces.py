@@ -12,6 +12,9 @@ from judge.model.quantities import truncate
 from judge.model.result import Diagnosis, Result, SourceLine
 
 _MAX_MESSAGE_CHARACTERS = 200
+# How much of each end of a long line is kept. An error is at the start of its line, and the file of
+# a stack frame may be at the end.
+_LINE_END_CHARACTERS = 1000
 _OVERFLOW_ERRORS = (
     r"RecursionError|java\.lang\.StackOverflowError|RangeError: Maximum call stack"
     r"|fatal error: stack overflow"
@@ -32,8 +35,17 @@ def with_trace_diagnosis(result: Result, stderr: Path, workspace: Path) -> Resul
 
 
 def read_stderr(stderr: Path) -> str:
-    """Return as much of the end of a run's stderr as a stack trace may need."""
-    return read_tail(stderr, MAX_TRACE_BYTES).decode(errors="surrogateescape")
+    """Return as much of the end of a run's stderr as a stack trace may need.
+
+    The middle of a very long line is left out. A program can print anything, and a regular
+    expression could take hours on a line of several megabytes.
+    """
+    text = read_tail(stderr, MAX_TRACE_BYTES).decode(errors="surrogateescape")
+    kept = _LINE_END_CHARACTERS
+    return "\n".join(
+        f"{line[:kept]}...{line[-kept:]}" if len(line) > 2 * kept else line
+        for line in text.split("\n")
+    )
 
 
 def read_stack_trace(stderr: str, files: UserFiles) -> Diagnosis | None:
@@ -85,7 +97,7 @@ def _jvm(stderr: str, files: UserFiles) -> _Trace | None:
 
 def _rust(stderr: str, files: UserFiles) -> _Trace | None:
     # Before Rust 1.73, the message came first, in quotes.
-    pattern = r"^thread '.*' (?:\(\d+\) )?panicked at (?:'(.*)', )?(.+):(\d+):\d+(?::\n(.*))?$"
+    pattern = r"^thread '(?>.*?' (?:\(\d+\) )?panicked at )(?>'(.*)', )?(.+):(\d+):\d+(?::\n(.*))?$"
     # If a thread panics, the main thread often panics too. The first panic is the cause.
     panic = re.search(pattern, stderr, re.MULTILINE)
     if not panic:
@@ -106,14 +118,16 @@ def _javascript(stderr: str, files: UserFiles) -> _Trace | None:
     trace = _last_match(r"^(\w*Error\b.*)\n((?:    at .*\n)+)", stderr)
     if not trace:
         return None
-    frames = re.findall(r"(?m)^    at (?:.*?\()??(file://)?(/.*):(\d+):\d+\)?(?: \{)?$", trace[2])
+    frame = r"(?m)^    at (?>(?:.*?\()??(file://)?(?=/))(.*):(\d+):\d+\)?(?: \{)?$"
+    frames = re.findall(frame, trace[2])
     paths = ((unquote(path) if is_url else path, line) for is_url, path, line in frames)
     return _Trace(trace[1], files.lines(paths))
 
 
 def _c_assertion(stderr: str, files: UserFiles) -> _Trace | None:
     # glibc prints "PROGRAM: FILE:LINE: FUNCTION: Assertion `CONDITION' failed."
-    failed = _last_match(r"main: (.{1,4096}?):(\d+): .*: Assertion [`'](.*)' failed\.\n\Z", stderr)
+    last_line = stderr.removesuffix("\n").rpartition("\n")[2]
+    failed = re.search(r"main: (?>(.+?):(\d+): .*?: Assertion [`'])(.*)' failed\.$", last_line)
     if not failed:
         return None
     return _Trace(f"assertion failed: {failed[3]}", files.lines([(failed[1], failed[2])]))

@@ -95,3 +95,23 @@ def test_a_java_source_that_the_build_renames_in_a_folder(problem):
     part = "public class Part {\n static void go() { throw new Error(); } }"
     problem.write("solutions/two/other name.java", part)
     assert found(problem.result()).startswith("RTE solutions/two/other name.java:2: java.lang.Err")
+
+
+# Each value is a Python expression for a text on stderr that only looks like a stack trace.
+FALSE_TRACES = {
+    "digits": r"""'  File "digits.py", line ' + '1' * 5000 + '\nError\n'""",
+    "outside": r"""'  File "' + '../' * 30 + 'etc/passwd", line 1\nError\n'""",
+    "copy": r"""'  File "/judge-a/sources-a/etc/passwd", line 1\nError\n'""",
+    "line": r"""'  File "' + '", line 1' * 300000""",
+    "path": r"""'  File "' + 'a/' * 1000000 + '", line 1\nError\n'""",
+    "assertion": r"""'main: a:1: ' * 100000""",
+    "panic": r"""("thread '" + "' panicked at 'a', " * 100 + '\n') * 2000""",
+}
+
+
+@pytest.mark.slow
+def test_a_false_stack_trace_gives_no_diagnosis_and_no_hang(problem):
+    for name, text in FALSE_TRACES.items():
+        problem.solution(f"import sys\nsys.stderr.write({text})\nsys.exit(1)", name)
+    rows = problem.report()["results"]
+    assert [(row["verdict"], row["diagnosis"]) for row in rows] == [("RTE", None)] * 7
