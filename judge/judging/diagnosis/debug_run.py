@@ -2,7 +2,8 @@
 
 The debug build's output is judged, and any error that its checks find is an RTE. But the checks
 cost time and memory. So if the debug build exceeds a limit, the normal build is run too, and that
-run decides whether the verdict is TLE or MLE.
+run decides whether the verdict is TLE or MLE. The normal build is also run if the debug build
+passes, because a bug such as a variable that was never set may show only there.
 """
 
 from collections.abc import Callable
@@ -47,7 +48,8 @@ def attempt_debug(
     # has the real stack too, because a larger one would hide an overflow from a huge local array.
     first = with_more_memory(with_more_time(run) if run.live else run)
     debug = _examined(runner, run_once(first))
-    if not (debug.obstacle or _exceeds(debug.result, run.limits)):
+    is_within_limits = not (debug.obstacle or _exceeds(debug.result, run.limits))
+    if is_within_limits and (run.live or debug.result.verdict is not Verdict.AC):
         return Attempt(run, debug.result, debug.result)
 
     normal = run_once(run._replace(build=run.normal_build, live=None))._replace(run=run)
@@ -63,6 +65,8 @@ def attempt_debug(
     if debug.result.verdict is Verdict.AC and normal.result.verdict is not Verdict.AC:
         return _from_normal_build(normal, debug.result, "only the normal build fails")
     _delete_output(normal.result)
+    if is_within_limits:
+        return Attempt(run, debug.result, debug.result)
     used = f"{duration(normal.result.time_s)} and {size(normal.result.memory_bytes)}"
     result = debug.result.with_remark(f"the normal build is within the limits, with {used}")
     return Attempt(run, result, result)

@@ -44,7 +44,7 @@ def test_undefined_behaviour_is_rte_even_if_the_output_is_right(problem):
     assert text.count("--case overflow --debug") == 1
 
 
-def test_the_normal_build_decides_tle_and_mle(problem):
+def test_the_normal_build_decides_tle_and_mle_and_must_pass_too(problem):
     problem.configure("time_limit: 300ms", "memory_limit: 32MB")
     problem.write("solutions/a.c", COSTLY)
     verdicts = {
@@ -55,12 +55,15 @@ def test_the_normal_build_decides_tle_and_mle(problem):
         "0 100 0 100": "MLE",
         "-1 100 0 0": "WA",
         "0 100 -1 0": "WA",
+        "0 0 -1 0": "WA",
+        "0 0 0 100": "MLE",
     }
     for given in verdicts:
         problem.case(given, f"{given}\n", "3\n")
     rows = by_case(problem.report("--debug", "--case", "* *"))
     assert {case: row["verdict"] for case, row in rows.items()} == verdicts
     assert "the debug build ran out of memory" in rows["0 900 0 0"]["message"]
+    assert rows["0 0 -1 0"]["message"].endswith("only the normal build fails")
 
 
 def test_a_derived_time_limit_comes_from_the_normal_build(tmp_path):
@@ -112,8 +115,8 @@ def test_warnings_are_shown_each_time_without_noise(problem):
 def test_macros_and_helper_programs(problem):
     problem.configure("time_limit: 20s", "checker: {program: check.c, protocol: kattis}")
     problem.write("check.c", "#ifdef LOCAL\n#error\n#endif\nint main(void) { return 42; }")
-    both = "#if !(defined LOCAL && defined ONLINE_JUDGE)\nreturn 1;\n#endif"
-    problem.write("solutions/a.c", f"int main(void) {{\n{both}\n}}")
+    problem.write("solutions/a.c", "#ifndef ONLINE_JUDGE\n#error\n#endif\nint main(void) {}")
+    # Only the debug build defines LOCAL, and so only that build misses the header.
     problem.write("solutions/b.c", '#ifdef LOCAL\n#include "debug.h"\n#endif\nint main(void) {}')
     problem.solution(ADD)
     done = problem.judge("run", "--debug", "--format", "json")
