@@ -11,7 +11,7 @@ from pathlib import Path
 
 _MAX_PATH = 300
 # These find where a path can start and end in one of the judge's messages.
-_WORD_START = r"""(?P<quoted>`[^`]*`|"[^"]*")|(?<![^\s(])[^\s(/~]"""
+_WORD_START = r"""(?P<quoted>`[^`]*`|"[^"]*"|^--[\w-]+ [^:]*:)|(?<![^\s(])[^\s(/~]"""
 _WORD_END = r"(?<=[^\s.])(?=[\s,)]|\.?$|\.\s)"
 _PHRASE_END = r"""[;:"`\n]|, """
 # These find a file in another program's message. GCC prints `a.cpp:5`, `a.cpp: In function` and
@@ -70,7 +70,8 @@ def with_shown_paths(
 
     A path is recognized because it exists in the problem folder `root`, or starts with a folder
     that exists there. Text in quotes or backticks stays as it is, because it is a program's output
-    or something to type. `protect` is applied to each new path.
+    or something to type. So does the user's own option in an error such as `--input a.txt: ...`.
+    `protect` is applied to each new path.
     """
     if root is None:
         return message

@@ -59,7 +59,7 @@ def explain(result: Result, view: View, similar_count: int = 0, noun: str = "mor
     errors = _compile_error_lines(result, view)
     lines += errors
     if not (errors and _message_quotes_compiler(result)):
-        lines += (view.wrap(line.expandtabs(4), "  ") for line in _message_lines(result))
+        lines += _message_lines(result, view)
     if result.difference:
         lines += side_by_side(result.difference, view)
     lines += _input_lines(result, view)
@@ -137,12 +137,20 @@ def _judge_errors(problem_result: ProblemResult, view: View) -> Iterator[str]:
         yield f"JE on {count(sum(map(len, rest)), 'more run')}; -v shows every cause"
 
 
-def _message_lines(result: Result) -> list[str]:
-    lines = [line for line in result.message.split("\n") if line]
+def _message_lines(result: Result, view: View) -> list[str]:
+    lines = tuple(line for line in result.message.split("\n") if line)
+    if result.verdict in (Verdict.CE, Verdict.JE):
+        lines = tuple(map(UserFiles(result.solution.program).with_user_paths, lines))
+        return [view.wrap(line.expandtabs(4), "  ") for line in lines]
+    # Any other message may quote the program, or name a file in the run's own folder, such as
+    # sum.out. So only the text that is known to be a path is converted.
     if result.difference:
-        # The message quotes the output, which must be shown as it is.
-        return lines
-    return list(map(UserFiles(result.solution.program).with_user_paths, lines))
+        label = result.case.answer_label
+        old, new = (f"; the answer file {path} " for path in (label, view.path(label)))
+        lines = tuple(line.replace(old, new) for line in lines)
+    else:
+        lines = with_shown_sources(lines, result, view)
+    return [view.keeping_paths().wrap(line.expandtabs(4), "  ") for line in lines]
 
 
 def _input_lines(result: Result, view: View) -> list[str]:

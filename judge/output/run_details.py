@@ -33,7 +33,8 @@ def accepted_blocks(
     for solution_result in view.grid_columns(problem_result) if view.verbose else ():
         for result in map(Result.with_details, solution_result.with_verdict(Verdict.AC)):
             where = f" {names[result.solution.name]} on {result.case.name}"
-            title = view.labelled("AC", GREEN, where + f": {result.message}" * bool(result.message))
+            message = f": {result.message}" if result.message else ""
+            title = view.keeping_paths().labelled("AC", GREEN, where + message)
             if lines := [*detail_lines(result, view), *stderr_lines(result, view)]:
                 yield "\n".join([title, *lines])
             elif result.message:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from judge.files.shown_paths import with_shown_paths
 from judge.model.expectation import Rule
 from judge.model.problem import Problem
 from judge.model.quantities import count, duration, exact_duration, exact_size, short_list
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
+from judge.output.view import View
 
 FAST_REMARK = "--fast: the times leave out Python's start-up"
 DEBUG_REMARK = "--debug: the times and memory are those of debug builds, which need more of both"
@@ -22,6 +24,12 @@ def heading(problem: Problem) -> str:
         cases += f" from {problem.cases_origin}"
     solutions = count(len(problem.solutions), "solution")
     return f"{problem.name}: {solutions}, {cases} ({run_settings(problem)})"
+
+
+def wrapped_heading(problem: Problem, view: View) -> str:
+    """Return the heading for a terminal. Only the place of the cases is a path to convert."""
+    shown = problem._replace(cases_origin=with_shown_paths(problem.cases_origin, view.root))
+    return view.keeping_paths().wrap(heading(shown))
 
 
 def run_settings(problem: Problem) -> str:

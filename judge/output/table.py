@@ -37,7 +37,7 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
 def _blocks(problem_result: ProblemResult, view: View) -> Iterator[str]:
     names = short_names(problem_result)
     columns, listed = view.grid_columns(problem_result), view.solution_table_rows(problem_result)
-    yield view.paint(view.wrap(summary.heading(problem_result.problem)), BOLD)
+    yield view.paint(summary.wrapped_heading(problem_result.problem, view), BOLD)
     if columns and (view.verbose or not listed):
         yield from _grids(problem_result, columns, names, view)
     if listed:

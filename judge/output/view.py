@@ -36,6 +36,10 @@ class View(NamedTuple):
     # The problem folder. If this is None, paths are shown as they are.
     root: Path | None = None
 
+    def keeping_paths(self) -> "View":
+        """Return the view for a text that must stay as it is, even if it has a file's name."""
+        return self._replace(root=None)
+
     def path(self, path: str) -> str:
         """Turn a path from the problem folder into a printable path from the current folder."""
         return printable(shown_path(path, self.root) if self.root else path)

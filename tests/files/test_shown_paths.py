@@ -46,6 +46,7 @@ def root(tmp_path):
         "not judged: @cases/1.in, @solutions/ (@tests.zip/1.in)",
         "@cases/1.in has no answer; add @cases/1.out",
         'expected "a judge.yaml", off by 0.5 in 1/2 of a.cpp; write `validator: cases/1.in`',
+        "--input cases/2.in: no such file; see @judge.yaml",
         "sum/judge.yaml and /usr/include/stdio.h already open",
     ],
 )

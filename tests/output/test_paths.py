@@ -86,3 +86,20 @@ def test_a_loose_file_in_a_subfolder(problem):
     report = problem.judge("sub/A.py", cwd=above).stdout
     assert "\nWA sub/A.py on " in report
     assert "  input: sub/A1.in\n  | 1 2\n" in report
+
+
+def test_a_file_s_name_is_not_converted_where_it_means_another_file(problem):
+    above = problem.path.parent
+    (above / "sub").mkdir()
+    files = {"sum.in": "1 2\n", "sum.out": "3\n", "sum.py": "", "bad.py": "exit('no sum.in here')"}
+    for name, text in files.items():
+        (above / "sub" / name).write_text(text)
+    report = problem.judge("sub/sum.py", "sub/bad.py", "--file-io", "sum", cwd=above).stdout
+    assert "from sub/sum.in (2s, 256MB, sum.in and sum.out)" in " ".join(report.split())
+    assert "  sum.out was not written" in report and "no sub/sum.in" not in report
+
+
+def test_the_answer_file_in_a_wrong_answer(problem):
+    problem.solution(ADD)
+    problem.write("cases/1.out", "3 \n")
+    assert "the answer file problem/cases/1.out has" in " ".join(from_above(problem, "run").split())

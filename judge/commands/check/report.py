@@ -8,7 +8,7 @@ from judge.model.quantities import count
 from judge.model.verdict import ExitStatus
 from judge.output.failure import explain
 from judge.output.json import document
-from judge.output.summary import heading
+from judge.output.summary import wrapped_heading
 from judge.output.text import printable
 from judge.output.view import GREEN, RED, YELLOW, View
 
@@ -22,7 +22,7 @@ def render(check_report: CheckReport, view: View) -> str:
     evidence = [finding.evidence for finding in check_report.findings if finding.evidence]
     shown = evidence if view.verbose else evidence[:_MAX_PER_KIND]
     blocks = [
-        view.wrap(heading(check_report.problem)),
+        wrapped_heading(check_report.problem, view),
         "\n".join(rows),
         *(explain(each, view) for each in shown),
     ]

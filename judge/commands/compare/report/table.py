@@ -15,7 +15,7 @@ _NAME_WIDTH = 16
 
 
 def render(comparison: Comparison, view: View) -> str:
-    blocks = [view.paint(view.wrap(summary.heading(comparison.problem_result.problem)), BOLD)]
+    blocks = [view.paint(summary.wrapped_heading(comparison.problem_result.problem, view), BOLD)]
     blocks += (_section(each, view) for each in sections(comparison, view.verbose))
     blocks += failure_blocks(comparison.problem_result, view)
     closing = [

@@ -62,9 +62,8 @@ def _heading(mutation: MutationResult, view: View) -> str:
     problem = mutation.problem
     settings = run_settings(problem)
     solutions, cases = count(len(problem.solutions), "solution"), count(len(problem.cases), "case")
-    lines = [
-        view.paint(view.wrap(f"{problem.name}: mutants of {solutions}, {cases} ({settings})"), BOLD)
-    ]
+    title = f"{problem.name}: mutants of {solutions}, {cases} ({settings})"
+    lines = [view.paint(view.keeping_paths().wrap(title), BOLD)]
     names: dict[str, list[str]] = defaultdict(list)
     for solution, reason in mutation.left_out:
         names[reason].append(solution.name)
