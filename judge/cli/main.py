@@ -63,7 +63,7 @@ _COMMANDS = {
     "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
 }
 _DEFAULT_COMMAND = "run"
-_VALUE_OPTIONS = {"-C", "--case", "--cases-from", "--html"}.union(
+_VALUE_OPTIONS = {"-C", "--case", "--cases-from", "--file-io", "--html"}.union(
     *(c.value_options for c in _COMMANDS.values())
 )
 _NEEDS_UNIX = (

@@ -53,7 +53,8 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
         undo.callback(shutil.rmtree, temporary)
         for target, source in new.items():
             write_new_file(temporary / f"new-{target.name}", read_chunks(source) if source else ())
-        moves = [(path, temporary / f"old-{path.name}") for path in old]
+        # The old files are numbered, because two of them can have one name, as in/1 and out/1 do.
+        moves = [(path, temporary / f"old-{n}-{path.name}") for n, path in enumerate(old)]
         moves += [(temporary / f"new-{target.name}", target) for target in new]
         for source, target in moves:
             source.rename(target)

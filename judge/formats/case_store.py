@@ -54,6 +54,10 @@ def case_files(problem: Problem, name: str) -> list[Path]:
                 return [
                     folder / each for each in files.inputs[other] + files.answers.get(other, [])
                 ]
+        # A case may be listed under another name than its files have: `edge` for edge_.in.txt.
+        paths = (problem.root / label for label in case_labels(problem, name))
+        if existing := [*filter(os.path.lexists, paths)]:
+            return existing
     found = []
     for file in sorted(os.listdir(stem.parent)) if stem.parent.is_dir() else ():
         other, extension = os.path.splitext(file)

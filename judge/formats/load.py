@@ -7,6 +7,7 @@ from typing import Protocol
 
 from judge.files.shown_paths import set_problem_folder
 from judge.formats import native
+from judge.formats.cases import CASES_FOLDER
 from judge.formats.config import FILE_IO_WITH_INTERACTOR
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER
@@ -134,17 +135,26 @@ def _read(root: Path, selection: Selection, note: Callable[[str], None]) -> Prob
         problem = _read(root, selection._replace(without_cases=True), note)
         return with_cases_from(problem, selection, note)
     module = _format_of(root)
-    if module is not native or native.recognizes(root) or not selection.solutions:
+    if module is not native or not selection.solutions:
         return module.load(root, selection, note)
-    from judge.formats import loose
+    if not native.is_problem(root) and not native.recognizes(root):
+        from judge.formats import loose
 
-    if not native.is_problem(root):
         return loose.load(root, selection, note)
-    # The folder has a judge.yaml, but its source files may have their samples beside them.
-    if selection.without_cases or selection.unfinished or (root / SOLUTIONS_FOLDER).exists():
+    if selection.without_cases or selection.unfinished:
         return native.load(root, selection, note)
-    problem = native.load(root, selection._replace(without_cases=True), note)
-    return loose.with_samples(problem, selection, note)
+    if not any((root / name).exists() for name in (SOLUTIONS_FOLDER, CASES_FOLDER)):
+        from judge.formats import loose
+
+        # The folder has only a judge.yaml, so its source files have their samples beside them.
+        problem = native.load(root, selection._replace(without_cases=True), note)
+        return loose.with_samples(problem, selection, note)
+    problem = native.load(root, selection, note)
+    if not all(each.path.is_relative_to(root / SOLUTIONS_FOLDER) for each in problem.solutions):
+        from judge.formats import loose
+
+        loose.warn_of_unused_samples(problem, note)
+    return problem
 
 
 def _formats() -> Iterator[FormatModule]:

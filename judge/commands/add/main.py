@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.cli.paste import read_pastes
-from judge.cli.shared_options import load_selected, view
+from judge.cli.shared_options import load_selected, selection, view
+from judge.cli.shell import judge_command, path_argument
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
 from judge.commands.add.loose_files import free_name, take_source_files
@@ -29,7 +30,7 @@ from judge.formats.case_store import (
     require_unused_name,
     unanswered_inputs,
 )
-from judge.formats.load import nearest_problem
+from judge.formats.load import is_loose, nearest_problem
 from judge.formats.unpaired_answers import unpaired_answers_advice
 from judge.judging.session import Session, open_session
 from judge.model.errors import JudgeError
@@ -48,6 +49,12 @@ def run(options: Namespace) -> ExitStatus:
         options.error(f"unrecognized arguments: {' '.join(options.files)}")
     elif options.name is None and not options.missing:
         options.error(NEEDS_NAME)
+    if options.missing and is_loose(selection(options)):
+        source = path_argument(options.solutions[0])
+        raise JudgeError(
+            "--missing works only in a problem folder; to save one input with its answer, "
+            f"write `{judge_command(['add', source, '--input', 'FILE'])}`"
+        )
     problem = load_selected(options, unfinished=True, solutions_optional=True)
     return (_answer_missing if options.missing else _add_one)(problem, options)
 

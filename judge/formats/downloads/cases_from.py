@@ -51,7 +51,7 @@ def _for_solutions(problem: Problem, found: CaseFiles, note: Callable[[str], Non
     choice = choose_cases(found, judged, sources, cautious=False)
     if not choice.by_name:
         return found
-    note_left_out(problem, found, choice.doubtful, note)
+    note_left_out(problem, found, found.answers.keys() - choice.taken, note)
     return only(found, choice.taken)
 
 
@@ -60,4 +60,4 @@ def _with_prefix(files: CaseFiles, prefix: str) -> CaseFiles:
         {name: [prefix + path for path in paths] for name, paths in each.items()}
         for each in (files.inputs, files.answers)
     )
-    return CaseFiles(inputs, answers, [])
+    return CaseFiles(inputs, answers, [prefix + path for path in files.others])

@@ -1,6 +1,7 @@
 """List downloaded test files, and turn the paired files into a problem's cases."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
@@ -25,7 +26,7 @@ def is_zip(root: Path, name: str) -> bool:
     return name.lower().endswith(".zip") and (root / name).is_file()
 
 
-def list_files(root: Path, name: str) -> list[str]:
+def list_files(root: Path, name: str, max_files: int = MAX_FILES) -> list[str]:
     """List the files in the folder or zip `root / name`, as paths that start with `name`.
 
     A file in a zip gets a path such as tests.zip/1.in. Compiled programs are left out.
@@ -35,10 +36,10 @@ def list_files(root: Path, name: str) -> list[str]:
         from judge.files.archives import names_in
 
         return [os.path.join(name, file) for file in names_in(path)]
-    files = list(islice(walk_files(path, os.path.join(name, "")), MAX_FILES + 1))
-    if len(files) > MAX_FILES:
+    files = list(islice(walk_files(path, os.path.join(name, "")), max_files + 1))
+    if len(files) > max_files:
         raise JudgeError(
-            f"{name or os.curdir}/ has more than {MAX_FILES:,} files; "
+            f"{name or os.curdir}/ has more than {max_files:,} files; "
             "name the folder that holds the tests with --cases-from"
         )
     return [file for file in files if not is_compiled(root, file)]
@@ -68,13 +69,17 @@ def with_cases(
     The folder that all cases of one set share is left out of their names. An input with no answer
     is left out with a note. With `need_answers` it is an error, unless --case chose the cases.
     """
-    if unanswered := [each.inputs[name][0] for each in sets for name in each.unanswered]:
+    unanswered = [each.inputs[name][0] for each in sets for name in each.unanswered]
+    unanswered += (file for each in sets for file in _named_like(each.others, each.inputs))
+    if unanswered:
         listed = short_list(unanswered)
         message = f"{count(len(unanswered), 'input')} with no answer"
         if need_answers and not selection.case_patterns:
             advice = "add the answers, or judge only the other cases with --case '*'"
             raise JudgeError(f"{message}: {listed}; {advice}")
         note(f"left out {message}: {listed}")
+    if lone := [file for each in sets for file in _named_like(each.others, each.answers)]:
+        note(f"left out {count(len(lone), 'answer')} with no input: {short_list(lone)}")
     named = [each for files in sets for each in _with_short_names(files)]
     uses = Counter(name for each in named for name in {each[0], each[1][0]})
     files = {
@@ -96,6 +101,20 @@ def note_left_out(
     if inputs := [files.inputs[name][0] for name in files.answers if name in names]:
         source, listed = problem.solutions[0].name, short_list(inputs)
         note(f"left out {count(len(inputs), 'case')} not named after {source}: {listed}")
+
+
+def _named_like(files: list[str], of_cases: dict[str, list[str]]) -> list[str]:
+    """Return the files whose names differ only in their numbers from a file of a case beside them.
+
+    If Polygon's `01` has its `01.a`, then `02` is an input too, even though it has no answer.
+    """
+
+    def pattern(path: str) -> tuple[str, str]:
+        folder, name = os.path.split(path)
+        return folder, re.sub("[0-9]+", "0", name)
+
+    patterns = {pattern(path) for paths in of_cases.values() for path in paths}
+    return [file for file in files if pattern(file) in patterns]
 
 
 def _with_short_names(files: CaseFiles) -> Iterator[tuple[str, list[str], list[str]]]:

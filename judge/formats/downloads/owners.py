@@ -49,7 +49,8 @@ def source_files(folder: Path, judged: Iterable[Solution] = ()) -> list[str]:
 def only(files: CaseFiles, names: Collection[str]) -> CaseFiles:
     """Return the cases of `files` that have these names."""
     inputs = {name: each for name, each in files.inputs.items() if name in names}
-    return CaseFiles(inputs, {n: each for n, each in files.answers.items() if n in names}, [])
+    answers = {name: each for name, each in files.answers.items() if name in names}
+    return CaseFiles(inputs, answers, files.others)
 
 
 def is_named_after(name: str, source: str) -> bool:
@@ -68,8 +69,8 @@ def choose_cases(
 
     Raise JudgeError if the judged files have different cases named after them.
     """
-    owners = _Owners(files, {*map(_name_of, (*judged, *sources))})
-    choices = {source: owners.choose(_name_of(source), cautious) for source in judged}
+    owners = _Owners(files, {*map(_name_of, (*judged, *sources))}, cautious)
+    choices = {source: owners.choose(_name_of(source)) for source in judged}
     by_name = {choice.taken: source for source, choice in choices.items() if choice.by_name}
     if len(by_name) > 1:
         first, second, *_ = by_name.values()
@@ -83,39 +84,63 @@ def choose_cases(
 class _Owners:
     """The cases in a folder, each with the source file that it is named after, if any."""
 
-    def __init__(self, files: CaseFiles, sources: set[Words]) -> None:
+    def __init__(self, files: CaseFiles, sources: set[Words], cautious: bool) -> None:
+        self._cautious = cautious
         self._cases = {name: [*map(_words, name.split("/"))] for name in files.inputs}
         self._answered = files.answers.keys()
         numbers = {name for name in sources if _is_number(name)}
-        if len(numbers) == 1 and int(next(iter(numbers))[0]) < _MIN_PROBLEM_NUMBER:
+        if len(numbers) == 1 and _is_small_number(*numbers):
             sources = sources - numbers
         sources = sources - {name for name in sources if self._is_second_try(name, sources)}
         self._sources = {_joined(name) for name in sources if name}
+        self._fitting = {case: self._fitting_sources(parts) for case, parts in self._cases.items()}
         self._owners = {
-            case: max(self._sources.intersection(_mentions(parts)), key=len, default=None)
-            for case, parts in self._cases.items()
+            case: max(names, key=len, default=None) for case, names in self._fitting.items()
         }
 
-    def choose(self, source: Words, cautious: bool) -> Choice:
+    def choose(self, source: Words) -> Choice:
         own = next(filter(self._has_answer, map(self._named, _possible_names(source))), set())
         unowned = {case for case, owner in self._owners.items() if not owner} - own
-        others = {case for case in unowned if self._is_for_other_letter(case, source, cautious)}
-        if cautious and own:
+        others = {case for case in unowned if self._is_for_other_letter(case, source)}
+        if self._cautious and own:
             others = unowned
-        elif cautious and self._has_answer(self._cases.keys() - unowned):
+        elif self._cautious and self._has_answer(self._cases.keys() - unowned):
             # The cases here are named after their problems, so any other name is another problem.
             others |= {case for case in unowned if self._label(case)}
         taken = own | unowned - others
-        if not (own or any(map(_is_letter, _possible_names(source)))):
-            # big1.in may be named after the generator big.py, and still be for this source.
-            others = self._cases.keys() - taken
+        for_other_sources = self._cases.keys() - taken - others
+        if own:
+            # A_big.in may be named after the generator A_big.py, and still be for A.cpp.
+            names = {*map(_joined, _possible_names(source))}
+            others |= {c for c in for_other_sources if names.intersection(self._fitting[c])}
+        else:
+            # In the same way, big1.in may be named after big.py. But B1.in is never for A.cpp.
+            others |= {c for c in for_other_sources if not self._is_for_other_letter(c, source)}
         return Choice(frozenset(taken), frozenset(others), bool(own))
+
+    def _fitting_sources(self, parts: list[Words]) -> list[str]:
+        """Return the sources that the first part of a case's path to name any source could mean.
+
+        Later parts do not count, so 2/1.in is for 2.cpp and not for 1.cpp.
+        """
+        for index, part in enumerate(parts):
+            is_folder = index < len(parts) - 1
+            # In a folder that the user chose, 2.in is the second test even if there is a 2.cpp.
+            if not (is_folder or self._cautious) and _is_small_number(part):
+                break
+            names = [*_mentions(part, is_folder)]
+            if is_folder and index:
+                # The name of 1742A.cpp may be spread over two folders: 1742/A/1.in.
+                names.append(_joined(parts[index - 1] + part))
+            if fitting := [name for name in names if name in self._sources]:
+                return fitting
+        return []
 
     def _named(self, name: Words) -> set[str]:
         """Return the cases that are named after a source file, or after a part of its name."""
         if _joined(name) in self._sources:
             return {case for case, owner in self._owners.items() if owner == _joined(name)}
-        if _is_number(name) and int(name[0]) < _MIN_PROBLEM_NUMBER:
+        if _is_small_number(name):
             return set()
         return {
             case
@@ -135,7 +160,7 @@ class _Owners:
         numbered = {each for each in names if each[:-1] == start and _is_number(each[-1:])}
         return name in numbered and not numbered <= sources
 
-    def _is_for_other_letter(self, case: str, source: Words, cautious: bool) -> bool:
+    def _is_for_other_letter(self, case: str, source: Words) -> bool:
         """Return whether the source is named by a letter, as A.cpp is, and the case by another."""
         parts = self._cases[case]
         # For 1742A.cpp, the letter may come after the same contest number: 1742B1.in.
@@ -145,7 +170,7 @@ class _Owners:
         )
         label = next(rests, ())[:1] or self._label(case)
         # Without a number or a folder, b.in may simply be the case after a.in.
-        is_clear = cautious or len(parts) > 1 or len(parts[0]) > 1
+        is_clear = self._cautious or len(parts) > 1 or len(parts[0]) > 1
         return is_clear and _is_letter(label) and any(map(_is_letter, _possible_names(source)))
 
     def _label(self, case: str) -> Words:
@@ -172,20 +197,19 @@ def _possible_names(name: Words) -> Iterator[Words]:
         yield name[-1:]
 
 
-def _mentions(parts: list[Words]) -> Iterator[str]:
-    """Yield each run of words in a case's name that could be the name of its problem.
+def _mentions(part: Words, is_folder: bool) -> Iterator[str]:
+    """Yield each run of words in a file's or folder's name that could be the name of a problem.
 
-    The run must start a file name or a folder name, end a folder name, or come just before a
-    number. So `a` is not the problem of the case 1a.
+    The run must start the name, end a folder's name, or come just before a number. So `a` is not
+    the problem of the case 1a.
     """
-    for index, part in enumerate(parts):
-        first = len(part) - len(_meaningful(part))
-        for start in range(len(part)):
-            for end in range(start + 1, len(part) + 1):
-                run, rest = part[start:end], part[end:]
-                ends_well = _is_number(rest[:1]) or (not rest and index < len(parts) - 1)
-                if start == 0 if _is_number(run) else start <= first or ends_well:
-                    yield _joined(run)
+    first = len(part) - len(_meaningful(part))
+    for start in range(len(part)):
+        for end in range(start + 1, len(part) + 1):
+            run, rest = part[start:end], part[end:]
+            ends_well = _is_number(rest[:1]) or (not rest and is_folder)
+            if start == 0 if _is_number(run) else start <= first or ends_well:
+                yield _joined(run)
 
 
 def _is_numbered(part: Words, name: Words) -> bool:
@@ -218,6 +242,10 @@ def _joined(name: Sequence[str]) -> str:
 
 def _is_number(name: Words) -> bool:
     return len(name) == 1 and name[0].isdecimal()
+
+
+def _is_small_number(name: Words) -> bool:
+    return _is_number(name) and int(name[0]) < _MIN_PROBLEM_NUMBER
 
 
 def _is_letter(name: Words) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from judge.formats.cases import CASES_FOLDER
 from judge.formats.config import CONFIG_NAME, Config
 from judge.formats.downloads.owners import source_files
-from judge.formats.loose.samples import added_folder, with_samples
+from judge.formats.loose.samples import added_folder, warn_of_unused_samples, with_samples
 from judge.formats.selection import Selection
 from judge.languages.programs import read_program
 from judge.model.checker import Tokens
@@ -20,7 +20,7 @@ from judge.model.execution import ONLINE_JUDGE_LIMITS
 from judge.model.format import Format
 from judge.model.problem import Problem, Solution
 
-__all__ = ["load", "named_files", "with_samples"]
+__all__ = ["load", "named_files", "warn_of_unused_samples", "with_samples"]
 
 
 class LooseFormat(Format):

@@ -25,16 +25,20 @@ from judge.formats.downloads.owners import (
 )
 from judge.formats.downloads.pairing import pair_files, words
 from judge.formats.selection import Selection
+from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, WarningNote
-from judge.model.quantities import MB, short_list
+from judge.model.quantities import MB, count, short_list
+
+# A larger subfolder is more likely a data set than the samples, and would slow down every run.
+_MAX_SUBFOLDER_FILES = 5000
 
 
 def with_samples(problem: Problem, selection: Selection, note: Callable[[str], None]) -> Problem:
     """Return the problem with the selected cases that its folder has for its solutions."""
     root, judged = problem.root, [each.name for each in problem.solutions]
     sources = source_files(root, problem.solutions)
-    files = list(_nearby_files(root, judged))
+    files = list(_nearby_files(root, judged, note))
     # The cases that `judge add` saved do not take part in the choice. Otherwise the first of them
     # would hide the downloaded cases that have general names.
     own_folders = tuple(f"{_own_folder(name)}/" for name in judged)
@@ -56,6 +60,30 @@ def with_samples(problem: Problem, selection: Selection, note: Callable[[str], N
     problem = with_cases(problem, [downloaded, added], selection, note, need_answers=False)
     _warn_of_own_output(problem, selection, note)
     return problem
+
+
+def warn_of_unused_samples(problem: Problem, note: Callable[[str], None]) -> None:
+    """Warn if a source that is judged on a problem folder's cases has other tests beside it.
+
+    That happens when a folder of loose files becomes a problem folder, or lies inside one.
+    """
+    root = problem.root
+    paths = (each.path for each in problem.solutions)
+    source = next((p for p in paths if not p.is_relative_to(root / SOLUTIONS_FOLDER)), None)
+    if source is None:
+        return
+    folder, judged = source.parent, [source.name]
+    with log.ignoring(f"cannot look for tests beside {source}", JudgeError, OSError):
+        files = _nearby_files(folder, judged, lambda _: None)
+        found = pair_files(f for f in files if not (folder / f).is_relative_to(root / CASES_FOLDER))
+        taken = only(found, choose_cases(found, judged, source_files(folder), cautious=True).taken)
+        if inputs := [os.path.relpath(folder / taken.inputs[n][0], root) for n in taken.answers]:
+            message = (
+                f"left out {count(len(inputs), 'test')} beside the source: {short_list(inputs)}; "
+                f"a problem folder uses only {CASES_FOLDER}/, so move the tests there, or add "
+                f"`--cases-from {shown_path(folder, root)}`"
+            )
+            note(WarningNote(message))
 
 
 def added_folder(problem: Problem) -> str:
@@ -82,7 +110,7 @@ def _case_folders(files: list[str]) -> set[str]:
     return {f"{path[1]}.folder" for path in paths if path[0] == CASES_FOLDER and len(path) > 2}
 
 
-def _nearby_files(root: Path, judged: list[str]) -> Iterator[str]:
+def _nearby_files(root: Path, judged: list[str], note: Callable[[str], None]) -> Iterator[str]:
     """Yield the files in `root`, and those in its folders whose names suggest that they hold tests.
 
     Other folders are not searched. They may be very large, or belong to other problems.
@@ -93,7 +121,12 @@ def _nearby_files(root: Path, judged: list[str]) -> Iterator[str]:
         if not (root / name).is_dir():
             yield from [] if is_compiled(root, name) else [name]
         elif _suggests_tests(name, judged) and not _is_other_problem(root / name, judged):
-            yield from list_files(root, name)
+            try:
+                yield from list_files(root, name, _MAX_SUBFOLDER_FILES)
+            except JudgeError as error:
+                note(WarningNote(f"skipped a folder, because {error}"))
+            except OSError as error:
+                note(WarningNote(f"skipped {name}/, because {error.filename} cannot be read"))
 
 
 def _suggests_tests(name: str, judged: list[str]) -> bool:
@@ -103,9 +136,7 @@ def _suggests_tests(name: str, judged: list[str]) -> bool:
 
 def _is_other_problem(folder: Path, judged: list[str]) -> bool:
     """Return whether a folder such as `test-round` is a project or a problem of its own."""
-    if not os.access(folder, os.R_OK | os.X_OK):
-        return True
-    if GENERAL_WORDS.issuperset(words(folder.name)):
+    if GENERAL_WORDS.issuperset(words(folder.name)) or not os.access(folder, os.R_OK | os.X_OK):
         return False
     is_own = any(is_named_after(folder.name, each) for each in judged)
     return not is_own and bool(source_files(folder))

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from support import ADD, Folder, skip_without_sandbox
 
+from judge.files.atomic_write import replace_files
 from judge.formats.load import Selection, load_problem
 from judge.model.errors import JudgeError
 
@@ -59,6 +60,21 @@ def test_every_command_reads_downloaded_names_and_a_new_case_hides_none(download
     assert checked.returncode == 0 and "not part of" not in checked.stdout
 
 
+def test_a_case_that_is_listed_under_another_name_is_not_overwritten(downloaded):
+    saved = downloaded.write("cases/edge_.in.txt", "7 7\n")
+    downloaded.write("cases/edge_.out.txt", "14\n")
+    done = downloaded.judge("add", "edge_", "--input", downloaded.write("new.txt", "4 4\n"))
+    assert "cases/edge_.in.txt exists" in done.stderr and saved.read_text() == "7 7\n"
+
+
+def test_a_failed_replacement_restores_an_input_and_an_answer_with_one_name(problem):
+    old = [problem.write(f"cases/{side}/1", side) for side in ("in", "out")]
+    blocked = problem.write("cases/2.in/file", "").parent
+    with pytest.raises(IsADirectoryError):
+        replace_files(old, {blocked: None})
+    assert [path.read_text() for path in old] == ["in", "out"]
+
+
 def test_a_folder_that_earlier_releases_could_judge_keeps_its_cases(downloaded):
     downloaded.case("own", "1 1\n", "2\n")
     notes = []
@@ -96,6 +112,7 @@ def test_cases_from_a_zip_replace_the_problems_own_and_leave_no_files(problem):
         ("cases/1.in", "give a folder or a .zip file"),
         ("solutions", "found no input with an answer"),
         ("half", "1 input with no answer"),
+        ("polygon", r"1 input with no answer: polygon/02;"),
         ("broken.zip", "broken.zip"),
     ],
 )
@@ -103,6 +120,8 @@ def test_mistakes_in_cases_from(problem, name, message):
     problem.solution(ADD)
     for file in ("half/1.in", "half/1.out", "half/2.in", "broken.zip"):
         problem.write(file, "1\n")
+    for file in ("01", "01.a", "02"):
+        problem.write(f"polygon/{file}", "1\n")
     with pytest.raises(JudgeError, match=message):
         load(problem, cases_from=problem.path / name)
 

@@ -71,6 +71,9 @@ def find(tmp_path, monkeypatch):
         ("a.cpp", "", "task1a task1b", ""),
         ("1.cpp", "", "1 2", ""),
         ("1.cpp", "2.cpp", "1 1-2", "2 2-1"),
+        ("2.cpp", "1.cpp 3.cpp 10.cpp", "2/1 2/2 2/3 2/10", "1/1 1/2 10/2"),
+        ("A.cpp", "B.cpp big.py", "A/1 A/b A/big1", "B/a"),
+        ("1742A.cpp", "", "1742/A/1", "1742/B/1"),
         ("1000.cpp", "", "1000", "1001"),
         ("sum.cpp", "", "cases/sum/added-1 test/sample-1", "cases/other/1"),
         ("sol.cpp", "", "1 cases/sol/1", ""),
@@ -96,6 +99,35 @@ def test_cases_named_after_a_generator_are_mentioned(find):
 
 
 @pytest.mark.parametrize(
+    ("sources", "taken", "left_out"),
+    [("A2.cpp", "A", "A2"), ("A_big.py", "A1", "A_big"), ("big.py", "1", "big1")],
+)
+def test_a_case_that_also_fits_another_source_is_mentioned(find, sources, taken, left_out):
+    assert find("A.cpp", f"B.cpp {sources}", f"{taken} {left_out} B1") == taken
+    assert find.notes == [f"left out 1 case not named after A.cpp: {left_out}.in"]
+
+
+def test_half_a_case_is_mentioned(find):
+    assert find("A.cpp", "A2.out B2.out output.txt", "A1") == "A1"
+    assert find.notes == ["left out 1 answer with no input: A2.out"]
+
+
+def test_a_very_large_subfolder_is_skipped(find, tmp_path, monkeypatch):
+    monkeypatch.setattr("judge.formats.loose.samples._MAX_SUBFOLDER_FILES", 3)
+    assert find("A.cpp", "", "1 data/2 data/3") == "1"
+    assert "data/ has more than 3 files" in find.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("judged", "others", "sample"),
+    [("A.cpp", "solutions/old.cpp", "A1"), ("round/A.cpp", "solutions/a.cpp", "round/test/1")],
+)
+def test_samples_that_a_problem_folder_does_not_use_get_a_warning(find, judged, others, sample):
+    assert find(judged, others, f"cases/1 {sample} B1") == "cases/1"
+    assert find.notes[0].startswith(f"left out 1 test beside the source: {sample}.in;")
+
+
+@pytest.mark.parametrize(
     ("judged", "sources", "cases", "message"),
     [
         ("C.cpp", "", "A1 B1", "found no cases for C.cpp"),
@@ -116,6 +148,11 @@ def test_cases_from_leaves_out_only_what_is_clearly_for_another_problem(find, tm
     cases = "x/A/1 x/B/1 x/C1 x/edge x/sum1 x/b"
     taken = find("A.cpp", "sum.cpp", cases, cases_from=tmp_path / "x")
     assert taken == "x/A/1 x/b x/edge"
+    assert find.notes == ["left out 3 cases not named after A.cpp: x/B/1.in, x/C1.in, x/sum1.in"]
+
+
+def test_cases_from_does_not_give_numbered_tests_to_numbered_sources(find, tmp_path):
+    assert find("1.cpp", "2.cpp", "x/1 x/2 x/3", cases_from=tmp_path / "x") == "x/1 x/2 x/3"
 
 
 def test_a_compiled_a_out_is_not_an_answer(find, tmp_path):
