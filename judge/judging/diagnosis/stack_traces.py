@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from judge import log
 from judge.execution.endings import MAX_TRACE_BYTES, read_tail
 from judge.languages.user_files import UserFiles
 from judge.model.quantities import truncate
@@ -40,7 +41,10 @@ def read_stderr(stderr: Path) -> str:
     The middle of a very long line is left out. A program can print anything, and a regular
     expression could take hours on a line of several megabytes.
     """
-    text = read_tail(stderr, MAX_TRACE_BYTES).decode(errors="surrogateescape")
+    text = ""
+    # The program may have made the file unreadable. That must not stop the judging of the others.
+    with log.ignoring("cannot read the stderr of a run", OSError):
+        text = read_tail(stderr, MAX_TRACE_BYTES).decode(errors="surrogateescape")
     kept = _LINE_END_CHARACTERS
     return "\n".join(
         f"{line[:kept]}...{line[-kept:]}" if len(line) > 2 * kept else line

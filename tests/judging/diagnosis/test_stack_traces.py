@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from crashes import found
-from support import needs
+from support import linux_only, needs
 
 IN_A_LIBRARY = "import json\ndef read():\n    return json.loads('')\nread()"
 
@@ -115,3 +115,10 @@ def test_a_false_stack_trace_gives_no_diagnosis_and_no_hang(problem):
         problem.solution(f"import sys\nsys.stderr.write({text})\nsys.exit(1)", name)
     rows = problem.report()["results"]
     assert [(row["verdict"], row["diagnosis"]) for row in rows] == [("RTE", None)] * 7
+
+
+@pytest.mark.slow
+@linux_only
+def test_a_crash_is_rte_even_if_its_stderr_cannot_be_read(problem):
+    row = problem.result("import os\nos.remove(os.readlink('/proc/self/fd/2'))\n1 / 0")
+    assert (row["verdict"], row["diagnosis"]) == ("RTE", None)
