@@ -171,3 +171,35 @@ def test_least_recently_used_entries_are_evicted(tmp_path, monkeypatch):
 
     entries.chmod(0o777)
     assert not store.restore("a", tmp_path, tmp_path / "planted")
+
+
+def test_the_executables_of_a_new_build_are_written_again(tmp_path):
+    output = tmp_path / "build"
+    output.mkdir()
+    (tmp_path / "linked").write_bytes(b"program")
+    (tmp_path / "linked").chmod(0o750)
+    (output / "program").hardlink_to(tmp_path / "linked")
+    cache.rewrite_executables(output)
+    assert not (output / "program").samefile(tmp_path / "linked")
+    assert (output / "program").read_bytes() == b"program"
+    assert (output / "program").stat().st_mode & 0o777 == 0o750
+    assert sorted(os.listdir(tmp_path)) == ["build", "linked"]
+
+
+@pytest.mark.slow
+def test_a_run_does_not_use_the_file_that_the_linker_wrote(problem, compiles, tmp_path):
+    # The hook runs the compiler itself, and gives the linker's file a second name.
+    (tmp_path / "hook").write_text(
+        f'{GCC} "$@" || exit\n'
+        'while [ "$1" != -o ]; do shift; done\n'
+        f'ln "$2" {tmp_path}/linked; exit\n'
+    )
+    problem.write(
+        "solutions/main.c",
+        "#include <stdio.h>\n#include <sys/stat.h>\n"
+        "int main(int n, char **names) {\n"
+        '    struct stat file; stat(names[0], &file); puts(file.st_nlink == 1 ? "3" : "linked");\n'
+        "}\n",
+    )
+    assert (verdict(problem), compiles()) == ("AC", 1)
+    assert (tmp_path / "linked").exists()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from judge.execution.runner import RunError, Runner
-from judge.languages.building.cache import BuildCache, cache_key
+from judge.languages.building.cache import BuildCache, cache_key, rewrite_executables
 from judge.languages.building.commands import (
     BuildJob,
     fill_command,
@@ -126,6 +126,8 @@ class Builder:
             return output, dependencies
         compilation = self._compile(runner, job, own_files)
         result, dependencies = compilation.result, compilation.dependencies()
+        if isinstance(result, Path):
+            rewrite_executables(result)
         # Do not cache the build if a file was edited meanwhile, because the compiler may have read
         # either version.
         if key and isinstance(result, Path) and read_own_files(program) == own_files:

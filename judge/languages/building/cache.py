@@ -99,8 +99,7 @@ class BuildCache:
         for name, mode, content in files:
             path = output / os.fsdecode(name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            path.chmod(mode)
+            _write_file(path, mode, content)
         self.mark_as_used(self._folder / key)
         return dependencies
 
@@ -114,9 +113,7 @@ class BuildCache:
         if not dependencies.is_reliable:
             return
         with log.ignoring("cannot write to the build cache", OSError):
-            paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
-            plain = all(path.is_file() and not path.is_symlink() for path in paths)
-            if not plain or sum(path.stat().st_size for path in paths) > _MAX_ENTRY_BYTES:
+            if (paths := _storable_files(output)) is None:
                 return
             files = [
                 (bytes(path.relative_to(output)), path.stat().st_mode & 0o777, path.read_bytes())
@@ -149,6 +146,22 @@ class BuildCache:
                 Path(path).unlink(missing_ok=True)
 
 
+def rewrite_executables(output: Path) -> None:
+    """Write the executable files of a new build again, in the way that a cached build is written.
+
+    Linux keeps a file in memory in pieces, whose size depends on how the file was written. A linker
+    makes many small writes, and its program then takes about 0.15ms longer to run than the same
+    bytes from one large write. `judge compare` would report that as a difference between solutions.
+    """
+    with log.ignoring("cannot rewrite the files of a build", OSError):
+        for path in _storable_files(output) or ():
+            if (mode := path.stat().st_mode & 0o777) & 0o100:
+                # The old file stays in place until the new one is complete.
+                new = output.with_name(f"{output.name}.new")
+                _write_file(new, mode, path.read_bytes())
+                new.replace(path)
+
+
 def checksummed(key: str, payload: bytes) -> bytes:
     """Return the content for a file of the cache: a checksum, and then the payload."""
     return _checksum(key, payload) + payload
@@ -158,6 +171,20 @@ def without_checksum(key: str, content: bytes) -> memoryview | None:
     """Return the payload of a file that `checksummed` made, or None if the file is damaged."""
     payload = memoryview(content)[_CHECKSUM_BYTES:]
     return payload if content[:_CHECKSUM_BYTES] == _checksum(key, payload) else None
+
+
+def _storable_files(output: Path) -> list[Path] | None:
+    """Return a build's files, or None if they are too large, or one is a link or a special file."""
+    paths = [path for path in output.rglob("*") if path.is_symlink() or not path.is_dir()]
+    plain = all(path.is_file() and not path.is_symlink() for path in paths)
+    fits = plain and sum(path.stat().st_size for path in paths) <= _MAX_ENTRY_BYTES
+    return paths if fits else None
+
+
+def _write_file(path: Path, mode: int, content: bytes) -> None:
+    """Create a file of a build with a single write. `rewrite_executables` says why that matters."""
+    path.write_bytes(content)
+    path.chmod(mode)
 
 
 def _is_private(folder: Path) -> bool:
