@@ -25,6 +25,8 @@ def problem_line(payload: Payload, saved: Saved) -> str:
 def problem_notes(payload: Payload, saved: Saved) -> list[str]:
     """Return the notes about what the user must check or add."""
     notes = [] if saved.is_repeated else list(payload.notes)
+    if saved.why_numbered:
+        notes.append(f"the name has a number because {saved.why_numbered}")
     if payload.interactive:
         note = "the problem is interactive, and cannot be judged until you write an interactor"
         if payload.samples:

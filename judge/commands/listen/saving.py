@@ -46,6 +46,8 @@ class Saved(NamedTuple):
     updated: tuple[str, ...] = ()
     # The files that differ from what was sent, and were kept because the user made them.
     kept: tuple[str, ...] = ()
+    # Why the name of a new folder has a number, such as the 2 of `A-2`. Otherwise empty.
+    why_numbered: str = ""
 
 
 def save_problem(payload: Payload, parent: Path, template: Template) -> Saved:
@@ -61,7 +63,7 @@ def save_problem(payload: Payload, parent: Path, template: Template) -> Saved:
                 record = Record(identity, hashes, old.number)
                 saved = _update(parent / name, parts, old.files, record, template)
                 return saved._replace(is_repeated=True)
-        folder, number = _choose_folder(payload, parent, records)
+        folder, number, why_numbered = _choose_folder(payload, parent, records)
         record = Record(identity, hashes, number if has_contest_label(payload) else 0)
         if folder.exists():
             bare = {CONFIG_NAME: hash_of(settings_text())}
@@ -69,7 +71,7 @@ def save_problem(payload: Payload, parent: Path, template: Template) -> Saved:
         solution = template.solution_path(folder.name)
         others = {CASES_FOLDER: None, solution: template.source, RECORD_NAME: record.encode()}
         create_problems({folder: files | others})
-        return Saved(folder, solution)
+        return Saved(folder, solution, why_numbered=why_numbered)
 
 
 def _parts(payload: Payload) -> list[dict[str, bytes]]:
@@ -86,30 +88,42 @@ def _parts(payload: Payload) -> list[dict[str, bytes]]:
 
 def _choose_folder(
     payload: Payload, parent: Path, records: Mapping[str, Record]
-) -> tuple[Path, int]:
-    """Return the folder for a new problem, such as `A` or `A-2`, and the number in its name.
+) -> tuple[Path, int, str]:
+    """Return a new problem's folder, such as `A` or `A-2`, its number, and the reason for that.
 
     The problems of one contest get the same number if possible. So a second contest is in `A-2` to
     `F-2`, even if the first contest has no problem F.
     """
     name, group = short_name(payload), identity_of(payload).group
-    preferred: list[int] = []
+    # The numbers to try first, each with the reason for it.
+    preferred: dict[int, str] = {}
     if has_contest_label(payload):
         labelled = [record for record in records.values() if record.number > 0]
-        preferred = sorted({each.number for each in labelled if each.identity.group == group})[::-1]
+        shared = sorted({each.number for each in labelled if each.identity.group == group})[::-1]
+        preferred = dict.fromkeys(shared, "another problem of this contest has that number")
         if payload.batch_size > 1:
             used = {each.number for each in labelled}
-            preferred.append(next(each for each in itertools.count(1) if each not in used))
+            unused = next(each for each in itertools.count(1) if each not in used)
+            preferred[unused] = "each contest in this folder gets its own number"
     # Letter case is ignored, because some file systems treat `A` and `a` as the same name.
     existing = {entry.casefold(): entry for entry in os.listdir(parent)}
     for number in itertools.chain(preferred, itertools.count(1)):
         candidate = numbered(name, number)
         if entry := existing.get(candidate.casefold()):
             if _is_unused_bare_problem(parent / entry):
-                return parent / entry, number
+                return parent / entry, number, ""
         elif candidate.casefold() not in _RESERVED_NAMES:
             break
-    return parent / candidate, number
+    if number == 1:
+        return parent / candidate, number, ""
+    return parent / candidate, number, preferred.get(number) or _why_not_free(name, existing)
+
+
+def _why_not_free(name: str, existing: Mapping[str, str]) -> str:
+    """Say why a problem cannot have its name without a number."""
+    if entry := existing.get(name.casefold()):
+        return f"{entry} is already in use"
+    return f"the name {name} has a meaning for the judge"
 
 
 def _is_unused_bare_problem(folder: Path) -> bool:

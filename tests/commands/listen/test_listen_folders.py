@@ -182,6 +182,27 @@ def test_an_unused_bare_problem_gets_the_samples(contest, listener):
 
 
 @pytest.mark.slow
+def test_a_note_says_why_a_folder_has_a_number(contest, listener):
+    def send(name, group="First"):
+        batch = {"id": group, "size": 3}
+        return listener.folder_for(payload(name, group=group, url=group, batch=batch))
+
+    contest.judge("init", "--bare", "A", "B", "C")
+    contest.write("A/cases/1.in", "1 2\n")
+    assert [send(f"{each}. Sum") for each in "ABD"] == ["A-2", "B-2", "D-2"]
+    assert [send("C. Sum", "Second"), send("E. Sum", "Third")] == ["C", "E-3"]
+    assert send("Cases") == "cases-2"
+    notes = re.findall("([^ ]+): the name has a number because (.*)", listener.stop().stderr)
+    assert dict(notes) == {
+        "A-2": "A is already in use",
+        "B-2": "another problem of this contest has that number",
+        "D-2": "another problem of this contest has that number",
+        "E-3": "each contest in this folder gets its own number",
+        "cases-2": "the name cases has a meaning for the judge",
+    }
+
+
+@pytest.mark.slow
 def test_an_interactive_problem_gives_no_verdict(contest, listener):
     line = listener.send(payload(interactive=True))
     assert "interactive). Run it with: " in line
