@@ -55,10 +55,13 @@ def file_hint(runner: Runner, run: PlannedRun, execution: Execution) -> str:
     missing = _missing_input(execution)
     # Whether there are signs that the solution never saw its input.
     if given.input:
-        unread = given.input not in quoted
+        unread = may_be_unread = given.input not in quoted
     else:
         is_arriving = run.live is not None and run.live.stdin_pipe is not None
-        unread = not execution.read_stdin and (is_arriving or run.case.input.stat().st_size > 0)
+        is_empty = not (is_arriving or run.case.input.stat().st_size)
+        unread = not (execution.read_stdin or is_empty)
+        # Nothing shows whether an empty stdin was read, so then only the source can tell.
+        may_be_unread = unread or is_empty
 
     if written:
         printed_nothing = not (given.output or execution.output_bytes)
@@ -72,7 +75,7 @@ def file_hint(runner: Runner, run: PlannedRun, execution: Execution) -> str:
     else:
         return f"the input is in {given.input}, and stdin is empty" if given.input else ""
 
-    input_name = missing or (_likely_input(written, quoted) if unread else given.input)
+    input_name = missing or (_likely_input(written, quoted) if may_be_unread else given.input)
     wanted = FileIO(input_name, written or _likely_output(execution, given, input_name, quoted))
     if wanted == given or wanted.input == wanted.output:
         return ""

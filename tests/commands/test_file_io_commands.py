@@ -125,3 +125,12 @@ def test_sandbox_of_an_ordinary_user(problem):
         "WA",
         "sum.out has no read permission",
     )
+
+
+@needs("gcc")
+def test_the_advice_names_both_files_if_the_input_is_empty(problem):
+    opens_input = 'freopen("sum.in", "r", stdin);'
+    for start, files in ((opens_input, "sum"), ("", "stdin,sum.out")):
+        body = f'{start} freopen("sum.out", "w", stdout); getchar(); puts("3");'
+        problem.write("sum.c", f"#include <stdio.h>\nint main(void) {{ {body} }}\n")
+        assert f"`--file-io {files}`" in problem.judge("try", "sum.c").stderr
