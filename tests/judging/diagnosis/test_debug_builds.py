@@ -169,3 +169,26 @@ def test_stress_finds_undefined_behaviour(problem):
 def test_other_languages(problem, name, source, message):
     problem.write(f"solutions/{name}", source)
     assert found(problem.result(None, "--debug")) == f"RTE solutions/{name}:2: {message}"
+
+
+def test_a_failure_from_code_under_local_is_explained(problem):
+    def write(local, always=""):
+        problem.write(
+            "solutions/main.c",
+            f"#include <stdio.h>\nint main(void) {{\n#ifdef LOCAL\n{local}\n#endif\n{always}\n"
+            'int a = 0, b = 0; scanf("%d %d", &a, &b); printf("%d\\n", a + b); }\n',
+        )
+        result = problem.result(None, "--debug")
+        assert result["verdict"] == "WA"
+        return result["message"]
+
+    cause = "the likely cause is that --debug defines LOCAL"
+    opens_file = 'freopen("input.txt", "r", stdin);'
+    message = write(opens_file)
+    assert message.endswith(f"names input.txt and it did not read stdin; {cause}")
+    assert "--file-io" not in message
+    tried = problem.judge("try", "main", "--debug", "--input", "cases/1.in")
+    assert cause in tried.stderr and "--file-io" not in tried.stderr and tried.stdout == "0\n"
+    assert write('puts("a log");').endswith(f"the normal build passes, so {cause}")
+    message = write("", always=opens_file)
+    assert "--file-io input.txt,stdout" in message and "LOCAL" not in message
