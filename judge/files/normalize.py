@@ -17,6 +17,7 @@ from judge.model.quantities import count, short_list
 _MAX_SETTINGS_BYTES = 64 * 1024
 # How many chunks of a stream are held in memory, at most, while searching for its first LF.
 _MAX_HELD_CHUNKS = 1024
+_LINE_END_DEFECTS = {"CRLF", "CR line ends", "no last newline"}
 # UTF-32 must be tested first, because its little-endian mark starts with the mark of UTF-16.
 _WIDE_ENCODINGS = {
     codecs.BOM_UTF32_LE: "UTF-32",
@@ -71,10 +72,13 @@ def normalize_stream(chunks: Iterable[bytes], label: str) -> Iterator[bytes]:
     yield from _normalized_chunks(lambda: passes.pop(0), set(), label)
 
 
-def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ...], str | None]:
+def normalize_cases(
+    cases: Iterable[Case], folder: Path, *, reports_line_ends: bool = True
+) -> tuple[tuple[Case, ...], str | None]:
     """Return the cases with normalized files, and a note for the user if any file had a defect.
 
-    The normalized copies are written to `folder`. The user's files are not changed.
+    The normalized copies are written to `folder`. The user's files are not changed. Without
+    `reports_line_ends`, there is no note if all the defects are in line ends.
     """
     defects: set[str] = set()
     labels: list[str] = []
@@ -94,12 +98,11 @@ def normalize_cases(cases: Iterable[Case], folder: Path) -> tuple[tuple[Case, ..
         )
         for case in cases
     )
-    if not labels:
+    if not labels or (defects <= _LINE_END_DEFECTS and not reports_line_ends):
         return new_cases, None
     return new_cases, (
         f"judging with normalized copies of {count(len(labels), 'case file')} saved with "
-        f"{', '.join(sorted(defects))}: {short_list(labels)}. "
-        "`raw_cases: true` in judge.yaml reads them byte for byte"
+        f"{', '.join(sorted(defects))}: {short_list(labels)}"
     )
 
 

@@ -5,6 +5,7 @@ Every command that runs programs opens a session.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from judge.checkers.grader import Grader
@@ -13,12 +14,13 @@ from judge.execution.helper_programs import HelperError
 from judge.execution.pool import Pool
 from judge.execution.run_files import with_run_files
 from judge.files.normalize import normalize_cases
+from judge.formats.config import CONFIG_NAME
 from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
 from judge.languages.building import build_programs
 from judge.languages.source_copy import SourceTree
 from judge.languages.user_files import UserFiles
-from judge.model.checker import ProtocolProgram
+from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.execution import Command
 from judge.model.problem import Case, Problem, Solution, TimeLimitRule
 from judge.model.program import Build, BuildFailure, Helper, Program
@@ -46,11 +48,23 @@ def open_session(
 
             check_sandbox(pool)
         if not problem.raw_cases:
-            cases, repairs = normalize_cases(problem.cases, pool.workspace)
-            problem = problem._replace(cases=cases)
-            if repairs:
-                note(repairs)
+            problem = _with_normalized_cases(problem, pool.workspace, note)
         yield Session(problem, pool, note)
+
+
+def _with_normalized_cases(problem: Problem, folder: Path, note: Callable[[str], None]) -> Problem:
+    """Return the problem with its cases normalized in `folder`, and tell the user what changed."""
+    has_settings = (problem.root / CONFIG_NAME).exists()
+    # Downloaded samples often have CRLF. That is not worth a note on every run of a loose file,
+    # whose checker ignores line ends. But the author of a problem may need to know.
+    is_harmless = isinstance(problem.checker, Tokens) and not (
+        has_settings or problem.format.validates_saved_inputs
+    )
+    cases, repairs = normalize_cases(problem.cases, folder, reports_line_ends=not is_harmless)
+    if repairs:
+        advice = f". `raw_cases: true` in {CONFIG_NAME} reads them byte for byte"
+        note(repairs + advice if has_settings else repairs)
+    return problem._replace(cases=cases)
 
 
 class Session:
