@@ -12,7 +12,7 @@ from judge.execution.runner import ChangedFile, Runner
 from judge.model.checker import Checker, ProtocolProgram, Tokens
 from judge.model.problem import Case
 from judge.model.program import Helper
-from judge.model.result import CheckerResult, Difference
+from judge.model.result import CheckerResult
 from judge.model.verdict import Verdict
 
 
@@ -41,8 +41,13 @@ def check_output(
         return _run_checker_program(
             runner.checker_runner, checker, grader.checker_program, case, output, forked
         )
+    tokens = None
     if isinstance(checker, Tokens):
-        mismatch = _check_tokens(checker, case, output)
+        from judge.checkers.flags import with_flags
+        from judge.checkers.tokens import check_tokens
+
+        tokens = with_flags(checker, case.checker_arguments)
+        mismatch = check_tokens(case.answer, output, tokens)
     else:
         mismatch = check_exact(case, output)
     if not mismatch:
@@ -51,16 +56,9 @@ def check_output(
     if grader.suggests_checker and not grader.interactor:
         from judge.checkers.suggest import checker_advice
 
-        if advice := checker_advice(case.answer, output):
+        if advice := checker_advice(case.answer, output, tokens):
             message += f"; {advice}"
     return CheckerResult(Verdict.WA, message, difference)
-
-
-def _check_tokens(checker: Tokens, case: Case, output: Path) -> tuple[str, Difference] | None:
-    from judge.checkers.flags import with_flags
-    from judge.checkers.tokens import check_tokens
-
-    return check_tokens(case.answer, output, with_flags(checker, case.checker_arguments))
 
 
 def _run_checker_program(

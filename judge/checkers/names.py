@@ -3,7 +3,7 @@
 from judge.files.units import parse_tolerance
 from judge.model.checker import Exact, Tokens
 
-CHECKER_NAMES = "exact, tokens, tokens-nocase or float=1e-6"
+CHECKER_NAMES = "exact, tokens, tokens-nocase, float=1e-6 or float-nocase=1e-6"
 _WITHOUT_VALUE: dict[str, Exact | Tokens] = {
     "exact": Exact(),
     "tokens": Tokens(),
@@ -19,12 +19,12 @@ def parse_checker(text: str, advice: str = f"write {CHECKER_NAMES}") -> Exact | 
     name, equals, value = (part.strip() for part in text.lower().partition("="))
     if name in _WITHOUT_VALUE and not equals:
         return _WITHOUT_VALUE[name]
-    if name != "float" or not value:
+    if name not in ("float", "float-nocase") or not value:
         raise ValueError(f"cannot read `{text}`; {advice}")
     tolerance = parse_tolerance(value)
     if tolerance >= 1:
         raise ValueError(
             f"`{text}` would accept the output 0 for any number; write the allowed error, "
-            "such as float=1e-6 for 6 decimal places"
+            f"such as {name}=1e-6 for 6 decimal places"
         )
-    return Tokens(absolute=tolerance, relative=tolerance)
+    return Tokens(absolute=tolerance, relative=tolerance, ignore_case=name == "float-nocase")

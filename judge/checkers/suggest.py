@@ -25,13 +25,15 @@ _MAX_ERROR_OF_INTEGER = 1e-5
 _SLACK = 1e-6
 
 
-def checker_advice(answer: Path, output: Path) -> str | None:
+def checker_advice(answer: Path, output: Path, current: Tokens | None = None) -> str | None:
     """Return a sentence that names the strictest `--checker` which accepts the whole output.
 
     Return None unless the output differs from the answer only in spacing, in letter case or in the
-    rounding of numbers.
+    rounding of numbers. `current` is the token checker that gave the WA, if there is one. The
+    suggested checker keeps allowing the letter case or the rounding that `current` allows, because
+    other cases may need that.
     """
-    for name, allowed in _candidates(answer, output):
+    for name, allowed in _candidates(answer, output, current or Tokens()):
         checker = parse_checker(name)
         assert isinstance(checker, Tokens)
         if check_tokens(answer, output, checker) is None:
@@ -39,24 +41,30 @@ def checker_advice(answer: Path, output: Path) -> str | None:
     return None
 
 
-def _candidates(answer: Path, output: Path) -> Iterator[tuple[str, str]]:
+def _candidates(answer: Path, output: Path, current: Tokens) -> Iterator[tuple[str, str]]:
     """Yield the name of each checker that is worth trying, with what that checker allows."""
     pairs = _different_tokens(answer, output)
     first = next(pairs, None)
     if first is None:
         yield "tokens", "any spacing"
-    elif first[0].lower() == first[1].lower():
-        yield "tokens-nocase", "any letter case"
-    if first is None:
         return
-    largest = 0.0
+    allowed = current.absolute
+    if allowed and allowed == current.relative and allowed < 1 and not current.ignore_case:
+        yield f"float-nocase={allowed:.15g}".replace("e-0", "e-"), "any letter case"
+    if first[0].lower() == first[1].lower():
+        yield "tokens-nocase", "any letter case"
+    largest, ignores_case = 0.0, current.ignore_case
     for expected, actual in chain([first], pairs):
-        if (error := _rounding_error(expected, actual)) is None:
+        if (error := _rounding_error(expected, actual)) is not None:
+            largest = max(largest, error)
+        elif expected.lower() == actual.lower():
+            ignores_case = True
+        else:
             return
-        largest = max(largest, error)
+    name, also = ("float-nocase", "any letter case and ") if ignores_case else ("float", "")
     for tolerance in _TOLERANCES:
         if largest <= float(tolerance) * (1 + _SLACK):
-            yield f"float={tolerance}", f"an error of {tolerance}"
+            yield f"{name}={tolerance}", f"{also}an error of {tolerance}"
 
 
 def _different_tokens(answer: Path, output: Path) -> Iterator[tuple[bytes, bytes]]:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from judge.model.verdict import ExitStatus
 from judge.output.text import printable
@@ -14,6 +14,13 @@ Value = TypeVar("Value")
 class StoreOnce(argparse.Action):
     """An option that refuses a second, different value. argparse would silently drop the first."""
 
+    # The end of the error message.
+    advice = "run the command once for each"
+
+    def shown(self, value: Any) -> str:
+        """Return a value as the user would write it. Equal values must give the same text."""
+        return str(value)
+
     def __call__(
         self,
         parser: argparse.ArgumentParser,
@@ -22,11 +29,9 @@ class StoreOnce(argparse.Action):
         option_string: str | None = None,
     ) -> None:
         first = getattr(namespace, self.dest)
-        if first not in (None, value):
-            parser.error(
-                f"{option_string} is given twice ({first} and {value}); "
-                "run the command once for each"
-            )
+        if first is not None and self.shown(first) != self.shown(value):
+            both = f"{self.shown(first)} and {self.shown(value)}"
+            parser.error(f"{option_string} is given twice ({both}); {self.advice}")
         setattr(namespace, self.dest, value)
 
 
@@ -40,6 +45,8 @@ class CommandParser(argparse.ArgumentParser):
       empty values, such as `{"rounds": 0, "failure": None}`.
     - `error_reports` maps the name of another format, such as `junit`, to a function. The function
       takes the options and the error message, and returns the text to print.
+
+    `notes` maps an option to a note about its value, which `run_command` prints first.
     """
 
     def __init__(self, command: str, usage: str, description: str, examples: str) -> None:
@@ -52,7 +59,7 @@ class CommandParser(argparse.ArgumentParser):
             # An abbreviated option in a script would break when a new option starts the same way.
             allow_abbrev=False,
         )
-        self.set_defaults(format="table", page=None, error_reports={})
+        self.set_defaults(format="table", page=None, error_reports={}, notes={})
         self.add_argument(
             "-C",
             action=StoreOnce,

@@ -1,7 +1,7 @@
 """The options that choose what to run and how. They mean the same in every command."""
 
 import os
-from argparse import Namespace
+from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,51 @@ from judge.files.shown_paths import problem_folder
 from judge.files.units import parse_duration, parse_size
 from judge.formats.load import Selection, is_loose, load_problem
 from judge.model.errors import JudgeError
-from judge.model.file_io import parse_file_io
+from judge.model.file_io import FileIO, parse_file_io
 from judge.model.problem import Problem, Solution
 from judge.model.quantities import exact_duration, exact_size
 from judge.output import console
 from judge.output.view import View
 
 _MAX_JOBS = 256
+# A time limit that is at least this large, and has no unit, was probably meant as milliseconds.
+_UNLIKELY_SECONDS = 100
+
+
+class _StoreChecker(StoreOnce):
+    advice = "give only one (float-nocase=1e-6 allows both any letter case and rounding)"
+
+    def shown(self, value: str) -> str:
+        return value.lower()
+
+
+class _StoreFileIO(StoreOnce):
+    advice = "give it once, with both names, such as input.txt,output.txt"
+
+    def shown(self, value: FileIO) -> str:
+        return value.option_value
+
+
+class _StoreTimeLimit(Action):
+    """Stores --time-limit in seconds, with a note if the user may have meant milliseconds."""
+
+    def __call__(
+        self,
+        parser: ArgumentParser,
+        namespace: Namespace,
+        value: object,
+        option_string: str | None = None,
+    ) -> None:
+        text = str(value).strip()
+        try:
+            namespace.time_limit = seconds = parse_duration(text)
+        except ValueError as error:
+            raise ArgumentError(self, str(error)) from None
+        namespace.notes = {key: note for key, note in namespace.notes.items() if key != self.dest}
+        if seconds >= _UNLIKELY_SECONDS and not text[-1].isalpha():
+            namespace.notes[self.dest] = (
+                f"--time-limit {text} means {seconds:g} seconds; for milliseconds, write {text}ms"
+            )
 
 
 def add_running_options(
@@ -53,12 +91,14 @@ def add_running_options(
     if jobs:
         number = whole_number(1, _MAX_JOBS)
         add("-j", "--jobs", type=number, metavar="N", help="parallel runs (default: one per core)")
-    add("--time-limit", type=argument_type(parse_duration), metavar="T", help="such as 2s or 500ms")
+    add("--time-limit", action=_StoreTimeLimit, metavar="T", help="such as 2s or 500ms")
     add("--memory-limit", type=argument_type(parse_size), metavar="M", help="such as 256MB")
     if checker:
-        add("--checker", type=argument_type(_checker_name), metavar="C", help=CHECKER_NAMES)
+        name = argument_type(_checker_name)
+        add("--checker", action=_StoreChecker, type=name, metavar="C", help=CHECKER_NAMES)
     add(
         "--file-io",
+        action=_StoreFileIO,
         type=argument_type(parse_file_io),
         metavar="FILES",
         help="solutions use files: sum (for sum.in and sum.out), or input.txt,output.txt",

@@ -15,6 +15,8 @@ def run_command(run: Callable[[Namespace], ExitStatus], options: Namespace) -> E
     output. See `CommandParser`.
     """
     try:
+        for note in options.notes.values():
+            console.note(note)
         return run(options)
     except (JudgeError, OSError, KeyboardInterrupt) as error:
         status, message = ExitStatus.INTERRUPTED, "interrupted"

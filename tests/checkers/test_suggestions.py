@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.checkers.names import parse_checker
 from judge.checkers.suggest import checker_advice
 
 MANY = "0.5\n" * 100_000
@@ -34,7 +35,10 @@ MANY = "0.5\n" * 100_000
         ("123456789012345678", "123456789012345679.0", None),
         ("0011", "11", None),
         ("0.5", "nan", None),
-        ("YES 0.5", "yes 0.50", None),
+        ("YES 0.5", "yes 0.50", "float-nocase=1e-9"),
+        ("0.333333333 NO", "0.333 no", "float-nocase=1e-3"),
+        ("YES 3.14", "yes 3.15", None),
+        ("YES 1000000007", "yes 1000000008", None),
         ("YES\nNO\n", "yes\nyes\n", None),
         ("É", "é", None),
         ("1 2", "1", None),
@@ -49,6 +53,28 @@ def test_the_strictest_checker_that_accepts_is_named(tmp_path, answer, output, n
     (tmp_path / "output").write_text(output)
     advice = checker_advice(tmp_path / "answer", tmp_path / "output")
     assert (advice and advice.partition("use ")[2]) == (name and f"`--checker {name}`")
+
+
+@pytest.mark.parametrize(
+    ("current", "output"), [("float=1e-6", "yes 0.333333333"), ("tokens-nocase", "YES 0.333333")]
+)
+def test_the_suggestion_keeps_what_the_current_checker_allows(tmp_path, current, output):
+    (tmp_path / "answer").write_text("YES 0.333333333")
+    (tmp_path / "output").write_text(output)
+    advice = checker_advice(tmp_path / "answer", tmp_path / "output", parse_checker(current))
+    assert advice.endswith("`--checker float-nocase=1e-6`")
+
+
+@pytest.mark.slow
+def test_letter_case_and_rounding_together(problem):
+    problem.case("1", "1\n", "YES 0.333333333\n")
+    assert problem.result("print('yes 0.333333')")["message"].endswith(
+        "allows any letter case and an error of 1e-6, use `--checker float-nocase=1e-6`"
+    )
+    assert problem.result(None, "--checker", "float-nocase=1e-6")["verdict"] == "AC"
+    problem.configure("checker: float-nocase=1e-6")
+    assert problem.result()["verdict"] == "AC"
+    assert problem.result("print('yes 0.3334')")["verdict"] == "WA"
 
 
 @pytest.mark.slow

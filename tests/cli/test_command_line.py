@@ -26,6 +26,8 @@ def assert_is_help(done, command):
         ("run -j 0", "from 1 to 256"),
         ("run --time-limit fast", "a time such as"),
         ("run --memory-limit=-1", "not above zero"),
+        ("run --checker float=1e-6 --checker tokens-nocase", "(float-nocase=1e-6 allows both"),
+        ("run --file-io sum --file-io a,stdout", "--file-io is given twice (sum and a,stdout)"),
         ("run --format yaml", "markdown"),
         ("run --time 1", "unrecognized"),
         ("init", "DIR"),
@@ -38,6 +40,23 @@ def test_usage_error_is_status_2(problem, arguments, message):
     done = problem.judge(*arguments.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.slow
+def test_an_option_may_be_repeated_with_the_same_value(problem):
+    problem.solution(ADD)
+    options = "--checker tokens --checker Tokens --file-io=-,- --file-io stdin,stdout"
+    assert problem.report(*options.split())["ok"]
+
+
+@pytest.mark.slow
+def test_a_large_time_limit_with_no_unit_gets_a_note(problem):
+    problem.solution(ADD)
+    done = problem.judge("--time-limit", "1000")
+    note = "--time-limit 1000 means 1000 seconds; for milliseconds, write 1000ms"
+    assert done.stderr.count(note) == 1 and "(1000s, " in done.stdout
+    for limits in (["1000s"], ["20"], ["1000", "20"]):
+        assert not problem.judge(*(f"--time-limit={each}" for each in limits)).stderr
 
 
 def test_jobs_run_in_parallel(problem):
