@@ -9,7 +9,8 @@ from typing import NamedTuple
 from judge.files.chunks import same_bytes
 from judge.files.folders import natural_key, unreadable_because, walk_files
 from judge.model.errors import JudgeError
-from judge.model.quantities import short_list
+from judge.model.problem import Problem, WarningNote
+from judge.model.quantities import count, short_list
 
 # In every format, the user may select the case NAME as `cases/NAME`.
 CASES_FOLDER = "cases"
@@ -71,6 +72,15 @@ def one_of_equal_files(files: dict[str, Path]) -> Path:
                 "remove or rename the wrong one"
             )
     return first_path
+
+
+def with_unjudged_tests(
+    problem: Problem, inputs: list[str], reason: str, note: Callable[[str], None]
+) -> Problem:
+    """Warn about complete tests that are not judged, and count them for the report's last line."""
+    if inputs:
+        note(WarningNote(f"left out {count(len(inputs), 'test')}: {short_list(inputs)}; {reason}"))
+    return problem._replace(unjudged_tests=problem.unjudged_tests + len(inputs))
 
 
 def selected_names(names: list[str], patterns: Sequence[str]) -> set[str]:

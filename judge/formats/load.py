@@ -7,7 +7,6 @@ from typing import Protocol
 
 from judge.files.shown_paths import set_problem_folder
 from judge.formats import native
-from judge.formats.cases import CASES_FOLDER
 from judge.formats.config import FILE_IO_WITH_INTERACTOR
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER
@@ -81,8 +80,8 @@ def find_root(selection: Selection) -> Path:
 
 
 def is_loose(selection: Selection) -> bool:
-    """Return whether the selection names source files that are in no problem folder."""
-    return not _is_problem(find_root(selection))
+    """Return whether the selection names source files that have their cases beside them."""
+    return _holds_loose_files(find_root(selection), selection)
 
 
 def nearest_problem(folder: Path | None) -> Path | None:
@@ -134,27 +133,32 @@ def _read(root: Path, selection: Selection, note: Callable[[str], None]) -> Prob
 
         problem = _read(root, selection._replace(without_cases=True), note)
         return with_cases_from(problem, selection, note)
-    module = _format_of(root)
-    if module is not native or not selection.solutions:
-        return module.load(root, selection, note)
-    if not native.is_problem(root) and not native.recognizes(root):
+    if _holds_loose_files(root, selection):
         from judge.formats import loose
 
         return loose.load(root, selection, note)
-    if selection.without_cases or selection.unfinished:
-        return native.load(root, selection, note)
-    if not any((root / name).exists() for name in (SOLUTIONS_FOLDER, CASES_FOLDER)):
+    module = _format_of(root)
+    problem = module.load(root, selection, note)
+    if module is not native or selection.without_cases or selection.unfinished:
+        return problem
+    paths = (each.path for each in problem.solutions)
+    if source := next((p for p in paths if not p.is_relative_to(root / SOLUTIONS_FOLDER)), None):
         from judge.formats import loose
 
-        # The folder has only a judge.yaml, so its source files have their samples beside them.
-        problem = native.load(root, selection._replace(without_cases=True), note)
-        return loose.with_samples(problem, selection, note)
-    problem = native.load(root, selection, note)
-    if not all(each.path.is_relative_to(root / SOLUTIONS_FOLDER) for each in problem.solutions):
-        from judge.formats import loose
+        return loose.with_unused_samples(problem, source, note)
+    return native.with_misplaced_tests(problem, note)
 
-        loose.warn_of_unused_samples(problem, note)
-    return problem
+
+def _holds_loose_files(root: Path, selection: Selection) -> bool:
+    if not selection.solutions or _format_of(root) is not native:
+        return False
+    if not (native.is_problem(root) or native.recognizes(root)):
+        return True
+    if (root / SOLUTIONS_FOLDER).exists():
+        return False
+    from judge.formats import loose
+
+    return loose.has_loose_layout(root, selection)
 
 
 def _formats() -> Iterator[FormatModule]:

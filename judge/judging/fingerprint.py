@@ -137,6 +137,7 @@ def _shared_settings(problem: Problem) -> Problem:
         solutions=(),
         cases=(),
         cases_left_out=0,
+        unjudged_tests=0,
         cases_origin="",
         validators=(),
         validators_needing_42=(),

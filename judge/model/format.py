@@ -29,8 +29,6 @@ class Format:
     # Whether the cases folder has tests under the names that they were downloaded with, such as
     # in1.txt and ans1.txt.
     has_downloaded_names: bool = False
-    # Whether `judge add` saves a case with a given answer even if the solutions fail it.
-    keeps_failed_samples: ClassVar[bool] = False
     # The extensions of the files and folders beside NAME.in that change how that case is run.
     case_settings_extensions: ClassVar[tuple[str, ...]] = ()
     # Whether validators must accept an input exactly as it is on disk. If false, they only have to

@@ -139,6 +139,8 @@ class Problem(NamedTuple):
     cases: tuple[Case, ...] = ()
     # The number of cases that were not selected.
     cases_left_out: int = 0
+    # The number of tests that were found near the problem, but that were not taken as its cases.
+    unjudged_tests: int = 0
     # The folder or zip that --cases-from names, if the cases come from there.
     cases_from: Path | None = None
     # Where the cases were found, for the report's heading. Empty if they are in the usual folder.

@@ -143,7 +143,10 @@ def conclusion(problem_result: ProblemResult) -> str:
         return (
             f"ERROR: {count(errors, 'run')} could not be judged; {_count_outcomes(problem_result)}"
         )
-    return f"{problem_result.status.name}: {_count_outcomes(problem_result)}"
+    line = f"{problem_result.status.name}: {_count_outcomes(problem_result)}"
+    if problem.unjudged_tests:
+        line += f"; {count(problem.unjudged_tests, 'other test')} not judged (see the warning)"
+    return line
 
 
 def _count_outcomes(problem_result: ProblemResult) -> str:

@@ -79,12 +79,18 @@ class Adder:
             self._session.helper(tidy)
 
     def add(
-        self, name: str, input_text: CaseText, answer: CaseText | None, *, force: bool
+        self,
+        name: str,
+        input_text: CaseText,
+        answer: CaseText | None,
+        *,
+        force: bool,
+        is_sample: bool,
     ) -> Addition:
         """Save a new case, if the solutions pass on it.
 
         With `force`, an existing case of this name is replaced, and an `answer` from the user is
-        saved even if solutions fail. For loose files, such an `answer` is always saved.
+        saved even if solutions fail. With `is_sample`, such an `answer` is always saved.
         `input_text` must come from `repair_input` or `generate_text`.
         """
         problem = self._session.problem
@@ -92,7 +98,7 @@ class Adder:
             name, input_text, answer and normalize_text(self._session, answer)
         )
         status = addition.agreement.status
-        keeps = problem.format.keeps_failed_samples or (force and status is ExitStatus.FAILED)
+        keeps = is_sample or (force and status is ExitStatus.FAILED)
         if not (status is ExitStatus.OK or (keeps and answer)):
             return addition
         old_files = case_files(problem, name)

@@ -14,7 +14,6 @@ from judge.cli.shared_options import load_selected, selection, view
 from judge.cli.shell import judge_command, path_argument
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
-from judge.commands.add.loose_files import free_name, take_source_files
 from judge.commands.add.options import NEEDS_NAME, STDIN
 
 # The command line looks for these two functions in this module.
@@ -22,6 +21,7 @@ from judge.commands.add.options import build_parser as build_parser
 from judge.commands.add.options import parse as parse
 from judge.commands.add.report import missing_conclusion, render
 from judge.commands.add.result import Addition
+from judge.commands.add.samples import free_name, is_sample_for_file, take_source_files
 from judge.files.chunks import CHUNK_BYTES, read_chunks
 from judge.files.new_text import copy_chunks, require_allowed_size
 from judge.formats.case_store import (
@@ -30,7 +30,7 @@ from judge.formats.case_store import (
     require_unused_name,
     unanswered_inputs,
 )
-from judge.formats.load import is_loose, nearest_problem
+from judge.formats.load import is_loose
 from judge.formats.unpaired_answers import unpaired_answers_advice
 from judge.judging.session import Session, open_session
 from judge.model.errors import JudgeError
@@ -43,10 +43,9 @@ from judge.testgen.generator import require_generator
 
 
 def run(options: Namespace) -> ExitStatus:
-    if not nearest_problem(options.folder):
+    options.is_sample = is_sample_for_file(options)
+    if options.is_sample:
         take_source_files(options)
-    elif options.files:
-        options.error(f"unrecognized arguments: {' '.join(options.files)}")
     elif options.name is None and not options.missing:
         options.error(NEEDS_NAME)
     if options.missing and is_loose(selection(options)):
@@ -68,7 +67,7 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
     if options.input is None:
         require_generator(problem)
     # A contestant who pastes a sample has its answer too, and only one solution to check it with.
-    if problem.format.keeps_failed_samples and options.input == STDIN and os.isatty(0):
+    if options.is_sample and options.input == STDIN and os.isatty(0):
         options.answer = options.answer or STDIN
     problem = _prepare_problem(problem, options)
     on_stdin = [part for part in ("input", "answer") if getattr(options, part) == STDIN]
@@ -89,11 +88,13 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
             input_text = _read_part(session, "input", options.input, input_file, pastes)
             input_text = repair_input(session, input_text)
         answer = None
-        is_skipped = problem.format.keeps_failed_samples and pastes.get("answer") == b""
+        is_skipped = options.is_sample and pastes.get("answer") == b""
         if options.answer is not None and not is_skipped:
             answer = _read_part(session, "answer", options.answer, answer_file, pastes)
         status.show(f"adding {name}")
-        addition = adder.add(name, input_text, answer, force=options.force)
+        addition = adder.add(
+            name, input_text, answer, force=options.force, is_sample=options.is_sample
+        )
     _report(addition, options)
     return addition.status
 

@@ -13,8 +13,8 @@ NAME [OPTION...] [-- GENERATOR_ARGUMENT...]
        judge add --missing [OPTION...]"""
 _DESCRIPTION = """\
 Add a case. Its input is repaired and validated, and its answer is saved only
-if every solution that must pass agrees with it. For a source FILE that is in no
-problem folder, an answer that you give is saved even if the solution fails."""
+if every solution that must pass agrees with it. If you name a source FILE, an
+answer that you give is saved even if that solution fails."""
 _EXAMPLES = """\
 examples:
   judge add edge                        paste the input, then press Ctrl-D
@@ -63,7 +63,7 @@ def build_parser() -> CommandParser:
     parser = CommandParser("add", _USAGE, _DESCRIPTION, _EXAMPLES)
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="the name of the case, such as edge or large/1")
-    add("files", nargs="*", metavar="FILE", help="outside a problem folder: the source to test")
+    add("files", nargs="*", metavar="FILE", help="the source file that the sample is for")
     add("--input", action=StoreOnce, metavar="FILE", help="the input (default: stdin)")
     add(
         "--answer",

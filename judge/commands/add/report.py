@@ -94,7 +94,7 @@ def _advice(addition: Addition) -> str:
             "or checker reads one, give it with --answer"
         )
     if addition.saved:
-        return "the case was saved, so `judge run` will fail until you fix the solutions"
+        return "the case was saved; fix the solution, and judge it again"
     if agreement.status is ExitStatus.ERROR:
         return "fix the cause of the JE, or name the solutions that can run with --solution"
     if addition.answer_given:

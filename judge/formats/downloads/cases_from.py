@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 
 from judge.formats.cases import CaseFiles
-from judge.formats.downloads.files import EXAMPLE_NAMES, list_files, note_left_out, with_cases
+from judge.formats.downloads.files import EXAMPLE_NAMES, list_files, with_cases
 from judge.formats.downloads.owners import choose_cases, only, source_files
 from judge.formats.downloads.pairing import pair_files
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
+from judge.model.quantities import count, short_list
 
 
 def with_cases_from(problem: Problem, selection: Selection, note: Callable[[str], None]) -> Problem:
@@ -51,7 +52,9 @@ def _for_solutions(problem: Problem, found: CaseFiles, note: Callable[[str], Non
     choice = choose_cases(found, judged, sources, cautious=False)
     if not choice.by_name:
         return found
-    note_left_out(problem, found, found.answers.keys() - choice.taken, note)
+    if inputs := [found.inputs[name][0] for name in found.answers if name not in choice.taken]:
+        tests = count(len(inputs), "test")
+        note(f"left out {tests} named after other problems: {short_list(inputs)}")
     return only(found, choice.taken)
 
 

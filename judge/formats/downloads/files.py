@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -92,15 +92,6 @@ def with_cases(
         cases_left_out=len(files) - len(cases),
         cases_origin=_origin([inputs[0] for _, inputs, _ in named], problem.root),
     )
-
-
-def note_left_out(
-    problem: Problem, files: CaseFiles, names: Collection[str], note: Callable[[str], None]
-) -> None:
-    """Tell the user about complete cases that are not judged because of their names."""
-    if inputs := [files.inputs[name][0] for name in files.answers if name in names]:
-        source, listed = problem.solutions[0].name, short_list(inputs)
-        note(f"left out {count(len(inputs), 'case')} not named after {source}: {listed}")
 
 
 def _named_like(files: list[str], of_cases: dict[str, list[str]]) -> list[str]:

@@ -2,7 +2,7 @@
 
 A case that is named after a source file is for that file only: A1.in and A/1.in are for A.cpp, and
 not for B.cpp. A case with a general name, such as test/sample-1.in, is for a file that has no
-cases named after it.
+cases named after it, or whose folder has no other problem.
 """
 
 import os
@@ -23,6 +23,8 @@ Words = tuple[str, ...]
 GENERAL_WORDS = TEST_WORDS | INPUT_WORDS | ANSWER_WORDS | {"problem", "task", "secret", "zip"}
 # A smaller number is usually the number of a case, unless several sources are named by numbers.
 _MIN_PROBLEM_NUMBER = 100
+# Few contests have more problems than this. A later letter usually stands for a word, as in t1.in.
+_LAST_USUAL_LETTER = ("m",)
 
 
 class Choice(NamedTuple):
@@ -64,7 +66,7 @@ def choose_cases(
 ) -> Choice:
     """Choose the cases for the source files `judged`. `sources` are all those in their folder.
 
-    With `cautious`, cases with general names are left out if some are named after the file.
+    With `cautious`, cases that could be for another problem are left out too.
     Otherwise only the cases that are clearly for another problem are left out.
 
     Raise JudgeError if the judged files have different cases named after them.
@@ -102,8 +104,11 @@ class _Owners:
         own = next(filter(self._has_answer, map(self._named, _possible_names(source))), set())
         unowned = {case for case, owner in self._owners.items() if not owner} - own
         others = {case for case in unowned if self._is_for_other_letter(case, source)}
+        # B1.in is clearly not for A.cpp if there is an A1.in, so it needs no mention.
+        clear = {case for case in others if own and self._is_more_than_a_letter(case)}
         if self._cautious and own:
-            others = unowned
+            is_alone = not (others or self._has_other_problem(source, own | unowned))
+            others = {case for case in unowned if not (is_alone and self._is_general(case))}
         elif self._cautious and self._has_answer(self._cases.keys() - unowned):
             # The cases here are named after their problems, so any other name is another problem.
             others |= {case for case in unowned if self._label(case)}
@@ -116,7 +121,14 @@ class _Owners:
         else:
             # In the same way, big1.in may be named after big.py. But B1.in is never for A.cpp.
             others |= {c for c in for_other_sources if not self._is_for_other_letter(c, source)}
-        return Choice(frozenset(taken), frozenset(others), bool(own))
+        return Choice(frozenset(taken), frozenset(others - clear), bool(own))
+
+    def _has_other_problem(self, source: Words, not_for_others: set[str]) -> bool:
+        """Return whether another source has cases named after it, or has another letter."""
+        letters = {name for name in self._sources if _is_letter((name,))}
+        own_letters = {name[0] for name in _possible_names(source) if _is_letter(name)}
+        has_other_letter = bool(own_letters and letters - own_letters)
+        return has_other_letter or self._has_answer(self._cases.keys() - not_for_others)
 
     def _fitting_sources(self, parts: list[Words]) -> list[str]:
         """Return the sources that the first part of a case's path to name any source could mean.
@@ -170,8 +182,19 @@ class _Owners:
         )
         label = next(rests, ())[:1] or self._label(case)
         # Without a number or a folder, b.in may simply be the case after a.in.
-        is_clear = self._cautious or len(parts) > 1 or len(parts[0]) > 1
-        return is_clear and _is_letter(label) and any(map(_is_letter, _possible_names(source)))
+        is_clear = self._cautious or self._is_more_than_a_letter(case)
+        letters = [name for name in _possible_names(source) if _is_letter(name)]
+        is_problem_letter = _is_letter(label) and label <= max([_LAST_USUAL_LETTER, *letters])
+        is_source_letter = _is_letter(label) and label[0] in self._sources
+        return is_clear and bool(letters) and (is_problem_letter or is_source_letter)
+
+    def _is_general(self, case: str) -> bool:
+        """Return whether the case's name has nothing that could name a problem."""
+        name = (word for part in self._cases[case] for word in part)
+        return all(word in GENERAL_WORDS or _is_small_number((word,)) for word in name)
+
+    def _is_more_than_a_letter(self, case: str) -> bool:
+        return sum(map(len, self._cases[case])) > 1
 
     def _label(self, case: str) -> Words:
         """Return the words that could name the case's problem: the first that are not general."""

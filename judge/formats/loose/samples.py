@@ -1,89 +1,92 @@
-"""Find the cases of loose source files: beside them, in folders of tests, or in a zip."""
+"""Choose the cases of loose source files from the tests near them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from judge import log
-from judge.files.folders import is_junk, natural_key
 from judge.files.shown_paths import shown_path
-from judge.formats.cases import CASES_FOLDER, CaseFiles
-from judge.formats.downloads.files import (
-    EXAMPLE_NAMES,
-    is_compiled,
-    is_zip,
-    list_files,
-    note_left_out,
-    with_cases,
-)
-from judge.formats.downloads.owners import (
-    GENERAL_WORDS,
-    choose_cases,
-    is_named_after,
-    only,
-    source_files,
-)
-from judge.formats.downloads.pairing import pair_files, words
+from judge.formats.cases import CASES_FOLDER, CaseFiles, with_unjudged_tests
+from judge.formats.downloads.files import EXAMPLE_NAMES, with_cases
+from judge.formats.downloads.owners import choose_cases, is_named_after, only, source_files
+from judge.formats.downloads.pairing import pair_files
+from judge.formats.loose.places import nearby_files
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, WarningNote
-from judge.model.quantities import MB, count, short_list
+from judge.model.quantities import MB, short_list
 
-# A larger subfolder is more likely a data set than the samples, and would slow down every run.
-_MAX_SUBFOLDER_FILES = 5000
+
+class _Place(NamedTuple):
+    """The tests in one zip or subfolder, or in all the likely places together."""
+
+    name: str
+    found: CaseFiles
+    # The cases that are for the judged sources, and whether they are named after them.
+    taken: CaseFiles
+    by_name: bool
+    # The inputs of the other cases that the user may have meant.
+    doubtful: list[str]
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.taken.inputs[name][0] for name in self.taken.answers]
 
 
 def with_samples(problem: Problem, selection: Selection, note: Callable[[str], None]) -> Problem:
     """Return the problem with the selected cases that its folder has for its solutions."""
     root, judged = problem.root, [each.name for each in problem.solutions]
     sources = source_files(root, problem.solutions)
-    files = list(_nearby_files(root, judged, note))
+    files = nearby_files(root, judged, note)
     # The cases that `judge add` saved do not take part in the choice. Otherwise the first of them
-    # would hide the downloaded cases that have general names.
-    own_folders = tuple(f"{_own_folder(name)}/" for name in judged)
-    added = pair_files(file for file in files if file.startswith(own_folders))
-    found = pair_files(file for file in files if not file.startswith(own_folders))
+    # could hide the downloaded cases that have general names.
+    own_folders = tuple(f"{_own_folder(root, name)}/" for name in judged)
+    added = pair_files(file for file in files.likely if file.startswith(own_folders))
     if added.answers:
         # With cases/A/, the other folders in cases/ are for other problems.
-        sources += _case_folders(files)
-    choice = choose_cases(found, judged, sources, cautious=True)
-    downloaded = only(found, choice.taken)
-    zips = sorted((file for file in files if is_zip(root, file)), key=natural_key)
-    if downloaded.answers:
-        _note_unused_zips(problem, zips, note)
-    else:
-        downloaded = _from_zips(problem, zips, sources, note) or downloaded
-    if not (added.answers or downloaded.answers or selection.unfinished):
-        raise _no_cases_error(problem, found)
-    note_left_out(problem, found, choice.doubtful, note)
-    problem = with_cases(problem, [downloaded, added], selection, note, need_answers=False)
+        sources += _case_folders(files.likely)
+    rest = [file for file in files.likely if not file.startswith(own_folders)]
+    near = _choose(os.curdir, rest, judged, sources)
+    others = [_choose(*each, judged, sources) for each in files.by_other_place.items()]
+    others = [each for each in others if not _is_unpacked(each, near)]
+    used = [near, *_other_places_to_use(near, others)]
+    if not (added.answers or any(each.inputs for each in used) or selection.unfinished):
+        raise _no_cases_error(problem, near.found)
+    sets = [*(each.taken for each in used), added]
+    problem = with_cases(problem, sets, selection, note, need_answers=False)
+    for place in (near, *others):
+        inputs = place.doubtful if place in used else place.inputs
+        advice = f"to judge them, add `--cases-from {shown_path(place.name, root)}`"
+        reason = f"they are not named after {judged[0]}; {advice}"
+        problem = with_unjudged_tests(problem, inputs, reason, note)
     _warn_of_own_output(problem, selection, note)
     return problem
 
 
-def warn_of_unused_samples(problem: Problem, note: Callable[[str], None]) -> None:
+def has_tests_nearby(source: Path) -> bool:
+    """Return whether there are tests beside a source file, for any problem."""
+    return bool(pair_files(nearby_files(source.parent, [source.name], log.debug).likely).answers)
+
+
+def with_unused_samples(problem: Problem, source: Path, note: Callable[[str], None]) -> Problem:
     """Warn if a source that is judged on a problem folder's cases has other tests beside it.
 
     That happens when a folder of loose files becomes a problem folder, or lies inside one.
     """
-    root = problem.root
-    paths = (each.path for each in problem.solutions)
-    source = next((p for p in paths if not p.is_relative_to(root / SOLUTIONS_FOLDER)), None)
-    if source is None:
-        return
-    folder, judged = source.parent, [source.name]
+    root, folder, judged = problem.root, source.parent, [source.name]
     with log.ignoring(f"cannot look for tests beside {source}", JudgeError, OSError):
-        files = _nearby_files(folder, judged, lambda _: None)
-        found = pair_files(f for f in files if not (folder / f).is_relative_to(root / CASES_FOLDER))
-        taken = only(found, choose_cases(found, judged, source_files(folder), cautious=True).taken)
-        if inputs := [os.path.relpath(folder / taken.inputs[n][0], root) for n in taken.answers]:
-            message = (
-                f"left out {count(len(inputs), 'test')} beside the source: {short_list(inputs)}; "
-                f"a problem folder uses only {CASES_FOLDER}/, so move the tests there, or add "
-                f"`--cases-from {shown_path(folder, root)}`"
-            )
-            note(WarningNote(message))
+        files = nearby_files(folder, judged, log.debug).likely
+        files = [each for each in files if not (folder / each).is_relative_to(root / CASES_FOLDER)]
+        near = _choose(os.curdir, files, judged, source_files(folder))
+        inputs = [os.path.relpath(folder / each, root) for each in near.inputs]
+        reason = (
+            f"a problem folder uses only {CASES_FOLDER}/, so move them there, or add "
+            f"`--cases-from {shown_path(folder, root)}`"
+        )
+        return with_unjudged_tests(problem, inputs, reason, note)
+    return problem
 
 
 def added_folder(problem: Problem) -> str:
@@ -91,7 +94,7 @@ def added_folder(problem: Problem) -> str:
 
     If the problem's cases are in cases/ under other names, new ones go there too.
     """
-    own = _own_folder(problem.solutions[0].name)
+    own = _own_folder(problem.root, problem.solutions[0].name)
     labels = [case.input_label for case in problem.cases]
     in_cases = [label for label in labels if label.startswith(f"{CASES_FOLDER}/")]
     names = [each.name for each in problem.solutions]
@@ -100,8 +103,10 @@ def added_folder(problem: Problem) -> str:
     return own
 
 
-def _own_folder(source: str) -> str:
-    return f"{CASES_FOLDER}/{Path(source).stem}"
+def _own_folder(root: Path, source: str) -> str:
+    # Beside solutions/, a new cases/ would turn the folder into a problem folder.
+    would_change = (root / SOLUTIONS_FOLDER).exists() and not (root / CASES_FOLDER).exists()
+    return f"{'tests' if would_change else CASES_FOLDER}/{Path(source).stem}"
 
 
 def _case_folders(files: list[str]) -> set[str]:
@@ -110,73 +115,34 @@ def _case_folders(files: list[str]) -> set[str]:
     return {f"{path[1]}.folder" for path in paths if path[0] == CASES_FOLDER and len(path) > 2}
 
 
-def _nearby_files(root: Path, judged: list[str], note: Callable[[str], None]) -> Iterator[str]:
-    """Yield the files in `root`, and those in its folders whose names suggest that they hold tests.
-
-    Other folders are not searched. They may be very large, or belong to other problems.
-    """
-    for name in os.listdir(root):
-        if is_junk(name):
-            continue
-        if not (root / name).is_dir():
-            yield from [] if is_compiled(root, name) else [name]
-        elif _suggests_tests(name, judged) and not _is_other_problem(root / name, judged):
-            try:
-                yield from list_files(root, name, _MAX_SUBFOLDER_FILES)
-            except JudgeError as error:
-                note(WarningNote(f"skipped a folder, because {error}"))
-            except OSError as error:
-                note(WarningNote(f"skipped {name}/, because {error.filename} cannot be read"))
-
-
-def _suggests_tests(name: str, judged: list[str]) -> bool:
-    general = GENERAL_WORDS - {"problem", "task", "zip"}
-    return not general.isdisjoint(words(name)) or any(is_named_after(name, each) for each in judged)
-
-
-def _is_other_problem(folder: Path, judged: list[str]) -> bool:
-    """Return whether a folder such as `test-round` is a project or a problem of its own."""
-    if GENERAL_WORDS.issuperset(words(folder.name)) or not os.access(folder, os.R_OK | os.X_OK):
-        return False
-    is_own = any(is_named_after(folder.name, each) for each in judged)
-    return not is_own and bool(source_files(folder))
-
-
-def _from_zips(
-    problem: Problem, zips: list[str], sources: list[str], note: Callable[[str], None]
-) -> CaseFiles | None:
-    """Return the cases that the zips have for the problem's solutions, or None."""
-    root, judged = problem.root, [each.name for each in problem.solutions]
-    files = []
-    for name in zips:
-        try:
-            files += list_files(root, name)
-        except JudgeError as error:
-            if _suggests_tests(name, judged):
-                raise
-            log.ignored("a zip beside the source was skipped", error)
+def _choose(name: str, files: list[str], judged: list[str], sources: list[str]) -> _Place:
     found = pair_files(files)
     choice = choose_cases(found, judged, sources, cautious=True)
-    taken = only(found, choice.taken)
-    inputs = [taken.inputs[name][0] for name in taken.answers]
-    used = [name for name in zips if any(file.startswith(f"{name}/") for file in inputs)]
-    if len(used) > 1:
-        listed = short_list(used)
-        raise JudgeError(f"several zips have tests: {listed}; choose one with --cases-from ZIP")
-    if not used:
-        return None
-    in_zip = {name for name in choice.doubtful if found.inputs[name][0].startswith(f"{used[0]}/")}
-    note_left_out(problem, found, in_zip, note)
-    return taken
+    doubtful = [found.inputs[case][0] for case in found.answers if case in choice.doubtful]
+    return _Place(name, found, only(found, choice.taken), choice.by_name, doubtful)
 
 
-def _note_unused_zips(problem: Problem, zips: list[str], note: Callable[[str], None]) -> None:
-    """Mention a zip that is named after the problem, unless the cases seem to come from it."""
-    for name in zips:
-        is_own = any(is_named_after(Path(name).stem, each.name) for each in problem.solutions)
-        if is_own and not (problem.root / name).with_suffix("").is_dir():
-            path = shown_path(name, problem.root)
-            note(f"{name} was not opened; to judge its tests, add `--cases-from {path}`")
+def _is_unpacked(place: _Place, near: _Place) -> bool:
+    """Return whether a zip's tests seem to be among the nearby ones, by their file names."""
+    names = {*map(os.path.basename, near.inputs)}
+    is_zip = place.name.lower().endswith(".zip")
+    return is_zip and names.issuperset(map(os.path.basename, place.inputs))
+
+
+def _other_places_to_use(near: _Place, others: list[_Place]) -> list[_Place]:
+    """Return the zips and subfolders whose tests are judged, besides those in the likely places.
+
+    They are those whose tests are named after the source. If there are no other tests, one with
+    any name is used.
+    """
+    with_tests = [each for each in others if each.inputs]
+    named = [each for each in with_tests if each.by_name]
+    if named or near.inputs:
+        return named
+    if len(with_tests) > 1:
+        listed = short_list([each.name for each in with_tests])
+        raise JudgeError(f"there are tests in {listed}; choose one of them with --cases-from PATH")
+    return with_tests
 
 
 def _no_cases_error(problem: Problem, found: CaseFiles) -> JudgeError:

@@ -6,6 +6,7 @@ from pathlib import Path
 from judge.formats.cases import CASES_FOLDER, CaseFiles, list_case_files
 from judge.formats.config import CONFIG_NAME, Config
 from judge.formats.native.cases import with_cases
+from judge.formats.native.cases import with_misplaced_tests as with_misplaced_tests
 from judge.formats.native.solutions import find_solutions
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER

@@ -1,9 +1,16 @@
 """Turn the files under a native problem's cases/ into its cases and groups."""
 
+import os
 from collections.abc import Callable
 
 from judge.files.folders import natural_key, unreadable_because
-from judge.formats.cases import CASES_FOLDER, CaseFiles, one_of_equal_files, selected_names
+from judge.formats.cases import (
+    CASES_FOLDER,
+    CaseFiles,
+    one_of_equal_files,
+    selected_names,
+    with_unjudged_tests,
+)
 from judge.formats.selection import Selection
 from judge.model.errors import JudgeError
 from judge.model.problem import Case, CaseGroup, DefectNote, Problem, WarningNote, group_names
@@ -21,7 +28,7 @@ def with_cases(
         if not (folder / file).exists():
             raise JudgeError(f"{_label(file)}: {unreadable_because(folder / file)}")
     if unused := files.others + files.answers_without_input:
-        _note_unused(unused, note)
+        problem = _with_unused(problem, unused, note)
     if selection.unfinished:
         inputs = {name: files for name, files in inputs.items() if name in answers}
     elif not inputs:
@@ -53,7 +60,24 @@ def with_cases(
     )
 
 
-def _note_unused(unused: list[str], note: Callable[[str], None]) -> None:
+def with_misplaced_tests(problem: Problem, note: Callable[[str], None]) -> Problem:
+    """Warn about tests outside cases/, in the places where people and tools often save them."""
+    if problem.cases_left_out:
+        return problem
+    root = problem.root
+    inputs: list[str] = []
+    for folder in ("", "test/", "tests/"):
+        names = set(os.listdir(root / folder)) if os.access(f"{root}/{folder}", os.R_OK) else set()
+        stems = (name.removesuffix(".in") for name in names if name.endswith(".in"))
+        inputs += (f"{folder}{s}.in" for s in stems if names.intersection((f"{s}.out", f"{s}.ans")))
+    # A case may be a link to such a file.
+    judged = {os.path.realpath(case.input) for case in problem.cases} if inputs else set()
+    inputs = [each for each in inputs if os.path.realpath(root / each) not in judged]
+    reason = f"a problem folder uses only {CASES_FOLDER}/, so move them there"
+    return with_unjudged_tests(problem, sorted(inputs, key=natural_key), reason, note)
+
+
+def _with_unused(problem: Problem, unused: list[str], note: Callable[[str], None]) -> Problem:
     """Tell the user about the files that belong to no case, and whether they are more tests."""
     from judge.formats.downloads.pairing import pair_files
 
@@ -63,6 +87,7 @@ def _note_unused(unused: list[str], note: Callable[[str], None]) -> None:
         note(WarningNote(f"{message}; these files hold {count(len(more), 'test')}, so {advice}"))
     else:
         note(DefectNote(message))
+    return problem._replace(unjudged_tests=len(more))
 
 
 def _label(file: str) -> str:

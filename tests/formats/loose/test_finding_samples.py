@@ -50,7 +50,12 @@ def find(tmp_path, monkeypatch):
         ("A.cpp", "", "tests/1742A_1 tests/abc300_a/1", "tests/1742B_1 tests/abc300_b/1"),
         ("A.cpp", "B.cpp", "test/sample-1 test/sample-2", ""),
         ("A.cpp", "B.cpp", "1 2", "B1"),
-        ("A.cpp", "", "A1", "1 edge"),
+        ("A.cpp", "B.cpp", "A1", "1 edge"),
+        ("A.cpp", "brute.py", "A test/sample-1", "edge"),
+        ("A.cpp", "", "n1 s1 t1 t2", ""),
+        ("R.cpp", "T.cpp", "1", "Q1 T1"),
+        ("sum.cpp", "", "ejemplos/1", ""),
+        ("sum.cpp", "", "sum sum_bronze.zip/1 sum_bronze.zip/2", ""),
         ("I.cpp", "O.cpp", "I1 I2", "O1"),
         ("C1.cpp", "C2.cpp", "C1 C1-2", "C2 C2-1"),
         ("C1.cpp", "", "C1", "C2"),
@@ -90,12 +95,15 @@ def test_a_source_gets_its_own_cases_and_no_others(find, judged, sources, own, o
 
 def test_cases_that_may_belong_to_the_source_are_mentioned_when_left_out(find):
     assert find("A.cpp", "B.cpp in.txt", "A1 B1 edge") == "A1"
-    assert find.notes == ["left out 1 case not named after A.cpp: edge.in"]
+    assert find.notes == [
+        "left out 1 test: edge.in; they are not named after A.cpp; "
+        "to judge them, add `--cases-from .`"
+    ]
 
 
 def test_cases_named_after_a_generator_are_mentioned(find):
     assert find("sol.cpp", "big.py", "1 big1") == "1"
-    assert find.notes == ["left out 1 case not named after sol.cpp: big1.in"]
+    assert find.notes[0].startswith("left out 1 test: big1.in;")
 
 
 @pytest.mark.parametrize(
@@ -104,7 +112,22 @@ def test_cases_named_after_a_generator_are_mentioned(find):
 )
 def test_a_case_that_also_fits_another_source_is_mentioned(find, sources, taken, left_out):
     assert find("A.cpp", f"B.cpp {sources}", f"{taken} {left_out} B1") == taken
-    assert find.notes == [f"left out 1 case not named after A.cpp: {left_out}.in"]
+    assert [each.partition(";")[0] for each in find.notes] == [f"left out 1 test: {left_out}.in"]
+
+
+@pytest.mark.parametrize("place", ["prob1_bronze.zip", "mine"])
+def test_tests_in_another_zip_or_folder_are_mentioned(find, place):
+    assert find("sum.py", "", f"1 {place}/1 {place}/2") == "1"
+    assert find.notes[0].startswith("left out 2 tests:") and f"-from {place}`" in find.notes[0]
+
+
+def test_a_damaged_zip_of_tests_is_mentioned(find):
+    assert find("A.cpp", "samples.zip photos.zip", "A1") == "A1"
+    assert len(find.notes) == 1 and "samples.zip" in find.notes[0]
+
+
+def test_the_samples_of_a_problem_that_has_no_source_yet_need_no_warning(find):
+    assert (find("A.cpp", "", "A1 B1 C/1"), find.notes) == ("A1", [])
 
 
 def test_half_a_case_is_mentioned(find):
@@ -113,7 +136,7 @@ def test_half_a_case_is_mentioned(find):
 
 
 def test_a_very_large_subfolder_is_skipped(find, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge.formats.loose.samples._MAX_SUBFOLDER_FILES", 3)
+    monkeypatch.setattr("judge.formats.loose.places._MAX_SUBFOLDER_FILES", 3)
     assert find("A.cpp", "", "1 data/2 data/3") == "1"
     assert "data/ has more than 3 files" in find.notes[0]
 
@@ -124,7 +147,7 @@ def test_a_very_large_subfolder_is_skipped(find, tmp_path, monkeypatch):
 )
 def test_samples_that_a_problem_folder_does_not_use_get_a_warning(find, judged, others, sample):
     assert find(judged, others, f"cases/1 {sample} B1") == "cases/1"
-    assert find.notes[0].startswith(f"left out 1 test beside the source: {sample}.in;")
+    assert find.notes[0].startswith(f"left out 1 test: {sample}.in;")
 
 
 @pytest.mark.parametrize(
@@ -134,8 +157,8 @@ def test_samples_that_a_problem_folder_does_not_use_get_a_warning(find, judged, 
         ("plum.cpp", "apple.cpp", "apple1 cherry1", "found no cases for plum.cpp"),
         ("A.cpp B.cpp", "", "A1 B1", "A.cpp and B.cpp have different cases"),
         ("A.cpp", "A1.ans", "A1", "A1.ans and A1.out differ"),
-        ("sol.cpp", "", "first.zip/1 second.zip/1", "several zips have tests"),
-        ("A.cpp", "samples.zip", "", "samples.zip"),
+        ("sol.cpp", "", "first.zip/1 second.zip/1", "there are tests in first.zip, second.zip"),
+        ("sol.cpp", "", "apple/1 pear/1", "there are tests in apple, pear"),
         ("A.txt", "", "A1", "no language has this extension"),
     ],
 )
@@ -148,7 +171,9 @@ def test_cases_from_leaves_out_only_what_is_clearly_for_another_problem(find, tm
     cases = "x/A/1 x/B/1 x/C1 x/edge x/sum1 x/b"
     taken = find("A.cpp", "sum.cpp", cases, cases_from=tmp_path / "x")
     assert taken == "x/A/1 x/b x/edge"
-    assert find.notes == ["left out 3 cases not named after A.cpp: x/B/1.in, x/C1.in, x/sum1.in"]
+    assert find.notes == [
+        "left out 3 tests named after other problems: x/B/1.in, x/C1.in, x/sum1.in"
+    ]
 
 
 def test_cases_from_does_not_give_numbered_tests_to_numbered_sources(find, tmp_path):
@@ -170,5 +195,5 @@ def test_an_answer_that_the_source_writes_gets_a_warning(find, tmp_path):
 
 def test_a_judge_yaml_beside_loose_files_makes_a_problem_folder(find, tmp_path):
     (tmp_path / "judge.yaml").write_text("memory_limit: 64MB")
-    assert find("A.cpp", "B.cpp", "A1 B1") == "A1"
+    assert find("A.cpp", "B.cpp", "A1 B1 cases/A/1 cases/B/1") == "A1 cases/A/1"
     assert load_problem(Selection(solutions=("A.cpp",)), print).limits[:2] == (1, 64 * 2**20)

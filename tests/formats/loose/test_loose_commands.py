@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import signal
 
 import pytest
@@ -105,6 +106,51 @@ def test_a_sample_is_kept_before_the_source_compiles_and_hides_no_other(tmp_path
     assert "exists" in folder.judge("add", "edge", *given).stderr
     folder.write("main.py", ADD)
     assert verdicts(folder, "main.py") == {"edge": "AC", "large/1": "AC"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("other_file", ["judge.yaml", "solutions/editorial.py"])
+def test_adding_a_sample_hides_no_other_in_a_folder_that_is_almost_a_problem(contest, other_file):
+    contest.write(other_file, "checker: tokens")
+    given = "--input", contest.write("../x", "2 2\n"), "--answer", contest.write("../y", "5\n")
+    assert contest.judge("add", "A.py", *given).returncode == 0
+    assert verdicts(contest, "A.py") == {"A1": "AC", "added-1": "WA"}
+    assert verdicts(contest, "B.py") == {"B1": "WA"}
+
+
+@pytest.mark.slow
+def test_a_sample_can_be_pasted_for_a_solution_in_a_problem_folder(problem):
+    problem.solution(ADD)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"2 2\n\x045\n\x04")
+    done = problem.judge("add", "main.py", stdin=terminal)
+    os.close(keyboard)
+    os.close(terminal)
+    assert done.returncode == 0 and (problem.path / "cases/added-1.out").read_text() == "5\n"
+    # For a script, the argument is still the name of the case.
+    assert problem.judge("add", "main.py", "--input", "cases/1.in").returncode == 0
+    assert (problem.path / "cases/main.py.out").read_text() == "3\n"
+
+
+@pytest.mark.slow
+def test_the_last_line_counts_the_tests_that_were_not_judged(contest, problem):
+    problem.solution(ADD)
+    for folder, name, arguments in ((contest, "edge", ["A.py"]), (problem, "test/sample-1", [])):
+        folder.write(f"{name}.in", "1 1\n")
+        folder.write(f"{name}.out", "7\n")
+        done = folder.judge(*arguments)
+        assert done.returncode == 0 and f"left out 1 test: {name}.in" in done.stderr
+        assert "1 other test not judged" in done.stdout.splitlines()[-1]
+
+
+@pytest.mark.slow
+@needs("g++")
+def test_a_few_cases_need_no_static_link(contest):
+    contest.write("B.cpp", "#include <iostream>\nint main() { std::cout << 7; }")
+    contest.environment["JUDGE_LOG"] = "debug"
+    done = contest.judge("B.cpp", "--time-limit", "20s")
+    is_system_compiler = os.path.dirname(os.path.realpath(shutil.which("g++"))) == "/usr/bin"
+    assert done.returncode == 0 and ("-static" in done.stderr) != is_system_compiler
 
 
 @pytest.mark.slow

@@ -1,16 +1,39 @@
-"""Read the arguments of `judge add` where there is no problem folder, as in `judge add A.cpp`."""
+"""Read the arguments of `judge add A.cpp`, which saves a sample for a source file."""
 
 import os
 from argparse import Namespace
 from itertools import count
 from pathlib import Path
 
-from judge.formats.case_store import case_files
+from judge.commands.add.options import STDIN
+from judge.formats.case_store import case_files, case_name
 from judge.formats.cases import CASE_EXTENSIONS
 from judge.formats.downloads.owners import source_files
+from judge.formats.load import nearest_problem
+from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import short_list
+
+
+def is_sample_for_file(options: Namespace) -> bool:
+    """Return whether the command adds a sample for a source file that it names or implies.
+
+    In a problem folder, scripts rely on a single argument being the name of the case. So there it
+    is a source file only if that file exists, and a person pastes or there is no solutions/.
+    """
+    root = nearest_problem(options.folder)
+    if root is None or any(map(_looks_like_source, options.files)):
+        return True
+    folders = (options.folder or Path(), root / SOLUTIONS_FOLDER)
+    name = options.name or ""
+    is_source = _looks_like_source(name) and any(os.path.isfile(each / name) for each in folders)
+    is_pasted = options.input == STDIN and os.isatty(0)
+    if is_source and (options.files or is_pasted or not folders[1].exists()):
+        return True
+    if options.files:
+        options.error(f"unrecognized arguments: {' '.join(options.files)}")
+    return False
 
 
 def take_source_files(options: Namespace) -> None:
@@ -37,7 +60,7 @@ def take_source_files(options: Namespace) -> None:
 def free_name(problem: Problem) -> str:
     """Return the first of `added-1`, `added-2`... that is not the name of a case yet."""
     names = (f"added-{number}" for number in count(1))
-    return next(name for name in names if not case_files(problem, name))
+    return next(name for name in names if not case_files(problem, case_name(problem, name)))
 
 
 def _looks_like_source(argument: str) -> bool:
