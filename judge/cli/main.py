@@ -170,6 +170,8 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
     parser.add_argument("--version", action="version", version=f"judge {__version__}")
     if word.startswith("-") or word == "help":
         parser.parse_args(["--help" if word == "help" else word])
+    if command := _command_for_folder(word):
+        parser.error(f"{word!r} is a problem folder, not a command; to judge it, write `{command}`")
     from judge.cli.spelling import did_you_mean
 
     guess = f" ({question})" if (question := did_you_mean(word, _COMMANDS)) else ""
@@ -177,3 +179,17 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
         f"no command is called {word!r}{guess}; the commands are {', '.join(_COMMANDS)}. "
         "To judge one solution, write `judge A.cpp` or `judge run SOLUTION`"
     )
+
+
+def _command_for_folder(word: str) -> str | None:
+    """Return the command that judges the problem folder `word`, or None if it is not one."""
+    from pathlib import Path
+
+    from judge.cli.shell import judge_command
+    from judge.formats.load import nearest_problem
+    from judge.model.errors import JudgeError
+
+    with log.ignoring(f"{word} is not a problem folder", JudgeError, OSError):
+        if word and nearest_problem(Path(word)):
+            return judge_command(["-C", word])
+    return None

@@ -59,6 +59,14 @@ def test_a_large_time_limit_with_no_unit_gets_a_note(problem):
         assert not problem.judge(*(f"--time-limit={each}" for each in limits)).stderr
 
 
+@pytest.mark.slow
+def test_a_problem_folder_in_place_of_a_command_gets_the_right_command(problem):
+    for word in ("problem", "problem/", "tmp"):
+        done = problem.judge(word, cwd=problem.path.parent)
+        assert done.returncode == 2
+        assert (f"judge -C {word}`" in done.stderr) == (word != "tmp")
+
+
 def test_jobs_run_in_parallel(problem):
     meeting = problem.write("meeting/.keep", "").parent
     problem.case("2", "", "3\n")
