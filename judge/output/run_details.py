@@ -4,7 +4,7 @@ A failed run shows them in its explanation. An accepted run shows them only with
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from judge.files.shown_paths import with_shown_locations
 from judge.languages.user_files import UserFiles
@@ -15,6 +15,8 @@ from judge.output.view import DIM, GREEN, View
 
 _STDERR_LINES, _VERBOSE_STDERR_LINES = 10, 30
 _MAX_ROWS_PER_DETAIL_LINE = 3
+# With this many rows of the compiler's output, a CE still fits on a screen of 24 rows.
+_SHORT_COMPILER_ROWS = 10
 # The start of a line, up to the end of its first `a.cpp:5:3:` or Python's `"a.py", line 5`.
 _UP_TO_LOCATION = r'.{0,300}?(?:\.[A-Za-z][\w+]*(?::\d{1,9}){1,2}[:)]?|", line \d{1,9})'
 # The text after a location gets at least this many columns.
@@ -48,10 +50,28 @@ def detail_lines(result: Result, view: View) -> list[str]:
     if not result.detail:
         return []
     heading = view.paint(f"  {printable(result.detail.title)}:", DIM)
-    lines = result.detail.lines
-    if not result.detail.transcript:
-        lines = with_shown_sources(lines, result, view)
-    return [heading, *_quoted(lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
+    if result.detail.transcript:
+        return [heading, *_quoted(result.detail.lines, view.width, _MAX_ROWS_PER_DETAIL_LINE)]
+    return [heading, *_compiler_rows(result.detail.lines, result, view)]
+
+
+def _compiler_rows(lines: Sequence[str], result: Result, view: View) -> list[str]:
+    """Quote the compiler's output. Without -v, shorten a long one that goes into library code."""
+    from judge.languages.building.compiler_errors import without_library_notes
+
+    def rows_of(*chosen: str) -> list[str]:
+        shown = with_shown_sources(chosen, result, view)
+        return _quoted(shown, view.width, _MAX_ROWS_PER_DETAIL_LINE)
+
+    all_rows, kept = rows_of(*lines), without_library_notes(lines)
+    if view.verbose or len(all_rows) <= _SHORT_COMPILER_ROWS or len(kept) == len(lines):
+        return all_rows
+    rows: list[str] = []
+    for line in kept:
+        if len(longer := rows + rows_of(line)) > _SHORT_COMPILER_ROWS:
+            break
+        rows = longer
+    return [*rows, view.paint("  `judge run -v` shows more of the compiler's output", DIM)]
 
 
 def stderr_lines(result: Result, view: View) -> list[str]:

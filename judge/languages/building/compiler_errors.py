@@ -14,6 +14,8 @@ _ERROR_LINE = (
     rb"|undefined reference|multiple definition|relocation truncated).*"
 )
 _POSITION = r"([^\s:][^:]*:\d+(?::\d+)?)"
+# The start of a line about a library's file. Its path is absolute, and the user's are relative.
+_IN_LIBRARY = r"(?:In file included from | +from )?/[^:]*:(?:\d| In )"
 
 
 def first_errors(output: bytes, renamed: Mapping[str, str]) -> bytes:
@@ -38,6 +40,20 @@ def error_summary(output: bytes) -> str:
     lines = error_lines(output) or [each for each in output.splitlines() if each[:1] != b"#"]
     line = next(filter(bytes.strip, lines), b"").strip().decode(errors="surrogateescape")
     return truncate(line, _MAX_SUMMARY_CHARACTERS)
+
+
+def without_library_notes(lines: Iterable[str]) -> list[str]:
+    """Return the lines without the notes and the quoted code of library headers. Errors are kept.
+
+    One wrong use of a C++ template gives many such lines, and they rarely help.
+    """
+    kept, in_library = [], False
+    for line in lines:
+        # An indented line quotes the code that the line before it is about.
+        in_library = bool(re.match(_IN_LIBRARY, line)) or (in_library and line.startswith(" "))
+        if not in_library or error_lines(line.encode(errors="surrogateescape")):
+            kept.append(line)
+    return kept
 
 
 def errors_by_position(lines: Iterable[str]) -> dict[str, str]:
