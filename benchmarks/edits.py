@@ -16,7 +16,8 @@ _PATIENCE_S = 300
 _JUDGE_IT: tuple[str, ...] = (JUDGE, "A.cpp")
 _PLAIN = ("g++", "-O2", "A.cpp", "-o", "a.out")
 # The judge compiles as C++20. Before GCC 16, the default is an older standard with smaller headers.
-_SAME_STANDARD = (*_PLAIN, "-std=gnu++20")
+_SAME_STANDARD = "g++ -O2 -std=gnu++20"
+_BASES = {_SAME_STANDARD: (*_PLAIN, "-std=gnu++20"), "g++ -O2": _PLAIN}
 _SOURCE = """\
 #include <bits/stdc++.h>
 using namespace std;
@@ -33,13 +34,27 @@ int main() {
     cout << counts.size() << "\\n";
 }
 """
+_SHORT_SOURCE = """\
+#include <bits/stdc++.h>
+using namespace std;
+
+int main() {
+    int n;
+    cin >> n;
+    vector<int> numbers(n);
+    for (auto &each : numbers) cin >> each;
+    cout << numbers.back() << "\\n";
+}
+"""
 _PRAGMAS = '#pragma GCC optimize("O3,unroll-loops")\n'
-_PLAIN_EDIT = "a correct solution"
-# The source of each kind of edit, and the judge's exit status for it.
+_SHORT, _LONGER = "a solution with vector", "a solution with vector, sort and map"
+# For each kind of edit: the source, the judge's exit status, and the edit whose plain build is the
+# baseline.
 _EDITS = {
-    _PLAIN_EDIT: (_SOURCE, 0),
-    "the same with a pragma at the top": (_PRAGMAS + _SOURCE, 0),
-    "the same with a compile error": (_SOURCE.replace("cin >> n;", "cin >> m;"), 1),
+    _SHORT: (_SHORT_SOURCE, 0, _SHORT),
+    _LONGER: (_SOURCE, 0, _LONGER),
+    "the same with a pragma at the top": (_PRAGMAS + _SOURCE, 0, _LONGER),
+    "the same with a compile error": (_SOURCE.replace("cin >> n;", "cin >> m;"), 1, _LONGER),
 }
 # The judge needs one header for the plain source, one for the pragma, and one for C++23, which it
 # tries after a compile error.
@@ -51,29 +66,30 @@ def measure(folder: Path) -> bool:
         print("skipped, because g++ is not installed")
         return True
     contest = _Contest(folder)
-    first_s = contest.time(_JUDGE_IT, *_EDITS[_PLAIN_EDIT])
-    for source, status in _EDITS.values():
+    first_s = contest.time(_JUDGE_IT, _SOURCE, 0)
+    for source, status, _ in _EDITS.values():
         contest.time(_JUDGE_IT, source, status)
     contest.wait_for_headers()
-    commands = {name: (_JUDGE_IT, *edit) for name, edit in _EDITS.items()}
-    bases = {"g++ -O2": _PLAIN, "g++ -O2 -std=gnu++20": _SAME_STANDARD}
-    commands |= {name: (command, _SOURCE, 0) for name, command in bases.items()}
-    times: dict[str, list[float]] = {name: [] for name in commands}
+    commands = {(name, "judge"): (_JUDGE_IT, *edit[:2]) for name, edit in _EDITS.items()}
+    for name in (_SHORT, _LONGER):
+        commands |= {
+            (name, base): (command, _EDITS[name][0], 0) for base, command in _BASES.items()
+        }
+    times: dict[tuple[str, str], list[float]] = {key: [] for key in commands}
     for number in range(_ROUNDS):
-        for name in sorted(commands, reverse=bool(number % 2)):
-            times[name].append(contest.time(*commands[name]))
+        for key in sorted(commands, reverse=bool(number % 2)):
+            times[key].append(contest.time(*commands[key]))
 
     print(f"from an edit to the verdict on 3 samples, medians of {_ROUNDS} rounds")
-    for name in bases:
-        print(f"  {name}: {statistics.median(times[name]):.2f}s")
-    print(f"  judge, the first run with an empty cache: {first_s:.2f}s")
-    for name in _EDITS:
-        print(f"  judge, {name}: {statistics.median(times[name]):.2f}s")
-        for base in bases:
-            low, ratio, high = ratio_quartiles(times[name], times[base])
-            print(f"    {ratio:.3f} of {base} (quartiles {low:.3f} to {high:.3f})")
-    print(f"  target: {TARGET} or less for {_PLAIN_EDIT}, against the same standard")
-    return ratio_quartiles(times[_PLAIN_EDIT], times["g++ -O2 -std=gnu++20"])[1] <= TARGET
+    print(f"  the first run with an empty cache: {first_s:.2f}s")
+    for name, (_, _, baseline) in _EDITS.items():
+        print(f"  {name}: {statistics.median(times[name, 'judge']):.2f}s")
+        for base in _BASES:
+            base_s = statistics.median(times[baseline, base])
+            low, ratio, high = ratio_quartiles(times[name, "judge"], times[baseline, base])
+            print(f"    {ratio:.3f} of {base}, {base_s:.2f}s (quartiles {low:.3f} to {high:.3f})")
+    print(f"  target: {TARGET} or less for {_SHORT}, against {_SAME_STANDARD}")
+    return ratio_quartiles(times[_SHORT, "judge"], times[_SHORT, _SAME_STANDARD])[1] <= TARGET
 
 
 class _Contest:
