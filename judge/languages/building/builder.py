@@ -7,6 +7,7 @@ functions that need them.
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
@@ -120,11 +121,11 @@ class Builder:
         self, runner: Runner, job: BuildJob
     ) -> tuple[Path | BuildFailure, Dependencies]:
         program = job.program
-        own_files = read_own_files(program)
+        started_ns, own_files = time.time_ns(), read_own_files(program)
         key, output = self._cache_key(runner, job, own_files), runner.new_path()
         if key and (dependencies := self._cache.restore(key, program.folder, output)):
             return output, dependencies
-        compilation = self._compile(runner, job, own_files)
+        compilation = self._compile(runner, job, own_files, started_ns)
         result, dependencies = compilation.result, compilation.dependencies()
         if isinstance(result, Path):
             rewrite_executables(result)
@@ -152,7 +153,9 @@ class Builder:
             query, lambda: compiler_identity(runner, _compiler_command(job), language)
         )
 
-    def _compile(self, runner: Runner, job: BuildJob, own_files: OwnFiles) -> "Compilation":
+    def _compile(
+        self, runner: Runner, job: BuildJob, own_files: OwnFiles, started_ns: int
+    ) -> "Compilation":
         """Compile the program. Add the language's `optional_flags` if the compiler accepts them."""
         from judge.languages.building.compiling import Compilation
         from judge.languages.building.fallbacks import compile_with_fallbacks
@@ -163,7 +166,7 @@ class Builder:
         def compile_once(variant: BuildJob) -> Compilation:
             prepare = partial(self._prepare_compiler, runner, variant)
             find_header = partial(self._find_header, runner, variant)
-            return Compilation(runner, variant, own_files, prepare, find_header)
+            return Compilation(runner, variant, own_files, prepare, find_header, started_ns)
 
         language = job.program.language
         with_flags = job.with_language(build=language.build + language.optional_flags)

@@ -24,8 +24,8 @@ from judge.languages.building.dependencies import (
     Dependencies,
     DependencyReport,
     combine,
-    mark_start,
     record_dependencies,
+    wait_for_file_clock,
 )
 from judge.languages.building.inputs import FilesTooLarge, LimitedReader, OwnFiles
 from judge.model.execution import DISK_FULL, Command, Execution, Limits
@@ -63,6 +63,7 @@ class Compilation:
         own_files: OwnFiles,
         prepare: Prepare,
         find_header: FindHeader,
+        started_ns: int,
     ) -> None:
         self.job = job
         self._runner = runner
@@ -73,7 +74,8 @@ class Compilation:
         output, reports = build_root / "build", build_root / "reports"
         output.mkdir(parents=True)
         reports.mkdir()
-        self._started_ns = mark_start()
+        self._started_ns = started_ns
+        wait_for_file_clock(started_ns)
         layout = copy_sources(
             job, own_files, output, self._compiler.kind if self._compiler else None
         )

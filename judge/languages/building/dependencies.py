@@ -67,19 +67,18 @@ class Dependencies(NamedTuple):
     is_reliable: bool
 
 
-def mark_start() -> int:
-    """Return the start time of a build, to find out later which files changed during it.
+def wait_for_file_clock(started_ns: int) -> None:
+    """Wait until a file that is written is sure to get a later time than `started_ns`.
 
-    This sleeps briefly, because file times come from a clock that can be a little behind. A file
-    that is written after this call then always has a later time.
+    File times come from a clock that can be a little behind. Call this before a build reads any
+    file, so that its start time shows later which files changed during it.
     """
-    now_ns = time.time_ns()
-    time.sleep(_CLOCK_LAG_S)
-    return now_ns
+    passed_s = (time.time_ns() - started_ns) / 10**9
+    time.sleep(min(max(_CLOCK_LAG_S - passed_s, 0), _CLOCK_LAG_S))
 
 
 def record_dependencies(report: DependencyReport, folder: Path, started_ns: int) -> Dependencies:
-    """Record the present state of a build's dependencies. `started_ns` is from `mark_start`."""
+    """Record the present state of a build's dependencies. It started at `started_ns`."""
     if len(report.paths) > _MAX_PATHS:
         return Dependencies({}, {}, {}, {}, is_reliable=False)
     paths: dict[str, tuple[Stamp, bytes]] = {}

@@ -27,8 +27,8 @@ from judge.languages.building.compilers.call import CompilerCall, CompilerReply
 from judge.languages.building.dependencies import (
     ChangeDetector,
     Dependencies,
-    mark_start,
     record_dependencies,
+    wait_for_file_clock,
 )
 from judge.languages.building.precompiled import store
 from judge.languages.building.precompiled.plan import (
@@ -130,7 +130,8 @@ class _HeaderBuild:
         self._header_options = store.options_for(self._work)
 
     def make(self, folder: Path) -> None:
-        started_ns = mark_start()
+        started_ns = time.time_ns()
+        wait_for_file_clock(started_ns)
         macros = self._predefined_macros()
         if "__GNUC__" not in macros or "__clang__" in macros:
             raise _Unusable("the compiler is not GCC")
