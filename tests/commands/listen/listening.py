@@ -66,6 +66,8 @@ class Listener:
 
 @contextmanager
 def listening(folder, arguments=("--port", 0), **options):
+    # Under nohup, the listener would otherwise inherit an ignored SIGHUP.
+    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     with folder.start("listen", *arguments, **options) as process:
         try:
             yield Listener(process)
