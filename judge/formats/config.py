@@ -31,7 +31,9 @@ _KEYS = (
 _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
 _PROGRAM_SYNTAX = "{program: PATH, protocol: testlib or kattis}"
-_CHECKER_ADVICE = f"write exact, tokens, tokens-nocase, {{float: 1e-6}} or {_PROGRAM_SYNTAX}"
+_CHECKER_ADVICE = (
+    f"write exact, tokens, tokens-nocase, {{float: 1e-6}}, float-nocase=1e-6 or {_PROGRAM_SYNTAX}"
+)
 _UNUSED_CHECKER_ERRORS = {
     "kattis": "a kattis interactor gives the verdict itself; remove the checker",
     "testlib": "`exact` cannot check the output of an interactor; write tokens, or remove the "
