@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -86,7 +87,8 @@ def with_cases(
         name if uses[name] == 1 else inputs[0]: (inputs, answers) for name, inputs, answers in named
     }
     names = sorted(selected_names(list(files), selection.case_patterns), key=natural_key)
-    cases = tuple(_read_case(problem, name, *files[name]) for name in names)
+    real_path = _real_path_finder(problem.root)
+    cases = tuple(_read_case(problem, real_path, name, *files[name]) for name in names)
     return problem._replace(
         cases=cases,
         cases_left_out=len(files) - len(cases),
@@ -130,23 +132,38 @@ def _origin(inputs: list[str], root: Path) -> str:
     return short_list([_zip_of(place, root) or place for place in places])
 
 
-def _read_case(problem: Problem, name: str, inputs: list[str], answers: list[str]) -> Case:
-    root = problem.root
+def _read_case(
+    problem: Problem,
+    real_path: Callable[[str], Path],
+    name: str,
+    inputs: list[str],
+    answers: list[str],
+) -> Case:
     input_path, answer = (
-        one_of_equal_files({file: _real_path(file, root) for file in files})
-        for files in (inputs, answers)
+        one_of_equal_files({file: real_path(file) for file in files}) for files in (inputs, answers)
     )
     case = problem.make_case("", input_path, answer)
     return case._replace(name=name, input_label=inputs[0], answer_label=answers[0])
 
 
-def _real_path(file: str, root: Path) -> Path:
-    """Return the place of a listed file on disk. If it is in a zip, unpack that zip."""
-    if not (zip_name := _zip_of(file, root)):
-        return root / file
-    from judge.files.archives import unpacked
+def _real_path_finder(root: Path) -> Callable[[str], Path]:
+    """Return a function that gives the place of a listed file on disk, and unpacks its zip, if any.
 
-    return unpacked(root / zip_name) / file.removeprefix(f"{zip_name}/")
+    That function opens each zip only once. A new one is needed to see that a zip has changed.
+    """
+
+    @cache
+    def unpacked_folder(zip_name: str) -> Path:
+        from judge.files.archives import unpacked
+
+        return unpacked(root / zip_name)
+
+    def real_path(file: str) -> Path:
+        if zip_name := _zip_of(file, root):
+            return unpacked_folder(zip_name) / file.removeprefix(f"{zip_name}/")
+        return root / file
+
+    return real_path
 
 
 def _zip_of(file: str, root: Path) -> str | None:
