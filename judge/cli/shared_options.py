@@ -137,6 +137,19 @@ def load_selected(
     return load_problem(selection(options)._replace(**changes), note)
 
 
+def find_file(flag: str, argument: str, folder: Path | None) -> Path:
+    """Return the file that an option such as --input names, or raise JudgeError.
+
+    A relative path is looked up first in `folder` and then in the current folder, like the path of
+    a solution with -C.
+    """
+    places = [folder / argument, Path(argument)] if folder else [Path(argument)]
+    path = next(filter(os.path.exists, places), None)
+    if path is None or path.is_dir():
+        raise JudgeError(f"{flag} {argument}: {'is a folder' if path else 'no such file'}")
+    return path
+
+
 def options_to_repeat(options: Namespace) -> list[str]:
     """Return the options that make another command run the same problem in the same way."""
     arguments = option("-C", str(options.folder)) if options.folder else []

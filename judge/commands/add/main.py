@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.cli.paste import read_pastes
-from judge.cli.shared_options import load_selected, selection, view
+from judge.cli.shared_options import find_file, load_selected, selection, view
 from judge.cli.shell import judge_command, path_argument
 from judge.commands.add.adder import Adder, EmptyAnswer, prepare_problem
 from judge.commands.add.inputs import CaseText, generate_text, repair_input
@@ -75,8 +75,8 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
         raise JudgeError(f"stdin is closed; give the {on_stdin[0]} with --{on_stdin[0]} FILE")
     if len(on_stdin) > 1 and not os.isatty(0):
         raise JudgeError("a pipe cannot give both the input and the answer; put one in a file")
-    answer_file = _find_file(problem, options, "--answer", options.answer)
-    input_file = _find_file(problem, options, "--input", options.input)
+    answer_file = _file_argument(problem, options, "--answer", options.answer)
+    input_file = _file_argument(problem, options, "--input", options.input)
     # Read pastes before building. During a build, the terminal's line editing is still on, and
     # would cut long lines.
     pastes = read_pastes(on_stdin) if on_stdin and os.isatty(0) else {}
@@ -155,20 +155,13 @@ def _open_adder(
         raise JudgeError(DISK_FULL) from None
 
 
-def _find_file(
+def _file_argument(
     problem: Problem, options: Namespace, flag: str, argument: str | None
 ) -> Path | None:
-    """Return the file that an option names, or None if the option is absent or means stdin.
-
-    With -C, a relative path is looked up first in the problem folder and then in the current
-    folder, like the path of a solution.
-    """
+    """Return the file that an option names, or None if the option is absent or means stdin."""
     if argument is None or argument == STDIN:
         return None
-    places = [problem.root / argument] * bool(options.folder) + [Path(argument)]
-    path = next(filter(os.path.exists, places), None)
-    if path is None or path.is_dir():
-        raise JudgeError(f"{flag} {argument}: {'is a folder' if path else 'no such file'}")
+    path = find_file(flag, argument, problem.root if options.folder else None)
     require_allowed_size(path.stat().st_size, argument)
     return path
 

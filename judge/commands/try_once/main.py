@@ -1,11 +1,10 @@
 """The options of `judge try`, and the function that runs it."""
 
-import os
 from argparse import Namespace
 from pathlib import Path
 
 from judge.cli.parser import CommandParser, StoreOnce
-from judge.cli.shared_options import add_running_options, load_selected
+from judge.cli.shared_options import add_running_options, find_file, load_selected
 from judge.commands.try_once.program_input import open_source
 from judge.commands.try_once.report import report_build_failure, report_run
 from judge.commands.try_once.run_once import run_once
@@ -73,17 +72,10 @@ def run(options: Namespace) -> ExitStatus:
 
 
 def _input_path(options: Namespace) -> Path | None:
-    """Return the file that --input names, or None for stdin.
-
-    With -C, a relative path is looked up first in that folder, like the path of a solution.
-    """
+    """Return the file that --input names, or None for stdin."""
     if options.input in (None, "-"):
         return None
-    places = [options.folder / options.input] if options.folder else []
-    path = next(filter(os.path.exists, [*places, Path(options.input)]), None)
-    if path is None or path.is_dir():
-        raise JudgeError(f"--input {options.input}: {'is a folder' if path else 'no such file'}")
-    return path
+    return find_file("--input", options.input, options.folder)
 
 
 def _for_one_run(problem: Problem, name: str) -> Problem:
