@@ -43,10 +43,7 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
     """
     folder = next(iter(new)).parent
     with delay_interrupts(), ExitStack() as undo:
-        for parent in reversed((folder, *folder.parents)):
-            if not parent.is_dir():
-                parent.mkdir()
-                undo.callback(parent.rmdir)
+        make_folders(folder, undo)
         # Write everything to a temporary folder first, so that a full disk causes an error before
         # any of the user's files has changed.
         temporary = Path(tempfile.mkdtemp(prefix=".saving-", dir=folder))
@@ -61,6 +58,19 @@ def replace_files(old: Sequence[Path], new: Mapping[Path, Path | None]) -> None:
             undo.callback(target.rename, source)
         undo.pop_all()
         shutil.rmtree(temporary, ignore_errors=True)
+
+
+def make_folders(folder: Path, undo: ExitStack) -> None:
+    """Make the folder and any missing folders above it. `undo` removes them again."""
+    for path in reversed((folder, *folder.parents)):
+        if not path.is_dir():
+            path.mkdir()
+            undo.callback(_remove_if_empty, path)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with log.ignoring(f"cannot remove {folder}", OSError):
+        folder.rmdir()
 
 
 def write_new_file(path: Path, chunks: Iterable[bytes]) -> None:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import yaml
 
-from judge import log
-from judge.files.atomic_write import delay_interrupts, write_new_file
+from judge.files.atomic_write import delay_interrupts, make_folders, write_new_file
 from judge.formats.cases import CASES_FOLDER
 from judge.formats.config import CONFIG_NAME
 from judge.formats.solutions import SOLUTIONS_FOLDER
@@ -137,7 +136,7 @@ def _require_free(folder: Path, files: Files) -> None:
 
 def _write_new_folder(folder: Path, files: Files, undo: ExitStack) -> None:
     """Write the folder under a temporary name and then rename it, so it is never half written."""
-    _make_folders(folder.parent, undo)
+    make_folders(folder.parent, undo)
     try:
         with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder.parent) as temporary:
             # Only its owner can open a temporary folder. A subfolder gets the usual permissions.
@@ -152,20 +151,7 @@ def _write_new_folder(folder: Path, files: Files, undo: ExitStack) -> None:
 def _write_files(folder: Path, files: Files, undo: ExitStack) -> None:
     for name, content in files.items():
         path = folder / name
-        _make_folders(path if content is None else path.parent, undo)
+        make_folders(path if content is None else path.parent, undo)
         if content is not None:
             write_new_file(path, [content])
             undo.callback(path.unlink, missing_ok=True)
-
-
-def _make_folders(folder: Path, undo: ExitStack) -> None:
-    """Make the folder and any missing folders above it."""
-    for path in reversed((folder, *folder.parents)):
-        if not path.is_dir():
-            path.mkdir()
-            undo.callback(_remove_if_empty, path)
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with log.ignoring(f"cannot remove {folder}", OSError):
-        folder.rmdir()
