@@ -25,8 +25,8 @@ class NearbyFiles(NamedTuple):
 
     # The files in that folder, and in the subfolders whose names suggest that they hold tests.
     likely: list[str]
-    # The files in each zip, and those directly in each other subfolder that has no source file.
-    by_other_place: dict[str, list[str]]
+    # The zips and the other subfolders, the most likely first. They have not been opened.
+    other_places: list[str]
 
 
 def nearby_files(root: Path, judged: list[str], note: Callable[[str], None]) -> NearbyFiles:
@@ -44,10 +44,7 @@ def nearby_files(root: Path, judged: list[str], note: Callable[[str], None]) -> 
             others.append(name)
     places = [*(file for file in likely if is_zip(root, file)), *others]
     places.sort(key=lambda place: not _suggests_tests(place, judged))
-    listed = {
-        name: _files_in_other_place(root, name, judged, note) for name in places[:_MAX_OTHER_PLACES]
-    }
-    return NearbyFiles(likely, listed)
+    return NearbyFiles(likely, places[:_MAX_OTHER_PLACES])
 
 
 def _files_in_subfolder(root: Path, name: str, note: Callable[[str], None]) -> Iterator[str]:
@@ -59,9 +56,10 @@ def _files_in_subfolder(root: Path, name: str, note: Callable[[str], None]) -> I
         note(WarningNote(f"skipped {name}/, because {error.filename} cannot be read"))
 
 
-def _files_in_other_place(
+def files_in_other_place(
     root: Path, name: str, judged: list[str], note: Callable[[str], None]
 ) -> list[str]:
+    """List the files in a zip, or those directly in a small subfolder that has no source file."""
     try:
         if is_zip(root, name):
             return list_files(root, name)

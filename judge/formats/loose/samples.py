@@ -11,7 +11,7 @@ from judge.formats.cases import CASES_FOLDER, CaseFiles, with_unjudged_tests
 from judge.formats.downloads.files import EXAMPLE_NAMES, with_cases
 from judge.formats.downloads.owners import choose_cases, is_named_after, only, source_files
 from judge.formats.downloads.pairing import pair_files
-from judge.formats.loose.places import nearby_files
+from judge.formats.loose.places import files_in_other_place, nearby_files
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.errors import JudgeError
@@ -40,6 +40,7 @@ def with_samples(problem: Problem, selection: Selection, note: Callable[[str], N
     root, judged = problem.root, [each.name for each in problem.solutions]
     sources = source_files(root, problem.solutions)
     files = nearby_files(root, judged, note)
+    by_place = {name: files_in_other_place(root, name, judged, note) for name in files.other_places}
     # The cases that `judge add` saved do not take part in the choice. Otherwise the first of them
     # could hide the downloaded cases that have general names.
     own_folders = tuple(f"{_own_folder(root, name)}/" for name in judged)
@@ -49,7 +50,7 @@ def with_samples(problem: Problem, selection: Selection, note: Callable[[str], N
         sources += _case_folders(files.likely)
     rest = [file for file in files.likely if not file.startswith(own_folders)]
     near = _choose(os.curdir, rest, judged, sources)
-    others = [_choose(*each, judged, sources) for each in files.by_other_place.items()]
+    others = [_choose(*each, judged, sources) for each in by_place.items()]
     others = [each for each in others if not _is_unpacked(each, near)]
     used = [near, *_other_places_to_use(near, others)]
     if not (added.answers or any(each.inputs for each in used) or selection.unfinished):
