@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge.formats.cases import CaseFiles
-from judge.formats.downloads.pairing import ANSWER_WORDS, INPUT_WORDS, TEST_WORDS, words
+from judge.formats.downloads.pairing import (
+    ANSWER_WORDS,
+    INPUT_WORDS,
+    TEST_WORDS,
+    words,
+    words_without_zeros,
+)
 from judge.languages.table import BUILT_IN, language_of
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
@@ -88,7 +94,7 @@ class _Owners:
 
     def __init__(self, files: CaseFiles, sources: set[Words], cautious: bool) -> None:
         self._cautious = cautious
-        self._cases = {name: [*map(_words, name.split("/"))] for name in files.inputs}
+        self._cases = {name: [*map(words_without_zeros, name.split("/"))] for name in files.inputs}
         self._answered = files.answers.keys()
         numbers = {name for name in sources if _is_number(name)}
         if len(numbers) == 1 and _is_small_number(*numbers):
@@ -207,7 +213,7 @@ class _Owners:
 
 def _name_of(source: str) -> Words:
     """Return the words that name a source file's problem: `a` for problem_A.cpp."""
-    return _meaningful(_words(Path(source).stem))
+    return _meaningful(words_without_zeros(Path(source).stem))
 
 
 def _possible_names(name: Words) -> Iterator[Words]:
@@ -243,10 +249,6 @@ def _is_numbered(part: Words, name: Words) -> bool:
         and all(word.isdecimal() or word in GENERAL_WORDS for word in part[end:])
         for end in range(1, len(part) + 1)
     )
-
-
-def _words(text: str) -> Words:
-    return tuple(word.lstrip("0") or "0" for word in words(text))
 
 
 def _meaningful(name: Words) -> Words:

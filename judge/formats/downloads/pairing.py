@@ -64,7 +64,7 @@ class _File(NamedTuple):
     @property
     def key(self) -> _Key:
         """The words of the path without any markers. An input and its answer have the same key."""
-        parts = (map(_without_zeros, words(each)) for each in self.name.split("/"))
+        parts = map(words_without_zeros, self.name.split("/"))
         kept = (tuple(word for word in part if not _role_of(word)) for part in parts)
         return tuple(filter(None, kept))
 
@@ -132,6 +132,11 @@ def with_other_names(files: CaseFiles) -> CaseFiles | None:
 def words(text: str) -> list[str]:
     """Split a name into words in lower case: `expectedOutput_01` has three."""
     return [word.lower() for word in _WORD.findall(text)]
+
+
+def words_without_zeros(text: str) -> tuple[str, ...]:
+    """Split a name into words, and remove the leading zeros of its numbers, so that 01 equals 1."""
+    return tuple(word.lstrip("0") or "0" for word in words(text))
 
 
 def _read_path(path: str, all_paths: Collection[str]) -> _File:
@@ -252,7 +257,3 @@ def _is_marker(folder: str) -> bool:
 
 def _has_other_extension(path: str) -> bool:
     return path.lower().endswith(OTHER_EXTENSIONS)
-
-
-def _without_zeros(word: str) -> str:
-    return word.lstrip("0") or "0"
