@@ -53,13 +53,13 @@ class Config:
         self._root = root
         self._settings: dict[str, yaml.Node] = {}
         user = UserSettings(problem_keys=_KEYS)
-        self.languages = user.languages_without_judge_yaml()
-        self.helper_languages = language_table()
         path = root / CONFIG_NAME
         if not (path.exists() or path.is_symlink()):
             for name in _WRONG_NAMES:
                 if (root / name).exists():
                     raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
+            self.languages = user.languages_without_judge_yaml()
+            self.helper_languages = language_table()
             return
         self._source = source = YamlSource(path, CONFIG_NAME)
         self._settings = source.values(source.root, _KEYS)
