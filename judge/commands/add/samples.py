@@ -17,10 +17,11 @@ from judge.model.quantities import short_list
 
 
 def is_sample_for_file(options: Namespace) -> bool:
-    """Return whether the command adds a sample for a source file that it names or implies.
+    """Return whether the command adds a sample for a source file, as in `judge add A.cpp`.
 
-    In a problem folder, scripts rely on a single argument being the name of the case. So there it
-    is a source file only if that file exists, and a person pastes or there is no solutions/.
+    In a problem folder, a single argument is usually the name of the case, and scripts rely on
+    that. It is a source file only if that file exists and one of these is true: the input is
+    pasted in a terminal, or the folder has no solutions/.
     """
     root = nearest_problem(options.folder)
     if root is None or any(map(_looks_like_source, options.files)):

@@ -97,9 +97,9 @@ def with_cases(
 
 
 def _named_like(files: list[str], of_cases: dict[str, list[str]]) -> list[str]:
-    """Return the files whose names differ only in their numbers from a file of a case beside them.
+    """Return the files that have the same folder and name as a case's file, apart from numbers.
 
-    If Polygon's `01` has its `01.a`, then `02` is an input too, even though it has no answer.
+    For example, if `01` is an input, then `02` is an input too, even if it has no answer.
     """
 
     def pattern(path: str) -> tuple[str, str]:

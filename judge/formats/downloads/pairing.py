@@ -87,9 +87,9 @@ def pair_files(paths: Iterable[str]) -> CaseFiles:
     known = set(paths)
     files = [_read_path(path, known) for path in paths if not _has_other_extension(path)]
     groups = _grouped((each for each in files if each.role), lambda each: each.key)
-    _add_distant_inputs(groups, files)
+    _add_missing_inputs(groups, files)
     parts = (part for group in groups.values() for part in _split(group))
-    cases = [case for case in map(_without_false_answers, parts) if _is_case(case)]
+    cases = [case for case in map(_without_unrelated_answers, parts) if _is_case(case)]
 
     found = CaseFiles({}, {}, [])
     firsts = [_with_role(case, "input")[0] for case in cases]
@@ -106,9 +106,10 @@ def pair_files(paths: Iterable[str]) -> CaseFiles:
 
 
 def with_other_names(files: CaseFiles) -> CaseFiles | None:
-    """Add the cases that the files outside any NAME.in and NAME.out pair make.
+    """Pair the files that are not in a NAME.in and NAME.out pair, and add those cases.
 
-    Return None if that gives no new case, or no answer to any NAME.in that has none.
+    Return None if no pair is found. If some NAME.in files have no answer, at least one of them
+    must get an answer too.
     """
     unanswered = {path: name for name in files.unanswered for path in files.inputs[name]}
     found = pair_files([*unanswered, *files.answers_without_input, *files.others])
@@ -162,7 +163,7 @@ def _read_path(path: str, all_paths: Collection[str]) -> _File:
     return _File(path, folder_role, folder_role is not None, (stem, ""))
 
 
-def _add_distant_inputs(groups: dict[_Key, list[_File]], files: list[_File]) -> None:
+def _add_missing_inputs(groups: dict[_Key, list[_File]], files: list[_File]) -> None:
     """Find inputs for the groups that have only answers.
 
     Such an input may have no marker, as with `01` and `01.a`. Or it may have a word such as `test`
@@ -179,16 +180,16 @@ def _add_distant_inputs(groups: dict[_Key, list[_File]], files: list[_File]) -> 
         for key in set(_without_one_test_word(each.key)):
             by_shorter_key.setdefault(key, []).append(each)
     # An input that fits two groups of answers joins them, which makes that case ambiguous.
-    homes: dict[str, _Key] = {}
+    assigned: dict[str, _Key] = {}
     for key in [key for key, group in groups.items() if not _with_role(group, "input")]:
         for each in by_key.get(key) or by_shorter_key.get(key, []):
-            if each.path in homes:
-                groups[homes[each.path]] += _with_role(groups[key], "answer")
+            if each.path in assigned:
+                groups[assigned[each.path]] += _with_role(groups[key], "answer")
                 continue
             if each.role:
                 groups[each.key].remove(each)
             groups[key].append(each._replace(role="input"))
-            homes[each.path] = key
+            assigned[each.path] = key
 
 
 def _without_one_test_word(key: _Key) -> Iterator[_Key]:
@@ -218,10 +219,11 @@ def _spelling_without_marker_folders(file: _File) -> tuple[str, ...]:
     return *(each for each in folders if not _is_marker(each)), start, after
 
 
-def _without_false_answers(files: list[_File]) -> list[_File]:
-    """Drop the answers if a marker was part of the input's own name, and their names lack it.
+def _without_unrelated_answers(files: list[_File]) -> list[_File]:
+    """Remove the answers that belong to another input.
 
-    The answer to result1.in is result1.out, and not 1.out.
+    If an input's name has a word such as `result`, its answer's name must have that word too. So
+    the answer to result1.in is result1.out, and not 1.out.
     """
     inputs = _with_role(files, "input")
     names = (words(os.path.basename(each.path)) for each in inputs)

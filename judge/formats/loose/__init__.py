@@ -95,9 +95,9 @@ def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Probl
 
 
 def _without_static_link(solution: Solution) -> Solution:
-    """Return a C or C++ solution that is linked as by hand, if the system's own compiler builds it.
+    """Return the solution without the flags for static linking, if its compiler is in /usr/bin.
 
-    The libraries of another compiler may not be found when the program starts.
+    Any other compiler keeps them, because its libraries may not be found when the program starts.
     """
     language = solution.program.language
     if "-static" not in language.optional_flags:

@@ -78,7 +78,7 @@ def wait_for_file_clock(started_ns: int) -> None:
 
 
 def record_dependencies(report: DependencyReport, folder: Path, started_ns: int) -> Dependencies:
-    """Record the present state of a build's dependencies. It started at `started_ns`."""
+    """Record the present state of the dependencies of a build that started at `started_ns`."""
     if len(report.paths) > _MAX_PATHS:
         return Dependencies({}, {}, {}, {}, is_reliable=False)
     paths: dict[str, tuple[Stamp, bytes]] = {}
