@@ -13,6 +13,13 @@ def size(byte_count: int) -> str:
     return f"{byte_count / MB:.1f}MB"
 
 
+def file_size(byte_count: int) -> str:
+    """Format the size of a file, in a unit that suits it: `12B`, `3.5KB` or `1.2MB`."""
+    if byte_count < 1024:
+        return f"{byte_count}B"
+    return f"{byte_count / 1024:.1f}KB" if byte_count < MB else size(byte_count)
+
+
 def exact_duration(seconds: float) -> str:
     """Format a time limit as it is written in judge.yaml: `1.5s`."""
     return f"{seconds:.10g}s"

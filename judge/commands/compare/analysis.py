@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from judge.commands.compare.growth import fit_growth
 from judge.commands.compare.ranking import Ranking, rank, rank_each_case
 from judge.commands.compare.ratios import totals
 from judge.commands.compare.result import CaseTiming, Comparison, Ratio, Sample, Variant
 from judge.commands.compare.rounds import TimingRecord
+from judge.judging.growth import fit_growth
 from judge.model.problem import Solution
 
 

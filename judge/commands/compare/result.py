@@ -4,6 +4,7 @@ import math
 import statistics
 from typing import Literal, NamedTuple
 
+from judge.judging.growth import Growth
 from judge.model.problem import Case, Solution
 from judge.model.result import ProblemResult, SolutionResult
 
@@ -51,19 +52,6 @@ class Ratio(NamedTuple):
     def is_slower(self) -> bool:
         """Whether the variant is proved to be slower than the best."""
         return self.interval is not None and self.interval[0] > 1 + MIN_DIFFERENCE
-
-
-class Growth(NamedTuple):
-    """How CPU time grows with the input: about `fixed_s + scale_s * input_bytes ** exponent`."""
-
-    exponent: float
-    standard_error: float
-    scale_s: float
-    fixed_s: float
-    # The range of input sizes that was fitted, and the number of cases in that range.
-    from_bytes: int
-    to_bytes: int
-    case_count: int
 
 
 class Variant(NamedTuple):

@@ -1,6 +1,7 @@
 """Render a comparison as JSON. Fields may be added but never changed (docs/reference/json.md)."""
 
-from judge.commands.compare.result import CONFIDENCE, CaseTiming, Comparison, Growth, Ratio, Variant
+from judge.commands.compare.result import CONFIDENCE, CaseTiming, Comparison, Ratio, Variant
+from judge.judging.growth import Growth
 from judge.model.problem import Solution
 from judge.output.json import document, run_row
 from judge.output.view import View
@@ -90,8 +91,8 @@ def _growth(growth: Growth | str) -> Fields | None:
     return {
         "exponent": round(growth.exponent, 3),
         "standard_error": round(growth.standard_error, 3),
-        "from_bytes": growth.from_bytes,
-        "to_bytes": growth.to_bytes,
+        "from_bytes": growth.from_size,
+        "to_bytes": growth.to_size,
     }
 
 

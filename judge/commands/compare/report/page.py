@@ -4,7 +4,8 @@ from pathlib import Path
 
 from judge.commands.compare.report import wording
 from judge.commands.compare.report.sections import sections
-from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio
+from judge.commands.compare.result import CONFIDENCE, Comparison, Ratio
+from judge.judging.growth import Growth
 from judge.model.evidence import Evidence
 from judge.model.verdict import ExitStatus
 from judge.output.html import plots
@@ -67,8 +68,8 @@ def _growth_series(comparison: Comparison, rank: int, name: str) -> plots.Series
     growth = comparison.variants[rank].growth
     if not isinstance(growth, Growth):
         return series
-    smallest = max(1, growth.from_bytes)
+    smallest = max(1, growth.from_size)
     steps = range(_CURVE_STEPS + 1)
-    sizes = (smallest * (growth.to_bytes / smallest) ** (step / _CURVE_STEPS) for step in steps)
+    sizes = (smallest * (growth.to_size / smallest) ** (step / _CURVE_STEPS) for step in steps)
     curve = [(size, growth.fixed_s + growth.scale_s * size**growth.exponent) for size in sizes]
     return series._replace(curve=curve, remark=f"size^{growth.exponent:.2f}")

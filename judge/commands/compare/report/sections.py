@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judge.commands.compare.report import wording
-from judge.commands.compare.report.wording import byte_count, fine_duration
+from judge.commands.compare.report.wording import fine_duration
 from judge.commands.compare.result import CONFIDENCE, CaseTiming, Comparison, Variant
-from judge.model.quantities import count, size
+from judge.model.quantities import count, file_size, size
 from judge.output.view import short_names
 
 _MAX_CASE_ROWS = 12
@@ -86,7 +86,7 @@ def _costs_section(comparison: Comparison, names: list[str]) -> ReportSection:
                 fine_duration(variant.start_up.median_s) if variant.start_up else "-",
                 size(variant.memory_bytes),
                 f"{math.floor(100 * comparison.headroom(variant))}%",
-                byte_count(variant.source_bytes),
+                file_size(variant.source_bytes),
             ]
         )
     return ReportSection("Start-up and limits, for one run", table)
@@ -102,7 +102,7 @@ def _cases_section(comparison: Comparison, names: list[str], verbose: bool) -> R
             fine_duration(sample.median_s) + " *" * (solution == each.fastest)
             for sample, solution in zip(each.samples, solutions, strict=True)
         )
-        table.append([each.case.name, byte_count(each.input_bytes), *cells])
+        table.append([each.case.name, file_size(each.input_bytes), *cells])
 
     lines = []
     if len(shown) < len(cases):
@@ -134,7 +134,7 @@ def _main_cases(cases: Sequence[CaseTiming]) -> list[CaseTiming]:
 def _growth_section(comparison: Comparison, names: list[str]) -> ReportSection:
     table = [["input", "cases", *names]]
     for group in _group_by_size(comparison.cases):
-        ends = dict.fromkeys(byte_count(each.input_bytes) for each in (group[0], group[-1]))
+        ends = dict.fromkeys(file_size(each.input_bytes) for each in (group[0], group[-1]))
         times = (
             fine_duration(statistics.median(sample.median_s for sample in samples))
             for samples in zip(*(each.samples for each in group), strict=True)

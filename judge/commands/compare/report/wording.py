@@ -5,8 +5,9 @@ The names in them are not escaped. Each format must escape them.
 
 import math
 
-from judge.commands.compare.result import CONFIDENCE, Comparison, Growth, Ratio, Sample, Variant
-from judge.model.quantities import count, duration, exact_duration, short_list
+from judge.commands.compare.result import CONFIDENCE, Comparison, Ratio, Sample, Variant
+from judge.judging.growth import Growth
+from judge.model.quantities import count, duration, exact_duration, file_size, short_list
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.view import short_names
 
@@ -30,12 +31,6 @@ def fine_duration(seconds: float) -> str:
     return f"{seconds * 1000:.{1 if seconds >= 0.009995 else 2}f}ms"
 
 
-def byte_count(number: int) -> str:
-    if number < 1024:
-        return f"{number}B"
-    return f"{number / 2**10:.1f}KB" if number < 2**20 else f"{number / 2**20:.1f}MB"
-
-
 def spread_text(sample: Sample) -> str:
     """Format how much the times vary, such as `±1.5%`.
 
@@ -56,8 +51,8 @@ def growth_text(growth: Growth | str) -> str:
         return f"no exponent: {growth}"
     return (
         f"size^{growth.exponent:.2f} (±{growth.standard_error:.2f}), from "
-        f"{count(growth.case_count, 'case')} of {byte_count(growth.from_bytes)} to "
-        f"{byte_count(growth.to_bytes)}"
+        f"{count(growth.case_count, 'case')} of {file_size(growth.from_size)} to "
+        f"{file_size(growth.to_size)}"
     )
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from judge.commands.compare.growth import fit_growth
+from judge.judging.growth import fit_growth
 
 START_UP_S = 0.012
 WIDE = [10, 1000, 30_000, 100_000, 200_000, 500_000, 1_000_000]
@@ -26,7 +26,7 @@ def timed(sizes, exponent, fixed_s=START_UP_S, longest_s=2):
 def test_finds_the_exponent_despite_start_up_and_imports(sizes, fixed_s, exponent):
     growth = fit_growth(timed(sizes, exponent, fixed_s), START_UP_S)
     assert growth.exponent == pytest.approx(exponent, abs=0.1)
-    assert growth.to_bytes == sizes[-1]
+    assert growth.to_size == sizes[-1]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
-
-from judge.commands.compare.result import Growth
+from typing import NamedTuple
 
 _MIN_SIZES = 3
 # The largest input must be at least this many times as large as the smallest. It is a little under
@@ -23,8 +22,21 @@ _MIN_EXPONENT = 0.3
 # a run, including imports.
 _TINY_SHARE = 0.01
 
-# A case's input size in bytes, and its median CPU seconds.
+# The size of a case's input, in any unit such as bytes, and the CPU seconds for that case.
 Point = tuple[int, float]
+
+
+class Growth(NamedTuple):
+    """How CPU time grows with the input: about `fixed_s + scale_s * size ** exponent`."""
+
+    exponent: float
+    standard_error: float
+    scale_s: float
+    fixed_s: float
+    # The range of input sizes that was fitted, and the number of cases in that range.
+    from_size: int
+    to_size: int
+    case_count: int
 
 
 def fit_growth(points: Sequence[Point], start_up_s: float | None) -> Growth | str:
@@ -72,8 +84,8 @@ def _fit(points: Sequence[Point], fixed_s: float) -> Growth | None:
         standard_error=error,
         scale_s=math.exp(intercept),
         fixed_s=fixed_s,
-        from_bytes=min(work)[0],
-        to_bytes=max(work)[0],
+        from_size=min(work)[0],
+        to_size=max(work)[0],
         case_count=len(work),
     )
 
