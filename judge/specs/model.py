@@ -70,13 +70,29 @@ class Field:
     descending: bool = False
     # Whether a count or a length depends on this number, as on the N of `A[N]`.
     is_size: bool = False
+    # The `sum` rules that use this field.
+    sums: tuple["Sum", ...] = ()
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The names that the bounds of one value depend on."""
+        return self.range.names if self.range else frozenset()
+
+    @cached_property
+    def range(self) -> Range | None:
+        """The range of a number, or of the length of a string. Words have none."""
         if isinstance(self.domain, Words):
-            return frozenset()
-        return (self.domain.range if isinstance(self.domain, Numbers) else self.domain.length).names
+            return None
+        return self.domain.range if isinstance(self.domain, Numbers) else self.domain.length
+
+    @cached_property
+    def decimals(self) -> int:
+        return self.domain.decimals if isinstance(self.domain, Numbers) else 0
+
+    @cached_property
+    def has_spaces(self) -> bool:
+        """Whether the field is a string that can have spaces. It takes the rest of its line."""
+        return isinstance(self.domain, Strings) and " " in self.domain.alphabet
 
     @property
     def is_whole_number(self) -> bool:
@@ -100,6 +116,10 @@ class Kind:
         )
         return tuple(free)[:2]
 
+    @cached_property
+    def pair_columns(self) -> tuple[int, ...]:
+        return tuple(map(self.fields.index, self.pair))
+
 
 @dataclass(eq=False)
 class Where:
@@ -114,6 +134,9 @@ class Sum:
 
     term: Expression
     limit: Expression
+    # The fields that the term uses, in the order of the input. Each value of the last one adds to
+    # the sum. If that field is an array, each of its items does.
+    fields: tuple[Field, ...]
 
 
 @dataclass(eq=False)
@@ -128,13 +151,22 @@ class Lines:
     distinct: bool = False
     simple: bool = False
     connected: bool = False
-    # The `; where` and `; sum` rules. They apply to each repetition.
+    # The `; where` rules. Each repetition must obey those that use only names of its own kind.
     conditions: tuple[Where, ...] = ()
-    sums: tuple[Sum, ...] = ()
 
     @property
     def fields(self) -> list[Field]:
         return [field for kind in self.kinds for field in kind.fields]
+
+    @cached_property
+    def own_names(self) -> frozenset[str]:
+        """The names that can have another value in each repetition."""
+        return frozenset({INDEX, *(field.name for field in self.fields)})
+
+    def conditions_of(self, kind: Kind) -> list[Expression]:
+        """Return the `; where` conditions that apply to a line of this kind."""
+        missing = self.own_names - {INDEX, *(field.name for field in kind.fields)}
+        return [each.condition for each in self.conditions if not each.condition.names & missing]
 
 
 @dataclass(eq=False)
@@ -146,7 +178,7 @@ class Block:
     body: tuple["Part", ...]
 
 
-Part = Lines | Block | Where | Sum
+Part = Lines | Block | Where
 
 
 class Spec(NamedTuple):

@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from random import Random
 
 from judge.specs.model import Block, Field, Kind, Lines, Strings
-
-# `Random.choices` rounds to floats, so it is not uniform on a longer range than this.
-_MAX_CHOICES_RANGE = 2**40
+from judge.specs.patterns import uniform
 
 
 class Shape:
@@ -37,9 +35,7 @@ class Shape:
 
         Words are chosen by their index. A number with `decimals 2` is chosen in hundredths.
         """
-        if high - low < _MAX_CHOICES_RANGE:
-            return self.random.choices(range(low, high + 1), k=count)
-        return [self.random.randint(low, high) for _ in range(count)]
+        return uniform(self.random, count, low, high)
 
     def numbers_between(self, field: Field, lows: Sequence[int], highs: Sequence[int]) -> list[int]:
         """Choose values that each have their own bounds, as in `r l..N` and `P[N] 1..i`."""
