@@ -28,8 +28,9 @@ class Language(NamedTuple):
     diagnosis_environment: tuple[tuple[str, str], ...] = ()
     debug_flags: tuple[str, ...] = ()
     debug_run_flags: tuple[str, ...] = ()
-    # Which build the commands are for. judge/languages/variants.py makes the special ones.
-    variant: Literal["normal", "diagnosis", "debug"] = "normal"
+    # Which build the commands are for. judge/languages/variants.py makes the next two, and
+    # `judge mutate` the last.
+    variant: Literal["normal", "diagnosis", "debug", "mutants"] = "normal"
     family: str = ""
     headers: tuple[str, ...] = ()
     runtime_mb: int = 48

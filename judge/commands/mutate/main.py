@@ -21,12 +21,14 @@ from judge.output.status_line import StatusLine
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
 Find small bugs that the cases would not catch. Makes mutants (copies with one
-small change) of the accepted Python solutions and judges them. If a mutant
-passes every case, searches for a generated input that kills it (makes it fail)."""
+small change) of accepted solutions in C++, C or Python, and judges them. If a
+mutant passes every case, searches for a generated input that kills it (makes it
+fail)."""
 _EXAMPLES = """\
 examples:
-  judge mutate                  every accepted Python solution
-  judge mutate fast --save      one solution; add the missing cases
+  judge mutate                  the accepted Python solutions, or else C and C++
+  judge mutate main.cpp         one solution
+  judge mutate fast --save      also add the missing cases
   judge mutate --rounds 5000    try more generated inputs
   judge mutate -- --size 20     search with `generator SEED --size 20`
 

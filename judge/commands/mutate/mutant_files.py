@@ -1,156 +1,68 @@
-"""Write the mutants of a solution to a temporary folder, so that they run like the original."""
+"""The mutants of one solution, ready to run. This is what all languages have in common.
 
-import ast
-import os
-import shutil
-import threading
+`python_mutants.py` and `cpp/building.py` make them.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import count
-from pathlib import Path
 
-from judge import log
-from judge.commands.mutate.edits.distinct import describe, distinct_edits
-from judge.commands.mutate.edits.endless_loops import WATCH_SETUP, with_watched_loops
-from judge.commands.mutate.edits.source import Edit, Source
 from judge.commands.mutate.result import Mutant
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
-from judge.model.errors import JudgeError
 from judge.model.execution import Command
 from judge.model.problem import Case, Solution
 
-# Only one thread may parse at a time, because all threads share the parser's recursion depth and
-# the filters of the warnings module.
-_PARSING = threading.Lock()
+
+class CannotMutate(Exception):
+    """A solution must be left out. The message says why."""
 
 
-class MutantFolder:
+class MutantFolder(ABC):
     """The temporary folder that holds the mutants of one solution."""
+
+    # A copy with no edit, which is run in the same way as the mutants. If it passes, then a mutant
+    # that fails does so because of its edit, and not because of the way it is run.
+    unchanged_copy: Command
+    # Whether that copy can need more time and memory than the solution itself.
+    has_overhead = False
 
     def __init__(self, session: Session, solution: Solution) -> None:
         self.solution = solution
-        self.forked = True
-        self._session = session
         self.built = session.as_built(solution)
-        # Mutate only the solution's own files, not those that the problem's format adds to it.
-        own = (each.relative_to(solution.program.folder) for each in solution.program.sources)
-        paths = [self.built.folder / each for each in own]
-        self._sources = {path: Source(path.read_bytes()) for path in paths}
-        self._root = session.pool.workspace / f"mutants-{id(self)}"
-        self._numbers = count()
-        path, source = next(iter(self._sources.items()))
-        # A copy with no edit, which is run in the same way as the mutants. If it passes, then a
-        # mutant that fails does so because of its edit, and not because of the way it is run.
-        self.unchanged_copy = self.write(path, source.text, source)
+        self.forked = True
+        self.problem_limits = session.problem.limits
+        # The limits of the mutants and the unchanged copy. They include room for any overhead.
+        self.limits = self.problem_limits
+        # How many builds the mutants took, and how many mutants the compiler rejected.
+        self.builds = self.dropped = 0
+        self._session = session
 
+    @abstractmethod
     def write_mutants(self) -> Iterator["RunnableMutant"]:
-        """Write each mutant of the solution to the folder, and yield it."""
-        program = self.solution.program
-        for path, source in self._sources.items():
-            inside = path.relative_to(self.built.folder) if program.is_folder else ""
-            file = os.path.normpath(os.path.join(program.name, inside))
-            for edit in distinct_edits(source):
-                yield RunnableMutant(
-                    self, describe(self.solution, file, source, edit), path, source, edit
-                )
+        """Yield each mutant of the solution in source order, after writing any files it needs."""
 
     def plan(self, command: Command, case: Case, *, fresh: bool = False) -> PlannedRun:
         """Plan a run of the solution on `case`, but with `command` as the program to run.
 
-        The run is normally forked from a running Python, which is quicker. With `fresh`, it starts
-        a new process.
+        A Python run is normally forked from a running Python, which is quicker. With `fresh`, it
+        starts a new process.
         """
-        run = self._session.plan(self.solution, case, forked=self.forked and not fresh)
-        return run._replace(build=command, confirm=False)
-
-    def write(self, path: Path, text: str, source: Source, *setup: str) -> Command:
-        """Make a copy of the solution with one file changed, and return the command that runs it.
-
-        The file at `path` gets the content `text`. `setup` is Python code to run at the start of
-        that file.
-        """
-        original = self.built.path
-        copy = self._root / str(next(self._numbers)) / original.name
-        if path == original:
-            copy.parent.mkdir(parents=True)
-            setup = (_original_location_code(original), *setup)
-        else:
-            shutil.copytree(original, copy, copy_function=self._copy_or_link)
-        target = copy / path.relative_to(original)
-        # Declare the encoding. If `text` declares one too, Python uses ours, because it comes
-        # first.
-        target.write_bytes(f"# coding: utf-8\n{_with_setup(text, source, setup)}".encode())
-
-        command = self._session.build_of(self.solution)
-        assert isinstance(command, Command)
-        arguments = tuple(word.replace(str(original), str(copy)) for word in command.arguments)
-        if arguments == command.arguments:
-            raise JudgeError(
-                f"cannot mutate {self.solution.name}: its run command does not contain its path"
-            )
-        return command._replace(arguments=arguments).with_readable(self._root)
-
-    def _copy_or_link(self, original: str, copy: str) -> None:
-        """Copy a source file, or make a symbolic link to any other file.
-
-        A source file cannot be a link. Python would follow it, and import the modules from the
-        original folder instead of the changed ones.
-        """
-        (shutil.copyfile if Path(original) in self.built.sources else os.symlink)(original, copy)
+        run = self._session.plan_build(self.solution, case, command)
+        return run._replace(limits=self.limits, forked=self.forked and not fresh, confirm=False)
 
 
 class RunnableMutant:
     """A mutant that is ready to run."""
 
-    def __init__(
-        self, folder: MutantFolder, description: Mutant, path: Path, source: Source, edit: Edit
-    ) -> None:
-        self.folder, self.description = folder, description
-        self._path, self._source, self._edit = path, source, edit
-        self.command = folder.write(path, source.edited(edit), source)
+    def __init__(self, folder: MutantFolder, description: Mutant, command: Command) -> None:
+        self.folder, self.description, self.command = folder, description, command
         # A mutant that looped forever once is likely to do so again. It is then run with the checks
         # for an endless loop first, which is quicker than waiting for a time limit.
         self.has_looped = False
 
-    @cached_property
     def watched(self) -> Command | None:
-        """The command that runs the mutant with added checks that detect an endless loop.
+        """Return the command that runs the mutant with added checks that detect an endless loop.
 
-        This is None if the checks cannot be added to any loop.
+        Return None if the checks cannot be added to any loop.
         """
-        whole = self._path == self.folder.built.path
-        with _PARSING:
-            try:
-                text = with_watched_loops(self._source.edited(self._edit), whole_program=whole)
-            except RecursionError as error:
-                log.ignored("cannot watch the loops of a mutant", error)
-                return None
-            if text is None:
-                return None
-            return self.folder.write(self._path, text, Source(text.encode()), WATCH_SETUP)
-
-
-def _original_location_code(original: Path) -> str:
-    """Return code that lets a copy find the modules and files beside its original."""
-    folder = os.path.dirname(os.path.realpath(original))
-    return (
-        f"__file__ = __import__('sys').argv[0] = {str(original)!a}; "
-        f"__import__('sys').path.insert(0, {folder!a})"
-    )
-
-
-def _with_setup(text: str, source: Source, setup: tuple[str, ...]) -> str:
-    """Insert the `setup` code at the start of `text`, after any docstring and `__future__` import.
-
-    Those must stay first. No edit changes them, so their positions in `source` are still right.
-    """
-    end = 0
-    for statement in source.tree.body:
-        match statement:
-            case ast.Expr(ast.Constant()) | ast.ImportFrom("__future__"):
-                end = source.span(statement)[1]
-            case _:
-                break
-    code = "; ".join(setup) or "pass"
-    return f"{text[:end]}; {code}{text[end:]}" if end else f"{code}\n{text}"
+        return None

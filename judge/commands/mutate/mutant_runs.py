@@ -1,7 +1,8 @@
 """Decide whether a mutant fails a case.
 
-The first run is a "quick run": it has tight limits, and is forked from a running Python to skip the
-start-up. If the mutant does not pass it, a run in a new process confirms the failure.
+The first run is a "quick run": it has tight limits, and a Python mutant is forked from a running
+Python to skip the start-up. If the mutant does not pass it, a run in a new process confirms the
+failure.
 """
 
 from collections.abc import Mapping
@@ -24,7 +25,7 @@ _EXTRA_S, _EXTRA_OUTPUT_BYTES = 0.03, MB // 16
 # The checks for an endless loop slow a run down, so such a run gets this many extra seconds.
 _WATCH_EXTRA_S = 0.1
 # The confirming run gets this many seconds, or this multiple of the original's time if that is
-# more. It never gets more than the problem's time limit.
+# more. It never gets more than the time limit in `MutantFolder.limits`.
 _CONFIRM_S, _CONFIRM_FACTOR = 1, 20
 
 # "unclear" usually means that the mutant exceeded the tight limits of the quick run. It may still
@@ -105,7 +106,7 @@ def confirm(
     # slow here may pass on an idle machine.
     if untimed:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
-    return "cut_short" if result.time_s <= real.time_s else "fails"
+    return "cut_short" if result.time_s <= mutant.folder.problem_limits.time_s else "fails"
 
 
 def _quick_limits(real: Limits, used: Execution) -> Limits:
@@ -133,10 +134,10 @@ def _must_equal_answer(run: PlannedRun) -> bool:
 
 def _is_endless(runner: Runner, mutant: RunnableMutant, run: PlannedRun) -> bool:
     """Run the mutant with added checks in its loops. Return whether they found an endless loop."""
-    if mutant.watched is None:
+    if (watched := mutant.watched()) is None:
         return False
     limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_EXTRA_S)
-    run = run._replace(build=mutant.watched, limits=limits)
+    run = run._replace(build=mutant.folder.plan(watched, run.case).build, limits=limits)
     execution = attempt(runner, run).result.execution
     proved = bool(execution and execution.stderr_tail.endswith(ENDLESS_LOOP_MESSAGE))
     mutant.has_looped |= proved

@@ -6,13 +6,14 @@ mutant that passes every case, it then searches for an input that the mutant fai
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import count
 
+from judge.commands.mutate.baselines import measure_unchanged_copy
 from judge.commands.mutate.existing_cases import MutantOutcome, judge_mutants
-from judge.commands.mutate.mutant_files import MutantFolder, RunnableMutant
+from judge.commands.mutate.mutant_files import CannotMutate, MutantFolder, RunnableMutant
 from judge.commands.mutate.mutant_runs import Baseline
-from judge.commands.mutate.originals import Originals
+from judge.commands.mutate.originals import Originals, is_c_or_cpp, nothing_to_mutate
+from judge.commands.mutate.python_mutants import PythonMutants
 from judge.commands.mutate.result import (
     EarlyStop,
     KillCount,
@@ -27,14 +28,13 @@ from judge.commands.mutate.search.survivors import (
     build_search_programs,
     search_survivors,
 )
-from judge.execution.confirm import run_and_confirm
-from judge.judging.attempt import attempt
 from judge.judging.judge_problem import judge_problem
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.execution import Execution
-from judge.model.result import Result
-from judge.model.verdict import ExitStatus, Verdict
+from judge.model.problem import Solution
+from judge.model.result import Result, SolutionResult
+from judge.model.verdict import ExitStatus
 
 
 def mutate(
@@ -49,16 +49,21 @@ def mutate(
     found so far.
     """
     mutation = MutationResult(session.problem, search.seed, originals.left_out)
+    folders: list[MutantFolder] = []
     mutants: list[RunnableMutant] = []
     outcomes: dict[RunnableMutant, MutantOutcome] = {}
     programs: SearchPrograms | EarlyStop = INTERRUPTED
     try:
         # Build these programs first, because the user may edit them during the slow steps.
         programs = build_search_programs(session, search)
-        if failures := _judge_originals(session, show):
-            return mutation._replace(failures=failures)
-        folders = [MutantFolder(session, solution) for solution in session.problem.solutions]
-        baselines = _measure_baselines(session, folders)
+        original_results = _judge_originals(session, show)
+        # If an original solution fails a case, the failures of its mutants mean nothing.
+        if failures := [each.failures[0] for each in original_results if each.failures]:
+            return mutation._replace(failures=tuple(map(Result.with_details, failures)))
+        folders, baselines, left_out = _prepare(session, original_results, show)
+        mutation = mutation._replace(left_out=(*mutation.left_out, *left_out))
+        if not folders:
+            raise nothing_to_mutate(mutation.left_out)
         for mutant in (mutant for folder in folders for mutant in folder.write_mutants()):
             mutants.append(mutant)
             show(MutateProgress("making", len(mutants)))
@@ -79,7 +84,7 @@ def mutate(
         if not outcome.killed
     }
     mutation = mutation._replace(
-        kill_counts=_count_kills(session, judged),
+        kill_counts=_count_kills(mutation, folders, judged),
         survivors=tuple(survivors.values()),
         cut_short=tuple(outcome.mutant.description for outcome in judged if outcome.cut_short),
     )
@@ -92,54 +97,64 @@ def mutate(
 
 def _judge_originals(
     session: Session, show: Callable[[MutateProgress], None]
-) -> tuple[Result, ...]:
-    """Judge the original solutions, and return the first failure of each.
-
-    If an original solution fails a case, the failures of its mutants mean nothing.
-    """
+) -> Sequence[SolutionResult]:
+    """Judge each original solution until it fails a case."""
     done, total = count(1), session.problem.run_count
     problem_result = judge_problem(
         session, lambda _: show(MutateProgress("originals", next(done), total)), first_failure=True
     )
     if problem_result.status is ExitStatus.INTERRUPTED:
         raise KeyboardInterrupt
-    return tuple(
-        each.failures[0].with_details() for each in problem_result.solution_results if each.failures
-    )
+    return problem_result.solution_results
 
 
-def _measure_baselines(session: Session, folders: Sequence[MutantFolder]) -> list[Baseline]:
-    """Measure an unchanged copy of each solution on each case, run in the same way as a mutant."""
+def _prepare(
+    session: Session, originals: Sequence[SolutionResult], show: Callable[[MutateProgress], None]
+) -> tuple[list[MutantFolder], list[Baseline], list[tuple[Solution, str]]]:
+    """Make each solution's folder of mutants, and measure its unchanged copy on each case.
+
+    Return the folders, the measurements, and the solutions that are left out, with the reasons.
+    """
+    folders, left_out = [], []
     executions: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
-
-    def run_copy(folder: MutantFolder, forked: bool) -> list[Result]:
-        # If the copy passes only in fresh processes, its mutants are run that way too.
-        folder.forked = forked
-        runs = [folder.plan(folder.unchanged_copy, case) for case in session.problem.cases]
-        return [each.untimed or each.result for each in session.pool.map(attempt, runs)]
-
-    def failures_in(results: list[Result]) -> list[Result]:
-        return [result for result in results if result.verdict is not Verdict.AC]
-
-    for folder in folders:
-        _, results = run_and_confirm(partial(run_copy, folder), failures_in)
-        if failures := failures_in(results):
-            first = min(failures, key=lambda result: result.case.name)
-            raise JudgeError(
-                f"{folder.solution.name} passes {first.case.name}, but an unchanged copy of it "
-                f"gets {first.verdict} ({first.message}); make its output depend only on "
-                "the input, or name other solutions to mutate"
+    builds = count(1)
+    for original in originals:
+        solution = original.solution
+        try:
+            folder = _folder(
+                session, solution, lambda: show(MutateProgress("building", next(builds)))
             )
-        for result in results:
-            assert result.execution
-            executions[result.case.name][folder.solution.name] = result.execution
-    return [Baseline(case, executions[case.name]) for case in session.problem.cases]
+            measured = measure_unchanged_copy(session, folder, original.results)
+        except CannotMutate as reason:
+            left_out.append((solution, str(reason)))
+            continue
+        folders.append(folder)
+        for case_name, execution in measured.items():
+            executions[case_name][solution.name] = execution
+    baselines = [Baseline(case, executions[case.name]) for case in session.problem.cases]
+    return folders, baselines, left_out
 
 
-def _count_kills(session: Session, outcomes: Sequence[MutantOutcome]) -> tuple[KillCount, ...]:
+def _folder(session: Session, solution: Solution, on_build: Callable[[], None]) -> MutantFolder:
+    if not is_c_or_cpp(solution):
+        return PythonMutants(session, solution)
+    # Only C and C++ need tree-sitter, so it is imported here.
+    from judge.commands.mutate.cpp.building import CombinedProgram
+
+    return CombinedProgram(session, solution, on_build)
+
+
+def _count_kills(
+    mutation: MutationResult, folders: Sequence[MutantFolder], outcomes: Sequence[MutantOutcome]
+) -> tuple[KillCount, ...]:
     judged = Counter(outcome.mutant.description.solution.name for outcome in outcomes)
     killed = Counter(
         outcome.mutant.description.solution.name for outcome in outcomes if outcome.killed
     )
-    solutions = session.problem.solutions
-    return tuple(KillCount(each, judged[each.name], killed[each.name]) for each in solutions)
+    built = {each.solution.name: (each.dropped, each.builds) for each in folders}
+    left_out = {solution.name for solution, _ in mutation.left_out}
+    return tuple(
+        KillCount(each, judged[each.name], killed[each.name], *built.get(each.name, (0, 0)))
+        for each in mutation.problem.solutions
+        if each.name not in left_out
+    )

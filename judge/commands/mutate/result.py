@@ -6,13 +6,22 @@ from judge.model.problem import Problem, Solution
 from judge.model.result import Result
 from judge.model.verdict import ExitStatus, Verdict
 
-Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement"]
+Kind = Literal["operator", "comparison", "constant", "sign", "name", "statement", "overflow"]
 # What is known about a mutant that fails none of the cases:
 # - "distinguished": the search found an input that it fails.
 # - "possibly_equivalent": the search found no such input, so the change may be harmless.
 # - "unsearched": the search did not finish, or had to skip an input that the mutant seems to fail.
 # - "unjudged": one of its runs got JE.
 State = Literal["distinguished", "possibly_equivalent", "unsearched", "unjudged"]
+
+
+class Edit(NamedTuple):
+    """A replacement of the characters from `start` up to `end` with the text `new`."""
+
+    start: int
+    end: int
+    new: str
+    kind: Kind
 
 
 class Mutant(NamedTuple):
@@ -31,6 +40,24 @@ class Mutant(NamedTuple):
     old: str
     new: str
     suffix: str
+
+
+def describe(solution: Solution, file: str, text: str, edit: Edit) -> Mutant:
+    """Return the description of an edit to `text`, as the reports show it."""
+    before, after = text[: edit.start], text[edit.end :]
+    prefix, suffix = before.rpartition("\n")[2], after.partition("\n")[0]
+    line, old = before.count("\n") + 1, text[edit.start : edit.end]
+    return Mutant(
+        solution=solution,
+        file=file,
+        kind=edit.kind,
+        line=line,
+        column=len(prefix) + 1,
+        prefix=prefix,
+        old=old,
+        new=edit.new,
+        suffix=suffix,
+    )
 
 
 class KillingInput(NamedTuple):
@@ -69,6 +96,9 @@ class KillCount(NamedTuple):
     solution: Solution
     mutants: int
     killed: int
+    # For C and C++: how many more mutants did not compile, and how many builds all this took.
+    dropped: int = 0
+    builds: int = 0
 
 
 class EarlyStop(NamedTuple):
@@ -83,7 +113,7 @@ class EarlyStop(NamedTuple):
 class MutateProgress(NamedTuple):
     """The numbers that the status line shows."""
 
-    phase: Literal["originals", "making", "judging", "searching", "shrinking"]
+    phase: Literal["originals", "making", "building", "judging", "searching", "shrinking"]
     done: int
     total: int = 0
     # The number of mutants that have not failed any case or input so far.

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from judge.languages.building.precompiled.store import Header
 
 BUILD_LIMITS = Limits(time_s=60, memory_bytes=2048 * MB, output_bytes=16 * MB)
+# A program with all the mutants of a solution has many times as much code as the solution.
+_MUTANTS_TIME_FACTOR = 5
 _MAX_WARNING_BYTES = 256 * 1024
 # These scripts change to the build's working folder. The paths are passed as arguments, so the
 # shell does not interpret any characters in them.
@@ -189,7 +191,9 @@ class Compilation:
             message = f"the compiler {helper_failure(execution, self._limits)}"
         else:
             message = error_summary(shown) or f"the compiler failed ({ending(execution)})"
-        return BuildFailure(Verdict.CE, message, shown)
+        # `judge mutate` needs every error, to find all the mutants that do not compile.
+        is_combined = self.job.program.language.variant == "mutants"
+        return BuildFailure(Verdict.CE, message, messages if is_combined else shown)
 
     def _ask(self, arguments: Sequence[str]) -> CompilerReply:
         """Run an extra compiler command that gives information, such as a list of headers."""
@@ -255,7 +259,8 @@ class Compilation:
 def _limits_for(job: BuildJob) -> Limits:
     """Return the limits of a build. The problem may raise the defaults, but not lower them."""
     requested = job.problem.format.build_limits
+    factor = _MUTANTS_TIME_FACTOR if job.program.language.variant == "mutants" else 1
     return BUILD_LIMITS._replace(
-        time_s=max(BUILD_LIMITS.time_s, requested.time_s),
+        time_s=factor * max(BUILD_LIMITS.time_s, requested.time_s),
         memory_bytes=max(BUILD_LIMITS.memory_bytes, requested.memory_bytes),
     )

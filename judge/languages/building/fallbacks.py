@@ -2,18 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
 
 from judge.languages.building.commands import BuildJob
 from judge.languages.building.compiler_errors import error_lines
 from judge.languages.building.compiling import Compilation
-from judge.model.program import BuildFailure
+from judge.model.program import BuildFailure, Language
 from judge.model.verdict import Verdict
 
 # clang's error message for a missing header that only GCC's library has.
 _LACKS_GCC_HEADER = (
     rb"'(bits/(?:std|ext|stdtr1)c\+\+\.h|ext/(?:pb_ds/[\w./]+|rope))' file not found"
 )
+_MAY_BE_CLANG = ("g++", "c++")
 
 
 def compile_with_fallbacks(
@@ -30,7 +32,7 @@ def compile_with_fallbacks(
     if not (isinstance(failure, BuildFailure) and (header := _missing_gcc_header(failure))):
         return compilation
     compiler, *options = job.program.language.build
-    if compiler not in ("g++", "c++"):
+    if compiler not in _MAY_BE_CLANG:
         return compilation
     # On macOS, g++ is Apple's clang, and Homebrew installs GCC under a name such as g++-15.
     if gcc := _newest_gcc():
@@ -42,6 +44,30 @@ def compile_with_fallbacks(
     )
     compilation.result = failure._replace(verdict=Verdict.JE, message=message)
     return compilation
+
+
+def possible_languages(language: Language) -> Iterator[Language]:
+    """Yield each form of a language that `compile_with_fallbacks` may use, in the same order.
+
+    A build in one of them is never retried. That is for builds that must all use the same form.
+    """
+    compiler, *options = language.build
+    compilers = [compiler]
+    if compiler in _MAY_BE_CLANG:
+        # A compiler that is named by its path is never replaced.
+        usual, gcc = os.path.abspath(shutil.which(compiler) or compiler), _newest_gcc()
+        is_other = gcc and os.path.realpath(gcc) != os.path.realpath(usual)
+        compilers = [usual, gcc] if gcc and is_other else [usual]
+    for each in compilers:
+        older = language._replace(build=(each, *options))
+        for build in dict.fromkeys([older.build, _in_newer_standard(older)]):
+            yield language._replace(build=build, newer_standard="")
+
+
+def _in_newer_standard(language: Language) -> tuple[str, ...]:
+    """Return the language's build command with `newer_standard`, if the language has one."""
+    newer, option = language.newer_standard, language.newer_standard.partition("=")[0] + "="
+    return tuple(newer if newer and word.startswith(option) else word for word in language.build)
 
 
 def _compile_in_any_standard(
@@ -56,9 +82,7 @@ def _compile_in_any_standard(
         return older
     if not older.was_rejected or _missing_gcc_header(older.result):
         return older
-    option = language.newer_standard.partition("=")[0] + "="
-    words = (language.newer_standard if w.startswith(option) else w for w in language.build)
-    newer = compile_once(job.with_language(build=tuple(words)))
+    newer = compile_once(job.with_language(build=_in_newer_standard(language)))
     if not isinstance(newer.result, BuildFailure):
         return newer
     # The author probably wrote for the standard that gives fewer errors. But a compiler that does

@@ -3,8 +3,9 @@
 import pytest
 from support import ROOT
 
-from judge.commands.mutate.edits.distinct import describe, distinct_edits
+from judge.commands.mutate.edits.distinct import distinct_edits
 from judge.commands.mutate.edits.source import Source
+from judge.commands.mutate.result import describe
 
 
 def mutants_of(text):
@@ -63,7 +64,7 @@ def test_edits_that_compile_to_the_same_code_count_once():
 def test_other_encodings_and_line_ends_keep_their_positions():
     source = Source("# coding: latin-1\r\nx\r\nif y: f('é',  a<b)\r\n".encode("latin-1"))
     (edit,) = (edit for edit in distinct_edits(source) if edit.new == "<=")
-    mutant = describe(None, "a.py", source, edit)
+    mutant = describe(None, "a.py", source.text, edit)
     assert mutant[3:] == (3, 16, "if y: f('é',  a", "<", "<=", "b)")
 
 

@@ -7,9 +7,8 @@ from types import CodeType
 
 from judge.commands.mutate.edits.operators import edits_at
 from judge.commands.mutate.edits.similar_names import similar_name_edits
-from judge.commands.mutate.edits.source import Edit, Source
-from judge.commands.mutate.result import Mutant
-from judge.model.problem import Solution
+from judge.commands.mutate.edits.source import Source
+from judge.commands.mutate.result import Edit
 
 
 def distinct_edits(source: Source) -> Iterator[Edit]:
@@ -25,24 +24,6 @@ def distinct_edits(source: Source) -> Iterator[Edit]:
         if fingerprint not in seen:
             seen.add(fingerprint)
             yield edit
-
-
-def describe(solution: Solution, file: str, source: Source, edit: Edit) -> Mutant:
-    """Return the description of an edit that the reports show."""
-    before, after = source.text[: edit.start], source.text[edit.end :]
-    prefix, suffix = before.rpartition("\n")[2], after.partition("\n")[0]
-    line, old = before.count("\n") + 1, source.text[edit.start : edit.end]
-    return Mutant(
-        solution=solution,
-        file=file,
-        kind=edit.kind,
-        line=line,
-        column=len(prefix) + 1,
-        prefix=prefix,
-        old=old,
-        new=edit.new,
-        suffix=suffix,
-    )
 
 
 def _fingerprint(text: str) -> bytes | None:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from judge.commands.mutate.edits.source import Edit, Source
-from judge.commands.mutate.result import Kind
+from judge.commands.mutate.edits.source import Source
+from judge.commands.mutate.result import Edit, Kind
 
 _OPERATORS: dict[type[ast.AST], tuple[str, ...]] = {
     ast.Add: ("-",),

@@ -11,7 +11,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from judge.commands.mutate.edits.operators import is_text
-from judge.commands.mutate.edits.source import Edit, Source
+from judge.commands.mutate.edits.source import Source
+from judge.commands.mutate.result import Edit
 
 _MAX_NAMES = 3
 _MAX_STRINGS = 2

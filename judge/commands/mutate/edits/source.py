@@ -5,23 +5,13 @@ import warnings
 from collections.abc import Iterator
 from importlib.util import decode_source
 from itertools import accumulate
-from typing import NamedTuple
 
-from judge.commands.mutate.result import Kind
+from judge.commands.mutate.result import Edit, Kind
 
 Located = ast.expr | ast.stmt
 # The arguments of these calls are rough upper bounds, so a small change to one is not a bug.
 _TUNING_CALLS = ("setrecursionlimit", "stack_size", "setrlimit")
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal, ast.Pass)
-
-
-class Edit(NamedTuple):
-    """A replacement of the characters from `start` up to `end` with the text `new`."""
-
-    start: int
-    end: int
-    new: str
-    kind: Kind
 
 
 class Source:

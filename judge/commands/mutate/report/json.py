@@ -1,6 +1,6 @@
 """The JSON report of `judge mutate`. Scripts read it, so fields may be added but never changed."""
 
-from judge.commands.mutate.result import KillingInput, Mutant, MutationResult, Survivor
+from judge.commands.mutate.result import KillCount, KillingInput, Mutant, MutationResult, Survivor
 from judge.output.json import document, run_row
 from judge.output.text import printable
 
@@ -20,16 +20,22 @@ def render(mutation: MutationResult) -> str:
         seed=mutation.seed,
         rounds=mutation.rounds,
         skipped=mutation.skipped,
-        solutions=[
-            {"solution": each.solution.name, "mutants": each.mutants, "killed": each.killed}
-            for each in mutation.kill_counts
-        ],
+        solutions=[*map(_kill_count, mutation.kill_counts)],
         left_out=[
             {"solution": solution.name, "reason": printable(reason)}
             for solution, reason in mutation.left_out
         ],
         failures=[*map(run_row, mutation.failures)],
     )
+
+
+def _kill_count(each: KillCount) -> dict[str, object]:
+    compiled = {"not_compiled": each.dropped, "builds": each.builds} if each.builds else {}
+    return {
+        "solution": each.solution.name,
+        "mutants": each.mutants,
+        "killed": each.killed,
+    } | compiled
 
 
 def _mutant(mutant: Mutant) -> dict[str, object]:

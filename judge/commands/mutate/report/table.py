@@ -25,6 +25,7 @@ _MAX_INPUT_LINES = 14
 _PROGRESS = {
     "originals": "{bar} judging the originals: {done:,}/{total:,} runs",
     "making": "making mutants: {done:,}",
+    "building": "building the mutants: build {done:,}",
     "judging": "{bar} {done:,}/{total:,} mutants, {alive:,} survived",
     "searching": "{bar} searching: {done:,}/{total:,} inputs, {alive:,} still alive",
     "shrinking": "{bar} shrinking: inputs for {done:,}/{total:,} survivors",
@@ -61,7 +62,8 @@ def render(mutation: MutationResult, view: View, hints: Hints) -> str:
 def _heading(mutation: MutationResult, view: View) -> str:
     problem = mutation.problem
     settings = run_settings(problem)
-    solutions, cases = count(len(problem.solutions), "solution"), count(len(problem.cases), "case")
+    mutated = len(mutation.kill_counts or problem.solutions)
+    solutions, cases = count(mutated, "solution"), count(len(problem.cases), "case")
     title = f"{problem.name}: mutants of {solutions}, {cases} ({settings})"
     lines = [view.paint(view.keeping_paths().wrap(title), BOLD)]
     names: dict[str, list[str]] = defaultdict(list)
@@ -143,6 +145,8 @@ def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[
         yield view.wrap(early_stop.reason)
         if early_stop.seed is not None:
             yield f"  {view.paint('investigate:', DIM)} {hints.stress(early_stop.seed)}"
+    if dropped := sum(each.dropped for each in mutation.kill_counts):
+        yield view.wrap(f"Not counted: {count(dropped, 'mutant')} that did not compile.")
     if mutation.skipped:
         yield view.wrap(_skipped(mutation))
     if any(len(killing_input.confirmed_by) == 1 for killing_input in killing_inputs):

@@ -35,13 +35,15 @@ class InputSkipped(Exception):
 def quick_oracle(session: Session, folders: Sequence[MutantFolder]) -> Oracle:
     """Return an oracle that gets answers quickly, from only the solutions in `folders`.
 
-    It runs them in the same way as their mutants: forked from a running Python, if that works.
+    It runs them in the same way as their mutants: forked from a running Python if that works, or
+    as the combined program of a C or C++ solution.
     """
     by_name = {folder.solution.name: folder for folder in folders}
 
     def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
         folder = by_name[run.solution.name]
-        return run._replace(build=folder.unchanged_copy, forked=run.forked and folder.forked)
+        copy = folder.plan(folder.unchanged_copy, run.case, fresh=not run.forked)
+        return run._replace(build=copy.build, limits=copy.limits, forked=copy.forked)
 
     originals = tuple(folder.solution for folder in folders)
     return Oracle(session, originals, originals, forked=True, adjust=run_as_a_mutant)

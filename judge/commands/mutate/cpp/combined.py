@@ -1,0 +1,191 @@
+"""Write the combined program, which has all the mutants, and read the compiler's errors about it.
+
+The condition `i < n` with the mutants 7 and 8 becomes, in short:
+
+    (mutant != 7 && mutant != 8 ? i < n :
+    # 1 "judge-mutant-7"
+     mutant == 7 ? i > n :
+    # 1 "judge-mutant-8"
+     i <= n)
+
+The line markers give each mutant a file name of its own, so a compiler error names the mutant.
+"""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from judge.commands.mutate.cpp.preprocessed import Preprocessed
+from judge.commands.mutate.cpp.sites import Site, find_sites
+from judge.commands.mutate.cpp.source_edits import Change, SourceEdit, changed_words, source_edit
+from judge.commands.mutate.cpp.syntax import Syntax
+
+# The environment variable that holds the number of the mutant to run. With 0, there is no change.
+MUTANT_VARIABLE = "JUDGE_MUTANT"
+_CHOSEN = "__judge_mutant"
+# The program may not include <stdlib.h>, so `getenv` is declared here, under another name. The
+# priority 101 makes the function run before the constructors of the program's global variables.
+_SETUP = f"""\
+# 1 "judge-setup"
+static int {_CHOSEN};
+extern char *__judge_getenv(const char *) __asm__("{"_" * (sys.platform == "darwin")}getenv");
+__attribute__((constructor(101))) static void __judge_choose_mutant(void) {{
+  const char *digit = __judge_getenv("{MUTANT_VARIABLE}");
+  while (digit && *digit) {_CHOSEN} = 10 * {_CHOSEN} + (*digit++ - '0');
+}}
+"""
+_CPP_SETUP = "template <class T> char __judge_same_type(T, T);\n"
+_MESSAGE = re.compile(r"(?m)^(?P<file>[^\n]*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)")
+_MUTANT_FILE = re.compile(r"judge-mutant-(\d+)")
+
+
+class _NumberedSite(NamedTuple):
+    """A site, with its changes by the number of their mutant."""
+
+    site: Site
+    changes: dict[int, Change]
+
+
+class CombinedSource:
+    """One preprocessed source file with its mutants."""
+
+    def __init__(
+        self, source: Preprocessed, numbers: dict[SourceEdit, int], *, is_cpp: bool
+    ) -> None:
+        """Find the mutants, and add them to `numbers`.
+
+        The sources of one solution share `numbers`, so a mutant in a header has one number in all.
+        """
+        self._source, self._is_cpp = source, is_cpp
+        self._sites = []
+        tokens = source.tokens
+        for site in find_sites(Syntax(tokens, is_cpp=is_cpp)):
+            seen = {tuple(tokens[index].text for index in site.tokens)}
+            changes = {}
+            for change in site.changes:
+                words = tuple(changed_words(tokens, site.tokens, change))
+                if words not in seen and (edit := source_edit(tokens, change)):
+                    seen.add(words)
+                    changes[numbers.setdefault(edit, len(numbers) + 1)] = change
+            self._sites.append(_NumberedSite(site, changes))
+        self._sites.sort(key=lambda each: (each.site.tokens.start, -len(each.site.tokens)))
+
+    def text(self, mutants: Collection[int]) -> str:
+        """Return the source of the combined program, with only these mutants."""
+        tokens = self._source.tokens
+        before: dict[int, str] = defaultdict(str)
+        after: dict[int, str] = defaultdict(str)
+        for site, changes in self._sites:
+            if chosen := {number: each for number, each in changes.items() if number in mutants}:
+                first, last = tokens[site.tokens[0]], tokens[site.tokens[-1]]
+                opening, closing = self._switch(site, chosen)
+                end = last.start + len(last.text)
+                before[first.start] += opening
+                after[end] = f'{closing}\n# {last.line} "{last.file}"\n{after[end]}'
+        # The compiler takes the name of the main file from the first line, so that stays first.
+        text = self._source.text
+        position = text.index("\n") + 1
+        parts = [text[:position], _SETUP, _CPP_SETUP * self._is_cpp, text[:position]]
+        for offset in sorted({*before, *after}):
+            parts += text[position:offset], after[offset], before[offset]
+            position = offset
+        return "".join([*parts, text[position:]])
+
+    def mutants_on_line(self, file: str, line: int) -> set[int]:
+        """Return the mutants of the sites on a line that a compiler's message names."""
+        tokens = self._source.tokens
+        return {
+            number
+            for site, changes in self._sites
+            for number in changes
+            if tokens[site.tokens[0]].file == file
+            and line in (tokens[site.tokens[0]].line, tokens[site.tokens[-1]].line)
+        }
+
+    def _switch(self, site: Site, changes: dict[int, Change]) -> tuple[str, str]:
+        """Return the text to put before and after a site, so that it runs the chosen mutant.
+
+        The original comes first, because a function takes its `auto` type from its first `return`.
+        """
+        others = " && ".join(f"{_CHOSEN} != {number}" for number in changes)
+        is_original = f"__builtin_expect({others}, 1)"
+        left, right = self._conversion(site)
+        is_statement = site.use == "statement"
+        lines = []
+        for index, (number, change) in enumerate(changes.items(), 1):
+            code = " ".join(changed_words(self._source.tokens, site.tokens, change))
+            checks = [f"(void) {check}" for check in self._type_checks(site, change, code)]
+            test = f"{_CHOSEN} == {number}" if index < len(changes) else ""
+            if is_statement:
+                line = f"else {test and f'if ({test})'} {{ {'; '.join([*checks, code])} }}"
+            else:
+                line = f": {test and f'{test} ?'} ({', '.join([*checks, left + code + right])})"
+            lines.append(f'\n# 1 "judge-mutant-{number}"\n{line}')
+        if is_statement:
+            return f"{{ if ({is_original}) {{ ", f" }}{''.join(lines)} }}"
+        return f"({is_original} ? {left}", f"{right}{''.join(lines)})"
+
+    def _conversion(self, site: Site) -> tuple[str, str]:
+        """Return the text around each version of an expression that gives them all one type.
+
+        Otherwise `?:` would convert them to a common type, and that could change their values.
+        """
+        match site.use:
+            case "condition":
+                return "((", ") ? 1 : 0)"
+            case "step":
+                return "(void) (", ")"
+            case "initializer" if self._is_cpp:
+                return f"static_cast<__typeof__({site.variable})>(", ")"
+            case "initializer":
+                return f"(__typeof__({site.variable})) (", ")"
+        return "(", ")"
+
+    def _type_checks(self, site: Site, change: Change, code: str) -> Iterator[str]:
+        """Yield expressions that compile only if the types in a mutant are as they must be."""
+
+        def text(tokens: range) -> str:
+            return f"({' '.join(self._source.tokens[index].text for index in tokens)})"
+
+        def require(condition: str) -> str:
+            return f"sizeof(char[{condition} ? 1 : -1])"
+
+        if change.must_be_long:
+            # The class 1 has the integer types.
+            value = text(change.must_be_long)
+            yield require(f"__builtin_classify_type({value}) == 1 && sizeof {value} == 8")
+        if site.use == "value" and self._is_cpp:
+            yield f"sizeof(__judge_same_type({text(site.tokens)}, ({code})))"
+        elif site.use == "value":
+            types = (f"__typeof__((0, {each}))" for each in (text(site.tokens), f"({code})"))
+            yield require(f"__builtin_types_compatible_p({', '.join(types)})")
+
+
+def rejected_mutants(output: str, sources: Collection[CombinedSource]) -> set[int]:
+    """Return the mutants that the compiler's errors are about."""
+    messages = list(_MESSAGE.finditer(output))
+    errors = [index for index, each in enumerate(messages) if "error: " in each["text"][:13]]
+    rejected: set[int] = set()
+    for index in errors:
+        # An error in a library's template does not name the code that uses the template. GCC names
+        # it in the lines above the error, and clang in the notes below.
+        start, end = index, index + 1
+        while start and not messages[start - 1]["text"].startswith(("note: ", "error: ")):
+            start -= 1
+        while end < len(messages) and messages[end]["text"].startswith("note: "):
+            end += 1
+        group = [messages[index], *messages[start:index], *messages[index + 1 : end]]
+        if named := [match for each in group if (match := _MUTANT_FILE.fullmatch(each["file"]))]:
+            rejected.add(int(named[0][1]))
+    if rejected:
+        return rejected
+    # The original code of a site fails if it must be a constant, for example. Such an error can
+    # also be a mere result of a mutant's error, so it counts only if there is no other.
+    return {
+        number
+        for each in messages
+        for source in sources
+        for number in source.mutants_on_line(each["file"], int(each["line"]))
+    }
