@@ -1,0 +1,281 @@
+"""Guess the bounds and the rules of one field of numbers."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from operator import le, mul
+
+from judge.specs.guess.evidence import Purpose, distinct_bits, order_of
+from judge.specs.guess.fields import Column, GuessedField
+from judge.specs.guess.formulas import INDEX, Formula, Key, constant, plus
+
+REAL_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,30})?")
+
+_MODULI = (998244353, 10**9 + 7, 10**9 + 9)
+# An earlier number is taken as a bound only if some value is at least this part of it.
+_NEAR = 1 / 4
+
+
+@dataclass
+class Roles:
+    """What the lines of a spec use the numbers of earlier lines for."""
+
+    # The numbers that are counts or lengths.
+    sizes: set[Key] = field(default_factory=set)
+    # The numbers that are bounds of many values, as N is for the edges of a graph.
+    bounds: set[Key] = field(default_factory=set)
+    # The smallest value that makes sense for a number, if that is not 1. A tree needs 2 vertices.
+    smallest: dict[Key, int] = field(default_factory=dict)
+    # The letter that statements use for a number, such as H for the height of a grid.
+    letters: dict[Key, str] = field(default_factory=dict)
+    # The numbers that count the tests of an input.
+    test_counts: set[Key] = field(default_factory=set)
+
+    def add_size(self, formula: Formula) -> None:
+        """Record a count or a length, which should not be 0 for the smallest input."""
+        self.sizes.update(formula.keys)
+        if len(formula.keys) == 1 and formula.compute(1) < 1:
+            self.smallest[formula.keys[0]] = 2 if formula.compute(2) >= 1 else 3
+
+
+def guess_whole_numbers(column: Column, purpose: Purpose, roles: Roles) -> GuessedField:
+    numbers = list(map(int, column.all_tokens))
+    guessed = GuessedField(column, numbers=numbers)
+    is_size = column.key in roles.sizes or (column.is_single and column.key in roles.bounds)
+    guessed.low, guessed.high = guess_range(column, numbers, purpose, roles, is_size=is_size)
+    different = set(numbers)
+    if not is_size and not guessed.high.keys and guessed.low.template == guessed.high.template:
+        return guessed
+    if len({each % 2 for each in different}) == 1:
+        # People like round numbers, so those do not show that a number must be even.
+        if purpose.keeps(sum(each % 10 != 0 for each in different), 6, 12):
+            guessed.conditions.append(f"{{0}} % 2 == {numbers[0] % 2}")
+    elif 0 not in different and min(different) < 0 < max(different):
+        small = sum(abs(each) <= 2 for each in numbers)
+        if purpose.keeps(small * math.log2(5 / 4), 2, 3):
+            guessed.conditions.append("{0} != 0")
+    return guessed
+
+
+def guess_real_numbers(column: Column, purpose: Purpose) -> GuessedField:
+    numbers = list(map(float, column.all_tokens))
+    decimals = max(len(token.partition(".")[2]) for token in column.all_tokens)
+    high = round_up(math.ceil(max(map(abs, numbers))))
+    if len(numbers) >= 4 and max(map(abs, numbers)) <= 1:
+        high = 1
+    low = column.all_tokens[numbers.index(min(numbers))]
+    if purpose is not Purpose.LIKE_SAMPLES and min(numbers) != 0:
+        low = str(-high) if min(numbers) < 0 else f"{10**-decimals:.{decimals}f}"
+    return GuessedField(
+        column, Formula(low, (), int), constant(high), options=[f"decimals {decimals}"]
+    )
+
+
+def add_list_rules(guessed: GuessedField, purpose: Purpose, *, is_alone: bool) -> None:
+    """Add `distinct` and an order to an array, or to a field of a repeated line.
+
+    `is_alone` says that the line has no other field. Such lists are distinct more often.
+    """
+    lists = guessed.column.lists(guessed.numbers)
+    spans = [max(each, default=0) - min(each, default=0) + 1 for each in lists]
+    bits = distinct_bits(lists, spans)
+    pairs = sum(len(each) * (len(each) - 1) // 2 for each in lists)
+    # Each list is 1 to its length, or 0 to its length - 1, in some order.
+    is_permutation = bits > 0 and guessed.high.keys and spans == list(map(len, lists))
+    is_distinct = purpose.keeps(bits, 0 if is_alone else 2, 5) or is_permutation
+    if pairs >= 3 and (is_distinct or (purpose is Purpose.SHRINKING and bits >= 0)):
+        guessed.options.append("distinct")
+    if order := order_of(lists, purpose):
+        guessed.options.append(order)
+
+
+def guess_range(
+    column: Column, numbers: list[int], purpose: Purpose, roles: Roles, *, is_size: bool
+) -> tuple[Formula, Formula]:
+    """Return the bounds of the numbers, of which there is one for each token of the column."""
+    least, most = min(numbers), max(numbers)
+    if least == most and not is_size and _is_constant(most, len(numbers), column, purpose):
+        if bound := purpose is Purpose.SHRINKING and _size_above(column, numbers, roles):
+            return constant(most), _smaller_of(bound, most)
+        return constant(most), constant(most)
+    low = constant(_lowest(column, numbers, purpose, roles, is_size=is_size))
+    if purpose is Purpose.SHRINKING and (tie := _tie(column, numbers, roles)):
+        return tie, tie
+    bound = upper_bound(column, numbers, roles)
+    if not is_size and _fills_its_range(numbers, least, most, bound, column):
+        bound, high = None, most
+    else:
+        high = round_up(max(most, -least if most > 0 else 0)) if most >= 0 else -1
+    if bound and column.is_single and not _is_likely(bound, column, purpose, roles, is_size):
+        bound = None
+    if bound and not column.is_single:
+        roles.bounds.update(bound.keys)
+        # An index can be 1, even if no sample has that one.
+        return constant(min(least, 1)), bound
+    if not bound and purpose is Purpose.SHRINKING and not is_size:
+        above = _size_above(column, numbers, roles)
+        bound = above and _smaller_of(above, high)
+    return low, bound or constant(high)
+
+
+def round_up(number: int) -> int:
+    """Return the limit that a statement probably has, if this is the largest value seen."""
+    digits = str(number)
+    if number >= 100 and (not digits[1:].strip("0") or not digits.strip("9")):
+        return number
+    power = max(10, 10 ** len(str(max(number - 1, 0))))
+    # Limits such as 2e5 and 5e5 are common. The others are usually a power of ten.
+    steps = (power // 5, power // 2, power) if power == 10**6 else (power,)
+    return int(next(step for step in steps if step >= number))
+
+
+def upper_bound(column: Column, numbers: Sequence[int], roles: Roles) -> Formula | None:
+    """Return the formula of earlier numbers that bounds these numbers best, if there is one."""
+    if column.is_array and (bound := _bound_by_position(column.lists(list(numbers)))):
+        return bound
+    weights = list(map(len, column.tokens))
+    tops = numbers
+    if column.is_array:
+        tops = [max(each, default=-(10**40)) for each in column.lists(list(numbers))]
+    base = min(1, *numbers)
+    best: tuple[float, Formula] | None = None
+    for formula in _bound_formulas(column, base, roles):
+        if not all(map(le, tops, column.scope.values(formula))):
+            continue
+        limits = list(column.scope.values(formula))
+        if not any(top >= max(1, _NEAR * limit) for top, limit in zip(tops, limits, strict=True)):
+            continue
+        choices = (max(limit - base + 1, 1) for limit in limits)
+        bits = formula.cost + sum(map(mul, weights, map(math.log2, choices)))
+        if formula.keys == (INDEX,) and len(numbers) < 5:
+            continue
+        if best is None or bits < best[0]:
+            best = bits, formula
+    return best and best[1]
+
+
+def _bound_formulas(column: Column, base: int, roles: Roles) -> Iterator[Formula]:
+    """Yield the formulas that can be an upper bound. Their costs are in bits."""
+    keys = column.scope.usable_keys()
+    if column.count and not column.is_array:
+        # relations.py compares the fields of a repeated line with each other.
+        keys = [key for key in keys if key[0] != column.key[0]]
+        yield plus(INDEX, 0, 5)
+        yield plus(INDEX, -1, 6)
+        yield plus(INDEX, 1, 7)
+    for rank, key in enumerate(keys):
+        # The first number is usually the one that indexes refer to, and not the number of queries.
+        cost = rank / 2
+        cost += 3 * bool(rank and column.count and key in column.count.keys)
+        if key in roles.test_counts:
+            continue
+        yield plus(key, 0, cost)
+        yield plus(key, -1, cost + (8 if base == 1 or column.is_single else 0))
+    if not column.is_single:
+        for formula in _length_formulas(column):
+            yield formula._replace(cost=6)
+        sizes = [key for key in keys if key in roles.sizes]
+        if column.is_array and column.count:
+            yield from (Formula("{0}*{1}", pair, mul, 8) for pair in combinations(sizes, 2))
+
+
+def _length_formulas(column: Column) -> Iterator[Formula]:
+    """Yield the formula of the number of values, such as 2*N for a permutation of 2*N numbers."""
+    for formula in (column.length, column.count):
+        if formula and formula.cost > 1 and formula.keys and INDEX not in formula.keys:
+            yield formula
+
+
+def _bound_by_position(lists: Sequence[Sequence[int]]) -> Formula | None:
+    """Return `i` or `i-1` if the lists are like the parents of a tree's vertices."""
+    if sum(map(len, lists)) < 6 or len({each for items in lists for each in items[:100]}) < 3:
+        return None
+    excess = max(each - index for items in lists for index, each in enumerate(items, 1))
+    return plus(INDEX, excess) if excess in (-1, 0) else None
+
+
+def _lowest(
+    column: Column, numbers: list[int], purpose: Purpose, roles: Roles, *, is_size: bool
+) -> int:
+    """Return the lower bound: the smallest number seen, or what is usual below it."""
+    least, most = min(numbers), max(numbers)
+    usual = min(least, roles.smallest.get(column.key, 1))
+    if least < -1 or (least < 0 and numbers.count(-1) == 1):
+        usual = -round_up(max(most, -least))
+    if column.key in roles.test_counts:
+        return usual
+    if purpose is Purpose.LIKE_SAMPLES:
+        return least
+    # The smallest value is probably the limit if it comes up often, and is not the only value.
+    is_limit = least < most and numbers.count(least) >= 4 and (not is_size or least <= 3)
+    if is_limit and (purpose is Purpose.SHRINKING or not is_size):
+        return least
+    if purpose is Purpose.SHRINKING and not is_size:
+        # Random numbers from 1 to 1e9 do not include 1, but they come close to it.
+        return usual if least - usual <= 10 * (most - least) / len(numbers) else least
+    return usual
+
+
+def _is_constant(value: int, times: int, column: Column, purpose: Purpose) -> bool:
+    """Return whether a number that has had only one value must have that value."""
+    if purpose is Purpose.SHRINKING or value in _MODULI:
+        return True
+    return times >= (4 if column.is_single else 6)
+
+
+def _fills_its_range(
+    numbers: list[int], least: int, most: int, bound: Formula | None, column: Column
+) -> bool:
+    """Return whether the numbers are a small set, such as 0 and 1, that has been seen in full."""
+    span = most - least + 1
+    if span > 30 or len(numbers) < (4 if (least, most) == (0, 1) else 4 * span):
+        return False
+    if bound is None:
+        return True
+    if bound.keys == (INDEX,):
+        return span <= 2
+    # A bound explains the numbers better, unless they often stay far below it.
+    limits = column.scope.values(bound)
+    far = sum(len(each) for each, limit in zip(column.tokens, limits, strict=True) if limit > most)
+    return far >= 4 * span
+
+
+def _is_likely(
+    bound: Formula, column: Column, purpose: Purpose, roles: Roles, is_size: bool
+) -> bool:
+    """Return whether to keep a bound such as K <= N, which has only one value in each sample."""
+    (key,) = bound.keys
+    if key in roles.sizes and not is_size:
+        return True
+    if roles.letters.get(key) == "H" and purpose is not Purpose.SHRINKING:
+        return False
+    return purpose.keeps(len(column.tokens), 3, 7)
+
+
+def _size_above(column: Column, numbers: list[int], roles: Roles) -> Formula | None:
+    """Return a size that a single number never exceeds. Shrinking must not go below the number."""
+    if not column.is_single:
+        return None
+    keys = (key for key in column.scope.usable_keys() if key in roles.sizes - roles.test_counts)
+    above = (key for key in keys if all(map(le, numbers, column.scope.numbers[key])))
+    return next((plus(key, 0) for key in above), None)
+
+
+def _smaller_of(size: Formula, number: int) -> Formula:
+    return Formula(f"min({{0}}, {number})", size.keys, lambda value: min(value, number))
+
+
+def _tie(column: Column, numbers: list[int], roles: Roles) -> Formula | None:
+    """Return the earlier number that a single number always equals, or is always one below."""
+    if not column.is_single:
+        return None
+    for key in column.scope.usable_keys():
+        # Two counts can be equal in all of a generator's outputs, and still be free to differ.
+        if key in roles.test_counts or {key, column.key} <= roles.sizes:
+            continue
+        for formula in (plus(key, 0), plus(key, -1)):
+            if column.scope.gives(formula, numbers):
+                return formula
+    return None
