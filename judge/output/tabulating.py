@@ -1,17 +1,15 @@
-"""Lay out plain-text tables with tabulate, so that they look the same in every installation."""
+"""Lay out plain-text tables, so that they look the same in every installation."""
 
-import unicodedata
+import re
 from collections.abc import Sequence
-
-import tabulate as library
-from tabulate import tabulate as tabulate
+from itertools import zip_longest
+from typing import Any
 
 from judge.output.text import fold, width_of
 
-# Otherwise tabulate would measure text differently if the optional wcwidth package is installed.
-library.WIDE_CHARS_MODE = False
-# tabulate puts two spaces between columns, and makes each two wider than its header.
+# There are two spaces between columns, and each column is at least two wider than its header.
 GAP = HEADER_PADDING = 2
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def fold_cell(text: str, width: int) -> str:
@@ -20,9 +18,9 @@ def fold_cell(text: str, width: int) -> str:
 
 
 def column_width(column: Sequence[str]) -> int:
-    """Return the width of a column, given as its header and then its cells, without colours."""
-    header, *cells = (max(map(width_of, text.split("\n"))) for text in column)
-    return max(header + HEADER_PADDING, *cells)
+    """Return the width of a column, given as its header and then its cells."""
+    header, *cells = (max(map(_shown_width, text.split("\n"))) for text in column)
+    return max([header + HEADER_PADDING, *cells])
 
 
 def split_columns(labels: list[str], columns: list[list[str]], width: int) -> list[list[int]]:
@@ -43,20 +41,31 @@ def split_columns(labels: list[str], columns: list[list[str]], width: int) -> li
 
 
 def plain_table(header: Sequence[str], body: list[list[str]]) -> str:
-    """Return a table whose columns line up in a terminal."""
-    # Number parsing would turn a case called 007 into 7.
-    rows = [[_pad_wide_characters(text) for text in row] for row in body]
-    table = tabulate(rows, [_pad_wide_characters(text) for text in header], disable_numparse=True)
-    return "\n".join(line.rstrip() for line in table.replace("\0", "").split("\n"))
+    """Return a table whose columns line up in a terminal. A cell may have colours and line breaks.
 
-
-def _pad_wide_characters(text: str) -> str:
-    """Add a NUL after each double-width character, so that len() gives the text's width.
-
-    tabulate measures text with len(). It could use wcwidth instead, but importing wcwidth takes
-    longer than judging a run.
+    This does not use the library tabulate, because `judge run` prints these tables, and importing
+    that library takes as long as judging dozens of small runs.
     """
-    if text.isascii():
-        return text
-    composed = unicodedata.normalize("NFC", text)
-    return "".join(each + "\0" * (width_of(each) == 2) for each in composed)
+    widths = [column_width(column) for column in zip(header, *body, strict=True)]
+    lines = []
+    for row in (header, ["-" * width for width in widths], *body):
+        for parts in zip_longest(*(cell.split("\n") for cell in row), fillvalue=""):
+            padded = (
+                part + " " * (width + GAP - _shown_width(part))
+                for part, width in zip(parts, widths, strict=True)
+            )
+            lines.append("".join(padded).rstrip())
+    return "\n".join(lines)
+
+
+def tabulate(body: list[list[str]], header: Sequence[str], **options: Any) -> str:
+    """Return a table from the library tabulate, for a style that `plain_table` does not have."""
+    import tabulate as library
+
+    # Otherwise tabulate would measure text differently if the package wcwidth is installed.
+    library.WIDE_CHARS_MODE = False
+    return library.tabulate(body, header, **options)
+
+
+def _shown_width(line: str) -> int:
+    return width_of(_COLOUR_CODE.sub("", line))

@@ -2,11 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
-from threading import Timer
+from functools import partial
 
-from judge import log
 from judge.cli.html_page import HtmlPage, collect_evidence
 from judge.cli.shared_options import view
 from judge.cli.signals import InterruptDelay
@@ -25,8 +22,6 @@ from judge.output.view import View
 
 # These formats are read by programs, not people. So the note about --fast goes to stderr.
 _FORMATS_FOR_PROGRAMS = ("json", "junit")
-# After this time, a compiler has started. An earlier import would delay its start.
-_IMPORT_DELAY_S = 0.2
 _FAST_HAD_NO_EFFECT = (
     "--fast: these times include start-up; it is left out only for Python runs that pass, "
     "and never with another interpreter, in the sandbox or in an interactive problem"
@@ -75,13 +70,10 @@ def _judge(
         page.add(result)
         counter.add(result)
         status.show(str(counter))
-        # Import the report's module now, while other runs are in progress. Importing tabulate takes
-        # as long as two runs. If it were done at the end, the other cores would be idle meanwhile.
-        _import_report(options.format)
 
     problem_result = None
     try:
-        with StatusLine() as status, _importing_during_builds(problem, options.format):
+        with StatusLine() as status:
             status.show(str(counter))
             with open_session(problem, jobs, status.note) as session:
                 diagnose = partial(_diagnose_crashes, session, bool(options.solutions), status)
@@ -127,20 +119,6 @@ def _diagnose_crashes(
     return [new for new, old in zip(diagnosed, crashes, strict=True) if new is not old]
 
 
-@contextmanager
-def _importing_during_builds(problem: Problem, name: str) -> Iterator[None]:
-    """Import the module of the report format `name` while the judge waits for a compiler."""
-    timer = Timer(_IMPORT_DELAY_S, _import_report, [name])
-    if any(each.program.language.build for each in problem.solutions):
-        with log.ignoring("cannot start a thread", RuntimeError):
-            timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
-@cache
 def _import_report(name: str) -> Callable[[ProblemResult, View], Iterator[str]]:
     """Return the function that renders the format `name`, without importing the other formats."""
     if name == "json":
