@@ -14,10 +14,10 @@ import os
 import shutil
 import zlib
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 
 from judge import log
+from judge.files.hashing import blake2b
 from judge.files.user_folders import cache_folder
 from judge.languages.building.commands import BuildJob, fill_command, placeholders
 from judge.languages.building.dependencies import ChangeDetector, Dependencies

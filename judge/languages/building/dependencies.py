@@ -10,11 +10,11 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
 from judge import log
+from judge.files.hashing import blake2b
 from judge.model.quantities import MB
 
 # A larger file, such as a static library, is not hashed, because that would slow down every build.

@@ -1,0 +1,6 @@
+"""Provide the hash function for code that every `judge run` with a compiled program needs.
+
+`hashlib` has this same function, but it also loads OpenSSL, which takes several milliseconds.
+"""
+
+from _blake2 import blake2b as blake2b
