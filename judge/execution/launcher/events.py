@@ -2,7 +2,8 @@
 
 import os
 import select
-import signal
+
+from judge.execution.launcher.signals import signal
 
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
@@ -24,12 +25,7 @@ class Events:
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
-        # A new program keeps ignoring the signals that its parent ignored. But a signal that had a
-        # handler goes back to its default action. Python ignores SIGPIPE and SIGXFSZ, and a shell's
-        # background job ignores SIGQUIT. A run must not ignore them, so they get a handler that
-        # does nothing.
-        inherited = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT)
-        for number in (signal.SIGCHLD, *_ENDING_SIGNALS, *inherited):
+        for number in (signal.SIGCHLD, *_ENDING_SIGNALS):
             signal.signal(number, lambda *_: None)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
 

@@ -7,6 +7,7 @@ files, a run cannot deadlock, and it loses no time if the judge is slow.
 from __future__ import annotations
 
 import os
+import stat
 
 from judge.execution.launcher.protocol import STDERR_NAME, STDERR_TAIL_BYTES, STDOUT_NAME
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 _STDERR_TRIM_BYTES = 64 * 2**20
 _FULL_DISK_BYTES = 2**20
 _MAX_LISTED_FILES = 100
-_CREATE = os.O_RDWR | os.O_CREAT | os.O_EXCL
+_FILE_MODE = 0o600
+_MAX_REUSED_BYTES = 2**16
 
 
 class RunFiles:
@@ -36,9 +38,11 @@ class RunFiles:
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
         self.keeps_whole_stderr = False
+        # Whether the next run may get the last run's stdout and stderr files, if they are empty.
+        self.may_reuse = False
 
     def open(self, stdin: int) -> None:
-        """Prepare an empty scratch folder and new files for stdout and stderr.
+        """Prepare an empty scratch folder and empty files for stdout and stderr.
 
         This object takes over the descriptor `stdin`, and closes it at the end of the run.
         """
@@ -47,8 +51,9 @@ class RunFiles:
             os.mkdir(self.scratch)
             self._scratch_mode = os.lstat(self.scratch).st_mode
         self._trimmed_stderr, self.keeps_whole_stderr = b"", False
-        self.streams.append(_create(self.paths[0], _CREATE))
-        self.streams.append(_create(self.paths[1], _CREATE | os.O_APPEND))
+        may_reuse, self.may_reuse = self.may_reuse, False
+        self.streams.append(_open_empty(self.paths[0], os.O_RDWR, may_reuse))
+        self.streams.append(_open_empty(self.paths[1], os.O_RDWR | os.O_APPEND, may_reuse))
 
     @property
     def for_program(self) -> list[int]:
@@ -100,7 +105,7 @@ class RunFiles:
         if named or not (printed and read_stdin):
             fields["files_left"] = self._list_files(request)
         if named and named.output_name:
-            self.streams.append(_create(self.paths[0], _CREATE))
+            self.streams.append(_open_empty(self.paths[0], os.O_RDWR, may_reuse=False))
             limit = request["output_bytes"]
             fields["output_file_error"] = named.copy_output(self.streams[-1], limit)
             fields["unchecked_stdout_bytes"] = printed
@@ -155,12 +160,26 @@ class RunFiles:
             return False
 
 
-def _create(path: str, flags: int) -> int:
-    # Make a new file each time. If a file is truncated and rewritten, ext4 flushes it to the disk,
-    # which is slow.
-    if os.access(path, os.F_OK):
+def _open_empty(path: str, flags: int, may_reuse: bool) -> int:
+    """Open an empty file at `path`, in place of any file that is there.
+
+    Creating a file is slow. So with `may_reuse`, a small old file is emptied and used again, unless
+    a run has changed its mode or given it a second name. A large file is always replaced, because
+    the judge recognizes its shared copies by their inode numbers. See file_copies.py.
+    """
+    try:
+        old = os.lstat(path)
+    except FileNotFoundError:
+        return os.open(path, flags | os.O_CREAT | os.O_EXCL, _FILE_MODE)
+    is_plain = old.st_mode == stat.S_IFREG | _FILE_MODE and old.st_nlink == 1
+    if not (may_reuse and is_plain and old.st_size <= _MAX_REUSED_BYTES):
         os.unlink(path)
-    return os.open(path, flags, 0o600)
+        return os.open(path, flags | os.O_CREAT | os.O_EXCL, _FILE_MODE)
+    if old.st_size:
+        # After a file is emptied, ext4 writes its content to the disk the next time that it is
+        # closed. That is slow, so close it now, while it has no content.
+        os.close(os.open(path, os.O_WRONLY | os.O_TRUNC))
+    return os.open(path, flags)
 
 
 def remove_tree(path: str) -> None:

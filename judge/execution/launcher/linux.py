@@ -3,13 +3,15 @@
 import ctypes
 import fcntl
 import os
-import signal
 
 from judge.execution.launcher import procfs
+from judge.execution.launcher.signals import signal
 from judge.execution.launcher.system import Process, System
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MADV_DONTNEED = 4
+# /proc/PID/schedstat holds three 64-bit numbers.
+_MAX_SCHEDSTAT_BYTES = 128
 # A process has this flag if it was forked and has not called exec yet.
 _PF_FORKNOEXEC = 0x40
 # /proc gives CPU time in ticks, usually of 10ms.
@@ -28,8 +30,11 @@ class Linux(System):
         libc = ctypes.CDLL(None)
         # Become a "subreaper". An orphan normally becomes a child of init (pid 1). Now it becomes a
         # child of the launcher, so no process of a run can leave the launcher's process tree.
-        libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        failed = libc.prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        self.finds_all_processes = not failed
         self.kill_pipe = _create_kill_pipe()
+        # This file is read twice for each run, so it stays open.
+        self._own_schedstat = procfs.open_file(f"{self._pid}/schedstat")
         _shrink_launcher(libc)
 
     def has_leftover_processes(self) -> bool:
@@ -48,7 +53,10 @@ class Linux(System):
             return
 
     def scheduler_times(self, thread: int) -> tuple[float, float] | None:
-        fields = procfs.read(f"{thread}/schedstat").split()
+        if thread == self._pid and self._own_schedstat is not None:
+            fields = os.pread(self._own_schedstat, _MAX_SCHEDSTAT_BYTES, 0).split()
+        else:
+            fields = procfs.read(f"{thread}/schedstat").split()
         # The fields are all 0 if the kernel's scheduler statistics are turned off.
         if not fields or fields[2] == b"0":
             return None

@@ -27,6 +27,14 @@ def read(path: str) -> bytes:
         return b""
 
 
+def open_file(path: str) -> int | None:
+    """Return a descriptor of /proc/`path`, or None if it cannot be opened."""
+    try:
+        return os.open(f"/proc/{path}", os.O_RDONLY)
+    except OSError:
+        return None
+
+
 def stat(task: int | str) -> list[bytes]:
     """Return the fields of a process's or thread's `stat` file that follow the command's name."""
     # The command's name is in parentheses, and may itself contain spaces and parentheses.

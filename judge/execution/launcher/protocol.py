@@ -2,6 +2,9 @@
 
 A message is a 4-byte length, followed by a value in the format of `marshal`. That format may differ
 between versions of Python, but both sides run the same interpreter, so it is safe here.
+
+A short message is padded to a fixed size. The receiver can then get it with one system call, and
+cannot read into the next message.
 """
 
 from __future__ import annotations
@@ -91,19 +94,23 @@ TOO_MANY_PROCESSES = (
     "the system refuses to start another process or thread; raise `ulimit -u`, or lower -j"
 )
 _HEADER_BYTES = 4
+_MIN_MESSAGE_BYTES = 512
 
 
 def send(descriptor: int, message: Any) -> None:
     body = marshal.dumps(message)
-    data = len(body).to_bytes(_HEADER_BYTES, "big") + body
+    data = (len(body).to_bytes(_HEADER_BYTES, "big") + body).ljust(_MIN_MESSAGE_BYTES)
     while data:
         data = data[os.write(descriptor, data) :]
 
 
 def receive(descriptor: int) -> Any:
     """Return the next message. Raises EOFError if the other side has closed the connection."""
-    length = int.from_bytes(_read(descriptor, _HEADER_BYTES), "big")
-    return marshal.loads(_read(descriptor, length))
+    data = _read(descriptor, _MIN_MESSAGE_BYTES)
+    end = _HEADER_BYTES + int.from_bytes(data[:_HEADER_BYTES], "big")
+    if end > len(data):
+        data += _read(descriptor, end - len(data))
+    return marshal.loads(data[_HEADER_BYTES:end])
 
 
 def _read(descriptor: int, length: int) -> bytes:

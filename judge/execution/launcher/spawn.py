@@ -7,6 +7,7 @@ import resource
 
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.protocol import TOO_MANY_PROCESSES
+from judge.execution.launcher.signals import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
 _USUAL_STACK_BYTES = 8 * 2**20
 _MACHINE_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 _ENVIRONMENT = dict(os.environb)
+# A new program would keep ignoring the signals that its parent ignores. Python ignores SIGPIPE and
+# SIGXFSZ, and a shell's background job ignores SIGQUIT. So all signals get their default action.
+# That also saves glibc one system call for each signal, to look up its current action.
+_RESET_SIGNALS = tuple(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP})
+# The values that `_set_kernel_limits` last asked for, by the kind of limit.
+_wanted_limits: dict[int, int] = {}
 
 
 class CannotStart(Exception):
@@ -99,7 +106,12 @@ def spawn_with(
     actions += [(os.POSIX_SPAWN_CLOSE, descriptor) for descriptor in closed]
     try:
         return os.posix_spawn(
-            arguments[0], arguments, environment, file_actions=actions, setpgroup=0
+            arguments[0],
+            arguments,
+            environment,
+            file_actions=actions,
+            setpgroup=0,
+            setsigdef=_RESET_SIGNALS,
         )
     except (BlockingIOError, ChildProcessError):
         raise OSError(TOO_MANY_PROCESSES) from None
@@ -138,6 +150,9 @@ def _set_kernel_limits(request: Request) -> None:
         (resource.RLIMIT_CORE, 0),
         (resource.RLIMIT_FSIZE, request["output_bytes"] + 2**30),
     ):
+        if _wanted_limits.get(kind) == wanted:
+            continue
+        _wanted_limits[kind] = wanted
         soft, hard = resource.getrlimit(kind)
         allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         if soft != allowed:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import signal
 import time
 
 from judge.execution.launcher.events import Events
 from judge.execution.launcher.files import RunFiles
 from judge.execution.launcher.idle import IdleClock
 from judge.execution.launcher.meter import Meter
+from judge.execution.launcher.signals import signal
 from judge.execution.launcher.spawn import StartedProgram, small_stack_bytes
 from judge.execution.launcher.system import System
 
@@ -48,6 +48,7 @@ class Supervisor:
         self._system = system
         self._events = events
         self._wait_status: int | None = None
+        self._has_children = True
         clock = clock or IdleClock(system, sampled_only="sandbox" in request)
         self._meter = Meter(system, clock, request.get("exact_above_bytes", 0))
         self._sandbox_cpu_s_by_pid: dict[int, float] = {}
@@ -67,6 +68,9 @@ class Supervisor:
             code = started.exit_code(os.waitstatus_to_exitcode(self._wait_status))
         finally:
             started.close()
+        # A process that survived could still write to the files. And a program in the sandbox must
+        # not be able to leave anything for a later run, even in a file's attributes.
+        self._files.may_reuse = self._system.finds_all_processes and "sandbox" not in self._request
         return {
             "exit_status": code if code >= 0 else None,
             "signal": -code if code < 0 else None,
@@ -126,7 +130,7 @@ class Supervisor:
 
         Return whether the run still has processes.
         """
-        while True:
+        while self._has_children:
             # Reaping removes the leader's entry in /proc, so read its times first.
             times = None
             if self._wait_status is None:
@@ -136,7 +140,8 @@ class Supervisor:
             try:
                 pid, wait_status, usage = os.wait4(-1, os.WNOHANG)
             except ChildProcessError:
-                return False
+                self._has_children = False
+                break
             if not pid:
                 return self._wait_status is None or self._system.has_leftover_processes()
             if pid in self._system.fork_server_pids:
@@ -146,6 +151,7 @@ class Supervisor:
             if pid == self._leader and self._wait_status is None:
                 self._wait_status = wait_status
                 self._meter.stop_clock(times)
+        return False
 
     def _measure_sandbox_cpu(self) -> None:
         """Tell the meter how much CPU time the sandbox itself has used, so that it is left out."""

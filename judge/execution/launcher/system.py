@@ -43,6 +43,8 @@ class System:
     """
 
     sample_every_s = 0.05
+    # Whether it is certain that no process of a run outlives the run.
+    finds_all_processes = False
     # A pipe that kills the run if the launcher dies (see linux.py). Apart from the standard
     # streams, it is the only descriptor that a run inherits.
     kill_pipe: int | None = None

@@ -112,6 +112,43 @@ def test_each_run_gets_an_empty_scratch_folder(problem, mess):
     assert not list(problem.temporary.iterdir())
 
 
+def test_each_run_gets_empty_streams_whatever_the_last_run_did(problem):
+    messes = (
+        "os.write(2, b'old')",
+        "os.lseek(2, 99, 0); fcntl.fcntl(2, fcntl.F_SETFL, 0); fcntl.flock(1, fcntl.LOCK_EX)",
+        "os.fchmod(1, 0o700); os.fchmod(2, 0o400)",
+        "os.write(2, bytes(100_000))",
+        "pass",
+    )
+    for number, mess in enumerate(messes, start=2):
+        problem.case(str(number), f"0\n{mess}\n", f"{10 ** (9 - number)}\n")
+    problem.solution(
+        "import contextlib, fcntl, os, sys\n"
+        "for stream in (1, 2):\n"
+        "    status = os.fstat(stream)\n"
+        "    assert (status.st_size, status.st_mode & 0o700) == (0, 0o600)\n"
+        "assert fcntl.fcntl(2, fcntl.F_GETFL) & os.O_APPEND\n"
+        "fcntl.flock(1, fcntl.LOCK_EX | fcntl.LOCK_NB)\n"
+        "mess = sys.stdin.read().splitlines()[-1]\n"
+        f"if mess not in {messes}: sys.exit(print(3))\n"
+        f"print(10 ** (7 - {messes}.index(mess)), flush=True)\n"
+        "with contextlib.suppress(PermissionError): exec(mess)"
+    )
+    assert [row["verdict"] for row in problem.report("-j1")["results"]] == ["AC"] * 6
+
+
+@pytest.mark.only("fresh", "sandbox")
+def test_program_does_not_inherit_ignored_signals(problem):
+    problem.solution(
+        "import signal\n"
+        "for number in (signal.SIGQUIT, signal.SIGUSR1):\n"
+        "    assert signal.getsignal(number) == signal.SIG_DFL\n"
+        "print(3)"
+    )
+    ignoring = ["sh", "-c", 'trap "" QUIT USR1; exec "$@"', "sh", *JUDGE]
+    assert problem.judge(*problem.mode_options, command=ignoring).returncode == 0
+
+
 def test_special_characters_in_paths_are_not_passed_to_a_shell(tmp_path):
     folder = Folder(tmp_path / "my \"$(touch x)\" 'λύση' {source}" / "p")
     folder.case("a b; λ'", "1 2\n", "3\n")
