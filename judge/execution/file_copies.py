@@ -147,6 +147,8 @@ class FileCopies:
         Raises ChangedFile if the program changes its copy of a file in `arguments`. Without
         `may_repeat`, the run shares no copy with other runs, and so is never repeated.
         """
+        if not arguments and str(stdin) == os.devnull:
+            return run(RunPaths(os.devnull, {}))
         if not arguments and _can_seal() and _is_small_file(stdin):
             # This is the usual kind of run. Let the launcher make the copy, because launchers work
             # in parallel and the judge's threads do not.

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from judge import log
 from judge.execution.capabilities import system_name
 from judge.execution.launcher import protocol
 from judge.execution.launcher.fd_passing import send_pipes
@@ -68,15 +69,21 @@ class Launcher:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, message: object, pipes: tuple[int, ...] = ()) -> None:
-        """Send a message, followed by the descriptors in `pipes`."""
+    def send(self, message: object, pipes: tuple[int, ...] = ()) -> bool:
+        """Send a message, followed by the descriptors in `pipes`.
+
+        Return False if the launcher had already died, and so did not get the message. If it dies
+        later, the next `receive` reports that.
+        """
+        was_sent = False
         try:
             protocol.send(self._channel, message)
+            was_sent = True
             if pipes:
                 send_pipes(self._channel, pipes)
-        except ConnectionError:
-            # The launcher has died. The next `receive` reports that.
-            return
+        except ConnectionError as error:
+            log.ignored("a launcher has died", error)
+        return was_sent
 
     def receive(self) -> dict[str, Any]:
         """Wait for the reply and return an Execution's fields, or raise RunError."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence, Sized
 from contextlib import ExitStack
@@ -22,6 +23,12 @@ from judge.model.errors import JudgeError
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 Arguments = TypeVarTuple("Arguments")
+
+# Waking the caller's thread for each outcome would slow down short tasks, because Python runs only
+# one thread at a time. So while each runner has this many tasks waiting, the caller sleeps for
+# `_BATCH_S`, and then handles all the outcomes that have arrived.
+_MIN_WAITING_FOR_BATCH, _BATCH_S = 16, 0.01
+_FAR_AHEAD_FOR_EACH_RUNNER = 64
 
 
 def start_thread(target: Callable[..., None], *arguments: object) -> Thread:
@@ -59,6 +66,8 @@ class Pool:
 
     def __init__(self, size: int) -> None:
         self.size = size
+        # A value of `ahead` for `map` that keeps the runners busy, even if the tasks are short.
+        self.far_ahead = _FAR_AHEAD_FOR_EACH_RUNNER * size
         self._turn = _Turn()
         self._abort: Exception | None = None
         # The queue of the `map` call that most recently waited for an outcome. `abort` puts its
@@ -155,6 +164,8 @@ class Pool:
                     with turn.changed:
                         turn.changed.notify(len(new_tasks))
                 self._outcomes = outcomes
+                if len(waiting) >= _MIN_WAITING_FOR_BATCH * len(runners) and outcomes.empty():
+                    time.sleep(_BATCH_S)
                 outcome = self._abort or outcomes.get()
                 if isinstance(outcome, BaseException):
                     raise outcome

@@ -139,10 +139,13 @@ class Runner:
 
             if found := forkable_source(spec.command):
                 request["source"], request["imports"] = found
-        with self._locked_launcher() as launcher:
+        with self._lock:
+            self._raise_if_closed()
             command_log = self._log_start(spec.command, request, stdin)
-            launcher.send(request, pipes)
-            return self._read_reply(_receive(launcher, command_log), command_log)
+            if not self._launcher.send(request, pipes):
+                self._replace_launcher()
+                self._launcher.send(request, pipes)
+            return self._read_reply(_receive(self._launcher, command_log), command_log)
 
     def run_interaction(
         self, solution: RunSpec, interactor: RunSpec, accepting_status: int
@@ -239,7 +242,9 @@ class Runner:
 
     def keep_stdout(self) -> Path:
         """Move the last run's output to a file that lasts as long as the pool. Return its path."""
-        return self.stdout_path.rename(self.new_path())
+        path = self.new_path()
+        os.rename(self._launcher.stdout_path, path)
+        return path
 
     def close(self) -> None:
         """Stop the launchers, which kills any run in progress."""
@@ -269,9 +274,12 @@ class Runner:
         with self._lock:
             self._raise_if_closed()
             if not self._launcher.alive:
-                self._launcher.close()
-                self._launcher = Launcher(self.workspace)
+                self._replace_launcher()
             yield self._launcher
+
+    def _replace_launcher(self) -> None:
+        self._launcher.close()
+        self._launcher = Launcher(self.workspace)
 
     def _raise_if_closed(self) -> None:
         if self._closed:

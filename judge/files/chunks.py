@@ -1,5 +1,6 @@
 """Read and compare files in chunks, so that a large file does not need much memory."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,15 +9,20 @@ CHUNK_BYTES = 2**18
 
 def read_chunks(path: Path, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
     """Yield a file's bytes in chunks, from the offset `start` up to `stop` or the end."""
-    with open(path, "rb", buffering=0) as file:
-        if start:
-            file.seek(start)
-        position = start
-        while chunk := file.read(
-            CHUNK_BYTES if stop is None else min(CHUNK_BYTES, stop - position)
+    # A file object would cost more than the reading itself, for the usual small file.
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        position = os.lseek(descriptor, start, os.SEEK_SET) if start else 0
+        while chunk := os.read(
+            descriptor, CHUNK_BYTES if stop is None else min(CHUNK_BYTES, stop - position)
         ):
             position += len(chunk)
             yield chunk
+    except OSError as error:
+        error.filename = os.fspath(path)
+        raise
+    finally:
+        os.close(descriptor)
 
 
 def same_bytes(left: Path, right: Path) -> bool:

@@ -49,8 +49,11 @@ def normalize_file(path: Path, copy: Path, label: str) -> list[str]:
 
     If the file has no defects, no copy is written and the list is empty.
     """
-    if _is_normalized(path):
-        return []
+    return [] if is_normalized(path) else write_normalized(path, copy, label)
+
+
+def write_normalized(path: Path, copy: Path, label: str) -> list[str]:
+    """Write a normalized copy of a file that `is_normalized` has rejected. Return its defects."""
     defects: set[str] = set()
     with copy.open("wb") as file:
         file.writelines(_normalized_chunks(lambda: read_chunks(path), defects, label))
@@ -84,10 +87,10 @@ def normalize_cases(
     labels: list[str] = []
 
     def normalized(path: Path, label: str) -> Path:
-        copy = folder / f"clean-{len(labels)}"
-        if not (found := normalize_file(path, copy, label)):
+        if is_normalized(path):
             return path
-        defects.update(found)
+        copy = folder / f"clean-{len(labels)}"
+        defects.update(write_normalized(path, copy, label))
         labels.append(label)
         return copy
 
@@ -121,7 +124,7 @@ def without_crlf(chunks: Iterable[bytes], last_cr: bytes = b"\r") -> Iterator[by
     yield pending_cr and last_cr
 
 
-def _is_normalized(path: Path) -> bool:
+def is_normalized(path: Path) -> bool:
     """Return whether a file is already normalized.
 
     This takes one quick pass, because nearly every file is normalized and some files are huge.

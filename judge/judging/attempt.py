@@ -39,7 +39,9 @@ def attempt(runner: Runner, run: PlannedRun) -> Attempt:
     unless `run.confirm` is off.
     """
     first, final = run_and_confirm(
-        lambda forked: _attempt_once(runner, run._replace(forked=forked)),
+        lambda forked: _attempt_once(
+            runner, run if forked == run.forked else run._replace(forked=False)
+        ),
         lambda first: run.confirm and _needs_confirming(first.result, run),
         forked=run.forked,
     )

@@ -75,6 +75,7 @@ class _Judging:
     ) -> None:
         self._session = session
         self._store = session.results
+        self._suggesting_grader = session.grader._replace(suggests_checker=True)
         self._mode = mode
         self._invalid_inputs = invalid_inputs
         self._first_failure = first_failure
@@ -127,7 +128,7 @@ class _Judging:
         # A solution that is wrong on purpose needs no advice on how to make it pass.
         if solution.expectation.expects(case.name, Verdict.WA):
             return run
-        return run._replace(grader=session.grader._replace(suggests_checker=True))
+        return run._replace(grader=self._suggesting_grader)
 
     def on_valid_inputs(self) -> list[Result]:
         """Return the results to report, as they are stored, except those that became JE."""

@@ -13,8 +13,6 @@ from judge.model.result import Result
 from judge.model.verdict import Verdict
 
 _CLOSE_REMARK = "close to the time limit"
-# How many runs are queued for each runner, so that it stays busy while the caller handles a result.
-_AHEAD_FOR_EACH_RUNNER = 64
 # The machine counts as busy if a run's wall time is more than this many times its judged time,
 # which leaves out the time spent waiting for a core.
 _BUSY_WALL_RATIO = 1.25
@@ -61,8 +59,7 @@ def judge_runs(
         return result
 
     to_repeat = []
-    ahead = _AHEAD_FOR_EACH_RUNNER * pool.size
-    for outcome in pool.map(try_first, chain(first_runs, later_runs), ahead=ahead):
+    for outcome in pool.map(try_first, chain(first_runs, later_runs), ahead=pool.far_ahead):
         if isinstance(outcome, Attempt):
             to_repeat.append(outcome)
         elif outcome:

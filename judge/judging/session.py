@@ -157,19 +157,26 @@ class Session:
         self, solution: Solution, case: Case, *, forked: bool = False, keep: Keep = "none"
     ) -> PlannedRun:
         """Describe a run of a built solution on a case. This does not run anything."""
-        run = self.plan_build(solution, case, self.build_of(solution))
-        run = run._replace(forked=forked, keep=keep)
+        run = self.plan_build(solution, case, self.build_of(solution), forked=forked, keep=keep)
         if on_pypy := solution.on_pypy:
             return run._replace(pypy=PyPyBuild(run.build, self.plan(on_pypy, case).build))
         if (normal := self._normal_builds.get(solution.name)) and isinstance(run.build, Command):
             return run._replace(normal_build=self.plan_build(solution, case, normal).build)
         return run
 
-    def plan_build(self, solution: Solution, case: Case, build: Build) -> PlannedRun:
-        """Describe a run of one particular build of a solution, in a fresh process."""
+    def plan_build(
+        self,
+        solution: Solution,
+        case: Case,
+        build: Build,
+        *,
+        forked: bool = False,
+        keep: Keep = "none",
+    ) -> PlannedRun:
+        """Describe a run of one particular build of a solution."""
         if isinstance(build, Command) and (case.arguments or case.files):
             build = with_run_files(build.followed_by(*case.arguments), case.files)
-        return PlannedRun(solution, case, self.problem.limits, build, self.grader)
+        return PlannedRun(solution, case, self.problem.limits, build, self.grader, forked, keep)
 
     def plan_answer(self, solution: Solution, case: Case, *, forked: bool = False) -> PlannedRun:
         """Plan a run whose output is kept and not checked. The problem must not be interactive."""

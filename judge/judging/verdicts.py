@@ -55,10 +55,16 @@ def other_failure(
     A run that was stopped for too much output gets OLE. Otherwise the first that applies of MLE,
     OLE and RTE is chosen. A crash with a syntax error and no output is CE instead of RTE.
     """
+    crashed = execution.exit_status != 0
+    if not (
+        crashed
+        or execution.stopped_for
+        or execution.memory_bytes > limits.memory_bytes
+        or execution.output_bytes > limits.output_bytes
+    ):
+        return None
     memory_limit = f"the limit is {exact_size(limits.memory_bytes)}"
     too_much_output = Verdict.OLE, f"printed over the limit of {exact_size(limits.output_bytes)}"
-    crashed = execution.exit_status != 0
-
     if execution.stopped_for == "output":
         return too_much_output
     if execution.memory_bytes > limits.memory_bytes:

@@ -8,13 +8,12 @@ docs/internals/trusted-answers.md.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from judge.checkers.grader import check_output
 from judge.execution.runner import Runner
-from judge.files.normalize import normalize_file
+from judge.files.normalize import is_normalized, write_normalized
 from judge.judging.attempt import attempt
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
@@ -27,6 +26,23 @@ from judge.model.verdict import Verdict
 # A voter that is allowed to be slow, such as a brute force, gets this many times the time limit, up
 # to a maximum.
 _SLOW_TIME_FACTOR, _MAX_SLOW_TIME_S = 10, 40
+
+Value = TypeVar("Value")
+
+
+class _cached_property(Generic[Value]):
+    """A property that is computed only once for each object, with no lock.
+
+    In Python 3.11, `functools.cached_property` has one lock for all objects. So the votes of
+    different threads would wait for each other, even while a checker program is running.
+    """
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, _: object = None) -> Value:
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 def must_pass(solutions: Iterable[Solution]) -> tuple[Solution, ...]:
@@ -149,7 +165,7 @@ class Vote:
         no_reference = any(self._oracle.is_reference(each.solution) for each in self.unfinished)
         return no_reference or len(self.results) < 2
 
-    @cached_property
+    @_cached_property
     def failures(self) -> list[Result]:
         """The runs that fail whatever the answer is.
 
@@ -158,7 +174,7 @@ class Vote:
         checked = map(self._check_against_itself, self.results)
         return [each for each in checked if each.verdict is not Verdict.AC]
 
-    @cached_property
+    @_cached_property
     def groups(self) -> list[list[Result]]:
         """The runs that are not in `failures`, grouped by outputs that agree.
 
@@ -186,7 +202,7 @@ class Vote:
         best = next(unbeaten, None)
         return sorted(groups, key=lambda group: group is not best)
 
-    @cached_property
+    @_cached_property
     def majority(self) -> list[Result]:
         """The runs that get AC when the first output in `groups` is used as the answer.
 
@@ -285,12 +301,15 @@ class Vote:
         """Return a file that holds a run's output, normalized like a case file."""
         output = result.output
         assert output
-        if output not in self._normalized:
-            copy = self._runner.new_path()
-            if not self._problem.raw_cases and normalize_file(output, copy, "the output"):
-                self._files.add(copy)
-                self._normalized[output] = copy
-        return self._normalized.setdefault(output, output)
+        if known := self._normalized.get(output):
+            return known
+        normalized = output
+        if not (self._problem.raw_cases or is_normalized(output)):
+            normalized = self._runner.new_path()
+            self._files.add(normalized)
+            write_normalized(output, normalized, "the output")
+        self._normalized[output] = normalized
+        return normalized
 
     def _run(self, run: PlannedRun) -> Result:
         outcome = attempt(self._runner, run)

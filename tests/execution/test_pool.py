@@ -1,12 +1,16 @@
-"""`Pool.map` when it is abandoned, nested in another map, or given endless tasks."""
+"""`Pool.map` when it is abandoned, nested in another map, or given endless tasks; its runners."""
 
 import itertools
+import os
+import signal
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
 from judge.execution.pool import Pool
+from judge.model.execution import Command, Limits
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +63,16 @@ def test_a_task_that_raises_ends_the_map(pool):
     with pytest.raises(ZeroDivisionError):
         list(pool.map(lambda _, task: 1 / task, itertools.count()))
     assert list(pool.map(lambda _, task: task, [])) == []
+
+
+def test_a_launcher_that_died_between_two_runs_is_replaced(pool):
+    def launcher_pid(runner):
+        # The padding makes the request too long for a single read.
+        command = Command(("/bin/sh", "-c", "echo $PPID", "padding" * 1000))
+        assert runner.execute(command, Path(os.devnull), Limits(time_s=30), 30).exit_status == 0
+        return int(runner.stdout_path.read_text())
+
+    first = pool.call(launcher_pid, alone=True)
+    os.kill(first, signal.SIGKILL)
+    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    assert pool.call(launcher_pid, alone=True) != first

@@ -80,7 +80,8 @@ class StressRounds:
         while self.progress.share < 1:
             self._failed_rounds, self._skip_reasons = {}, {}
             ended = set()
-            for number in pool.map(self._run_round, self._next_rounds(self.done)):
+            numbers = self._next_rounds(self.done)
+            for number in pool.map(self._run_round, numbers, ahead=pool.far_ahead):
                 ended.add(number)
                 while self.done in ended and self.done not in self._failed_rounds:
                     ended.remove(self.done)
