@@ -24,7 +24,7 @@ def parse_field(text: Span, known: frozenset[str], *, may_be_a_word: bool) -> Fi
     """
     if not text.text:
         raise text.error(f"a field is missing here; {_EXAMPLES}")
-    if re.search(r"[<\u2264]", text.masked[1:-1]) and re.search(r"\d", text.masked):
+    if re.search(r"\w\s*(<=?|\u2264)\s*\w", text.masked):
         raise text.error("write a range as `N 1..100`, or start a condition with `where`")
     match = _NAME.match(text.masked)
     if not match:

@@ -167,6 +167,8 @@ class _Parser:
                 raise word.error(
                     f"`; {word.text}` needs one kind of line that starts with two whole numbers"
                 )
+            if word.text != "distinct":
+                self._mark_sizes((pair[0].names | pair[1].names) - lines.own_names)
             setattr(lines, word.text, True)
 
     def _where(self, text: Span, known: frozenset[str]) -> Where:

@@ -6,6 +6,7 @@ values at their bounds, values next to earlier ones, powers of two, and patterns
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from random import Random
 
 from judge.model.errors import JudgeError
@@ -31,10 +32,13 @@ _MODULI = (998244353, 10**9 + 7)
 _Pick = Callable[[int, int], int]
 
 
-def input_for_seed(spec: Spec, seed: int, *, max_scale: int | None = None) -> bytes:
+def input_for_seed(
+    spec: Spec, seed: int, *, attempt: int = 0, max_scale: int | None = None
+) -> bytes:
     """Return the input for a seed. Low seeds give tiny inputs, and higher ones also larger inputs.
 
-    With `max_scale`, no size is more than about that much above its lower bound.
+    Each `attempt` gives another input for the same seed. With `max_scale`, no size is more than
+    about that much above its lower bound.
     """
     random = Random(f"scale {seed}")
     scale = _scale(seed, random)
@@ -43,13 +47,12 @@ def input_for_seed(spec: Spec, seed: int, *, max_scale: int | None = None) -> by
     # Sizes inside a repeat share one total. So they can be at their bound only if the repeat is
     # short, as with one test of the largest size.
     most = 1 if seed % SEED_CYCLE == _LARGEST_AT[0] else _MAX_OUTER_COUNT
-    max_sizes: dict[object, int] = dict.fromkeys(outer_counts(spec), most)
-    for number in range(_SHAPE_TRIES):
+    for number in range(attempt * _SHAPE_TRIES, (attempt + 1) * _SHAPE_TRIES):
         if number >= _LARGEST_SHAPE_TRIES:
-            scale = random.randint(1, _SMALL_SCALE)
+            scale = _log_uniform(Random(f"scale {seed} {number}"), 1, max_scale or _SMALL_SCALE)
         reaches_bounds = max_scale is None and (seed > _SEEDS_BEFORE_BOUNDS or number > 0)
         try:
-            shape = _RandomShape(f"{seed} {number}", scale, reaches_bounds, max_sizes)
+            shape = _RandomShape(spec, f"{seed} {number}", scale, reaches_bounds, most)
             return generate(spec, shape)
         except NoInput as error:
             reason = str(error)
@@ -59,7 +62,7 @@ def input_for_seed(spec: Spec, seed: int, *, max_scale: int | None = None) -> by
     )
 
 
-def outer_counts(spec: Spec) -> set[Field]:
+def _outer_counts(spec: Spec) -> set[Field]:
     """Return the numbers that count a repeat with sizes inside it, such as the number of tests."""
     names: set[str] = set()
     for part in walk(spec.body):
@@ -70,7 +73,8 @@ def outer_counts(spec: Spec) -> set[Field]:
 
 def _has_size(field: Field) -> bool:
     is_string = isinstance(field.domain, Strings)
-    return field.is_size or (is_string and field.range is not None and not field.range.is_exact)
+    has_any_length = is_string and field.range is not None and not field.range.is_exact
+    return field.is_size or bool(field.sums) or has_any_length
 
 
 def _scale(seed: int, random: Random) -> int | None:
@@ -90,11 +94,13 @@ class _RandomShape(Shape):
     max_total = 2 * 10**5
 
     def __init__(
-        self, seed: str, scale: int | None, reaches_bounds: bool, max_sizes: dict[object, int]
+        self, spec: Spec, seed: str, scale: int | None, reaches_bounds: bool, max_outer_count: int
     ) -> None:
-        """If `scale` is None, all sizes are at their largest, or as large as `max_sizes` allows."""
+        """If `scale` is None, all sizes are at their largest, but see `_outer_counts`."""
         super().__init__(seed)
-        self._max_sizes = max_sizes
+        self._max_sizes: dict[object, int] = dict.fromkeys(_outer_counts(spec), max_outer_count)
+        ranges = (field.range for field in fields_of(spec.body) if field.range)
+        self._upper_bounds = {name for each in ranges for name in each.high.names}
         random = self.random
         self._scale = scale
         self._bound_chance = random.choice((0, 0, 0, 0.3)) if reaches_bounds else 0
@@ -132,8 +138,10 @@ class _RandomShape(Shape):
     def numbers(self, field: Field, count: int, low: int, high: int) -> list[int]:
         random = self.random
         if self._scale is None and count == 1 and random.random() < 0.8:
-            # This may be the bound of later values, as N is in `Q x u 1..N`.
             return [high]
+        # The N of `Q x u 1..N` is no count, but values repeat only if it is as small as Q.
+        if count == 1 and field.name in self._upper_bounds and random.random() < 0.6:
+            return [self.size(field, low, high, high)]
         if self._scale is None:
             # Uniform values are large enough for an overflow, and rarely break a rule.
             return super().numbers(field, count, low, high)
@@ -185,6 +193,10 @@ class _RandomShape(Shape):
         random = self.random
         chance = 0.5 if lines.simple or lines.connected else 0.1
         if vertex_count > 2 * count + 1 or random.random() > chance:
+            if lines.simple and vertex_count**2 < 8 * count:
+                # In a dense graph, most random pairs would repeat an edge.
+                pairs = list(combinations(range(vertex_count), 2))
+                return random.sample(pairs, min(count, len(pairs)))
             return [] if lines.simple and random.random() < 0.7 else None
         edges = random.choice(list(TREES.values()))(random, vertex_count)
         if random.random() < 0.7:

@@ -42,6 +42,7 @@ from judge.specs.values import (
 _REAL_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?:\.([0-9]+))?")
 _TOKEN = re.compile(r"[^ \t]+")
 _SHOWN_LENGTH = 30
+_MAX_BLOCKS_WITHOUT_LINES = 10**5
 
 
 class Mismatch(Exception):
@@ -74,6 +75,7 @@ def read_input(spec: Spec, text: bytes) -> Content:
 class _Reader:
     def __init__(self, text: bytes) -> None:
         self._lines = text.decode(errors="replace").split("\n")
+        self._count_with_empty = len(self._lines)
         while self._lines and not self._lines[-1].strip(" \t"):
             self._lines.pop()
         # How many lines have been read. So it is also the number of the last line that was read.
@@ -119,7 +121,7 @@ class _Reader:
         items: list[Any] = []
         while len(items) < high:
             start, is_optional = self._position, len(items) >= low
-            if start >= len(self._lines) and (is_optional or start > 2 * len(self._lines) + 10**6):
+            if start >= (len(self._lines) if is_optional else self._count_with_empty + 1):
                 break
             totals = self._totals.copy() if is_optional else self._totals
             if part.count:
@@ -134,7 +136,7 @@ class _Reader:
                     raise
                 self._position, self._totals, self._stop_reason = start, totals, (start, error)
                 break
-            if self._position == start and len(items) > 10**6:
+            if self._position == start and len(items) > _MAX_BLOCKS_WITHOUT_LINES:
                 break
         if len(items) < low:
             raise Mismatch(len(self._lines), "the input ends too early")
