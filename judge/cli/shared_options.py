@@ -3,6 +3,7 @@
 import os
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,7 @@ def add_running_options(
     parser.set_defaults(
         case=None, cases_from=None, jobs=None, checker=None, verbose=False, debug=False
     )
+    parser.set_defaults(spec=None, generator=None, reference=None)
     if solutions:
         add("solutions", nargs="*", metavar="SOLUTION", help="a path or just a name (default: all)")
     else:
@@ -108,6 +110,21 @@ def add_running_options(
         add("--debug", action="store_true", help="build with sanitizers, warnings and -DLOCAL")
 
 
+def add_spec_option(parser: CommandParser) -> None:
+    """Add --spec. Call this after `add_running_options`."""
+    parser.add_argument(
+        "--spec", action=StoreOnce, metavar="FILE", help="a spec that describes the input"
+    )
+
+
+def add_generating_options(parser: CommandParser) -> None:
+    """Add --spec, --generator and --reference. Call this after `add_running_options`."""
+    add_spec_option(parser)
+    add = partial(parser.add_argument, action=StoreOnce, metavar="FILE")
+    add("--generator", help="a program that prints the input for a seed")
+    add("--reference", help="the solution that gives the right answers")
+
+
 def _checker_name(text: str) -> str:
     """Return the text, or raise ValueError if it does not name a built-in checker."""
     parse_checker(text, f"write {CHECKER_NAMES} (a checker program is set in judge.yaml)")
@@ -127,6 +144,9 @@ def selection(options: Namespace) -> Selection:
         checker=options.checker or "",
         file_io=options.file_io,
         debug=options.debug,
+        spec=options.spec,
+        generator=options.generator,
+        reference=options.reference,
     )
 
 
@@ -164,6 +184,12 @@ def options_to_repeat(options: Namespace) -> list[str]:
     if options.file_io is not None:
         arguments += option("--file-io", options.file_io.option_value)
     return arguments + ["--sandbox"] * options.sandbox + ["--debug"] * options.debug
+
+
+def generating_options_to_repeat(options: Namespace) -> list[str]:
+    """Return the options that make another command use the same inputs and the same answers."""
+    named = {name: getattr(options, name) for name in ("reference", "generator", "spec")}
+    return [word for name, path in named.items() if path for word in option(f"--{name}", path)]
 
 
 def rerun_command(options: Namespace, solution: Solution, case_name: str) -> str:

@@ -14,7 +14,7 @@ from judge.languages.settings import language_table, read_languages
 from judge.model.checker import Checker, Exact, Protocol, ProtocolProgram, Tokens
 from judge.model.errors import JudgeError
 from judge.model.file_io import FileIO, file_io_of, parse_file_io
-from judge.model.problem import Problem, Solution
+from judge.model.problem import Problem, Solution, SpecFile
 from judge.model.program import Program
 
 CONFIG_NAME = "judge.yaml"
@@ -26,7 +26,7 @@ _WRONG_NAMES = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judg
 _KEYS = (
     *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
     *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
-    "file_io",
+    *("file_io", "spec"),
 )
 _PROTOCOLS: dict[str, Protocol] = {"testlib": "testlib", "kattis": "kattis"}
 _PROGRAM_KEYS = ("program", "protocol", "time_limit")
@@ -110,6 +110,9 @@ class Config:
                 return problem._replace(tidy=self._program(value, name))
             case "generator":
                 return problem._replace(generator=self._program(value, name))
+            case "spec":
+                spec_name = self._existing_file(value, name)
+                return problem._replace(spec=SpecFile(spec_name, self._root / spec_name))
             case "visualizer":
                 return problem._replace(visualizer=self._program(value, name))
             case "reference":
@@ -171,10 +174,16 @@ class Config:
         time_s = source.parsed(nodes["time_limit"], "time_limit", parse_duration)
         return helper._replace(limits=helper.limits._replace(time_s=time_s))
 
-    def _program(self, value: yaml.Node, key: str) -> Program:
+    def _existing_file(self, value: yaml.Node, key: str) -> str:
         name = os.path.normpath(self._source.text(value, key))
+        if key == "spec" and ".." in name and " " in name and not (self._root / name).exists():
+            raise ValueError("save the spec in a file, and write its path: `spec: input.spec`")
         if not os.path.lexists(self._root / name):
             raise ValueError(f"no such file: {name}; give its path from the problem folder")
+        return name
+
+    def _program(self, value: yaml.Node, key: str) -> Program:
+        name = self._existing_file(value, key)
         languages = self.languages if key == "reference" else self.helper_languages
         try:
             return read_program(name, self._root, languages)

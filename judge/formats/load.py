@@ -45,6 +45,12 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
     root = find_root(selection)
     set_problem_folder(root)
     problem = _read(root, selection, note)
+    if selection.spec or selection.generator or selection.reference:
+        from judge.formats.named_helpers import with_named_helpers
+
+        problem = with_named_helpers(
+            problem, selection, lambda changed: _read(root, changed, lambda _: None)
+        )
     if selection.checker:
         from judge.formats.checker_option import with_checker
 

@@ -21,6 +21,12 @@ class Selection(NamedTuple):
     file_io: FileIO | None = None
     # A folder or a zip with the cases to use in place of the problem's own.
     cases_from: Path | None = None
+    # The paths that --spec, --generator and --reference give.
+    spec: str | None = None
+    generator: str | None = None
+    reference: str | None = None
+    # Whether each solution will be run very often, so that a slower build may be worth it.
+    many_runs: bool = False
     # Whether to leave out all cases, so that a mistake in them cannot stop the command.
     without_cases: bool = False
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It

@@ -67,6 +67,7 @@ def fingerprint_problem(
         problem.raw_cases,
         problem.validators_needing_42,
         *map(of_program, problem.validators),
+        contents(_spec_files(problem)),
     )
     own = {solution.name: of_solution(solution) for solution in problem.solutions}
     cases = {case.name: of_case(case) for case in problem.cases}
@@ -102,7 +103,8 @@ def programs_of(problem: Problem) -> list[Program]:
 def files_of(problem: Problem, program_files: Mapping[str, Sequence[Path]]) -> list[Path]:
     """Return the files whose digests `fingerprint_problem` needs."""
     cases = (*problem.cases, *(problem.time_limit_rule.cases if problem.time_limit_rule else ()))
-    lists = (*program_files.values(), *map(_case_files, cases), _included_files(problem))
+    others = _included_files(problem), _spec_files(problem)
+    lists = (*program_files.values(), *map(_case_files, cases), *others)
     return list(dict.fromkeys(path for each in lists for path in each))
 
 
@@ -120,6 +122,10 @@ def _case_files(case: Case) -> list[Path]:
 def _included_files(problem: Problem) -> list[Path]:
     """Return the files that the problem's format may add to a solution."""
     return _files_in(problem.format.included_folders())
+
+
+def _spec_files(problem: Problem) -> list[Path]:
+    return [problem.spec.path] if problem.spec else []
 
 
 def _files_in(folders: Iterable[Path]) -> list[Path]:
@@ -141,6 +147,7 @@ def _shared_settings(problem: Problem) -> Problem:
         cases_origin="",
         validators=(),
         validators_needing_42=(),
+        spec=None,
         tidy=None,
         generator=None,
         visualizer=None,

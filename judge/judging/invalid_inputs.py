@@ -100,7 +100,7 @@ class InvalidInputs:
             self._session.note(f"cannot tell whether the cases that failed are valid: {reason}")
 
     def _may_be_caused_by_input(self, result: Result) -> bool:
-        has_validator = bool(self._session.problem.validators)
+        has_validator = bool(self._session.problem.input_checks)
         return has_validator and result.verdict not in _NOT_CAUSED_BY_INPUT
 
     def _needs_validation(self, result: Result) -> bool:

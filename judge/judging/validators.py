@@ -1,9 +1,9 @@
-"""Run a problem's validators, which check that an input meets the problem's constraints."""
+"""Run a problem's validators and its spec, which check that an input meets the constraints."""
 
 import re
 import signal
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from judge.execution.confirm import run_and_confirm
 from judge.execution.endings import ending, last_line
@@ -17,9 +17,15 @@ from judge.execution.run_files import with_run_files
 from judge.execution.runner import Runner
 from judge.judging.session import Session
 from judge.model.execution import Execution
-from judge.model.problem import CTD_LANGUAGE, Case
+from judge.model.problem import CTD_LANGUAGE, Case, Problem, SpecFile
 from judge.model.program import Helper, Program
+from judge.model.quantities import MB, exact_size
 
+if TYPE_CHECKING:
+    from judge.specs.model import Spec
+
+# A spec reads the whole input into the judge's memory.
+_MAX_SPEC_INPUT_BYTES = 32 * MB
 # These limit how much of a validator's output goes into a message.
 _MAX_BYTES, _MAX_LINES, _MAX_LINE_LENGTH = 4096, 5, 400
 _TRACEBACK = b"Traceback (most recent call last):"
@@ -33,13 +39,22 @@ _BAD_GRAMMAR = 2
 _ZERO_IS_INVALID = "in this problem format, a validator must exit with 42 for a valid input, not 0"
 
 
-class Validator(NamedTuple):
-    """A built validator, and the meaning of its exit statuses."""
+class ValidatorProgram(NamedTuple):
+    """A built validator program, and the meaning of its exit statuses."""
 
     helper: Helper
     valid_statuses: tuple[int, ...]
     # These statuses mean that the validator itself is broken, not that the input is invalid.
     broken_statuses: tuple[int, ...] = ()
+
+
+class SpecValidator(NamedTuple):
+    """A spec that is used as a validator."""
+
+    spec: "Spec"
+
+
+Validator = ValidatorProgram | SpecValidator
 
 
 class Rejection(NamedTuple):
@@ -54,15 +69,28 @@ class Rejection(NamedTuple):
 
 
 def prepare_validators(session: Session) -> tuple[Validator, ...]:
-    """Build all the problem's validators. Only the session's thread may call this."""
-    return tuple(prepare_validator(session, program) for program in session.problem.validators)
+    """Prepare the problem's spec and validators. Only the session's thread may call this."""
+    return tuple(prepare_validator(session, each) for each in session.problem.input_checks)
 
 
-def prepare_validator(session: Session, program: Program) -> Validator:
-    """Build one validator. Only the session's thread may call this."""
+def load_spec(problem: Problem) -> "Spec | None":
+    """Read and parse the problem's spec, if it has one."""
+    if problem.spec is None:
+        return None
+    from judge.specs.parse import read_spec
+
+    return read_spec(problem.spec.path, problem.spec.name)
+
+
+def prepare_validator(session: Session, program: Program | SpecFile) -> Validator:
+    """Build one validator, or parse the spec. Only the session's thread may call this."""
+    if isinstance(program, SpecFile):
+        spec = load_spec(session.problem)
+        assert spec
+        return SpecValidator(spec)
     broken_statuses = (_BAD_GRAMMAR,) if program.language.name == CTD_LANGUAGE else ()
     valid_statuses = (42,) if program.name in session.problem.validators_needing_42 else (0, 42)
-    return Validator(session.helper(program), valid_statuses, broken_statuses)
+    return ValidatorProgram(session.helper(program), valid_statuses, broken_statuses)
 
 
 def validate_case(
@@ -74,6 +102,10 @@ def validate_case(
     may then be valid or not.
     """
     for validator in validators:
+        if isinstance(validator, SpecValidator):
+            if rejection := _spec_rejection(validator.spec, case):
+                return rejection
+            continue
         execution = _execute(runner, validator.helper, case, forked)
         name, status = validator.helper.name, execution.exit_status
         if status in validator.broken_statuses:
@@ -88,10 +120,25 @@ def confirmed_rejection(
     runner: Runner, validators: Sequence[Validator], case: Case
 ) -> Rejection | None:
     """Validate the case's input in forked runs, and confirm a rejection in fresh processes."""
+    if all(isinstance(each, SpecValidator) for each in validators):
+        return validate_case(runner, validators, case)
     _, last = run_and_confirm(
         lambda forked: validate_case(runner, validators, case, forked=forked), bool
     )
     return last
+
+
+def _spec_rejection(spec: "Spec", case: Case) -> Rejection | None:
+    from judge.specs.read import mismatch
+
+    if case.input.stat().st_size > _MAX_SPEC_INPUT_BYTES:
+        raise HelperError(
+            spec.name,
+            f"cannot check {case.input_label}, which is over {exact_size(_MAX_SPEC_INPUT_BYTES)}; "
+            "use a validator program in place of the spec",
+        )
+    reason = mismatch(spec, case.input.read_bytes())
+    return Rejection(spec.name, reason) if reason else None
 
 
 def _execute(runner: Runner, helper: Helper, case: Case, forked: bool) -> Execution:

@@ -36,6 +36,13 @@ class QuotingNote(str):
         return note
 
 
+class SpecFile(NamedTuple):
+    """The file of an input spec. It is parsed only by the commands that use it."""
+
+    name: str
+    path: Path
+
+
 class Solution(NamedTuple):
     """A program to be judged, and the verdicts that it is expected to get."""
 
@@ -159,6 +166,8 @@ class Problem(NamedTuple):
     validators: tuple[Program, ...] = ()
     # The names of the validators that accept an input only with exit status 42, and not with 0.
     validators_needing_42: tuple[str, ...] = ()
+    # A description of the input. It validates inputs, and makes them if there is no generator.
+    spec: SpecFile | None = None
     tidy: Program | None = None
     generator: Program | None = None
     visualizer: Program | None = None
@@ -175,6 +184,11 @@ class Problem(NamedTuple):
     @property
     def run_count(self) -> int:
         return len(self.solutions) * len(self.cases)
+
+    @property
+    def input_checks(self) -> tuple[SpecFile | Program, ...]:
+        """Everything that validates an input: the spec, and then the validators."""
+        return (self.spec, *self.validators) if self.spec else self.validators
 
     def make_case(self, name: str, input_path: Path, answer: Path) -> Case:
         """Make a case that is not stored in the problem, for example for a generated input.

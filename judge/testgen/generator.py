@@ -8,13 +8,23 @@ from judge.execution.helper_programs import HELPER_LIMITS, HelperError, call_hel
 from judge.execution.runner import Runner
 from judge.files.normalize import normalize_file
 from judge.judging.session import Session
+from judge.judging.validators import load_spec
 from judge.model.errors import JudgeError
 from judge.model.execution import Limits
 from judge.model.problem import Problem
-from judge.model.program import Helper, Program
+from judge.model.program import Helper
 
 # Without this, the order of a Python set of strings changes from run to run, even with one seed.
 _FIXED_HASH_SEED = ("PYTHONHASHSEED", "0")
+HOW_TO_GENERATE = (
+    "write a program that takes a seed as its first argument and prints one input, and name it in "
+    "judge.yaml: `generator: problem/generate.py`. Or describe the input in a spec, with lines "
+    "such as `N 1..100` and `A[N] 1..1e9`, and name that file with `spec:` or --spec"
+)
+ARGUMENTS_WITHOUT_GENERATOR = (
+    "the arguments after `--` are for a generator program, but none is used; remove them, and set "
+    "the sizes in a spec"
+)
 
 
 class Generator(NamedTuple):
@@ -51,25 +61,24 @@ class GeneratorError(HelperError):
         return super().reason_for(program) + ("" if self.seed is None else f" (seed {self.seed})")
 
 
-def require_generator(problem: Problem) -> Program:
-    """Return the problem's generator, or raise JudgeError if it has none.
+def require_generator(problem: Problem, arguments: Sequence[str] = ()) -> None:
+    """Raise JudgeError unless the problem has a generator, or a correct spec in place of one.
 
     Call this before opening a session, so that the user gets the error at once. Opening a session
     can be slow, because it may have to run the solutions to derive the time limit.
     """
-    if problem.generator is None:
-        raise JudgeError(
-            "the problem has no generator; write a program that takes a seed as its first "
-            "argument and prints one input, and name it in judge.yaml: "
-            "`generator: problem/generate.py`"
-        )
-    return problem.generator
+    if problem.generator is None and problem.spec is None:
+        raise JudgeError(f"the problem has no generator; {HOW_TO_GENERATE}")
+    if problem.generator is None and arguments:
+        raise JudgeError(ARGUMENTS_WITHOUT_GENERATOR)
+    load_spec(problem)
 
 
 def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:
     """Build the generator. Call this on the session's own thread."""
     problem = session.problem
-    helper = session.helper(require_generator(problem))
+    assert problem.generator
+    helper = session.helper(problem.generator)
     command = helper.command._replace(environment=(*helper.command.environment, _FIXED_HASH_SEED))
     return Generator(helper._replace(command=command), tuple(arguments), problem.raw_cases)
 

@@ -4,15 +4,27 @@ An error here names the generator or the validator, so that it never counts agai
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judge.execution.helper_programs import NO_INPUT, HelperError
 from judge.execution.runner import Runner
 from judge.files.chunks import same_bytes
 from judge.judging.session import Session
-from judge.judging.validators import Rejection, Validator, prepare_validators, validate_case
+from judge.judging.validators import (
+    Rejection,
+    SpecValidator,
+    Validator,
+    ValidatorProgram,
+    prepare_validators,
+    validate_case,
+)
 from judge.model.errors import JudgeError
 from judge.testgen.generator import GeneratorError, generate_input, prepare_generator
+
+if TYPE_CHECKING:
+    from judge.testgen.spec_inputs import SpecInputs
 
 # If this many seeds all give the same input, the generator is taken to ignore its seed. Even with
 # only two equally likely inputs, the chance of a false alarm is less than one in ten million.
@@ -26,7 +38,9 @@ class ValidatorError(JudgeError):
 
 
 class InputSource:
-    """A problem's generator and validators.
+    """A problem's generator and validators. A spec can be both.
+
+    Either `generator` or `spec_inputs` is set.
 
     Create it on the session's own thread. After that, any thread may use it.
     """
@@ -37,26 +51,61 @@ class InputSource:
         arguments: Sequence[str] = (),
         validators: Sequence[Validator] | None = None,
     ) -> None:
-        """Build the generator. If `validators` is None, also build the problem's validators."""
-        self.generator = prepare_generator(session, arguments)
+        """Build the generator. If `validators` is None, also build the problem's validators.
+
+        If the problem has neither a generator nor a spec, a spec is guessed from its cases.
+        """
+        self.problem = problem = session.problem
+        self.generator = prepare_generator(session, arguments) if problem.generator else None
         self.validators = prepare_validators(session) if validators is None else tuple(validators)
-        self.problem = session.problem
+        self._programs = [each for each in self.validators if isinstance(each, ValidatorProgram)]
+        specs = (each.spec for each in self.validators if isinstance(each, SpecValidator))
+        self.spec = next(specs, None)
+        self.spec_inputs: SpecInputs | None = None
+        if self.spec and not self.generator:
+            from judge.testgen import spec_inputs
+
+            self.spec_inputs = spec_inputs.SpecInputs(self.spec)
+        elif not self.generator:
+            from judge.testgen.guessing import guess_from_cases
+
+            self.spec_inputs = guess_from_cases(problem.cases)
+
+    @property
+    def is_unchecked_guess(self) -> bool:
+        """Whether the inputs come from a guessed spec, and no validator checks them."""
+        return not (self.generator or self.validators)
 
     def generate(self, runner: Runner, seed: int, *, forked: bool = True) -> Path:
         """Generate the input for a seed in a new temporary file. The caller must remove it."""
-        return generate_input(runner, self.generator, seed, forked=forked).path
+        if self.generator:
+            return generate_input(runner, self.generator, seed, forked=forked).path
+        assert self.spec_inputs
+        try:
+            return self.spec_inputs.generate(
+                runner, seed, partial(self.rejection, runner, forked=forked, follows_spec=True)
+            )
+        except HelperError as error:
+            raise ValidatorError(f"on seed {seed}, the validator {error}") from None
 
     def rejection(
-        self, runner: Runner, input_file: Path, *, forked: bool = True
+        self, runner: Runner, input_file: Path, *, forked: bool = True, follows_spec: bool = False
     ) -> Rejection | None:
-        """Return why a validator rejects an input, or None if the input is valid."""
+        """Return why a validator rejects an input, or None if the input is valid.
+
+        With `follows_spec`, the input is not read by the spec again.
+        """
         case = self.problem.make_case("generated", input_file, NO_INPUT)
-        return validate_case(runner, self.validators, case, forked=forked)
+        validators = self._programs if follows_spec else self.validators
+        return validate_case(runner, validators, case, forked=forked)
 
     def require_valid(
         self, runner: Runner, input_file: Path, seed: int, *, forked: bool = True
     ) -> None:
         """Raise GeneratorError if an input is invalid, and ValidatorError if a validator fails."""
+        # `generate` has already validated the inputs of a spec.
+        if not self.generator:
+            return
         try:
             rejection = self.rejection(runner, input_file, forked=forked)
         except HelperError as error:
@@ -67,6 +116,8 @@ class InputSource:
 
     def check_seeding(self, runner: Runner, first_seed: int) -> None:
         """Raise GeneratorError if one seed gives different inputs, or all seeds give one input."""
+        if not self.generator:
+            return
         inputs = []
         try:
             for seed in range(first_seed, first_seed + _SEEDS_THAT_MUST_REPEAT):
@@ -89,4 +140,5 @@ class InputSource:
                 path.unlink()
 
     def _seeding_error(self, evidence: str) -> GeneratorError:
+        assert self.generator
         return GeneratorError(self.generator, f"ignores its seed: {evidence}; {_HOW_TO_SEED}")

@@ -165,7 +165,7 @@ class Adder:
             agreement,
             answer_given=answer is not None,
             interactive=problem.interactor is not None,
-            validators=tuple(validator.name for validator in problem.validators),
+            validators=tuple(validator.name for validator in problem.input_checks),
             input_repairs=input_text.repairs,
             answer_repairs=final_answer.repairs if final_answer else (),
         ), final_answer.path if final_answer else None

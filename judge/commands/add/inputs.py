@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from judge.judging.session import Session
 from judge.judging.validators import prepare_validators, validate_case
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
-from judge.testgen.generator import generate_input, prepare_generator
+from judge.testgen.input_source import InputSource
 from judge.testgen.tidy import tidy_input
 
 _QUOTED_BYTES = 80
@@ -31,13 +32,16 @@ class CaseText(NamedTuple):
 
 
 def generate_text(session: Session, seed: int, arguments: Sequence[str]) -> CaseText:
-    """Run the generator, and return the input that it printed.
+    """Return the input that the generator, or else the spec, gives for a seed.
 
     The tidy program is not run on it, because a generator whose output needs repair has a bug.
     """
-    generator = prepare_generator(session, arguments)
-    path = session.pool.call(generate_input, generator, seed).path
-    label = f"the output of `{' '.join((generator.helper.name, str(seed), *arguments))}`"
+    problem = session.problem
+    path = session.pool.call(partial(InputSource(session, arguments).generate, forked=False), seed)
+    if problem.generator:
+        label = f"the output of `{' '.join((problem.generator.name, str(seed), *arguments))}`"
+    else:
+        label = f"the input that the spec gives for seed {seed}"
     require_allowed_size(path.stat().st_size, label)
     return CaseText(path, label)
 

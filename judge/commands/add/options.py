@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from judge.cli.parser import CommandParser, StoreOnce, whole_number
-from judge.cli.shared_options import add_running_options
+from judge.cli.shared_options import add_running_options, add_spec_option
 
 STDIN = "-"
 NEEDS_NAME = "give the case a name: `judge add NAME`, or `make case NAME=...`"
@@ -82,4 +82,5 @@ def build_parser() -> CommandParser:
     solution_help = "run only this solution; may be repeated"
     add("--solution", action="append", dest="solutions", metavar="S", help=solution_help)
     add_running_options(parser, solutions=False, cases=False)
+    add_spec_option(parser)
     return parser

@@ -1,7 +1,6 @@
 """Test the generator, the tidy program, the visualizer and the reference solution."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 from judge import log
 from judge.commands.check.result import CheckSection, Finding
@@ -9,7 +8,7 @@ from judge.execution.helper_programs import NO_INPUT, HelperError
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
 from judge.judging.session import Session
-from judge.judging.validators import Validator
+from judge.judging.validators import SpecValidator, Validator
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.program import Program
@@ -38,7 +37,11 @@ def check_helpers(
     reference = problem.reference
     is_judged = reference and any(reference.name == each.name for each in problem.solutions)
     unjudged = reference.program if reference and not is_judged else None
-    try_generator = partial(_try_generator, validators)
+    yield from _check_spec(session, validators)
+
+    def try_generator(*_: object) -> None:
+        _try_seeds(session, validators)
+
     tests: tuple[tuple[str, Program | None, ProgramTest, str], ...] = (
         ("generator", problem.generator, try_generator, "uses its seed correctly"),
         ("tidy", problem.tidy, _try_tidy, "runs"),
@@ -55,9 +58,19 @@ def check_helpers(
         yield CheckSection(topic, f"{program.name} {ok_message}", (finding,) if finding else ())
 
 
-def _try_generator(
-    validators: Sequence[Validator], session: Session, program: Program, _: Case | None
-) -> None:
+def _check_spec(session: Session, validators: Sequence[Validator]) -> Iterator[CheckSection]:
+    """Test that the spec gives valid inputs, if it is used in place of a generator."""
+    spec = session.problem.spec
+    if spec and not session.problem.generator and SpecValidator in map(type, validators):
+        findings = []
+        try:
+            _try_seeds(session, validators)
+        except JudgeError as error:
+            findings.append(Finding("broken_program", spec.name, error.reason_for(spec.name)))
+        yield CheckSection("generator", f"{spec.name} gives valid inputs", tuple(findings))
+
+
+def _try_seeds(session: Session, validators: Sequence[Validator]) -> None:
     source = InputSource(session, validators=validators)
 
     def try_seed(runner: Runner, seed: int) -> GeneratorError | None:

@@ -46,7 +46,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     The validators run one after another, so that a broken one does not stop the others.
     """
     problem = session.problem
-    if not problem.validators:
+    if not problem.input_checks:
         location = problem.format.validators_location
         message = "has no validator, so nothing has checked the inputs"
         section = CheckSection("inputs", "", (Finding("no_validator", location, message),))
@@ -56,7 +56,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
     invalid: set[str] = set()
     findings: dict[str, Finding] = {}
     working = []
-    for program in problem.validators:
+    for program in problem.input_checks:
         remaining = [case for case in cases if case.input_label not in invalid]
         try:
             validator = prepare_validator(session, program)
@@ -71,7 +71,7 @@ def check_inputs(session: Session, progress: Callable[[str, int, int], None]) ->
             reason = error.reason_for(program.name)
             findings[program.name] = Finding("broken_program", program.name, reason)
     in_order = sorted(findings.values(), key=lambda finding: natural_key(finding.file))
-    names = short_list([validator.name for validator in problem.validators])
+    names = short_list([validator.name for validator in problem.input_checks])
     return CheckedInputs(
         CheckSection(
             "inputs", f"{count(len(cases), 'input')} validated by {names}", tuple(in_order)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from judge.cli.parser import CommandParser
-from judge.cli.shared_options import add_running_options, load_selected, view
+from judge.cli.shared_options import add_running_options, add_spec_option, load_selected, view
 from judge.commands.check.problem import check_problem
 from judge.commands.check.report import render, render_json
 from judge.judging.session import open_session
@@ -31,6 +31,7 @@ exit status:
 def build_parser() -> CommandParser:
     parser = CommandParser("check", "[OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, solutions=False, cases=False)
+    add_spec_option(parser)
     add = parser.add_argument
     add("--strict", action="store_true", help="fail on a warning too")
     parser.add_format_option(empty_json={"findings": []})

@@ -4,7 +4,14 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from judge.cli.parser import CommandParser, whole_number
-from judge.cli.shared_options import add_running_options, load_selected, options_to_repeat, view
+from judge.cli.shared_options import (
+    add_running_options,
+    add_spec_option,
+    generating_options_to_repeat,
+    load_selected,
+    options_to_repeat,
+    view,
+)
 from judge.cli.shell import judge_command, option, path_argument
 from judge.commands.mutate.mutate import mutate
 from judge.commands.mutate.originals import choose_originals
@@ -51,6 +58,7 @@ def build_parser() -> CommandParser:
     parser.add_format_option(empty_json={"mutants": 0, "killed": 0, "survivors": [], "saved": []})
     add("-v", "--verbose", action="store_true", help="show every survivor and whole inputs")
     add_running_options(parser)
+    add_spec_option(parser)
     return parser
 
 
@@ -92,7 +100,7 @@ def _hints(options: Namespace) -> table.Hints:
         arguments += option("--case", pattern)
     arguments += ["--seed", str(options.seed)] * (options.seed != 1)
     arguments += ["--rounds", str(options.rounds)] * bool(options.rounds)
-    repeated = options_to_repeat(options)
+    repeated = generating_options_to_repeat(options) + options_to_repeat(options)
     if options.generator_arguments:
         repeated += ["--", *options.generator_arguments]
     return table.Hints(

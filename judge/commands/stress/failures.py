@@ -10,8 +10,9 @@ from judge.execution.runner import Runner
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
 from judge.model.problem import Solution
+from judge.model.result import Result
 from judge.model.verdict import Verdict
-from judge.testgen.oracle import Oracle, Vote, require_judged
+from judge.testgen.oracle import Oracle, Vote, describe_unfinished, require_judged
 
 
 class FailureFinder(NamedTuple):
@@ -22,11 +23,16 @@ class FailureFinder(NamedTuple):
     forked: bool = True
     # A solution, and a shorter time limit in seconds that only this solution gets.
     short_limit: tuple[Solution, float] | None = None
+    # This is set if the inputs come from a spec. The solutions that only give the answer then get
+    # this time limit, and the tested solutions run even on an input that has no answer.
+    voter_limit_s: float | None = None
+    # Whether the inputs may be illegal. A crash of the reference then only skips the input.
+    doubts_inputs: bool = False
 
     @property
     def oracle(self) -> Oracle:
         voters, tested = self.selected.voters, self.selected.tested
-        return Oracle(self.session, voters, tested, self.forked, self._apply_short_limit)
+        return Oracle(self.session, voters, tested, self.forked, self._apply_limits)
 
     def vote(self, runner: Runner, input_file: Path, seed: int) -> Vote:
         """Run the solutions that decide the answer (the voters) on an input.
@@ -43,16 +49,36 @@ class FailureFinder(NamedTuple):
         must delete that one with `remove_answer`.
         """
         with self.vote(runner, input_file, seed) as vote:
-            failure = self.find_failure(vote)
+            failure = self.find_failure(runner, vote)
             vote.keep(failure.answer if failure else None)
             return failure
 
-    def find_failure(self, vote: Vote) -> InputFailure | None:
+    def skip_reason(self, vote: Vote) -> str | None:
+        """Return why there is no answer to compare with, or None if the input is not skipped."""
+        if vote.is_skipped:
+            result = vote.unfinished[0]
+            if self.voter_limit_s:
+                return f"{result.solution.name} gets {result.verdict} on {result.case.name}"
+            return describe_unfinished(result)
+        if crash := self._reference_crash(vote):
+            return f"{crash.solution.name} crashes on {crash.case.name} ({crash.message})"
+        return None
+
+    def _reference_crash(self, vote: Vote) -> Result | None:
+        """Return the reference solution's crash, if it shows that the input is probably illegal."""
+        if not self.doubts_inputs:
+            return None
+        crashes = (each for each in vote.results if each.verdict in (Verdict.RTE, Verdict.OLE))
+        return next((each for each in crashes if self.oracle.is_reference(each.solution)), None)
+
+    def find_failure(self, runner: Runner, vote: Vote) -> InputFailure | None:
         """Return the first failure of a solution on the input of `vote`, or None if there is none.
 
         Raise JudgeError if a run got JE.
         """
         if vote.is_skipped:
+            return self._failure_without_answer(runner, vote) if self.voter_limit_s else None
+        if self._reference_crash(vote):
             return None
         tested_names = {each.name for each in self.selected.tested}
         majority = tuple(each.solution for each in vote.majority)
@@ -73,7 +99,17 @@ class FailureFinder(NamedTuple):
                 return InputFailure(require_judged(result), vote.answer, majority)
         return None
 
-    def _apply_short_limit(self, run: PlannedRun) -> PlannedRun:
+    def _failure_without_answer(self, runner: Runner, skipped: Vote) -> InputFailure | None:
+        """Run the tested solutions on a skipped input, and return a crash or a broken limit."""
+        oracle = self.oracle
+        tested = tuple(each for each in oracle.tested if not oracle.is_reference(each))
+        with Vote(oracle._replace(voters=tested), runner, skipped.case) as vote:
+            failed = (each for each in vote.results if each.verdict is not Verdict.AC)
+            return next((InputFailure(require_judged(each)) for each in failed), None)
+
+    def _apply_limits(self, run: PlannedRun) -> PlannedRun:
+        if self.voter_limit_s and self.oracle.may_be_slow(run.solution):
+            return run._replace(limits=run.limits._replace(time_s=self.voter_limit_s))
         if self.short_limit and self.short_limit[0] == run.solution:
             return run._replace(limits=run.limits._replace(time_s=self.short_limit[1]))
         return run

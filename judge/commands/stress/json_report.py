@@ -18,6 +18,9 @@ def render(outcome: StressOutcome) -> str:
         failure=_failure(outcome.failure) if outcome.failure else None,
         unconfirmed=outcome.unconfirmed,
         skipped=outcome.skipped,
+        inputs_from=outcome.inputs_from,
+        spec=outcome.guessed_spec,
+        compared=outcome.compares_outputs,
     )
 
 
@@ -33,4 +36,6 @@ def _failure(failure: StressFailure) -> dict[str, object]:
         "against": [solution.name for solution in details.majority],
         "disagreement": [[solution.name for solution in group] for group in details.groups],
         "saved": failure.saved_name,
+        "unchecked": failure.is_unchecked,
+        "below_samples": failure.below_samples,
     }

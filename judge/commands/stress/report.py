@@ -7,6 +7,7 @@ from judge.commands.stress.result import (
     StressFailure,
     StressOutcome,
     StressProgress,
+    how_to_limit_inputs,
     line_count,
 )
 from judge.model.problem import Solution
@@ -22,14 +23,19 @@ _MAX_INPUT_LINES = 40
 _MAY_BE_INVALID = (
     " The input may also be invalid, because judge.yaml has no `validator` to check it."
 )
+_CHECK_THE_INPUT = (
+    "Check that this input is legal before you look for the bug. The spec is only a guess, and may "
+    "miss a rule of the statement."
+)
+_USE_THE_GUESS = "To correct it, save it in a file, edit it, and add `--spec FILE`."
 _FAILS_AGAINST_OWN_OUTPUT = (
     "The solution fails against its own output, because a saved answer is always UTF-8, with LF "
     "after every line. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
     "whitespace."
 )
 _NAME_A_REFERENCE = (
-    "To say which solution is right, write `reference: PATH` in judge.yaml. Then `--save NAME` "
-    "can save the input as a case."
+    "To say which solution is right, add `--reference FILE`, or write `reference: PATH` in "
+    "judge.yaml. Then `--save NAME` can save the input as a case."
 )
 
 
@@ -48,8 +54,12 @@ def render(outcome: StressOutcome, view: View, next_command: str) -> str:
     or continues the search if there was none.
     """
     blocks = [view.wrap(_title(outcome))]
+    if outcome.guessed_spec:
+        blocks.append(_guess(outcome, outcome.guessed_spec, view))
     if failure := outcome.failure:
         blocks += _failure(outcome, failure, view._replace(rerun=lambda _: next_command))
+        if failure.is_unchecked:
+            blocks.append(_request_to_check(failure, view))
     blocks.append(_summary(outcome, view))
     if not failure:
         blocks[-1] += f"\n  {view.paint('to continue:', DIM)} {next_command}"
@@ -59,6 +69,9 @@ def render(outcome: StressOutcome, view: View, next_command: str) -> str:
 def _title(outcome: StressOutcome) -> str:
     problem = outcome.problem
     tested = [each for each in outcome.tested if each != problem.reference]
+    builds = ", in debug builds" if problem.debug else ""
+    if not outcome.compares_outputs:
+        return f"{problem.name}: {_names(tested)} alone, to look for crashes{builds}"
     if problem.interactor:
         tested, against = list(outcome.tested), "the interactor"
     elif problem.reference:
@@ -69,8 +82,27 @@ def _title(outcome: StressOutcome) -> str:
         against = outcome.voters[0].name
     else:
         against = f"the majority of {_names(outcome.voters)}"
-    builds = ", in debug builds" if problem.debug else ""
     return f"{problem.name}: {_names(tested)} against {against}{builds}"
+
+
+def _guess(outcome: StressOutcome, text: str, view: View) -> str:
+    """Show a guessed spec. Its lines are not wrapped, so that they can be copied."""
+    origin = "the generator's inputs, to shrink with"
+    if outcome.inputs_from == "samples":
+        origin = count(len(outcome.problem.cases), "case")
+    lines = [f"  {printable(line)}" for line in text.splitlines()]
+    title = view.paint(f"Spec, guessed from {origin}:", BOLD)
+    return "\n".join((title, *lines, view.paint(view.wrap(_USE_THE_GUESS, later=""), DIM)))
+
+
+def _request_to_check(failure: StressFailure, view: View) -> str:
+    text = _CHECK_THE_INPUT
+    if failure.below_samples:
+        text += (
+            " This input also goes below the smallest value in the samples, which the statement "
+            f"may forbid. By the guess, {failure.below_samples}."
+        )
+    return view.paint(view.wrap(text, later=""), YELLOW)
 
 
 def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iterator[str]:
@@ -91,8 +123,8 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
     elif result.solution == outcome.problem.reference:
         yield view.wrap(
             "The reference solution itself fails, so this says nothing about the other solutions. "
-            "Fix it, or give the generator arguments (after `--`) for inputs that it can solve."
-            + ("" if outcome.problem.validators else _MAY_BE_INVALID),
+            + f"Fix it, or {how_to_limit_inputs(outcome.problem)} for inputs that it can solve."
+            + ("" if outcome.problem.input_checks else _MAY_BE_INVALID),
             later="",
         )
     elif failure.saved and len(details.majority) == 1 and not outcome.problem.reference:
@@ -140,6 +172,8 @@ def _summary(outcome: StressOutcome, view: View) -> str:
         last = outcome.first_seed + rounds - 1
         seeds = f"seeds {outcome.first_seed} to {last}, " if rounds > 1 else ""
         message = f"no failure in {count(rounds, 'round')} ({seeds}{speed})"
+        if not outcome.compares_outputs:
+            message += "; the outputs were not checked, because there is no `--reference FILE`"
         if flaky := list(map(str, outcome.unconfirmed)):
             message += (
                 f", but {len(flaky):,} failed once and then passed (--seed {short_list(flaky)})"
@@ -150,6 +184,8 @@ def _summary(outcome: StressOutcome, view: View) -> str:
         message += f" in round {rounds:,}"
         if failure.saved:
             message += f"; saved as {' and '.join(failure.saved)}"
+        elif failure.is_unchecked:
+            message += ", if the input is legal"
         elif failure.details.answer and failure.details.result.verdict is not Verdict.CE:
             message += "; `--save NAME` keeps the input as a case"
     if outcome.skipped:

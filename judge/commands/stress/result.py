@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from judge.model.problem import Problem, Solution
 from judge.model.result import Result
@@ -28,14 +28,18 @@ class InputFailure(NamedTuple):
         """The solution that failed, or None if the solutions only disagree."""
         return None if self.groups else self.result.solution
 
-    def is_same_kind(self, other: "InputFailure") -> bool:
-        """Return whether the same solution fails in the same way in both failures."""
-        return self._kind == other._kind
+    def is_same_kind(self, original: "InputFailure") -> bool:
+        """Return whether the same solution fails in the same way as in the `original` failure.
+
+        This input may have an answer although the original has none. That happens if the original
+        is too large for the reference solution.
+        """
+        return self._kind == original._kind and bool(self.answer or not original.answer)
 
     @property
     def _kind(self) -> tuple[object, ...]:
         verdict, execution = self.result.verdict, self.result.execution
-        kind = (self.failed_solution, verdict, self.answer is None)
+        kind = (self.failed_solution, verdict, verdict is Verdict.WA and self.answer is None)
         if verdict is not Verdict.RTE or execution is None:
             return kind
         # Tell crashes apart. A very small input often causes a different crash, and shrinking must
@@ -59,6 +63,10 @@ class StressFailure(NamedTuple):
     # The files and the name of the new case, if the input was saved.
     saved: tuple[str, ...] = ()
     saved_name: str | None = None
+    # Whether the input depends on a guessed spec, and no validator has accepted it.
+    is_unchecked: bool = False
+    # If the input has a value below the smallest in the samples, this says which.
+    below_samples: str | None = None
 
 
 class StressOutcome(NamedTuple):
@@ -77,6 +85,15 @@ class StressOutcome(NamedTuple):
     # The seeds of the rounds that had no answer, because the reference solution did not finish.
     skipped: tuple[int, ...]
     status: ExitStatus
+    inputs_from: Literal["generator", "spec", "samples"] = "generator"
+    # The text of the spec that was guessed from the samples, or from the generator's outputs.
+    guessed_spec: str | None = None
+
+    @property
+    def compares_outputs(self) -> bool:
+        """Whether outputs were checked. With one solution, only a crash or a limit can fail it."""
+        names = {each.name for each in (*self.tested, *self.voters)}
+        return bool(self.problem.interactor) or len(names) > 1
 
 
 class StressProgress(NamedTuple):
@@ -88,6 +105,13 @@ class StressProgress(NamedTuple):
     share: float
     # The size of the smallest failing input so far. This is None until shrinking starts.
     shrunk_bytes: int | None = None
+
+
+def how_to_limit_inputs(problem: Problem) -> str:
+    """Return the advice on how to get other inputs, for example smaller ones."""
+    if problem.generator:
+        return "give the generator arguments (after `--`)"
+    return f"change {problem.spec.name}" if problem.spec else "name a spec with --spec"
 
 
 def line_count(text: bytes) -> int:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from judge import log
 from judge.commands.stress.failures import FailureFinder
-from judge.commands.stress.result import InputFailure, StressProgress
+from judge.commands.stress.result import InputFailure, StressProgress, how_to_limit_inputs
+from judge.commands.stress.slow_voters import SlowVoterLimit
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
 from judge.files.chunks import is_blank
@@ -18,9 +19,9 @@ from judge.model.errors import JudgeError
 from judge.model.quantities import count
 from judge.testgen.empty_outputs import EmptyOutputs
 from judge.testgen.input_source import InputSource
-from judge.testgen.oracle import describe_unfinished
 
 DEFAULT_ROUNDS, DEFAULT_SECONDS = 1000, 20
+MAX_ROUNDS = 10**12
 # Validate each of the first 100 inputs, and then one input in 10. An input on which anything fails
 # is always validated.
 _VALIDATED_AT_FIRST, _THEN_VALIDATE_ONE_IN = 100, 10
@@ -44,13 +45,19 @@ class StressRounds:
     """
 
     def __init__(
-        self, finder: FailureFinder, source: InputSource, first_seed: int, max_rounds: int | None
+        self,
+        finder: FailureFinder,
+        source: InputSource,
+        first_seed: int,
+        max_rounds: int | None,
+        budget_s: float | None,
     ) -> None:
         self._finder = finder
         self._source = source
         self._first_seed = first_seed
-        self._max_rounds = max_rounds or DEFAULT_ROUNDS
-        self._seconds = float("inf") if max_rounds else DEFAULT_SECONDS
+        self._max_rounds = max_rounds or (MAX_ROUNDS if budget_s else DEFAULT_ROUNDS)
+        self._seconds = budget_s or (float("inf") if max_rounds else DEFAULT_SECONDS)
+        self._voter_limit = SlowVoterLimit(finder.voter_limit_s) if finder.voter_limit_s else None
         # The failure or error of each round that had one, by the round's number.
         self._failed_rounds: dict[int, InputFailure | JudgeError] = {}
         self._empty_outputs = EmptyOutputs(finder.oracle)
@@ -98,10 +105,13 @@ class StressRounds:
                     return found
                 self._note_unconfirmed(self.done - 1)
         if self.skipped and len(self.skipped) == self.done:
+            advice = f"{how_to_limit_inputs(self._source.problem)} for smaller inputs, or raise "
+            advice += "--time-limit or --memory-limit"
+            if self._finder.doubts_inputs:
+                advice = "check the reference solution, or name a correct spec with --spec"
             raise JudgeError(
                 f"nothing was tested: {count(self.done, 'input')} tried, and all were skipped; "
-                "give the generator arguments (after `--`) for smaller inputs, or raise "
-                "--time-limit or --memory-limit"
+                + advice
             )
         self._empty_outputs.require_output()
         return None
@@ -136,13 +146,18 @@ class StressRounds:
             input_file = self._source.generate(runner, seed)
             if number < _VALIDATED_AT_FIRST or number % _THEN_VALIDATE_ONE_IN == 0:
                 self._source.require_valid(runner, input_file, seed)
-            with self._finder.vote(runner, input_file, seed) as vote:
-                if vote.is_skipped:
-                    self._skip_reasons[number] = describe_unfinished(vote.unfinished[0])
-                    return number
-                self._empty_outputs.record(runner, vote)
-                if failure := self._finder.find_failure(vote):
+            finder, voter_limit = self._finder, self._voter_limit
+            if voter_limit:
+                finder = finder._replace(voter_limit_s=voter_limit.time_s)
+            with finder.vote(runner, input_file, seed) as vote:
+                if voter_limit:
+                    voter_limit.record(vote)
+                if not (skip_reason := finder.skip_reason(vote)):
+                    self._empty_outputs.record(runner, vote)
+                if failure := finder.find_failure(runner, vote):
                     self._failed_rounds[number] = failure
+                elif skip_reason:
+                    self._skip_reasons[number] = skip_reason
         except JudgeError as error:
             log.ignored(f"stress: seed {seed} could not be judged", error)
             self._failed_rounds[number] = error
@@ -163,12 +178,13 @@ class StressRounds:
         finder = self._finder._replace(forked=False)
         for _ in range(_CONFIRM_TRIES):
             with finder.vote(runner, input_file, seed) as vote:
-                if vote.is_skipped:
-                    break
-                self._empty_outputs.record(runner, vote)
-                if failure := finder.find_failure(vote):
+                if not (skip_reason := finder.skip_reason(vote)):
+                    self._empty_outputs.record(runner, vote)
+                if failure := finder.find_failure(runner, vote):
                     vote.keep(failure.answer)
                     return FailingInput(failure, seed, input_file)
+                if skip_reason:
+                    break
         input_file.unlink()
         if isinstance(failed := self._failed_rounds[number], JudgeError):
             raise failed

@@ -16,16 +16,22 @@ class SelectedSolutions(NamedTuple):
     tested: tuple[Solution, ...]
     # The reference solution alone, or all that have a vote. With an interactor, this may be empty.
     voters: tuple[Solution, ...]
+    allows_one: bool = False
 
 
 def select_solutions(
-    problem: Problem, named: bool, all_solutions: Callable[[], tuple[Solution, ...]]
+    problem: Problem,
+    named: bool,
+    all_solutions: Callable[[], tuple[Solution, ...]],
+    *,
+    allow_one: bool,
 ) -> SelectedSolutions:
     """Choose the solutions to test, and the voters, whose outputs decide the answer.
 
     `named` says whether the user named solutions on the command line. A must-fail solution is
     tested only if it was named. It is then also a voter if its expected verdict is TLE or MLE,
-    because such a solution should still print the right output.
+    because such a solution should still print the right output. With `allow_one`, a single solution
+    is enough, and the search then looks only for crashes and broken limits.
     """
     tested = problem.solutions if named else must_pass(problem.solutions)
     if problem.reference or problem.interactor:
@@ -39,7 +45,9 @@ def select_solutions(
         # force.
         over_limit = (Verdict.TLE, Verdict.MLE)
         voters += tuple(each for each in tested if each.expectation.required_failure in over_limit)
-    selected = SelectedSolutions(tested, voters)
+    if allow_one and len(tested) == 1 and not (voters or problem.interactor):
+        voters = tested
+    selected = SelectedSolutions(tested, voters, allow_one and not problem.reference)
     _require_comparison(problem, selected)
     return selected
 
@@ -66,9 +74,10 @@ def _require_comparison(problem: Problem, selected: SelectedSolutions) -> None:
             "there is no solution that must pass, so there is no trusted answer; "
             "add one to solutions/"
         )
-    if len(names) < 2 and not problem.interactor:
+    if len(names) < 2 and not (problem.interactor or selected.allows_one):
         advice = (
-            "add a brute force; if it is too slow to pass, make it the `reference` in judge.yaml"
+            "add a brute force; if it is too slow to pass, make it the `reference` in judge.yaml. "
+            "To look only for crashes, add --debug"
         )
         advice = "name another solution" if problem.reference else advice
         raise JudgeError(f"there is no second solution to compare with {min(names)}; {advice}")

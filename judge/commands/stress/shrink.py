@@ -47,7 +47,9 @@ _MAX_TRIES_FOR_LARGE_TLE = 40
 _CONFIRMING_RUNS, _MIN_CONFIRMING_SHARE, _MAX_CONFIRMING_SHARE = 6, 0.1, 0.75
 # After an interrupt, wait this long for the smallest input so far to be confirmed.
 _GRACE_S = 1.0
-_ADD_A_VALIDATOR = "with a `validator` in judge.yaml, the judge can also delete parts of the input"
+_ADD_A_VALIDATOR = (
+    "with a `spec` or a `validator` in judge.yaml, the judge can also delete parts of the input"
+)
 
 
 class FailureShrinker:
@@ -60,10 +62,12 @@ class FailureShrinker:
         self, finder: FailureFinder, source: InputSource, found: FailingInput, *, will_save: bool
     ) -> None:
         self.best = self._original = found
-        # Shrinking can lower the numbers in the generator's arguments, which may give an invalid
-        # input. So allow it only if a validator checks the input, or if the input will not be
-        # saved.
-        self._lower_arguments = bool(source.validators) or not will_save
+        # The spec that was guessed from the generator's outputs, if `best` was made with it.
+        self.guessed_spec: str | None = None
+        # Shrinking can lower the numbers in the generator's arguments, or guess a spec. Both may
+        # give an invalid input. So allow them only if a validator checks the input, or if the input
+        # will not be saved.
+        self._allow_unchecked = bool(source.validators) or not will_save
         self._source = source
         self._steps: list[bytes] = []
         self._stop, self._finished = Event(), Event()
@@ -124,8 +128,9 @@ class FailureShrinker:
                 found.input,
                 self._still_fails,
                 budget,
-                lower_arguments=self._lower_arguments,
+                allow_unchecked=self._allow_unchecked,
             )
+            self.guessed_spec = shrunk.guessed_spec
             confirming = Budget(seconds=self._seconds_left())
             with suppress(OutOfBudget), enforce(confirming, runner) as deadline:
                 self._confirm_smallest(deadline)
@@ -158,7 +163,7 @@ class FailureShrinker:
         notes = []
         if shrunk.out_of_budget:
             notes.append("shrinking stopped at its limit; a smaller input may exist")
-        if self._source.validators:
+        if self._source.validators or self._source.spec_inputs or shrunk.guessed_spec:
             return notes
         if shrunk.lowered_arguments and self.best is not self._original:
             notes.append(
@@ -166,7 +171,8 @@ class FailureShrinker:
                 "check that the input is valid, or name a `validator` in judge.yaml"
             )
         elif not (shrunk.by_choices or shrunk.out_of_budget):
-            notes.append(f"shrinking could only try other seeds; {_ADD_A_VALIDATOR}")
+            cause = "" if self._allow_unchecked else "because of --save, "
+            notes.append(f"{cause}shrinking could only try other seeds; {_ADD_A_VALIDATOR}")
         elif len(shrunk.text) > LARGE_BYTES and shrunk.by_choices:
             notes.append(f"the input is still large; {_ADD_A_VALIDATOR}")
         return notes

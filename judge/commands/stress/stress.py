@@ -21,11 +21,13 @@ class StressRequest(NamedTuple):
 
     selected: SelectedSolutions
     first_seed: int
-    # If this is None, the search stops after `DEFAULT_ROUNDS` or `DEFAULT_SECONDS`.
+    # If this and `budget_s` are None, the search stops after `DEFAULT_ROUNDS` or `DEFAULT_SECONDS`.
     rounds: int | None = None
     generator_arguments: tuple[str, ...] = ()
     # The name for the new case, as `case_name` returns it. If this is None, nothing is saved.
     save_as: str | None = None
+    budget_s: float | None = None
+    shrinks: bool = True
 
 
 def stress_test(
@@ -41,26 +43,36 @@ def stress_test(
     """
     source = InputSource(session, request.generator_arguments)
     finder = FailureFinder(session, build_selected(session, request.selected))
+    from_spec = source.spec_inputs
+    if from_spec:
+        finder = finder._replace(
+            voter_limit_s=session.problem.limits.time_s, doubts_inputs=source.is_unchecked_guess
+        )
     session.pool.call(source.check_seeding, request.first_seed)
+    guessed_spec = from_spec.spec.text if from_spec and from_spec.is_guess else None
 
-    rounds = StressRounds(finder, source, request.first_seed, request.rounds)
+    rounds = StressRounds(finder, source, request.first_seed, request.rounds, request.budget_s)
     found, status = None, ExitStatus.OK
     try:
         found = rounds.search(on_progress)
     except KeyboardInterrupt:
         status = ExitStatus.INTERRUPTED
+    except JudgeError as error:
+        for line in ("the guessed spec is:", *guessed_spec.splitlines()) if guessed_spec else ():
+            error.add_note(line)
+        raise
     progress = rounds.progress
 
     failure = None
     if found:
         shrinker = FailureShrinker(finder, source, found, will_save=bool(request.save_as))
-        if found.failure.result.verdict is not Verdict.CE:
+        if request.shrinks and found.failure.result.verdict is not Verdict.CE:
             shrinker.run(lambda size: on_progress(progress._replace(shrunk_bytes=size)))
         status = ExitStatus.INTERRUPTED if shrinker.interrupted else ExitStatus.FAILED
-        generated, best = found.input.read_bytes(), shrinker.best
-        failure = StressFailure(
-            best.failure, best.seed, best.input.read_bytes(), line_count(generated), len(generated)
-        )
+        best = shrinker.best
+        used_guess = best is not found and shrinker.guessed_spec is not None
+        guessed_spec = shrinker.guessed_spec if used_guess else guessed_spec
+        failure = _describe(source, found, best, used_guess)
         if request.save_as and not shrinker.interrupted:
             try:
                 rounds.require_trusted(best.failure)
@@ -86,7 +98,23 @@ def stress_test(
         unconfirmed=tuple(rounds.unconfirmed),
         skipped=tuple(rounds.skipped),
         status=status,
+        inputs_from="generator" if source.generator else "spec" if source.spec else "samples",
+        guessed_spec=guessed_spec,
     )
+
+
+def _describe(
+    source: InputSource, found: FailingInput, best: FailingInput, used_guess: bool
+) -> StressFailure:
+    """Describe the failure on `best`, which is `found` after shrinking."""
+    generated, text = found.input.read_bytes(), best.input.read_bytes()
+    failure = StressFailure(best.failure, best.seed, text, line_count(generated), len(generated))
+    if best.failure.result.verdict is Verdict.CE:
+        return failure
+    if source.spec_inputs and source.is_unchecked_guess:
+        below = source.spec_inputs.below_samples(text)
+        return failure._replace(is_unchecked=True, below_samples=below)
+    return failure._replace(is_unchecked=used_guess)
 
 
 def _save(
@@ -96,6 +124,11 @@ def _save(
     answer = found.failure.answer
     if found.failure.result.verdict is Verdict.CE:
         session.note("nothing was saved, because the solution does not build")
+    elif failure.is_unchecked:
+        session.note(
+            "nothing was saved, because the input comes from a guess and may be illegal; put the "
+            "guessed spec in a file, correct it, and name it with --spec"
+        )
     elif answer is None:
         session.note("nothing was saved, because this input has no trusted answer")
     else:

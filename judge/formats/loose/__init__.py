@@ -89,7 +89,7 @@ def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Probl
     problem = config.applied_to(problem)
     if not selection.without_cases:
         problem = with_samples(problem, selection, note)
-    if problem.run_count <= _MAX_RUNS_WITHOUT_STATIC_LINK:
+    if problem.run_count <= _MAX_RUNS_WITHOUT_STATIC_LINK and not selection.many_runs:
         problem = problem._replace(solutions=tuple(map(_without_static_link, solutions)))
     return problem._replace(format=LooseFormat(added_folder(problem)))
 

@@ -22,6 +22,7 @@ class Regenerator:
     """Runs a generator in any language again, with other arguments or seeds."""
 
     def __init__(self, search: ShrinkSearch, seed: int) -> None:
+        assert search.source.generator
         self._search = search
         self._seed = seed
         self._generator = search.source.generator

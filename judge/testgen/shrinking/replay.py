@@ -60,6 +60,7 @@ class Replayer:
     def __init__(
         self, runner: Runner, source: InputSource, seed: int, sizes: SizeArguments | None = None
     ) -> None:
+        assert source.generator
         self._sizes = sizes
         self._runner = runner
         self._generator = source.generator

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge import log
-from judge.execution.helper_programs import HelperError
 from judge.execution.runner import Runner
+from judge.model.errors import JudgeError
 from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.budget import Deadline
 
 StillFails = Callable[[Runner, Path], bool]
 
 LARGE_BYTES = 4096
+_READABLE_TOKENS, _READABLE_BYTES = 30, 200
 
 
 class ShrinkSearch:
@@ -36,10 +37,11 @@ class ShrinkSearch:
     def is_new(self, text: bytes) -> bool:
         return _digest(text) not in self._tested
 
-    def offer(self, text: bytes) -> bool:
+    def offer(self, text: bytes, *, follows_spec: bool = False) -> bool:
         """Make `text` the best input if it is valid and still fails. Return whether it is the best.
 
-        The caller must already have checked that `text` is simpler than the best input.
+        The caller must already have checked that `text` is simpler than the best input. With
+        `follows_spec`, it has also checked it against the spec.
         """
         self.deadline.check()
         if not self.is_new(text):
@@ -47,20 +49,28 @@ class ShrinkSearch:
         self._tested.add(_digest(text))
         input_file = self._runner.new_file(text)
         try:
-            if not (self._is_valid(input_file) and self._still_fails(self._runner, input_file)):
+            is_valid = self._is_valid(input_file, follows_spec)
+            if not (is_valid and self._still_fails(self._runner, input_file)):
                 return False
         finally:
             input_file.unlink()
         self.best = text
         return True
 
-    def _is_valid(self, input_file: Path) -> bool:
+    def _is_valid(self, input_file: Path, follows_spec: bool) -> bool:
         try:
-            return self.source.rejection(self._runner, input_file) is None
-        except HelperError as error:
+            return (
+                self.source.rejection(self._runner, input_file, follows_spec=follows_spec) is None
+            )
+        except JudgeError as error:
             # It is normal for a validator to crash on an input that was cut in the wrong place.
             log.ignored("shrinking: the validator failed, so the input counts as invalid", error)
             return False
+
+
+def is_readable(text: bytes) -> bool:
+    """Return whether an input is small enough for a person to follow by hand."""
+    return len(text) <= _READABLE_BYTES and len(text.split()) <= _READABLE_TOKENS
 
 
 def ranks_of(numbers: Iterable[int], first: int, deadline: Deadline) -> dict[int, int]:

@@ -101,14 +101,15 @@ def test_one_solution_outside_the_solutions_folder_also_needs_a_second(problem):
     assert "no second solution" in problem.error("sol.py")
 
 
-def test_a_package_is_not_timed_before_it_is_found_to_have_no_generator(problem):
+def test_a_package_is_not_timed_before_its_spec_is_found_to_be_wrong(problem):
     (problem.path / "judge.yaml").unlink()
     problem.write("problem.yaml", "name: Sum\n")
     problem.write("data/secret/1.in", "1 2\n")
     problem.write("data/secret/1.ans", "3\n")
     problem.write("submissions/accepted/one.py", ADD)
     problem.write("submissions/accepted/two.py", ADD)
-    assert "no generator" in problem.error()
+    problem.write("input.spec", "A 1..9, B\n")
+    assert "input.spec:1:9: `B` needs a range" in problem.error("--spec", "input.spec")
     assert "timing" not in problem.last.stderr
 
 

@@ -31,6 +31,8 @@ def edge_inputs(
     `input_path` holds the input that `seed` generates. The generator must use Python's `random`
     module. Otherwise the list is empty.
     """
+    if not source.generator:
+        return []
     with closing(Replayer(runner, source, seed)) as replayer:
         recorded = replayer.record(input_path.read_bytes())
         replays = islice(_choices_to_replay(recorded.choices), tries) if recorded else ()

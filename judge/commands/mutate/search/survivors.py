@@ -24,14 +24,14 @@ from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, Solution
 from judge.model.verdict import ExitStatus
+from judge.testgen.generator import HOW_TO_GENERATE, require_generator
 from judge.testgen.input_source import InputSource
 from judge.testgen.oracle import Oracle, build_voters, choose_voters, must_pass
 
 INTERRUPTED = EarlyStop(ExitStatus.INTERRUPTED, "interrupted")
 _NO_GENERATOR = (
-    "the problem has no generator, so no new input was tried on the surviving mutants; write a "
-    "program that takes a seed as its argument and prints one input, and name it in judge.yaml: "
-    "`generator: problem/generate.py`"
+    "the problem has no generator, so no new input was tried on the surviving mutants; "
+    + HOW_TO_GENERATE
 )
 
 
@@ -58,9 +58,10 @@ class SearchPrograms(NamedTuple):
 def build_search_programs(session: Session, request: SearchRequest) -> SearchPrograms | EarlyStop:
     """Build every program that the search will run, or return why no search is possible."""
     problem = session.problem
-    if problem.generator is None:
+    if not (problem.generator or problem.spec):
         return EarlyStop(ExitStatus.FAILED, _NO_GENERATOR)
     try:
+        require_generator(problem, request.generator_arguments)
         source = InputSource(session, request.generator_arguments)
     except JudgeError as error:
         return EarlyStop(ExitStatus.ERROR, str(error))
