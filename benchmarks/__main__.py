@@ -12,7 +12,7 @@ from benchmarks.timing import use_plain_environment
 # Each name is a module in this folder. Its `measure(folder)` prints the figures, and returns
 # whether they meet the target.
 BENCHMARKS = (
-    *("overhead", "scaling", "memory", "headroom", "sandbox", "classroom", "edits"),
+    *("overhead", "compiled", "scaling", "memory", "headroom", "sandbox", "classroom", "edits"),
     *("stress", "shrinking", "mutation", "false_winners"),
 )
 
