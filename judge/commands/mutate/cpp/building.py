@@ -1,7 +1,7 @@
 """Build the combined program of a C or C++ solution, without the mutants that do not compile."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
@@ -88,7 +88,9 @@ class CombinedProgram(MutantFolder):
             sources = [CombinedSource(each, numbers, is_cpp=is_cpp) for each in preprocessed]
         except RecursionError:
             raise CannotMutate("its code is nested too deeply") from None
-        language = _for_preprocessed(language, is_cpp=is_cpp, is_clang=preprocessed[0].is_clang)
+        language = _for_preprocessed(
+            language, self.built.folder, is_cpp=is_cpp, is_clang=preprocessed[0].is_clang
+        )
 
         @cache
         def build(mutants: frozenset[int]) -> Build:
@@ -108,13 +110,13 @@ class CombinedProgram(MutantFolder):
 
     def _preprocess(self, language: Language) -> list[Preprocessed]:
         """Run only the preprocessor, as a build whose "binary" is the preprocessed text."""
+        # The command may name more files, such as a grader. They are needed only in the real build.
+        words = (word for word in language.build if not _is_other_input(word, language))
         language = language._replace(
-            build=(*language.build, *PREPROCESS_OPTIONS, "-w"), run=("{binary}",), optional_flags=()
+            build=(*words, *PREPROCESS_OPTIONS, "-w"), run=("{binary}",), optional_flags=()
         )
-        programs = [
-            self.built._replace(language=language, sources=(source,))
-            for source in self.built.sources
-        ]
+        sources = self.built.sources if "{sources}" in language.build else self.built.sources[:1]
+        programs = [self.built._replace(language=language, sources=(each,)) for each in sources]
         results = []
         for build in self._session.build_programs(programs):
             if isinstance(build, BuildFailure):
@@ -140,7 +142,9 @@ class CombinedProgram(MutantFolder):
         paths = [folder / f"{number}{language.extensions[0]}" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_bytes(text.encode(errors="surrogateescape"))
-        program = Program(self.solution.name, folder, language, tuple(paths))
+        program = Program(
+            self.solution.name, folder, language, tuple(paths), original=self.solution.path
+        )
         (build,) = self._session.build_programs([program])
         for path in paths:
             path.unlink()
@@ -181,17 +185,28 @@ def _is_cpp(program: Program) -> bool:
     return is_cpp_compiler or "-xc++" in words or program.sources[0].suffix != ".c"
 
 
-def _for_preprocessed(language: Language, *, is_cpp: bool, is_clang: bool) -> Language:
-    """Return the language with a build command that does not preprocess the sources again."""
+def _for_preprocessed(
+    language: Language, folder: Path, *, is_cpp: bool, is_clang: bool
+) -> Language:
+    """Return the language with a build command that does not preprocess the sources again.
+
+    `folder` is the solution's folder, from which the relative paths in the command start.
+    """
     words: list[str] = []
     for word in language.build:
-        if _names_sources(word):
-            words += ["-x", "c++-cpp-output" if is_cpp else "cpp-output", word, "-x", "none"]
+        if word in ("{source}", "{sources}"):
+            # The second -x is for the files that follow.
+            name = "c++" if is_cpp else "c"
+            words += ["-x", "c++-cpp-output" if is_cpp else "cpp-output", word, "-x"]
+            words.append(name if "-x" in language.build else "none")
+        elif _is_other_input(word, language) and not word.startswith("{"):
+            words.append(str(folder / word))
         else:
             words.append(word)
-    options: Collection[str] = _CLANG_OPTIONS if is_clang else _GCC_OPTIONS
+    options = _CLANG_OPTIONS if is_clang else _GCC_OPTIONS
     return language._replace(build=(*words, *_COMMON_OPTIONS, *options))
 
 
-def _names_sources(word: str) -> bool:
-    return word in ("{source}", "{sources}")
+def _is_other_input(word: str, language: Language) -> bool:
+    """Return whether a word of a build command is a file to compile or link, like `grader.cpp`."""
+    return not word.startswith("-") and word.endswith((*language.extensions, ".c", ".o", ".a"))

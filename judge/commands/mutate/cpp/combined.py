@@ -9,6 +9,7 @@ The condition `i < n` with the mutants 7 and 8 becomes, in short:
      i <= n)
 
 The line markers give each mutant a file name of its own, so a compiler error names the mutant.
+The start of the switch gets a file name in the same way, here "judge-site-7-8".
 """
 
 import re
@@ -19,7 +20,7 @@ from typing import NamedTuple
 
 from judge.commands.mutate.cpp.preprocessed import Preprocessed
 from judge.commands.mutate.cpp.sites import Site, find_sites
-from judge.commands.mutate.cpp.source_edits import Change, SourceEdit, changed_words, source_edit
+from judge.commands.mutate.cpp.source_edits import Change, SourceEdit, changed_words, distinct_edits
 from judge.commands.mutate.cpp.syntax import Syntax
 
 # The environment variable that holds the number of the mutant to run. With 0, there is no change.
@@ -38,7 +39,11 @@ __attribute__((constructor(101))) static void __judge_choose_mutant(void) {{
 """
 _CPP_SETUP = "template <class T> char __judge_same_type(T, T);\n"
 _MESSAGE = re.compile(r"(?m)^(?P<file>[^\n]*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)")
+_ERRORS = ("error: ", "fatal error: ")
+# After an error in a generic lambda, clang says this for each call of it except the first.
+_FAILED_LAMBDA = "no matching function for call to object of type '(lambda"
 _MUTANT_FILE = re.compile(r"judge-mutant-(\d+)")
+_SITE_FILE = re.compile(r"judge-site-([\d-]+)")
 
 
 class _NumberedSite(NamedTuple):
@@ -59,17 +64,16 @@ class CombinedSource:
         The sources of one solution share `numbers`, so a mutant in a header has one number in all.
         """
         self._source, self._is_cpp = source, is_cpp
-        self._sites = []
-        tokens = source.tokens
-        for site in find_sites(Syntax(tokens, is_cpp=is_cpp)):
-            seen = {tuple(tokens[index].text for index in site.tokens)}
-            changes = {}
-            for change in site.changes:
-                words = tuple(changed_words(tokens, site.tokens, change))
-                if words not in seen and (edit := source_edit(tokens, change)):
-                    seen.add(words)
-                    changes[numbers.setdefault(edit, len(numbers) + 1)] = change
-            self._sites.append(_NumberedSite(site, changes))
+        self._sites = [
+            _NumberedSite(
+                site,
+                {
+                    numbers.setdefault(edit, len(numbers) + 1): change
+                    for change, edit in distinct_edits(source.tokens, site.tokens, site.changes)
+                },
+            )
+            for site in find_sites(Syntax(source.tokens, is_cpp=is_cpp))
+        ]
         self._sites.sort(key=lambda each: (each.site.tokens.start, -len(each.site.tokens)))
 
     def text(self, mutants: Collection[int]) -> str:
@@ -82,7 +86,8 @@ class CombinedSource:
                 first, last = tokens[site.tokens[0]], tokens[site.tokens[-1]]
                 opening, closing = self._switch(site, chosen)
                 end = last.start + len(last.text)
-                before[first.start] += opening
+                marker = f'\n# 1 "judge-site-{"-".join(map(str, chosen))}"\n'
+                before[first.start] += f'{marker}{opening}\n# {first.line} "{first.file}"\n'
                 after[end] = f'{closing}\n# {last.line} "{last.file}"\n{after[end]}'
         # The compiler takes the name of the main file from the first line, so that stays first.
         text = self._source.text
@@ -166,26 +171,48 @@ class CombinedSource:
 def rejected_mutants(output: str, sources: Collection[CombinedSource]) -> set[int]:
     """Return the mutants that the compiler's errors are about."""
     messages = list(_MESSAGE.finditer(output))
-    errors = [index for index, each in enumerate(messages) if "error: " in each["text"][:13]]
-    rejected: set[int] = set()
-    for index in errors:
-        # An error in a library's template does not name the code that uses the template. GCC names
-        # it in the lines above the error, and clang in the notes below.
-        start, end = index, index + 1
-        while start and not messages[start - 1]["text"].startswith(("note: ", "error: ")):
-            start -= 1
-        while end < len(messages) and messages[end]["text"].startswith("note: "):
-            end += 1
-        group = [messages[index], *messages[start:index], *messages[index + 1 : end]]
-        if named := [match for each in group if (match := _MUTANT_FILE.fullmatch(each["file"]))]:
-            rejected.add(int(named[0][1]))
-    if rejected:
-        return rejected
-    # The original code of a site fails if it must be a constant, for example. Such an error can
-    # also be a mere result of a mutant's error, so it counts only if there is no other.
-    return {
-        number
-        for each in messages
-        for source in sources
-        for number in source.mutants_on_line(each["file"], int(each["line"]))
-    }
+    groups = list(_error_groups(messages))
+    # A bad mutant can break a function, and then there is an error at each of its calls. That is
+    # not the fault of the mutants of those calls. So such errors count only if there is no other.
+    in_original = {each[0]["text"] for each in groups if not _named(_MUTANT_FILE, each)}
+    own_errors = (
+        each
+        for each in groups
+        if each[0]["text"] not in in_original and _FAILED_LAMBDA not in each[0]["text"]
+    )
+    rejected = {number for each in own_errors for number in _named(_MUTANT_FILE, each)}
+    # The switch itself fails if the code must be a constant, for example.
+    sites = [_named(_SITE_FILE, each[:1]) for each in groups]
+    rejected = rejected.union(*(each for each in sites if rejected.isdisjoint(each)))
+    return (
+        rejected
+        or {number for each in groups for number in _named(_MUTANT_FILE, each)}
+        or {
+            number
+            for each in messages
+            for source in sources
+            for number in source.mutants_on_line(each["file"], int(each["line"]))
+        }
+    )
+
+
+def _error_groups(messages: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    """Yield each error, followed by the other messages that belong to it.
+
+    An error in a library's template does not name the code that uses the template. GCC names that
+    code in the lines above the error, and clang in the notes below it.
+    """
+    for index, message in enumerate(messages):
+        if message["text"].startswith(_ERRORS):
+            start, end = index, index + 1
+            while start and not messages[start - 1]["text"].startswith(("note: ", *_ERRORS)):
+                start -= 1
+            while end < len(messages) and messages[end]["text"].startswith("note: "):
+                end += 1
+            yield [message, *messages[start:index], *messages[index + 1 : end]]
+
+
+def _named(pattern: re.Pattern[str], messages: list[re.Match[str]]) -> set[int]:
+    """Return the mutant numbers in the first file name of these messages that fits the pattern."""
+    match = next(filter(None, (pattern.fullmatch(each["file"]) for each in messages)), None)
+    return set(map(int, match[1].split("-"))) if match else set()

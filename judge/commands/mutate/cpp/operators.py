@@ -50,6 +50,8 @@ _INPUT_FUNCTIONS = ("scanf", "fscanf", "sscanf", "getline", "fgets")
 _FORMATTING_FUNCTIONS = ("printf", "fprintf", "sprintf", "snprintf")
 # A number this large is probably a limit. A common mistake in a limit is a missing zero.
 _MIN_BOUND = 1000
+# A smaller number is probably a tolerance, such as 1e-9, and nobody adds 1 to that by mistake.
+_MIN_PLAIN_REAL = 0.01
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|0|[1-9][0-9]*)([uUlLzZ]*)")
 _REAL = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)([fFlL]?)")
 
@@ -137,7 +139,7 @@ class Operators:
     def _token_changes(self, node: Node) -> Iterator[Change]:
         token = self._syntax.tokens[self._syntax.range_of(node).start]
         word, origin, parent = token.text, token.origin, node.parent
-        if not (origin and parent):
+        if not (origin and parent) or parent.type.endswith("_literal"):
             return
         if is_name(word) and word not in ("true", "false"):
             yield from self._replace(node, self._similar_names(node, word), "name")
@@ -164,7 +166,11 @@ class Operators:
         ):
             return []
         is_member = node.type == "field_identifier"
-        if name in (self._variables.members if is_member else self._variables.visible):
+        # In `v.size()`, `size` is a method, even if some struct has a member of that name.
+        callee = parent if is_member else node
+        is_called = callee.parent and callee == field(callee.parent, "function")
+        known = self._variables.members if is_member else self._variables.visible
+        if name in known and not is_called:
             return self._variables.similar_to(name, is_member=is_member)
         return [_COUNTERPARTS[name]] if name in _COUNTERPARTS else []
 
@@ -251,14 +257,13 @@ def _similar_constants(word: str) -> list[str]:
         return [write(each) + match[2] for each in values]
     if (match := _REAL.fullmatch(digits)) and not match[1].isdigit():
         real = float(match[1])
-        reals = (real / 10,) if real >= _MIN_BOUND else (real + 1, real / 10)
+        is_plain = real == 0 or _MIN_PLAIN_REAL <= real < _MIN_BOUND
+        reals = (real + 1, real / 10) if is_plain else (real / 10,)
         return [_real_text(each) + match[2] for each in reals if each != real]
     return []
 
 
 def _real_text(value: float) -> str:
     """Write a number as a short floating-point constant, such as `1e8` or `2.0`."""
-    text = re.sub(
-        r"e\+?(-?)0*", r"e\1", f"{value:.17g}" if 1 < value < _MIN_BOUND else f"{value:g}"
-    )
+    text = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.{15 if value < _MIN_BOUND else 6}g}")
     return f"{text}.0" if text.isdigit() else text

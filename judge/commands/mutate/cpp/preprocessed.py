@@ -12,15 +12,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from judge.commands.mutate.cpp.macros import Macro, Macros, expand
-from judge.commands.mutate.cpp.tokens import Token, is_string, tokenize
+from judge.commands.mutate.cpp.tokens import RAW_STRING, Token, is_string, tokenize
 
 # With these options, the compiler only preprocesses, and keeps each #define in its output.
 PREPROCESS_OPTIONS = ("-E", "-dD")
-# A line marker, such as `# 12 "a.cpp" 2`, gives the file and the number of the next line.
+# A line marker, such as `# 12 "a.cpp" 2`, gives the file and the number of the next line. Raw
+# strings are matched too, because a line inside one is not a directive.
 _DIRECTIVE = re.compile(
     r'^#(?: (?P<line>\d+) "(?P<file>.*)"(?P<flags>[ \d]*)'
     r"|(?P<action>define|undef) (?P<name>[^\s(]+)(?P<definition>.*)"
-    r"|pragma\b.*)\n",
+    rf"|pragma\b.*)\n|(?P<raw_string>{RAW_STRING})",
     re.MULTILINE,
 )
 # The flags of a line marker that starts a system header.
@@ -111,6 +112,8 @@ class Preprocessed:
         file, line, headers, position, length = "", 1, 0, 0, 0
         output += "\n#pragma\n"
         for directive in _DIRECTIVE.finditer(output):
+            if directive["raw_string"]:
+                continue
             code, position = output[position : directive.start()], directive.end()
             counted = 0
             for token in tokenize(code) if file not in system_files else ():

@@ -18,7 +18,6 @@ from judge.commands.mutate.cpp.source_edits import Change
 from judge.commands.mutate.cpp.syntax import (
     Syntax,
     declarator_chain,
-    declared_names,
     descendants,
     field,
     without_brackets,
@@ -127,7 +126,8 @@ class _SiteFinder:
 
     def _statement(self, node: Node) -> None:
         syntax, whole = self._syntax, self._syntax.range_of(node)
-        if self._is_ignored(node):
+        # A debugging macro that is turned off often leaves a statement such as `42;`.
+        if self._is_ignored(node) or node.children[0].type == "number_literal":
             return
         changes = []
         if self._is_removable(node):
@@ -149,32 +149,34 @@ class _SiteFinder:
         self._add(node, use, changes)
 
     def _declaration(self, node: Node) -> None:
-        variables, type_node = self._variables, field(node, "type")
         is_static = self._has_word(node, {"static"}) or self._function_name(node) is None
+        # In C, a static or global variable must be initialized with a constant.
+        can_vary = self._syntax.is_cpp or not is_static
         for declarator in node.children_by_field_name("declarator"):
             value = field(declarator, "value")
-            chain = [each.type for each in declarator_chain(declarator)]
-            is_array = "array_declarator" in chain
             is_constant = self._has_word(node, {"const"}) and not self._uses_variables(value)
-            # In C, a static or global variable must be initialized with a constant.
-            if (
-                value
-                and not (is_constant and not is_array)
-                and (self._syntax.is_cpp or not is_static)
-            ):
-                has_plain_type = type_node and variables.is_plain_type(type_node)
-                if is_array:
-                    self._array_items(value)
-                elif has_plain_type and chain[1:] == ["identifier"] and not _is_list(value):
-                    name_text = self._syntax.text(declared_names(declarator)[0])
-                    self._add(value, "initializer", self._changes_in(value), name_text)
-                else:
-                    self._value(value)
-            variables.declare(node, declarator, is_constant=is_constant)
+            if value and can_vary:
+                self._initializer(node, declarator, value, is_constant=is_constant)
+            self._variables.declare(node, declarator, is_constant=is_constant)
 
-    def _array_items(self, value: Node) -> None:
-        # `= {0}` fills the whole array with zeros, and a string may fill an array of `char`.
-        if value.named_child_count > 1 and not any(map(is_string, self._syntax.words(value))):
+    def _initializer(
+        self, declaration: Node, declarator: Node, value: Node, *, is_constant: bool
+    ) -> None:
+        *parts, name = declarator_chain(declarator)[1:]
+        kinds, type_node = {each.type for each in parts}, field(declaration, "type")
+        # Even a `const` array, such as a list of directions, is almost never used as a constant.
+        if "array_declarator" in kinds:
+            # `= {0}` fills the whole array with zeros, and a string may fill an array of `char`.
+            if value.named_child_count > 1 and not any(map(is_string, self._syntax.words(value))):
+                self._value(value)
+            return
+        if is_constant:
+            return
+        is_plain = type_node and self._variables.is_plain_type(type_node)
+        is_simple = name.type == "identifier" and kinds <= {"pointer_declarator"}
+        if is_plain and is_simple and not _is_list(value):
+            self._add(value, "initializer", self._changes_in(value), self._syntax.text(name))
+        else:
             self._value(value)
 
     def _value(self, node: Node | None) -> None:
@@ -184,20 +186,17 @@ class _SiteFinder:
                 for item in node.named_children:
                     self._value(field(item, "value") if item.type == "initializer_pair" else item)
         elif node:
-            changes = self._changes_in(node)
-            # The first would change the type. The second does not compile in braces if the type is
-            # unsigned, but GCC would not notice that in the combined program.
-            whole, in_braces = (
-                self._syntax.range_of(node),
-                node.parent and node.parent.type == "initializer_list",
-            )
-            changes = [
-                each
-                for each in changes
-                if not (each.kind == "overflow" and each.old == whole)
-                and not (in_braces and each.old == whole and each.new.startswith("-"))
-            ]
+            changes = (each for each in self._changes_in(node) if self._fits_value(each, node))
             self._add(node, "value", changes)
+
+    def _fits_value(self, change: Change, value: Node) -> bool:
+        """Return whether a change can be made in a site whose type must stay the same."""
+        if change.old != self._syntax.range_of(value):
+            return True
+        # In braces, a negative constant is an error if the type is unsigned. But in the combined
+        # program it is not a constant, and GCC would accept it.
+        in_braces = value.parent and value.parent.type == "initializer_list"
+        return change.kind != "overflow" and not (in_braces and change.new.startswith("-"))
 
     def _changes_in(self, root: Node) -> list[Change]:
         """Return the changes in a site. Code with statements of its own gets its own sites."""
@@ -259,7 +258,7 @@ class _SiteFinder:
             variable = self._variables.visible.get(self._syntax.words(expression)[0])
             is_plain = self._syntax.text(field(expression, "operator")) == "="
             return not (is_plain and variable and variable.is_uninitialized)
-        return expression.type != "number_literal" and not self._operators.reads_input(expression)
+        return not self._operators.reads_input(expression)
 
     def _uses_variables(self, value: Node | None) -> bool:
         """Return whether an initializer uses a variable, and so cannot be a constant."""

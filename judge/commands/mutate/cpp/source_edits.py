@@ -4,7 +4,7 @@ Reports show this edit. It is checked by expanding the edited text again, so a u
 edit gets exactly the mutant that was judged.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from judge.commands.mutate.cpp.macros import expand
@@ -26,6 +26,9 @@ class Change(NamedTuple):
     after: str = ""
     # If this is not empty, the change makes sense only if these tokens are a 64-bit integer.
     must_be_long: range = range(0)
+    # The change is made at each of these distances from `old`. There are several if `old` is in a
+    # macro's argument that the macro uses more than once.
+    shifts: tuple[int, ...] = (0,)
 
 
 class SourceEdit(NamedTuple):
@@ -35,7 +38,41 @@ class SourceEdit(NamedTuple):
     edit: Edit
 
 
-def source_edit(tokens: Sequence[OutputToken], change: Change) -> SourceEdit | None:
+def distinct_edits(
+    tokens: Sequence[OutputToken], within: range, changes: Iterable[Change]
+) -> Iterator[tuple[Change, SourceEdit]]:
+    """Yield each change to the tokens `within` with its edit, if it has one and gives new code."""
+    seen = {tuple(tokens[index].text for index in within)}
+    for single in changes:
+        for change in dict.fromkeys([_with_repeats(tokens, within, single), single]):
+            words = tuple(changed_words(tokens, within, change))
+            if words in seen:
+                break
+            if edit := _source_edit(tokens, change):
+                seen.add(words)
+                yield change, edit
+                break
+
+
+def _with_repeats(tokens: Sequence[OutputToken], within: range, change: Change) -> Change:
+    """Return the change, made also at each other copy of the same macro argument in `within`.
+
+    After `#define SQ(x) x * x`, an edit of `SQ(a + 1)` changes both copies of `a + 1`.
+    """
+
+    def places(shift: int) -> list[object]:
+        found = tokens[change.old.start + shift : change.old.stop + shift]
+        return [each.origin and (each.file, each.text, each.origin.token.span) for each in found]
+
+    origin = tokens[change.old.start].origin
+    if not origin or origin.token.span == origin.token.outer_span:
+        return change
+    own, last = places(0), within.stop - change.old.stop
+    shifts = range(within.start - change.old.start, last + 1)
+    return change._replace(shifts=tuple(each for each in shifts if places(each) == own))
+
+
+def _source_edit(tokens: Sequence[OutputToken], change: Change) -> SourceEdit | None:
     """Return the edit that has the same effect as `change`, or None if there is none."""
     first, last = tokens[change.old[0]].origin, tokens[change.old[-1]].origin
     if not (first and last and first.block is last.block):
@@ -48,7 +85,10 @@ def source_edit(tokens: Sequence[OutputToken], change: Change) -> SourceEdit | N
     before, after = _neighbours(first, -1)[::-1], _neighbours(last, 1)
     new = [*tokenize(change.new), *kept, *tokenize(change.after)]
     new[0] = new[0]._replace(has_space_before=old[0].has_space_before)
-    wanted = [*before, *new, *after]
+    wanted = [*before, *old, *after]
+    for each in reversed(change.shifts):
+        place = len(before) + each
+        wanted[place : place + len(old)] = new
     start, end = (before or old)[0].outer_span[0], (after or old)[-1].outer_span[1]
 
     def has_wanted_effect(edit: Edit) -> bool:
@@ -66,7 +106,8 @@ def source_edit(tokens: Sequence[OutputToken], change: Change) -> SourceEdit | N
         *new,
         *(each for each in after if each.outer_span == old[-1].outer_span),
     ]
-    if not any(each.macro and block.macros[each.macro].is_system for each in expansion):
+    is_once = change.shifts == (0,)
+    if is_once and not any(each.macro and block.macros[each.macro].is_system for each in expansion):
         edits.append(Edit(*outer, joined(expansion), change.kind))
     for edit in edits:
         # In `a-0`, a plain `-1` for the `0` would give `a--1`.
@@ -78,13 +119,13 @@ def source_edit(tokens: Sequence[OutputToken], change: Change) -> SourceEdit | N
 
 def changed_words(tokens: Sequence[OutputToken], within: range, change: Change) -> list[str]:
     """Return the text of the tokens in the range `within`, after the change."""
-    return [
-        *(token.text for token in tokens[within.start : change.old.start]),
-        *words_of(change.new),
-        *(tokens[index].text for index in change.kept),
-        *words_of(change.after),
-        *(token.text for token in tokens[change.old.stop : within.stop]),
-    ]
+    words = [tokens[index].text for index in within]
+    kept = (tokens[index].text for index in change.kept)
+    new = [*words_of(change.new), *kept, *words_of(change.after)]
+    for shift in reversed(change.shifts):
+        start = change.old.start + shift - within.start
+        words[start : start + len(change.old)] = new
+    return words
 
 
 def _neighbours(origin: Origin, step: int) -> list[Token]:

@@ -74,12 +74,13 @@ class Syntax:
             if node.type in ("declaration", "field_declaration"):
                 types.update(self.words(field(node, "type"))[:1])
         variables -= types
-        for index, token in enumerate(self.tokens[1:]):
-            if token.text == "<" and self.tokens[index].text in variables:
-                yield index + 1, "<="
+        words = [token.text for token in self.tokens]
+        for index in range(2, len(words)):
+            if words[index] == "<" and words[index - 1] in variables and words[index - 2] != "::":
+                yield index, "<="
         for node in nodes:
             first = self.range_of(node).start
-            if node.type == "parameter_declaration" and self.tokens[first].text in variables:
+            if node.type == "parameter_declaration" and words[first] in variables:
                 yield first, "0"
 
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 Span = tuple[int, int]
 
 _CONTINUATION = r"\\[ \t]*\n"
+RAW_STRING = r'R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)\)(?P=delimiter)"'
 _TOKEN = re.compile(
     rf"""
     (?P<space>(?:[^\S\n]|{_CONTINUATION}|/\*.*?\*/|//(?:{_CONTINUATION}|[^\n])*+)++)
     |(?:u8|[uUL])?
-     (?:R"(?P<delimiter>[^\s()\\]{{0,16}})\(.*?\)(?P=delimiter)"
+     (?:{RAW_STRING}
        |"(?:\\.|[^"\\\n])*+"
        |'(?:\\.|[^'\\\n])*+'
      )\w*

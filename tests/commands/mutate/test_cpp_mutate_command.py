@@ -1,0 +1,176 @@
+"""`judge mutate` from end to end, on solutions in C and C++."""
+
+import json
+import subprocess
+
+import pytest
+from support import ADD, needs, skip_without_sandbox
+
+pytestmark = [needs("g++"), pytest.mark.slow]
+
+LARGER = """\
+#include <stdio.h>
+#define SHOW(x) printf("%d\\n", x)
+int main(void) {
+    int a, b;
+    scanf("%d %d", &a, &b);
+    SHOW(a > b ? a : b);
+}
+"""
+SUM = (
+    '#include <stdio.h>\nint main() { int a, b; scanf("%d %d", &a, &b); printf("%d\\n", a + b); }\n'
+)
+HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+IS_COMBINED = 'getenv("JUDGE_MUTANT")'
+GENERATOR = """\
+import random, sys
+random.seed(int(sys.argv[1]))
+print(random.randint(1, 50), random.randint(1, 50))
+"""
+
+
+def mutate(problem, *arguments):
+    done = problem.judge("mutate", "--format", "json", *arguments)
+    report = json.loads(done.stdout)
+    assert report["status"] == done.returncode
+    assert report["mutants"] == report["killed"] + len(report["survivors"])
+    assert not list(problem.temporary.iterdir())
+    return report
+
+
+def states(report):
+    return {each["mutated"].strip(): each["state"] for each in report["survivors"]}
+
+
+@pytest.mark.parametrize(("name", "sandbox"), [("main.cpp", False), ("main.c", True)])
+def test_a_missing_case_is_found_and_saved(problem, name, sandbox):
+    if sandbox:
+        skip_without_sandbox()
+    problem.configure("time_limit: 20s", "generator: generate.py")
+    problem.write("generate.py", GENERATOR)
+    problem.case("1", "1 2\n", "2\n")
+    problem.write(f"solutions/{name}", b"\xef\xbb\xbf" + LARGER.replace("\n", "\r\n").encode())
+    report = mutate(problem, "--rounds", 4, "--seed", 5, "--save", *["--sandbox"] * sandbox)
+    assert (report["status"], report["saved"]) == (0, ["mutation/1"])
+    assert (problem.path / "cases/mutation/1.in").read_text() == "2 1\n"
+    assert states(report)["SHOW(a >= b ? a : b);"] == "possibly_equivalent"
+    (missed,) = (each for each in report["survivors"] if "? b : b" in each["mutated"])
+    assert (missed["file"], missed["line"], missed["column"]) == (f"solutions/{name}", 6, 18)
+    assert (missed["original"], missed["state"]) == ("    SHOW(a > b ? a : b);", "distinguished")
+    assert report["solutions"][0]["builds"] == 1
+
+
+MANY_STYLES = """\
+#include <stdio.h>
+#define int long long
+#define rep(i, n) for (int i = 0; i < n; ++i)
+struct Sum { int value; Sum operator+(int x) const { return {value + x}; } };
+template <class T> T half(T x) { return x / 2; }
+signed main() {
+    int a, b;
+    scanf("%lld %lld", &a, &b);
+    const int product = a * b;
+    Sum sum{a};
+    auto add = [&](int x) { sum = sum + x; };
+    rep(i, 2) add(half(product));
+    printf("%lld\\n", sum.value);
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs("clang++"))])
+def test_a_mutant_survives_only_if_the_edited_source_passes_too(problem, tmp_path, compiler):
+    build = f"{compiler} -std=c++17 -Wall -Werror -Wno-keyword-macro -o {{binary}} {{source}}"
+    problem.configure("time_limit: 20s", f"languages: {{cpp: {{build: '{build}'}}}}")
+    problem.write("solutions/main.cpp", MANY_STYLES)
+    problem.case("1", "2 2\n", "6\n")
+    report = mutate(problem)
+    assert report["solutions"][0]["not_compiled"] == 2
+    assert report["killed"] > 15
+    overflows = [each["mutated"] for each in report["survivors"] if each["kind"] == "overflow"]
+    assert "    const int product = (signed)(a * b);" in overflows
+    for survivor in report["survivors"]:
+        edited = MANY_STYLES.replace(survivor["original"], survivor["mutated"])
+        binary = tmp_path / "plain"
+        subprocess.run(
+            [compiler, "-xc++", "-w", "-o", binary, "-"], input=edited, text=True, check=True
+        )
+        assert subprocess.run([binary], input=b"2 2", capture_output=True).stdout == b"6\n"
+
+    problem.case("2", "100000 100000\n", "10000100000\n")
+    assert "const int product = (signed)(a * b);" not in states(mutate(problem))
+
+
+def test_a_folders_headers_are_mutated_but_a_library_beside_a_file_is_not(problem):
+    header = "inline int add(int a, int b) { return b ? a + b : a; }\n"
+    main = '#include "add.h"\nint zero();\n' + SUM.replace("a + b", "add(a, b) + zero()")
+    problem.write("solutions/folder/add.h", header)
+    problem.write("solutions/folder/main.cpp", main)
+    problem.write(
+        "solutions/folder/zero.cpp", '#include "add.h"\nint zero() { return add(0, 0); }\n'
+    )
+    problem.write("solutions/add.h", header)
+    problem.write("solutions/one file é.cpp", main + "int zero() { return 0; }\n")
+    survivors = [(each["file"], each["mutated"]) for each in mutate(problem)["survivors"]]
+    in_header = ("solutions/folder/add.h", header.replace("b ?", "true ?").strip())
+    assert survivors.count(in_header) == 1
+    names = {name for name, _ in survivors}
+    assert "solutions/one file é.cpp" in names and "solutions/add.h" not in names
+
+
+def test_a_grader_in_the_flags_is_built_but_not_mutated(problem):
+    problem.configure("time_limit: 20s", "languages: {cpp: {flags: ../grader.cpp}}")
+    problem.write("grader.cpp", "int add(int, int);\n" + SUM.replace("a + b", "add(a, b)"))
+    problem.write("solutions/add.cpp", "int add(int a, int b) { return a + b; }\n")
+    report = mutate(problem)
+    assert (report["mutants"], report["killed"]) == (4, 4)
+
+
+def test_beside_a_python_solution_cpp_is_mutated_only_if_it_is_named(problem):
+    problem.solution(ADD)
+    problem.write("solutions/sum.cpp", SUM)
+    report = mutate(problem)
+    assert report["solutions"] == [{"solution": "solutions/main.py", "mutants": 1, "killed": 1}]
+    assert "only if you name them" in report["left_out"][0]["reason"]
+    report = mutate(problem, "main", "sum")
+    assert [each["killed"] for each in report["solutions"]] == [1, 5]
+
+
+def test_a_solution_that_changes_when_it_is_combined_is_left_out(problem):
+    problem.write("solutions/good.c", f'{HEADERS}int main() {{ puts("3"); }}')
+    problem.write("solutions/odd.c", f'{HEADERS}int main() {{ if (!{IS_COMBINED}) puts("3"); }}')
+    report = mutate(problem)
+    assert [each["solution"] for each in report["solutions"]] == ["solutions/good.c"]
+    assert "gets WA" in report["left_out"][0]["reason"]
+    done = problem.judge("mutate", "odd")
+    assert done.returncode == 2 and "judge run --debug" in " ".join(done.stderr.split())
+
+
+def test_the_limits_of_mutants_allow_for_a_slower_combined_program(problem):
+    problem.configure("time_limit: 0.1s")
+    # A `const` initializer without variables is not mutated, so every mutant waits.
+    wait = f"const int waited = {IS_COMBINED} && usleep(400000);\n"
+    problem.write("solutions/a.cpp", HEADERS + wait + 'int main() { bool b = true; puts("3"); }')
+    report = mutate(problem)
+    assert (report["killed"], len(report["survivors"]), report["cut_short"]) == (2, 1, [])
+
+
+def test_a_mutant_that_hangs_is_killed_and_a_newer_standard_is_used(problem):
+    problem.configure("time_limit: 0.2s")
+    loop = "volatile bool b = true; if consteval {} while (b) b = false;"
+    main = f'const int bound = alarm(20);\nint main() {{ {loop} puts("3"); }}'
+    problem.write("solutions/main.cpp", HEADERS + main)
+    if problem.result()["verdict"] == "CE":
+        pytest.skip("needs C++23")
+    report = mutate(problem)
+    assert report["killed"] == 4
+    assert [each["mutated"].count("b = false") for each in report["survivors"]] == [2]
+
+
+def test_a_solution_that_cannot_be_mutated_gets_a_reason(problem):
+    problem.write("solutions/main.cpp", "int main() { oops }\n")
+    assert mutate(problem)["failures"][0]["verdict"] == "CE"
+    problem.configure("languages: {cpp: {build: 'sh -c \"g++ -o {binary} {source}\"'}}")
+    done = problem.judge("mutate")
+    assert done.returncode == 2
+    assert "must start GCC or clang directly" in " ".join(done.stderr.split())
