@@ -26,7 +26,7 @@ class FailureFinder(NamedTuple):
     # This is set if the inputs come from a spec. The solutions that only give the answer then get
     # this time limit, and the tested solutions run even on an input that has no answer.
     voter_limit_s: float | None = None
-    # Whether the inputs may be illegal. A crash of the reference then only skips the input.
+    # Whether the inputs come from a guess that no validator checks.
     doubts_inputs: bool = False
 
     @property
@@ -65,11 +65,17 @@ class FailureFinder(NamedTuple):
         return None
 
     def _reference_crash(self, vote: Vote) -> Result | None:
-        """Return the reference solution's crash, if it shows that the input is probably illegal."""
-        if not self.doubts_inputs:
-            return None
-        crashes = (each for each in vote.results if each.verdict in (Verdict.RTE, Verdict.OLE))
-        return next((each for each in crashes if self.oracle.is_reference(each.solution)), None)
+        """Return a crash of the reference solution that only means that the input is skipped.
+
+        On an input from a spec, a brute force may crash because the input is too large for it, or
+        breaks a rule that the spec leaves out. If the reference is being tested, a crash counts as
+        its failure, unless the spec is only a guess.
+        """
+        for result in vote.results if self.voter_limit_s else ():
+            solution, oracle = result.solution, self.oracle
+            if result.verdict in (Verdict.RTE, Verdict.OLE) and oracle.is_reference(solution):
+                return result if self.doubts_inputs or oracle.may_be_slow(solution) else None
+        return None
 
     def find_failure(self, runner: Runner, vote: Vote) -> InputFailure | None:
         """Return the first failure of a solution on the input of `vote`, or None if there is none.
@@ -79,7 +85,9 @@ class FailureFinder(NamedTuple):
         if vote.is_skipped:
             return self._failure_without_answer(runner, vote) if self.voter_limit_s else None
         if self._reference_crash(vote):
-            return None
+            failure = None if self.doubts_inputs else self._failure_without_answer(runner, vote)
+            # If both crash, the input probably breaks a rule that the spec leaves out.
+            return failure if failure and failure.result.verdict is not Verdict.RTE else None
         tested_names = {each.name for each in self.selected.tested}
         majority = tuple(each.solution for each in vote.majority)
         # Some solutions run only to help decide the answer. Ignore a failure of such a solution if

@@ -105,13 +105,10 @@ class StressRounds:
                     return found
                 self._note_unconfirmed(self.done - 1)
         if self.skipped and len(self.skipped) == self.done:
-            advice = f"{how_to_limit_inputs(self._source.problem)} for smaller inputs, or raise "
-            advice += "--time-limit or --memory-limit"
-            if self._finder.doubts_inputs:
-                advice = "check the reference solution, or name a correct spec with --spec"
             raise JudgeError(
                 f"nothing was tested: {count(self.done, 'input')} tried, and all were skipped; "
-                + advice
+                f"{how_to_limit_inputs(self._source.problem)} for inputs that the reference can "
+                "finish, or raise --time-limit or --memory-limit"
             )
         self._empty_outputs.require_output()
         return None

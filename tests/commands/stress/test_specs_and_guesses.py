@@ -103,13 +103,17 @@ def test_values_below_the_samples_come_late_and_are_flagged(loose):
 
 
 @pytest.mark.slow
-def test_a_crash_of_the_reference_skips_a_guessed_input_but_fails_with_a_spec(loose):
+def test_a_crash_of_the_reference_skips_the_input_unless_it_is_tested_on_a_spec(loose):
     loose.write("A.py", SECOND_LARGEST)
     loose.write("brute.py", SECOND_LARGEST + "\nassert len(set(a)) == n")
     report = stress(loose, "--rounds", "30")
     assert (report["status"], bool(report["skipped"])) == (0, True)
     loose.write("A.spec", ARRAY)
-    assert stress(loose, "--spec", "A.spec")["failure"]["solution"] == "brute.py"
+    loose.write("A.py", (loose.path / "brute.py").read_text())
+    report = stress(loose, "--spec", "A.spec", "--rounds", "30")
+    assert (report["status"], bool(report["skipped"])) == (0, True)
+    both = loose.failure("A.py", "brute.py", "--reference", "brute.py", "--spec", "A.spec")
+    assert both["solution"] == "brute.py"
 
 
 @pytest.mark.slow
