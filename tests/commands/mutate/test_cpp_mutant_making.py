@@ -52,6 +52,7 @@ def mutants_of(statements, above="", **options):
         ("g(min(x.first, 1));", ["g(max(x.first, 1));", "g(min(x.second, 1));"]),
         ("for (;;) break;", ["for (;;) continue;", "for (;;) ;"]),
         ("g(s * a % m);", ["g((int)(s * a) % m);"]),
+        ("g(max(s, s + a));", ["g(max(s, (long long)(int)(s + a)));"]),
         ("s += a * b;", ["s = (int)(s + (a * b));"]),
         ("g([&] { return a < 1; });", ["g([&] { return a <= 1; });"]),
         ("const int half = a / 2;", ["const int half = a / 3;"]),
@@ -112,7 +113,7 @@ def test_an_edit_keeps_the_macros_unless_it_is_in_the_body_of_one(compiler):
 
 
 def test_overflow_is_still_32_bits_if_int_is_redefined():
-    assert "g((signed)(a * b));" in mutants_of("g(a * b);", "#define int long long")
+    assert "s = (signed)(a * b);" in mutants_of("s = a * b;", "#define int long long")
 
 
 def test_code_that_is_turned_off_is_not_mutated():

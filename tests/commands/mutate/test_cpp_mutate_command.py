@@ -1,10 +1,10 @@
 """`judge mutate` from end to end, on solutions in C and C++."""
 
-import json
 import subprocess
 
 import pytest
 from support import ADD, needs, skip_without_sandbox
+from test_mutate_command import GENERATOR, mutate, states
 
 pytestmark = [needs("g++"), pytest.mark.slow]
 
@@ -22,24 +22,6 @@ SUM = (
 )
 HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
 IS_COMBINED = 'getenv("JUDGE_MUTANT")'
-GENERATOR = """\
-import random, sys
-random.seed(int(sys.argv[1]))
-print(random.randint(1, 50), random.randint(1, 50))
-"""
-
-
-def mutate(problem, *arguments):
-    done = problem.judge("mutate", "--format", "json", *arguments)
-    report = json.loads(done.stdout)
-    assert report["status"] == done.returncode
-    assert report["mutants"] == report["killed"] + len(report["survivors"])
-    assert not list(problem.temporary.iterdir())
-    return report
-
-
-def states(report):
-    return {each["mutated"].strip(): each["state"] for each in report["survivors"]}
 
 
 @pytest.mark.parametrize(("name", "sandbox"), [("main.cpp", False), ("main.c", True)])
@@ -124,6 +106,25 @@ def test_a_grader_in_the_flags_is_built_but_not_mutated(problem):
     problem.write("solutions/add.cpp", "int add(int a, int b) { return a + b; }\n")
     report = mutate(problem)
     assert (report["mutants"], report["killed"]) == (4, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "definitions", "call", "builds"),
+    [
+        ("a.c", "int min(int a, int b) { return 3; }", "min(a, b)", 2),
+        # The linker's error names `operator-`, which no mutant has, so a binary search is needed.
+        (
+            "a.cpp",
+            "struct V {} v; int operator-(V, V); int operator+(V, V) { return 3; }",
+            "v + v",
+            4,
+        ),
+    ],
+)
+def test_a_mutant_that_does_not_link_is_dropped(problem, name, definitions, call, builds):
+    problem.write(f"solutions/{name}", f"{definitions}\n{SUM.replace('a + b', call)}")
+    (solution,) = mutate(problem)["solutions"]
+    assert solution["not_compiled"] == 1 and builds <= solution["builds"] <= 2 * builds
 
 
 def test_beside_a_python_solution_cpp_is_mutated_only_if_it_is_named(problem):

@@ -15,6 +15,7 @@ from judge.commands.mutate.result import describe
 from judge.execution.run_files import with_run_files
 from judge.files.folders import walk_files
 from judge.judging.session import Session
+from judge.languages.building.compiler_errors import error_lines
 from judge.languages.building.fallbacks import possible_languages
 from judge.model.execution import Command
 from judge.model.problem import Solution
@@ -104,6 +105,9 @@ class CombinedProgram(MutantFolder):
         while isinstance(result := build(kept), BuildFailure):
             output = result.compiler_output.decode(errors="surrogateescape")
             log.debug(f"the combined program of {self.solution.name} does not compile:\n{output}")
+            if not error_lines(result.compiler_output):
+                # The compiler ran out of time or memory, so it is no use to look for a bad mutant.
+                raise CannotMutate(f"its {len(kept):,} mutants do not build: {result.message}")
             kept -= rejected_mutants(output, sources) & kept or _one_bad_mutant(kept, build)
         self.dropped = len(numbers) - len(kept)
         return numbers, set(kept), self._as_original(result)

@@ -42,6 +42,7 @@ _MESSAGE = re.compile(r"(?m)^(?P<file>[^\n]*?):(?P<line>\d+):(?:\d+:)? +(?P<text
 _ERRORS = ("error: ", "fatal error: ")
 # After an error in a generic lambda, clang says this for each call of it except the first.
 _FAILED_LAMBDA = "no matching function for call to object of type '(lambda"
+_UNDEFINED_NAME = re.compile(r"undefined (?:reference to .|symbol: )(?:[^\n(']*::)?(\w+)")
 _MUTANT_FILE = re.compile(r"judge-mutant-(\d+)")
 _SITE_FILE = re.compile(r"judge-site-([\d-]+)")
 
@@ -107,6 +108,16 @@ class CombinedSource:
             for number in changes
             if tokens[site.tokens[0]].file == file
             and line in (tokens[site.tokens[0]].line, tokens[site.tokens[-1]].line)
+        }
+
+    def mutants_using(self, name: str) -> set[int]:
+        """Return the mutants that add this name, or else all mutants of the sites that have it."""
+        adding = {n for _, changes in self._sites for n in changes if changes[n].new == name}
+        return adding or {
+            number
+            for site, changes in self._sites
+            if any(self._source.tokens[index].text == name for index in site.tokens)
+            for number in changes
         }
 
     def _switch(self, site: Site, changes: dict[int, Change]) -> tuple[str, str]:
@@ -184,16 +195,16 @@ def rejected_mutants(output: str, sources: Collection[CombinedSource]) -> set[in
     # The switch itself fails if the code must be a constant, for example.
     sites = [_named(_SITE_FILE, each[:1]) for each in groups]
     rejected = rejected.union(*(each for each in sites if rejected.isdisjoint(each)))
-    return (
-        rejected
-        or {number for each in groups for number in _named(_MUTANT_FILE, each)}
-        or {
-            number
-            for each in messages
-            for source in sources
-            for number in source.mutants_on_line(each["file"], int(each["line"]))
-        }
-    )
+    rejected = rejected or {number for each in groups for number in _named(_MUTANT_FILE, each)}
+    if rejected:
+        return rejected
+    for source in sources:
+        for message in messages:
+            rejected |= source.mutants_on_line(message["file"], int(message["line"]))
+        # In C, only the linker notices a call of `max` in a program that defines only `min`.
+        for name in _UNDEFINED_NAME.findall(output):
+            rejected |= source.mutants_using(name)
+    return rejected
 
 
 def _error_groups(messages: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:

@@ -26,6 +26,7 @@ _OPERATORS = {
     "|": ("&", "^"),
     "^": ("|", "&"),
 }
+_NEUTRAL = (("+", "0"), ("-", "0"), ("<<", "0"), (">>", "0"), ("*", "1"), ("/", "1"))
 _LOGICAL = {"&&": "||", "||": "&&", "and": "or", "or": "and"}
 # The first replacement reverses the comparison. The others make a smaller change.
 _COMPARISONS = {
@@ -114,7 +115,8 @@ class Operators:
             yield self._keep(node, left, "operator")
             if self._may_overflow(node, text) and not self._is_part_of_sum_or_product(node):
                 whole = self._syntax.range_of(node)
-                yield Change(whole, f"({self._int(node)})(", "overflow", whole, ")", whole)
+                casts = "(long long)" * self._gives_its_type(node) + f"({self._int(node)})"
+                yield Change(whole, f"{casts}(", "overflow", whole, ")", whole)
 
     def _assignment_changes(
         self, node: Node, left: Node, operator: Node, right: Node
@@ -152,10 +154,21 @@ class Operators:
         called = self._called_name(parent.parent) if parent.type == "argument_list" else ""
         # An empty format would print nothing, like the mutant that removes the whole statement.
         if not (is_string(word) and called in _FORMATTING_FUNCTIONS):
-            yield from self._replace(node, _similar_constants(word), "constant")
+            others = (each for each in _similar_constants(word) if not self._is_neutral(node, each))
+            yield from self._replace(node, others, "constant")
         # The type of this `0LL` is the type in which the sum is computed.
         if called == "accumulate" and re.fullmatch("[01][uUlL]+", word):
             yield from self._replace(node, [word[0]], "overflow")
+
+    def _is_neutral(self, operand: Node, constant: str) -> bool:
+        """Return whether a constant would give `a + 0` or `a * 1`. The mutant `a` covers those."""
+        parent = operand.parent
+        if not (
+            parent and parent.type == "binary_expression" and operand == field(parent, "right")
+        ):
+            return False
+        operator = self._syntax.text(field(parent, "operator"))
+        return (operator, constant) in _NEUTRAL and not self._is_stream(parent)
 
     def _similar_names(self, node: Node, name: str) -> list[str]:
         parent = node.parent
@@ -197,6 +210,13 @@ class Operators:
             return False
         operator = self._syntax.text(field(parent, "operator")).removesuffix("=")
         return operator != "<<" and self._may_overflow(parent, operator)
+
+    def _gives_its_type(self, node: Node) -> bool:
+        """Return whether the type of a value matters, as in `max(best, x)` or `auto y = x`."""
+        parent = node.parent
+        if parent and parent.type == "init_declarator" and parent.parent:
+            return self._syntax.text(field(parent.parent, "type")) == "auto"
+        return bool(parent and parent.type in ("argument_list", "initializer_list"))
 
     def _int(self, node: Node) -> str:
         """Return a name of the 32-bit type. After `#define int long long`, `int` is not one."""

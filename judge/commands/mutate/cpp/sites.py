@@ -186,17 +186,17 @@ class _SiteFinder:
                 for item in node.named_children:
                     self._value(field(item, "value") if item.type == "initializer_pair" else item)
         elif node:
-            changes = (each for each in self._changes_in(node) if self._fits_value(each, node))
+            changes = (each for each in self._changes_in(node) if not self._may_narrow(each, node))
             self._add(node, "value", changes)
 
-    def _fits_value(self, change: Change, value: Node) -> bool:
-        """Return whether a change can be made in a site whose type must stay the same."""
-        if change.old != self._syntax.range_of(value):
-            return True
-        # In braces, a negative constant is an error if the type is unsigned. But in the combined
-        # program it is not a constant, and GCC would accept it.
-        in_braces = value.parent and value.parent.type == "initializer_list"
-        return change.kind != "overflow" and not (in_braces and change.new.startswith("-"))
+    def _may_narrow(self, change: Change, value: Node) -> bool:
+        """Return whether a change puts a negative constant in braces.
+
+        That is an error if the type is unsigned. But in the combined program the value is not a
+        constant, and GCC would accept it.
+        """
+        in_braces = bool(value.parent and value.parent.type == "initializer_list")
+        return in_braces and change.old == self._syntax.range_of(value) and change.new[:1] == "-"
 
     def _changes_in(self, root: Node) -> list[Change]:
         """Return the changes in a site. Code with statements of its own gets its own sites."""
