@@ -1,4 +1,4 @@
-"""Provide the hash function for code that every `judge run` with a compiled program needs.
+"""Provide the hash function for code that is imported when a command starts.
 
 `hashlib` has this same function, but it also loads OpenSSL, which takes several milliseconds.
 """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.execution.helper_programs import HELPER_LIMITS, HelperError, call_helper
 from judge.execution.runner import Runner
-from judge.files.normalize import normalize_file
+from judge.files.normalize import is_normalized, write_normalized
 from judge.judging.session import Session
 from judge.judging.validators import load_spec
 from judge.model.errors import JudgeError
@@ -97,9 +97,8 @@ def generate_input(
         time_s = call_helper(runner, helper, arguments, limits=limits, forked=forked).time_s
     except HelperError as error:
         raise GeneratorError(generator, error.reason, seed) from None
+    if generator.raw or is_normalized(runner.stdout_path):
+        return Generated(runner.keep_stdout(), time_s)
     copy = runner.new_path()
-    if not generator.raw and normalize_file(
-        runner.stdout_path, copy, f"the output of {helper.name}"
-    ):
-        return Generated(copy, time_s)
-    return Generated(runner.keep_stdout(), time_s)
+    write_normalized(runner.stdout_path, copy, f"the output of {helper.name}")
+    return Generated(copy, time_s)

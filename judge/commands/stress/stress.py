@@ -9,7 +9,6 @@ from judge.commands.stress.rounds import FailingInput, StressRounds
 from judge.commands.stress.selection import SelectedSolutions, build_selected
 from judge.commands.stress.shrink import FailureShrinker
 from judge.formats.case_store import save_case, unused_name
-from judge.judging.crash_reruns import diagnose
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
 from judge.model.verdict import ExitStatus, Verdict
@@ -83,6 +82,8 @@ def stress_test(
                 status = ExitStatus.ERROR
         if status is not ExitStatus.INTERRUPTED:
             try:
+                from judge.judging.crash_reruns import diagnose
+
                 (result,) = diagnose(session, [failure.details.result], show_step)
                 failure = failure._replace(details=failure.details._replace(result=result))
             except KeyboardInterrupt:

@@ -1,11 +1,11 @@
 """The parts that all shrinking methods share: testing candidates, and lowering numbers."""
 
-import hashlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from judge import log
 from judge.execution.runner import Runner
+from judge.files.hashing import blake2b
 from judge.model.errors import JudgeError
 from judge.testgen.input_source import InputSource
 from judge.testgen.shrinking.budget import Deadline
@@ -118,4 +118,4 @@ def lower(value: int, accepts: Callable[[int], bool], *, precision_bits: int = 6
 
 
 def _digest(text: bytes) -> bytes:
-    return hashlib.blake2b(text, digest_size=16).digest()
+    return blake2b(text, digest_size=16).digest()
