@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple, NoReturn
@@ -28,6 +29,8 @@ class CommandEntry(NamedTuple):
     value_options: tuple[str, ...] = ()
     # The command's folder in `commands/`, if that cannot have the command's own name.
     folder: str | None = None
+    # Whether the command nearly always runs a program within a moment of its start.
+    runs_at_once: bool = False
 
 
 _COMMANDS = {
@@ -39,10 +42,12 @@ _COMMANDS = {
             "judge -C ../other              judge another problem",
             "judge run fast --case sample   judge one solution on one case",
         ),
+        runs_at_once=True,
     ),
     "try": CommandEntry(
         "run one file on one input, and show all that it prints",
         value_options=("--input",),
+        runs_at_once=True,
         # `try` is a keyword in Python.
         folder="try_once",
     ),
@@ -57,7 +62,9 @@ _COMMANDS = {
     "check": CommandEntry("look for mistakes in the problem itself"),
     "compare": CommandEntry("measure which solution is fastest, and by how much"),
     "stress": CommandEntry(
-        "find a generated input on which a solution fails, and shrink it", value_options=("--save",)
+        "find a generated input on which a solution fails, and shrink it",
+        value_options=("--save",),
+        runs_at_once=True,
     ),
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
     "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
@@ -94,11 +101,12 @@ def main() -> int:
 
             console.note(note)
         name, arguments = _split_command(sys.argv[1:])
-        from judge.cli.wrapper import run_command
+        with _starting_launcher() if _COMMANDS[name].runs_at_once else nullcontext():
+            from judge.cli.wrapper import run_command
 
-        # Only the chosen command is imported, so that each starts quickly.
-        command = _import_command(name)
-        status = run_command(command.run, command.parse(arguments))
+            # Only the chosen command is imported, so that each starts quickly.
+            command = _import_command(name)
+            status = run_command(command.run, command.parse(arguments))
     except KeyboardInterrupt:
         return ExitStatus.INTERRUPTED
     except Exception:
@@ -108,6 +116,12 @@ def main() -> int:
         return ExitStatus.ERROR
     gc.freeze()
     return int(status)
+
+
+def _starting_launcher() -> AbstractContextManager[None]:
+    from judge.execution.launcher_client import first_launcher_started_early
+
+    return first_launcher_started_early()
 
 
 def _import_command(name: str) -> ModuleType:

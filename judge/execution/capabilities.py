@@ -29,7 +29,7 @@ def system_name() -> str:
 def measurement_warnings(limits: Limits) -> Iterator[str]:
     """Yield a note for each measurement that is less exact on this machine or with these limits."""
     if limits.memory_bytes < _MIN_RELIABLE_MEMORY_BYTES:
-        yield "every run measures about 9MB or more, so a limit this low may give a false MLE"
+        yield "every run measures about 8MB or more, so a limit this low may give a false MLE"
     if 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[1] <= limits.output_bytes:
         yield "`ulimit -f` is below the output limit, so a long output may give a false RTE"
     if system_name() != "linux":

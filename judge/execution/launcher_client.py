@@ -1,9 +1,12 @@
 """Start a launcher process, and exchange messages with it from the judge's side."""
 
 import _socket
+import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -35,21 +38,17 @@ class SandboxError(RunError):
         self.reason = reason
 
 
-class Launcher:
-    """One launcher process, and the socket that connects the judge to it."""
+class _Process:
+    """A launcher's process and its socket. It waits for a message with the path of its folder."""
 
-    def __init__(self, workspace: Path) -> None:
-        folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
-        self.stdout_path = Path(folder, protocol.STDOUT_NAME)
-        self.stderr_path = Path(folder, protocol.STDERR_NAME)
-        self._socket, launcher_end = _socket.socketpair()
-        self._channel = self._socket.fileno()
-        settings = [_IMPORT_ROOT, folder, str(launcher_end.fileno()), system_name()]
+    def __init__(self) -> None:
+        self.socket, launcher_end = _socket.socketpair()
+        settings = [_IMPORT_ROOT, str(launcher_end.fileno()), system_name()]
         try:
             # The launcher gets its own session, so a signal to the judge's process group, such as
             # Ctrl-C or even SIGKILL, does not reach it. When the judge dies, the launcher sees its
             # channel close and kills the run.
-            self._process = subprocess.Popen(
+            self.popen = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-c", _BOOT, *settings],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -57,13 +56,49 @@ class Launcher:
                 start_new_session=True,
             )
         except OSError as error:
-            self._socket.close()
+            self.socket.close()
             if isinstance(error, BlockingIOError):
                 raise BlockingIOError(protocol.TOO_MANY_PROCESSES) from None
             raise
         finally:
             launcher_end.close()
+
+
+# The process that `first_launcher_started_early` has started, until a `Launcher` takes it.
+_early: list[_Process] = []
+
+
+@contextmanager
+def first_launcher_started_early() -> Iterator[None]:
+    """Start the first launcher's process now, and stop it at the end if nothing has used it.
+
+    Its start-up then runs on another core, while the judge imports its modules and reads the
+    problem.
+    """
+    try:
+        with log.ignoring("cannot start a launcher early", OSError):
+            _early.append(_Process())
+        yield
+    finally:
+        while _early:
+            unused = _early.pop()
+            unused.popen.kill()
+            unused.popen.wait()
+            unused.socket.close()
+
+
+class Launcher:
+    """One launcher process, and the socket that connects the judge to it."""
+
+    def __init__(self, workspace: Path) -> None:
+        folder = tempfile.mkdtemp(prefix="run-", dir=workspace)
+        self.stdout_path = Path(folder, protocol.STDOUT_NAME)
+        self.stderr_path = Path(folder, protocol.STDERR_NAME)
+        process = _early.pop() if _early else _Process()
+        self._process, self._socket = process.popen, process.socket
+        self._channel = self._socket.fileno()
         self.pid = self._process.pid
+        self.send(os.fsencode(folder))
 
     @property
     def alive(self) -> bool:

@@ -5,7 +5,7 @@ import select
 
 from judge.execution.launcher.signals import signal
 
-_ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_ENDING_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP}
 
 
 class Terminated(Exception):
@@ -54,6 +54,6 @@ class Events:
             [self.channel, self._signals, *readers], writers, (), timeout_s
         )
         signalled = self._signals in readable
-        if signalled and any(number in _ENDING_SIGNALS for number in os.read(self._signals, 4096)):
+        if signalled and not _ENDING_SIGNALS.isdisjoint(os.read(self._signals, 4096)):
             raise Terminated
         return readable + writable, signalled

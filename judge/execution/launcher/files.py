@@ -114,7 +114,9 @@ class RunFiles:
         return fields
 
     def stderr_tail(self) -> bytes:
-        start = max(0, os.fstat(self.streams[2]).st_size - STDERR_TAIL_BYTES)
+        if not (size := os.fstat(self.streams[2]).st_size):
+            return self._trimmed_stderr
+        start = max(0, size - STDERR_TAIL_BYTES)
         tail = self._trimmed_stderr + os.pread(self.streams[2], STDERR_TAIL_BYTES, start)
         return tail[-STDERR_TAIL_BYTES:]
 

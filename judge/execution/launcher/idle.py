@@ -10,7 +10,6 @@ look is a "sample", and a sample is idle if all threads are asleep. `IdleClock` 
 bounds on the idle time with two estimates that tend to be too low.
 """
 
-import os
 import time
 
 from judge.execution.launcher.system import Process, System
@@ -45,7 +44,7 @@ class IdleClock:
         # The unaccounted time and `_intervals_with_sleep_s` at the last idle sample. It is reset
         # when a thread starts or ends, because the sums can then no longer be compared.
         self._checkpoint: tuple[float, float] | None = None
-        self._launcher_wait_s = self._launcher_wait_so_far_s()
+        self._launcher_wait_s = self._system.own_wait_s()
         self.started = self._last_sample_time = time.monotonic()
 
     @property
@@ -85,7 +84,7 @@ class IdleClock:
             self._update_leader_bound(now, leader_times, cpu_s)
             self._add_unaccounted(threads, now)
         self._threads, self._sleep_count, self._last_sample_time = threads, sleep_count, now
-        self._launcher_wait_s = self._launcher_wait_so_far_s()
+        self._launcher_wait_s = self._system.own_wait_s()
 
     def stop(self, now: float, leader_times: tuple[float, float] | None, cpu_s: float) -> None:
         """Stop the clock, because the run's first process (the leader) has ended.
@@ -96,7 +95,7 @@ class IdleClock:
         # On a busy machine the launcher notices the end late, because it must wait for a core too.
         # Subtract that wait.
         ended = max(
-            self._last_sample_time, now - (self._launcher_wait_so_far_s() - self._launcher_wait_s)
+            self._last_sample_time, now - (self._system.own_wait_s() - self._launcher_wait_s)
         )
         self._single_thread = self._single_thread and leader_times is not None
         if not self._was_in_kernel_wait:
@@ -128,8 +127,3 @@ class IdleClock:
             )
             self._unaccounted_s += max(0.0, gained_s)
         self._checkpoint = unaccounted_s, self._intervals_with_sleep_s
-
-    def _launcher_wait_so_far_s(self) -> float:
-        """Return the total time that the launcher itself has waited for a core."""
-        times = self._system.scheduler_times(os.getpid())
-        return times[1] if times else 0.0

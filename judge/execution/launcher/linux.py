@@ -53,14 +53,13 @@ class Linux(System):
             return
 
     def scheduler_times(self, thread: int) -> tuple[float, float] | None:
-        if thread == self._pid and self._own_schedstat is not None:
-            fields = os.pread(self._own_schedstat, _MAX_SCHEDSTAT_BYTES, 0).split()
-        else:
-            fields = procfs.read(f"{thread}/schedstat").split()
-        # The fields are all 0 if the kernel's scheduler statistics are turned off.
-        if not fields or fields[2] == b"0":
-            return None
-        return int(fields[0]) / 1e9, int(fields[1]) / 1e9
+        return _parse_schedstat(procfs.read(f"{thread}/schedstat"))
+
+    def own_wait_s(self) -> float:
+        if self._own_schedstat is None:
+            return 0.0
+        times = _parse_schedstat(os.pread(self._own_schedstat, _MAX_SCHEDSTAT_BYTES, 0))
+        return times[1] if times else 0.0
 
     def combined_bytes(self, processes: list[Process]) -> int:
         # Pss is the memory that a process has in RAM. A page that N processes share counts as 1/N
@@ -106,6 +105,14 @@ class Linux(System):
                 process.in_kernel_wait = process.in_kernel_wait and not child_pids
                 pending += [(child, ignores_children) for child in child_pids]
         return [process for process in found.values() if process.pid not in self.fork_server_pids]
+
+
+def _parse_schedstat(text: bytes) -> tuple[float, float] | None:
+    fields = text.split()
+    # The fields are all 0 if the kernel's scheduler statistics are turned off.
+    if not fields or fields[2] == b"0":
+        return None
+    return int(fields[0]) / 1e9, int(fields[1]) / 1e9
 
 
 def _create_kill_pipe() -> int | None:

@@ -19,17 +19,22 @@ if TYPE_CHECKING:
     from judge.execution.launcher.spawn import StartFunction
 
 
-def serve(folder: str, channel_number: str, system_name: str) -> None:
+def serve(channel_number: str, system_name: str) -> None:
     """Handle requests until the judge exits, or until it tells this launcher to stop.
 
-    `folder` is this launcher's part of the judge's temporary folder.
+    The first message is the path of this launcher's part of the judge's temporary folder.
     """
     # Use a copy of the descriptor. Programs do not inherit the copy, and it gets the lowest free
     # number, which matters because `select` cannot watch high numbers.
     channel = os.dup(int(channel_number))
     os.close(int(channel_number))
+    system = _system(system_name)
+    try:
+        folder = os.fsdecode(receive(channel))
+    except (EOFError, ConnectionError):
+        os._exit(0)
     events = Events(channel)
-    handler = _RequestHandler(RunFiles(folder), _system(system_name), events)
+    handler = _RequestHandler(RunFiles(folder), system, events)
     try:
         while True:
             events.wait_for_request()

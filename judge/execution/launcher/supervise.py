@@ -170,7 +170,8 @@ class Supervisor:
             self._let_trackers_finish()
         # Without Linux's subreaper feature (see linux.py), a process whose parent has ended becomes
         # a child of init. Its process group is then the only way to reach it.
-        kill(-self._leader)
+        if self._has_children or not self._system.finds_all_processes:
+            kill(-self._leader)
         # A process may fork after it is listed and before it is killed, so repeat until none is
         # left.
         while any_left and self._reap():

@@ -71,6 +71,10 @@ class System:
         """Return a thread's seconds of running and of waiting for a core, or None if unknown."""
         return None
 
+    def own_wait_s(self) -> float:
+        """Return the total time that the launcher itself has waited for a core, or 0 if unknown."""
+        return 0.0
+
     def combined_bytes(self, processes: list[Process]) -> int:
         """Return the memory of several processes, with shared pages counted once."""
         return max(process.resident_bytes for process in processes)

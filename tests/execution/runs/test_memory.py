@@ -177,4 +177,4 @@ def test_limit_below_what_can_be_measured_gets_a_note(problem):
     problem.solution(ADD)
     done = problem.judge("--memory-limit", "2MB")
     assert "MLE" in done.stdout
-    assert "every run measures about 9MB or more" in done.stderr
+    assert "every run measures about 8MB or more" in done.stderr
