@@ -5,7 +5,7 @@ BIN := .venv/bin
 READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: judge case check compare stress mutate test test-all lint bench peers cases clean
+.PHONY: judge case check compare stress slowest mutate test test-all lint bench peers cases clean
 
 judge: $(READY)
 	@$(BIN)/judge run $(ARGS)
@@ -15,7 +15,7 @@ case: export CASE_NAME := $(value NAME)
 case: $(READY)
 	@$(BIN)/judge add $(ARGS) $(if $(filter command line,$(origin NAME)),-- "$$CASE_NAME")
 
-check compare stress mutate: $(READY)
+check compare stress slowest mutate: $(READY)
 	@$(BIN)/judge $@ $(ARGS)
 
 test: $(READY)-test

@@ -66,6 +66,10 @@ _COMMANDS = {
         value_options=("--save",),
         runs_at_once=True,
     ),
+    "slowest": CommandEntry(
+        "find the legal input on which a solution takes longest",
+        value_options=("--save", "--output"),
+    ),
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
     "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
 }

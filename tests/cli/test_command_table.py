@@ -59,6 +59,7 @@ def test_deleting_a_command_breaks_no_other(problem, source, deleted):
         "check": "",
         "compare": "--budget 100ms --html compare.html",
         "stress": "--rounds 2",
+        "slowest": "a --budget 100ms",
         "mutate": "a --rounds 2",
     }
     for command in COMMANDS:

@@ -1,0 +1,4 @@
+"""Count the different items with a set."""
+
+input()
+print(len(set(map(int, input().split()))))
