@@ -87,6 +87,9 @@ class Expression:
         function.body.body = _Rewriter(source).visit(tree.body)
         code = compile(ast.fix_missing_locations(function), place.file, "eval")
         self._function = eval(code, {"__builtins__": {}, **_FUNCTIONS, **_OPERATORS})
+        # The value, once it is known, if it is a whole number that depends on no name. Most bounds
+        # are, and they are needed for every line of an input.
+        self.constant: int | None = None
 
     def evaluate(self, values: Values) -> Any:
         """Return the value. Raise NoValue or TooMuchWork if there is none."""
@@ -94,11 +97,16 @@ class Expression:
 
     def evaluate_rows(self, values: Values, columns: Values, count: int) -> list[Any]:
         """Return the value for each of `count` rows. A name in `columns` has a value for each."""
+        if self.constant is not None:
+            return [self.constant] * count
         if self._has_loop:
             _evaluation.ends = time.thread_time() + _MAX_SECONDS
         try:
             if self.names.isdisjoint(columns):
-                return [self._function(*[values[name] for name in self._parameters])] * count
+                value = self._function(*[values[name] for name in self._parameters])
+                if not self.names and type(value) is int:
+                    self.constant = value
+                return [value] * count
             arguments = (
                 columns[name] if name in columns else [values[name]] * count
                 for name in self._parameters

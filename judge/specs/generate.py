@@ -34,19 +34,25 @@ class NoInput(Exception):
 
 def generate(spec: Spec, shape: Shape) -> bytes:
     """Return an input that follows the spec. Raise NoInput if none was found for this shape."""
+    return generate_with_values(spec, shape)[0]
+
+
+def generate_with_values(spec: Spec, shape: Shape) -> tuple[bytes, Content]:
+    """Do what `generate` does, and also return the input's values. Reading them back is slow."""
     max_size = None
     for _ in range(_BODY_TRIES):
         generator = _Generator(max_size)
         try:
-            text = to_text(spec.body, generator.body(spec.body, {}, shape))
+            content = generator.body(spec.body, {}, shape)
         except TooLarge as error:
             reason = str(error)
             max_size = generator.totals.largest_size // error.excess
             if not max_size:
                 break
             continue
+        text = to_text(spec.body, content)
         if not (reason := (generator.needs_check and mismatch(spec, text)) or ""):
-            return text
+            return text, content
         max_size = generator.totals.largest_size // 2 or None
     raise NoInput(reason)
 

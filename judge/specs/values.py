@@ -36,6 +36,9 @@ def bounds_of_rows(
     limits: Range, values: Values, columns: Values, count: int, decimals: int = 0
 ) -> tuple[list[int], list[int]]:
     """Return `bounds` for each of `count` rows. A name in `columns` has a value for each row."""
+    low, high = limits.low.constant, limits.high.constant
+    if low is not None and high is not None and not decimals:
+        return [low] * count, [high] * count
     lows = numbers_of_rows(limits.low, values, columns, count)
     highs = lows if limits.is_exact else numbers_of_rows(limits.high, values, columns, count)
     if not decimals and {*map(type, lows), *map(type, highs)} <= {int}:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from judge.commands.slowest.recipe_inputs import TINY, RecipeInputs
 from judge.commands.slowest.result import GrowthPoint, GrowthTable, was_stopped
-from judge.commands.slowest.shapes.sizes import Owner, Size, size_range
+from judge.commands.slowest.shapes.sizes import Owner, size_range
 from judge.commands.slowest.trials import Trial, Trials
 from judge.judging.growth import fit_growth
 
@@ -24,13 +24,13 @@ def growth_of_recipe(
     trials: Trials,
     inputs: RecipeInputs,
     slowest: Trial,
-    sizes: dict[Owner, Size],
     deadline: float,
 ) -> GrowthTable | None:
-    """Time the shape of the slowest input at smaller scales. `sizes` are those of that input.
+    """Time the shape of the slowest input at smaller scales.
 
     Return None if its sizes cannot be made smaller.
     """
+    sizes = slowest.candidate.sizes
     scalable = [owner for owner in inputs.sizes.scalable if owner in sizes]
     if not scalable:
         return None
@@ -39,11 +39,12 @@ def growth_of_recipe(
     changed: set[Owner] = set()
     for scale in _CLOSE_SCALES if sizes[main].largest <= _MAX_SMALL_SIZE else _SCALES:
         next_s = _NEXT_RUN_FACTOR * points[-1].time_s if points else 0
+        next_s += slowest.candidate.making_s * scale / slowest.candidate.scale
         if scale >= slowest.candidate.scale or time.monotonic() + next_s > deadline:
             break
         if not (candidate := inputs.make(slowest.candidate.recipe, scale)):
             continue
-        own = inputs.sizes_of(candidate) or {}
+        own = candidate.sizes
         size = own[main].largest if main in own else 0
         is_between = (points[-1].size if points else 0) < size < sizes[main].largest
         trial = trials.run_alone(candidate) if is_between else None

@@ -1,17 +1,17 @@
-"""Make the input for a recipe at any scale, and read the sizes of an input."""
+"""Make the input for a recipe at any scale."""
 
+import time
 from fractions import Fraction
 from itertools import count
 
 from judge import log
 from judge.commands.slowest.shapes.choices import Choice, list_choices
 from judge.commands.slowest.shapes.hostile import HostileShape, Recipe, describe
-from judge.commands.slowest.shapes.sizes import Owner, Size, Sizes
+from judge.commands.slowest.shapes.sizes import Sizes
 from judge.commands.slowest.trials import Candidate
 from judge.judging.session import Session
-from judge.specs.generate import NoInput, generate
+from judge.specs.generate import NoInput, generate_with_values
 from judge.specs.model import Spec
-from judge.specs.read import Mismatch, read_input
 
 # The scale of the largest sizes, and one at which a run takes hardly more than its start-up.
 FULL, TINY = Fraction(1), Fraction(1, 1024)
@@ -21,7 +21,6 @@ class RecipeInputs:
     """The inputs of one spec. Use it on the session's thread, where Ctrl-C can interrupt it."""
 
     def __init__(self, session: Session, spec: Spec) -> None:
-        self._spec = spec
         self.sizes = Sizes(spec)
         self.choices = list_choices(spec)
         self._paths = (session.pool.workspace / f"candidate-{number}" for number in count())
@@ -35,23 +34,23 @@ class RecipeInputs:
             spec = self.sizes.scaled(scale)
             self._scaled[scale] = spec, list_choices(spec), Sizes(spec)
         spec, choices, sizes = self._scaled[scale]
+        started = time.thread_time()
         shape = HostileShape(choices, sizes, recipe, scale)
         try:
-            text = generate(spec, shape)
+            text, content = generate_with_values(spec, shape)
         except NoInput as error:
             log.ignored("a shape gave no input", error)
             self.last_failure = str(error)
             return None
         path, used = next(self._paths), frozenset(shape.used)
         path.write_bytes(text)
-        words = describe(choices, recipe, used)
-        return Candidate(path, len(text), words, recipe=recipe, scale=scale, used=used)
-
-    def sizes_of(self, candidate: Candidate) -> dict[Owner, Size] | None:
-        """Read the input by the spec, and return its sizes, or None if it is not legal."""
-        try:
-            return self.sizes.measure(read_input(self._spec, candidate.path.read_bytes()))
-        except Mismatch as error:
-            log.ignored(f"an input with the shape `{candidate.shape}` breaks the spec", error)
-            self.last_failure = str(error)
-            return None
+        return Candidate(
+            path,
+            len(text),
+            describe(choices, recipe, used),
+            recipe=recipe,
+            scale=scale,
+            used=used,
+            sizes=self.sizes.measure(spec, content),
+            making_s=time.thread_time() - started,
+        )

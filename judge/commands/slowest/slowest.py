@@ -11,7 +11,6 @@ from judge.commands.slowest.recipe_inputs import FULL, RecipeInputs
 from judge.commands.slowest.result import GrowthTable, SlowestOutcome, SlowestRun, was_stopped
 from judge.commands.slowest.saving import save_slowest
 from judge.commands.slowest.seed_search import SeedSearch
-from judge.commands.slowest.shapes.sizes import Owner, Size
 from judge.commands.slowest.spec_search import SpecSearch
 from judge.commands.slowest.trials import Trial, Trials
 from judge.judging.crash_reruns import diagnose
@@ -56,13 +55,6 @@ class SlowestProgress(NamedTuple):
     best: Trial | None
 
 
-class _Found(NamedTuple):
-    """A trial that may be reported, with the sizes of its input."""
-
-    trial: Trial
-    sizes: dict[Owner, Size]
-
-
 class SlowestFinder:
     """One search for the slowest input."""
 
@@ -94,7 +86,8 @@ class SlowestFinder:
             assert session.problem.generator
             self._source_name = session.problem.generator.name
         self._started = time.monotonic()
-        self._found: _Found | None = None
+        # The trial to report, once it has been confirmed.
+        self._found: Trial | None = None
 
     def find(self) -> SlowestOutcome:
         """Run all the steps. After an interrupt, return the best so far, and save no case."""
@@ -106,14 +99,14 @@ class SlowestFinder:
             growth = self._examine(self._confirm())
         except KeyboardInterrupt:
             interrupted = True
-        found = self._found or next(filter(None, map(self._if_legal, self._trials.best)), None)
+        found = self._found or next(iter(self._trials.best), None)
         if found is None:
             raise KeyboardInterrupt
         outcome = self._outcome(found, growth)
         outcome = outcome._replace(status=ExitStatus.INTERRUPTED) if interrupted else outcome
-        return self._keep(outcome, found.trial)
+        return self._keep(outcome, found)
 
-    def _confirm(self) -> _Found:
+    def _confirm(self) -> Trial:
         """Run the best inputs again alone, and choose the one to report."""
         trials, best = self._trials, self._trials.best
         if best and not best[0].alone and isinstance(self._search, SpecSearch):
@@ -124,24 +117,23 @@ class SlowestFinder:
                 self._show_step(_TIMING_ALONE)
                 run = simpler and trials.run_alone(simpler)
                 if isinstance(run, Trial) and _confirms(run, best[0]):
-                    self._found = self._if_legal(run)
+                    self._found = run
         for trial in best:
-            if self._found and _confirms(self._found.trial, trial):
+            if self._found and _confirms(self._found, trial):
                 break
             self._show_step(_TIMING_ALONE)
-            if found := self._if_legal(trial):
-                again = trial if trial.alone else trials.repeat_alone(trial)
-                if not self._found or again.rank > self._found.trial.rank:
-                    self._found = found._replace(trial=again)
+            again = trial if trial.alone else trials.repeat_alone(trial)
+            if not self._found or again.rank > self._found.rank:
+                self._found = again
         if not self._found:
             raise self._no_input_error()
         return self._found
 
-    def _examine(self, found: _Found) -> GrowthTable | None:
+    def _examine(self, trial: Trial) -> GrowthTable | None:
         """Find the line of a crash, or else measure how the time grows."""
-        trial, search = found.trial, self._search
+        search = self._search
         (result,) = diagnose(self._session, [trial.result], self._show_step)
-        self._found = found._replace(trial=trial._replace(result=result))
+        self._found = trial._replace(result=result)
         if trial.failed and not trial.is_too_slow:
             return None
         if isinstance(search, SeedSearch):
@@ -149,7 +141,7 @@ class SlowestFinder:
         self._show_step("timing smaller inputs of that shape")
         budget_s = self._request.budget_s
         deadline = max(time.monotonic() + _STEP_SHARE * budget_s, self._started + budget_s)
-        return growth_of_recipe(self._trials, search.inputs, trial, found.sizes, deadline)
+        return growth_of_recipe(self._trials, search.inputs, trial, deadline)
 
     def _keep(self, outcome: SlowestOutcome, trial: Trial) -> SlowestOutcome:
         """Write the files for --output and --save. An error here must not hide the report."""
@@ -168,10 +160,10 @@ class SlowestFinder:
             return outcome._replace(status=ExitStatus.INTERRUPTED)
         return outcome
 
-    def _outcome(self, found: _Found, growth: GrowthTable | None) -> SlowestOutcome:
-        trials, search, (candidate, result, _) = self._trials, self._search, found.trial
+    def _outcome(self, found: Trial, growth: GrowthTable | None) -> SlowestOutcome:
+        trials, search, (candidate, result, _) = self._trials, self._search, found
         random = search.random_trials.get(FULL) if isinstance(search, SpecSearch) else None
-        sizes = tuple(found.sizes.values())
+        sizes = tuple(candidate.sizes.values())
         return SlowestOutcome(
             problem=self._session.problem,
             inputs_from="spec" if self._request.spec else "generator",
@@ -182,26 +174,16 @@ class SlowestFinder:
                 candidate.input_bytes,
                 sizes,
                 candidate.seed,
-                found.trial.alone,
+                found.alone,
             ),
             tried=trials.count,
             rejections=tuple(trials.rejections),
             elapsed_s=time.monotonic() - self._started,
-            status=ExitStatus.FAILED if found.trial.failed else ExitStatus.OK,
+            status=ExitStatus.FAILED if found.failed else ExitStatus.OK,
             random=random.result if random else None,
             passed_s=trials.passed_s,
             growth=growth,
         )
-
-    def _if_legal(self, trial: Trial) -> _Found | None:
-        """Return the trial with its sizes, or None if its input breaks the spec.
-
-        Reading a large input is slow, so only an input that may be reported is read.
-        """
-        if isinstance(self._search, SeedSearch):
-            return _Found(trial, {})
-        sizes = self._search.inputs.sizes_of(trial.candidate)
-        return None if sizes is None else _Found(trial, sizes)
 
     def _no_input_error(self) -> JudgeError:
         name, rejections = self._source_name, self._trials.rejections

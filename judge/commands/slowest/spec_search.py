@@ -33,6 +33,8 @@ from judge.model.verdict import Verdict
 # The search uses the first of these scales at which a trial takes at least this many seconds more
 # than at `TINY`. If there is none, the largest size is quick enough.
 _SMALL_SCALES = {Fraction(1, 16): 0.08, Fraction(1, 8): 0.015, Fraction(1, 4): 0.03}
+# An input that takes longer than this to generate is made smaller, if it is then still too slow.
+_MAX_MAKING_S = 3
 # A rough cost of starting a run.
 _RUN_S = 0.02
 # Random input of the largest size is tried first, unless it would take more than this share of the
@@ -153,9 +155,9 @@ class SpecSearch:
                 return
         # Otherwise the report could say that all is well, although a slow shape has been seen.
         for trial in self._small.slow_trials(_VERY_SLOW)[:1]:
-            if trial.candidate.recipe not in self._full.tried:
+            if trial.candidate.recipe not in self._full.tried and trial.time_s > self._final_from_s:
                 self._try_as_final(trial)
-        if not self._full.trials:
+        if not (self._full.trials or self._final_from_s):
             self._try_random(self._full)
 
     def simplified(self, slow: Trial) -> Recipe:
@@ -213,9 +215,24 @@ class SpecSearch:
         If that run is the one to report, it need not be repeated. That saves the user seconds.
         """
         self._final_from_s = small.time_s
-        candidate = self._make(self._full, self.simplified(small))
-        if candidate := candidate or self._make(self._full, small.candidate.recipe):
-            self._record(self._full, candidate, self._trials.run_alone(candidate))
+        scale = self._final_scale(small)
+        level = self._full if scale == FULL else _Level(scale, [])
+        candidate = self._make(level, self.simplified(small))
+        if candidate := candidate or self._make(level, small.candidate.recipe):
+            self._record(level, candidate, self._trials.run_alone(candidate))
+
+    def _final_scale(self, small: Trial) -> Fraction:
+        """Return the largest scale, or a lower one if that saves much time and still gives TLE.
+
+        For example, an input with 100,000 tests takes many seconds to generate.
+        """
+        scale, own = FULL, small.candidate.scale
+        while scale > own and small.candidate.making_s * scale / own > _MAX_MAKING_S:
+            # This assumes only that the time is at least proportional to the size.
+            if small.time_s * (scale / 2) / own < CUTOFF * self._limit_s:
+                break
+            scale /= 2
+        return scale
 
     def _simplifying_test(self, slow: Trial) -> Callable[[Recipe], bool] | None:
         """Return a test of whether a recipe is as slow as this trial, or fails in the same way.

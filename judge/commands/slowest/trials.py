@@ -1,12 +1,14 @@
 """Run the solution on the inputs of a search, and keep the slowest of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from judge.commands.slowest.result import was_stopped
 from judge.commands.slowest.shapes.hostile import Recipe
+from judge.commands.slowest.shapes.sizes import Owner, Size
 from judge.execution.runner import Runner
 from judge.formats.case_store import case_with_input
 from judge.judging.attempt import attempt
@@ -39,11 +41,13 @@ class Candidate(NamedTuple):
     shape: str
     # For an input from a generator: its seed.
     seed: int | None = None
-    # For an input from a spec: its recipe, the share of the largest sizes that it has, and the
-    # indexes of the choices that had an effect.
+    # For an input from a spec: its recipe, the share of the largest sizes that it has, the
+    # indexes of the choices that had an effect, its sizes, and the CPU time for making it.
     recipe: Recipe = Recipe((), 0)
     scale: Fraction = Fraction(1)
     used: frozenset[int] = frozenset()
+    sizes: Mapping[Owner, Size] = MappingProxyType({})
+    making_s: float = 0.0
 
 
 class Trial(NamedTuple):
@@ -109,7 +113,8 @@ class Trials:
         """Whether more inputs cannot change the report."""
         if self.passed_s is None and self.count >= _MAX_FAILURES_WITHOUT_PASS:
             return True
-        return any(was_stopped(each.result) and each.candidate.scale == 1 for each in self.best)
+        stopped = (each for each in self.best if was_stopped(each.result))
+        return any(each.alone or each.candidate.scale == 1 for each in stopped)
 
     def run(
         self, runner: Runner, candidate: Candidate, limit_s: float | None = None

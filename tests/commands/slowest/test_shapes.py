@@ -50,7 +50,7 @@ class Inputs:
     def make(self, recipe):
         shape = HostileShape(self.choices, Sizes(self.spec), recipe, self.scale)
         text = generate(self.spec, shape)
-        sizes = Sizes(self.original).measure(read_input(self.original, text))
+        sizes = Sizes(self.original).measure(self.original, read_input(self.original, text))
         self.sizes = {each.name: each for each in sizes.values()}
         self.words = describe(self.choices, recipe, frozenset(shape.used))
         return [line.split() for line in text.decode().splitlines()]

@@ -83,6 +83,11 @@ def _numbered_randomly(random: Random, edges: list[Edge], vertex_count: int) -> 
     return [(numbers[one], numbers[other]) for one, other in random.sample(edges, len(edges))]
 
 
+def random_tree(random: Random, vertex_count: int) -> list[Edge]:
+    """Return a random tree whose vertex numbers and order of edges are random too."""
+    return _numbered_randomly(random, TREES["random tree"](random, vertex_count), vertex_count)
+
+
 # Union-find, for example, is slow only for some orders and directions of the same edges.
 LISTINGS: dict[str, Callable[[Random, list[Edge], int], list[Edge]]] = {
     "listed in order": lambda random, edges, vertex_count: edges,

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from judge.commands.slowest.shapes import choices as names
 from judge.commands.slowest.shapes.choices import RANDOM, Choice, Role, kind_names
 from judge.commands.slowest.shapes.collisions import Keys
-from judge.commands.slowest.shapes.graphs import GRAPHS, LISTINGS
+from judge.commands.slowest.shapes.graphs import GRAPHS, LISTINGS, random_tree
 from judge.commands.slowest.shapes.numbers import COLLISIONS, SEQUENCES, SINGLE_VALUES, query_orders
 from judge.commands.slowest.shapes.sizes import Owner, Sizes
 from judge.commands.slowest.shapes.strings import string_patterns
@@ -176,8 +176,11 @@ class HostileShape(Shape):
         self, first_end: Field, vertex_count: int, count: int, *, connected: bool
     ) -> list[Edge] | None:
         index = self._find(first_end, Role.GRAPH)
-        if index is None or self._recipe.options[index] == RANDOM:
+        if index is None:
             return None
+        if self._recipe.options[index] == RANDOM:
+            # The generator could also connect random edges, but that takes much longer.
+            return random_tree(self._randoms[index], vertex_count) if connected else None
         listing, random = self._find(first_end, Role.LISTING), self._randoms[index]
         assert listing is not None
         edges = GRAPHS[self._recipe.options[index]](random, vertex_count, count, connected)

@@ -135,7 +135,7 @@ class Sizes:
         return max(1, min(fits)) if fits else None
 
     def scaled(self, scale: Fraction) -> Spec:
-        """Return a stricter spec, in which the large sizes and their sums are `scale` times less.
+        """Return a stricter spec, whose large sizes and their sums are multiplied by `scale`.
 
         So an input that follows it also follows the original spec.
         """
@@ -146,7 +146,11 @@ class Sizes:
         for old in {rule for field in fields for rule in field.sums}:
             limit = old.limit
             if any(field in self.scalable for field in old.fields):
-                limit = Expression(f"({limit.text}) * {scale}", limit.place, limit.names)
+                limit = Expression(
+                    f"({limit.text}) * {scale.numerator} // {scale.denominator}",
+                    limit.place,
+                    limit.names,
+                )
             sums[old] = Sum(old.term, limit, tuple(map(fields.__getitem__, old.fields)))
         for field in fields.values():
             field.sums = tuple(map(sums.__getitem__, field.sums))
@@ -165,11 +169,13 @@ class Sizes:
 
         return self._spec._replace(body=tuple(map(copy, self._spec.body)))
 
-    def measure(self, content: Content) -> dict[Owner, Size]:
-        """Return the sizes of an input, from the values that `read_input` gives."""
+    def measure(self, spec: Spec, content: Content) -> dict[Owner, Size]:
+        """Return the sizes of an input with these values. `spec` may come from `scaled`."""
+        originals = dict(zip(_owners(spec), _owners(self._spec), strict=True))
+        wanted = {each for each, original in originals.items() if original in self.highest}
         found: dict[Owner, list[int]] = defaultdict(list)
-        for owner, size in self._sizes_in(self._spec.body, content):
-            found[owner].append(size)
+        for owner, size in _sizes_in(spec.body, content, wanted):
+            found[originals[owner]].append(size)
         sizes = {}
         for owner in filter(found.__contains__, self.highest):
             values, high = found[owner], self.highest[owner]
@@ -181,23 +187,6 @@ class Sizes:
             cap = self.max_total if is_capped else None
             sizes[owner] = Size(size_name(owner), max(values), sum(values), len(values), cap)
         return sizes
-
-    def _sizes_in(self, body: tuple[Part, ...], content: Content) -> Iterator[tuple[Owner, int]]:
-        for part, items in zip(body, content, strict=True):
-            if isinstance(part, Lines | Block):
-                yield part, len(items)
-            for inner in items if isinstance(part, Block) else ():
-                assert isinstance(part, Block)
-                yield from self._sizes_in(part.body, inner)
-            for kind in part.kinds if isinstance(part, Lines) else ():
-                for column, field in enumerate(kind.fields):
-                    if field not in self.highest:
-                        continue
-                    values = [row.values[column] for row in items if row.kind is kind]
-                    if field.length and field.length.is_exact:
-                        values = [item for array in values for item in array]
-                    sizes = map(len, values) if _is_length(field) else values
-                    yield from ((field, size) for size in sizes)
 
     def _add(self, owner: Owner) -> None:
         if (limits := size_range(owner)) and (ends := self._bounds(limits)):
@@ -237,3 +226,28 @@ class Sizes:
         most = max(1, int(self.highest[owner] * scale))
         text = f"min({high.text}, max({low.text}, {most}))"
         return Range(low, Expression(text, high.place, limits.names))
+
+
+def _owners(spec: Spec) -> list[Owner]:
+    repeats = (part for part in walk(spec.body) if isinstance(part, Lines | Block))
+    return [*repeats, *fields_of(spec.body)]
+
+
+def _sizes_in(
+    body: tuple[Part, ...], content: Content, wanted: set[Owner]
+) -> Iterator[tuple[Owner, int]]:
+    """Yield every size that the `wanted` owners have in an input."""
+    for part, items in zip(body, content, strict=True):
+        if isinstance(part, Lines | Block) and part in wanted:
+            yield part, len(items)
+        if isinstance(part, Block):
+            for inner in items:
+                yield from _sizes_in(part.body, inner, wanted)
+        for kind in part.kinds if isinstance(part, Lines) else ():
+            for column, field in enumerate(kind.fields):
+                if field in wanted:
+                    values = [row.values[column] for row in items if row.kind is kind]
+                    if field.length and field.length.is_exact:
+                        values = [item for array in values for item in array]
+                    for value in values:
+                        yield field, len(value) if _is_length(field) else value
