@@ -6,14 +6,13 @@ spec, with the bounds and rules that numbers.py, strings.py and relations.py fin
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from judge import log
 from judge.model.errors import JudgeError
 from judge.specs.guess.describe import describe, find_roles
 from judge.specs.guess.evidence import Purpose
-from judge.specs.guess.layout import Layout, find_layouts
+from judge.specs.guess.layout import Layout, find_layout
 from judge.specs.guess.rows import Row
 from judge.specs.model import Spec
 from judge.specs.parse import parse_spec
@@ -23,10 +22,9 @@ from judge.specs.read import mismatch
 NAME = "the guessed spec"
 
 # The inputs are read from the smallest up, until one of these limits is reached.
-_MAX_INPUTS, _MAX_BYTES = 200, 10**6
-# The smallest input is read even if it is over `_MAX_BYTES`, unless it is over this.
+_MAX_INPUTS, _MAX_BYTES = 200, 5 * 10**5
+# The first of them is read even if it is over `_MAX_BYTES`, unless it is over this.
 _MAX_BYTES_OF_ONE = 2 * 10**7
-_MAX_LAYOUTS = 4
 _TOKEN = re.compile(r"[^ \t]+")
 
 
@@ -45,26 +43,29 @@ def guess_spec(inputs: Sequence[bytes], *, from_generator: bool = False) -> Gues
 
     With `from_generator`, the inputs are a generator's outputs, and the spec is for shrinking one.
     It then allows smaller sizes, even if all the outputs have one size.
+
+    Of many or large inputs, only the smallest are read, and the spec may reject the others. With
+    `from_generator`, the first input is always read, so it should be the one to shrink.
     """
-    chosen = _choose(inputs)
-    if not chosen:
+    first = inputs[:1] if from_generator else ()
+    chosen = _choose([*first, *sorted(inputs, key=len)])
+    layout = find_layout([_rows(each) for each in chosen]) if chosen else None
+    if layout is None:
         return None
-    purpose = Purpose.SHRINKING if from_generator else Purpose.LIKE_SAMPLES
-    for layout in islice(find_layouts([_rows(each) for each in chosen]), _MAX_LAYOUTS):
-        if guess := _guess(layout, purpose, chosen):
-            return guess
-    return None
+    return _guess(layout, Purpose.SHRINKING if from_generator else Purpose.LIKE_SAMPLES, chosen)
 
 
 def _choose(inputs: Sequence[bytes]) -> list[bytes]:
+    """Return as many of the first inputs as the limits allow, without repeated or empty ones."""
     chosen: list[bytes] = []
     total = 0
-    for text in sorted(dict.fromkeys(inputs), key=len):
+    for text in inputs:
+        if text in chosen or text.isspace() or not text:
+            continue
         total += len(text)
         if total > (_MAX_BYTES if chosen else _MAX_BYTES_OF_ONE) or len(chosen) == _MAX_INPUTS:
             break
-        if text.strip():
-            chosen.append(text)
+        chosen.append(text)
     return chosen
 
 

@@ -27,6 +27,8 @@ class Column:
     # The count of the line and the number of rows at each visit, if the line is repeated.
     count: Formula | None
     counts: list[int]
+    # The numbers that come before the line, with one visit for each item of `counts`.
+    outer: Scope
 
     @cached_property
     def all_tokens(self) -> list[str]:
@@ -43,7 +45,7 @@ class Column:
         return [items[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
 
 
-@dataclass
+@dataclass(eq=False)
 class GuessedField:
     """A field of the spec that is being written. It is a range of numbers, unless it says more."""
 
@@ -57,6 +59,8 @@ class GuessedField:
     words: tuple[str, ...] = ()
     # What follows the range, such as `distinct` and `decimals 3`.
     options: list[str] = field(default_factory=list)
+    # An earlier field that never has the same value.
+    differs_from: "GuessedField | None" = None
     # Conditions on each value, with `{0}` in place of the value.
     conditions: list[str] = field(default_factory=list)
     # Conditions on the whole array or on all the repetitions, with `{0}` in place of the name.

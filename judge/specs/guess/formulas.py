@@ -1,6 +1,7 @@
 """The numbers that an input has given so far, and the counts and bounds that they can make."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from itertools import chain, combinations, repeat
 from operator import add, eq, mul, sub
 from typing import NamedTuple
@@ -23,6 +24,9 @@ class Formula(NamedTuple):
     keys: tuple[Key, ...]
     compute: Callable[..., int]
     cost: float = 0
+
+    def is_same(self, other: "Formula | None") -> bool:
+        return other is not None and (self.template, self.keys) == (other.template, other.keys)
 
     def text(self, names: Mapping[Key, str]) -> str:
         return self.template.format(*(names[key] for key in self.keys))
@@ -81,9 +85,9 @@ class Scope(NamedTuple):
         return all(map(eq, self.values(formula), wanted))
 
 
-def _power_of_two(exponent: int) -> int:
+def _power(base: int, exponent: int) -> int:
     # No input has 2**40 items, so -1 stands for a count that cannot be right.
-    return 1 << exponent if 0 <= exponent < 40 else -1
+    return int(base**exponent) if 0 <= exponent < 40 else -1
 
 
 _OF_ONE: tuple[tuple[str, Callable[[int], int], float], ...] = (
@@ -91,15 +95,17 @@ _OF_ONE: tuple[tuple[str, Callable[[int], int], float], ...] = (
     ("{0}-1", lambda n: n - 1, 1),
     ("{0}+1", lambda n: n + 1, 2.5),
     ("2*{0}", lambda n: 2 * n, 2.5),
-    ("2**{0}", _power_of_two, 3.5),
+    ("2**{0}", partial(_power, 2), 3.5),
     ("3*{0}", lambda n: 3 * n, 4),
     ("{0}-2", lambda n: n - 2, 4.5),
     ("2*{0}-1", lambda n: 2 * n - 1, 4.5),
     ("2*{0}+1", lambda n: 2 * n + 1, 5),
-    ("2**{0}-1", lambda n: _power_of_two(n) - 1, 5),
+    ("2**{0}-1", lambda n: _power(2, n) - 1, 5),
     ("{0}*{0}", lambda n: n * n, 5),
     ("{0}*({0}-1)//2", lambda n: n * (n - 1) // 2, 5),
-    ("4*{0}", lambda n: 4 * n, 6),
+    ("3**{0}", partial(_power, 3), 7),
+    ("4*{0}-1", lambda n: 4 * n - 1, 7),
+    *((f"{factor}*{{0}}", partial(mul, factor), 7) for factor in range(4, 8)),
 )
 _OF_TWO = (("{0}*{1}", mul, 4.5), ("{0}+{1}", add, 4.5), ("{0}-{1}", sub, 6))
 # The lengths of the rows of a triangle.
@@ -110,13 +116,31 @@ _WITH_INDEX: tuple[tuple[str, Callable[[int, int], int], float], ...] = (
 )
 
 
-def count_formulas(scope: Scope) -> list[Formula]:
+def count_formulas(scope: Scope) -> Sequence[Formula]:
     """Return the formulas that can be a count or a length in this scope."""
-    keys = scope.usable_keys()
+    return _count_formulas(tuple(scope.usable_keys()), INDEX in scope.numbers)
+
+
+def formulas_for(scope: Scope, wanted: Sequence[int]) -> list[Formula]:
+    """Return the count formulas that have the wanted value at every visit."""
+    # Most formulas are already wrong for the largest value, and one visit is quick to check.
+    largest = max(wanted)
+    visit = wanted.index(largest)
+    numbers = {key: values[visit] for key, values in scope.numbers.items()}
+    return [
+        each
+        for each in count_formulas(scope)
+        if each.compute(*map(numbers.__getitem__, each.keys)) == largest
+        and scope.gives(each, wanted)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _count_formulas(keys: tuple[Key, ...], has_index: bool) -> Sequence[Formula]:
     formulas = [Formula(text, (key,), rule, cost) for text, rule, cost in _OF_ONE for key in keys]
     for text, operator, cost in _OF_TWO:
         formulas += [Formula(text, pair, operator, cost) for pair in combinations(keys, 2)]
-    if INDEX in scope.numbers:
+    if has_index:
         formulas += [plus(INDEX, 0, 2), plus(INDEX, 1, 3)]
         for text, compute, cost in _WITH_INDEX:
             formulas += [Formula(text, (key, INDEX), compute, cost) for key in keys]

@@ -8,27 +8,33 @@ reads all the inputs together.
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count as counter
+from operator import le
 from typing import NamedTuple
 
 from judge.specs.guess.formulas import INDEX, Formula, Key, Scope, constant, count_formulas
-from judge.specs.guess.rows import Fit, Row, cost_of, fit_rows, whole_numbers
+from judge.specs.guess.rows import Fit, Form, Row, cost_of, fit_rows, whole_numbers
 
 # The costs of the parts. rows.py has the costs of what is on a line.
-_LINE, _BLOCK, _CONSTANT_COUNT, _UNTIL_THE_END, _UNUSED_FIRST_NUMBER = 1, 2, 4, 12, 2.5
+_LINE, _TESTS, _BLOCK, _CONSTANT_COUNT, _UNUSED_FIRST_NUMBER = 1, 1, 4, 4, 4
 # A layout that costs more than this only lists the lines of the samples, and explains nothing.
 _MAX_COST = 60
 _MAX_DEPTH, _MAX_BODY = 2, 8
 # How many layouts that have read the same lines are continued. There are more inside a block, where
 # only the first repetition has been read, and a first test is often so small that anything fits it.
 _MAX_TIES, _MAX_TIES_IN_BLOCK = 3, 24
-# The search gives up after this much work. A unit is about the time that it takes to read one row.
-_MAX_WORK, _WORK_PER_ROW, _WORK_PER_FIT, _WORK_PER_COUNT = 500_000, 12, 150, 8
+# The search gives up after this many steps, or when it has read this many rows. Large inputs may
+# also be read a few more times. On samples, these limits are reached in less than a second.
+_MAX_STEPS, _MAX_ROWS_READ, _MAX_READS_OF_ALL = 1200, 100_000, 10
 
-# The count of a repeat that goes on until the end of the input, or until a last line such as `0 0`.
-UNTIL_THE_END = Formula("", (), lambda: -1, _UNTIL_THE_END)
+# These stand for the count of a repeat that goes on until the end of the input, or until a last
+# line such as `0 0`.
+_UNTIL_THE_END, _UNTIL_A_LINE = Formula("", (), int, 10), Formula("", (), int, 5)
+NO_COUNT = (_UNTIL_THE_END, _UNTIL_A_LINE)
+_END_TOKENS = frozenset({"0", "-1", "0.0", "#", "*", ".", "END"})
 FIRST_NUMBER: Key = (0, 0)
 
 
@@ -78,6 +84,10 @@ class _Draft(NamedTuple):
         return self.outer[0].depth + 1 if self.outer else 0
 
     @property
+    def has_read_all(self) -> bool:
+        return self.outer is None and all(map(int.__ge__, self.positions, self.ends))
+
+    @property
     def progress(self) -> tuple[object, ...]:
         """What the draft has read. Drafts with the same progress compete with each other."""
         if self.outer is None:
@@ -86,9 +96,13 @@ class _Draft(NamedTuple):
         return (self.positions, before.progress, count.template, count.keys)
 
 
-def find_layouts(inputs: Sequence[Sequence[Row]]) -> Iterator[Layout]:
-    """Yield the layouts that fit all the inputs, the most likely one first."""
-    return _Search(inputs).layouts()
+# The queue holds drafts, and steps that make drafts.
+_Entry = _Draft | Callable[[], Iterator[_Draft]]
+
+
+def find_layout(inputs: Sequence[Sequence[Row]]) -> Layout | None:
+    """Return the most likely layout that fits all the inputs, or None if none was found."""
+    return _Search(inputs).run()
 
 
 def lines_of(body: Layout) -> Iterator[Lines]:
@@ -113,64 +127,86 @@ class _Search:
             # An input may end with an empty array, whose empty line is left out.
             self._rows += [*rows, []]
         self._start = _Draft(0, (), Scope(len(inputs), {}), tuple(starts), tuple(ends))
-        self._work_left = _MAX_WORK + _WORK_PER_ROW * len(self._rows)
+        self._steps_left = _MAX_STEPS
+        self._rows_left_to_read = _MAX_ROWS_READ + _MAX_READS_OF_ALL * len(self._rows)
+        self._queue: list[tuple[float, int, _Entry]] = []
+        self._order = counter()
 
-    def layouts(self) -> Iterator[Layout]:
-        order = counter()
-        queue = [(0.0, next(order), self._start)]
+    def run(self) -> Layout | None:
+        self._push(self._start.cost, self._start)
         ties: Counter[tuple[object, ...]] = Counter()
-        while queue:
-            draft = heapq.heappop(queue)[2]
-            if draft.is_finished:
-                yield draft.body
+        while self._queue:
+            entry = heapq.heappop(self._queue)[2]
+            if isinstance(entry, _Draft) and entry.is_finished:
+                return entry.body
+            if isinstance(entry, _Draft) and entry.has_read_all:
+                finished = _finished(entry)
+                self._push(finished.cost, finished)
+            elif min(self._steps_left, self._rows_left_to_read) <= 0:
                 continue
-            ties[draft.progress] += 1
-            if ties[draft.progress] > (_MAX_TIES_IN_BLOCK if draft.outer else _MAX_TIES):
-                continue
-            if draft.outer is None and not any(_rows_left(draft)):
-                following: Iterator[_Draft] = iter([_finished(draft)])
+            elif isinstance(entry, _Draft):
+                ties[entry.progress] += 1
+                if ties[entry.progress] <= (_MAX_TIES_IN_BLOCK if entry.outer else _MAX_TIES):
+                    self._continue(entry)
             else:
-                following = self._continue(draft)
-            for each in following:
-                if each.cost <= _MAX_COST:
-                    heapq.heappush(queue, (each.cost, next(order), each))
+                for draft in entry():
+                    self._push(draft.cost, draft)
+        return None
 
-    def _continue(self, draft: _Draft) -> Iterator[_Draft]:
-        """Yield the drafts that have one more part, or that start or end a block."""
-        if self._work_left <= 0:
-            return
+    def _push(self, cost: float, entry: _Entry) -> None:
+        if cost <= _MAX_COST:
+            heapq.heappush(self._queue, (cost, next(self._order), entry))
+
+    def _continue(self, draft: _Draft) -> None:
+        """Queue the ways to add a line to a draft, and to start or end a block."""
         if draft.outer and (closed := self._close_block(draft)):
-            yield closed
+            self._push(closed.cost, closed)
         if draft.outer and len(draft.body) == _MAX_BODY:
             return
-        yield from self._add_lines(draft, None, [1] * draft.scope.size)
+        if draft.body and draft.body[-1].count in NO_COUNT:
+            # Only the line that ends the input can follow.
+            if list(draft.positions) == self._ends_of_tests(draft):
+                self._queue_lines(draft, None, [1] * draft.scope.size)
+            return
+        self._queue_lines(draft, None, [1] * draft.scope.size)
         for count, counts in self._counts(draft):
-            if self._work_left <= 0:
-                return
-            yield from self._add_lines(draft, count, counts)
-            if draft.depth < _MAX_DEPTH and count.keys and count.cost <= 1 and any(counts):
-                yield _open_block(draft, count, counts)
-        if draft.outer is None and not draft.used and len(draft.body) <= 1:
-            yield from self._until_the_end(draft)
+            self._queue_lines(draft, count, counts)
+            if count in NO_COUNT or (count.keys and count.cost <= 1 and any(counts)):
+                self._queue_block(draft, count, counts)
+
+    def _queue_lines(self, draft: _Draft, count: Formula | None, counts: list[int]) -> None:
+        # Reading the rows is the slow step. It waits until nothing cheaper is left in the queue.
+        least = draft.cost + _LINE + (cost_of(count, draft.used) if count else 0)
+        self._push(least + 1, partial(self._add_lines, draft, count, counts))
+
+    def _queue_block(self, draft: _Draft, count: Formula, counts: list[int]) -> None:
+        # Each repetition of a block has at least two rows, unless a count inside it is 0.
+        has_room = all(map(lambda n, left: 3 * n <= 2 * left, counts, _rows_left(draft)))
+        if draft.depth < _MAX_DEPTH and (has_room or count in NO_COUNT):
+            opened = _open_block(draft, count, counts)
+            self._push(opened.cost, opened)
 
     def _counts(self, draft: _Draft) -> Iterator[tuple[Formula, list[int]]]:
         """Yield the counts that a repeat can have here, each with its value at every visit."""
         left = _rows_left(draft)
         for formula in count_formulas(draft.scope):
-            self._work_left -= _WORK_PER_COUNT
-            counts = list(draft.scope.values(formula))
-            if INDEX in formula.keys or not all(
-                0 <= count <= most for count, most in zip(counts, left, strict=True)
-            ):
+            if INDEX in formula.keys or not all(map(le, draft.scope.values(formula), left)):
+                continue
+            if min(counts := list(draft.scope.values(formula))) < 0:
                 continue
             # One repetition or none shows nothing, so it is not enough for an unusual formula.
             is_test_count = formula.keys == (FIRST_NUMBER,) and len(draft.scope.numbers) == 1
             may_be_small = formula.cost <= 1 if draft.outer else is_test_count and not formula.cost
+            may_be_small = may_be_small and (draft.outer is not None or any(counts))
             if max(counts) > 1 or may_be_small or (len(set(counts)) > 1 and not formula.cost):
                 yield formula, counts
         run = min(map(self._similar_rows, draft.positions, draft.ends))
         if run >= 3:
             yield constant(run, _CONSTANT_COUNT + 2 * math.log2(run)), [run] * len(left)
+        if draft.outer is None and not draft.used and len(draft.body) <= 1:
+            counts = list(map(int.__sub__, self._ends_of_tests(draft), draft.positions))
+            if min(counts) >= 0 and max(counts) >= 2:
+                yield _UNTIL_THE_END if counts == left else _UNTIL_A_LINE, counts
 
     def _similar_rows(self, start: int, end: int) -> int:
         """Count the rows from `start` that have as many tokens as the first of them, up to 100."""
@@ -196,18 +232,21 @@ class _Search:
             for start, length in zip(starts, counts, strict=True)
             for row in self._rows[start : start + length]
         ]
-        self._work_left -= _WORK_PER_FIT + len(rows)
+        self._steps_left -= 1
+        self._rows_left_to_read -= len(rows)
         number, cost, used = draft.next_number, draft.cost + _LINE, draft.used
         if count:
             cost, used = cost + cost_of(count, used), used.union(count.keys)
-            cost += _surprise(count, counts, rows, draft.scope)
         scope = draft.scope.repeated(counts) if count else draft.scope
         drafts = []
-        for fit in fit_rows(rows, scope, number, used, repeated=count is not None):
+        for fit in fit_rows(rows, scope, number, used, len(set(counts)) if count else None):
+            if "" not in fit.forms and count and not count.keys and min(fit.forms).isdigit():
+                # Without a count, lines that start with 1, 2 and 3 are too easily taken for kinds.
+                continue
             numbers = {} if count else whole_numbers(rows, number, fit.forms[""].before)
             drafts.append(
                 draft._replace(
-                    cost=cost + fit.cost,
+                    cost=cost + fit.cost + _tie_breaker(count, counts, fit, draft.scope),
                     body=(*draft.body, Lines(number, count, counts, rows, fit)),
                     scope=draft.scope.extended(numbers),
                     next_number=number + 1,
@@ -216,17 +255,10 @@ class _Search:
             )
         return drafts
 
-    def _until_the_end(self, draft: _Draft) -> Iterator[_Draft]:
-        """Yield the drafts that repeat a line or a block without a count."""
-        counts = list(map(int.__sub__, self._ends_of_tests(draft), draft.positions))
-        if min(counts) >= 1 and max(counts) >= 2:
-            yield from self._add_lines(draft, UNTIL_THE_END, counts)
-            yield _open_block(draft, UNTIL_THE_END, counts)
-
     def _ends_of_tests(self, draft: _Draft) -> list[int]:
         """Return where each input ends, not counting a last line such as `0 0` that all have."""
         last = {" ".join(self._rows[end - 1]) for end in draft.ends}
-        has_end_line = len(last) == 1 and set(min(last).upper().split()) <= END_TOKENS
+        has_end_line = len(last) == 1 and set(min(last).upper().split()) <= _END_TOKENS
         return [end - has_end_line for end in draft.ends]
 
     def _close_block(self, draft: _Draft) -> _Draft | None:
@@ -236,7 +268,7 @@ class _Search:
         if all(part.count is None for part in draft.body) and len(draft.body) < 2:
             return None
         block = Block(count, [], draft.body)
-        ends = self._ends_of_tests(before) if count is UNTIL_THE_END else before.ends
+        ends = self._ends_of_tests(before) if count in NO_COUNT else before.ends
         visits: dict[int, list[tuple[int, int]]] = {}
         positions = []
         for visit, (start, end) in enumerate(zip(before.positions, ends, strict=True)):
@@ -262,9 +294,9 @@ class _Search:
         Return None if a count is missing or too large.
         """
         for part in body:
-            self._work_left -= 1
+            self._rows_left_to_read -= 1
             count = 1
-            if part.count is UNTIL_THE_END:
+            if part.count in NO_COUNT:
                 count = end - position
             elif part.count:
                 if not all(key in known for key in part.count.keys):
@@ -279,7 +311,7 @@ class _Search:
                     _remember(self._rows[start], part, known)
             else:
                 for done in range(count):
-                    if part.count is UNTIL_THE_END and position >= end:
+                    if part.count in NO_COUNT and position >= end:
                         count = done
                         break
                     after = self._walk(part.body, position, end, known, visits)
@@ -322,9 +354,6 @@ class _Search:
         return inner._replace(body=body, scope=draft.scope)
 
 
-END_TOKENS = frozenset({"0", "-1", "0.0", "#", "*", ".", "END"})
-
-
 def _rows_left(draft: _Draft) -> list[int]:
     return [max(end - at, 0) for at, end in zip(draft.positions, draft.ends, strict=True)]
 
@@ -339,20 +368,21 @@ def _remember(row: Row, line: Lines, known: dict[Key, int]) -> None:
             known.pop((line.number, position), None)
 
 
-def _surprise(count: Formula, counts: list[int], rows: list[Row], scope: Scope) -> float:
+def _tie_breaker(count: Formula | None, counts: list[int], fit: Fit, scope: Scope) -> float:
     """Return a small cost that decides between counts that have the same values.
 
     If N and M are equal in every sample, `N M` is probably followed by M edges, but by N of
     anything else.
     """
-    if len(count.keys) != 1 or not rows or len(rows[0]) not in (2, 3):
+    if not count or len(count.keys) != 1 or fit.forms.get("") not in (Form(2), Form(3)):
         return 0
     line, position = count.keys[0]
     return 0.1 * (scope.numbers.get((line, position + 1)) == counts)
 
 
 def _cost_of_block(draft: _Draft, count: Formula) -> float:
-    return _BLOCK + cost_of(count, draft.used)
+    is_usual = count.keys == (FIRST_NUMBER,) and len(draft.scope.numbers) == 1
+    return (_TESTS if is_usual or count in NO_COUNT else _BLOCK) + cost_of(count, draft.used)
 
 
 def _open_block(draft: _Draft, count: Formula, counts: list[int]) -> _Draft:

@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, pairwise
 from operator import le, mul
 
 from judge.specs.guess.evidence import Purpose, distinct_bits, order_of
@@ -32,6 +33,8 @@ class Roles:
     letters: dict[Key, str] = field(default_factory=dict)
     # The numbers that count the tests of an input.
     test_counts: set[Key] = field(default_factory=set)
+    # The characters of each string that is not repeated.
+    characters: dict[Key, Counter[str]] = field(default_factory=dict)
 
     def add_size(self, formula: Formula) -> None:
         """Record a count or a length, which should not be 0 for the smallest input."""
@@ -46,15 +49,15 @@ def guess_whole_numbers(column: Column, purpose: Purpose, roles: Roles) -> Guess
     is_size = column.key in roles.sizes or (column.is_single and column.key in roles.bounds)
     guessed.low, guessed.high = guess_range(column, numbers, purpose, roles, is_size=is_size)
     different = set(numbers)
-    if not is_size and not guessed.high.keys and guessed.low.template == guessed.high.template:
+    if not is_size and not guessed.high.keys and guessed.low.is_same(guessed.high):
         return guessed
     if len({each % 2 for each in different}) == 1:
         # People like round numbers, so those do not show that a number must be even.
-        if purpose.keeps(sum(each % 10 != 0 for each in different), 6, 12):
+        if purpose.keeps(sum(each % 10 != 0 for each in different), 8, 12):
             guessed.conditions.append(f"{{0}} % 2 == {numbers[0] % 2}")
     elif 0 not in different and min(different) < 0 < max(different):
         small = sum(abs(each) <= 2 for each in numbers)
-        if purpose.keeps(small * math.log2(5 / 4), 2, 3):
+        if purpose.keeps(small * math.log2(5 / 4), 3, 5):
             guessed.conditions.append("{0} != 0")
     return guessed
 
@@ -108,7 +111,7 @@ def guess_range(
         bound, high = None, most
     else:
         high = round_up(max(most, -least if most > 0 else 0)) if most >= 0 else -1
-    if bound and column.is_single and not _is_likely(bound, column, purpose, roles, is_size):
+    if bound and column.is_single and not _is_likely(bound, column, numbers, purpose, roles):
         bound = None
     if bound and not column.is_single:
         roles.bounds.update(bound.keys)
@@ -122,18 +125,22 @@ def guess_range(
 
 def round_up(number: int) -> int:
     """Return the limit that a statement probably has, if this is the largest value seen."""
-    digits = str(number)
-    if number >= 100 and (not digits[1:].strip("0") or not digits.strip("9")):
+    if number >= 99 and not str(number).strip("9"):
         return number
-    power = max(10, 10 ** len(str(max(number - 1, 0))))
-    # Limits such as 2e5 and 5e5 are common. The others are usually a power of ten.
-    steps = (power // 5, power // 2, power) if power == 10**6 else (power,)
-    return int(next(step for step in steps if step >= number))
+    # The limit may be one such as 2**30 - 1. One between 1e18 and 2**63 is there to fit 64 bits.
+    if (number > 1000 and number & (number + 1) == 0) or 10**18 < number < 2**64:
+        return number
+    power: int = 10 ** len(str(max(number - 1, 0)))
+    # Small limits are often 20, 300 or 5000. Those above a million are usually a power of ten.
+    tenths = (2, 3, 5, 10) if 10 < power <= 10**6 else (10,)
+    return next(power * each // 10 for each in tenths if power * each >= 10 * number)
 
 
 def upper_bound(column: Column, numbers: Sequence[int], roles: Roles) -> Formula | None:
     """Return the formula of earlier numbers that bounds these numbers best, if there is one."""
-    if column.is_array and (bound := _bound_by_position(column.lists(list(numbers)))):
+    if min(numbers) < -1:
+        return None
+    if column.is_array and (bound := _bound_by_position(column, list(numbers))):
         return bound
     weights = list(map(len, column.tokens))
     tops = numbers
@@ -162,6 +169,8 @@ def _bound_formulas(column: Column, base: int, roles: Roles) -> Iterator[Formula
     if column.count and not column.is_array:
         # relations.py compares the fields of a repeated line with each other.
         keys = [key for key in keys if key[0] != column.key[0]]
+    if column.count and column.count.cost == 1 and not column.is_array:
+        # N-1 lines can give the parent of each vertex of a tree.
         yield plus(INDEX, 0, 5)
         yield plus(INDEX, -1, 6)
         yield plus(INDEX, 1, 7)
@@ -169,7 +178,7 @@ def _bound_formulas(column: Column, base: int, roles: Roles) -> Iterator[Formula
         # The first number is usually the one that indexes refer to, and not the number of queries.
         cost = rank / 2
         cost += 3 * bool(rank and column.count and key in column.count.keys)
-        if key in roles.test_counts:
+        if key in roles.test_counts and len(set(column.scope.numbers[key])) < 3:
             continue
         yield plus(key, 0, cost)
         yield plus(key, -1, cost + (8 if base == 1 or column.is_single else 0))
@@ -188,9 +197,15 @@ def _length_formulas(column: Column) -> Iterator[Formula]:
             yield formula
 
 
-def _bound_by_position(lists: Sequence[Sequence[int]]) -> Formula | None:
+def _bound_by_position(column: Column, numbers: list[int]) -> Formula | None:
     """Return `i` or `i-1` if the lists are like the parents of a tree's vertices."""
-    if sum(map(len, lists)) < 6 or len({each for items in lists for each in items[:100]}) < 3:
+    lists = column.lists(numbers)
+    # A tree has N-1 parents. A list of another length needs more values to show the rule.
+    enough = 4 if column.length and column.length.cost == 1 else 10
+    if len(numbers) < enough or len(set(numbers)) < min(3, enough // 2):
+        return None
+    # People often write 1 2 3 4 as a sample of any array.
+    if all(b == a + 1 for items in lists for a, b in pairwise(items)):
         return None
     excess = max(each - index for items in lists for index, each in enumerate(items, 1))
     return plus(INDEX, excess) if excess in (-1, 0) else None
@@ -243,13 +258,17 @@ def _fills_its_range(
 
 
 def _is_likely(
-    bound: Formula, column: Column, purpose: Purpose, roles: Roles, is_size: bool
+    bound: Formula, column: Column, numbers: list[int], purpose: Purpose, roles: Roles
 ) -> bool:
     """Return whether to keep a bound such as K <= N, which has only one value in each sample."""
     (key,) = bound.keys
-    if key in roles.sizes and not is_size:
+    is_count = column.key in roles.sizes or not column.all_tokens[0].isdigit()
+    if key in roles.sizes and not is_count:
         return True
-    if roles.letters.get(key) == "H" and purpose is not Purpose.SHRINKING:
+    if roles.letters.get(key) == "H":
+        return False
+    # Two counts that are always equal, as they are in many generators, show no order.
+    if key in roles.sizes and column.scope.gives(bound, numbers):
         return False
     return purpose.keeps(len(column.tokens), 3, 7)
 

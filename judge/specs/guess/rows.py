@@ -5,17 +5,19 @@ A row is one line of an input, as a list of its tokens.
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
-from judge.specs.guess.formulas import Formula, Key, Scope, constant, count_formulas
+from judge.specs.guess.formulas import INDEX, Formula, Key, Scope, constant, formulas_for
 
 Row = list[str]
 
 # A number as programs print it. A token with a leading zero or with more digits is a string.
 WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,39}")
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_COMMAND = re.compile(r"[^0-9]{1,12}")
 
-_MAX_SINGLE_VALUES, _MAX_BEFORE_ARRAY, _MAX_KINDS = 12, 3, 12
+_MAX_SINGLE_VALUES, _MAX_BEFORE_ARRAY, _MAX_KINDS, _MAX_VALUES_OF_A_KIND = 12, 3, 12, 7
 # The first rows are enough to see whether numbers and text are mixed.
 _ROWS_TO_COMPARE = 50
 
@@ -73,11 +75,14 @@ def group_by_kind(rows: Sequence[Row]) -> dict[str, list[int]]:
 
 
 def fit_rows(
-    rows: Sequence[Row], scope: Scope, line: int, used: Collection[Key], *, repeated: bool
+    rows: Sequence[Row], scope: Scope, line: int, used: Collection[Key], repeats: int | None
 ) -> list[Fit]:
-    """Return the ways to describe the rows, cheapest first. Each row is a visit of `scope`."""
-    fits = [Fit(cost, {"": form}) for cost, form in _forms(rows, scope, line, used)]
-    if repeated and (kinds := _fit_kinds(rows, scope, line, used)):
+    """Return the ways to describe the rows, cheapest first. Each row is a visit of `scope`.
+
+    `repeats` is how many different counts the line has, or None if it is not repeated.
+    """
+    fits = [Fit(cost, {"": form}) for cost, form in _forms(rows, scope, line, used, repeats)]
+    if repeats and (kinds := _fit_kinds(rows, scope, line, used)):
         fits.append(kinds)
     if not fits and all(rows) and _may_have_any_length(rows, scope):
         fits.append(Fit(_FREE_LENGTH, {"": Form(0, has_array=True)}))
@@ -85,53 +90,73 @@ def fit_rows(
 
 
 def _forms(
-    rows: Sequence[Row], scope: Scope, line: int, used: Collection[Key]
+    rows: Sequence[Row], scope: Scope, line: int, used: Collection[Key], repeats: int | None
 ) -> Iterator[tuple[float, Form]]:
     lengths = list(map(len, rows))
     shortest, longest = min(lengths, default=0), max(lengths, default=0)
     first = rows[:_ROWS_TO_COMPARE]
     if shortest == longest <= _MAX_SINGLE_VALUES:
         mixed = sum(map(_is_mixed, zip(*first, strict=True)))
-        yield longest + _MIXED * mixed, Form(longest)
-    if longest == 0:
+        # A line that is not repeated seldom has more than six separate values.
+        extra = 0 if repeats else 3 * max(0, longest - 6)
+        yield longest + extra + _MIXED * mixed, Form(longest)
+    if longest == 0 or shortest == longest == 1:
         return
-    # Arrays usually have a line of their own, or follow a few values that include their length.
+    # An array usually has a line of its own, or follows a few values that include its length.
     for before in range(min(shortest, _MAX_BEFORE_ARRAY) + 1):
+        if before and shortest == longest <= before + 2:
+            return
         inner = scope.extended(whole_numbers(rows, line, before))
-        formulas = count_formulas(inner)
-        if before == 0 and longest > 2:
-            formulas.append(constant(longest, _CONSTANT_LENGTH))
-        for after in range(min(shortest - before, 1) + 1):
+        for after in range(min(shortest - before, shortest < longest) + 1):
             wanted = [length - before - after for length in lengths]
-            matching = [each for each in formulas if inner.gives(each, wanted)]
-            if not matching or max(wanted) == 0:
+            formulas = formulas_for(inner, wanted) if any(wanted) else []
+            if shortest == longest > 2 and not before:
+                formulas.append(constant(longest, _CONSTANT_LENGTH))
+            if not formulas:
                 continue
-            formula = min(matching, key=lambda each: cost_of(each, used))
+            formula = min(formulas, key=lambda each: cost_of(each, used))
             cost = _ARRAY + cost_of(formula, used) + before + 3 * after
             if before and all(key[0] != line for key in formula.keys):
                 cost += 2
-            if shortest == longest <= 3:
-                # Pairs and triples are so common that an equal N is probably a coincidence.
-                cost += 1.6 * (len(rows) > 1 and (before > 0 or longest < 3)) + before
+            if shortest == longest and formula.keys:
+                cost += _coincidence(formula, longest, used, repeats) + before
             items = [token for row in first for token in row[before : len(row) - after][:20]]
             yield cost + _MIXED * _is_mixed(items), Form(before, True, formula, after)
+
+
+def _coincidence(length: Formula, value: int, used: Collection[Key], repeats: int | None) -> float:
+    """Return the extra cost of an array whose length is the same in every row."""
+    cost = 2.0 * (length.cost > 0 and (repeats is not None or value <= 3))
+    if repeats is None or value > 4:
+        return cost
+    # Lines of two to four values are so common that an equal N is probably a coincidence, and more
+    # so if N stays the same while the count changes, or already counts something else.
+    return cost + 1.6 * (value == 2) + 3 * (repeats > 1) + any(key in used for key in length.keys)
 
 
 def _fit_kinds(rows: Sequence[Row], scope: Scope, line: int, used: Collection[Key]) -> Fit | None:
     """Describe the rows as kinds of query, if their first token decides their form."""
     if not all(rows) or not 2 <= len(heads := {row[0] for row in rows}) <= _MAX_KINDS:
         return None
-    if not all(re.fullmatch(r"[0-9]|[^0-9\"\\]{1,12}", head) for head in heads):
+    are_words = all(map(_COMMAND.fullmatch, heads))
+    if not are_words and not all(len(head) == 1 and head.isdigit() for head in heads):
         return None
     cost, forms = float(_KINDS), {}
     for head, indexes in group_by_kind(rows).items():
-        found = _forms([rows[n] for n in indexes], scope.only(indexes), line, used)
-        best = min((each for each in found if each[1].before), key=lambda e: e[0], default=None)
-        if best is None:
+        found = _forms([rows[n] for n in indexes], scope.only(indexes), line, used, None)
+        # The first token is fixed text in the spec, so it is not in an array, and not a length.
+        usable = (
+            (own_cost, form)
+            for own_cost, form in found
+            if form.before and not (form.length and (line, 0) in form.length.keys)
+        )
+        best = min(usable, key=itemgetter(0), default=None)
+        if best is None or best[1].before > _MAX_VALUES_OF_A_KIND:
             return None
         cost += best[0] / 2
         forms[head] = best[1]
-    return Fit(cost, forms)
+    # If every line starts with another word, the lines are more likely sentences.
+    return Fit(cost + _FREE_LENGTH * (are_words and len(heads) == len(rows) > 3), forms)
 
 
 def _is_mixed(tokens: Sequence[str]) -> bool:
@@ -139,9 +164,12 @@ def _is_mixed(tokens: Sequence[str]) -> bool:
 
 
 def _may_have_any_length(rows: Sequence[Row], scope: Scope) -> bool:
-    """Return whether the rows are sentences, or lists that no number comes before.
+    """Return whether the rows are sentences, or lists of numbers that no number comes before.
 
     Other rows of unexplained lengths mean that the layout is wrong.
     """
-    is_text = not any(NUMBER.fullmatch(row[0]) for row in rows[:_ROWS_TO_COMPARE])
-    return is_text or not scope.usable_keys()
+    starts_with_number = {bool(NUMBER.fullmatch(row[0])) for row in rows[:_ROWS_TO_COMPARE]}
+    if starts_with_number == {True}:
+        # A line with one number among them is more likely a count that was not understood.
+        return not scope.usable_keys() and (INDEX not in scope.numbers or min(map(len, rows)) > 1)
+    return starts_with_number == {False}

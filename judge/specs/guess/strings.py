@@ -8,7 +8,7 @@ from math import prod
 
 from judge.specs.guess.evidence import Purpose, distinct_bits, order_of
 from judge.specs.guess.fields import Column, GuessedField, escaped, quoted
-from judge.specs.guess.formulas import INDEX, Formula, constant, count_formulas
+from judge.specs.guess.formulas import INDEX, Formula, constant, formulas_for
 from judge.specs.guess.numbers import Roles, guess_range
 
 _CLASSES = {
@@ -38,7 +38,7 @@ def guess_strings(column: Column, purpose: Purpose, roles: Roles) -> GuessedFiel
     if formula is None and (words := _words(tokens)):
         guessed.words = words
         return guessed
-    guessed.alphabet = _alphabet(Counter("".join(tokens)))
+    guessed.alphabet = _alphabet(_characters(column, roles))
     if formula:
         guessed.low = guessed.high = formula
         roles.add_size(formula)
@@ -63,22 +63,32 @@ def guess_strings(column: Column, purpose: Purpose, roles: Roles) -> GuessedFiel
     return guessed
 
 
+def _characters(column: Column, roles: Roles) -> Counter[str]:
+    """Count the field's characters. Single strings such as S and T share theirs, to have more."""
+    own = Counter("".join(column.all_tokens))
+    if not column.is_single:
+        return own
+    roles.characters[column.key] = own
+    classes = set(map(_class_of, own))
+    similar = (each for each in roles.characters.values() if set(map(_class_of, each)) == classes)
+    return sum(similar, Counter())
+
+
 def _length_formula(column: Column) -> Formula | None:
     """Return the formula of earlier numbers that gives the length of every string."""
     if any(len(set(map(len, row))) != 1 for row in column.tokens):
         return None
     lengths = [len(row[0]) for row in column.tokens]
+    if max(lengths) == 1:
+        return None
     # With one length only, an unusual formula fits too easily.
     max_cost = 1 if len(set(lengths)) == 1 else 5
     formulas = [
         each
-        for each in count_formulas(column.scope)
+        for each in formulas_for(column.scope, lengths)
         if each.cost <= max_cost
         and (INDEX not in each.keys or (column.count and not column.is_array))
-        and column.scope.gives(each, lengths)
     ]
-    if max(lengths) == 1:
-        return None
     # In a grid whose height and width are equal in every sample, the width is the other number.
     counted = column.count.keys if column.count else ()
     return min(formulas, key=lambda each: each.cost + 0.5 * (each.keys == counted), default=None)
@@ -120,7 +130,7 @@ def _alphabet(seen: Counter[str]) -> str:
         total, once = sum(counts.values()), sum(count == 1 for count in counts.values())
         # The share of characters that were seen only once estimates the chance of a new one.
         is_open = len(counts) >= 4 and (once > total / 8 or total < 3 * len(counts))
-        if is_open or (len(counts) >= 8 and total < 20 * len(counts)):
+        if is_open or (len(counts) >= min(8, len(members) // 2) and total < 30 * len(counts)):
             text += "1-9" if name == "0-9" and "0" not in counts else name
         else:
             text += _with_ranges("".join(counts), members)
