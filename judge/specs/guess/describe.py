@@ -22,7 +22,7 @@ from judge.specs.guess.relations import relate_fields, relate_singles
 from judge.specs.guess.rows import WHOLE_NUMBER, Form, group_by_kind
 from judge.specs.guess.strings import are_digit_strings, guess_strings
 
-_MAX_KINDS_OF_ONE_LENGTH = 4
+_MAX_KINDS_OF_ONE_LENGTH = 3
 
 
 def find_roles(layout: Layout, purpose: Purpose) -> Roles:

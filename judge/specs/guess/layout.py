@@ -237,6 +237,8 @@ class _Search:
         number, cost, used = draft.next_number, draft.cost + _LINE, draft.used
         if count:
             cost, used = cost + cost_of(count, used), used.union(count.keys)
+            # An unusual formula easily has the right value once.
+            cost += 2 * (count.cost > 1 and bool(count.keys) and len(set(counts)) == 1)
         scope = draft.scope.repeated(counts) if count else draft.scope
         drafts = []
         for fit in fit_rows(rows, scope, number, used, len(set(counts)) if count else None):

@@ -110,7 +110,8 @@ def guess_range(
     if not is_size and _fills_its_range(numbers, least, most, bound, column):
         bound, high = None, most
     else:
-        high = round_up(max(most, -least if most > 0 else 0)) if most >= 0 else -1
+        # A size that has had only one value needs room to vary.
+        high = round_up(max(most, -least) + (is_size and least == most and most <= 10))
     if bound and column.is_single and not _is_likely(bound, column, numbers, purpose, roles):
         bound = None
     if bound and not column.is_single:
@@ -201,7 +202,7 @@ def _bound_by_position(column: Column, numbers: list[int]) -> Formula | None:
     """Return `i` or `i-1` if the lists are like the parents of a tree's vertices."""
     lists = column.lists(numbers)
     # A tree has N-1 parents. A list of another length needs more values to show the rule.
-    enough = 4 if column.length and column.length.cost == 1 else 10
+    enough = 4 if column.length and column.length.cost == 1 else 20
     if len(numbers) < enough or len(set(numbers)) < min(3, enough // 2):
         return None
     # People often write 1 2 3 4 as a sample of any array.
