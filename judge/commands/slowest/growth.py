@@ -10,7 +10,7 @@ from judge.commands.slowest.shapes.sizes import Owner, size_range
 from judge.commands.slowest.trials import Trial, Trials
 from judge.judging.growth import fit_growth
 
-_SCALES = (TINY, *(Fraction(1, each) for each in (64, 32, 16, 8, 4, 2)))
+_SCALES = (TINY, *(Fraction(1, each) for each in (256, 128, 64, 32, 16, 8, 4, 2)))
 # A size up to `_MAX_SMALL_SIZE` gets these closer steps, because the time may be exponential in it.
 _CLOSE_SCALES = tuple(Fraction(each, 8) for each in range(1, 8))
 _MAX_SMALL_SIZE = 64

@@ -35,6 +35,9 @@ from judge.model.verdict import Verdict
 _SMALL_SCALES = {Fraction(1, 16): 0.08, Fraction(1, 8): 0.015, Fraction(1, 4): 0.03}
 # An input that takes longer than this to generate is made smaller, if it is then still too slow.
 _MAX_MAKING_S = 3
+# A recipe whose input at the smaller scale would take longer than this, and much longer than random
+# input, is tried at a still smaller scale.
+_MAX_SMALL_MAKING_S, _MIN_SCALE = 0.3, Fraction(1, 64)
 # A rough cost of starting a run.
 _RUN_S = 0.02
 # Random input of the largest size is tried first, unless it would take more than this share of the
@@ -185,6 +188,15 @@ class SpecSearch:
         """The expected time for a trial at the largest size."""
         return self._full.cost_s if self._full.trials else self._small.cost_s / self._small.scale
 
+    @property
+    def _random_making_s(self) -> float:
+        return self.inputs.expected_making_s(self._random_recipe)
+
+    def _usual_s(self, scale: Fraction) -> float | None:
+        """Return the time on random input at this scale, or else at the next larger one."""
+        larger = [each for each in self.random_trials if each >= scale]
+        return self.random_trials[min(larger)].time_s if larger else None
+
     def _choose_small_level(self, deadline: float) -> _Level:
         """Time random input at growing scales, and return the level for trying most recipes."""
         if not self.inputs.sizes.scalable:
@@ -192,21 +204,23 @@ class SpecSearch:
         start_up_s = self._try_random(_Level(TINY, []))
         for scale, min_cost_s in _SMALL_SCALES.items():
             if self._is_over(deadline):
-                break
+                return self._full
             level = _Level(scale, self._planned)
             if self._try_random(level) - start_up_s >= min_cost_s:
                 return level
-        return self._full
+        # Random input is quick at the largest size, but other sizes may be slow to generate.
+        making_s = (self.inputs.expected_making_s(each[0]) for each in self._planned if each)
+        return level if max(making_s, default=0) > _MAX_SMALL_MAKING_S else self._full
 
     def _is_over(self, deadline: float) -> bool:
         return self._trials.is_finished or time.monotonic() > deadline
 
     def _promises_tle(self, trial: Trial) -> bool:
         """Return whether a small trial is so slow that a quadratic solution would be stopped."""
-        scale, usual = trial.candidate.scale, self.random_trials.get(trial.candidate.scale)
-        if scale == FULL or not usual or trial.time_s < _VERY_SLOW * usual.time_s:
+        scale, usual_s = trial.candidate.scale, self._usual_s(trial.candidate.scale)
+        if scale == FULL or usual_s is None or trial.time_s < _VERY_SLOW * usual_s + _NOISE_S:
             return False
-        expected_s = (trial.time_s - usual.time_s) / float(scale) ** 2
+        expected_s = (trial.time_s - usual_s) / float(scale) ** 2
         return expected_s > CUTOFF * self._limit_s and trial.time_s > 2 * self._final_from_s
 
     def _try_as_final(self, small: Trial) -> None:
@@ -242,11 +256,11 @@ class SpecSearch:
         recipe, own_scale = slow.candidate.recipe, slow.candidate.scale
         if slow.failed and not slow.is_too_slow:
             return partial(self._gets_verdict, slow.result.verdict, own_scale)
-        for scale in dict.fromkeys((self._small.scale, own_scale)):
-            if usual := self.random_trials.get(scale):
-                limit_s = max(_SLOW_ENOUGH_S, _SLOW_ENOUGH_FACTOR * usual.time_s)
+        for scale in dict.fromkeys((min(self._small.scale, own_scale), own_scale)):
+            if (usual_s := self._usual_s(scale)) is not None:
+                limit_s = max(_SLOW_ENOUGH_S, _SLOW_ENOUGH_FACTOR * usual_s)
                 own = slow if scale == own_scale else self._probe(recipe, scale, limit_s)
-                if own and _AS_SLOW * own.time_s > _SLOW * usual.time_s + _NOISE_S:
+                if own and _AS_SLOW * own.time_s > _SLOW * usual_s + _NOISE_S:
                     return partial(self._takes, min(limit_s, _AS_SLOW * own.time_s), scale)
         return None
 
@@ -296,13 +310,19 @@ class SpecSearch:
             return None
         level.tried.add(recipe)
         started = time.thread_time()
-        candidate = self.inputs.make(recipe, level.scale)
+        scale = level.scale
+        if level is self._small and level is not self._full and recipe != self._random_recipe:
+            making_s = self.inputs.expected_making_s(recipe)
+            allowed_s = max(_MAX_SMALL_MAKING_S, 2 * scale * self._random_making_s)
+            while making_s * scale > allowed_s and scale > _MIN_SCALE:
+                scale /= 2
+        candidate = self.inputs.make(recipe, scale)
         spent_s = time.thread_time() - started
         level.spent_s += spent_s
         level.plan.charge(spent_s)
         if candidate is None:
             return None
-        digest = hashlib.sha256(candidate.path.read_bytes() + str(level.scale).encode()).digest()
+        digest = hashlib.sha256(candidate.path.read_bytes() + str(scale).encode()).digest()
         if digest in self._digests:
             candidate.path.unlink()
             return None
@@ -319,12 +339,18 @@ class SpecSearch:
         is_turn_of_full = has_time and full_s < _FULL_SHARE * (full_s + small.spent_s)
         slow = small.slow_trials(_SLOW) if is_turn_of_full else small.slow_trials(_VERY_SLOW)[:1]
         for trial in slow:
-            if has_time and trial.candidate.recipe not in full.tried:
-                return full, trial.candidate.recipe
+            recipe = trial.candidate.recipe
+            if has_time and recipe not in full.tried and self._is_quick_to_make(recipe):
+                return full, recipe
         if is_turn_of_full and self._random_recipe not in full.tried:
             return full, self._random_recipe
-        level = full if is_turn_of_full else small
-        return level, self._recipe_for(level)
+        if is_turn_of_full and self._is_quick_to_make(recipe := self._recipe_for(full)):
+            return full, recipe
+        return small, self._recipe_for(small)
+
+    def _is_quick_to_make(self, recipe: Recipe) -> bool:
+        allowed_s = max(_MAX_MAKING_S, 2 * self._random_making_s)
+        return self.inputs.expected_making_s(recipe) <= allowed_s
 
     def _recipe_for(self, level: _Level) -> Recipe:
         random, choices = self._random, self.inputs.choices
