@@ -33,8 +33,8 @@ class Guess(NamedTuple):
 
     # It has every rule that the inputs never break, and no value below their smallest.
     spec: Spec
-    # The same, but also with smaller values and sizes, and without the rules that the inputs may
-    # well obey by chance. None if that makes no difference.
+    # A wider spec: it also has smaller values and sizes, allows one-digit values up to 10, and
+    # lacks the rules that the inputs may well obey by chance. None if it is the same.
     lower: Spec | None
 
 

@@ -165,7 +165,7 @@ class _Writer:
             return guess_strings(column, purpose, roles)
         guessed = guess_whole_numbers(column, purpose, roles)
         if column.is_array and guessed.high.keys != (INDEX,):
-            add_list_rules(guessed, purpose, is_alone=True)
+            add_list_rules(guessed, purpose, is_first=True)
         elif column.is_single:
             self._previous = guessed
             if previous and relate_singles(previous, guessed, purpose, roles):

@@ -202,7 +202,9 @@ class _Search:
                 yield formula, counts
         run = min(map(self._similar_rows, draft.positions, draft.ends))
         if run >= 3:
-            yield constant(run, _CONSTANT_COUNT + 2 * math.log2(run)), [run] * len(left)
+            # The more inputs have that many rows, the less likely it is a coincidence.
+            cost = _CONSTANT_COUNT + 1.7 * math.log2(run) / min(len(left), 1.5)
+            yield constant(run, cost), [run] * len(left)
         if draft.outer is None and not draft.used and len(draft.body) <= 1:
             counts = list(map(int.__sub__, self._ends_of_tests(draft), draft.positions))
             if min(counts) >= 0 and max(counts) >= 2:
@@ -237,8 +239,9 @@ class _Search:
         number, cost, used = draft.next_number, draft.cost + _LINE, draft.used
         if count:
             cost, used = cost + cost_of(count, used), used.union(count.keys)
-            # An unusual formula easily has the right value once.
-            cost += 2 * (count.cost > 1 and bool(count.keys) and len(set(counts)) == 1)
+            # An unusual formula easily has the right value once. So does N-1, for two lines.
+            is_unusual = count.cost > 1 or (count.cost == 1 and max(counts) == 2)
+            cost += 1.5 * (is_unusual and bool(count.keys) and len(set(counts)) == 1)
         scope = draft.scope.repeated(counts) if count else draft.scope
         drafts = []
         for fit in fit_rows(rows, scope, number, used, len(set(counts)) if count else None):

@@ -76,10 +76,10 @@ def guess_real_numbers(column: Column, purpose: Purpose) -> GuessedField:
     )
 
 
-def add_list_rules(guessed: GuessedField, purpose: Purpose, *, is_alone: bool) -> None:
+def add_list_rules(guessed: GuessedField, purpose: Purpose, *, is_first: bool) -> None:
     """Add `distinct` and an order to an array, or to a field of a repeated line.
 
-    `is_alone` says that the line has no other field. Such lists are distinct more often.
+    `is_first` is false for the later fields of a repeated line, which are distinct less often.
     """
     lists = guessed.column.lists(guessed.numbers)
     spans = [max(each, default=0) - min(each, default=0) + 1 for each in lists]
@@ -87,8 +87,10 @@ def add_list_rules(guessed: GuessedField, purpose: Purpose, *, is_alone: bool) -
     pairs = sum(len(each) * (len(each) - 1) // 2 for each in lists)
     # Each list is 1 to its length, or 0 to its length - 1, in some order.
     is_permutation = bits > 0 and guessed.high.keys and spans == list(map(len, lists))
-    is_distinct = purpose.keeps(bits, 0 if is_alone else 2, 5) or is_permutation
-    if pairs >= 3 and (is_distinct or (purpose is Purpose.SHRINKING and bits >= 0)):
+    # A list of indexes without a repeat is usually a set of things, such as marked vertices.
+    strong = 1.5 if guessed.high.keys and is_first else 5
+    is_distinct = purpose.keeps(bits, 0 if is_first else 2, strong) or is_permutation
+    if pairs >= 2 and (is_distinct or (purpose is Purpose.SHRINKING and bits >= 0)):
         guessed.options.append("distinct")
     if order := order_of(lists, purpose):
         guessed.options.append(order)
@@ -109,6 +111,8 @@ def guess_range(
     bound = upper_bound(column, numbers, roles)
     if not is_size and _fills_its_range(numbers, least, most, bound, column):
         bound, high = None, most
+    elif _stays_small(numbers, purpose) and not is_size:
+        high = most
     else:
         # A size that has had only one value needs room to vary.
         high = round_up(max(most, -least) + (is_size and least == most and most <= 10))
@@ -256,6 +260,15 @@ def _fills_its_range(
     limits = column.scope.values(bound)
     far = sum(len(each) for each, limit in zip(column.tokens, limits, strict=True) if limit > most)
     return far >= 4 * span
+
+
+def _stays_small(numbers: list[int], purpose: Purpose) -> bool:
+    """Return whether to try larger numbers only late, because a limit such as 4 or 6 is likely."""
+    return (
+        purpose is Purpose.LIKE_SAMPLES
+        and len(numbers) >= 5
+        and 0 <= min(numbers) < max(numbers) < 10
+    )
 
 
 def _is_likely(

@@ -62,7 +62,7 @@ def relate_fields(
                 break
     for each in free:
         if not is_query and each not in related and each.high.keys != (INDEX,):
-            add_list_rules(each, purpose, is_alone=len(fields) == 1)
+            add_list_rules(each, purpose, is_first=each is fields[0])
     if pair.rules == ("distinct",) and any("distinct" in each.options for each in free[:2]):
         pair = pair._replace(rules=())
     if pair.must_differ and free[0].column.key not in free[1].low.keys + free[1].high.keys:

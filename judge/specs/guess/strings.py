@@ -3,8 +3,8 @@
 import re
 import string
 from collections import Counter
-from itertools import product
-from math import prod
+from itertools import accumulate, product
+from math import perm, prod
 
 from judge.specs.guess.evidence import Purpose, distinct_bits, order_of
 from judge.specs.guess.fields import Column, GuessedField, escaped, quoted
@@ -58,9 +58,57 @@ def guess_strings(column: Column, purpose: Purpose, roles: Roles) -> GuessedFiel
             guessed.options.append("distinct")
         if order := order_of(lists, purpose):
             guessed.options.append(order)
-    if not column.is_array and formula:
-        guessed.totals += _marker_rules(column)
+    guessed.conditions += _character_rules(tokens, guessed.alphabet, purpose)
+    if column.count and not column.is_array and is_grid:
+        _add_grid_rules(guessed, purpose)
     return guessed
+
+
+def _character_rules(tokens: list[str], alphabet: str, purpose: Purpose) -> list[str]:
+    """Return the conditions that each string has distinct characters, or balanced brackets.
+
+    The generator tries random strings until one obeys them, so they are only for short strings.
+    """
+    rules = []
+    letters = set("".join(tokens)).union(*(v for name, v in _CLASSES.items() if name in alphabet))
+    shortest = min(map(len, tokens))
+    if shortest <= len(letters) and perm(len(letters), shortest) > len(letters) ** shortest / 20:
+        bits = distinct_bits(tokens, [len(letters)] * len(tokens))
+        if purpose.keeps(bits, 2.5, 4):
+            rules.append("len(set({0})) == len({0})")
+    has_pairs = sum(each.count("(") for each in tokens) >= 4
+    if has_pairs and max(map(len, tokens)) <= 200 and all(map(_is_balanced, tokens)):
+        rules.append('{0}.count("(") == {0}.count(")")')
+        rules.append('all({0}[:n].count("(") >= {0}[:n].count(")") for n in range(len({0})))')
+    return rules
+
+
+def _is_balanced(text: str) -> bool:
+    depths = list(accumulate((each == "(") - (each == ")") for each in text))
+    return min(depths) >= 0 and depths[-1] == 0
+
+
+def _add_grid_rules(guessed: GuessedField, purpose: Purpose) -> None:
+    """Add the rules about cells that are the same in every grid: the diagonal, or a corner."""
+    column = guessed.column
+    grids = column.lists(column.all_tokens)
+    if not all(grids) or len(set("".join(column.all_tokens))) < 2:
+        return
+    guessed.totals += _marker_rules(column)
+    if all(len(row) == len(grid) for grid in grids for row in grid):
+        diagonal = [row[index] for grid in grids for index, row in enumerate(grid)]
+        if len(set(diagonal)) == 1 and purpose.keeps(len(diagonal), 4, 7):
+            guessed.conditions.append(f"{{0}}[i-1] == {_in_template(diagonal[0])}")
+            return
+    # A path through a grid usually starts and ends in a corner, which is then never a wall.
+    for corner in (0, -1):
+        if {grid[corner][corner] for grid in grids} == {"."} and purpose.keeps(len(grids), 2, 4):
+            guessed.totals.append(f'{{0}}[{corner}][{corner}] == "."')
+
+
+def _in_template(character: str) -> str:
+    """Return a character in quotes, for a text that `str.format` will be called on."""
+    return quoted(character).replace("{", "{{").replace("}", "}}")
 
 
 def _characters(column: Column, roles: Roles) -> Counter[str]:
@@ -146,14 +194,12 @@ def _with_ranges(characters: str, members: str) -> str:
 
 def _marker_rules(column: Column) -> list[str]:
     """Return the rules for characters that each grid has exactly once, such as its start."""
-    if column.count is None:
-        return []
     grids = [Counter("".join(rows)) for rows in column.lists(column.all_tokens)]
     if sum(grid.total() for grid in grids) < 12 or len(grids[0]) > 10:
         return []
     once = [each for each in sorted(grids[0]) if all(grid[each] == 1 for grid in grids)]
     return [
-        f"sum(row.count({quoted(each)}) for row in {{0}}) == 1"
+        f"sum(row.count({_in_template(each)}) for row in {{0}}) == 1"
         for each in once
-        if each not in "{}" and (len(grids) > 1 or each.isupper()) and len(once) <= 3
+        if (len(grids) > 1 or each.isupper()) and len(once) <= 3
     ]
