@@ -22,7 +22,8 @@ class SpecInputs(NamedTuple):
 
     spec: Spec
     is_guess: bool = False
-    # For a guess: the same spec with lower bounds. Its inputs are more likely to be illegal.
+    # For a guess: the same spec with wider bounds and fewer rules.
+    # Its inputs are more likely to be illegal.
     lower: Spec | None = None
 
     def generate(
@@ -47,7 +48,7 @@ class SpecInputs(NamedTuple):
         )
 
     def below_samples(self, text: bytes) -> str | None:
-        """If an input has a value below the smallest in the samples, return a message about it."""
+        """If an input follows only the lower spec, return where it breaks the other one."""
         return mismatch(self.spec, text) if self.lower else None
 
     def spec_of(self, text: bytes) -> Spec:

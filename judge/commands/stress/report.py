@@ -99,8 +99,8 @@ def _request_to_check(failure: StressFailure, view: View) -> str:
     text = _CHECK_THE_INPUT
     if failure.below_samples:
         text += (
-            " This input also goes below the smallest value in the samples, which the statement "
-            f"may forbid. By the guess, {failure.below_samples}."
+            " This input also goes beyond the values or the rules of the samples, which the "
+            f"statement may forbid. By the guess, {failure.below_samples}."
         )
     return view.paint(view.wrap(text, later=""), YELLOW)
 

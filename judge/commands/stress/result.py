@@ -65,7 +65,7 @@ class StressFailure(NamedTuple):
     saved_name: str | None = None
     # Whether the input depends on a guessed spec, and no validator has accepted it.
     is_unchecked: bool = False
-    # If the input has a value below the smallest in the samples, this says which.
+    # If the input breaks the printed guess, such as with a smaller value, this says where.
     below_samples: str | None = None
 
 

@@ -94,7 +94,9 @@ def _usable(text: str, inputs: Sequence[bytes], *, generates: bool) -> Spec | No
     try:
         spec = parse_spec(text, NAME)
         reason = next(filter(None, (mismatch(spec, each) for each in inputs)), None)
-        for seed in range(1, 4) if generates and not reason else ():
+        # A `where` that is hard to obey can work for one seed and fail for the next.
+        seeds = range(1, 13 if "where" in text else 3)
+        for seed in seeds if generates and not reason else ():
             input_for_seed(spec, seed)
     except JudgeError as error:
         reason = str(error)
