@@ -18,6 +18,8 @@ _MAX_SMALL_SIZE = 64
 _SHORT_RUN_S, _SHORT_RUN_REPEATS = 0.1, 2
 # The next scale is taken to need this many times as long, as it does in a quadratic solution.
 _NEXT_RUN_FACTOR = 4
+# With fewer different lengths than this, a generator's inputs are all about equally long.
+_MIN_SEED_POINTS = 3
 
 
 def growth_of_recipe(
@@ -32,7 +34,8 @@ def growth_of_recipe(
     """
     sizes = slowest.candidate.sizes
     scalable = [owner for owner in inputs.sizes.scalable if owner in sizes]
-    if not scalable:
+    # Changes to single values would have another effect at another size.
+    if not scalable or slowest.candidate.recipe.edits:
         return None
     main = max(scalable, key=lambda owner: (size_range(owner) is not None, sizes[owner].largest))
     points: list[GrowthPoint] = []
@@ -63,7 +66,8 @@ def growth_of_recipe(
 
 def growth_of_seeds(trials: Iterable[Trial]) -> GrowthTable | None:
     """Return the growth with the input's length, from the slowest input of each rough length."""
-    return _table("bytes", (), sorted(_point(each.candidate.input_bytes, each) for each in trials))
+    points = sorted(_point(each.candidate.input_bytes, each) for each in trials)
+    return _table("bytes", (), points) if len(points) >= _MIN_SEED_POINTS else None
 
 
 def _point(size: int, trial: Trial) -> GrowthPoint:

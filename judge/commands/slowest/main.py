@@ -83,7 +83,9 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
-    problem = load_selected(options, unfinished=True)
+    # The samples beside a loose file matter only for the name and the place of a new case.
+    without_cases = options.save is None and is_loose(selection(options))
+    problem = load_selected(options, unfinished=True, without_cases=without_cases)
     request = _request(options, problem)
     problem = problem._replace(solutions=(request.solution,), cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:

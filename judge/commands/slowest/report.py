@@ -14,6 +14,10 @@ from judge.output.tabulating import plain_table
 from judge.output.view import BOLD, GREEN, RED, YELLOW, View
 
 _LABEL_WIDTH = 10
+# Noise can make a run take up to this many times as long, plus this many seconds.
+_CLEARLY_SLOWER, _NOISE_S = 1.25, 0.004
+# With fewer inputs than this, the search has hardly tried any shapes.
+_MANY_INPUTS = 10
 
 
 def progress(state: SlowestProgress) -> str:
@@ -29,6 +33,9 @@ def render(outcome: SlowestOutcome, view: View) -> str:
     """Return the text report. `view.rerun` gives the command that repeats the run, or ""."""
     result = outcome.slowest.result
     title = f"{outcome.problem.name}: {result.solution.name} on inputs from {outcome.source_name}"
+    if result.verdict is Verdict.CE:
+        summary = view.labelled("FAILED", RED, f": {result.solution.name} does not build")
+        return f"{explain(result, view)}\n\n{summary}\n"
     blocks = [view.wrap(title), _slowest_input(outcome, view)]
     if outcome.growth:
         blocks.append(_growth(outcome.growth, view))
@@ -97,6 +104,10 @@ def _remarks(outcome: SlowestOutcome) -> Iterator[str]:
             "The sizes are the generator's own, so a larger legal input may be slower. With a spec "
             "(`--spec FILE`), the search uses the largest sizes and many more shapes."
         )
+    random = outcome.random
+    is_like_random = random and result.time_s < _CLEARLY_SLOWER * random.time_s + _NOISE_S
+    if is_like_random and result.verdict is Verdict.AC and outcome.tried > _MANY_INPUTS:
+        yield "No shape was clearly slower than random input."
     for each in outcome.slowest.sizes:
         if each.cap:
             yield (
@@ -109,11 +120,10 @@ def _remarks(outcome: SlowestOutcome) -> Iterator[str]:
             f"inputs count. The first reason was {rejections[0]}"
         )
     if result.verdict not in (Verdict.AC, Verdict.TLE):
-        yield (
-            f"If this input is not legal, add the missing rule to {name}."
-            + f" The slowest run that did not fail took {duration(outcome.passed_s or 0)}."
-            * (outcome.passed_s is not None)
-        )
+        if not outcome.problem.validators:
+            yield f"If this input is not legal, add the missing rule to {name}."
+        if outcome.passed_s is not None:
+            yield f"The slowest run that did not fail took {duration(outcome.passed_s)}."
 
 
 def _summary(outcome: SlowestOutcome, view: View) -> str:

@@ -16,8 +16,8 @@ from judge.commands.slowest.trials import Trial, Trials
 from judge.judging.crash_reruns import diagnose
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
-from judge.model.problem import Solution
-from judge.model.verdict import ExitStatus
+from judge.model.problem import Solution, WarningNote
+from judge.model.verdict import ExitStatus, Verdict
 from judge.specs.model import Spec
 
 # The search ends after this share of the budget. The rest is for the later steps.
@@ -132,6 +132,7 @@ class SlowestFinder:
     def _examine(self, trial: Trial) -> GrowthTable | None:
         """Find the line of a crash, or else measure how the time grows."""
         search = self._search
+        self._require_reading(trial)
         (result,) = diagnose(self._session, [trial.result], self._show_step)
         self._found = trial._replace(result=result)
         if trial.failed and not trial.is_too_slow:
@@ -143,9 +144,26 @@ class SlowestFinder:
         deadline = max(time.monotonic() + _STEP_SHARE * budget_s, self._started + budget_s)
         return growth_of_recipe(self._trials, search.inputs, trial, deadline)
 
+    def _require_reading(self, trial: Trial) -> None:
+        """Raise JudgeError if the solution is quick only because it reads another file.
+
+        Outputs are not checked, so nothing else would show that.
+        """
+        result, problem = trial.result, self._session.problem
+        if trial.failed or problem.interactor or problem.file_io.input or not result.execution:
+            return
+        if result.execution.read_stdin or not trial.candidate.input_bytes:
+            return
+        message = f"{result.solution.name} did not read the input"
+        if result.file_hint:
+            raise JudgeError(f"{message}; {result.file_hint}")
+        self._session.note(WarningNote(f"{message}; if it reads a file, name that with --file-io"))
+
     def _keep(self, outcome: SlowestOutcome, trial: Trial) -> SlowestOutcome:
         """Write the files for --output and --save. An error here must not hide the report."""
         request, session = self._request, self._session
+        if trial.result.verdict is Verdict.CE:
+            return outcome
         try:
             if request.output:
                 path = request.output.write(trial.candidate.path, session.note)

@@ -113,6 +113,8 @@ class Trials:
         """Whether more inputs cannot change the report."""
         if self.passed_s is None and self.count >= _MAX_FAILURES_WITHOUT_PASS:
             return True
+        if any(each.result.verdict is Verdict.CE for each in self.best):
+            return True
         stopped = (each for each in self.best if was_stopped(each.result))
         return any(each.alone or each.candidate.scale == 1 for each in stopped)
 

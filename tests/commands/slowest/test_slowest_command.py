@@ -185,3 +185,28 @@ def test_without_a_spec_or_a_generator_the_error_shows_a_spec(problem):
     assert done.returncode == 2
     assert "--spec FILE" in done.stderr
     assert "A[N] 1..1e9" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_solution_that_reads_another_file_does_not_pass(arrays):
+    arrays.solution("try: open('input.txt').read()\nexcept OSError: open('output.txt', 'w')")
+    found = report(arrays, "--budget", "1ms")
+    assert found["status"] == 2
+    assert "did not read the input" in found["error"]
+    assert "--file-io" in found["error"]
+
+
+@pytest.mark.slow
+def test_a_solution_that_does_not_build_fails_and_no_input_is_written(arrays):
+    arrays.solution("print(")
+    done = arrays.judge("slowest", "--output", "big.in")
+    assert done.returncode == 1
+    assert done.stdout.endswith("FAILED: solutions/main.py does not build\n")
+    assert not (arrays.path / "big.in").exists()
+
+
+@pytest.mark.slow
+def test_a_single_number_is_tried_as_a_prime(arrays):
+    arrays.write("input.spec", "N 1..1e9\n")
+    arrays.solution("burn(2 * (int(input()) == 10**9 - 63))")
+    assert report(arrays)["slowest"]["shape"] == "N: the largest prime"

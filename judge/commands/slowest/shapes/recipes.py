@@ -72,7 +72,11 @@ def random_recipe(choices: Sequence[Choice], seed: int) -> Recipe:
 
 def planned_recipes(choices: Sequence[Choice], seed: int) -> list[list[Recipe]]:
     """Return the recipes of each pass. Earlier passes and earlier recipes are more promising."""
-    steps = range(max((len(choice.options) for choice in choices), default=0))
+    counts = (
+        len(each.options) + _first_step_for_values(choices) * (each.role is Role.VALUE)
+        for each in choices
+    )
+    steps = range(max(counts, default=0))
     passes = [
         [_planned(choices, settings, number, step) for step in steps]
         for number, settings in enumerate(_PASSES)
@@ -81,6 +85,11 @@ def planned_recipes(choices: Sequence[Choice], seed: int) -> list[list[Recipe]]:
         resized = [[sizes.get(n, each) for n, each in enumerate(options)] for options in passes[0]]
         passes.insert(2 * position + 1, resized)
     return [[Recipe(tuple(options), seed) for options in each] for each in passes]
+
+
+def _first_step_for_values(choices: Sequence[Choice]) -> int:
+    """Return the step from which the first pass goes through the patterns of single values."""
+    return len(_FIRST_SEQUENCES) if _has_other_data(choices) else 0
 
 
 def _size_layouts(choices: Sequence[Choice]) -> Iterator[dict[int, str]]:
@@ -119,7 +128,7 @@ def _planned(choices: Sequence[Choice], settings: _Pass, number: int, step: int)
         elif role is Role.VALUE:
             option, values = settings.values[values % len(settings.values)], values + 1
             # Later steps of the first pass go through the rarer values, such as a prime.
-            if not number and step >= len(_FIRST_SEQUENCES):
+            if not number and step >= _first_step_for_values(choices):
                 option = patterns[step % len(patterns)]
         elif role is Role.ORDER:
             mixed = patterns[:_MIXED_ORDERS] if step < 2 * _MIXED_ORDERS else patterns
