@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 
 from judge import log
+from judge.execution.runner import Runner
 from judge.model.errors import JudgeError
 from judge.model.problem import Case
 from judge.model.quantities import MB, count
 from judge.specs.guess import guess_spec
 from judge.specs.model import Spec
 from judge.testgen.generator import Generator, generate_input
-from judge.testgen.shrinking.budget import Deadline
 from judge.testgen.spec_inputs import SpecInputs
 
 # More cases or outputs than this take long to read, and rarely change the guess.
@@ -41,16 +41,15 @@ def guess_from_cases(cases: Sequence[Case]) -> SpecInputs:
 
 
 def guess_from_generator(
-    deadline: Deadline, generator: Generator, seed: int, failing: bytes
+    runner: Runner, generator: Generator, seed: int, failing: bytes
 ) -> Spec | None:
     """Guess a spec from a failing input, and from the inputs of the seeds after `seed`."""
     inputs, ends = [failing], time.monotonic() + _MAX_GENERATING_S
     for other_seed in range(seed + 1, seed + _MAX_OUTPUTS):
-        if sum(map(len, inputs)) > _MAX_BYTES or time.monotonic() > ends:
+        if sum(map(len, inputs)) > _MAX_BYTES or time.monotonic() > ends or runner.closed:
             break
-        deadline.check()
         with log.ignoring(f"guessing: the generator failed on seed {other_seed}", JudgeError):
-            path = generate_input(deadline.runner, generator, other_seed, forked=True).path
+            path = generate_input(runner, generator, other_seed, forked=True).path
             inputs += [path.read_bytes()] if path.stat().st_size <= _MAX_BYTES else []
             path.unlink()
     guess = guess_spec(inputs, from_generator=True)

@@ -159,7 +159,9 @@ class _Methods:
         from judge.testgen.guessing import guess_from_generator
 
         assert source.generator
-        spec = guess_from_generator(search.deadline, source.generator, self._seed, search.best)
+        spec = guess_from_generator(
+            search.deadline.runner, source.generator, self._seed, search.best
+        )
         before = search.best
         try:
             return spec is not None and _shrink_by_spec(search, spec)
