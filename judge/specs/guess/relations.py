@@ -220,15 +220,12 @@ def _shared_bound(
 
 
 def _share_constants(first: GuessedField, second: GuessedField) -> None:
-    """Give the same range to two fields such as x and y, whose values have a similar size."""
+    """Give one upper bound to two fields such as x and y, whose values have a similar size."""
     if first.high.keys or second.high.keys:
         return
     highs = sorted(each.high.compute() for each in (first, second))
     if highs[0] >= 10 and highs[1] <= 10 * highs[0]:
         first.high = second.high = constant(highs[1])
-        lows = sorted(each.low.compute() for each in (first, second))
-        if lows[0] > 0 or lows[1] < 0:
-            first.low = second.low = constant(lows[0])
 
 
 def _are_connected(lists: Sequence[_Edges], low: int, highs: Iterable[int]) -> bool:

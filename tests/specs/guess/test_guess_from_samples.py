@@ -171,6 +171,12 @@ def test_only_the_lower_spec_goes_below_the_samples():
     assert not accepts(lower, "3/0 0 0")
 
 
+def test_each_field_keeps_its_own_smallest_value():
+    spec = guess("3/2 1/70 80/2 1").spec
+    assert accepts(spec, "3/2 1/2 1/2 1")
+    assert not accepts(spec, "3/1 1/2 1/2 1")
+
+
 def test_the_lower_spec_keeps_two_vertices_in_a_tree():
     lower = guess("4/1 2/3 1/4 3").lower
     assert accepts(lower, "2/1 2")
