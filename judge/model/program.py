@@ -28,8 +28,8 @@ class Language(NamedTuple):
     diagnosis_environment: tuple[tuple[str, str], ...] = ()
     debug_flags: tuple[str, ...] = ()
     debug_run_flags: tuple[str, ...] = ()
-    # Which build the commands are for. judge/languages/variants.py makes the next two, and
-    # `judge mutate` the last.
+    # Which build the commands are for. judge/languages/variants.py makes the "diagnosis" and
+    # "debug" variants, and `judge mutate` makes the "mutants" variant.
     variant: Literal["normal", "diagnosis", "debug", "mutants"] = "normal"
     family: str = ""
     headers: tuple[str, ...] = ()

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.commands.mutate.mutant_runs import Baseline, QuickResult, Unjudged, confirm, try_quickly
+from judge.commands.mutate.mutant_set import RunnableMutant
 from judge.execution.pool import Pool
 from judge.execution.runner import Runner
 

@@ -41,8 +41,8 @@ examples:
 
 exit status:
   0    every mutant is killed or possibly equivalent, after --save if given
-  1    a case is missing, mutants survive and there is no generator, or an
-       accepted solution fails
+  1    a case is missing, mutants survive and there is no generator or spec, or
+       an accepted solution fails
   2    an error in the command line or the problem, or nothing to mutate
   130  interrupted"""
 

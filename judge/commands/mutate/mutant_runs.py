@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from judge.commands.mutate.edits.loop_watch import ENDLESS_LOOP_MESSAGE
-from judge.commands.mutate.mutant_files import RunnableMutant
+from judge.commands.mutate.mutant_set import RunnableMutant
 from judge.execution.runner import Runner
 from judge.judging.attempt import attempt
 from judge.judging.plan import PlannedRun
@@ -25,7 +25,7 @@ _EXTRA_S, _EXTRA_OUTPUT_BYTES = 0.03, MB // 16
 # The checks for an endless loop slow a run down, so such a run gets this many extra seconds.
 _WATCH_EXTRA_S = 0.1
 # The confirming run gets this many seconds, or this multiple of the original's time if that is
-# more. It never gets more than the time limit in `MutantFolder.limits`.
+# more. It never gets more than the time limit in `MutantSet.limits`.
 _CONFIRM_S, _CONFIRM_FACTOR = 1, 20
 
 # "unclear" usually means that the mutant exceeded the tight limits of the quick run. It may still
@@ -62,7 +62,7 @@ def try_quickly(
     A failure here is not final: pass the result to `confirm`. If `watch` is true and the mutant
     exceeds these limits, run it again with checks that detect an endless loop.
     """
-    run = mutant.folder.plan(mutant.command, baseline.case)
+    run = mutant.mutant_set.plan(mutant.command, baseline.case)
     run = run._replace(limits=_quick_limits(run.limits, baseline.executions[run.solution.name]))
     if mutant.has_looped:
         if _is_endless(runner, mutant, run):
@@ -89,7 +89,7 @@ def confirm(
     """
     if quick_result == "passes":
         return "passes"
-    run = mutant.folder.plan(mutant.command, baseline.case, fresh=True)
+    run = mutant.mutant_set.plan(mutant.command, baseline.case, fresh=True)
     real, used = run.limits, baseline.executions[run.solution.name]
     limits = real._replace(time_s=min(real.time_s, max(_CONFIRM_S, _CONFIRM_FACTOR * used.time_s)))
     if _must_equal_answer(run):
@@ -106,7 +106,7 @@ def confirm(
     # slow here may pass on an idle machine.
     if untimed:
         return "passes" if untimed.verdict is Verdict.AC else "fails"
-    return "cut_short" if result.time_s <= mutant.folder.problem_limits.time_s else "fails"
+    return "cut_short" if result.time_s <= mutant.mutant_set.problem_limits.time_s else "fails"
 
 
 def _quick_limits(real: Limits, used: Execution) -> Limits:
@@ -137,7 +137,7 @@ def _is_endless(runner: Runner, mutant: RunnableMutant, run: PlannedRun) -> bool
     if (watched := mutant.watched()) is None:
         return False
     limits = run.limits._replace(time_s=run.limits.time_s + _WATCH_EXTRA_S)
-    run = run._replace(build=mutant.folder.plan(watched, run.case).build, limits=limits)
+    run = run._replace(build=mutant.mutant_set.plan(watched, run.case).build, limits=limits)
     execution = attempt(runner, run).result.execution
     proved = bool(execution and execution.stderr_tail.endswith(ENDLESS_LOOP_MESSAGE))
     mutant.has_looped |= proved

@@ -10,8 +10,8 @@ from itertools import count
 
 from judge.commands.mutate.baselines import measure_unchanged_copy
 from judge.commands.mutate.existing_cases import MutantOutcome, judge_mutants
-from judge.commands.mutate.mutant_files import CannotMutate, MutantFolder, RunnableMutant
 from judge.commands.mutate.mutant_runs import Baseline
+from judge.commands.mutate.mutant_set import CannotMutate, MutantSet, RunnableMutant
 from judge.commands.mutate.originals import Originals, is_c_or_cpp, nothing_to_mutate
 from judge.commands.mutate.python_mutants import PythonMutants
 from judge.commands.mutate.result import (
@@ -49,7 +49,7 @@ def mutate(
     found so far.
     """
     mutation = MutationResult(session.problem, search.seed, originals.left_out)
-    folders: list[MutantFolder] = []
+    mutant_sets: list[MutantSet] = []
     mutants: list[RunnableMutant] = []
     outcomes: dict[RunnableMutant, MutantOutcome] = {}
     programs: SearchPrograms | EarlyStop = INTERRUPTED
@@ -60,11 +60,13 @@ def mutate(
         # If an original solution fails a case, the failures of its mutants mean nothing.
         if failures := [each.failures[0] for each in original_results if each.failures]:
             return mutation._replace(failures=tuple(map(Result.with_details, failures)))
-        folders, baselines, left_out = _prepare(session, original_results, show)
+        mutant_sets, baselines, left_out = _prepare(session, original_results, show)
         mutation = mutation._replace(left_out=(*mutation.left_out, *left_out))
-        if not folders:
+        if not mutant_sets:
             raise nothing_to_mutate(mutation.left_out)
-        for mutant in (mutant for folder in folders for mutant in folder.write_mutants()):
+        for mutant in (
+            mutant for mutant_set in mutant_sets for mutant in mutant_set.write_mutants()
+        ):
             mutants.append(mutant)
             show(MutateProgress("making", len(mutants)))
         if not mutants:
@@ -84,7 +86,7 @@ def mutate(
         if not outcome.killed
     }
     mutation = mutation._replace(
-        kill_counts=_count_kills(mutation, folders, judged),
+        kill_counts=_count_kills(mutation, mutant_sets, judged),
         survivors=tuple(survivors.values()),
         cut_short=tuple(outcome.mutant.description for outcome in judged if outcome.cut_short),
     )
@@ -110,32 +112,34 @@ def _judge_originals(
 
 def _prepare(
     session: Session, originals: Sequence[SolutionResult], show: Callable[[MutateProgress], None]
-) -> tuple[list[MutantFolder], list[Baseline], list[tuple[Solution, str]]]:
-    """Make each solution's folder of mutants, and measure its unchanged copy on each case.
+) -> tuple[list[MutantSet], list[Baseline], list[tuple[Solution, str]]]:
+    """Make each solution's set of mutants, and measure its unchanged copy on each case.
 
-    Return the folders, the measurements, and the solutions that are left out, with the reasons.
+    Return the sets, the measurements, and the solutions that are left out, with the reasons.
     """
-    folders, left_out = [], []
+    mutant_sets, left_out = [], []
     executions: dict[str, dict[str, Execution]] = {case.name: {} for case in session.problem.cases}
     builds = count(1)
     for original in originals:
         solution = original.solution
         try:
-            folder = _folder(
+            mutant_set = _make_mutant_set(
                 session, solution, lambda: show(MutateProgress("building", next(builds)))
             )
-            measured = measure_unchanged_copy(session, folder, original.results)
+            measured = measure_unchanged_copy(session, mutant_set, original.results)
         except CannotMutate as reason:
             left_out.append((solution, str(reason)))
             continue
-        folders.append(folder)
+        mutant_sets.append(mutant_set)
         for case_name, execution in measured.items():
             executions[case_name][solution.name] = execution
     baselines = [Baseline(case, executions[case.name]) for case in session.problem.cases]
-    return folders, baselines, left_out
+    return mutant_sets, baselines, left_out
 
 
-def _folder(session: Session, solution: Solution, on_build: Callable[[], None]) -> MutantFolder:
+def _make_mutant_set(
+    session: Session, solution: Solution, on_build: Callable[[], None]
+) -> MutantSet:
     if not is_c_or_cpp(solution):
         return PythonMutants(session, solution)
     # Only C and C++ need tree-sitter, so it is imported here.
@@ -145,13 +149,13 @@ def _folder(session: Session, solution: Solution, on_build: Callable[[], None]) 
 
 
 def _count_kills(
-    mutation: MutationResult, folders: Sequence[MutantFolder], outcomes: Sequence[MutantOutcome]
+    mutation: MutationResult, mutant_sets: Sequence[MutantSet], outcomes: Sequence[MutantOutcome]
 ) -> tuple[KillCount, ...]:
     judged = Counter(outcome.mutant.description.solution.name for outcome in outcomes)
     killed = Counter(
         outcome.mutant.description.solution.name for outcome in outcomes if outcome.killed
     )
-    built = {each.solution.name: (each.dropped, each.builds) for each in folders}
+    built = {each.solution.name: (each.dropped, each.builds) for each in mutant_sets}
     left_out = {solution.name for solution, _ in mutation.left_out}
     return tuple(
         KillCount(each, judged[each.name], killed[each.name], *built.get(each.name, (0, 0)))

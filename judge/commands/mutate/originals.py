@@ -14,7 +14,10 @@ from judge.model.quantities import short_list
 _C_EXTENSIONS = {
     each for language in BUILT_IN if language.family == "c" for each in language.extensions
 }
-_ONLY_IF_NAMED = "C and C++ are mutated only if you name them, because there is a Python solution"
+_ONLY_IF_NAMED = (
+    "there is a Python solution, so C and C++ are mutated only if you name them: "
+    "run `judge mutate NAME`"
+)
 
 
 class Originals(NamedTuple):

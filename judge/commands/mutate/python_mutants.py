@@ -13,7 +13,7 @@ from judge import log
 from judge.commands.mutate.edits.distinct import distinct_edits
 from judge.commands.mutate.edits.endless_loops import WATCH_SETUP, with_watched_loops
 from judge.commands.mutate.edits.source import Source
-from judge.commands.mutate.mutant_files import MutantFolder, RunnableMutant
+from judge.commands.mutate.mutant_set import MutantSet, RunnableMutant
 from judge.commands.mutate.result import Edit, Mutant, describe
 from judge.judging.session import Session
 from judge.model.errors import JudgeError
@@ -25,7 +25,7 @@ from judge.model.problem import Solution
 _PARSING = threading.Lock()
 
 
-class PythonMutants(MutantFolder):
+class PythonMutants(MutantSet):
     """The mutants of a Python solution. Each is a copy of the solution with one file changed."""
 
     def __init__(self, session: Session, solution: Solution) -> None:
@@ -88,17 +88,17 @@ class _PythonMutant(RunnableMutant):
     """A mutant that has its own copy of the solution."""
 
     def __init__(
-        self, folder: PythonMutants, description: Mutant, path: Path, source: Source, edit: Edit
+        self, mutants: PythonMutants, description: Mutant, path: Path, source: Source, edit: Edit
     ) -> None:
-        super().__init__(folder, description, folder.write(path, source.edited(edit), source))
-        self._write, self._path, self._source, self._edit = folder.write, path, source, edit
+        super().__init__(mutants, description, mutants.write(path, source.edited(edit), source))
+        self._write, self._path, self._source, self._edit = mutants.write, path, source, edit
 
     def watched(self) -> Command | None:
         return self._watched
 
     @cached_property
     def _watched(self) -> Command | None:
-        whole = self._path == self.folder.built.path
+        whole = self._path == self.mutant_set.built.path
         with _PARSING:
             try:
                 text = with_watched_loops(self._source.edited(self._edit), whole_program=whole)

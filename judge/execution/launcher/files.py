@@ -38,7 +38,7 @@ class RunFiles:
         self._scratch_mode: int | None = None
         self._trimmed_stderr = b""
         self.keeps_whole_stderr = False
-        # Whether the next run may get the last run's stdout and stderr files, if they are empty.
+        # Whether the next run may reuse the last stdout and stderr files, after they are emptied.
         self.may_reuse = False
 
     def open(self, stdin: int) -> None:

@@ -47,9 +47,10 @@ def compile_with_fallbacks(
 
 
 def possible_languages(language: Language) -> Iterator[Language]:
-    """Yield each form of a language that `compile_with_fallbacks` may use, in the same order.
+    """Yield the language with each build command that `compile_with_fallbacks` tries, in order.
 
-    A build in one of them is never retried. That is for builds that must all use the same form.
+    Each result has one fixed compiler and standard: if a build with it fails, the judge tries no
+    other. So a caller can make several builds that all use the same compiler and standard.
     """
     compiler, *options = language.build
     compilers = [compiler]

@@ -143,6 +143,20 @@ def test_other_encodings_and_line_ends_keep_their_positions(content):
     assert file.text[edit.start : edit.end] == "<"
 
 
+def test_a_warning_in_a_template_neither_drops_a_mutant_nor_hides_an_error():
+    output = """\
+lib.h: In instantiation of 'void f(T) [with T = int]':
+judge-mutant-1:1:9:   required from here
+lib.h:2:5: warning: division by zero
+judge-mutant-2:1:9: note: declared here
+lib.h: In instantiation of 'void g(T) [with T = int]':
+judge-mutant-3:1:9:   required from here
+lib.h:7:5: warning: division by zero
+lib.h:8:5: error: no match for 'operator-'
+"""
+    assert rejected_mutants(output, []) == {3}
+
+
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs("clang++"))])
 def test_the_compilers_errors_name_exactly_the_mutants_that_do_not_compile(compiler):
     source, numbers = combine(

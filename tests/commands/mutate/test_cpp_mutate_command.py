@@ -156,6 +156,81 @@ def test_the_limits_of_mutants_allow_for_a_slower_combined_program(problem):
     assert (report["killed"], len(report["survivors"]), report["cut_short"]) == (2, 1, [])
 
 
+def only_large_inputs(problem, action):
+    """Set up a problem whose solution does `action` on the generated input, but not on the case."""
+    problem.configure("time_limit: 0.1s", "spec: input.spec")
+    problem.write("input.spec", "N 7..7\n")
+    problem.case("1", "1\n", "1\n")
+    # A `constexpr` function is not mutated, so every mutant does the same.
+    problem.write(
+        "solutions/a.cpp",
+        f'{HEADERS}constexpr int number(int n = 0) {{ if (!n) scanf("%d", &n);\n'
+        f"if (n == 7) {{ {action}; }} return n; }}\n"
+        'int main() { printf("%d\\n", abs(number()) % 5); }\n',
+    )
+
+
+def test_the_limits_are_raised_if_the_combined_program_is_slow_on_a_generated_input(problem):
+    only_large_inputs(problem, f"if ({IS_COMBINED}) usleep(400000)")
+    report = mutate(problem, "--rounds", 1, "--save")
+    assert (report["status"], report["saved"]) == (0, ["mutation/1"])
+    assert (problem.path / "cases/mutation/1.out").read_text() == "2\n"
+    (without_abs,) = (state for line, state in states(report).items() if "abs" not in line)
+    assert without_abs == "possibly_equivalent"
+
+
+def test_a_solution_is_blamed_only_if_its_normal_build_fails_a_generated_input(problem):
+    only_large_inputs(problem, f"if ({IS_COMBINED}) exit(1)")
+    done = problem.judge("mutate", "--rounds", 1)
+    text = " ".join((done.stdout + done.stderr).split())
+    assert done.returncode == 2 and "left out of the search: seed 1" in text
+    assert "gets RE" not in text and "equivalent" not in text
+
+    only_large_inputs(problem, "sleep(2)")
+    done = problem.judge("mutate", "--rounds", 1)
+    text = " ".join(done.stdout.split())
+    assert done.returncode == 1 and "gets TLE on seed 1" in text and "limit is 0.1s" in text
+
+
+def test_a_mutant_with_a_narrowing_error_is_not_counted(problem):
+    # `{n, 127}` and the unused variable cause warnings, which must not drop any mutant.
+    problem.configure("time_limit: 20s", "languages: {cpp: {flags: -Wall -Werror=shadow}}")
+    problem.write(
+        "solutions/a.cpp",
+        f"{HEADERS}struct P {{ size_t i; signed char c; }};\n"
+        "P unused() { return {0, 127}; }\n"
+        "void also_unused(int n) { P p{n, 127}; }\n"
+        'int main() { puts("3"); }\n',
+    )
+    report = mutate(problem)
+    assert report["solutions"][0]["not_compiled"] == 2
+    lines = " ".join(states(report))
+    assert all(each in lines for each in ("{1, 127}", "{0, 126}", "{n, 126}"))
+    assert "-1" not in lines and "128" not in lines
+
+
+def test_a_global_has_its_value_before_an_earlier_constructor_reads_it(problem):
+    problem.write(
+        "solutions/a.cpp",
+        f"{HEADERS}extern int e;\n"
+        "struct A { static int k; int v; A(): v(k + e) {} } a;\n"
+        "int A::k = 2; int e = 1; int unused = 5;\n"
+        'int main() { printf("%d\\n", a.v); }\n',
+    )
+    report = mutate(problem)
+    assert report["killed"] > 0 and not report["left_out"]
+    assert "int A::k = 2; int e = 1; int unused = 6;" in states(report)
+
+    # Here no declaration shows that `k` is read early, so a second build is needed.
+    problem.write(
+        "solutions/a.cpp",
+        f"{HEADERS}int f(); int early = f(); int k = 3; int f() {{ return k; }}\n"
+        'int main() { printf("%d\\n", early); }\n',
+    )
+    (solution,) = mutate(problem)["solutions"]
+    assert solution["killed"] > 0 and (solution["builds"], solution["not_compiled"]) == (2, 0)
+
+
 def test_a_mutant_that_hangs_is_killed_and_a_newer_standard_is_used(problem):
     problem.configure("time_limit: 0.2s")
     loop = "volatile bool b = true; if consteval {} while (b) b = false;"

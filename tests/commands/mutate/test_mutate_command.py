@@ -254,3 +254,14 @@ def test_every_program_runs_as_it_was_at_the_start(larger):
     assert (report["status"], len(report["inputs"][0]["confirmed_by"])) == (0, 3)
     assert files(larger.path / "cases/mutation") == {"1.in": "2 1\n", "1.out": "2\n"}
     assert {(larger.path / name).read_text() for name in names} == {"1 / 0"}
+
+
+@pytest.mark.slow
+def test_the_report_says_that_inputs_are_unchecked_only_without_a_spec_or_validator(larger):
+    larger.configure("time_limit: 20s", "generator: generate.py")
+    arguments = ("mutate", "--rounds", 4, "--seed", 5)
+    assert "no validator" in larger.judge(*arguments).stdout
+    larger.write("input.spec", "A 1..50, B 1..50\n")
+    larger.configure("time_limit: 20s", "generator: generate.py", "spec: input.spec")
+    text = larger.judge(*arguments).stdout
+    assert "Input 1 kills" in text and "no validator" not in text

@@ -110,6 +110,21 @@ def test_mutants_get_the_included_code_and_constants(tmp_path):
     assert report["killed"] == report["mutants"] > 0
 
 
+@pytest.mark.slow
+def test_mutants_get_a_cases_arguments_and_files(tmp_path):
+    package = Package(tmp_path, FINAL, cases=())
+    package.case("secret/a", "\n", "argument file\n")
+    package.write("data/secret/a.yaml", "args: [argument]")
+    package.write("data/secret/a.files/given.txt", "file")
+    source = "import sys\nunused = 5\nprint(sys.argv[1], open('given.txt').read())\n"
+    package.submit("accepted/echo.py", source)
+    done = package.judge("mutate", "--time-limit", "20s", "--format", "json")
+    report = json.loads(done.stdout)
+    # A harmless mutant survives only if it gets the argument and the file.
+    assert "unused = 6" in [each["mutated"] for each in report["survivors"]]
+    assert report["killed"] > 0
+
+
 def test_input_validators_get_a_cases_arguments_and_files(tmp_path):
     package = Package(tmp_path, FINAL, "limits: {time_limit: 20}", cases=("secret/a", "secret/b"))
     package.write("data/secret/test_group.yaml", "input_validator_args: {v: [own]}")

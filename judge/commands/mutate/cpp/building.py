@@ -1,6 +1,7 @@
 """Build the combined program of a C or C++ solution, without the mutants that do not compile."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from judge import log
 from judge.commands.mutate.cpp.combined import MUTANT_VARIABLE, CombinedSource, rejected_mutants
 from judge.commands.mutate.cpp.preprocessed import PREPROCESS_OPTIONS, Preprocessed, SourceFile
 from judge.commands.mutate.cpp.source_edits import SourceEdit
-from judge.commands.mutate.mutant_files import CannotMutate, MutantFolder, RunnableMutant
+from judge.commands.mutate.mutant_set import CannotMutate, MutantSet, RunnableMutant
 from judge.commands.mutate.result import describe
 from judge.execution.run_files import with_run_files
 from judge.files.folders import walk_files
@@ -22,14 +23,18 @@ from judge.model.problem import Solution
 from judge.model.program import Build, BuildFailure, Language, Program
 from judge.model.verdict import Verdict
 
-# Warnings would hide the errors, and the compiler must not stop after some number of errors.
-_COMMON_OPTIONS = ("-w", "-Wno-fatal-errors", "-fdiagnostics-color=never")
+# The compiler must not stop after some number of errors. Warnings are of no use here, but only
+# clang gets -w. With that option, GCC would accept a narrowing error such as `char c{128}`.
+_COMMON_OPTIONS = ("-Wno-fatal-errors", "-fdiagnostics-color=never")
 _GCC_OPTIONS = ("-fmax-errors=0", "-fno-diagnostics-show-caret")
-_CLANG_OPTIONS = ("-ferror-limit=0", "-fno-caret-diagnostics")
+_CLANG_OPTIONS = ("-w", "-ferror-limit=0", "-fno-caret-diagnostics")
+# The options that turn warnings on or make them errors. The code that switches between mutants
+# would cause many warnings. `-Wl,` and similar options are for other tools, so they do not match.
+_WARNING_OPTION = re.compile(r"-W(?!no-|[alp],).*|--?pedantic(-errors)?")
 _MAX_BUILDS = 40
 
 
-class CombinedProgram(MutantFolder):
+class CombinedProgram(MutantSet):
     """The one program that holds all the mutants of a C or C++ solution."""
 
     has_overhead = True
@@ -61,6 +66,15 @@ class CombinedProgram(MutantFolder):
                 yield RunnableMutant(
                     self, describe(self.solution, file.name, file.text, edit), command
                 )
+
+    def drop_risky_mutants(self) -> bool:
+        # A global variable with mutants gets its value only at run time. The initializer of an
+        # earlier global can call a function that reads the variable before that.
+        kept = self._kept - self._global_mutants
+        if kept == self._kept or isinstance(result := self._build(frozenset(kept)), BuildFailure):
+            return False
+        self._kept, self.unchanged_copy = kept, self._as_original(result)
+        return True
 
     def _read_own_files(self) -> Iterator[tuple[str, SourceFile]]:
         """Yield the files to mutate, each with its path from the program's folder.
@@ -109,6 +123,8 @@ class CombinedProgram(MutantFolder):
                 # The compiler ran out of time or memory, so it is no use to look for a bad mutant.
                 raise CannotMutate(f"its {len(kept):,} mutants do not build: {result.message}")
             kept -= rejected_mutants(output, sources) & kept or _one_bad_mutant(kept, build)
+        self._build: Callable[[frozenset[int]], Build] = build
+        self._global_mutants: set[int] = {n for each in sources for n in each.global_mutants()}
         self.dropped = len(numbers) - len(kept)
         return numbers, set(kept), self._as_original(result)
 
@@ -167,7 +183,10 @@ class CombinedProgram(MutantFolder):
 
 
 def _one_bad_mutant(mutants: frozenset[int], build: Callable[[frozenset[int]], Build]) -> set[int]:
-    """Find a mutant that breaks the build, by binary search. The compiler's errors name none."""
+    """Find a mutant that breaks the build, by binary search.
+
+    This is needed when the compiler's errors do not show which mutant causes them.
+    """
     if isinstance(failure := build(frozenset()), BuildFailure):
         raise CannotMutate(f"it does not build after preprocessing: {failure.message}")
     ordered, good, bad = sorted(mutants), 0, len(mutants)
@@ -205,7 +224,7 @@ def _for_preprocessed(
             words.append(name if "-x" in language.build else "none")
         elif _is_other_input(word, language) and not word.startswith("{"):
             words.append(str(folder / word))
-        else:
+        elif not _WARNING_OPTION.fullmatch(word):
             words.append(word)
     options = _CLANG_OPTIONS if is_clang else _GCC_OPTIONS
     return language._replace(build=(*words, *_COMMON_OPTIONS, *options))

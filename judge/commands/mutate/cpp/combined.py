@@ -22,6 +22,7 @@ from judge.commands.mutate.cpp.preprocessed import Preprocessed
 from judge.commands.mutate.cpp.sites import Site, find_sites
 from judge.commands.mutate.cpp.source_edits import Change, SourceEdit, changed_words, distinct_edits
 from judge.commands.mutate.cpp.syntax import Syntax
+from judge.languages.building.compiler_errors import error_lines
 
 # The environment variable that holds the number of the mutant to run. With 0, there is no change.
 MUTANT_VARIABLE = "JUDGE_MUTANT"
@@ -40,6 +41,8 @@ __attribute__((constructor(101))) static void __judge_choose_mutant(void) {{
 _CPP_SETUP = "template <class T> char __judge_same_type(T, T);\n"
 _MESSAGE = re.compile(r"(?m)^(?P<file>[^\n]*?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)")
 _ERRORS = ("error: ", "fatal error: ")
+# GCC and the linker print such a line before the messages about each function.
+_NEXT_FUNCTION = re.compile(r"(?m)^(?=.*: (?:In |in function |At (?:global scope|top level)))")
 # After an error in a generic lambda, clang says this for each call of it except the first.
 _FAILED_LAMBDA = "no matching function for call to object of type '(lambda"
 _UNDEFINED_NAME = re.compile(r"undefined (?:reference to .|symbol: )(?:[^\n(']*::)?(\w+)")
@@ -98,6 +101,10 @@ class CombinedSource:
             parts += text[position:offset], after[offset], before[offset]
             position = offset
         return "".join([*parts, text[position:]])
+
+    def global_mutants(self) -> set[int]:
+        """Return the mutants that change the initial value of a global variable."""
+        return {number for site, changes in self._sites if site.is_global for number in changes}
 
     def mutants_on_line(self, file: str, line: int) -> set[int]:
         """Return the mutants of the sites on a line that a compiler's message names."""
@@ -181,7 +188,7 @@ class CombinedSource:
 
 def rejected_mutants(output: str, sources: Collection[CombinedSource]) -> set[int]:
     """Return the mutants that the compiler's errors are about."""
-    messages = list(_MESSAGE.finditer(output))
+    messages = list(_messages_without_warnings(output))
     groups = list(_error_groups(messages))
     # A bad mutant can break a function, and then there is an error at each of its calls. That is
     # not the fault of the mutants of those calls. So such errors count only if there is no other.
@@ -205,6 +212,20 @@ def rejected_mutants(output: str, sources: Collection[CombinedSource]) -> set[in
         for name in _UNDEFINED_NAME.findall(output):
             rejected |= source.mutants_using(name)
     return rejected
+
+
+def _messages_without_warnings(output: str) -> Iterator[re.Match[str]]:
+    """Yield the compiler's messages, except for warnings and the lines that belong only to them."""
+    # GCC says only once where a template is used, above all the warnings and errors in it. So those
+    # lines are needed if the function has any error.
+    for part in _NEXT_FUNCTION.split(output):
+        if error_lines(part.encode(errors="surrogateescape")):
+            in_warning = False
+            for message in _MESSAGE.finditer(part):
+                if not message["text"].startswith("note: "):
+                    in_warning = message["text"].startswith("warning: ")
+                if not in_warning:
+                    yield message
 
 
 def _error_groups(messages: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:

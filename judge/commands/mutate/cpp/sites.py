@@ -55,6 +55,8 @@ _IGNORED_NAMES = {
 }
 # A longer list in braces is a table of data, which would give very many mutants of the same kind.
 _MAX_LIST_ITEMS = 32
+# The first numbers that are too large for the signed and unsigned `char` and `short`.
+_TOO_LARGE = ("128", "256", "32768", "65536")
 
 
 class Site(NamedTuple):
@@ -64,6 +66,8 @@ class Site(NamedTuple):
     use: Use
     changes: list[Change]
     variable: str = ""
+    # Whether it is outside any function, in the initializer of a global variable.
+    is_global: bool = False
 
 
 def find_sites(syntax: Syntax) -> list[Site]:
@@ -155,9 +159,20 @@ class _SiteFinder:
         for declarator in node.children_by_field_name("declarator"):
             value = field(declarator, "value")
             is_constant = self._has_word(node, {"const"}) and not self._uses_variables(value)
-            if value and can_vary:
+            if value and can_vary and not self._was_declared_before(node, declarator):
                 self._initializer(node, declarator, value, is_constant=is_constant)
             self._variables.declare(node, declarator, is_constant=is_constant)
+
+    def _was_declared_before(self, declaration: Node, declarator: Node) -> bool:
+        """Return whether this defines a static member, or a global that `extern` has declared.
+
+        A site would delay the initialization of such a variable until run time. The constructor of
+        an earlier global could then read the variable before it has its value.
+        """
+        name = declarator_chain(declarator)[-1]
+        is_known = self._syntax.text(name) in self._variables.visible
+        is_global = self._function_name(declaration) is None
+        return is_global and (is_known or name.type == "qualified_identifier")
 
     def _initializer(
         self, declaration: Node, declarator: Node, value: Node, *, is_constant: bool
@@ -190,13 +205,14 @@ class _SiteFinder:
             self._add(node, "value", changes)
 
     def _may_narrow(self, change: Change, value: Node) -> bool:
-        """Return whether a change puts a negative constant in braces.
+        """Return whether a change puts a constant in braces that may not fit its type.
 
-        That is an error if the type is unsigned. But in the combined program the value is not a
-        constant, and GCC would accept it.
+        For example, `{-1}` is an error for an unsigned type, and `{128}` for `char`. But if that
+        value alone is a site, it is not a constant in the combined program, and GCC accepts it.
         """
         in_braces = bool(value.parent and value.parent.type == "initializer_list")
-        return in_braces and change.old == self._syntax.range_of(value) and change.new[:1] == "-"
+        may_not_fit = change.new.startswith("-") or change.new in _TOO_LARGE
+        return in_braces and change.old == self._syntax.range_of(value) and may_not_fit
 
     def _changes_in(self, root: Node) -> list[Change]:
         """Return the changes in a site. Code with statements of its own gets its own sites."""
@@ -221,7 +237,8 @@ class _SiteFinder:
         if node.has_error or tokens[whole[0]].headers_before != tokens[whole[-1]].headers_before:
             return
         if changes := list(changes):
-            self.sites.append(Site(whole, use, changes, variable))
+            is_global = self._function_name(node) is None
+            self.sites.append(Site(whole, use, changes, variable, is_global))
 
     def _declare(self, node: Node) -> None:
         for declarator in node.children_by_field_name("declarator"):

@@ -151,9 +151,9 @@ def _conclusion(mutation: MutationResult, view: View, hints: Hints) -> Iterator[
         yield view.wrap(_skipped(mutation))
     if any(len(killing_input.confirmed_by) == 1 for killing_input in killing_inputs):
         yield view.wrap("There is no other accepted solution, so nothing confirmed the answers.")
-    if killing_inputs and not (mutation.problem.validators or early_stop):
+    if killing_inputs and not (mutation.problem.input_checks or early_stop):
         yield view.wrap(
-            "The problem has no validator, so nothing checked that the inputs are valid."
+            "The problem has no validator or spec, so nothing checked that the inputs are valid."
         )
 
     colour = GREEN if status is ExitStatus.OK else RED

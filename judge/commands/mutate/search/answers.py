@@ -1,16 +1,20 @@
 """Get the answer to a generated input, so that mutants can be judged on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from judge.commands.mutate.mutant_files import MutantFolder
+from judge import log
+from judge.commands.mutate.baselines import expected_limits, measuring_limits, raise_limits
 from judge.commands.mutate.mutant_runs import Baseline
+from judge.commands.mutate.mutant_set import MutantSet
 from judge.execution.confirm import run_and_confirm
 from judge.execution.helper_programs import NO_INPUT
 from judge.execution.runner import Runner
 from judge.files.chunks import read_chunks
 from judge.judging.plan import PlannedRun
 from judge.judging.session import Session
+from judge.model.errors import JudgeError
+from judge.model.execution import Limits
 from judge.model.problem import Case
 from judge.model.result import Result
 from judge.model.verdict import Verdict
@@ -29,24 +33,61 @@ class UntrustedAnswer(Exception):
 
 
 class InputSkipped(Exception):
-    """The reference could not finish an input, so the input cannot become a case."""
+    """An input cannot be used: the reference cannot finish it, or a combined program fails it."""
 
 
-def quick_oracle(session: Session, folders: Sequence[MutantFolder]) -> Oracle:
-    """Return an oracle that gets answers quickly, from only the solutions in `folders`.
+class QuickOracle:
+    """Gets answers quickly, from only the solutions of `mutant_sets`.
 
     It runs them in the same way as their mutants: forked from a running Python if that works, or
     as the combined program of a C or C++ solution.
     """
-    by_name = {folder.solution.name: folder for folder in folders}
 
-    def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
-        folder = by_name[run.solution.name]
-        copy = folder.plan(folder.unchanged_copy, run.case, fresh=not run.forked)
-        return run._replace(build=copy.build, limits=copy.limits, forked=copy.forked)
+    def __init__(self, session: Session, mutant_sets: Sequence[MutantSet]) -> None:
+        self._sets = {each.solution.name: each for each in mutant_sets}
+        originals = tuple(each.solution for each in mutant_sets)
+        self._real_builds = Oracle(session, originals, originals)
+        self.oracle = self._with_limits(expected_limits)
 
-    originals = tuple(folder.solution for folder in folders)
-    return Oracle(session, originals, originals, forked=True, adjust=run_as_a_mutant)
+    def make_baseline(
+        self, runner: Runner, input_path: Path, seed: int | None, empty: EmptyOutputs | None = None
+    ) -> Baseline:
+        """Run the unchanged copies on an input. Return it as a case, with their measurements.
+
+        Raise UntrustedAnswer if a solution itself fails the input, InputSkipped if only its
+        combined program does, or JudgeError if a run cannot be judged.
+        """
+        try:
+            return make_baseline(runner, self.oracle, input_path, seed, empty)
+        except (UntrustedAnswer, JudgeError) as error:
+            if not any(each.has_overhead for each in self._sets.values()):
+                raise
+            log.ignored("a combined program fails an input, so the real build is run", error)
+        real = make_baseline(runner, self._real_builds, input_path, seed)
+        real.case.answer.unlink()
+        # The overhead was measured on the cases, and it can be much greater on a larger input.
+        try:
+            copy = make_baseline(runner, self._with_limits(measuring_limits), input_path, seed)
+        except (UntrustedAnswer, JudgeError) as error:
+            log.ignored("a combined program fails an input even with higher limits", error)
+            raise InputSkipped(
+                f"{real.case.name}, which passes in the normal build, but fails in the build that "
+                "contains the mutants; that build is much slower, or the solution has undefined "
+                "behaviour"
+            ) from None
+        for name, mutant_set in self._sets.items():
+            raise_limits(mutant_set, [real.executions[name]], [copy.executions[name]])
+        return copy
+
+    def _with_limits(self, limits_of: Callable[[MutantSet], Limits]) -> Oracle:
+        """Return an oracle that runs the unchanged copies under these limits."""
+
+        def run_as_a_mutant(run: PlannedRun) -> PlannedRun:
+            mutant_set = self._sets[run.solution.name]
+            copy = mutant_set.plan(mutant_set.unchanged_copy, run.case, fresh=not run.forked)
+            return run._replace(build=copy.build, limits=limits_of(mutant_set), forked=copy.forked)
+
+        return self._real_builds._replace(forked=True, adjust=run_as_a_mutant)
 
 
 def make_baseline(

@@ -10,9 +10,9 @@ from functools import partial
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.commands.mutate.mutant_runs import Baseline, Unjudged, fails
-from judge.commands.mutate.search.answers import UntrustedAnswer, make_baseline, quick_oracle
+from judge.commands.mutate.mutant_set import RunnableMutant
+from judge.commands.mutate.search.answers import InputSkipped, QuickOracle, UntrustedAnswer
 from judge.commands.mutate.search.edge_inputs import edge_inputs
 from judge.execution.runner import Runner
 from judge.judging.session import Session
@@ -61,8 +61,10 @@ class InputSearch:
         self.first_kills: dict[RunnableMutant, CandidateInput] = {}
         self.errors: dict[RunnableMutant, str] = {}
         self.rounds = 0
-        self._oracle = quick_oracle(session, [*dict.fromkeys(each.folder for each in survivors)])
-        self._empty_outputs = EmptyOutputs(self._oracle)
+        # The inputs of seeds that only a combined program fails. They are not in `rounds`.
+        self._skipped: list[InputSkipped] = []
+        self._oracle = QuickOracle(session, [*dict.fromkeys(each.mutant_set for each in survivors)])
+        self._empty_outputs = EmptyOutputs(self._oracle.oracle)
         self._deadline = math.inf
 
     def run(self, seed: int, rounds: int | None, on_progress: Callable[[], None]) -> None:
@@ -78,9 +80,14 @@ class InputSearch:
         for seeds in _batches(range(seed, seed + (rounds or DEFAULT_ROUNDS))):
             batch = []
             for made in filter(None, pool.map_in_order(self._make_candidate, seeds)):
-                if isinstance(made, Exception):
+                if isinstance(made, InputSkipped):
+                    if not self._skipped:
+                        self._session.note(f"left out of the search: {made}")
+                    self._skipped.append(made)
+                elif isinstance(made, Exception):
                     raise made
-                batch.append(made)
+                else:
+                    batch.append(made)
             self._try_batch(batch, on_progress)
             if self._is_late():
                 # The time ran out before every mutant was run on the whole batch, so do not count
@@ -92,6 +99,11 @@ class InputSearch:
             # The deadline is first set here, so that the first batch always finishes, even if it is
             # slow.
             self._deadline = math.inf if rounds else started + _SEEDS_S
+        if not self.rounds:
+            raise JudgeError(
+                "every generated input was left out of the search; try more --rounds, smaller "
+                "inputs or a higher --time-limit"
+            )
         self._deadline = math.inf if rounds else time.monotonic() + _EDGES_S
         edges = pool.call(self._make_edges, seed)
         self._empty_outputs.require_output()
@@ -111,8 +123,8 @@ class InputSearch:
         try:
             input_path = self._source.generate(runner, seed)
             self._source.require_valid(runner, input_path, seed)
-            baseline = make_baseline(runner, self._oracle, input_path, seed, self._empty_outputs)
-        except (UntrustedAnswer, JudgeError) as error:
+            baseline = self._oracle.make_baseline(runner, input_path, seed, self._empty_outputs)
+        except (UntrustedAnswer, InputSkipped, JudgeError) as error:
             log.ignored(f"seed {seed} failed in the search", error)
             return error
         return CandidateInput(seed, seed, baseline)
@@ -129,17 +141,18 @@ class InputSearch:
         edges = edge_inputs(runner, source, seed, seed_input, tries, self._is_late)
         # Positions must be unique. Leave a gap, because the last batch of seeds is missing from
         # `self.rounds` if the time ran out during it.
-        for position, edge in enumerate(edges, seed + self.rounds + _MAX_BATCH):
+        first_position = seed + self.rounds + len(self._skipped) + _MAX_BATCH
+        for position, edge in enumerate(edges, first_position):
             if self._is_late():
                 break
             input_path = runner.new_file(edge.text)
             try:
                 if not source.rejection(runner, input_path):
-                    baseline = make_baseline(
-                        runner, self._oracle, input_path, None, self._empty_outputs
+                    baseline = self._oracle.make_baseline(
+                        runner, input_path, None, self._empty_outputs
                     )
                     candidates.append(CandidateInput(position, seed, baseline, edge))
-            except (UntrustedAnswer, JudgeError) as error:
+            except (UntrustedAnswer, InputSkipped, JudgeError) as error:
                 log.ignored("an edge input is left out of the search", error)
                 errors.append(error)
         if errors:
@@ -152,8 +165,8 @@ class InputSearch:
             on_progress()
         self.surviving = [each for each in self.surviving if each not in self.first_kills]
         # From now on, get the answers only from the solutions that still have a mutant to test.
-        if folders := [*dict.fromkeys(each.folder for each in self.surviving)]:
-            self._oracle = quick_oracle(self._session, folders)
+        if mutant_sets := [*dict.fromkeys(each.mutant_set for each in self.surviving)]:
+            self._oracle = QuickOracle(self._session, mutant_sets)
         useful = {candidate.position for candidate in self.first_kills.values()}
         for candidate in batch:
             if candidate.position not in useful:

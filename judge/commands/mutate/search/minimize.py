@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge import log
-from judge.commands.mutate.mutant_files import RunnableMutant
 from judge.commands.mutate.mutant_runs import Baseline, QuickResult, Unjudged, fails, try_quickly
+from judge.commands.mutate.mutant_set import RunnableMutant
 from judge.commands.mutate.search.answers import (
     InputSkipped,
+    QuickOracle,
     UntrustedAnswer,
     make_baseline,
-    quick_oracle,
 )
 from judge.commands.mutate.search.killing_inputs import CandidateInput
 from judge.execution.runner import Runner
@@ -94,7 +94,7 @@ class InputMinimizer:
         same_solution = [
             each
             for each in mutants
-            if each.folder is target.folder and each not in self.skipped_mutants
+            if each.mutant_set is target.mutant_set and each not in self.skipped_mutants
         ]
         failing = self._killed_by(candidate.baseline, same_solution, _may_fail)
         targets = _pick_evenly(failing, _MAX_SHRINK_TARGETS) or [target]
@@ -118,7 +118,7 @@ class InputMinimizer:
         self, runner: Runner, candidate: CandidateInput, targets: list[RunnableMutant]
     ) -> Baseline:
         """Shrink an input while all the given mutants still fail it, and confirm its answer."""
-        oracle = quick_oracle(self._session, [targets[0].folder])
+        oracle = QuickOracle(self._session, [targets[0].mutant_set])
         # These mutants exceed the tight limits of a quick run. Running them with more time on every
         # smaller input would take too long, so exceeding the tight limits counts as failing.
         slow = {
@@ -134,8 +134,8 @@ class InputMinimizer:
         def all_fail(runner: Runner, input_path: Path) -> bool:
             nonlocal size
             try:
-                baseline = make_baseline(runner, oracle, input_path, candidate.reported_seed)
-            except (UntrustedAnswer, JudgeError) as error:
+                baseline = oracle.make_baseline(runner, input_path, candidate.reported_seed)
+            except (UntrustedAnswer, InputSkipped, JudgeError) as error:
                 log.ignored("shrinking: a smaller input has no trusted answer", error)
                 return False
             try:

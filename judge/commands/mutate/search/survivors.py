@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from judge.commands.mutate.mutant_files import RunnableMutant
+from judge.commands.mutate.mutant_set import RunnableMutant
 from judge.commands.mutate.result import (
     EarlyStop,
     KillingInput,
@@ -30,7 +30,7 @@ from judge.testgen.oracle import Oracle, build_voters, choose_voters, must_pass
 
 INTERRUPTED = EarlyStop(ExitStatus.INTERRUPTED, "interrupted")
 _NO_GENERATOR = (
-    "the problem has no generator, so no new input was tried on the surviving mutants; "
+    "the problem has no generator or spec, so no new input was tried on the surviving mutants; "
     + HOW_TO_GENERATE
 )
 

@@ -17,8 +17,8 @@ class CannotMutate(Exception):
     """A solution must be left out. The message says why."""
 
 
-class MutantFolder(ABC):
-    """The temporary folder that holds the mutants of one solution."""
+class MutantSet(ABC):
+    """The mutants of one solution, and the way to run them."""
 
     # A copy with no edit, which is run in the same way as the mutants. If it passes, then a mutant
     # that fails does so because of its edit, and not because of the way it is run.
@@ -41,6 +41,10 @@ class MutantFolder(ABC):
     def write_mutants(self) -> Iterator["RunnableMutant"]:
         """Yield each mutant of the solution in source order, after writing any files it needs."""
 
+    def drop_risky_mutants(self) -> bool:
+        """Drop the mutants that can break the unchanged copy. Return whether any was dropped."""
+        return False
+
     def plan(self, command: Command, case: Case, *, fresh: bool = False) -> PlannedRun:
         """Plan a run of the solution on `case`, but with `command` as the program to run.
 
@@ -54,8 +58,8 @@ class MutantFolder(ABC):
 class RunnableMutant:
     """A mutant that is ready to run."""
 
-    def __init__(self, folder: MutantFolder, description: Mutant, command: Command) -> None:
-        self.folder, self.description, self.command = folder, description, command
+    def __init__(self, mutant_set: MutantSet, description: Mutant, command: Command) -> None:
+        self.mutant_set, self.description, self.command = mutant_set, description, command
         # A mutant that looped forever once is likely to do so again. It is then run with the checks
         # for an endless loop first, which is quicker than waiting for a time limit.
         self.has_looped = False
