@@ -13,7 +13,7 @@ from judge.cli.parser import CommandParser, StoreOnce, argument_type, whole_numb
 from judge.cli.shell import judge_command, option, path_argument
 from judge.files.shown_paths import problem_folder
 from judge.files.units import parse_duration, parse_size
-from judge.formats.load import Selection, is_loose, load_problem
+from judge.formats.load import Selection, is_loose, load_problem, nearest_problem
 from judge.model.errors import JudgeError
 from judge.model.file_io import FileIO, parse_file_io
 from judge.model.problem import Problem, Solution
@@ -21,6 +21,7 @@ from judge.model.quantities import exact_duration, exact_size
 from judge.output import console
 from judge.output.view import View
 
+MAX_SEED = 2**63 - 1
 _MAX_JOBS = 256
 # A time limit that is at least this large, and has no unit, was probably meant as milliseconds.
 _UNLIKELY_SECONDS = 100
@@ -155,6 +156,15 @@ def load_selected(
 ) -> Problem:
     """Load the problem that the options select. `changes` replace fields of the `Selection`."""
     return load_problem(selection(options)._replace(**changes), note)
+
+
+def load_all_solutions(options: Namespace) -> tuple[Solution, ...]:
+    """Return all solutions in the problem folder, also those not named. Loose files have none."""
+    if is_loose(selection(options)) or not nearest_problem(options.folder):
+        return ()
+    return load_selected(
+        options, lambda _: None, unfinished=True, solutions=(), solutions_optional=True
+    ).solutions
 
 
 def find_file(flag: str, argument: str, folder: Path | None) -> Path:

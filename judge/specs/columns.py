@@ -166,7 +166,11 @@ class Columns:
             items = self._numbers(field, *self._bounds(domain.range, domain.decimals))
             if scale := domain.decimals and 10**domain.decimals:
                 items = [None if each is None else Fraction(each, scale) for each in items]
-        self.needs_check |= bool(field.sums) and not (field.is_size or isinstance(domain, Strings))
+        # The totals are exact only for a size or a length that is not changed after it is chosen.
+        self.needs_check |= any(
+            field.distinct or not (field.is_size or rule.term.text == f"len({field.name})")
+            for rule in field.sums
+        )
         if not (field.sorted or field.descending):
             return items
         self.needs_check |= bool(given or not field.names.isdisjoint(self._named))

@@ -29,8 +29,8 @@ _ALLOWED_SYNTAX = (
     *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context),
 )
 _METHODS = ("count", "index", "startswith", "endswith", "islower", "isupper", "isdigit", "split")
-# People write 10^9 for a power. After a name, `^` keeps Python's meaning, which is xor.
-_POWER_OF_A_NUMBER = re.compile(r"""("[^"]*"|'[^']*')|((?<![\w.])\d+\s*)\^""")
+# People write 10^9 and N^2 for powers. Between two names, `^` keeps Python's meaning, which is xor.
+_POWER_OF_A_NUMBER = re.compile(r"""("[^"]*"|'[^']*')|((?<![\w.])\d+\s*)\^|\^(?=\s*\d)""")
 _SYNTAX_ADVICE = (
     (r"&&|\|\||!(?!=)", "write `and`, `or` and `not`"),
     (r"(?<![<>=!])=(?!=)", "write `==` to compare"),
@@ -77,11 +77,13 @@ class Expression:
     def __init__(self, text: str, place: Place, known: Collection[str]) -> None:
         """Compile `text`, which may use the `known` names. Raise SpecError for a mistake."""
         self.text, self.place = text, place
-        source = _POWER_OF_A_NUMBER.sub(lambda match: match[1] or match[2] + "**", text)
+        source = _POWER_OF_A_NUMBER.sub(lambda match: match[1] or (match[2] or "") + "**", text)
         tree = self._parse(source)
         self.names = self._check(tree, known)
         self._parameters = sorted(self.names)
-        self._has_loop = any(isinstance(node, ast.comprehension) for node in ast.walk(tree))
+        self._has_loop = any(
+            isinstance(node, ast.comprehension | ast.Call) for node in ast.walk(tree)
+        )
         function = ast.parse(f"lambda {', '.join(self._parameters)}: 0", mode="eval")
         assert isinstance(function.body, ast.Lambda)
         function.body.body = _Rewriter(source).visit(tree.body)
@@ -99,6 +101,7 @@ class Expression:
         """Return the value for each of `count` rows. A name in `columns` has a value for each."""
         if self.constant is not None:
             return [self.constant] * count
+        _evaluation.items = 0
         if self._has_loop:
             _evaluation.ends = time.thread_time() + _MAX_SECONDS
         try:
@@ -114,7 +117,7 @@ class Expression:
             return list(map(self._function, *arguments))
         except (_OverLimit, MemoryError) as error:
             raise TooMuchWork(
-                self.place, f"`{self.text}` {error or 'needs too much memory'}; simplify it"
+                self.place, f"`{self.text}` {str(error) or 'needs too much memory'}; simplify it"
             ) from None
         except (ArithmeticError, LookupError, ValueError) as error:
             raise NoValue(self.place, f"`{self.text}` has no value: {error}") from None
@@ -221,6 +224,12 @@ def _require_bits(bits: float) -> None:
         raise _OverLimit(f"makes a number with more than {_MAX_BITS:,} bits")
 
 
+def _count_items(count: int) -> None:
+    """Add to the number of items that the current evaluation has stored."""
+    _evaluation.items += count
+    _require_items(_evaluation.items)
+
+
 def _require_items(count: int) -> None:
     if count > _MAX_ITEMS:
         raise _OverLimit(f"makes more than {_MAX_ITEMS:,} items")
@@ -232,7 +241,7 @@ def _multiply(left: Any, right: Any) -> Any:
         _require_bits(_bits(product))
         return product
     items, times = (left, right) if isinstance(left, Sequence) else (right, left)
-    _require_items(len(items) * (times if isinstance(times, int) else 1))
+    _count_items(len(items) * (max(times, 0) if isinstance(times, int) else 1))
     return left * right
 
 
@@ -254,10 +263,25 @@ def _remainder(left: Any, right: Any) -> Any:
 
 def _timed(items: Iterable[Any]) -> Iterator[Any]:
     """Yield the items of a loop, and stop the evaluation if it has used too much CPU time."""
-    for number, item in enumerate(items):
-        if number % 64 == 0 and time.thread_time() > _evaluation.ends:
+    for item in items:
+        if time.thread_time() > _evaluation.ends:
             raise _OverLimit(f"takes more than {_MAX_SECONDS}s")
         yield item
+
+
+def _map(function: Callable[..., Any], *sequences: Iterable[Any]) -> Iterator[Any]:
+    return map(function, *map(_timed, sequences))
+
+
+def _counted(collect: Callable[[Iterable[Any]], Collection[Any]]) -> Callable[..., Collection[Any]]:
+    """Wrap a function such as `list`, so that the items which it stores count towards the limit."""
+
+    def counted(items: Iterable[Any] = ()) -> Collection[Any]:
+        result = collect(items)
+        _count_items(len(result))
+        return result
+
+    return counted
 
 
 def _range(*bounds: int) -> range:
@@ -278,10 +302,12 @@ _MATH = SimpleNamespace(
     **{name: getattr(math, name) for name in ("gcd", "lcm", "isqrt", "sqrt", "floor", "ceil")},
 )
 _FUNCTIONS: dict[str, object] = {
-    **{each.__name__: each for each in (min, max, sum, len, abs, all, any, sorted, ord, bin)},
-    **{each.__name__: each for each in (int, str, set, list, tuple, zip, map, enumerate, reversed)},
+    **{each.__name__: each for each in (min, max, sum, len, abs, all, any, ord, bin)},
+    **{each.__name__: each for each in (int, str, zip, enumerate, reversed)},
+    **{each.__name__: _counted(each) for each in (set, list, tuple, sorted)},
     **vars(_MATH),
     "range": _range,
+    "map": _map,
     "math": _MATH,
 }
 _OPERATORS: dict[str, Callable[..., Any]] = {

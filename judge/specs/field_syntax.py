@@ -82,7 +82,10 @@ def _domain(text: Span, known: frozenset[str], decimals: int) -> Numbers | Strin
     if "{" in text.masked or text.masked.startswith("["):
         raise text.error(f"cannot read `{text.text}`; {_EXAMPLES}")
     has_range = re.search(r"[\w)\s]\.\.", text.masked) or re.match(r"\.\.\w", text.masked)
-    if not has_range and ("/" in text.masked or '"' in text.masked):
+    # `N/2` and `N*(N-1)/2` are expressions. `L/R` is two words, even if L is a name.
+    has_name = not known.isdisjoint(re.findall(r"\w+", text.text))
+    is_formula = has_name and re.search(r"[(*+-]|\b\d", text.masked)
+    if not has_range and ('"' in text.masked or ("/" in text.masked and not is_formula)):
         return _words(text)
     return Numbers(parse_range(text, known, decimals), decimals)
 

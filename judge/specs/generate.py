@@ -24,6 +24,8 @@ _BODY_TRIES, _TRIES_WITH_OWN_SHAPE = 12, 4
 # Give up on the missing lines of a repeat after this many rounds in a row that added none.
 _MAX_ROUNDS, _MAX_IDLE_ROUNDS = 200, 8
 _MANY_LINES = 100
+# Reading an input of this size is quick, so it is checked even if nothing had to be fixed.
+_ALWAYS_CHECKED_BYTES = 20_000
 # A range of numbers that is longer than this is not treated as the vertices of a graph.
 _MAX_VERTICES = 2 * 10**6
 
@@ -32,14 +34,21 @@ class NoInput(Exception):
     """No input was found that follows the spec. The message is the last rule that was broken."""
 
 
+class GeneratedInput(NamedTuple):
+    text: bytes
+    content: Content
+    # Why the sizes are well below those that the shape proposed. Empty if they are not.
+    lowered_because: str
+
+
 def generate(spec: Spec, shape: Shape) -> bytes:
     """Return an input that follows the spec. Raise NoInput if none was found for this shape."""
-    return generate_with_values(spec, shape)[0]
+    return generate_with_values(spec, shape).text
 
 
-def generate_with_values(spec: Spec, shape: Shape) -> tuple[bytes, Content]:
+def generate_with_values(spec: Spec, shape: Shape) -> GeneratedInput:
     """Do what `generate` does, and also return the input's values. Reading them back is slow."""
-    max_size = None
+    max_size, reason = None, ""
     for _ in range(_BODY_TRIES):
         generator = _Generator(max_size)
         try:
@@ -51,8 +60,10 @@ def generate_with_values(spec: Spec, shape: Shape) -> tuple[bytes, Content]:
                 break
             continue
         text = to_text(spec.body, content)
-        if not (reason := (generator.needs_check and mismatch(spec, text)) or ""):
-            return text, content
+        is_checked = generator.needs_check or len(text) <= _ALWAYS_CHECKED_BYTES
+        if not (broken_rule := is_checked and mismatch(spec, text)):
+            return GeneratedInput(text, content, generator.lowered_because or reason)
+        reason = broken_rule
         max_size = generator.totals.largest_size // 2 or None
     raise NoInput(reason)
 
@@ -84,6 +95,7 @@ class _Generator:
         # Whether something was fixed in a way that may break another rule. The input is then read
         # again, to check it.
         self.needs_check = False
+        self.lowered_because = ""
 
     def body(self, body: tuple[Part, ...], values: Values, shape: Shape) -> Content:
         """Generate the whole input, or one repetition of a block."""
@@ -95,6 +107,8 @@ class _Generator:
                 return self._try_body(body, dict(values), own_shape)
             except (NoInput, NoValue) as error:
                 reason = str(error)
+                if retries >= 0:
+                    self.lowered_because = reason
                 self.totals.restore(used)
                 if self.totals.has_wasted_too_much:
                     break
@@ -166,6 +180,10 @@ class _Generator:
     ) -> list[Row]:
         assert lines.count
         count = self._count(lines, lines.count, values, shape)
+        # A reader takes the first kind that fits a line, which may not be the kind that was meant.
+        self.needs_check |= len(lines.kinds) > 1 and any(
+            field.distinct or field.sorted or field.descending for field in lines.fields
+        )
         fewest, most = _possible_counts(lines, values, count)
         if not fewest <= count <= most:
             count = min(max(count, fewest), most)
@@ -225,6 +243,7 @@ class _Generator:
         low, high = bounds(count, values)
         if high < max(low, 0):
             raise NoInput(f"`{count.text}` is not a possible count")
+        self.needs_check |= not count.is_exact
         chosen = self.totals.choose_size(shape, owner, max(low, 0), high)
         self.totals.require_room(chosen)
         return chosen

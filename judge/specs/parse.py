@@ -6,7 +6,19 @@ from pathlib import Path
 from judge.files.normalize import read_settings_file
 from judge.specs.expressions import Expression, SpecError
 from judge.specs.field_syntax import parse_field, parse_range
-from judge.specs.model import INDEX, Block, Field, Kind, Lines, Numbers, Part, Spec, Sum, Where
+from judge.specs.model import (
+    INDEX,
+    Block,
+    Field,
+    Kind,
+    Lines,
+    Numbers,
+    Part,
+    Range,
+    Spec,
+    Sum,
+    Where,
+)
 from judge.specs.source import Span, split_lines
 
 _MAX_DEPTH = 8
@@ -70,7 +82,7 @@ class _Parser:
         count = None
         if match := _REPEAT.match(content.masked):
             count = parse_range(content[: match.start(1)], self._known())
-            self._mark_sizes(count.names)
+            self._mark_length(count)
             content = content[match.end() :]
         if count and not content.text:
             if rules:
@@ -118,14 +130,26 @@ class _Parser:
                 )
             if field.has_spaces and (field.length or part is not parts[-1]):
                 raise part.error("a string with spaces must be the last thing on its line")
-            self._mark_sizes(field.length.names if field.length else frozenset())
+            self._mark_length(field.length)
             if not isinstance(field.domain, Numbers):
-                self._mark_sizes(field.names)
+                self._mark_length(field.range)
+            hides_index = field.length or (in_repeat and all(e.name != INDEX for e in fields))
+            if INDEX in field.names and INDEX in self._fields and hides_index:
+                raise part.error("here `i` counts the items; give your own `i` another name")
             self._known_at[field] = known
             if field.name:
                 self._fields[field.name] = [field]
             fields.append(field)
         return Kind(tuple(fields))
+
+    def _mark_length(self, length: Range | None) -> None:
+        """Record which numbers a count or a length depends on."""
+        if length is None:
+            return
+        for name in sorted(length.names):
+            if any(field.decimals for field in self._fields.get(name, ())):
+                raise SpecError(length.low.place, f"`{name}` has decimals, so it cannot be a count")
+        self._mark_sizes(length.names)
 
     def _mark_sizes(self, names: frozenset[str]) -> None:
         """Record that a count or a length depends on these names."""
@@ -176,7 +200,7 @@ class _Parser:
         # The generator can plan for a `sum` rule, but can only try again after a failed `where`.
         if (match := _WHERE_SUM.fullmatch(text.text)) and not self._depth:
             fields = self._fields.get(match[1], [])
-            if len(fields) == 1 and fields[0].is_size:
+            if len(fields) == 1 and isinstance(fields[0].domain, Numbers):
                 self._attach_sum(text[match.start(1) : match.end(1)], text[match.start(2) :])
         return where
 

@@ -10,8 +10,20 @@ from itertools import combinations
 from random import Random
 
 from judge.model.errors import JudgeError
+from judge.specs.expressions import TooMuchWork
 from judge.specs.generate import NoInput, generate
-from judge.specs.model import Block, Field, Kind, Lines, Spec, Strings, Where, fields_of, walk
+from judge.specs.model import (
+    Block,
+    Field,
+    Kind,
+    Lines,
+    Numbers,
+    Spec,
+    Strings,
+    Where,
+    fields_of,
+    walk,
+)
 from judge.specs.patterns import SEQUENCES, STRINGS, TREES
 from judge.specs.shape import Shape
 
@@ -56,6 +68,11 @@ def input_for_seed(
             return generate(spec, shape)
         except NoInput as error:
             reason = str(error)
+        except TooMuchWork as error:
+            # A condition that compares all pairs is fine for small inputs.
+            if scale is not None and scale <= _SMALL_SCALE:
+                raise
+            reason, scale = str(error), _SMALL_SCALE
     raise JudgeError(
         f"{spec.name}: found no input that obeys the spec for seed {seed}, because {reason}; check "
         "that rule, and if random values rarely obey it, write it as a bound, such as `r l..N`"
@@ -75,6 +92,13 @@ def _has_size(field: Field) -> bool:
     is_string = isinstance(field.domain, Strings)
     has_any_length = is_string and field.range is not None and not field.range.is_exact
     return field.is_size or bool(field.sums) or has_any_length
+
+
+def _is_summed_value(owner: Field | Lines | Block) -> bool:
+    """Return whether this is an ordinary number that is chosen like a size because of a `sum`."""
+    if not (isinstance(owner, Field) and owner.sums and isinstance(owner.domain, Numbers)):
+        return False
+    return not owner.is_size and (owner.length is None or owner.length.is_exact)
 
 
 def _scale(seed: int, random: Random) -> int | None:
@@ -121,6 +145,8 @@ class _RandomShape(Shape):
         random = self.random
         if self._scale is None:
             return min(share, self._max_sizes.get(owner, share))
+        if _is_summed_value(owner):
+            return self._next_style()(low, random.choice((share, high)))
         # Sizes inside sizes multiply, so a medium input gets only a few medium sizes.
         scale = self._scale if self._sizes_so_far < 4 * self._scale else _SMALL_SCALE
         top = min(share, low + min(scale, self._scale))

@@ -6,7 +6,6 @@ ignored.
 
 import operator
 import re
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -40,7 +39,7 @@ from judge.specs.values import (
 )
 
 _REAL_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?:\.([0-9]+))?")
-_TOKEN = re.compile(r"[^ \t]+")
+TOKEN = re.compile(r"[^ \t]+")
 _SHOWN_LENGTH = 30
 _MAX_BLOCKS_WITHOUT_LINES = 10**5
 
@@ -80,7 +79,9 @@ class _Reader:
             self._lines.pop()
         # How many lines have been read. So it is also the number of the last line that was read.
         self._position = 0
-        self._totals: Counter[Sum] = Counter()
+        # Each sum so far, and the line since which it has been over its limit, or else 0. A later
+        # negative value can bring it back.
+        self._totals: dict[Sum, tuple[Any, int]] = {}
         # The error that ended the latest repeat without an exact count, and that was ignored then.
         self._stop_reason: tuple[int, Mismatch] | None = None
 
@@ -89,6 +90,9 @@ class _Reader:
             content = self._body(body, {})
         except NoValue as error:
             raise Mismatch(self._position, str(error)) from None
+        for rule, (_, line) in self._totals.items():
+            if line:
+                raise Mismatch(line, f"the sum of `{rule.term.text}` is over {rule.limit.text}")
         if self._position >= len(self._lines):
             return content
         if self._stop_reason and self._stop_reason[0] == self._position:
@@ -151,7 +155,7 @@ class _Reader:
         at_end = self._position >= len(self._lines)
         text = "" if at_end else self._lines[self._position]
         self._position += 1
-        tokens = _TOKEN.findall(text)
+        tokens = TOKEN.findall(text)
         errors = []
         for kind in lines.kinds:
             if len(lines.kinds) > 1:
@@ -189,7 +193,9 @@ class _Reader:
         try:
             for field in kind.fields:
                 if field.length:
-                    later = len(kind.fields) - len(row.values) - 1
+                    # An array of any length leaves a token for each later single value.
+                    after = () if field.length.is_exact else kind.fields[len(row.values) + 1 :]
+                    later = sum(not each.length for each in after)
                     length = _array_length(field, field.length, own, len(tokens) - used - later)
                     value: Any = _array(field, tokens[used : used + length], own)
                     used += length
@@ -215,11 +221,10 @@ class _Reader:
     def _add_to_sum(self, rule: Sum, own: Values) -> None:
         last = rule.fields[-1]
         items = own[last.name] if last.length else [own[last.name]]
-        self._totals[rule] += sum(numbers_of_rows(rule.term, own, {last.name: items}, len(items)))
-        if self._totals[rule] > numbers_of_rows(rule.limit, own, {}, 1)[0]:
-            raise Mismatch(
-                self._position, f"the sum of `{rule.term.text}` is over {rule.limit.text}"
-            )
+        total, over_since = self._totals.get(rule, (0, 0))
+        total += sum(numbers_of_rows(rule.term, own, {last.name: items}, len(items)))
+        is_over = total > numbers_of_rows(rule.limit, own, {}, 1)[0]
+        self._totals[rule] = total, (over_since or self._position) if is_over else 0
 
 
 def _value_bounds(field: Field, values: Values) -> tuple[int, int]:
@@ -228,7 +233,6 @@ def _value_bounds(field: Field, values: Values) -> tuple[int, int]:
 
 def _array_length(field: Field, length: Range, values: Values, available: int) -> int:
     low, high = bounds(length, values)
-    # More values than the exact length are a mistake too, because later fields have been counted.
     if not (low <= max(available, 0) <= high or 0 <= low <= high < available):
         wanted = count(low, "value") if low == high else f"{low:,} to {high:,} values"
         raise _BadValue(f"{field.name} needs {wanted}, but the line has {max(available, 0):,}")
@@ -266,7 +270,10 @@ def _value(field: Field, token: str, low: int, high: int, item: int = 0) -> Any:
         if low <= len(token) <= high and not others:
             return token
         lengths = count(low, "character") if low == high else f"{low:,} to {high:,} characters"
-        wanted = f"without {_quoted(others[0])}" if others else f"{lengths} long"
+        wanted = f"{lengths} long"
+        if others:
+            name = f"item {item} of {field.name}" if item else field.name
+            raise _BadValue(f"{name} must not contain {_quoted(others[0])}")
     else:
         if token in domain.words:
             return word_value(token)

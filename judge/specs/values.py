@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 from judge.specs.expressions import Expression, SpecError, Values
 from judge.specs.model import Block, Field, Kind, Lines, Numbers, Part, Range
 
+# Python refuses to convert much longer numbers to or from text.
+_MAX_DIGITS = 4000
+_TOO_LARGE = 10**_MAX_DIGITS
 # A whole number as programs print it: with no `+` and no leading zeros.
-WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,3999}")
+WHOLE_NUMBER = re.compile(rf"0|-?[1-9][0-9]{{0,{_MAX_DIGITS - 1}}}")
 
 
 class Row(NamedTuple):
@@ -52,6 +55,12 @@ def numbers_of_rows(
 ) -> list[Any]:
     """Evaluate an expression for each row. Raise SpecError if it does not give a number."""
     results = expression.evaluate_rows(values, columns, count)
+    if results and isinstance(results[0], int) and abs(results[0]) >= _TOO_LARGE:
+        raise SpecError(
+            expression.place,
+            f"`{expression.text}` has over {_MAX_DIGITS:,} digits; describe such a number as a "
+            'string, as in `S "0-9"{1..1e5}`',
+        )
     if not results or isinstance(results[0], int | Fraction):
         return results
     if isinstance(results[0], float) and math.isfinite(results[0]):

@@ -10,16 +10,11 @@ from judge.model.problem import Case
 from judge.model.quantities import MB, count
 from judge.specs.guess import guess_spec
 from judge.specs.model import Spec
-from judge.testgen.generator import Generator, generate_input
+from judge.testgen.generator import HOW_TO_GENERATE, Generator, generate_input
 from judge.testgen.spec_inputs import SpecInputs
 
 # More cases or outputs than this take long to read, and rarely change the guess.
 _MAX_BYTES, _MAX_OUTPUTS, _MAX_GENERATING_S = 4 * MB, 40, 5
-HOW_TO_DESCRIBE = (
-    "describe the input in a file, with lines such as `N 1..100` and `A[N] 1..1e9`, and name it "
-    "with --spec FILE; or name a program that takes a seed and prints one input with --generator "
-    "FILE"
-)
 
 
 def guess_from_cases(cases: Sequence[Case]) -> SpecInputs:
@@ -35,9 +30,9 @@ def guess_from_cases(cases: Sequence[Case]) -> SpecInputs:
     if guess is None:
         raise JudgeError(
             f"cannot guess the format of the input from {count(len(cases), 'case')}; "
-            + HOW_TO_DESCRIBE
+            + HOW_TO_GENERATE
         )
-    return SpecInputs(guess.spec, is_guess=True, lower=guess.lower)
+    return SpecInputs(guess.spec, is_guess=True, wider=guess.wider)
 
 
 def guess_from_generator(

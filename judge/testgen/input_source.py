@@ -103,8 +103,11 @@ class InputSource:
         self, runner: Runner, input_file: Path, seed: int, *, forked: bool = True
     ) -> None:
         """Raise GeneratorError if an input is invalid, and ValidatorError if a validator fails."""
-        # `generate` has already validated the inputs of a spec.
         if not self.generator:
+            # `generate` has run the validator programs. But it does not read every large input
+            # back, so do that here before one is reported or saved.
+            if not forked and (rejection := self.rejection(runner, input_file, forked=False)):
+                raise JudgeError(f"on seed {seed}, the generated input is invalid: {rejection}")
             return
         try:
             rejection = self.rejection(runner, input_file, forked=forked)

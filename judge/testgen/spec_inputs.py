@@ -13,7 +13,7 @@ from judge.specs.random_shape import SEED_CYCLE, input_for_seed
 from judge.specs.read import mismatch
 
 # In each cycle of seeds, this many at the end may have values below the smallest in the samples.
-_LOWER_SEEDS = 50
+_WIDER_SEEDS = 50
 _MAX_TRIES = 200
 
 
@@ -24,7 +24,7 @@ class SpecInputs(NamedTuple):
     is_guess: bool = False
     # For a guess: the same spec with wider bounds and fewer rules.
     # Its inputs are more likely to be illegal.
-    lower: Spec | None = None
+    wider: Spec | None = None
 
     def generate(
         self, runner: Runner, seed: int, rejection: Callable[[Path], Rejection | None]
@@ -34,8 +34,8 @@ class SpecInputs(NamedTuple):
         A spec may leave out a rule that needs code. So if a validator program rejects the input,
         another one is generated.
         """
-        is_late = (seed - 1) % SEED_CYCLE >= SEED_CYCLE - _LOWER_SEEDS
-        spec = self.lower if self.lower and is_late else self.spec
+        is_late = (seed - 1) % SEED_CYCLE >= SEED_CYCLE - _WIDER_SEEDS
+        spec = self.wider if self.wider and is_late else self.spec
         for attempt in range(_MAX_TRIES):
             path = runner.new_file(input_for_seed(spec, seed, attempt=attempt))
             if not (reason := rejection(path)):
@@ -47,10 +47,10 @@ class SpecInputs(NamedTuple):
             f"according to {reason}; {advice}"
         )
 
-    def below_samples(self, text: bytes) -> str | None:
-        """If an input follows only the lower spec, return where it breaks the other one."""
-        return mismatch(self.spec, text) if self.lower else None
+    def outside_guess(self, text: bytes) -> str | None:
+        """If an input follows only the wider spec, return where it breaks the other one."""
+        return mismatch(self.spec, text) if self.wider else None
 
     def spec_of(self, text: bytes) -> Spec:
         """Return the stricter of the two specs that an input follows."""
-        return self.lower if self.lower and self.below_samples(text) else self.spec
+        return self.wider if self.wider and self.outside_guess(text) else self.spec

@@ -8,7 +8,7 @@ SPECS = {
     "tests": """
         T 1..1000  # the number of tests
         T x
-          N 2..2e5, Q 1..2e5
+          N 2..2e5, Q 1..50
           A[N] 0..1e9 distinct
           N-1 x u 1..N, v 1..N ; connected
           Q x 1, p 1..N | 2, l 1..N, r l..N
@@ -25,6 +25,8 @@ SPECS = {
     "reals": "N 1..300\nN x X -1..1 decimals 3 sorted distinct, Y X..2.5 decimals 4",
     "until_zero": '1..50 x\n  W 1..9, L 1..9\n  L x R "x."{W}\n  ""\n0, 0',
     "lists": "N 1..200\nN x L 1..200, A[L] 1..5 distinct\nwhere sum(L) <= 300",
+    "distinct_sizes": "N 1..4\nN x K 1..9 distinct, A[K] 1..9\nsum K <= 10",
+    "summed_values": "N 1..300\nA[N] 1..1e9\nwhere sum(A) <= 1e9",
     "area": "T 1..50\nT x\n  N 1..99, M 2..99\n  N x A[M] 0..1\nsum N*M <= 400",
     "sentence": 'K 0..3, S "a-c "{1..40}\nA[1..20] 1..9 ; sum A <= 30',
 }

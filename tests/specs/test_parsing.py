@@ -50,6 +50,10 @@ from judge.specs.read import mismatch
         ("A 1..9\nwhere (lambda: 1)()", "2:8", "cannot use"),
         ("A 1..9**9**9", "1:6", "more than 1,000,000 bits"),
         ("A 1..len([0]*10**9)", "1:6", "more than 10,000,000 items"),
+        ("A 1..len([[0]*10**7 for _ in range(60)])", "1:6", "more than 10,000,000 items"),
+        ("N 1..10^5000", "1:6", "as a string"),
+        ("X 0..5 decimals 2\nA[X] 1..3", "2:3", "cannot be a count"),
+        ("i 1..9\nA[5] 1..i", "2:1", "another name"),
         ("A 1..1/0", "1:6", "division by zero"),
     ],
 )

@@ -38,12 +38,13 @@ def check_helpers(
     is_judged = reference and any(reference.name == each.name for each in problem.solutions)
     unjudged = reference.program if reference and not is_judged else None
     yield from _check_spec(session, validators)
-
-    def try_generator(*_: object) -> None:
-        _try_seeds(session, validators)
-
     tests: tuple[tuple[str, Program | None, ProgramTest, str], ...] = (
-        ("generator", problem.generator, try_generator, "uses its seed correctly"),
+        (
+            "generator",
+            problem.generator,
+            lambda *_: _try_seeds(session, validators),
+            "uses its seed correctly",
+        ),
         ("tidy", problem.tidy, _try_tidy, "runs"),
         ("visualizer", problem.visualizer, _try_visualizer, "runs"),
         ("reference", unjudged, _try_reference, "runs"),

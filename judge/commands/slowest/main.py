@@ -6,8 +6,10 @@ from pathlib import Path
 
 from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shared_options import (
+    MAX_SEED,
     add_generating_options,
     add_running_options,
+    load_all_solutions,
     load_selected,
     options_to_repeat,
     rerun_command,
@@ -22,7 +24,7 @@ from judge.commands.slowest.saving import voters_for
 from judge.commands.slowest.slowest import SlowestFinder, SlowestRequest
 from judge.files.units import parse_duration
 from judge.formats.case_store import case_name, refuse_settings_without_input, require_unused_name
-from judge.formats.load import is_loose, nearest_problem
+from judge.formats.load import is_loose
 from judge.judging.session import open_session
 from judge.judging.validators import load_spec
 from judge.model.errors import JudgeError
@@ -34,7 +36,6 @@ from judge.output.status_line import StatusLine
 from judge.specs.model import Spec
 
 _BUDGET_S = 20.0
-_MAX_SEED = 2**63 - 1
 _USAGE = "SOLUTION [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
 Search for the legal input on which one solution takes longest. With a spec, try
@@ -63,7 +64,7 @@ def build_parser() -> CommandParser:
     add("--output", type=Path, metavar="FILE", help="write the slowest input to this file")
     add("--force", action="store_true", help="let --output replace an existing file")
     add("--save", metavar="NAME", help="save the slowest input and its answer as a case")
-    seed = whole_number(0, _MAX_SEED)
+    seed = whole_number(0, MAX_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first seed (default: 1)")
     add_running_options(parser, solutions=False, cases=False)
     add_generating_options(parser)
@@ -114,7 +115,7 @@ def _request(options: Namespace, problem: Problem) -> SlowestRequest:
         save_as = case_name(problem, options.save)
         require_unused_name(problem, save_as)
         refuse_settings_without_input(problem, save_as)
-        voters = voters_for(problem, _all_solutions(options, problem))
+        voters = voters_for(problem, (*load_all_solutions(options), *problem.solutions))
     elif options.reference:
         console.note("--reference is used only with --save, because outputs are not checked")
     if options.output:
@@ -140,16 +141,6 @@ def _spec_to_use(options: Namespace, problem: Problem) -> Spec | None:
         error.add_note("A[N] 1..1e9")
         raise error
     return None if options.generator or options.generator_arguments else load_spec(problem)
-
-
-def _all_solutions(options: Namespace, problem: Problem) -> tuple[Solution, ...]:
-    """Return the named solution and, in a problem folder, all the others."""
-    if is_loose(selection(options)) or not nearest_problem(options.folder):
-        return problem.solutions
-    whole = load_selected(
-        options, lambda _: None, unfinished=True, solutions=(), solutions_optional=True
-    )
-    return (*whole.solutions, *problem.solutions)
 
 
 def _rerun_command(options: Namespace, outcome: SlowestOutcome) -> str:

@@ -5,7 +5,13 @@ from fractions import Fraction
 from itertools import count
 
 from judge import log
-from judge.commands.slowest.shapes.choices import Choice, Role, list_choices
+from judge.commands.slowest.shapes.choices import (
+    FEW_LARGE_TESTS,
+    LARGEST,
+    Choice,
+    Role,
+    list_choices,
+)
 from judge.commands.slowest.shapes.hostile import HostileShape, Recipe, describe
 from judge.commands.slowest.shapes.sizes import Sizes
 from judge.commands.slowest.trials import Candidate
@@ -31,6 +37,8 @@ class RecipeInputs:
         self._making_s: dict[tuple[str, ...], float] = {}
         # Why the last recipe that gave no input gave none.
         self.last_failure = ""
+        # Why no input has had the largest sizes. Empty once one has, and None before the first try.
+        self.lowered_because: str | None = None
 
     def expected_making_s(self, recipe: Recipe) -> float:
         """Estimate the time for making the recipe's input at the largest size.
@@ -52,11 +60,14 @@ class RecipeInputs:
         started = time.thread_time()
         shape = HostileShape(choices, sizes, recipe, scale)
         try:
-            text, content = generate_with_values(spec, shape)
+            text, content, lowered_because = generate_with_values(spec, shape)
         except NoInput as error:
             log.ignored("a shape gave no input", error)
             self.last_failure = str(error)
             return None
+        wants_largest = {*self._size_options(recipe)} <= {LARGEST, FEW_LARGE_TESTS}
+        if scale == FULL and wants_largest and self.lowered_because != "":
+            self.lowered_because = lowered_because
         path, used = next(self._paths), frozenset(shape.used)
         path.write_bytes(text)
         making_s = time.thread_time() - started

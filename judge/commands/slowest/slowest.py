@@ -19,6 +19,7 @@ from judge.model.errors import JudgeError
 from judge.model.problem import Solution, WarningNote
 from judge.model.verdict import ExitStatus, Verdict
 from judge.specs.model import Spec
+from judge.specs.read import mismatch
 
 # The search ends after this share of the budget. The rest is for the later steps.
 _SEARCH_SHARE = 0.75
@@ -96,6 +97,7 @@ class SlowestFinder:
         try:
             self._show_progress()
             self._search.search(self._started + _SEARCH_SHARE * self._request.budget_s)
+            self._warn_about_small_inputs()
             growth = self._examine(self._confirm())
         except KeyboardInterrupt:
             interrupted = True
@@ -105,6 +107,16 @@ class SlowestFinder:
         outcome = self._outcome(found, growth)
         outcome = outcome._replace(status=ExitStatus.INTERRUPTED) if interrupted else outcome
         return self._keep(outcome, found)
+
+    def _warn_about_small_inputs(self) -> None:
+        search = self._search
+        if isinstance(search, SpecSearch) and (reason := search.inputs.lowered_because):
+            self._session.note(
+                WarningNote(
+                    f"no input reached the largest sizes of {self._source_name}, because {reason}; "
+                    "so a larger legal input may be slower. Write that rule as a bound or a `sum`"
+                )
+            )
 
     def _confirm(self) -> Trial:
         """Run the best inputs again alone, and choose the one to report."""
@@ -133,6 +145,10 @@ class SlowestFinder:
         """Find the line of a crash, or else measure how the time grows."""
         search = self._search
         self._require_reading(trial)
+        # The search does not read its large inputs back, because that is slow.
+        spec = self._request.spec if trial.failed or self._request.save_as else None
+        if spec and (reason := mismatch(spec, trial.candidate.path.read_bytes())):
+            raise JudgeError(f"the generated input is invalid: {spec.name}: {reason}")
         (result,) = diagnose(self._session, [trial.result], self._show_step)
         self._found = trial._replace(result=result)
         if trial.failed and not trial.is_too_slow:

@@ -83,11 +83,15 @@ class FailureFinder(NamedTuple):
         Raise JudgeError if a run got JE.
         """
         if vote.is_skipped:
-            return self._failure_without_answer(runner, vote) if self.voter_limit_s else None
+            failure = self._failure_without_answer(runner, vote) if self.voter_limit_s else None
+            # If both are too slow, a guess has probably gone past the statement's limits.
+            is_crash = failure and failure.result.verdict is Verdict.RTE
+            return failure if is_crash or not self.doubts_inputs else None
         if self._reference_crash(vote):
             failure = None if self.doubts_inputs else self._failure_without_answer(runner, vote)
-            # If both crash, the input probably breaks a rule that the spec leaves out.
-            return failure if failure and failure.result.verdict is not Verdict.RTE else None
+            if failure and failure.result.verdict is Verdict.RTE:
+                return failure._replace(reference_crashed=True)
+            return failure
         tested_names = {each.name for each in self.selected.tested}
         majority = tuple(each.solution for each in vote.majority)
         # Some solutions run only to help decide the answer. Ignore a failure of such a solution if

@@ -37,5 +37,5 @@ def _failure(failure: StressFailure) -> dict[str, object]:
         "disagreement": [[solution.name for solution in group] for group in details.groups],
         "saved": failure.saved_name,
         "unchecked": failure.is_unchecked,
-        "below_samples": failure.below_samples,
+        "outside_guess": failure.outside_guess,
     }

@@ -4,13 +4,14 @@ from argparse import Namespace
 
 from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shared_options import (
+    MAX_SEED,
     add_generating_options,
     add_running_options,
     generating_options_to_repeat,
+    load_all_solutions,
     load_selected,
     options_to_repeat,
     rerun_command,
-    selection,
     view,
 )
 from judge.cli.shell import judge_command, option, path_argument
@@ -21,16 +22,13 @@ from judge.commands.stress.selection import select_solutions
 from judge.commands.stress.stress import StressRequest, stress_test
 from judge.files.units import parse_duration
 from judge.formats.case_store import case_name, require_unused_name
-from judge.formats.load import is_loose
 from judge.judging.session import open_session
 from judge.model.errors import JudgeError
-from judge.model.problem import Solution
 from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 from judge.testgen.generator import ARGUMENTS_WITHOUT_GENERATOR, HOW_TO_GENERATE, require_generator
 
-_MAX_SEED = 2**63 - 1
 _USAGE = "[SOLUTION...] [OPTION...] [-- GENERATOR_ARGUMENT...]"
 _DESCRIPTION = """\
 Run the solutions on generated inputs until one fails, then shrink that input.
@@ -63,7 +61,7 @@ def build_parser() -> CommandParser:
     add("--rounds", type=whole_number(1, MAX_ROUNDS), metavar="N", help=rounds_help)
     duration = argument_type(parse_duration)
     add("--budget", type=duration, metavar="T", help="search for this long, such as 10s or 2min")
-    seed = whole_number(0, _MAX_SEED)
+    seed = whole_number(0, MAX_SEED)
     add("--seed", type=seed, default=1, metavar="N", help="the first round's seed (default: 1)")
     add("--save", metavar="NAME", help="save the shrunk input and its answer as a case")
     add("--no-shrink", action="store_true", help="report the failing input as it was generated")
@@ -81,14 +79,6 @@ def parse(arguments: list[str]) -> Namespace:
 
 def run(options: Namespace) -> ExitStatus:
     problem = load_selected(options, unfinished=True, many_runs=True)
-
-    def all_solutions() -> tuple[Solution, ...]:
-        if is_loose(selection(options)):
-            return ()
-        return load_selected(
-            options, lambda _: None, unfinished=True, solutions=(), solutions_optional=True
-        ).solutions
-
     guesses = not (problem.generator or problem.spec)
     if guesses and not problem.cases:
         raise JudgeError(
@@ -103,7 +93,7 @@ def run(options: Namespace) -> ExitStatus:
     # means that outputs were compared.
     allow_one = options.debug or bool(options.generator) or not problem.generator
     selected = select_solutions(
-        problem, bool(options.solutions), all_solutions, allow_one=allow_one
+        problem, bool(options.solutions), lambda: load_all_solutions(options), allow_one=allow_one
     )
     save_as = None
     if options.save is not None:

@@ -27,6 +27,10 @@ _CHECK_THE_INPUT = (
     "Check that this input is legal before you look for the bug. The spec is only a guess, and may "
     "miss a rule of the statement."
 )
+_BOTH_CRASH = (
+    "The reference crashes on this input too. Either the input is too large for the reference, or "
+    "it breaks a rule that the spec leaves out. Check that it is legal."
+)
 _USE_THE_GUESS = "To correct it, save it in a file, edit it, and add `--spec FILE`."
 _FAILS_AGAINST_OWN_OUTPUT = (
     "The solution fails against its own output, because a saved answer is always UTF-8, with LF "
@@ -97,10 +101,10 @@ def _guess(outcome: StressOutcome, text: str, view: View) -> str:
 
 def _request_to_check(failure: StressFailure, view: View) -> str:
     text = _CHECK_THE_INPUT
-    if failure.below_samples:
+    if failure.outside_guess:
         text += (
             " This input also goes beyond the values or the rules of the samples, which the "
-            f"statement may forbid. By the guess, {failure.below_samples}."
+            f"statement may forbid. It breaks the guessed spec at {failure.outside_guess}."
         )
     return view.paint(view.wrap(text, later=""), YELLOW)
 
@@ -120,6 +124,8 @@ def _failure(outcome: StressOutcome, failure: StressFailure, view: View) -> Iter
     yield explain(result, view)
     if result.verdict is Verdict.WA and details.answer is None and result.difference:
         yield view.wrap(_FAILS_AGAINST_OWN_OUTPUT, later="")
+    elif details.reference_crashed:
+        yield view.wrap(_BOTH_CRASH, later="")
     elif result.solution == outcome.problem.reference:
         yield view.wrap(
             "The reference solution itself fails, so this says nothing about the other solutions. "
@@ -181,7 +187,7 @@ def _summary(outcome: StressOutcome, view: View) -> str:
     else:
         failed_solution = failure.details.failed_solution
         message = f"{failed_solution.name} fails" if failed_solution else "the solutions disagree"
-        message += f" in round {rounds:,}"
+        message += f" in round {failure.seed - outcome.first_seed + 1:,}"
         if failure.saved:
             message += f"; saved as {' and '.join(failure.saved)}"
         elif failure.is_unchecked:

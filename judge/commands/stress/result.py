@@ -22,6 +22,8 @@ class InputFailure(NamedTuple):
     majority: tuple[Solution, ...] = ()
     # The groups of solutions that agree with each other. This is set only if there is no majority.
     groups: tuple[tuple[Solution, ...], ...] = ()
+    # Whether the solution and the reference both crashed. The input may then be illegal.
+    reference_crashed: bool = False
 
     @property
     def failed_solution(self) -> Solution | None:
@@ -66,7 +68,7 @@ class StressFailure(NamedTuple):
     # Whether the input depends on a guessed spec, and no validator has accepted it.
     is_unchecked: bool = False
     # If the input breaks the printed guess, such as with a smaller value, this says where.
-    below_samples: str | None = None
+    outside_guess: str | None = None
 
 
 class StressOutcome(NamedTuple):

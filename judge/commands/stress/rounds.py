@@ -60,6 +60,8 @@ class StressRounds:
         self._voter_limit = SlowVoterLimit(finder.voter_limit_s) if finder.voter_limit_s else None
         # The failure or error of each round that had one, by the round's number.
         self._failed_rounds: dict[int, InputFailure | JudgeError] = {}
+        # Such an input may be illegal, so it is reported only if the search finds nothing else.
+        self._rounds_where_both_crash: list[int] = []
         self._empty_outputs = EmptyOutputs(finder.oracle)
         # Why each round was skipped, by the round's number. The skip is counted only when all
         # earlier rounds have finished.
@@ -104,6 +106,10 @@ class StressRounds:
                     self._warn_about_empty_answer()
                     return found
                 self._note_unconfirmed(self.done - 1)
+        if self._rounds_where_both_crash:
+            found = pool.call(self._confirm, min(self._rounds_where_both_crash), alone=True)
+            if found:
+                return found
         if self.skipped and len(self.skipped) == self.done:
             raise JudgeError(
                 f"nothing was tested: {count(self.done, 'input')} tried, and all were skipped; "
@@ -151,7 +157,10 @@ class StressRounds:
                     voter_limit.record(vote)
                 if not (skip_reason := finder.skip_reason(vote)):
                     self._empty_outputs.record(runner, vote)
-                if failure := finder.find_failure(runner, vote):
+                failure = finder.find_failure(runner, vote)
+                if failure and failure.reference_crashed:
+                    self._rounds_where_both_crash.append(number)
+                if failure and not failure.reference_crashed:
                     self._failed_rounds[number] = failure
                 elif skip_reason:
                     self._skip_reasons[number] = skip_reason
@@ -183,7 +192,7 @@ class StressRounds:
                 if skip_reason:
                     break
         input_file.unlink()
-        if isinstance(failed := self._failed_rounds[number], JudgeError):
+        if isinstance(failed := self._failed_rounds.get(number), JudgeError):
             raise failed
         return None
 

@@ -113,8 +113,8 @@ def _describe(
     if best.failure.result.verdict is Verdict.CE:
         return failure
     if source.spec_inputs and source.is_unchecked_guess:
-        below = source.spec_inputs.below_samples(text)
-        return failure._replace(is_unchecked=True, below_samples=below)
+        outside = source.spec_inputs.outside_guess(text)
+        return failure._replace(is_unchecked=True, outside_guess=outside)
     return failure._replace(is_unchecked=used_guess)
 
 

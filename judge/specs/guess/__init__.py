@@ -4,7 +4,6 @@ layout.py and rows.py find which numbers count which lines and arrays. describe.
 spec, with the bounds and rules that numbers.py, strings.py and relations.py find.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from judge.specs.guess.rows import Row
 from judge.specs.model import Spec
 from judge.specs.parse import parse_spec
 from judge.specs.random_shape import input_for_seed
-from judge.specs.read import mismatch
+from judge.specs.read import TOKEN, mismatch
 
 NAME = "the guessed spec"
 
@@ -25,7 +24,6 @@ NAME = "the guessed spec"
 _MAX_INPUTS, _MAX_BYTES = 200, 5 * 10**5
 # The first of them is read even if it is over `_MAX_BYTES`, unless it is over this.
 _MAX_BYTES_OF_ONE = 2 * 10**7
-_TOKEN = re.compile(r"[^ \t]+")
 
 
 class Guess(NamedTuple):
@@ -35,7 +33,7 @@ class Guess(NamedTuple):
     spec: Spec
     # A wider spec: it also has smaller values and sizes, allows one-digit values up to 10, and
     # lacks the rules that the inputs may well obey by chance. None if it is the same.
-    lower: Spec | None
+    wider: Spec | None
 
 
 def guess_spec(inputs: Sequence[bytes], *, from_generator: bool = False) -> Guess | None:
@@ -71,7 +69,7 @@ def _choose(inputs: Sequence[bytes]) -> list[bytes]:
 
 def _rows(text: bytes) -> list[Row]:
     lines = text.decode(errors="replace").rstrip(" \t\n").split("\n")
-    return list(map(_TOKEN.findall, lines))
+    return list(map(TOKEN.findall, lines))
 
 
 def _guess(layout: Layout, purpose: Purpose, inputs: Sequence[bytes]) -> Guess | None:
@@ -85,8 +83,8 @@ def _guess(layout: Layout, purpose: Purpose, inputs: Sequence[bytes]) -> Guess |
         return None
     if purpose is Purpose.SHRINKING:
         return Guess(spec, None)
-    lower = describe(layout, Purpose.LOWER, roles, conditions=conditions)
-    return Guess(spec, None if lower == text else _usable(lower, (), generates=True))
+    wider = describe(layout, Purpose.WIDER, roles, conditions=conditions)
+    return Guess(spec, None if wider == text else _usable(wider, (), generates=True))
 
 
 def _usable(text: str, inputs: Sequence[bytes], *, generates: bool) -> Spec | None:

@@ -20,13 +20,13 @@ class Purpose(Enum):
     # Generating inputs that are like the samples.
     LIKE_SAMPLES = auto()
     # Generating inputs with smaller values too, and without the rules that have little evidence.
-    LOWER = auto()
+    WIDER = auto()
     # Shrinking an input that a generator printed.
     SHRINKING = auto()
 
     def keeps(self, bits: float, weak: float, strong: float) -> bool:
-        """Return whether to keep a rule. LOWER needs `strong` evidence, the others `weak`."""
-        return bits >= (strong if self is Purpose.LOWER else weak)
+        """Return whether to keep a rule. WIDER needs `strong` evidence, the others `weak`."""
+        return bits >= (strong if self is Purpose.WIDER else weak)
 
 
 def distinct_bits(lists: Sequence[Sequence[object]], choices: Sequence[int]) -> float:

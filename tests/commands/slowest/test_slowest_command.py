@@ -210,3 +210,14 @@ def test_a_single_number_is_tried_as_a_prime(arrays):
     arrays.write("input.spec", "N 1..1e9\n")
     arrays.solution("burn(2 * (int(input()) == 10**9 - 63))")
     assert report(arrays)["slowest"]["shape"] == "N: the largest prime"
+
+
+@pytest.mark.slow
+def test_a_rule_that_keeps_the_inputs_small_gets_a_warning(arrays):
+    arrays.solution(SUM)
+    arrays.write("input.spec", "N 1..3000\nA[N] 1..9\nwhere len(A) < 50 or A[0] > 9\n")
+    done = arrays.judge("slowest", "--budget", "1s")
+    assert "no input reached the largest sizes of input.spec" in done.stderr
+    arrays.write("input.spec", "N 1..3000\nA[N] 1..1e9\nwhere sum(A) <= 1e9\n")
+    done = arrays.judge("slowest", "--budget", "1s")
+    assert (done.stderr, "N = 3,000" in done.stdout) == ("", True)

@@ -64,7 +64,7 @@ def test_the_samples_alone_are_enough_but_nothing_from_a_guess_is_saved(loose):
     report = stress(loose, "--save", "tie")
     failure = report["failure"]
     assert (report["status"], report["inputs_from"]) == (1, "samples")
-    assert (failure["unchecked"], failure["below_samples"], failure["saved"]) == (True, None, None)
+    assert (failure["unchecked"], failure["outside_guess"], failure["saved"]) == (True, None, None)
     assert "nothing was saved, because the input comes from a guess" in loose.last.stderr
     assert files(loose) == before
     loose.write("guess.spec", report["spec"])
@@ -99,7 +99,7 @@ def test_values_below_the_samples_come_late_and_are_flagged(loose):
     assert stress(loose, "--rounds", "200")["failure"] is None
     failure = stress(loose, "--seed", "201")["failure"]
     assert failure["input"].startswith("1\n")
-    assert 'but is "1"' in failure["below_samples"]
+    assert 'but is "1"' in failure["outside_guess"]
 
 
 @pytest.mark.slow
@@ -109,11 +109,21 @@ def test_a_crash_of_the_reference_skips_the_input_unless_it_is_tested_on_a_spec(
     report = stress(loose, "--rounds", "30")
     assert (report["status"], bool(report["skipped"])) == (0, True)
     loose.write("A.spec", ARRAY)
-    loose.write("A.py", (loose.path / "brute.py").read_text())
     report = stress(loose, "--spec", "A.spec", "--rounds", "30")
     assert (report["status"], bool(report["skipped"])) == (0, True)
     both = loose.failure("A.py", "brute.py", "--reference", "brute.py", "--spec", "A.spec")
     assert both["solution"] == "brute.py"
+
+
+@pytest.mark.slow
+def test_a_crash_of_both_is_reported_if_nothing_else_fails(loose):
+    loose.write("A.spec", "N 2..3000\nA[N] 1..9")
+    loose.write("brute.py", SECOND_LARGEST + "\nassert n <= 20")
+    loose.write("A.py", SECOND_LARGEST + "\nassert n <= 2000")
+    options = ("--spec", "A.spec", "--seed", "119", "--rounds", "4", "--no-shrink")
+    done = loose.judge("stress", "A.py", "--reference", "brute.py", *options)
+    assert (done.returncode, "The reference crashes on this input too" in done.stdout) == (1, True)
+    assert "A.py fails in round 2" in done.stdout
 
 
 @pytest.mark.slow

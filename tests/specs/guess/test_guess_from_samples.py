@@ -163,12 +163,12 @@ def test_rules_that_the_samples_never_break_are_kept(name):
     assert [each for each in illegal if accepts(spec, each)] == [], spec.text
 
 
-def test_only_the_lower_spec_goes_below_the_samples():
-    spec, lower = guess("3/50 20 50", "4/90 90 30 70")
+def test_only_the_wider_spec_goes_below_the_samples():
+    spec, wider = guess("3/50 20 50", "4/90 90 30 70")
     for sample in ("1/50", "3/1 1 1"):
-        assert accepts(lower, sample)
+        assert accepts(wider, sample)
         assert not accepts(spec, sample)
-    assert not accepts(lower, "3/0 0 0")
+    assert not accepts(wider, "3/0 0 0")
 
 
 def test_each_field_keeps_its_own_smallest_value():
@@ -177,21 +177,21 @@ def test_each_field_keeps_its_own_smallest_value():
     assert not accepts(spec, "3/1 1/2 1/2 1")
 
 
-def test_the_lower_spec_keeps_two_vertices_in_a_tree():
-    lower = guess("4/1 2/3 1/4 3").lower
-    assert accepts(lower, "2/1 2")
-    assert not accepts(lower, "1")
+def test_the_wider_spec_keeps_two_vertices_in_a_tree():
+    wider = guess("4/1 2/3 1/4 3").wider
+    assert accepts(wider, "2/1 2")
+    assert not accepts(wider, "1")
 
 
-def test_the_lower_spec_drops_only_the_rules_that_can_be_chance():
-    spec, lower = guess("3/500 20 71", "4/900 1 305 70")
+def test_the_wider_spec_drops_only_the_rules_that_can_be_chance():
+    spec, wider = guess("3/500 20 71", "4/900 1 305 70")
     assert not accepts(spec, "3/7 7 7")
-    assert accepts(lower, "3/7 7 7")
-    assert not accepts(guess("4/2 4 1 3", "3/3 1 2").lower, "3/1 1 2")
+    assert accepts(wider, "3/7 7 7")
+    assert not accepts(guess("4/2 4 1 3", "3/3 1 2").wider, "3/1 1 2")
 
 
-def test_there_is_no_lower_spec_if_the_samples_reach_the_bottom():
-    assert guess("1/1", "3/70 70 2").lower is None
+def test_there_is_no_wider_spec_if_the_samples_reach_the_bottom():
+    assert guess("1/1", "3/70 70 2").wider is None
 
 
 @pytest.mark.parametrize(
