@@ -104,12 +104,12 @@ class Oracle(NamedTuple):
         """
         session = self.session
         plan = session.plan if checked or session.problem.interactor else session.plan_answer
-        run = plan(solution, case, forked=self.forked)._replace(confirm=False)
+        run = plan(solution, case, forked=self.forked)
+        limits = run.limits
         if self.may_be_slow(solution):
-            usual_s = run.limits.time_s
-            time_s = max(usual_s, min(_SLOW_TIME_FACTOR * usual_s, _MAX_SLOW_TIME_S))
-            run = run._replace(limits=run.limits._replace(time_s=time_s))
-        return self.adjust(run)
+            time_s = max(limits.time_s, min(_SLOW_TIME_FACTOR * limits.time_s, _MAX_SLOW_TIME_S))
+            limits = limits._replace(time_s=time_s)
+        return self.adjust(run._replace(limits=limits, confirm=False))
 
 
 class Vote:
@@ -184,6 +184,8 @@ class Vote:
         """
         failed = {each.solution.name for each in self.failures}
         votes = [each for each in self.results if each.output and each.solution.name not in failed]
+        if len(votes) == 1:
+            return [votes]
         is_reference = self._oracle.is_reference
         groups: list[list[Result]] = []
         for vote in sorted(votes, key=lambda each: not is_reference(each.solution)):
@@ -224,7 +226,7 @@ class Vote:
         votes = self.groups[0] if self.groups else self.results
         return next((each.solution for each in votes if each.output), None)
 
-    @property
+    @_cached_property
     def answer(self) -> Path | None:
         """The trusted answer, normalized like a case file, or None if there is no such answer."""
         if self._problem.interactor:
