@@ -18,7 +18,6 @@ from judge.formats.config import CONFIG_NAME
 from judge.judging.plan import Keep, PlannedRun, PyPyBuild
 from judge.judging.result_store import ResultStore, RunMode
 from judge.languages.building import build_programs
-from judge.languages.source_copy import SourceTree
 from judge.languages.user_files import UserFiles
 from judge.model.checker import ProtocolProgram, Tokens
 from judge.model.execution import Command
@@ -211,6 +210,8 @@ class Session:
                 program, workspace, is_solution=are_solutions
             )
             if not (copy.language.build or copy.path.is_relative_to(workspace)):
+                from judge.languages.source_copy import SourceTree
+
                 tree = tree or SourceTree(workspace)
                 # The sandbox hides the user's folder, so data files must be copied and not linked.
                 copy = tree.add_program(copy, with_data=are_solutions and self.problem.sandbox)
