@@ -38,8 +38,8 @@ _FAILS_AGAINST_OWN_OUTPUT = (
     "whitespace."
 )
 _NAME_A_REFERENCE = (
-    "To say which solution is right, add `--reference FILE`, or write `reference: PATH` in "
-    "judge.yaml. Then `--save NAME` can save the input as a case."
+    "To say which solution is right, write `reference: PATH` in judge.yaml, or add `--reference "
+    "FILE`. Then `--save NAME` can save the input as a case."
 )
 
 
