@@ -33,6 +33,8 @@ def parse_field(text: Span, known: frozenset[str], *, may_be_a_word: bool) -> Fi
         raise text.error(f"`{match[1]}` has a meaning in expressions; use another name")
     length = None
     if match[2] is not None:
+        if text.text[match.start(2) : match.end(2)].strip() == INDEX and INDEX not in known:
+            raise text.error(f"write the array's length in the brackets, as in `{match[1]}[N]`")
         length = parse_range(text[match.start(2) : match.end(2)].unmasked(), known)
         known |= {INDEX}
     rest, options, decimals = text[match.end() :], set(), 0
@@ -92,6 +94,8 @@ def _domain(text: Span, known: frozenset[str], decimals: int) -> Numbers | Strin
 
 def _fixed_text(text: Span, may_be_a_word: bool) -> Words:
     """Parse a field that has no name: fixed text, or one of some words."""
+    if first := re.match(r"(\S+)\s+[^\W\d]\w*[\s\[]", text.masked):
+        raise text[first.end(1) :].error("put a comma between two fields")
     if re.search(r"\w\s*\.\.|\.\.\w|[\[{(]", text.masked):
         raise text.error(f"a field needs a name, a space and its values; {_EXAMPLES}")
     if text.text.isidentifier() and not may_be_a_word:

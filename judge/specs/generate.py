@@ -253,7 +253,10 @@ class _Generator:
     ) -> None:
         assert lines.count
         if not self._set_count(lines.count, count, values, counts):
-            raise NoInput(f"line {lines.line} of the spec cannot be repeated that many times")
+            raise NoInput(
+                f"the count `{lines.count.text}` does not fit the rules in line {lines.line} "
+                "of the spec"
+            )
 
     def _set_count(
         self, count: Range, wanted: int, values: Values, counts: dict[str, _Count]
@@ -341,6 +344,8 @@ def _edges(
     numbers = vertices(kind, values, count)
     if not 0 < numbers.stop - numbers.start <= _MAX_VERTICES:
         return None
+    if lines.connected and count < len(numbers) - 1:
+        raise NoInput(f"line {lines.line} of the spec has too few edges to connect its vertices")
     edges = shape.edges(lines, kind, len(numbers), count)
     if edges is None and not lines.connected:
         return None

@@ -210,6 +210,8 @@ class _Parser:
         self._attach_sum(text[match.start(1) : match.end(1)], text[match.start(2) :])
 
     def _attach_sum(self, term_text: Span, limit_text: Span) -> None:
+        if "," in term_text.masked:
+            raise term_text.error("write a separate `sum` for each total")
         term = Expression(*term_text.parts, self._fields)
         if not term.names:
             raise term_text.error("a sum needs a name, as in `sum N <= 2e5`")

@@ -47,14 +47,22 @@ _MAX_BLOCKS_WITHOUT_LINES = 10**5
 class Mismatch(Exception):
     """An input does not follow the spec. The message names the line of the input."""
 
-    def __init__(self, line: int, reason: str, progress: int = 0) -> None:
+    def __init__(
+        self, line: int, reason: str, progress: int = 0, *, is_about_format: bool = False
+    ) -> None:
         super().__init__(f"line {line}: {reason}" if line else reason)
         # How many fields of the line were right. The kind of query that got furthest is reported.
         self.progress = progress
+        # Whether the input has too many or too few values or lines, and not just a wrong value.
+        self.is_about_format = is_about_format
 
 
 class _BadValue(Exception):
     """A value does not fit its field."""
+
+
+class _BadFormat(_BadValue):
+    """A line has too many or too few values."""
 
 
 def mismatch(spec: Spec, text: bytes) -> str | None:
@@ -97,7 +105,7 @@ class _Reader:
             return content
         if self._stop_reason and self._stop_reason[0] == self._position:
             raise self._stop_reason[1]
-        raise Mismatch(self._position + 1, "expected the end of the input")
+        raise Mismatch(self._position + 1, "expected the end of the input", is_about_format=True)
 
     def _body(self, body: tuple[Part, ...], values: Values) -> Content:
         content: Content = []
@@ -143,7 +151,7 @@ class _Reader:
             if self._position == start and len(items) > _MAX_BLOCKS_WITHOUT_LINES:
                 break
         if len(items) < low:
-            raise Mismatch(len(self._lines), "the input ends too early")
+            raise Mismatch(len(self._lines), "the input ends too early", is_about_format=True)
         if isinstance(part, Lines) and part.count:
             _check_rules(part, items, values, first_line)
         return items
@@ -174,7 +182,8 @@ class _Reader:
                         self._add_to_sum(rule, own)
             return row
         if at_end:
-            raise Mismatch(self._position, f"the input ends, but spec line {lines.line} needs more")
+            reason = f"the input ends, but spec line {lines.line} needs more"
+            raise Mismatch(self._position, reason, is_about_format=True)
         furthest = max(errors, key=lambda error: error.progress)
         if len(errors) > 1 and not furthest.progress:
             raise Mismatch(self._position, f"this is none of the kinds in spec line {lines.line}")
@@ -213,9 +222,14 @@ class _Reader:
                 own[field.name] = value
                 row.values.append(value)
             if used < len(tokens):
-                raise _BadValue(f"expected the end of the line, got {_quoted(tokens[used])}")
+                raise _BadFormat(f"expected the end of the line, got {_quoted(tokens[used])}")
         except _BadValue as error:
-            raise Mismatch(self._position, str(error), len(row.values)) from None
+            raise Mismatch(
+                self._position,
+                str(error),
+                len(row.values),
+                is_about_format=isinstance(error, _BadFormat),
+            ) from None
         return row
 
     def _add_to_sum(self, rule: Sum, own: Values) -> None:
@@ -235,7 +249,7 @@ def _array_length(field: Field, length: Range, values: Values, available: int) -
     low, high = bounds(length, values)
     if not (low <= max(available, 0) <= high or 0 <= low <= high < available):
         wanted = count(low, "value") if low == high else f"{low:,} to {high:,} values"
-        raise _BadValue(f"{field.name} needs {wanted}, but the line has {max(available, 0):,}")
+        raise _BadFormat(f"{field.name} needs {wanted}, but the line has {max(available, 0):,}")
     return min(high, max(available, 0))
 
 
@@ -279,7 +293,9 @@ def _value(field: Field, token: str, low: int, high: int, item: int = 0) -> Any:
             return word_value(token)
         wanted = " or ".join(map(_quoted, domain.words[:10]))
     name = f"item {item} of {field.name}" if item else field.name or "this"
-    raise _BadValue(f"{name} must be {wanted}, but is {_quoted(token) if token else 'missing'}")
+    if not token:
+        raise _BadFormat(f"{name} must be {wanted}, but is missing")
+    raise _BadValue(f"{name} must be {wanted}, but is {_quoted(token)}")
 
 
 def _quoted(token: str) -> str:

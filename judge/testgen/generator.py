@@ -1,6 +1,6 @@
 """Run a problem's generator. All commands do it here, so a seed always gives the same input."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +61,9 @@ class GeneratorError(HelperError):
         return super().reason_for(program) + ("" if self.seed is None else f" (seed {self.seed})")
 
 
-def require_generator(problem: Problem, arguments: Sequence[str] = ()) -> None:
+def require_generator(
+    problem: Problem, arguments: Sequence[str], note: Callable[[str], None]
+) -> None:
     """Raise JudgeError unless the problem has a generator, or a correct spec in place of one.
 
     Call this before opening a session, so that the user gets the error at once. Opening a session
@@ -71,7 +73,10 @@ def require_generator(problem: Problem, arguments: Sequence[str] = ()) -> None:
         raise JudgeError(f"the problem has no generator; {HOW_TO_GENERATE}")
     if problem.generator is None and arguments:
         raise JudgeError(ARGUMENTS_WITHOUT_GENERATOR)
-    load_spec(problem)
+    if (spec := load_spec(problem)) and problem.generator is None:
+        from judge.testgen.spec_check import check_spec_against
+
+        check_spec_against(spec, problem.cases, note)
 
 
 def prepare_generator(session: Session, arguments: Sequence[str] = ()) -> Generator:

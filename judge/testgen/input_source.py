@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 # only two equally likely inputs, the chance of a false alarm is less than one in ten million.
 _SEEDS_THAT_MUST_VARY = 25
 _SEEDS_THAT_MUST_REPEAT = 2
-_HOW_TO_SEED = "use its first argument as the seed, as in `random.seed(int(sys.argv[1]))`"
+_HOW_TO_SEED = (
+    "use its first argument as the seed, as in `random.seed(int(sys.argv[1]))`, or in C++ "
+    "`mt19937 random(atoi(argv[1]))`"
+)
 
 
 class ValidatorError(JudgeError):

@@ -82,3 +82,9 @@ def test_an_input_stays_within_the_size_limit_whatever_the_spec_allows():
 def test_a_rule_that_random_values_never_obey_is_an_error_that_names_it():
     with pytest.raises(JudgeError, match=r"a.spec: found no input .* `A > 9` is false"):
         inputs("A 1..9\nwhere A > 9", [1])
+
+
+@pytest.mark.slow
+def test_too_few_edges_for_a_connected_graph_are_an_error():
+    with pytest.raises(JudgeError, match="line 2 of the spec"):
+        inputs("N 2..10\nN-1 x u 0..N, v 0..N ; connected", [1])

@@ -54,6 +54,10 @@ from judge.specs.read import mismatch
         ("N 1..10^5000", "1:6", "as a string"),
         ("X 0..5 decimals 2\nA[X] 1..3", "2:3", "cannot be a count"),
         ("i 1..9\nA[5] 1..i", "2:1", "another name"),
+        ("Q 1..9\nQ x 1 p 1..9 | 2", "2:7", "put a comma"),
+        ("N 1..9\nA[i] 1..9", "2:1", "`A[N]`"),
+        ("N 1..9 // size", "1:11", "a comment starts with `#`"),
+        ("N 1..9, Q 1..9\nsum N, Q <= 9", "2:5", "separate `sum`"),
         ("A 1..1/0", "1:6", "division by zero"),
     ],
 )

@@ -65,7 +65,7 @@ def _add_one(problem: Problem, options: Namespace) -> ExitStatus:
         require_unused_name(problem, name, "choose another name, or replace the case with --force")
     refuse_settings_without_input(problem, name)
     if options.input is None:
-        require_generator(problem, options.generator_arguments)
+        require_generator(problem, options.generator_arguments, console.note)
     # A contestant who pastes a sample has its answer too, and only one solution to check it with.
     if options.is_sample and options.input == STDIN and os.isatty(0):
         options.answer = options.answer or STDIN

@@ -10,6 +10,7 @@ from judge.cli.shared_options import (
     generating_options_to_repeat,
     load_selected,
     options_to_repeat,
+    selection,
     view,
 )
 from judge.cli.shell import judge_command, option, path_argument
@@ -18,6 +19,7 @@ from judge.commands.mutate.originals import choose_originals
 from judge.commands.mutate.report import json, table
 from judge.commands.mutate.search.killing_inputs import DEFAULT_ROUNDS
 from judge.commands.mutate.search.survivors import SearchRequest
+from judge.formats.load import is_loose
 from judge.judging.session import open_session
 from judge.model.errors import JudgeError
 from judge.model.problem import Solution
@@ -71,7 +73,7 @@ def run(options: Namespace) -> ExitStatus:
     originals = choose_originals(problem.solutions, named=bool(options.solutions))
 
     def all_solutions() -> Sequence[Solution]:
-        if not options.solutions:
+        if not options.solutions or is_loose(selection(options)):
             return problem.solutions
         try:
             return load_selected(options, lambda _: None, solutions=()).solutions

@@ -20,6 +20,7 @@ _SHORT_RUN_S, _SHORT_RUN_REPEATS = 0.1, 2
 _NEXT_RUN_FACTOR = 4
 # With fewer different lengths than this, a generator's inputs are all about equally long.
 _MIN_SEED_POINTS = 3
+_LARGEST_POINTS = 4
 
 
 def growth_of_recipe(
@@ -78,5 +79,8 @@ def _table(name: str, others: tuple[str, ...], points: Sequence[GrowthPoint]) ->
     if len(points) < 2:
         return None
     ended = [(each.size, each.time_s) for each in points if each.time_s and not each.stopped]
-    fit = fit_growth(ended, min((time_s for _, time_s in ended), default=None))
+    start_up_s = min((time_s for _, time_s in ended), default=None)
+    # At small sizes, reading the input hides how fast the rest grows.
+    fit = fit_growth(ended[-_LARGEST_POINTS:], start_up_s)
+    fit = fit_growth(ended, start_up_s) if isinstance(fit, str) else fit
     return GrowthTable(name, others, tuple(points), None if isinstance(fit, str) else fit)

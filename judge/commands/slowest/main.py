@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from judge import log
 from judge.cli.parser import CommandParser, argument_type, whole_number
 from judge.cli.shared_options import (
     MAX_SEED,
@@ -34,6 +35,7 @@ from judge.model.verdict import ExitStatus
 from judge.output import console
 from judge.output.status_line import StatusLine
 from judge.specs.model import Spec
+from judge.testgen.spec_check import check_spec_against
 
 _BUDGET_S = 20.0
 _USAGE = "SOLUTION [OPTION...] [-- GENERATOR_ARGUMENT...]"
@@ -88,6 +90,12 @@ def run(options: Namespace) -> ExitStatus:
     without_cases = options.save is None and is_loose(selection(options))
     problem = load_selected(options, unfinished=True, without_cases=without_cases)
     request = _request(options, problem)
+    if request.spec:
+        cases = problem.cases
+        if without_cases:
+            with log.ignoring("cannot read the samples", JudgeError):
+                cases = load_selected(options, lambda _: None, unfinished=True).cases
+        check_spec_against(request.spec, cases, console.note)
     problem = problem._replace(solutions=(request.solution,), cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
         outcome = SlowestFinder(

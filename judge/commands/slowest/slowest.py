@@ -114,7 +114,7 @@ class SlowestFinder:
             self._session.note(
                 WarningNote(
                     f"no input reached the largest sizes of {self._source_name}, because {reason}; "
-                    "so a larger legal input may be slower. Write that rule as a bound or a `sum`"
+                    "so a larger legal input may be slower. A bound or a `sum` rule may help"
                 )
             )
 

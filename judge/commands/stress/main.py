@@ -82,13 +82,13 @@ def run(options: Namespace) -> ExitStatus:
     guesses = not (problem.generator or problem.spec)
     if guesses and not problem.cases:
         raise JudgeError(
-            "the problem has no generator, and no case to guess the inputs from; add a sample, or "
-            + HOW_TO_GENERATE
+            "the problem has no generator, and no case to guess the inputs from; add a sample, "
+            "name the samples' folder with --cases-from, or " + HOW_TO_GENERATE
         )
     if guesses and options.generator_arguments:
         raise JudgeError(ARGUMENTS_WITHOUT_GENERATOR)
     if not guesses:
-        require_generator(problem, options.generator_arguments)
+        require_generator(problem, options.generator_arguments, console.note)
     # A script that tests a problem with its own generator must be able to trust that status 0
     # means that outputs were compared.
     allow_one = options.debug or bool(options.generator) or not problem.generator

@@ -31,7 +31,11 @@ _BOTH_CRASH = (
     "The reference crashes on this input too. Either the input is too large for the reference, or "
     "it breaks a rule that the spec leaves out. Check that it is legal."
 )
-_USE_THE_GUESS = "To correct it, save it in a file, edit it, and add `--spec FILE`."
+_ONLY_SMALL_INPUTS = (
+    "Only inputs like the samples were tried, so an overflow or a TLE may still be there. To try "
+    "the real limits, write them into the spec."
+)
+_USE_THE_GUESS = "To correct it, copy it into a file, edit it, and add `--spec FILE`."
 _FAILS_AGAINST_OWN_OUTPUT = (
     "The solution fails against its own output, because a saved answer is always UTF-8, with LF "
     "after every line. Fix the output, or write `checker: tokens` in judge.yaml to ignore "
@@ -64,6 +68,8 @@ def render(outcome: StressOutcome, view: View, next_command: str) -> str:
         blocks += _failure(outcome, failure, view._replace(rerun=lambda _: next_command))
         if failure.is_unchecked:
             blocks.append(_request_to_check(failure, view))
+    elif outcome.inputs_from == "samples":
+        blocks.append(view.paint(view.wrap(_ONLY_SMALL_INPUTS, later=""), YELLOW))
     blocks.append(_summary(outcome, view))
     if not failure:
         blocks[-1] += f"\n  {view.paint('to continue:', DIM)} {next_command}"

@@ -114,7 +114,7 @@ class StressRounds:
             raise JudgeError(
                 f"nothing was tested: {count(self.done, 'input')} tried, and all were skipped; "
                 f"{how_to_limit_inputs(self._source.problem)} for inputs that the reference can "
-                "finish, or raise --time-limit or --memory-limit"
+                "solve. If it only needs more time or memory, raise --time-limit or --memory-limit"
             )
         self._empty_outputs.require_output()
         return None

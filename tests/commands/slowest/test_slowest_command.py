@@ -61,6 +61,7 @@ def test_the_slow_shape_is_found_written_and_saved_with_a_trusted_answer(arrays)
 @pytest.mark.slow
 def test_the_shape_names_only_what_matters_and_the_growth_is_measured(arrays):
     arrays.write("input.spec", "N 1..2e4, K 1..9\nA[N] 1..1e9\nB[N] 1..9\n")
+    arrays.case("1", "2 1\n1 2\n1 2\n", "3\n")
     arrays.solution(READ + "burn(min(2, (items == sorted(items)) * (len(items) / 5000) ** 2 / 4))")
     done = arrays.judge("slowest", "--budget", "60s", "--time-limit", "500ms")
     assert done.returncode == 1
@@ -208,6 +209,7 @@ def test_a_solution_that_does_not_build_fails_and_no_input_is_written(arrays):
 @pytest.mark.slow
 def test_a_single_number_is_tried_as_a_prime(arrays):
     arrays.write("input.spec", "N 1..1e9\n")
+    arrays.case("1", "2\n", "")
     arrays.solution("burn(2 * (int(input()) == 10**9 - 63))")
     assert report(arrays)["slowest"]["shape"] == "N: the largest prime"
 

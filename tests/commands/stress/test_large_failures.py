@@ -89,7 +89,7 @@ def test_a_large_count_is_lowered_in_the_random_choices_or_in_the_text(sums, cou
 def test_a_fixed_large_count_with_no_validator_gets_advice(sums):
     sums.generator("print(3000); print(*(random.randint(1000, 9999) for _ in range(3000)))")
     assert sums.failure()["input"].startswith("3000\n")
-    assert "still large; with a `validator`" in sums.last.stderr
+    assert "still large; with a `spec` or a `validator`" in sums.last.stderr
 
 
 def test_a_shuffled_tree_is_shrunk_by_lowering_its_size_argument(problem):
@@ -125,6 +125,11 @@ def test_an_array_is_cut_although_a_query_points_into_it(problem):
 def test_sizes_among_the_arguments_are_halved_for_any_generator_with_a_warning(sums):
     sums.generator("n = int(sys.argv[2][3:]); print(n); print(*[seed * 1000] * n)")
     sums.limit_shrinking(tries=20)
+    failure = sums.failure("--", "-n=5000")
+    assert (failure["input"], failure["unchecked"]) == ("1\n1000\n", True)
+    # No guess can make this input smaller, so only the sizes are lowered.
+    sums.generator("n = int(sys.argv[2][3:]); print(n); print(*[1000] * n) if seed < 2 else 0")
+    sums.limit_shrinking(tries=12)
     assert sums.failure("--", "-n=5000")["input"] == "2\n1000 1000\n"
     assert "smaller sizes than you gave it" in sums.last.stderr
 

@@ -173,6 +173,8 @@ def test_the_tree_of_a_compiled_generator_is_shrunk_by_a_guess_unless_it_is_save
 @pytest.mark.slow
 def test_a_large_input_with_several_tests_is_shrunk_to_the_part_that_matters(loose):
     loose.write("A.spec", 'T 1..50\nT x\n  N 1..5000\n  A[N] 1..1e9\n  S "a-z"{N}\n  sum N <= 5000')
+    for sample in ("A1.in", "A2.in"):
+        loose.write(sample, "1\n1\n5\nb\n")
     loop = "for _ in range(int(input())):\n    input(); a = input().split(); s = input()\n"
     loose.write("brute.py", loop + "    print(1)")
     loose.write(
@@ -187,7 +189,9 @@ def test_a_large_input_with_several_tests_is_shrunk_to_the_part_that_matters(loo
 @pytest.mark.slow
 def test_a_budget_ends_the_search(loose):
     loose.write("A.py", SECOND_LARGEST)
-    assert stress(loose, "--budget", "1ms")["rounds"] == 1
+    done = loose.judge("stress", "A.py", "--reference", "brute.py", "--budget", "1ms")
+    assert "no failure in 1 round " in done.stdout
+    assert "Only inputs like the samples were tried" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -195,11 +199,22 @@ def test_a_budget_ends_the_search(loose):
     [
         (["--spec", "none.spec"], "--spec none.spec: no such file"),
         (["--reference", "none.py"], "--reference: none.py: no such file"),
+        (["--save", "A1"], "A1.in already has the name A1"),
         (["--", "5"], "are for a generator program"),
     ],
 )
 def test_a_wrong_option_is_explained(loose, arguments, message):
     assert message in loose.error("A.py", *arguments)
+
+
+@pytest.mark.slow
+def test_a_spec_is_compared_with_the_samples_first(loose):
+    loose.write("A.spec", "N 1..9\nN x A 1..9")
+    assert "No case has the format" in loose.error("A.py", "--spec", "A.spec")
+    assert "No case has the format" in loose.judge("slowest", "A.py", "--spec", "A.spec").stderr
+    loose.write("A.spec", "N 2..3\nA[N] 1..2")
+    assert stress(loose, "--spec", "A.spec", "--no-shrink")["status"] == 1
+    assert "A.spec rejects A2.in: line 2: item 1 of A must be" in loose.last.stderr
 
 
 def test_with_no_samples_there_is_nothing_to_guess_from(loose):

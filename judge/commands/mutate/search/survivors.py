@@ -61,7 +61,7 @@ def build_search_programs(session: Session, request: SearchRequest) -> SearchPro
     if not (problem.generator or problem.spec):
         return EarlyStop(ExitStatus.FAILED, _NO_GENERATOR)
     try:
-        require_generator(problem, request.generator_arguments)
+        require_generator(problem, request.generator_arguments, session.note)
         source = InputSource(session, request.generator_arguments)
     except JudgeError as error:
         return EarlyStop(ExitStatus.ERROR, str(error))
