@@ -62,8 +62,9 @@ def test_the_slow_shape_is_found_written_and_saved_with_a_trusted_answer(arrays)
 def test_the_shape_names_only_what_matters_and_the_growth_is_measured(arrays):
     arrays.write("input.spec", "N 1..2e4, K 1..9\nA[N] 1..1e9\nB[N] 1..9\n")
     arrays.case("1", "2 1\n1 2\n1 2\n", "3\n")
-    arrays.solution(READ + "burn(min(2, (items == sorted(items)) * (len(items) / 5000) ** 2 / 4))")
-    done = arrays.judge("slowest", "--budget", "60s", "--time-limit", "500ms")
+    # Three sizes end within the limit and take far longer than start-up, also on a busy machine.
+    arrays.solution(READ + "burn(min(3, (items == sorted(items)) * (len(items) / 10_000) ** 2))")
+    done = arrays.judge("slowest", "--budget", "60s", "--time-limit", "1500ms")
     assert done.returncode == 1
     assert "  shape   A: sorted\n  size    N = 20,000;" in done.stdout
     assert "Growth with N:" in done.stdout
