@@ -75,7 +75,7 @@ def test_a_file_in_a_problem_folder_is_judged_on_that_problem(problem):
         (["add", "one", "two", "A.py"], "give one name for the case"),
         (["add", "--missing", "--solution", "A.py"], "works only in a problem folder"),
         (["--file-io", "add", "C.py"], "C.py: no such file"),
-        (["stress", "A.py"], "generator"),
+        (["stress", "A.py", "--", "5"], "generator"),
     ],
 )
 def test_mistakes(contest, arguments, message):
