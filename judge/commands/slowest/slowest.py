@@ -139,6 +139,10 @@ class SlowestFinder:
                 self._found = again
         if not self._found:
             raise self._no_input_error()
+        search = self._search
+        if isinstance(search, SpecSearch) and (plain := search.random_in_place_of(self._found)):
+            run = trials.run_alone(plain)
+            self._found = run if isinstance(run, Trial) else self._found
         return self._found
 
     def _examine(self, trial: Trial) -> GrowthTable | None:

@@ -64,6 +64,8 @@ _AS_SLOW = 0.75
 # While a recipe is simplified, a run that reaches this time, or this many times the time on random
 # input, is slow enough. It is not waited for.
 _SLOW_ENOUGH_S, _SLOW_ENOUGH_FACTOR = 0.25, 6
+# Among many runs that are equally quick, noise alone makes the slowest about this much slower.
+_BY_CHANCE_S = 0.01
 
 
 class _Plan:
@@ -182,6 +184,17 @@ class SpecSearch:
             if simpler != self._random_recipe and test(simpler):
                 recipe = simpler
         return recipe
+
+    def random_in_place_of(self, slowest: Trial) -> Candidate | None:
+        """Return random input of the largest size, if this passing trial is no slower than that.
+
+        Otherwise the report for a quick solution could name any shape, even the smallest input.
+        """
+        usual = self.random_trials.get(FULL)
+        if not usual or slowest.failed or slowest.candidate.path == usual.candidate.path:
+            return None
+        is_chance = slowest.time_s < usual.time_s + _BY_CHANCE_S
+        return self.inputs.make(self._random_recipe, FULL) if is_chance else None
 
     @property
     def _full_cost_s(self) -> float:

@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from support import Folder, finish, wait_until
+from support import Folder, finish, needs, wait_until
 
 ARRAY = "N 1..60\nA[N] 1..1e9\n"
 READ = "input(); items = list(map(int, input().split()))\n"
@@ -42,6 +42,14 @@ def test_a_quick_loose_file_passes_and_its_folder_stays_as_it_was(tmp_path):
     assert (slowest["verdict"], slowest["shape"]) == ("AC", "random values")
     assert (slowest["sizes"], slowest["confirmed"]) == ({"N": 60}, True)
     assert sorted(each.name for each in folder.path.iterdir()) == ["A.py", "A.spec"]
+
+
+@pytest.mark.slow
+@needs("gcc")
+def test_no_shape_is_named_if_all_inputs_are_equally_quick(arrays):
+    arrays.write("solutions/quick.c", "#include <stdio.h>\nint main(void) { getchar(); }\n")
+    slowest = report(arrays, "--budget", "2s")["slowest"]
+    assert (slowest["shape"], slowest["sizes"]) == ("random values", {"N": 60})
 
 
 @pytest.mark.slow
@@ -217,7 +225,7 @@ def test_a_single_number_is_tried_as_a_prime(arrays):
 
 @pytest.mark.slow
 def test_a_rule_that_keeps_the_inputs_small_gets_a_warning(arrays):
-    arrays.solution(SUM)
+    arrays.solution(READ + "burn(len(items) / 20_000)\nprint(sum(items))")
     arrays.write("input.spec", "N 1..3000\nA[N] 1..9\nwhere len(A) < 50 or A[0] > 9\n")
     done = arrays.judge("slowest", "--budget", "1s")
     assert "no input reached the largest sizes of input.spec" in done.stderr
