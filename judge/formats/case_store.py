@@ -101,8 +101,10 @@ def require_unused_name(problem: Problem, name: str, advice: str = "choose anoth
     """Raise an error if the case already has a file. The message ends with `advice`."""
     if files := case_files(problem, name):
         raise JudgeError(f"{files[0].relative_to(problem.root)} exists; {advice}")
-    # The sample A1.in beside a loose file is not in the folder for new cases.
-    for case in () if problem.cases_from else problem.cases:
+    if problem.cases_from:
+        return
+    # A sample such as A1.in lies beside its loose file, outside the folder that was checked above.
+    for case in problem.cases:
         if case.name == name:
             raise JudgeError(f"{case.input_label} already has the name {name}; choose another name")
 

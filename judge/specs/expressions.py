@@ -162,7 +162,7 @@ class Expression:
                 if node.id in known:
                     names.add(node.id)
                 elif node.id not in _FUNCTIONS:
-                    advice = "; a comment starts with `#`" * ("//" in self.text)
+                    advice = "; a comment starts with `#`" if "//" in self.text else ""
                     raise SpecError(place, _unknown_name(node.id, known) + advice)
             for child in ast.iter_child_nodes(node):
                 visit(child, local)

@@ -20,7 +20,9 @@ _SHORT_RUN_S, _SHORT_RUN_REPEATS = 0.1, 2
 _NEXT_RUN_FACTOR = 4
 # With fewer different lengths than this, a generator's inputs are all about equally long.
 _MIN_SEED_POINTS = 3
-_LARGEST_POINTS = 4
+# The curve is first fitted to only this many of the largest sizes. At small sizes, most of the time
+# goes into reading the input.
+_POINTS_TO_FIT = 4
 
 
 def growth_of_recipe(
@@ -80,7 +82,7 @@ def _table(name: str, others: tuple[str, ...], points: Sequence[GrowthPoint]) ->
         return None
     ended = [(each.size, each.time_s) for each in points if each.time_s and not each.stopped]
     start_up_s = min((time_s for _, time_s in ended), default=None)
-    # At small sizes, reading the input hides how fast the rest grows.
-    fit = fit_growth(ended[-_LARGEST_POINTS:], start_up_s)
-    fit = fit_growth(ended, start_up_s) if isinstance(fit, str) else fit
+    fit = fit_growth(ended[-_POINTS_TO_FIT:], start_up_s)
+    if isinstance(fit, str):
+        fit = fit_growth(ended, start_up_s)
     return GrowthTable(name, others, tuple(points), None if isinstance(fit, str) else fit)

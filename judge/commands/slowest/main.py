@@ -29,7 +29,7 @@ from judge.formats.load import is_loose
 from judge.judging.session import open_session
 from judge.judging.validators import load_spec
 from judge.model.errors import JudgeError
-from judge.model.problem import Problem, Solution
+from judge.model.problem import Case, Problem, Solution
 from judge.model.quantities import short_list
 from judge.model.verdict import ExitStatus
 from judge.output import console
@@ -86,15 +86,12 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
-    # The samples beside a loose file matter only for the name and the place of a new case.
+    # A loose file needs no samples, except for the name and the place of a new case.
     without_cases = options.save is None and is_loose(selection(options))
     problem = load_selected(options, unfinished=True, without_cases=without_cases)
     request = _request(options, problem)
     if request.spec:
-        cases = problem.cases
-        if without_cases:
-            with log.ignoring("cannot read the samples", JudgeError):
-                cases = load_selected(options, lambda _: None, unfinished=True).cases
+        cases = _samples_if_any(options) if without_cases else problem.cases
         check_spec_against(request.spec, cases, console.note)
     problem = problem._replace(solutions=(request.solution,), cases=())
     with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
@@ -109,6 +106,13 @@ def run(options: Namespace) -> ExitStatus:
     if outcome.error:
         console.report_error(outcome.error)
     return outcome.status
+
+
+def _samples_if_any(options: Namespace) -> tuple[Case, ...]:
+    """Return the samples beside a loose file, or no cases if they cannot be read."""
+    with log.ignoring("cannot read the samples", JudgeError):
+        return load_selected(options, lambda _: None, unfinished=True).cases
+    return ()
 
 
 def _request(options: Namespace, problem: Problem) -> SlowestRequest:

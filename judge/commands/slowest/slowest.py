@@ -139,11 +139,21 @@ class SlowestFinder:
                 self._found = again
         if not self._found:
             raise self._no_input_error()
-        search = self._search
-        if isinstance(search, SpecSearch) and (plain := search.random_in_place_of(self._found)):
-            run = trials.run_alone(plain)
-            self._found = run if isinstance(run, Trial) else self._found
+        self._found = self._prefer_random_input(self._found)
         return self._found
+
+    def _prefer_random_input(self, slowest: Trial) -> Trial:
+        """Return a run on random input of the largest size, unless `slowest` is clearly slower.
+
+        For a quick solution, noise decides which run is slowest. The report could then name any
+        shape, even the smallest input.
+        """
+        search = self._search
+        if isinstance(search, SpecSearch) and (candidate := search.equally_slow_random(slowest)):
+            run = self._trials.run_alone(candidate)
+            if isinstance(run, Trial):
+                return run
+        return slowest
 
     def _examine(self, trial: Trial) -> GrowthTable | None:
         """Find the line of a crash, or else measure how the time grows."""

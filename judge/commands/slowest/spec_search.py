@@ -64,8 +64,9 @@ _AS_SLOW = 0.75
 # While a recipe is simplified, a run that reaches this time, or this many times the time on random
 # input, is slow enough. It is not waited for.
 _SLOW_ENOUGH_S, _SLOW_ENOUGH_FACTOR = 0.25, 6
-# Among many runs that are equally quick, noise alone makes the slowest about this much slower.
-_BY_CHANCE_S = 0.01
+# The slowest of many runs is clearly slower than random input only if it takes this much longer.
+# This is more than `_NOISE_S`, because that run is often the one with the most noise.
+_CLEARLY_SLOWER_S = 0.01
 
 
 class _Plan:
@@ -185,16 +186,17 @@ class SpecSearch:
                 recipe = simpler
         return recipe
 
-    def random_in_place_of(self, slowest: Trial) -> Candidate | None:
-        """Return random input of the largest size, if this passing trial is no slower than that.
+    def equally_slow_random(self, slowest: Trial) -> Candidate | None:
+        """Make the random input of the largest size again, if it was about as slow as `slowest`.
 
-        Otherwise the report for a quick solution could name any shape, even the smallest input.
+        Also return None if `slowest` failed, or is already a run on that input.
         """
         usual = self.random_trials.get(FULL)
         if not usual or slowest.failed or slowest.candidate.path == usual.candidate.path:
             return None
-        is_chance = slowest.time_s < usual.time_s + _BY_CHANCE_S
-        return self.inputs.make(self._random_recipe, FULL) if is_chance else None
+        if slowest.time_s >= usual.time_s + _CLEARLY_SLOWER_S:
+            return None
+        return self.inputs.make(self._random_recipe, FULL)
 
     @property
     def _full_cost_s(self) -> float:
