@@ -7,6 +7,7 @@ from typing import Protocol
 
 from judge.files.shown_paths import set_problem_folder, show_as_zip
 from judge.formats import native
+from judge.formats.cases import CASES_FOLDER
 from judge.formats.config import FILE_IO_WITH_INTERACTOR, Config
 from judge.formats.selection import Selection
 from judge.formats.solutions import SOLUTIONS_FOLDER
@@ -45,6 +46,8 @@ def load_problem(selection: Selection, note: Callable[[str], None]) -> Problem:
 
     `note` is called with each message for the user, such as a list of ignored files.
     """
+    if selection.without_solutions:
+        selection = selection._replace(solutions=())
     root = find_root(selection)
     set_problem_folder(root)
     problem = _read(root, selection, note)
@@ -85,6 +88,9 @@ def find_root(selection: Selection) -> Path:
     """Return the problem folder. For loose files, that is the folder of the first file."""
     if root := nearest_problem(selection.folder):
         return root
+    start = (selection.folder or Path()).resolve()
+    if selection.without_solutions and (start / CASES_FOLDER).is_dir():
+        return start
     if not selection.solutions:
         raise _no_problem_error(selection.folder)
     from judge.formats import loose
@@ -199,7 +205,7 @@ def _with_points(problem: Problem, selection: Selection, note: Callable[[str], N
             note("there are no scores, because the groups in judge.yaml name other cases")
             return problem
         problem = scored
-    expected = config.section("expected_scores")
+    expected = None if selection.without_solutions else config.section("expected_scores")
     if expected and (problem.scoring or not problem.cases_from):
         # A solution that is not selected may have an expected score too.
         everything = Selection(without_cases=True, solutions_optional=True)

@@ -25,7 +25,9 @@ def with_named_helpers(
         generator = read_program(name, problem.root, Config(problem.root).languages)
         problem = problem._replace(generator=generator)
     if selection.reference:
-        only_reference = selection._replace(solutions=(selection.reference,), without_cases=True)
+        only_reference = selection._replace(
+            solutions=(selection.reference,), without_cases=True, without_solutions=False
+        )
         try:
             (reference,) = read(only_reference).solutions
         except JudgeError as error:

@@ -30,6 +30,9 @@ class Selection(NamedTuple):
     many_runs: bool = False
     # Whether to leave out all cases, so that a mistake in them cannot stop the command.
     without_cases: bool = False
+    # Whether to leave out all solutions, so that a mistake in them cannot stop the command. A
+    # folder that has only cases/ is then a problem too.
+    without_solutions: bool = False
     # Whether the problem may still be incomplete, as it is for the commands that make cases. It
     # may then have no cases, and the inputs that have no answer are left out.
     unfinished: bool = False

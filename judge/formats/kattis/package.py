@@ -72,8 +72,15 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
                 "data/secret: `max_score` is unbounded, so an output validator must give the "
                 "scores; add one, or set `max_score` to a number"
             )
-    rules = SubmissionRules(files, metadata.version, names, scoring, has_messages=has_messages)
-    submissions = Submissions(files, metadata, rules, config.languages)
+    time_limit_rule = None if is_time_given else metadata.time_limit_rule
+    solutions: tuple[Solution, ...] = ()
+    submissions = None
+    if time_limit_rule or not selection.without_solutions:
+        # `files` records the names that it skips, for the notes below.
+        listing = PackageFiles(root) if selection.without_solutions else files
+        rules = SubmissionRules(files, metadata.version, names, scoring, has_messages=has_messages)
+        submissions = Submissions(listing, metadata, rules, config.languages)
+    known = submissions.all if submissions else {}
 
     if not_run := validators.not_run + data.other_folders:
         note(f"not supported, so not run: {short_list(not_run, 10)}")
@@ -83,10 +90,11 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
     if files.disabled:
         disabled = short_list(files.disabled)
         note(f"skipped, because the name ends in .disabled or .template: {disabled}")
-    solutions = _select_solutions(submissions, selection, root, note)
+    if submissions and not selection.without_solutions:
+        solutions = _select_solutions(submissions, selection, root, note)
     cases, left_out = data.select(selection, note)
 
-    used_rules = (rule for each in submissions.all.values() for rule in each.expectation.rules)
+    used_rules = (rule for each in known.values() for rule in each.expectation.rules)
     messages = {rule.message for rule in used_rules if rule.message}
 
     def with_checker_settings(each: CaseOrGroup) -> CaseOrGroup:
@@ -100,15 +108,14 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
             points=points_by_folder.get(folder) if problem.has_checker_program else None,
         )
 
-    time_limit_rule = None if is_time_given else metadata.time_limit_rule
-    if time_limit_rule:
+    if time_limit_rule and submissions:
         time_limit_rule = _with_runs(
             time_limit_rule, submissions, tuple(map(with_checker_settings, data.answered))
         )
     reference = problem.reference
     return problem._replace(
         solutions=solutions,
-        reference=reference and submissions.all.get(reference.name, reference),
+        reference=reference and known.get(reference.name, reference),
         cases=tuple(map(with_checker_settings, cases)),
         unselected_cases=left_out,
         groups=tuple(map(with_checker_settings, data.groups)),

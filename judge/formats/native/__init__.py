@@ -60,10 +60,11 @@ def is_part_of_problem(folder: Path) -> bool:
 def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Problem:
     config = Config(root)
     problem = config.applied_to(Problem(root.name, root, NativeFormat(), Limits()))
-    solutions = find_solutions(
-        root, config.languages, selection, note, has_points=config.sets("groups")
-    )
-    problem = problem._replace(solutions=solutions)
+    if not selection.without_solutions:
+        solutions = find_solutions(
+            root, config.languages, selection, note, has_points=config.sets("groups")
+        )
+        problem = problem._replace(solutions=solutions)
     if selection.without_cases:
         return problem
     files = list_case_files(root / CASES_FOLDER)

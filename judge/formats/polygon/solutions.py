@@ -87,6 +87,8 @@ class Solutions:
 
         The user may also name a file from elsewhere. That file is expected to pass every case.
         """
+        if selection.without_solutions:
+            return ()
         if selection.solutions:
             bases, known = selection.bases(self._root), self.names
             names = (

@@ -144,3 +144,15 @@ def test_error_names_the_unsupported_or_wrong_setting(tmp_path, metadata, file, 
     with pytest.raises(JudgeError) as refusal:
         package.load()
     assert message in str(refusal.value)
+
+
+def test_without_solutions_only_the_time_limit_uses_the_submissions(tmp_path):
+    package = Package(tmp_path, FINAL)
+    for name in ("accepted/bad name.py", "accepted/old.py.disabled", "accepted/notes.txt"):
+        package.submit(name, "")
+    problem = package.load(without_solutions=True)
+    assert (problem.solutions, package.notes) == ((), [])
+    timed = [each.name for each in problem.time_limit_rule.solutions]
+    assert timed == ["submissions/accepted/echo.py"]
+    package.submit("submissions.yaml", "[")
+    assert package.load(without_solutions=True, time_s=1).solutions == ()

@@ -212,3 +212,11 @@ def test_the_printf_format_of_windows_gets_a_warning(package):
     code = '#include <stdio.h>\nint main(void) { printf("%I64d", 3LL); }\n'
     package.tagged("main.c", "main", code, "c.gcc")
     assert "warning: solutions/main.c uses %I64d" in package.save().judge().stderr
+
+
+def test_missing_answers_are_made_without_solutions_too(package):
+    package.make_standard("gen 4 5")
+    package.tagged("old.py", "do-not-run", "")
+    problem = package.save().load(without_solutions=True, makes_missing_cases=True)
+    assert problem.solutions == () and "do-not-run" not in str(package.notes)
+    assert [case.answer.read_text() for case in problem.cases] == ["3\n", "9\n"]
