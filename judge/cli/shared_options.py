@@ -1,6 +1,7 @@
 """The options that choose what to run and how. They mean the same in every command."""
 
 import os
+import sys
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
@@ -243,4 +244,5 @@ def view(options: Namespace) -> View:
         verbose=options.verbose,
         expand_must_fail=bool(options.solutions),
         root=problem_folder(),
+        whole_names=not (for_terminal and sys.stdout.isatty()),
     )

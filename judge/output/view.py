@@ -36,6 +36,9 @@ class View(NamedTuple):
     expand_must_fail: bool = False
     # The problem folder. If this is None, paths are shown as they are.
     root: Path | None = None
+    # Whether the names of solutions and problems stay whole and on one line, even if a table is
+    # then wider than `width`. A script can then search for a name.
+    whole_names: bool = False
 
     def keeping_paths(self) -> "View":
         """Return the view for a text that must stay as it is, even if it has a file's name."""
