@@ -15,7 +15,7 @@ from judge.files.shown_paths import shown_path
 from judge.model.checker import ProtocolProgram
 from judge.model.format import Format
 from judge.model.problem import Case, Problem, Solution
-from judge.model.program import Program
+from judge.model.program import Language, Program
 
 # In the list of a program's files, this stands for a module that was not found. It never has a
 # digest, so nothing that depends on the program is reused.
@@ -25,8 +25,10 @@ UNKNOWN_MODULE = Path("<unknown module>")
 class Fingerprints(NamedTuple):
     """The fingerprints of a problem's parts. The dictionaries are indexed by name."""
 
-    # Each covers a solution's program and what all runs share: limits, checker, interactor and so
-    # on. The solutions and cases that a derived time limit needs are included.
+    # What all runs share: limits, checker, interactor and so on.
+    shared: str
+    # Each covers a solution's program and `shared`. The solutions and cases that a derived time
+    # limit needs are included.
     solutions: dict[str, str]
     cases: dict[str, str]
     # Each covers a case and the validators, which decide whether its input is valid.
@@ -92,6 +94,7 @@ def fingerprint_problem(
     own = {name: of_solution(each) for name, each in _all_solutions(problem).items()}
     cases = {name: of_case(each) for name, each in _all_cases(problem).items()}
     return Fingerprints(
+        shared=shared,
         solutions={name: hashed(shared, time_limit_s, each) for name, each in own.items()},
         cases=cases,
         validations={name: hashed(validators, each) for name, each in cases.items()},
@@ -182,6 +185,7 @@ def _shared_settings(problem: Problem) -> Problem:
     return problem._replace(
         name="",
         solutions=(),
+        skipped=(),
         cases=(),
         unselected_cases=(),
         unjudged_tests=0,
@@ -213,6 +217,9 @@ def _as_json(value: object) -> object:
     """Convert a value for `json.dumps`, which raises TypeError for a type that is not handled."""
     if isinstance(value, Path | bytes):
         return [type(value).__name__, os.fsdecode(value)]
+    if isinstance(value, Language):
+        # A variable is listed as cleared only if the user's shell has set it. That changes no run.
+        value = value._replace(environment=tuple(pair for pair in value.environment if pair[1]))
     if isinstance(value, frozenset):
         return _as_json(sorted(value))
     if isinstance(value, dict):

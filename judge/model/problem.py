@@ -72,6 +72,15 @@ class Solution(NamedTuple):
         return self.program.path
 
 
+class SkippedPath(NamedTuple):
+    """A file or folder among the solutions that is not judged."""
+
+    # The path from the problem folder.
+    path: str
+    # This continues a sentence that starts with the path, as in "is a header".
+    reason: str
+
+
 class Case(NamedTuple):
     """A test case: an input file, an answer file, and the settings for running it."""
 
@@ -220,6 +229,8 @@ class Problem(NamedTuple):
     file_io: FileIO = STANDARD_STREAMS
     # How to derive the time limit before judging. None if `limits` already has the time limit.
     time_limit_rule: TimeLimitRule | None = None
+    # What the solutions folder has besides `solutions`. Empty if the user named the solutions.
+    skipped: tuple[SkippedPath, ...] = ()
 
     @property
     def run_count(self) -> int:
