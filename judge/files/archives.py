@@ -1,13 +1,11 @@
-"""Unpack zip files into a temporary folder, which is removed when the judge ends.
+"""Read the files of a zip, or unpack it into a folder that is removed when the judge ends.
 
 A zip is not trusted. Its list of files is checked before anything is written, and only plain files
 and folders are created, so nothing can be written outside the temporary folder. A zip inside a zip
 stays an ordinary file.
 """
 
-import atexit
 import errno
-import fcntl
 import io
 import os
 import re
@@ -17,14 +15,16 @@ import tempfile
 import threading
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from judge import log
 from judge.files.folders import is_junk, natural_key
 from judge.files.shown_paths import shown_path
+from judge.files.temporary import new_temporary_folder
 from judge.model.errors import JudgeError
 from judge.model.quantities import MB, size, truncate
 
@@ -37,7 +37,6 @@ MAX_PATH_BYTES = 512
 # File systems allow no longer name for one file or folder.
 _MAX_NAME_BYTES = 255
 _MAX_FILE_LIST_BYTES = 32 * MB
-_FOLDER_PREFIX = "judge-zips-"
 # `zipfile` also reads bzip2 and LZMA, but with no limit on the memory that one read can take.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _OTHER_METHODS = {9: "Deflate64", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz", 98: "PPMd"}
@@ -52,20 +51,38 @@ _lock = threading.Lock()
 _folders: dict[tuple[int, ...], Path] = {}
 
 
-class _UnusableZipError(Exception):
+class UnusableZipError(Exception):
     """The reason why a zip cannot be unpacked, with the fix. It does not name the zip."""
 
 
+class ListedFile(NamedTuple):
+    """A file or a folder whose content has not been read yet."""
+
+    # The path, with `/` between its names. That of a folder also ends in `/`.
+    name: str
+    size: int
+    # For a file in a zip, this raises UnusableZipError if the file breaks a rule or is damaged.
+    read: Callable[[], bytes]
+
+
 class _ZipReader(io.BufferedReader):
-    """A file that refuses a very large read.
+    """A file that can refuse a very large read.
 
     `zipfile` loads the whole list of files with one read, before we can count them. A list of
     millions of files would take gigabytes of memory.
     """
 
+    _is_limited = False
+
+    @contextmanager
+    def limiting_reads(self) -> Iterator[None]:
+        self._is_limited = True
+        yield
+        self._is_limited = False
+
     def read(self, byte_count: int | None = -1, /) -> bytes:
-        if (byte_count or 0) > _MAX_FILE_LIST_BYTES:
-            raise _UnusableZipError(_TOO_MANY_FILES)
+        if self._is_limited and (byte_count or 0) > _MAX_FILE_LIST_BYTES:
+            raise UnusableZipError(_TOO_MANY_FILES)
         return super().read(byte_count)
 
 
@@ -96,35 +113,94 @@ def unpacked(zip_path: Path) -> Path:
 
 
 @contextmanager
+def listed_zip(zip_path: Path) -> Iterator[list[ListedFile]]:
+    """Open a zip, and give its list of files and folders. Nothing is unpacked.
+
+    Unlike in `unpacked`, a file that breaks a rule is an error only for a caller that reads it.
+    Raise JudgeError if the list cannot be read.
+    """
+    with ExitStack() as cleanup:
+        with _naming_the_zip(zip_path):
+            listed = _listed_files(_archive_in(cleanup.enter_context(_open_file(zip_path))))
+        yield listed
+
+
+def listed_zip_content(content: bytes) -> list[ListedFile]:
+    """Do what `listed_zip` does, for a zip that is in memory. Raise UnusableZipError."""
+    with _explaining_errors():
+        return _listed_files(_archive_in(_ZipReader(io.BytesIO(content))))
+
+
+def _listed_files(archive: zipfile.ZipFile) -> list[ListedFile]:
+    def read(name: str, entry: zipfile.ZipInfo) -> bytes:
+        with _explaining_errors():
+            _check_path(entry)
+            _check_content(name, entry)
+            with archive.open(entry) as file:
+                # `zipfile` stops at the size in the list of files, and then checks the checksum.
+                return file.read(entry.file_size + 1)
+
+    if len(archive.infolist()) > MAX_FILES:
+        raise UnusableZipError(_TOO_MANY_FILES)
+    listed = []
+    for entry in archive.infolist():
+        if name := "/".join(part for part in _path_parts(entry) if part != os.pardir):
+            shown = name + "/" * _is_folder(entry)
+            listed.append(ListedFile(shown, entry.file_size, partial(read, name, entry)))
+    return listed
+
+
+@contextmanager
 def _opened(zip_path: Path) -> Iterator[tuple[zipfile.ZipFile, os.stat_result]]:
     """Open a zip. Turn every error in reading or unpacking it into a JudgeError that names it."""
+    with _naming_the_zip(zip_path), _open_file(zip_path) as file, _archive_in(file) as archive:
+        yield archive, os.fstat(file.fileno())
+
+
+def _open_file(zip_path: Path) -> _ZipReader:
+    # Opening a named pipe would wait for ever.
+    if not stat.S_ISREG(zip_path.stat().st_mode):
+        raise UnusableZipError("it is not a regular file; give the path of a zip file")
+    return _ZipReader(io.FileIO(zip_path))
+
+
+def _archive_in(file: _ZipReader) -> zipfile.ZipFile:
+    if not zipfile.is_zipfile(file):
+        file.seek(0)
+        if file.read(2) in (b"PK", b""):
+            raise UnusableZipError(_DAMAGED)
+        raise UnusableZipError(f"it is not a zip file; download it again, or else {_UNPACK_IT}")
+    with file.limiting_reads():
+        return zipfile.ZipFile(file)
+
+
+@contextmanager
+def _naming_the_zip(zip_path: Path) -> Iterator[None]:
+    """Turn every error in reading or unpacking a zip into a JudgeError that names it."""
     try:
-        # Opening a named pipe would wait for ever.
-        if not stat.S_ISREG(zip_path.stat().st_mode):
-            raise _UnusableZipError("it is not a regular file; give the path of a zip file")
-        with _ZipReader(io.FileIO(zip_path)) as file:
-            if not zipfile.is_zipfile(file):
-                file.seek(0)
-                if file.read(2) in (b"PK", b""):
-                    raise _UnusableZipError(_DAMAGED)
-                raise _UnusableZipError(
-                    f"it is not a zip file; download it again, or else {_UNPACK_IT}"
-                )
-            with zipfile.ZipFile(file) as archive:
-                yield archive, os.fstat(file.fileno())
+        with _explaining_errors():
+            yield
+    except UnusableZipError as error:
+        shown = shown_path(zip_path, Path(os.curdir).absolute())
+        raise JudgeError(f"cannot unpack {shown}: {error}") from None
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    """Turn every error in reading or unpacking a zip into an UnusableZipError."""
+    try:
+        yield
         return
-    except _UnusableZipError as error:
-        reason = str(error)
     except NotImplementedError as error:
         reason = f"it uses a feature that the judge cannot read ({error}); {_UNPACK_IT}"
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError) as error:
-        log.ignored(f"reading {zip_path}", error)
+        log.ignored("reading a zip", error)
         reason = _DAMAGED
     except OSError as error:
         # EINVAL comes from a seek to a negative position, which a damaged zip can ask for.
         unreadable = f"{error.strerror}; check its path and its permissions"
         reason = _DAMAGED if error.errno == errno.EINVAL else unreadable
-    raise JudgeError(f"cannot unpack {shown_path(zip_path, Path(os.curdir).absolute())}: {reason}")
+    raise UnusableZipError(reason)
 
 
 def _checked_files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
@@ -132,62 +208,78 @@ def _checked_files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     files: dict[str, zipfile.ZipInfo] = {}
     folders: set[str] = set()
     for entry in archive.infolist():
+        _check_path(entry)
         parts = _path_parts(entry)
-        if not parts or entry.filename.endswith(("/", "\\")) or any(map(is_junk, parts)):
+        if not parts or _is_folder(entry) or any(map(is_junk, parts)):
             continue
         name = "/".join(parts)
-        _check_file(name, entry)
+        _check_length(name)
+        _check_content(name, entry)
         if name in files:
-            raise _UnusableZipError(f"it has two files called {name}; make it again with only one")
+            raise UnusableZipError(f"it has two files called {name}; make it again with only one")
         files[name] = entry
         while (name := name.rpartition("/")[0]) and name not in folders:
             folders.add(name)
         if len(files) + len(folders) > MAX_FILES:
-            raise _UnusableZipError(_TOO_MANY_FILES)
+            raise UnusableZipError(_TOO_MANY_FILES)
     if both := folders.intersection(files):
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"it has both a file and a folder called {min(both)}; make it again with only one"
         )
     if (total := sum(entry.file_size for entry in files.values())) > MAX_UNPACKED_BYTES:
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"its files take {size(total)}, and the limit is {MAX_UNPACKED_BYTES // MB}MB; "
             + _UNPACK_IT
         )
     return files
 
 
-def _path_parts(entry: zipfile.ZipInfo) -> list[str]:
-    """Split the path of a zip's entry into its names. Refuse a path that leads out of the zip."""
+def _path_of(entry: zipfile.ZipInfo) -> str:
     path = entry.filename
     if not entry.flag_bits & _UTF8_NAME_FLAG:
         # The zip programs of macOS and Linux can write UTF-8 names without setting the flag.
         with log.ignoring(f"reading the name {path} as UTF-8", UnicodeError):
             path = path.encode("cp437").decode()
+    return path
+
+
+def _path_parts(entry: zipfile.ZipInfo) -> list[str]:
     # Some Windows programs separate folders with backslashes.
-    parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
+    return [part for part in re.split(r"[/\\]", _path_of(entry)) if part not in ("", ".")]
+
+
+def _is_folder(entry: zipfile.ZipInfo) -> bool:
+    return entry.filename.endswith(("/", "\\"))
+
+
+def _check_path(entry: zipfile.ZipInfo) -> None:
+    """Refuse a path that leads out of the zip."""
+    path, parts = _path_of(entry), _path_parts(entry)
     if ".." in parts or (parts and re.match(r"[/\\]|[A-Za-z]:[/\\]", path)):
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"the path {truncate(path, 80)} leads out of the zip's folder; "
             "make the zip again from inside the folder that has the files"
         )
-    return parts
 
 
-def _check_file(name: str, entry: zipfile.ZipInfo) -> None:
+def _check_length(name: str) -> None:
     path = name.encode()
     if len(path) > MAX_PATH_BYTES or max(map(len, path.split(b"/"))) > _MAX_NAME_BYTES:
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"the path {truncate(name, 80)} is too long; shorten it to {MAX_PATH_BYTES} bytes, "
             f"with at most {_MAX_NAME_BYTES} in each name"
         )
+
+
+def _check_content(name: str, entry: zipfile.ZipInfo) -> None:
     # Skipping a link would silently drop a case, and creating it could expose any file.
     if stat.S_ISLNK(entry.external_attr >> 16):
-        raise _UnusableZipError(f"{name} is a link; make the zip again with a copy of that file")
+        raise UnusableZipError(f"{name} is a link; make the zip again with a copy of that file")
     if entry.flag_bits & _ENCRYPTED_FLAG:
-        raise _UnusableZipError(f"it is encrypted with a password; {_UNPACK_IT}")
+        raise UnusableZipError(f"it is encrypted with a password; {_UNPACK_IT}")
     if entry.compress_type not in _METHODS:
         method = _OTHER_METHODS.get(entry.compress_type, f"method {entry.compress_type}")
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"{name} is compressed with {method}, and the judge reads only Deflate; {_UNPACK_IT}"
         )
 
@@ -196,11 +288,9 @@ def _unpack(archive: zipfile.ZipFile, files: dict[str, zipfile.ZipInfo]) -> Path
     """Write the files into a new folder, and return it. After an error, no folder is left."""
     total = sum(entry.file_size for entry in files.values())
     try:
-        if not _temporary_folder().is_dir():
-            _temporary_folder.cache_clear()
-        if total > shutil.disk_usage(_temporary_folder()).free:
+        if total > shutil.disk_usage(tempfile.gettempdir()).free:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        folder = Path(tempfile.mkdtemp(prefix="zip-", dir=_temporary_folder()))
+        folder = new_temporary_folder()
         try:
             for name, entry in files.items():
                 _unpack_file(archive, entry, folder / name)
@@ -208,14 +298,14 @@ def _unpack(archive: zipfile.ZipFile, files: dict[str, zipfile.ZipInfo]) -> Path
             shutil.rmtree(folder, ignore_errors=True)
             raise
     except (FileExistsError, NotADirectoryError):
-        raise _UnusableZipError(
+        raise UnusableZipError(
             "two of its names are the same on this file system, which ignores letter case; "
             "make it again with different names"
         ) from None
     except OSError as error:
         if error.errno == errno.EINVAL:
             raise
-        raise _UnusableZipError(
+        raise UnusableZipError(
             f"its files ({size(total)}) could not be written to the temporary folder "
             f"({error.strerror}); free some space, or set TMPDIR to a folder on another disk"
         ) from None
@@ -233,33 +323,6 @@ def _unpack_file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: Path) -
                 break
             target.write(chunk)
     if remaining:
-        raise _UnusableZipError(_DAMAGED)
+        raise UnusableZipError(_DAMAGED)
     if entry.external_attr >> 16 & stat.S_IXUSR:
         path.chmod(0o700)
-
-
-@cache
-def _temporary_folder() -> Path:
-    """Create the folder for all the zips that this process unpacks, and remove it at exit."""
-    folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX)).resolve()
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    # The lock tells other judges that the folder is in use. It lasts until this process ends.
-    with log.ignoring(f"locking {folder}", OSError):
-        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
-    for other in folder.parent.glob(_FOLDER_PREFIX + "*"):
-        with log.ignoring(f"removing {other}", OSError):
-            if other != folder:
-                _remove_if_abandoned(other)
-    return folder
-
-
-def _remove_if_abandoned(folder: Path) -> None:
-    """Remove the folder of a judge that was killed. Raise OSError if the folder is still in use."""
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        # An empty folder may be so new that its judge has not locked it yet.
-        if os.fstat(descriptor).st_uid == os.getuid() and any(folder.glob("zip-*")):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(folder)
-    finally:
-        os.close(descriptor)
