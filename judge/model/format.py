@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from judge.model.execution import Command, Limits
-from judge.model.program import Program
+from judge.model.program import BuildFailure, Language, Program
 from judge.model.verdict import Verdict
 
 
@@ -70,6 +70,14 @@ class Format:
     def prepare_program(self, program: Program, workspace: Path, *, is_solution: bool) -> Program:
         """Return the program to build: `program` itself, or a changed copy in `workspace`."""
         return program
+
+    def refusal(self, program: Program) -> BuildFailure | None:
+        """Return why a solution cannot be judged, such as a language that is not allowed."""
+        return None
+
+    def pypy_for(self, program: Program, languages: tuple[Language, ...]) -> Language | None:
+        """Return the PyPy language if a solution is tried on PyPy first, or else None."""
+        return None
 
     def included_folders(self) -> tuple[Path, ...]:
         """Return the folders from which `prepare_program` can add files to a program.

@@ -9,11 +9,14 @@ from judge.files.folders import walk_files
 from judge.formats.kattis.data import DATA_FOLDER
 from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER
 from judge.formats.kattis.files import ALLOWED_NAME, PackageFiles, with_constants
-from judge.formats.kattis.metadata import Metadata
+from judge.formats.kattis.metadata import METADATA_NAME, Metadata
 from judge.formats.kattis.programs import format_code
+from judge.formats.kattis.python import missing_numpy, pypy_for
 from judge.model.execution import Command
 from judge.model.format import Format
-from judge.model.program import Program
+from judge.model.program import BuildFailure, Language, Program
+from judge.model.quantities import exact_size
+from judge.model.verdict import Verdict
 
 # If an included file has one of these names, it becomes the program's entry point.
 _ENTRY_POINTS = ("__main__.py", "main.py", "Main.java", "Main.kt", "main.js", "main.rs")
@@ -36,6 +39,8 @@ class KattisFormat(Format):
     def __init__(self, files: PackageFiles, metadata: Metadata) -> None:
         self.build_limits = metadata.build_limits
         self.constants = metadata.constants
+        self.language_codes = metadata.languages
+        self.max_code_bytes = metadata.code_bytes
         # The folder of files to add to a solution, by the name of its language, or `default`.
         self.includes = tuple(
             (Path(name).name, files.root / name) for name in files.entries("include")
@@ -68,6 +73,17 @@ class KattisFormat(Format):
         path = copy if included or program.path.is_dir() else copy / program.path.name
         return program._replace(path=path, sources=tuple(copy / name for name in names))
 
+    def refusal(self, program: Program, code: str = "") -> BuildFailure | None:
+        """`code` is the solution's language in submissions.yaml, if it has one."""
+        if reason := self._broken_limit(program):
+            return BuildFailure(Verdict.CE, reason)
+        return missing_numpy(program, (code, *self.language_codes))
+
+    def pypy_for(
+        self, program: Program, languages: tuple[Language, ...], code: str = ""
+    ) -> Language | None:
+        return pypy_for(program, code, languages)
+
     def included_folders(self) -> tuple[Path, ...]:
         return tuple(folder for _, folder in self.includes)
 
@@ -99,6 +115,16 @@ class KattisFormat(Format):
         if not _is_in_judged_group(name):
             raise ValueError("a name in a package may have only letters, digits, `_`, `.` and `-`")
         return name
+
+    def _broken_limit(self, program: Program) -> str | None:
+        """Return why the program breaks the package's limits on language or code size, or None."""
+        allowed, max_bytes = self.language_codes, self.max_code_bytes
+        code = format_code(program.language)
+        if allowed and not {code, f"{code}numpy", f"{code}gmp", f"{code}algs4"} & set(allowed):
+            return f"is in {code}, and {METADATA_NAME} allows only {', '.join(allowed)}"
+        if max_bytes and sum(map(os.path.getsize, _files_of(program.path).values())) > max_bytes:
+            return f"its code is over the limit of {exact_size(max_bytes)} in {METADATA_NAME}"
+        return None
 
 
 def _is_in_judged_group(name: str) -> bool:

@@ -1,23 +1,20 @@
 """Find a package's submissions."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
-from judge.files.folders import walk_files
 from judge.formats.kattis.expectations import SUBMISSIONS_FOLDER, SubmissionRules
 from judge.formats.kattis.files import PackageFiles
-from judge.formats.kattis.metadata import METADATA_NAME, Metadata, Version
-from judge.formats.kattis.programs import format_code, is_program, read_package_program
-from judge.formats.kattis.python import missing_numpy, pypy_for
+from judge.formats.kattis.format import KattisFormat
+from judge.formats.kattis.metadata import Metadata, Version
+from judge.formats.kattis.programs import is_program, read_package_program
 from judge.formats.selection import Selection
 from judge.formats.solutions import resolve_solution, unreadable_solution
 from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, Expectation, Rule
 from judge.model.problem import Solution
-from judge.model.program import BuildFailure, Language, Program
-from judge.model.quantities import exact_size, short_list
-from judge.model.verdict import Verdict
+from judge.model.program import Language, Program
+from judge.model.quantities import short_list
 
 _ANY_VERDICT = Expectation((Rule(),))
 
@@ -37,6 +34,7 @@ class Submissions:
     ) -> None:
         self._root = files.root
         self._metadata = metadata
+        self._format = KattisFormat(files, metadata)
         self._rules = rules
         self._languages = languages
         self._skipped: list[str] = []
@@ -95,20 +93,6 @@ class Submissions:
         return read_package_program(name, self._root, self._languages, version, code, entry)
 
     def _solution(self, program: Program, expectation: Expectation, code: str = "") -> Solution:
-        reason = self._broken_limit(program)
-        load_failure = BuildFailure(Verdict.CE, reason) if reason else None
-        load_failure = load_failure or missing_numpy(program, (code, *self._metadata.languages))
-        pypy = None if load_failure else pypy_for(program, code, self._languages)
+        load_failure = self._format.refusal(program, code)
+        pypy = None if load_failure else self._format.pypy_for(program, self._languages, code)
         return Solution(program, expectation, load_failure, pypy)
-
-    def _broken_limit(self, program: Program) -> str | None:
-        """Return why the program breaks the package's limits on language or code size, or None."""
-        allowed, max_bytes = self._metadata.languages, self._metadata.code_bytes
-        code = format_code(program.language)
-        if allowed and not {code, f"{code}numpy", f"{code}gmp", f"{code}algs4"} & set(allowed):
-            return f"is in {code}, and {METADATA_NAME} allows only {', '.join(allowed)}"
-        if max_bytes:
-            inside = walk_files(program.path) if program.path.is_dir() else [""]
-            if sum(os.path.getsize(program.path / file) for file in inside) > max_bytes:
-                return f"its code is over the limit of {exact_size(max_bytes)} in {METADATA_NAME}"
-        return None
