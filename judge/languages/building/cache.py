@@ -34,6 +34,8 @@ from judge.model.quantities import MB
 _FORMAT = 2
 MAX_BYTES = 512 * MB
 _MAX_ENTRY_BYTES = 64 * MB
+# Each new build looks at every entry, so many small entries would make `judge grade` slow down.
+_MAX_ENTRIES = 2048
 
 
 def cache_key(job: BuildJob, own_files: OwnFiles, toolchain: object) -> str:
@@ -121,7 +123,7 @@ class BuildCache:
 
     def evict(self) -> None:
         """Remove the least recently used builds and headers until the cache fits in `MAX_BYTES`."""
-        evict((self._folder, self.headers_folder), MAX_BYTES)
+        evict((self._folder, self.headers_folder), MAX_BYTES, MAX_BYTES // _MAX_ENTRIES)
 
 
 def rewrite_executables(output: Path) -> None:
