@@ -43,6 +43,17 @@ def files_in_run_command(job: BuildJob) -> list[Path]:
     return _files_under(paths, (job.program.folder, root))
 
 
+def problem_files_in_commands(job: BuildJob) -> list[Path]:
+    """Return the problem's files that a language's commands name, as `-I{problem}/include` does."""
+    language, root = job.program.language, job.problem.root
+    named = [*named_paths(language.build, job), *named_paths(language.run, job)]
+    paths = [each for each in named if each.is_relative_to(root)]
+    if root in paths:
+        code = (*language.extensions, *language.headers)
+        paths += (each for each in root.iterdir() if each.suffix in code)
+    return _files_under(paths, (root,))
+
+
 def _files_under(paths: list[Path], skipped_folders: tuple[Path, ...]) -> list[Path]:
     """Return those of the paths that are files, and the files in those that are folders."""
     folders = (each for each in paths if each.is_dir() and each not in skipped_folders)
