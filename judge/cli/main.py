@@ -73,6 +73,10 @@ _COMMANDS = {
     "mutate": CommandEntry("find small bugs that the cases would not catch"),
     "generate": CommandEntry("make the cases from the recipes in judge.yaml"),
     "export": CommandEntry("write the problem as a package for Kattis and DOMjudge"),
+    "grade": CommandEntry(
+        "judge a class's download or a .jsonl file, with a row for each submission",
+        value_options=("--output", "--student", "--main", "--scheduler"),
+    ),
     "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
 }
 _DEFAULT_COMMAND = "run"

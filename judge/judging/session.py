@@ -118,6 +118,11 @@ class Session:
         if time_limit_rule:
             self._derive_time_limit(time_limit_rule, earlier)
 
+    def select(self, solutions: Sequence[Solution]) -> None:
+        """Build these solutions, and make them the problem's solutions."""
+        self.problem = self.problem._replace(solutions=tuple(solutions))
+        self.build(solutions)
+
     def build(self, solutions: Iterable[Solution], helpers: Sequence[Program] = ()) -> None:
         """Build these helper programs, and the solutions that are not built yet.
 

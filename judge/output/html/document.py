@@ -18,7 +18,7 @@ from judge.model.result import ProblemResult
 from judge.output.html.explorer import explorer
 from judge.output.summary import heading
 from judge.output.text import printable
-from judge.output.view import View
+from judge.output.view import View, short_names
 
 _FOLDER = Path(__file__).parent
 _STYLES = ("page.css", "explorer.css", "plots.css")
@@ -28,16 +28,22 @@ _GRID_SCRIPTS = ("data.js", "command.js", "panel.js", "filters.js", "grid.js", "
 
 
 def results_values(
-    problem_result: ProblemResult, evidence: Evidence, view: View
+    problem_result: ProblemResult,
+    evidence: Evidence,
+    view: View,
+    labels: dict[str, str] | None = None,
 ) -> dict[str, object]:
-    """Return the values that every page of results needs: its heading and its verdict grid."""
+    """Return the values that every page of results needs: its heading and its verdict grid.
+
+    `labels` has the text to show for each solution. By default, that is its short name.
+    """
     name = problem_result.problem.name
     return {
         "name": name,
         "scope": heading(problem_result.problem).removeprefix(f"{name}: "),
         "status": problem_result.status.name.lower(),
         "time_limit_s": problem_result.problem.limits.time_s,
-        "explorer": explorer(problem_result, evidence, view),
+        "explorer": explorer(problem_result, evidence, view, labels or short_names(problem_result)),
     }
 
 

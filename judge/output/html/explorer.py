@@ -17,7 +17,7 @@ from judge.model.result import ProblemResult, Result, SolutionResult, Transcript
 from judge.model.verdict import Verdict
 from judge.output.html import excerpts
 from judge.output.text import printable
-from judge.output.view import View, short_names
+from judge.output.view import View
 
 # The size limit for each kind of data, before compression.
 _MAX_BYTES = {"run": 1_500_000, "case": 1_200_000, "picture": 2_000_000, "transcript": 1_500_000}
@@ -82,8 +82,13 @@ class _Parts:
         return self.add(excerpts.transcript(transcript, _SHORT_TRANSCRIPT_LINES), "run")
 
 
-def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> Explorer:
-    """Pack the results for the page. Failures go in first, because space may run out."""
+def explorer(
+    problem_result: ProblemResult, evidence: Evidence, view: View, labels: dict[str, str]
+) -> Explorer:
+    """Pack the results for the page. Failures go in first, because space may run out.
+
+    `labels` has the text to show for each solution.
+    """
     parts = _Parts()
     results = {(each.solution.name, each.case.name): each for each in problem_result.results}
     in_order = dict.fromkeys([*evidence.failures, *results])
@@ -99,13 +104,12 @@ def explorer(problem_result: ProblemResult, evidence: Evidence, view: View) -> E
     names = list(by_name)
     failing_first = dict.fromkeys([*(case for _, case in evidence.failures), *names])
     cases = {name: _case(parts, by_name[name], evidence) for name in failing_first}
-    short = short_names(problem_result)
     solutions = [each.solution for each in problem_result.solution_results]
     data = {
         "solutions": [
             {
                 "name": printable(each.name),
-                "short": short[each.name],
+                "short": labels[each.name],
                 "expectation": _expectation_label(each),
             }
             for each in solutions
