@@ -1,7 +1,6 @@
 """The options that choose what to run and how. They mean the same in every command."""
 
 import os
-import sys
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
@@ -244,5 +243,5 @@ def view(options: Namespace) -> View:
         verbose=options.verbose,
         expand_must_fail=bool(options.solutions),
         root=problem_folder(),
-        whole_names=not (for_terminal and sys.stdout.isatty()),
+        whole_names=not (for_terminal and os.isatty(1)),
     )

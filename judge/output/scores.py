@@ -57,9 +57,11 @@ def plain_score_tables(table: ScoreTable, view: View) -> list[str]:
         [header, *(view.paint_cell(cells[index]) for _, cells in table.rows)]
         for index, header in enumerate(headers)
     ]
-    labels = ["solution", *labels]
+    # A long name makes the table wider. It must not put each column in a table of its own.
+    parts = split_columns(["solution", *labels], columns, view.width)
+    labels = ["solution", *([name for name, _ in table.rows] if view.whole_names else labels)]
     tables = []
-    for indexes in split_columns(labels, columns, view.width):
+    for indexes in parts:
         header, *body = map(list, zip(labels, *(columns[index] for index in indexes), strict=True))
         tables.append(plain_table(header, body))
     return tables

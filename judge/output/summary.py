@@ -10,6 +10,7 @@ from judge.model.quantities import count, duration, exact_duration, exact_size, 
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.grid import REUSED_MARK
+from judge.output.text import printable
 from judge.output.view import View
 
 FAST_REMARK = "--fast: the times leave out Python's start-up"
@@ -30,7 +31,8 @@ def heading(problem: Problem) -> str:
 def wrapped_heading(problem: Problem, view: View) -> str:
     """Return the heading for a terminal. Only the place of the cases is a path to convert."""
     shown = problem._replace(cases_origin=with_shown_paths(problem.cases_origin, view.root))
-    return view.keeping_paths().wrap(heading(shown))
+    name = f"{problem.name}: " if view.whole_names else ""
+    return view.keeping_paths().wrap(heading(shown).removeprefix(name), first=printable(name))
 
 
 def run_settings(problem: Problem) -> str:

@@ -68,7 +68,9 @@ def _grids(
     rows = grid_rows(problem_result.problem.cases, solution_results, view.verbose)
     clipped = clip_distinct((printable(row.label) for row in rows), view.width * 3 // 8)
     labels = [clipped[printable(row.label)] for row in rows]
-    headers = [fold_cell(names[each.solution.name], _HEADER_WIDTH) for each in solution_results]
+    headers = [names[each.solution.name] for each in solution_results]
+    if not view.whole_names:
+        headers = [fold_cell(header, _HEADER_WIDTH) for header in headers]
     columns = [
         [header, *(row.cells[index].text for row in rows)] for index, header in enumerate(headers)
     ]
@@ -102,6 +104,8 @@ def _totals(
     cases = clip_distinct(
         (printable(case.name) for case in problem_result.problem.cases), case_width
     )
+    if view.whole_names:
+        labels = [[names[each.solution.name]] for each in solution_results]
     body = []
     for solution_result, label, each in zip(solution_results, labels, figures, strict=True):
         passed = view.paint(each.passed, RED if solution_result.failures else GREEN)
@@ -132,7 +136,10 @@ def _solution_table(
     )
     room = max(room, len(SOLUTION_TABLE_HEADER[-1]))
     cases = clip_distinct((printable(each.case) for each in summaries), room)
-    for row, each in zip(body, summaries, strict=True):
+    for row, solution_result, each in zip(body, solution_results, summaries, strict=True):
+        # A long name makes the table wider, so that the failure keeps its room.
+        if view.whole_names:
+            row[0] = names[solution_result.solution.name]
         row[1] = view.paint_cell(each.verdict)
         failure = printable(each.failure)
         has_room = width_of(printable(each.case)) + _MIN_MESSAGE_WIDTH <= room

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 from support import ADD, finish
+from terminal_output import terminal_output
 
 from judge.output.text import width_of
 
@@ -82,9 +83,26 @@ def test_twelve_solutions_fit_80_columns(problem):
     names = [f"s{n}" for n in range(10)] + ["long_" * 12 + "name", "解答" * 12]
     for name in names:
         problem.write(f"solutions/{name}.sh", "echo 3")
-    report = problem.judge().stdout
+    report = terminal_output(problem)
     assert max(map(width_of, report.splitlines())) <= 80
     assert len(re.findall(r"AC \d", report)) == 24
+
+
+@pytest.mark.parametrize("number", [2, 13])
+def test_names_are_whole_unless_the_output_is_a_terminal(problem, number):
+    problem.configure(
+        "languages: {sh: {extensions: .sh, run: 'sh {source}'}}",
+        "groups: {a: {points: 1, cases: ['1']}, b: {points: 2, cases: ['1']}}",
+    )
+    name = "Ana María García López de la Fuente_1234567_assignsubmission_file_homework"
+    for each in (name, *range(number - 1)):
+        problem.write(f"solutions/{each}.sh", "echo 4")
+    report = problem.judge().stdout
+    # The second row is in the score table, which still has all its columns together.
+    rows = re.findall(rf"^{name}  (.*)", report, re.M)
+    assert len(rows) == 2 and rows[1].split() == ["0/3", "0", "(WA)", "0", "(WA)"]
+    assert number == 2 or "1: expected" in rows[0]
+    assert not re.search(rf"^{name}  ", terminal_output(problem), re.M)
 
 
 def test_clipped_case_names_stay_distinct(problem):
