@@ -1,12 +1,13 @@
 """Find the solutions that a name or path on the command line means. Every format uses this."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from judge.files.folders import natural_key
 from judge.model.errors import JudgeError
 from judge.model.expectation import Expectation
-from judge.model.problem import Solution
+from judge.model.problem import SkippedPath, Solution
 from judge.model.program import BuildFailure, Language, Program
 from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
@@ -81,6 +82,11 @@ def without_load_failures(
     if refused := [each.name for each in solutions if each.load_failure]:
         note(f"left out, because `judge run` cannot judge them: {short_list(refused, 10)}")
     return tuple(each for each in solutions if not each.load_failure)
+
+
+def skipped_paths(reasons: Mapping[str, str]) -> tuple[SkippedPath, ...]:
+    """Return each path with the reason why it is not judged, in natural order."""
+    return tuple(SkippedPath(path, reasons[path]) for path in sorted(reasons, key=natural_key))
 
 
 def _name_of(path: Path, root: Path) -> str:

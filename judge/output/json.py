@@ -32,6 +32,10 @@ def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
             _solution(problem_result, solution_result)
             for solution_result in problem_result.solution_results
         ],
+        skipped=[
+            {"path": each.path, "reason": printable(each.reason)}
+            for each in problem_result.problem.skipped
+        ],
         results=[],
     )
     # Write one solution at a time. With many solutions, all the rows together would take more

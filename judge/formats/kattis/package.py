@@ -92,6 +92,7 @@ def load_package(root: Path, selection: Selection, note: Callable[[str], None]) 
         note(f"skipped, because the name ends in .disabled or .template: {disabled}")
     if submissions and not selection.without_solutions:
         solutions = _select_solutions(submissions, selection, root, note)
+        problem = problem._replace(skipped=() if selection.solutions else submissions.skipped)
     cases, left_out = data.select(selection, note)
 
     used_rules = (rule for each in known.values() for rule in each.expectation.rules)

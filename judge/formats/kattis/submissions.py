@@ -9,20 +9,23 @@ from judge.formats.kattis.format import KattisFormat
 from judge.formats.kattis.metadata import Metadata, Version
 from judge.formats.kattis.programs import is_program, read_package_program
 from judge.formats.selection import Selection
-from judge.formats.solutions import resolve_solution, unreadable_solution
+from judge.formats.solutions import resolve_solution, skipped_paths, unreadable_solution
 from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, Expectation, Rule
-from judge.model.problem import Solution
+from judge.model.problem import SkippedPath, Solution
 from judge.model.program import Language, Program
 from judge.model.quantities import short_list
 
 _ANY_VERDICT = Expectation((Rule(),))
+_NO_PROGRAM = "is not a program, but a document, a header or a compiler's output"
+_MISNAMED = "has a name that the format does not allow; use only letters, digits, `_`, `.` and `-`"
 
 
 class Submissions:
     """The submissions of a package.
 
-    `all` maps each name to its submission. The submissions that must pass come first.
+    `all` maps each name to its submission. The submissions that must pass come first. `skipped`
+    has everything else in submissions/, except its settings file.
     """
 
     def __init__(
@@ -39,16 +42,30 @@ class Submissions:
         self._languages = languages
         self._skipped: list[str] = []
         names: list[str] = []
+        reasons: dict[str, str] = {}
+        misplaced = f"is not in one of these folders: {', '.join(rules.folders)}"
         for folder in files.enabled_entries(SUBMISSIONS_FOLDER):
             judged = metadata.version is not Version.LEGACY or Path(folder).name in rules.folders
             if not files.is_folder(folder):
-                self._skipped += [folder] * is_program(self._root / folder, languages)
+                found = is_program(self._root / folder, languages)
+                self._skipped += [folder] * found
+                reasons[folder] = misplaced if found else _NO_PROGRAM
             elif not judged:
                 self._skipped.append(folder + "/")
+                reasons[folder] = f"is not one of these folders: {', '.join(rules.folders)}"
             else:
                 for name in files.enabled_entries(folder):
                     found = is_program(self._root / name, languages)
                     (names if found else self._skipped).append(name)
+                    reasons |= {} if found else {name: _NO_PROGRAM}
+        reasons |= dict.fromkeys(files.misnamed, _MISNAMED)
+        reasons |= dict.fromkeys(files.disabled, "has a name that ends in .disabled or .template")
+        reasons.pop(f"{SUBMISSIONS_FOLDER}/submissions.yaml", None)
+        self.skipped: tuple[SkippedPath, ...] = tuple(
+            each
+            for each in skipped_paths(reasons)
+            if each.path.startswith(f"{SUBMISSIONS_FOLDER}/")
+        )
         in_order = sorted(map(self._read, names), key=lambda each: not each.expectation.must_pass)
         self.all = {solution.name: solution for solution in in_order}
 

@@ -61,10 +61,10 @@ def load(root: Path, selection: Selection, note: Callable[[str], None]) -> Probl
     config = Config(root)
     problem = config.applied_to(Problem(root.name, root, NativeFormat(), Limits()))
     if not selection.without_solutions:
-        solutions = find_solutions(
+        solutions, skipped = find_solutions(
             root, config.languages, selection, note, has_points=config.sets("groups")
         )
-        problem = problem._replace(solutions=solutions)
+        problem = problem._replace(solutions=solutions, skipped=skipped)
     if selection.without_cases:
         return problem
     files = list_case_files(root / CASES_FOLDER)

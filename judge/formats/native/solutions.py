@@ -5,19 +5,20 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from judge.files.folders import natural_key, walk_files
+from judge.files.folders import is_junk, natural_key, walk_files
 from judge.formats.selection import Selection
 from judge.formats.solutions import (
     PARTIAL_FOLDER,
     SOLUTIONS_FOLDER,
     VERDICT_BY_FOLDER,
     resolve_solution,
+    skipped_paths,
 )
 from judge.languages.programs import has_main, read_program
 from judge.languages.table import is_header, language_of
 from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, PARTIALLY_ACCEPTED, Expectation, expect_verdict
-from judge.model.problem import Solution
+from judge.model.problem import SkippedPath, Solution
 from judge.model.program import Language
 from judge.model.quantities import short_list
 
@@ -41,8 +42,11 @@ def find_solutions(
     note: Callable[[str], None],
     *,
     has_points: bool,
-) -> tuple[Solution, ...]:
-    """Return the solutions that the selection names, or all solutions if it names none."""
+) -> tuple[tuple[Solution, ...], tuple[SkippedPath, ...]]:
+    """Return the solutions that the selection names, or all solutions if it names none.
+
+    In the second case, also return everything else in solutions/.
+    """
     expected = _expectation_by_folder(has_points)
     folder = root / SOLUTIONS_FOLDER
     files = walk_files(folder, f"{SOLUTIONS_FOLDER}/") if folder.is_dir() else ()
@@ -50,10 +54,12 @@ def find_solutions(
     candidates = [name for name in listed if os.path.dirname(name) in expected]
     known = [name for name in candidates if language_of(Path(name), languages)]
     folders = _subfolders(listed, expected)
-    likely = [name for name, inside in folders.items() if _is_program(name, inside, languages)]
+    reasons = {name: _why_no_program(name, inside, languages) for name, inside in folders.items()}
+    likely = [name for name, reason in reasons.items() if reason is None]
     errors = {name: error for name in likely if (error := _read_error(name, root, languages))}
     programs = [name for name in likely if name not in errors]
     known = sorted(known + programs, key=natural_key)
+    skipped: dict[str, str] = {}
     if selection.solutions:
         candidates += programs
         bases = selection.bases(root)
@@ -67,17 +73,25 @@ def find_solutions(
         _report_unjudged(sorted(unknown), folders.keys() - set(likely), note)
         for error in errors.values():
             note(f"not judged: {error}")
+        skipped = dict.fromkeys(_all_subfolders(root, expected), "is an empty folder")
+        skipped |= dict.fromkeys(candidates, "is a header, which solutions can include")
+        skipped |= dict.fromkeys(unknown, "has an extension that belongs to no language")
+        skipped |= {name: reason for name, reason in reasons.items() if reason}
+        skipped |= {name: f"cannot be read: {e.reason_for(name)}" for name, e in errors.items()}
+        for name in known:
+            skipped.pop(name, None)
     for name in known:
         if name.endswith(".py") and Path(name).stem in sys.stdlib_module_names:
             note(f"{name} hides Python's `{Path(name).stem}` module in its folder; rename it")
     if not (names or selection.solutions_optional):
         raise JudgeError(f"no solutions in {folder}; add one, such as {SOLUTIONS_FOLDER}/main.py")
-    return tuple(
+    solutions = tuple(
         Solution(
             read_program(name, root, languages), expected.get(os.path.dirname(name), MUST_PASS)
         )
         for name in dict.fromkeys(names)
     )
+    return solutions, skipped_paths(skipped)
 
 
 def _expectation_by_folder(has_points: bool) -> dict[str, Expectation]:
@@ -100,19 +114,39 @@ def _subfolders(listed: list[str], standard_folders: Collection[str]) -> dict[st
     return folders
 
 
-def _is_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> bool:
-    """Return whether the folder is one solution, which means that it has exactly one main file.
+def _all_subfolders(root: Path, standard_folders: Collection[str]) -> list[str]:
+    """Return the folders that are directly in a standard folder, also those that have no files."""
+    paths = (
+        f"{folder}/{each.name}"
+        for folder in standard_folders
+        if (root / folder).is_dir()
+        for each in os.scandir(root / folder)
+        if each.is_dir() and not is_junk(each.name)
+    )
+    return [path for path in paths if path not in standard_folders]
+
+
+def _why_no_program(folder: str, inside: list[str], languages: tuple[Language, ...]) -> str | None:
+    """Return why the folder is not one solution, or None if it is. It must have one main file.
 
     Even with a main file, these folders are not solutions: a Python library, a folder with a name
     such as `old`, and a misspelled standard folder such as `Wrong-Answer`.
     """
-    is_misspelled = folder.lower().replace("-", "_").replace(" ", "_") in VERDICT_BY_FOLDER
-    name = folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_")
-    has_other_use = name in _NON_SOLUTION_FOLDERS or "__init__.py" in inside
-    return not (is_misspelled or has_other_use) and has_main(inside, languages)
+    standard = folder.lower().replace("-", "_").replace(" ", "_")
+    if standard in VERDICT_BY_FOLDER:
+        return f"is misspelled; rename it to {standard}"
+    if folder.lower().removeprefix(f"{SOLUTIONS_FOLDER}/").lstrip("_") in _NON_SOLUTION_FOLDERS:
+        return "has a name that is usual for old, shared or wrong code; name it to judge it"
+    if "__init__.py" in inside:
+        return "is a Python package, because it has __init__.py"
+    if has_main(inside, languages):
+        return None
+    if folder == PARTIAL_FOLDER:
+        return "needs a problem with points; add `groups` to judge.yaml"
+    return "is a folder that does not have exactly one main file, such as main.cpp"
 
 
-def _read_error(folder: str, root: Path, languages: tuple[Language, ...]) -> str | None:
+def _read_error(folder: str, root: Path, languages: tuple[Language, ...]) -> JudgeError | None:
     """Return the reason why the folder cannot be read as a program, or None if it can.
 
     A folder that only looks like a solution must not stop the others from being judged.
@@ -120,7 +154,7 @@ def _read_error(folder: str, root: Path, languages: tuple[Language, ...]) -> str
     try:
         read_program(folder, root, languages)
     except JudgeError as error:
-        return str(error)
+        return error
     return None
 
 

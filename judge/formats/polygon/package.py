@@ -71,6 +71,7 @@ class _Package:
         arguments = _validator_arguments(problem, self._testsets[0].name, "")
         problem = problem._replace(
             solutions=self._solutions.select(selection, self._note),
+            skipped=self._solutions.skipped(selection),
             reference=reference and Solution(self._solutions.named(reference).program),
             groups=(CaseGroup("", validator_arguments=arguments),),
         )

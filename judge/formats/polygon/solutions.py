@@ -5,15 +5,23 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 
+from judge import log
+from judge.files.folders import is_junk
 from judge.formats.polygon.programs import read_source
 from judge.formats.polygon.testsets import Test
 from judge.formats.polygon.xml_source import XML_NAME, Element, quoted
 from judge.formats.selection import Selection
-from judge.formats.solutions import resolve_solution, unreadable_solution, without_load_failures
+from judge.formats.solutions import (
+    SOLUTIONS_FOLDER,
+    resolve_solution,
+    skipped_paths,
+    unreadable_solution,
+    without_load_failures,
+)
 from judge.languages.programs import read_program
 from judge.model.errors import JudgeError
 from judge.model.expectation import MUST_PASS, Expectation, Rule
-from judge.model.problem import Solution
+from judge.model.problem import SkippedPath, Solution
 from judge.model.program import Language
 from judge.model.quantities import short_list
 from judge.model.verdict import Verdict
@@ -58,6 +66,8 @@ class Solutions:
         self._not_run: list[str] = []
         self._all: dict[str, Solution] = {}
         self._cases = _cases_by_scope(tests)
+        binaries = problem.all("assets/solutions/solution/binary")
+        self._binaries = {os.path.normpath(each.get("path")) for each in binaries}
         # The solution that makes the answers.
         self.main: Solution | None = None
         elements = problem.all("assets/solutions/solution")
@@ -108,6 +118,22 @@ class Solutions:
         if not (solutions or selection.solutions_optional):
             raise JudgeError(f"{XML_NAME}: lists no solution to judge; name a file of your own")
         return tuple(sorted(solutions, key=lambda each: not each.expectation.must_pass))
+
+    def skipped(self, selection: Selection) -> tuple[SkippedPath, ...]:
+        """Return the solutions that are not run, and the files in solutions/ that are not listed.
+
+        The binary and the description that Polygon puts beside a solution are part of it.
+        """
+        if selection.solutions or selection.without_solutions:
+            return ()
+        folder, files = self._root / SOLUTIONS_FOLDER, []
+        with log.ignoring(f"cannot list {folder}", OSError):
+            files = os.listdir(folder)
+        paths = {f"{SOLUTIONS_FOLDER}/{name}" for name in files if not is_junk(name)}
+        listed = {*self._all, *self._binaries, *(f"{name}.desc" for name in self._all)}
+        listed |= {"/".join(name.split("/")[:2]) for name in self._all}
+        reasons = dict.fromkeys(paths - listed, f"is not listed in {XML_NAME}")
+        return skipped_paths(reasons | dict.fromkeys(self._not_run, f"has the tag {_NOT_RUN}"))
 
     def _from_elsewhere(self, name: str, selection: Selection) -> Solution:
         if selection.is_zip and name.startswith(os.pardir):

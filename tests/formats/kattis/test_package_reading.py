@@ -156,3 +156,14 @@ def test_without_solutions_only_the_time_limit_uses_the_submissions(tmp_path):
     assert timed == ["submissions/accepted/echo.py"]
     package.submit("submissions.yaml", "[")
     assert package.load(without_solutions=True, time_s=1).solutions == ()
+
+
+def test_everything_else_in_submissions_is_listed_as_skipped(tmp_path):
+    package = Package(tmp_path)
+    names = ["accepted/a b.py", "accepted/notes.txt", "accepted/old.py.disabled", "top.py"]
+    for name in (*names, "unknown/a.py", "submissions.yaml"):
+        package.submit(name, "")
+    package.write("data/secret/bad name.in", "")
+    skipped = [each.path.removeprefix("submissions/") for each in package.load().skipped]
+    assert skipped == [*names, "unknown"]
+    assert package.load(solutions=("echo",)).skipped == ()

@@ -239,3 +239,14 @@ def test_points_with_decimals_add_up_exactly(package):
     package.save()
     (solution,) = package.report()["solutions"]
     assert solution["score"] == solution["max_score"] == 0.3
+
+
+def test_solutions_that_are_not_run_or_not_listed_are_skipped(package):
+    package.tagged("old.py", "do-not-run", "", extra='<binary path="solutions/old.exe"/>')
+    for name in ("old.exe", "main.py.desc", "mine.py"):
+        package.write(f"solutions/{name}", "")
+    assert package.save().load().skipped == (
+        ("solutions/mine.py", "is not listed in problem.xml"),
+        ("solutions/old.py", "has the tag do-not-run"),
+    )
+    assert package.load(solutions=("old",)).skipped == ()
