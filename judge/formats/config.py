@@ -22,7 +22,7 @@ FILE_IO_WITH_INTERACTOR = (
     "cannot be used in an interactive problem, because a solution talks to the interactor "
     "through stdin and stdout"
 )
-_WRONG_NAMES = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
+WRONG_CONFIG_NAMES = ("judge.yml", "judge.yaml.txt", "Judge.yaml", "JUDGE.YAML", "judge.YAML")
 _KEYS = (
     *("name", "time_limit", "memory_limit", "output_limit", "checker", "interactor", "validator"),
     *("tidy", "generator", "visualizer", "reference", "languages", "raw_cases", "sandbox"),
@@ -60,7 +60,7 @@ class Config:
         user = UserSettings(problem_keys=_KEYS)
         path = root / CONFIG_NAME
         if not (path.exists() or path.is_symlink()):
-            for name in _WRONG_NAMES:
+            for name in WRONG_CONFIG_NAMES:
                 if (root / name).exists():
                     raise JudgeError(f"{name}: is not read; rename it to {CONFIG_NAME}")
             self.languages = user.languages_without_judge_yaml()

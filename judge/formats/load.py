@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from judge import log
 from judge.files.shown_paths import set_problem_folder, show_as_zip
 from judge.formats import native
 from judge.formats.cases import CASES_FOLDER
@@ -14,8 +15,20 @@ from judge.formats.solutions import SOLUTIONS_FOLDER
 from judge.model.checker import Tokens
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem, WarningNote
+from judge.model.quantities import count, short_list
 
-__all__ = ["Selection", "find_root", "is_loose", "is_read_only", "load_problem", "nearest_problem"]
+if TYPE_CHECKING:
+    from judge.formats.contest import Contest
+
+__all__ = [
+    "Selection",
+    "find_contest",
+    "find_root",
+    "is_loose",
+    "is_read_only",
+    "load_problem",
+    "nearest_problem",
+]
 
 # The folder of each format. The first format that recognizes a problem reads it, and the formats
 # after that one are not imported.
@@ -95,9 +108,26 @@ def find_root(selection: Selection) -> Path:
         raise _no_problem_error(selection.folder)
     from judge.formats import loose
 
-    folder = loose.named_files(selection)[0].parent
+    try:
+        folder = loose.named_files(selection)[0].parent
+    except JudgeError as error:
+        if advice := _contest_advice(selection.folder, selection.solutions[0]):
+            error.add_note(advice)
+        raise
     # The file may be in a problem of its own, as in `judge A/solutions/main.cpp`.
     return _search_upwards(folder) or folder
+
+
+def find_contest(folder: Path | None, *, with_loose_files: bool) -> "Contest | None":
+    """Return the problems in the subfolders and zips of `folder`, or else of the current folder.
+
+    Return None if it has none, or if `nearest_problem` finds a problem. With `with_loose_files`, a
+    subfolder that has a source file with tests beside it is a problem too.
+    """
+    if (folder and not folder.is_dir()) or nearest_problem(folder):
+        return None
+    contest = _read_contest(folder or Path(), with_loose_files=with_loose_files)
+    return contest if contest.has_problems else None
 
 
 def is_loose(selection: Selection) -> bool:
@@ -156,15 +186,49 @@ def _is_problem(folder: Path) -> bool:
     return native.is_problem(folder) or _format_of(folder) is not native
 
 
+def _read_contest(folder: Path, *, with_loose_files: bool) -> "Contest":
+    from judge.formats import loose
+    from judge.formats.contest import ContestReader
+
+    def is_package_zip(names: list[str]) -> bool:
+        modules = (import_module(f".{name}", __package__) for name in _ZIP_FORMATS)
+        return any(module.folder_in_zip(names) is not None for module in modules)
+
+    def has_loose_tests(source: Path) -> bool:
+        root = source.parent.resolve()
+        selection = Selection(root, (source.name,))
+        is_possible = with_loose_files and _holds_loose_files(root, selection)
+        return is_possible and loose.has_tests_nearby(source)
+
+    return ContestReader(_is_problem, is_package_zip, has_loose_tests).read(folder)
+
+
+def _contest_advice(folder: Path | None, preferred: str = "") -> str:
+    """Say how to choose one problem, if the folder has problems below it. Otherwise return ""."""
+    import shlex
+
+    start = folder or Path()
+    with log.ignoring(f"cannot look for problems in {start}", OSError):
+        contest = _read_contest(start, with_loose_files=False)
+        if names := [each.name for each in contest.problems if not each.error]:
+            chosen = start / (preferred if preferred.rstrip("/") in names else names[0])
+            return (
+                f"this folder holds {count(len(names), 'problem')} ({short_list(names)}); to work "
+                f"on one, go into its folder or give `-C {shlex.quote(str(chosen))}`"
+            )
+        if contest.nested:
+            chosen = start / contest.nested[0]
+            return f"there are problems in {chosen}/; give `-C {shlex.quote(str(chosen))}`"
+    return ""
+
+
 def _no_problem_error(folder: Path | None) -> JudgeError:
     from judge.formats.downloads.owners import source_files
 
     start = (folder or Path()).resolve()
     descriptions = ", or ".join(each.DESCRIPTION for each in _formats())
-    error = JudgeError(
-        f"no problem in {start}{'' if folder else ' or above it'}: a problem {descriptions}; "
-        "make one with `judge init DIR`"
-    )
+    advice = _contest_advice(folder) or f"a problem {descriptions}; make one with `judge init DIR`"
+    error = JudgeError(f"no problem in {start}{'' if folder else ' or above it'}: {advice}")
     if sources := source_files(start):
         error.add_note(f"to judge one file with no set-up, name it: judge {sources[0]}")
     return error

@@ -4,7 +4,9 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from judge.files.shown_paths import problem_folder, with_shown_locations, with_shown_paths
@@ -14,6 +16,8 @@ from judge.output.text import printable
 
 _MIN_WIDTH = 40
 _stdout_closed = False
+# The problem that notes and errors are about, while a command works on a contest.
+_subject: Path | None = None
 
 
 def write(text: str) -> None:
@@ -44,10 +48,28 @@ def stdout_is_closed() -> bool:
     return _stdout_closed
 
 
+@contextmanager
+def notes_about(problem: Path) -> Iterator[None]:
+    """Start each note, error and status line with this problem's folder or zip."""
+    global _subject
+    _subject = problem
+    try:
+        yield
+    finally:
+        _subject = None
+
+
+def with_subject(message: str) -> str:
+    """Add the folder from `notes_about`, unless the message starts with a path in that folder."""
+    if _subject is None or message.startswith((f"{_subject}/", f"{_subject}: ")):
+        return message
+    return f"{_subject}: {message}"
+
+
 def note(message: str) -> None:
     """Print a note or a warning to stderr."""
     kind = "warning" if isinstance(message, WarningNote) else "note"
-    _print_to_stderr(f"{kind}: {with_shown_paths(message, problem_folder())}")
+    _print_to_stderr(f"{kind}: {with_subject(with_shown_paths(message, problem_folder()))}")
     # These lines get no prefix, so that an editor can recognize a file and a line at their start.
     for line in message.lines if isinstance(message, QuotingNote) else ():
         _print_to_stderr(line.expandtabs(4), "")
@@ -58,7 +80,7 @@ def report_error(error: JudgeError | OSError) -> str:
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    _print_to_stderr(f"error: {with_shown_paths(message, problem_folder())}")
+    _print_to_stderr(f"error: {with_subject(with_shown_paths(message, problem_folder()))}")
     for line in getattr(error, "__notes__", ()):
         _print_to_stderr(with_shown_locations(line, problem_folder()).expandtabs(4), "  | ")
     return message

@@ -56,7 +56,7 @@ class StatusLine:
 
     def _draw(self) -> None:
         if self._is_drawn and self._text:
-            line = head(printable(self._text), self._room)
+            line = head(printable(console.with_subject(self._text)), self._room)
             width = width_of(line)
             self._write("\r" + line + " " * (self._drawn_width - width))
             self._drawn_width = width

@@ -3,15 +3,12 @@
 from argparse import Namespace
 
 from judge.cli.parser import CommandParser
-from judge.cli.shared_options import add_running_options, add_spec_option, load_selected, view
-from judge.commands.check.files import check_recipes
-from judge.commands.check.problem import check_problem
+from judge.cli.shared_options import add_running_options, add_spec_option, view
+from judge.commands.check.once import check_once
 from judge.commands.check.report import render, render_json
-from judge.judging.session import open_session
-from judge.model.problem import DefectNote
+from judge.formats.load import find_contest
 from judge.model.verdict import ExitStatus
 from judge.output import console
-from judge.output.status_line import StatusLine
 
 _DESCRIPTION = """\
 Look for mistakes in the problem itself: bad configuration, invalid inputs,
@@ -21,6 +18,7 @@ time limits that are safe."""
 _EXAMPLES = """\
 examples:
   judge check                         the problem in or above this folder
+  judge check -C contest              every problem in a folder of problems
   judge check --strict --format json  for CI
 
 exit status:
@@ -46,21 +44,11 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
-    def note(message: str) -> None:
-        # Skip the notes that the report repeats as findings.
-        if not isinstance(message, DefectNote):
-            console.note(message)
+    if contest := find_contest(options.folder, with_loose_files=False):
+        from judge.commands.check.contest import check_contest
 
-    problem = load_selected(
-        options, note, unfinished=True, solutions_optional=True, keep_load_failures=True
-    )
-    recipes = check_recipes(problem)
-    with StatusLine() as status, open_session(problem, options.jobs, status.note) as session:
-        check_report = check_problem(
-            session, lambda activity, done, total: status.show(f"{activity} {done:,} of {total:,}")
-        )
-    sections = (*recipes, *check_report.sections)
-    check_report = check_report._replace(sections=sections, strict=options.strict)
+        return check_contest(options, contest)
+    check_report = check_once(options)
     as_json = options.format == "json"
     console.write(render_json(check_report) if as_json else render(check_report, view(options)))
     return check_report.status

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from judge.files.shown_paths import shown_path
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output import summary
@@ -23,22 +24,49 @@ _COUNTED_TAGS = {
 }
 
 
+class Totals:
+    """Counts the tests of some suites, and adds up their times."""
+
+    def __init__(self, suites: Iterable[Element] = ()) -> None:
+        self._tags: Counter[str] = Counter()
+        self._time_s = 0.0
+        for suite in suites:
+            self.add(suite)
+
+    def add(self, suite: Element) -> None:
+        self._tags.update(element.tag for element in suite.iter())
+        self._time_s += sum(float(test.attrib["time"]) for test in suite.iter("testcase"))
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        counts = {name: str(self._tags[tag]) for name, tag in _COUNTED_TAGS.items()}
+        return counts | {"time": f"{self._time_s:.3f}"}
+
+
 def render(problem_result: ProblemResult, view: View) -> Iterator[str]:
     # The totals come first in the document, and the suites of many solutions are too large to keep
     # in memory. So the suites are made twice, first without the explanations.
-    outline = _suites(problem_result, lambda result: "")
-    in_full = _suites(problem_result, lambda result: explain(result, view))
-    return _document(problem_result.problem.name, outline, in_full)
+    totals = Totals(suites_of(problem_result, lambda result: ""))
+    in_full = suites_of(problem_result, lambda result: explain(result, view))
+    return document(problem_result.problem.name, totals, map(suite_text, in_full))
 
 
 def render_error(message: str, folder: Path) -> str:
     """Report that the problem in `folder` could not be judged."""
-    suites = [_in_package(_error_suite(message), _package_name(folder))]
-    return "".join(_document("judge", suites, suites))
+    suite = error_suite_of(folder, message)
+    return "".join(document("judge", Totals([suite]), [suite_text(suite)]))
 
 
-def _suites(problem_result: ProblemResult, explain_run: Explain) -> Iterator[Element]:
-    package = _package_name(problem_result.problem.root, problem_result.problem.name)
+def error_suite_of(folder: Path, message: str) -> Element:
+    """Return the suite which says that the problem in `folder` could not be judged."""
+    return _in_package(_error_suite(message), _package_name(folder))
+
+
+def suites_of(problem_result: ProblemResult, explain_run: Explain) -> Iterator[Element]:
+    """Yield the suite of each solution, and one more after an interrupt."""
+    problem = problem_result.problem
+    # A package in a zip is named after the zip, because its temporary folder has a random name.
+    package = _package_name(Path(shown_path(problem.root, problem.root)), problem.name)
     for solution_result in problem_result.solution_results:
         yield _in_package(_suite(problem_result, solution_result, explain_run), package)
     if problem_result.status is ExitStatus.INTERRUPTED:
@@ -158,29 +186,21 @@ def _test(suite: Element, name: str, time_s: float) -> Element:
     return SubElement(suite, "testcase", name=printable(name), time=f"{time_s:.3f}")
 
 
-def _document(name: str, outline: Iterable[Element], suites: Iterable[Element]) -> Iterator[str]:
-    """Yield the XML text in pieces.
-
-    `suites` are written out. `outline` has the same suites, and is read first to count the totals.
-    """
-    root = Element("testsuites", _totals(outline), name=printable(name))
+def document(name: str, totals: Totals, suites: Iterable[str]) -> Iterator[str]:
+    """Yield the XML text in pieces. `suites` has the pieces of text from `suite_text`."""
+    root = Element("testsuites", totals.attributes, name=printable(name))
     # The JUnit schemas allow `skipped` on a <testsuite>, but not on <testsuites>.
     del root.attrib["skipped"]
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{_xml(root).removesuffix(" />")}>\n'
-    for suite in suites:
-        suite.attrib |= _totals([suite])
-        indent(suite, level=1)
-        yield f"  {_xml(suite)}\n"
+    yield from suites
     yield "</testsuites>\n"
 
 
-def _totals(suites: Iterable[Element]) -> dict[str, str]:
-    tags: Counter[str] = Counter()
-    time_s = 0.0
-    for suite in suites:
-        tags.update(element.tag for element in suite.iter())
-        time_s += sum(float(test.attrib["time"]) for test in suite.iter("testcase"))
-    return {name: str(tags[tag]) for name, tag in _COUNTED_TAGS.items()} | {"time": f"{time_s:.3f}"}
+def suite_text(suite: Element) -> str:
+    """Return the XML text of a suite, with its totals."""
+    suite.attrib |= Totals([suite]).attributes
+    indent(suite, level=1)
+    return f"  {_xml(suite)}\n"
 
 
 def _xml(element: Element) -> str:

@@ -7,6 +7,7 @@ from judge.cli.html_page import PageCommandParser, add_html_option
 from judge.cli.shared_options import add_running_options, load_selected
 from judge.cli.signals import InterruptDelay
 from judge.commands.run.once import judge_and_report
+from judge.formats.load import find_contest
 from judge.model.verdict import ExitStatus
 
 _DESCRIPTION = "Run each solution on each case, and compare its output with the answer."
@@ -19,6 +20,7 @@ examples:
   judge run mine --watch             judge again whenever you save
   judge run --changed                run only what has changed
   judge run --first-failure          judge many solutions quickly
+  judge run -C contest               every problem in a folder of problems
   judge run --format junit > r.xml   a report for CI
 
 exit status:
@@ -32,7 +34,8 @@ def build_parser() -> PageCommandParser:
     parser = PageCommandParser("run", "[SOLUTION...] [OPTION...]", _DESCRIPTION, _EXAMPLES)
     add_running_options(parser, debug=True)
     add = parser.add_argument
-    parser.add_format_option("markdown", "junit", empty_json={"solutions": [], "results": []})
+    empty_json: dict[str, object] = {"solutions": [], "skipped": [], "results": []}
+    parser.add_format_option("markdown", "junit", empty_json=empty_json)
     parser.set_defaults(error_reports={"junit": _junit_error})
     add_html_option(parser)
     add("--watch", action="store_true", help="after each save, repeat the affected runs")
@@ -58,6 +61,10 @@ def parse(arguments: list[str]) -> Namespace:
 
 
 def run(options: Namespace) -> ExitStatus:
+    if not options.solutions and (contest := find_contest(options.folder, with_loose_files=True)):
+        from judge.commands.run.contest import run_contest
+
+        return run_contest(options, contest)
     if options.watch:
         from judge.commands.run.watch.loop import watch
 

@@ -41,6 +41,19 @@ def judge_and_report(
     When the judging ends, `interrupt_delay` is started. It delays Ctrl-C, so that the whole report
     is printed.
     """
+    problem_result = judge_once(options, load, interrupt_delay, judge, earlier)
+    console.write_all(import_report(options.format)(problem_result, view(options)))
+    return problem_result.status
+
+
+def judge_once(
+    options: Namespace,
+    load: Callable[[], Problem],
+    interrupt_delay: InterruptDelay,
+    judge: Callable[..., ProblemResult] = judge_problem,
+    earlier: EarlierWork | None = None,
+) -> ProblemResult:
+    """Judge the problem as `judge_and_report` does, but return the result and print only notes."""
     try:
         problem_result = _judge(options, load, interrupt_delay, judge, earlier)
     finally:
@@ -49,8 +62,7 @@ def judge_and_report(
         console.note(FAST_REMARK)
     elif options.fast and not problem_result.fast and problem_result.results:
         console.note(_FAST_HAD_NO_EFFECT)
-    console.write_all(_import_report(options.format)(problem_result, view(options)))
-    return problem_result.status
+    return problem_result
 
 
 def _judge(
@@ -134,7 +146,7 @@ def _diagnose_crashes(
     return [new for new, old in zip(diagnosed, crashes, strict=True) if new is not old]
 
 
-def _import_report(name: str) -> Callable[[ProblemResult, View], Iterator[str]]:
+def import_report(name: str) -> Callable[[ProblemResult, View], Iterator[str]]:
     """Return the function that renders the format `name`, without importing the other formats."""
     if name == "json":
         from judge.output.json import render

@@ -27,7 +27,7 @@ from judge.model.execution import ONLINE_JUDGE_LIMITS, Limits
 from judge.model.format import Format
 from judge.model.problem import Problem, Solution
 
-__all__ = ["has_loose_layout", "load", "named_files", "with_unused_samples"]
+__all__ = ["has_loose_layout", "has_tests_nearby", "load", "named_files", "with_unused_samples"]
 
 # A static program starts about 0.5ms sooner, but takes about 100ms longer to link.
 _MAX_RUNS_WITHOUT_STATIC_LINK = 200
