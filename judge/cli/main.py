@@ -74,7 +74,7 @@ _COMMANDS = {
     "generate": CommandEntry("make the cases from the recipes in judge.yaml"),
     "export": CommandEntry("write the problem as a package for Kattis and DOMjudge"),
     "grade": CommandEntry(
-        "judge a class's download or a .jsonl file, with a row for each submission",
+        "give each student or submission a row with a verdict and a score",
         value_options=("--output", "--student", "--main", "--scheduler"),
     ),
     "completion": CommandEntry("print the script for Tab completion in bash, zsh or fish"),
@@ -185,7 +185,8 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
     parser = argparse.ArgumentParser(
         prog="judge",
         usage="judge [-C DIR] [COMMAND] [OPTION...]",
-        description="Judge the solutions of a programming problem against its cases.\n\n"
+        description="Judge the solutions of a programming problem against its cases.\n"
+        "Start with `make judge` in the repository, or `judge` in a problem's folder.\n\n"
         f"commands:{commands}",
         epilog=f"examples:{examples}\n\n`judge COMMAND --help` lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -26,16 +26,17 @@ from judge.output import console
 from judge.output.status_line import StatusLine
 
 _DESCRIPTION = """\
-Judge other people's submissions in the sandbox, and give each one a row with its verdict and score.
+Judge submissions in the sandbox. Each gets a row with a verdict and a score.
 
-SUBMISSIONS is a folder or a zip with a file, a folder or a zip for each student, as Moodle, Canvas
-and Blackboard give it. It can also be a .jsonl file with one submission on each line."""
+SUBMISSIONS is a folder or a zip with a file, a folder or a zip for each
+student, as Moodle, Canvas and Blackboard give it. It can also be a .jsonl file
+with one submission on each line."""
 _EXAMPLES = """\
 examples:
-  judge grade class.zip --output grades.csv      a row for each student, for Excel
-  judge grade class.zip --html class.html        a page where you can click on any run
-  judge grade class.zip --student 'Ana*'         one student's failures in full
-  judge grade all.jsonl --output results.jsonl   run it again to go on after a stop
+  judge grade class.zip --output grades.csv   a row for each student, for Excel
+  judge grade class.zip --html class.html     a page with every run
+  judge grade class.zip --student 'Ana*'      one student's failures in full
+  judge grade all.jsonl --output rows.jsonl   repeat it to go on after a stop
 
 exit status:
   0    every submission got AC
@@ -77,9 +78,8 @@ def parse(arguments: list[str]) -> Namespace:
 def run(options: Namespace) -> ExitStatus:
     options.page.begin()
     path = _find_submissions(options)
-    output = OutputFile((options.folder or Path()) / options.output) if options.output else None
-    if output and output.path.exists() and output.path.samefile(path):
-        raise JudgeError(f"--output {output.label}: that is the input; choose another name")
+    base = options.folder or Path()
+    output = OutputFile(base / options.output, path) if options.output else None
     if not (options.no_sandbox or options.scheduler):
         require_sandbox()
     with StatusLine() as status:

@@ -28,7 +28,7 @@ _FORMULA_START = r"""(?:^|(?<=;))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])"""
 class OutputFile:
     """The file that --output names. The constructor checks it, before anything is judged."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, submissions: Path) -> None:
         self.label = str(path)
         # Follow a symbolic link, as `>` does in a shell.
         self.path = Path(os.path.realpath(path))
@@ -39,6 +39,8 @@ class OutputFile:
             raise self._error("its name must end in .csv or .jsonl")
         if not self.path.parent.is_dir():
             raise self._error("its folder does not exist; create it first")
+        if self.path.exists() and self.path.samefile(submissions):
+            raise self._error("that is the input; choose another name")
         if self.path.exists() and not self.path.is_file():
             raise self._error("it is not a regular file; choose another name")
         if not all(

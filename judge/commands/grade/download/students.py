@@ -146,7 +146,7 @@ def _student(name: str, entries: list[tuple[_Entry, list[ListedFile]]]) -> Stude
         if start := uploads.get(entry) if entry.upload else entry.file:
             own += (f._replace(name=f"{start}/{f.name}" if f.name else start) for f in files)
         elif not entry.upload:
-            own += files
+            own += (file for file in files if file.name)
     if older := sum(bool(entry.upload) for entry, _ in latest) - len(uploads):
         remarks.append(f"{older} older upload{'s were' if older > 1 else ' was'} ignored")
     return Student(name, own, remarks)
