@@ -30,7 +30,7 @@ lint: $(READY)-lint
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-bench: $(READY)
+bench: $(READY)-cluster
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 # BAPCtools needs this Python. The solutions still run on the one in .venv/.
@@ -54,6 +54,6 @@ $(READY): pyproject.toml
 	@$(INSTALL) . >&2
 	@touch $@
 
-$(READY)-test $(READY)-browsers $(READY)-lint: $(READY)-%: $(READY)
+$(READY)-test $(READY)-browsers $(READY)-lint $(READY)-cluster: $(READY)-%: $(READY)
 	@$(INSTALL) '.[$*]' >&2
 	@touch $@

@@ -13,7 +13,7 @@ from benchmarks.timing import use_plain_environment
 # whether they meet the target.
 BENCHMARKS = (
     *("overhead", "compiled", "scaling", "memory", "headroom", "sandbox", "classroom", "edits"),
-    *("stress", "shrinking", "slowest", "mutation", "false_winners"),
+    *("stress", "shrinking", "slowest", "mutation", "false_winners", "bulk"),
 )
 
 

@@ -3,13 +3,10 @@
 A class of a tenth of the size is measured too, to get the memory that each run adds.
 """
 
-import os
-import subprocess
-import time
 from pathlib import Path
 
+from benchmarks.timing import time_and_memory
 from benchmarks.workloads import JUDGE
-from judge.execution.launcher.system import MAXRSS_UNIT
 from judge.model.quantities import MB
 
 TARGET_MB = 60
@@ -30,7 +27,8 @@ def measure(folder: Path) -> bool:
     small, large = _problem(folder / "small", few), _problem(folder / "large", SOLUTIONS)
     met = True
     for options in ([], ["--format", "junit"], ["--first-failure"]):
-        (base, _), (peak, seconds) = _judge(small, options), _judge(large, options)
+        _, base = time_and_memory([JUDGE, "run", *options], small, status=1)
+        seconds, peak = time_and_memory([JUDGE, "run", *options], large, status=1)
         per_run = (peak - base) / ((SOLUTIONS - few) * CASES)
         print(
             f"  {' '.join(['judge run', *options])}: {peak / MB:.0f} MB, {seconds:.1f}s; "
@@ -52,14 +50,3 @@ def _problem(folder: Path, solution_count: int) -> Path:
         (folder / "cases" / f"{number}.in").write_text(f"{number}\n")
         (folder / "cases" / f"{number}.out").write_text(_LINES * 2)
     return folder
-
-
-def _judge(problem: Path, options: list[str]) -> tuple[int, float]:
-    """Return the size of the largest process, in bytes, and the time."""
-    started = time.perf_counter()
-    command = [JUDGE, "run", *options]
-    with subprocess.Popen(command, cwd=problem, stdout=subprocess.DEVNULL) as judge:
-        _, wait_status, usage = os.wait4(judge.pid, 0)
-    if os.waitstatus_to_exitcode(wait_status) != 1:
-        raise SystemExit(f"{' '.join(command)} did not exit with status 1")
-    return usage.ru_maxrss * MAXRSS_UNIT, time.perf_counter() - started

@@ -8,6 +8,8 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from judge.execution.launcher.system import MAXRSS_UNIT
+
 
 def use_plain_environment() -> None:
     # PYTHONUNBUFFERED would slow down only the floor. PYTHONDONTWRITEBYTECODE would make Python
@@ -36,6 +38,16 @@ def timed(command: Sequence[str], folder: Path) -> float:
     started = time.perf_counter()
     subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
+
+
+def time_and_memory(command: Sequence[str], folder: Path, status: int = 0) -> tuple[float, int]:
+    """Return the time of a command, and the size of its largest process in bytes."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, wait_status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(wait_status) != status:
+        raise SystemExit(f"{' '.join(command)} did not exit with status {status}")
+    return time.perf_counter() - started, usage.ru_maxrss * MAXRSS_UNIT
 
 
 def in_turns(
