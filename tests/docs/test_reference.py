@@ -10,7 +10,7 @@ REFERENCE = ROOT / "docs" / "reference"
 OPTION = re.compile(r"(?<![\w-])--?[a-zA-Z][a-z-]*")
 COMMANDS = (
     *("run", "try", "init", "listen", "add", "check", "compare", "stress", "mutate", "completion"),
-    *("slowest", "generate", "export"),
+    *("slowest", "generate", "export", "grade"),
 )
 
 
