@@ -12,7 +12,7 @@ from support import ADD, MB, needs
 
 from judge.commands.listen.naming import short_name
 from judge.commands.listen.payload import read_payload
-from judge.formats.load import Selection, load_problem
+from judge.formats.load import Selection, load_problem, nearest_problem
 
 
 def load(folder):
@@ -137,7 +137,7 @@ def test_names_stay_text(contest, listener):
         assert (problem.name, problem.sandbox, len(problem.cases)) == (expected, False, 2)
     assert len(os.listdir(contest.path)) == len(kept) + len(cleaned)
     assert sorted(os.listdir(contest.path.parent)) == ["contest", "tmp"]
-    assert "no problem in" in contest.refusal()
+    assert nearest_problem(contest.path) is None
 
 
 @pytest.mark.slow
