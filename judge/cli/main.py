@@ -207,14 +207,16 @@ def _exit_with_help_or_error(word: str) -> NoReturn:
 
 
 def _command_for_folder(word: str) -> str | None:
-    """Return the command that judges the problem folder `word`, or None if it is not one."""
+    """Return the command that judges the problem or the contest in the folder `word`, if any."""
     from pathlib import Path
 
     from judge.cli.shell import judge_command
-    from judge.formats.load import nearest_problem
+    from judge.formats.load import find_contest, nearest_problem
     from judge.model.errors import JudgeError
 
     with log.ignoring(f"{word} is not a problem folder", JudgeError, OSError):
-        if word and nearest_problem(Path(word)):
+        if word and (
+            nearest_problem(Path(word)) or find_contest(Path(word), with_loose_files=True)
+        ):
             return judge_command(["-C", word])
     return None
