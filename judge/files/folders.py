@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-_JUNK_NAMES = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
+JUNK_NAMES = {"__pycache__", "__macosx", "thumbs.db", "desktop.ini"}
 _JUNK_SUFFIXES = ("~", ".bak", ".orig", ".swp", ".pyc", ":zone.identifier")
-_DIGITS = re.compile(r"([0-9]+)")
+# int() refuses thousands of digits, which a name in a zip can have.
+_DIGITS = re.compile(r"([0-9]{1,1000})")
 
 
 def is_junk(name: str) -> bool:
@@ -22,7 +23,7 @@ def is_junk(name: str) -> bool:
     name = name.lower()
     return (
         name.startswith(".")
-        or name in _JUNK_NAMES
+        or name in JUNK_NAMES
         or name.endswith(_JUNK_SUFFIXES)
         or (name.startswith("#") and name.endswith("#"))
     )

@@ -41,7 +41,7 @@ class ProblemRow(NamedTuple):
 
 
 class ContestSummary(NamedTuple):
-    """What became of every problem of a contest."""
+    """The result of each problem of a contest."""
 
     # The headers of the command's own columns.
     columns: tuple[str, ...]

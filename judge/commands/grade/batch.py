@@ -95,8 +95,8 @@ def judge_batch(batch: Batch) -> BatchResult:
             named = {str(index): code for index, code in enumerate(batch.codes)}
             with as_solutions(named, batch.problem, batch.languages) as solutions:
                 grades = _judge(session, solutions, known.validations)
-    except (JudgeError, OSError) as error:
-        grades = [error_grade(str(error))] * len(batch.codes)
+    except Exception as error:
+        grades = [error_grade(error)] * len(batch.codes)
     return BatchResult(grades, notes, time.monotonic() - started, jobs)
 
 
@@ -105,9 +105,9 @@ def _judge(
 ) -> list[Grade]:
     try:
         problem_result = judge_solutions(session, solutions, validations=validations)
-    except (JudgeError, OSError) as error:
+    except Exception as error:
         if len(solutions) == 1:
-            return [error_grade(str(error))]
+            return [error_grade(error)]
         # The session keeps the builds and the results, so this repeats no work.
         log.ignored("judging the programs of a batch one by one", error)
         return [_judge(session, [each], validations)[0] for each in solutions]
@@ -166,7 +166,12 @@ def _write_program(name: str, code: Code, folder: Path, problem: Problem) -> Pro
     return Program(name, folder, code.language, sources)
 
 
-def error_grade(message: str) -> Grade:
+def error_grade(error: Exception) -> Grade:
+    """Return the JE for an error. Not even a bug in the judge may stop the other submissions."""
+    message = str(error)
+    if not isinstance(error, JudgeError | OSError):
+        log.ignored("grading a submission", error)
+        message = f"this is a bug in judge; please report it: {error!r}"
     return Grade(Verdict.JE, message=_one_line(message))
 
 

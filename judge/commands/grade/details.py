@@ -12,6 +12,7 @@ from judge.commands.grade.problems import GradedProblem
 from judge.commands.grade.result import GradeReport
 from judge.commands.grade.submission import Submission, row_of
 from judge.judging.session import open_session
+from judge.model.errors import JudgeError
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.verdict import ExitStatus
 from judge.output.failure import failure_blocks
@@ -25,8 +26,11 @@ def grade_in_detail(
     problem: GradedProblem,
     grades: GradeReport,
     status: StatusLine,
-) -> None:
-    """Add the rows and the details to `grades`, and write the page."""
+) -> bool:
+    """Add the rows and the details to `grades`, and write the page.
+
+    Return False, and add nothing, if an error stops the judging. It may concern only one student.
+    """
     assert grades.problem
     codes = {str(each.id): each.work[1] for each in submissions if each.work}
     counter = RunCounter(len(codes) * problem.case_count)
@@ -43,7 +47,11 @@ def grade_in_detail(
     ):
         students = {each.name: name for name, each in zip(codes, solutions, strict=True)}
         keep = options.page.keep(session.problem)
-        problem_result = judge_solutions(session, solutions, on_result, keep=keep)
+        try:
+            problem_result = judge_solutions(session, solutions, on_result, keep=keep)
+        except (JudgeError, OSError) as error:
+            problem.note(f"the report has no single runs, because of an error: {error}")
+            return False
         problem_result = _with_student_paths(problem_result)
         by_name = dict(zip(codes, map(grade_of, problem_result.solution_results), strict=True))
         for submission in submissions:
@@ -67,6 +75,7 @@ def grade_in_detail(
                 raise KeyboardInterrupt
             runs = Runs(problem_result, evidence, shown, students)
             options.page.write_results(render(grades, runs if solutions else None))
+    return True
 
 
 def _with_student_paths(problem_result: ProblemResult) -> ProblemResult:

@@ -147,7 +147,7 @@ class Grading:
         try:
             ready = problem.ready(self._progress)
         except JudgeError as error:
-            self._progress.add_grades(dict.fromkeys(keys, error_grade(str(error))), lasting=False)
+            self._progress.add_grades(dict.fromkeys(keys, error_grade(error)), lasting=False)
             return
         batch = Batch(ready, problem.fingerprint, problem.languages, codes, self._jobs)
         self._running.update(keys)

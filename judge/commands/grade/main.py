@@ -4,6 +4,8 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from judge.cli.html_page import PageCommandParser, add_html_option
@@ -35,7 +37,7 @@ _EXAMPLES = """\
 examples:
   judge grade class.zip --output grades.csv   a row for each student, for Excel
   judge grade class.zip --html class.html     a page with every run
-  judge grade class.zip --student 'Ana*'      one student's failures in full
+  judge grade class.zip --student ana         one student's failures in full
   judge grade all.jsonl --output rows.jsonl   repeat it to go on after a stop
 
 exit status:
@@ -51,7 +53,7 @@ def build_parser() -> PageCommandParser:
     add("submissions", type=Path, metavar="SUBMISSIONS", help="a folder, a zip or a .jsonl file")
     add("--output", action=StoreOnce, type=Path, metavar="FILE", help="a .csv or .jsonl file")
     add_html_option(parser)
-    add("--student", action="append", metavar="GLOB", help="only this student, in full")
+    add("--student", action="append", metavar="NAME", help="only this student, in full")
     add("--main", action=StoreOnce, metavar="GLOB", help="the file to judge, if there are several")
     add("--scheduler", action=StoreOnce, metavar="ADDRESS", help="judge on this Dask cluster")
     add_running_options(parser, solutions=False)
@@ -115,19 +117,20 @@ def _grade_class(
         grades = GradeReport(
             ready, len(students), output.label if output else None, keeps_rows=True
         )
-        submissions = read_submissions(students, problem, options.main)
+        read = partial(read_submissions, students, problem, options.main)
+        is_done = False
         if options.student or (options.html and not options.scheduler):
             from judge.commands.grade.details import grade_in_detail
 
-            grade_in_detail(options, list(submissions), problem, grades, status)
-        else:
+            is_done = grade_in_detail(options, list(read()), problem, grades, status)
+        if not is_done:
             with _workers(options, status) as workers:
                 status.show(report.progress(grades))
-                for row in Grading(progress, workers, options.jobs).rows(submissions):
+                for row in Grading(progress, workers, options.jobs).rows(read()):
                     grades.add(row)
                     status.show(report.progress(grades))
-    if output:
-        output.replace(grades.rows)
+    if output and (backup := output.replace(grades.rows)):
+        status.note(f"{output.label} may have had your own changes, so it is kept as {backup.name}")
     return grades
 
 
@@ -142,11 +145,14 @@ def _grade_lines(
     grades = GradeReport(
         None, line_count(path), output.label if output else None, keeps_rows=not output
     )
+    submissions = read_lines(path, str(options.submissions), problems)
+    if not (first := next(submissions, None)):
+        raise JudgeError(f"{options.submissions}: has no submissions; write one on each line")
     with ExitStack() as cleanup:
         workers = cleanup.enter_context(_workers(options, status))
         progress = cleanup.enter_context(ProgressFile(output.progress_path if output else None))
         grading = Grading(progress, workers, options.jobs)
-        rows = grading.rows(read_lines(path, str(options.submissions), problems))
+        rows = grading.rows(chain([first], submissions))
         if output:
             if not output.path.exists():
                 # The user has removed the rows to start again.

@@ -8,11 +8,16 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
+from judge import log
 from judge.commands.grade.result import Grade, Row
 from judge.files.atomic_write import replace_files
+from judge.files.cache_files import evict, make_private_folder
+from judge.files.chunks import digest
 from judge.files.temporary import new_temporary_folder
+from judge.files.user_folders import cache_folder
 from judge.model.errors import JudgeError
 from judge.model.quantities import MB, points
 from judge.output.text import printable
@@ -49,19 +54,33 @@ class OutputFile:
             raise self._error("you may not write there; choose another file")
         if self.path.exists() and not self._is_earlier_output():
             raise self._error(
-                "that would replace a file that `judge grade` did not write, or that was edited; "
-                "choose another name, or remove the file"
+                "that would replace a file that `judge grade` did not write, or that now has other "
+                "columns; choose another name, or remove the file"
             )
 
-    def replace(self, rows: Iterable[Row]) -> None:
-        """Replace the file with these rows, in one step."""
+    def replace(self, rows: Iterable[Row]) -> Path | None:
+        """Replace the file with these rows, in one step.
+
+        Unless the old file is exactly as a judge wrote it, keep a copy and return its path.
+        """
         with self._errors():
             new = new_temporary_folder() / "rows"
             new.write_bytes(self._header + b"".join(map(self._line, rows)))
-            mode = self.path.stat().st_mode if self.path.exists() else None
+            old = self.path.stat() if self.path.exists() else None
+            backup = None
+            if old and old.st_size and not _marker_of(self.path).exists():
+                names = (self.path.with_name(f"{self.path.name}.{n}.bak") for n in count(1))
+                backup = next(each for each in names if not os.path.lexists(each))
+                replace_files([], {backup: self.path})
             replace_files([], {self.path: new})
-            if mode is not None:
-                self.path.chmod(mode)
+            for path in filter(None, (self.path, backup)):
+                if old:
+                    path.chmod(old.st_mode)
+        with log.ignoring("cannot remember the output", OSError):
+            if make_private_folder((marker := _marker_of(new)).parent):
+                marker.touch()
+                evict([marker.parent], MB)
+        return backup
 
     def create(self) -> None:
         with self._errors():
@@ -121,6 +140,11 @@ class OutputFile:
             yield
         except OSError as error:
             raise self._error(f"cannot write it: {error.strerror}") from None
+
+
+def _marker_of(path: Path) -> Path:
+    """Return the empty file in the cache that exists if a judge wrote a file with this content."""
+    return cache_folder() / "grades" / digest(path).hex()
 
 
 def _cell(value: object) -> object:

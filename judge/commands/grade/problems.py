@@ -1,23 +1,27 @@
 """Load the problems that submissions are graded on, and notice when one has changed."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from judge import log
+from judge.commands.grade.problem_files import other_files, program_files
 from judge.commands.grade.progress_file import ProgressFile
 from judge.files.shown_paths import set_problem_folder
 from judge.formats.config import Config
 from judge.formats.load import Selection, load_problem
-from judge.judging.file_states import files_of_programs, folders_in, state_of, was_written
-from judge.judging.fingerprint import files_of, fingerprint, fingerprint_problem, programs_of
+from judge.judging.file_states import state_of, was_written
+from judge.judging.fingerprint import (
+    UNKNOWN_MODULE,
+    files_of,
+    fingerprint,
+    fingerprint_problem,
+    programs_of,
+)
 from judge.judging.session import open_session
-from judge.languages.building.commands import BuildJob
-from judge.languages.building.watched_files import problem_files_in_commands
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
-from judge.model.program import Program
 
 
 class GradedProblem:
@@ -32,9 +36,13 @@ class GradedProblem:
         self._ready: Problem | JudgeError | None = None
         problem = problem._replace(visualizer=None, sandbox=sandbox)
         self._build_helpers(problem)
-        listed = files_of_programs(problem, folders_in(problem.root), with_data=True)
-        of_programs = {name: self._own_files(paths) for name, paths in listed.items()}
-        files = [*files_of(problem, of_programs), *self._related_files(), *self._named_files()]
+        of_programs = program_files(problem)
+        if names := [name for name, paths in of_programs.items() if UNKNOWN_MODULE in paths]:
+            note(
+                f"a later command judges everything again, because {names[0]} has an import that "
+                "the judge cannot find; write the module's folder as a plain string"
+            )
+        files = [*files_of(problem, of_programs), *other_files(problem, self.languages)]
         self._states = {path: state_of(path, None) for path in sorted(set(files))}
         self.digests = {path: state.digest for path, state in self._states.items()}
         parts = fingerprint_problem(problem, 0, of_programs, self.digests)
@@ -94,29 +102,6 @@ class GradedProblem:
                     with log.ignoring(f"cannot build {program.name}", JudgeError):
                         session.helper(program)
 
-    def _own_files(self, paths: list[Path]) -> list[Path]:
-        """Return the files that exist near the problem, unlike the system's headers."""
-        top = self._loaded.root.parts[:2]
-        normal = {Path(os.path.normpath(path)) for path in paths}
-        return sorted(path for path in normal if path.parts[:2] == top and os.path.isfile(path))
-
-    def _related_files(self) -> Iterator[Path]:
-        """Yield the files that a checker program may read beside a case, such as 1.hint."""
-        if self._loaded.has_checker_program:
-            stems = {(case.input.parent, case.input.stem) for case in self._loaded.cases}
-            for folder in {folder for folder, _ in stems}:
-                beside = (path for path in folder.iterdir() if (folder, path.stem) in stems)
-                yield from filter(Path.is_file, beside)
-
-    def _named_files(self) -> Iterator[Path]:
-        """Yield the problem's files that are named in the commands of a language."""
-        problem = self._loaded
-        for language in (each for each in self.languages if each.changed_keys):
-            source = problem.root / "submission" / f"main{language.extensions[0]}"
-            program = Program(source.name, source, language, (source,))
-            job = BuildJob(program, problem, problem.limits.memory_bytes, False)
-            yield from problem_files_in_commands(job)
-
 
 class Problems:
     """Loads each problem once. A problem that cannot be loaded gives the same error each time."""
@@ -148,8 +133,9 @@ class Problems:
         return loaded
 
     def _find(self, path: str) -> Path:
+        is_zip = path.lower().endswith(".zip")
         for base in self._bases:
-            if os.path.exists(base / path):
+            if os.path.isdir(base / path) or (is_zip and os.path.isfile(base / path)):
                 return (base / path).resolve()
         raise JudgeError("no such folder; give its path from the current folder")
 

@@ -63,7 +63,7 @@ def summary_lines(grades: GradeReport) -> list[str]:
     lines = [f"Verdicts: {', '.join(counts)}"] if counts else []
     if grades.judged is not None and grades.judged < grades.count - grades.verdicts[Verdict.JE]:
         judged = count(grades.judged, "program")
-        lines.append(f"Judged {judged}. The others are copies, or were judged before.")
+        lines.append(f"Judged {judged}. Copies, and programs with a stored grade, were not run.")
     if grades.output:
         lines.append(f"Wrote {count(grades.count, 'row')} to {grades.output}")
     return lines

@@ -80,7 +80,29 @@ def test_any_other_name_is_the_students_own():
 
 @pytest.mark.parametrize("form", ["hw_2026_1_{}.py", "hw_{}_2026-01-31-09-00-00_a.py"])
 def test_names_that_only_look_like_a_systems_are_not_joined(form):
-    assert len(students(*map(form.format, ("ana", "bo", "cy")))) == 3
+    assert len(students(*map(form.format, ("ana", "bo")), "README.txt")) == 3
+
+
+def test_a_download_is_found_inside_a_folder_or_a_zip_with_other_files():
+    moodle = {f"{name}_assignsubmission_file/a.py": ADD for name in ("Ana_1", "Bo_2")}
+    in_folder = {f"hw/section {name[0]}/{name}": text for name, text in moodle.items()}
+    for files in (in_folder, {"hw.zip": zipped(moodle)}):
+        found = find_students(listed(files | {"marks.csv": ""}), [])
+        assert [each.name for each in found] == ["Ana", "Bo", "marks"]
+    found = find_students(listed({"all.zip": zipped({"ana.py": ADD, "bo.py": ADD})}), [])
+    assert [each.name for each in found] == ["ana", "bo"]
+
+
+def test_data_files_with_names_like_those_of_canvas_stay_with_their_student():
+    assert list(students("ana/a.py", "ana/in_1_2_a.txt", "ana/out_1_2_a.txt", "bo.py")) == [
+        "ana",
+        "bo",
+    ]
+
+
+def test_a_backup_is_left_out_only_if_its_original_is_there():
+    found = students("ana.py", "ana.py~", "ana.py.bak", "bo.orig/a.py", "Thumbs.db", "1" * 5000)
+    assert list(found) == ["1" * 5000, "ana", "bo.orig"]
 
 
 def test_a_folder_around_the_class_is_not_a_student():
@@ -109,6 +131,9 @@ GUARDED = "def add(): pass\nif __name__ == '__main__': input()"
         ({"hw.py": ADD, "main.py": ADD + "#"}, "main.py"),
         ({"hw.py": ADD, "gen.py": "print(1, 2)"}, "hw.py"),
         ({"hw.py": ADD, "old/hw.py": ADD + "#", "copy.zip": zipped({"b.py": ADD})}, "hw.py"),
+        ({"hw.py": "print(0)", "old/main.py": ADD, "unused.py": "def f(): pass"}, "hw.py"),
+        ({"hw.py": ADD, "main.py": "print('Hi, PyCharm')"}, "hw.py"),
+        ({"hw.cpp": CPP, "main.cpp": 'int main() { puts("Hello, World!"); }'}, "hw.cpp"),
         ({"hw.py": ADD, "hw (1).py": ADD}, "hw (1).py"),
         ({"p/venv/lib/main.py": ADD + "#", "p/hw.py": ADD}, "hw.py"),
         ({"a.zip": zipped({"b.zip": zipped({"src/hw.cpp": CPP})})}, "hw.cpp"),
@@ -153,9 +178,22 @@ def test_main_chooses_among_several_programs():
         code_of(files)
 
 
+def test_the_remark_says_when_the_choice_may_be_wrong():
+    def remark(files, main=None):
+        return find_code(unpacked_files(listed(files)), BUILT_IN, (), main)[1]
+
+    assert remark({"q2.py": ADD}, "q1") == "no file matches --main, so q2.py was judged"
+    assert remark({"a.py": ADD, "v2/a.py": "print()"}) == "the main file is a.py, and not v2/a.py"
+
+
 def test_a_copy_of_the_grader_is_left_out():
     code = code_of({"grader.cpp": CPP, "sum.cpp": "int f();"}, graders={"grader.cpp"})
     assert [name for name, _ in code.files] == ["sum.cpp"]
+
+
+def test_a_grader_is_built_with_the_sources_that_have_no_main():
+    files = {"a.cpp": CPP, "sum.cpp": "int f();", "util.cpp": "int g();"}
+    assert code_of(files, graders={"grader.cpp"}).sources == ("sum.cpp", "util.cpp")
 
 
 def nested(depth):
@@ -165,6 +203,10 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
+        ({"hw.py": "print(0)", "sample.py": ADD}, "several programs"),
+        ({"hw.py": "print(0)", "given/main.py": ADD}, "several programs"),
+        ({"a.zip": zipped({"1" * 5000 + ".py": ADD})}, "is too long"),
+        ({"hw.py": "\n"}, "hw.py is empty"),
         ({}, "no file was handed in"),
         ({"a.ipynb": "{}", "b.pdf": ""}, "no source file in a known language, only a.ipynb, b.pdf"),
         ({"a.rar": "x"}, "a.rar is not opened, because it is not a zip"),

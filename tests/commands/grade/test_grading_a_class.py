@@ -72,6 +72,17 @@ def test_excel_reads_accents_and_finds_no_formula(problem):
         assert not [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))]
 
 
+@pytest.mark.slow
+def test_an_edited_output_is_kept_as_a_backup(problem):
+    command = "grade", write_class(problem, {"ana.py": WRONG}), "--no-sandbox", "--output", "g.csv"
+    assert [problem.judge(*command).stderr for _ in range(2)] == ["", ""]
+    output = problem.path / "g.csv"
+    edited = output.read_bytes().replace(b",WA,", b",AC,")
+    output.write_bytes(edited)
+    assert "it is kept as g.csv.1.bak" in problem.judge(*command).stderr
+    assert (problem.path / "g.csv.1.bak").read_bytes() == edited and b",WA," in output.read_bytes()
+
+
 def test_scores_come_from_the_groups(problem):
     problem.case("2", "2 2\n", "4\n")
     groups = "groups: {small: {points: 30, cases: ['1']}, large: {points: 45.5, cases: ['2']}}"
@@ -138,10 +149,17 @@ def test_compiled_programs_with_helper_files_in_the_sandbox(problem):
         "diazana_11_502_util-1.cpp": '#include <cstdio>\nvoid f() { puts("3"); }',
         "libo_12_503_Hw-2.java": java.encode("utf-8-sig"),
         "libo_12_504_Util.java": "class Util { static void f() { System.out.println(3); } }",
+        "odi_14_506_p.zip": zipped(
+            {
+                "src/a.cpp": f'#include "a.h"\n{CPP}',
+                "include/a.h": "",
+                "tempCodeRunnerFile.cpp": "x",
+            }
+        ),
         "ngcy_13_505_hw.cpp.txt": CPP,
     }
     rows = graded(problem, write_class(problem, files), sandbox=True)
-    assert verdicts(rows) == {"diazana": "AC", "libo": "AC", "ngcy": "AC"}
+    assert verdicts(rows) == {"diazana": "AC", "libo": "AC", "ngcy": "AC", "odi": "AC"}
 
 
 def test_a_problem_with_a_grader(problem):
@@ -166,7 +184,7 @@ def test_the_examples_accept_their_own_solutions(problem, name):
 @pytest.mark.slow
 def test_one_student_in_full(problem):
     download = write_class(problem, CLASS)
-    done = problem.judge("grade", download, "--no-sandbox", "--student", "LI*")
+    done = problem.judge("grade", download, "--no-sandbox", "--student", "LÍ*o")
     assert "1 student," in done.stdout and 'File "libo/util.py", line 1' in done.stdout
     rerun = shlex.split(done.stdout.partition("rerun: ")[2].partition("\n")[0])
     assert "RTE libo on 1" in problem.judge(command=rerun).stdout

@@ -72,6 +72,7 @@ BAD_LINES = {
     line("x", language="cobol"): ("x", "no language is called `cobol`"),
     line("x", problem="nowhere\0"): ("x", "problem nowhere\\x00: no such folder"),
     line("x", problem="cases"): ("x", "problem cases: no problem in"),
+    line("x", problem="judge.yaml"): ("x", "problem judge.yaml: no such folder"),
     line("x", problem="broken"): ("x", "problem broken: judge.yaml:1"),
 }
 
@@ -191,6 +192,23 @@ def test_only_the_rows_of_a_changed_problem_are_judged_again(problem, log, name,
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("read", "name"),
+    [
+        ("importlib.import_module('ru' + 'le').X", "rule.py"),
+        ("int(open(os.path.dirname(__file__) + f'/keys/{1}.txt').read()[4:])", "keys/1.txt"),
+    ],
+)
+def test_a_file_whose_name_the_checker_builds_is_noticed(problem, read, name):
+    problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: testlib}")
+    problem.write("check.py", f"import importlib, os, sys\nsys.exit({read})")
+    problem.write("all.jsonl", line("a"))
+    for status, verdict in enumerate(["AC", "WA"]):
+        problem.write(name, f"X = {status}")
+        assert rows_after(problem)[0]["verdict"] == verdict
+
+
+@pytest.mark.slow
 @needs("g++")
 def test_a_change_to_a_header_of_the_checker_is_noticed(problem, log):
     problem.configure("time_limit: 20s", "checker: {program: check.cpp, protocol: testlib}")
@@ -276,6 +294,14 @@ def test_another_file_is_not_replaced(problem, name, content, message):
     other = problem.write(name, content)
     assert message in problem.judge(*COMMAND).stderr and other.read_text() == content
     assert "that is the input" in problem.judge(*COMMAND[:-1], "all.jsonl").stderr
+
+
+@pytest.mark.slow
+def test_a_file_with_no_submissions_leaves_the_rows_alone(problem):
+    problem.write("all.jsonl", line("a"))
+    rows = rows_after(problem)
+    problem.write("all.jsonl", "\ufeff\n")
+    assert rows_after(problem) == rows and "has no submissions" in problem.last.stderr
 
 
 @pytest.mark.slow

@@ -5,12 +5,11 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import pytest
 from grading import CPP, WRONG, graded, json_rows, line, verdicts, without_measurements
-from support import ADD, PATIENCE_S, finish, needs, skip_without_sandbox
+from support import ADD, PATIENCE_S, finish, needs, skip_without_sandbox, wait_until
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("distributed")
@@ -25,13 +24,6 @@ sys.exit(not same(sys.argv[2], sys.argv[1].removesuffix(".in") + ".hint"))
 """
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-
-
 class Cluster:
     """A scheduler, and workers that each have their own cache and cannot see the problem."""
 
@@ -41,14 +33,14 @@ class Cluster:
         file = folder / "scheduler.json"
         command = [*DASK, "scheduler", *LOOPBACK, "--port", "0", "--scheduler-file", file]
         self.scheduler = self._start("scheduler", command)
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"), PATIENCE_S)
         self.address = json.loads(file.read_text())["address"]
 
     def add_worker(self, name, *prefix):
         hiding = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", self._hidden]
         command = [*DASK, "worker", self.address, *LOOPBACK, "--no-nanny", "--nthreads", "2"]
         worker = self._start(name, [*hiding, *prefix, *command])
-        wait_until(lambda: "Registered to" in (self.folder / name / "log").read_text())
+        wait_until(lambda: "Registered to" in (self.folder / name / "log").read_text(), PATIENCE_S)
         return worker
 
     def _start(self, name, command):
@@ -97,7 +89,7 @@ if not os.path.exists({str(marker)!r}):
     workers = {name: cluster.add_worker(name) for name in ("one", "two")}
     command = "grade", "all.jsonl", "--no-sandbox", "--output"
     process = problem.start(*command, "far.jsonl", "--scheduler", cluster.address)
-    wait_until(marker.exists)
+    wait_until(marker.exists, PATIENCE_S)
     workers[os.path.basename(os.path.dirname(marker.read_text()))].kill()
     assert "1 of 91 submissions could not be judged" in finish(process).stdout
     problem.judge(*command, "near.jsonl")

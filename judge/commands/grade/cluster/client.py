@@ -171,4 +171,4 @@ async def _in_thread(function: Callable[..., object], *arguments: object) -> obj
 
 
 def _failed(sent: _Sent, reason: str) -> BatchResult:
-    return BatchResult([error_grade(reason)] * len(sent.task.keys), [])
+    return BatchResult([error_grade(JudgeError(reason))] * len(sent.task.keys), [])

@@ -17,9 +17,8 @@ from judge.commands.grade.batch import Batch
 from judge.commands.grade.problems import GradedProblem
 from judge.files.cache_files import evict, make_private_folder, mark_as_used
 from judge.files.chunks import digest, read_chunks
-from judge.files.folders import walk_files
 from judge.files.user_folders import cache_folder
-from judge.judging.fingerprint import fingerprint, programs_of
+from judge.judging.fingerprint import fingerprint
 from judge.model.errors import JudgeError
 from judge.model.problem import Problem
 from judge.model.quantities import MB
@@ -39,7 +38,7 @@ class ProblemCopy:
         )
         finder = _PathPickler(Path(os.sep))
         finder.dump(self._problem)
-        paths = {*problem.digests, *finder.paths, *self._beside_helpers()}
+        paths = {*problem.digests, *finder.paths}
         files = {Path(os.path.normpath(path.absolute())): path for path in paths if path.is_file()}
         # A helper program may use a file outside the problem folder, such as ../testlib.h.
         self._base = Path(os.path.commonpath([ready.root, *files]))
@@ -69,13 +68,6 @@ class ProblemCopy:
         pickler = _PathPickler(self._base)
         pickler.dump(batch._replace(problem=self._problem))
         return pickler.file.getvalue()
-
-    def _beside_helpers(self) -> Iterator[Path]:
-        """Yield the files in the helper programs' own folders, which they may open as they run."""
-        root = self._problem.root
-        for folder in {each.folder for each in programs_of(self._problem)}:
-            if folder != root and folder.is_relative_to(root):
-                yield from (folder / name for name in walk_files(folder))
 
 
 class _PathPickler(pickle.Pickler):

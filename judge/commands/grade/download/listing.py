@@ -17,11 +17,11 @@ from judge.files.archives import (
     listed_zip_content,
 )
 from judge.files.folders import is_junk
-from judge.model.quantities import MB, exact_size
+from judge.model.quantities import MB, exact_size, truncate
 
 # The limits for one student: zips inside zips, and the size of all those zips together.
 MAX_ZIP_DEPTH, MAX_ZIP_BYTES = 3, 128 * MB
-_MAX_FOLDER_DEPTH = 50
+_MAX_FOLDER_DEPTH, _MAX_PATH_LENGTH = 50, 1000
 # Tools put other people's code into these folders, and CMake even a program with a `main`.
 _TOOL_FOLDERS = r"venv|site-packages|node_modules|cmakefiles|cmake-build-.*"
 
@@ -46,7 +46,7 @@ def _walk(folder: Path, prefix: str) -> Iterator[ListedFile]:
                 yield ListedFile(prefix + name, status.st_size, partial(_read_plain_file, path))
                 continue
             yield ListedFile(f"{prefix}{name}/", 0, bytes)
-            is_skipped = is_junk(name) or (prefix and _is_tool_folder(name))
+            is_skipped = name.startswith(".") or (prefix and _is_tool_folder(name))
             if not is_skipped and prefix.count("/") < _MAX_FOLDER_DEPTH:
                 yield from _walk(path, f"{prefix}{name}/")
         except OSError as error:
@@ -74,7 +74,7 @@ def content_of(file: ListedFile) -> bytes:
 def unpacked_files(files: Sequence[ListedFile]) -> tuple[list[ListedFile], list[str]]:
     """Return a student's files, with each zip as a folder, and without what tools leave behind.
 
-    Also return why each zip that could not be opened was left out.
+    Also return the reasons for what could not be listed, such as a damaged zip.
     """
     found, errors = [], []
     pending = [(file, 0) for file in files]
@@ -85,7 +85,9 @@ def unpacked_files(files: Sequence[ListedFile]) -> tuple[list[ListedFile], list[
             raise UnusableSubmissionError(f"it has more than {MAX_FILES:,} files and folders")
         if not name or any(map(is_junk, (*folders, name))) or any(map(_is_tool_folder, folders)):
             continue
-        if not name.lower().endswith(".zip"):
+        if len(file.name) > _MAX_PATH_LENGTH:
+            errors.append(f"the path {truncate(file.name, 80)} is too long")
+        elif not name.lower().endswith(".zip"):
             found.append(file)
         elif depth == MAX_ZIP_DEPTH:
             errors.append(f"{file.name} is not opened, because it is inside {depth} other zips")

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Collection
-from fnmatch import fnmatchcase
-from functools import cached_property
+from collections.abc import Collection
 from pathlib import Path
 
 from judge import log
 from judge.commands.grade.download.listing import content_of
+from judge.commands.grade.download.sources import Sources, matches
 from judge.commands.grade.submission import (
     CODE_TOO_LARGE,
     MAX_CODE_BYTES,
@@ -25,20 +24,9 @@ from judge.model.quantities import short_list, truncate
 
 MAX_SOURCES = 1000
 _MAX_NAME_BYTES = 255
-# These families compile several sources together. In the others, one file imports the rest.
-_COMPILED_TOGETHER = ("c", "go", "java", "kotlin")
 _PROJECT_FILES = ("go.mod", "package.json")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
-# A comment or a string that is never closed matches to the end, so the scan takes linear time.
-_COMMENT_OR_STRING = rb'(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\'\\?"\'|"(?:\\.|[^"\\\n])*"?'
-_MAIN_FUNCTION = rb"(?m)(?:^|\b(?:int|int32_t|signed|void|auto|func|fun|fn))[ \t]*main\s*\("
-_IMPORT_LINE = rb"(?m)(?:^[ \t]*(?:from|import|#[ \t]*include|(?:pub )?mod)|\brequire)\b[^\n]*"
-_INCLUDED_FILE = rb'#[ \t]*include[ \t]*"(?:[^"\n]*/)?([^"/\n]+)"'
-_READS_INPUT = (
-    rb"\b(?:cin|f?scanf|getchar|fgets|fread|[sS]tdin|System\.in|read[lL]ine|readln|readFileSync"
-    rb"|fmt\.Scan\w*)\b|\binput\s*\(|\bopen\(0"
-)
-_TEST_NAME = r"(?i:tests?[_-].*|.*[_.-]tests?|setup|conftest|__init__)|.*[a-z0-9]Tests?"
+_MAX_HEADER_FOLDERS = 20
 
 
 def find_code(
@@ -59,15 +47,22 @@ def find_code(
         raise UnusableSubmissionError(zip_errors[0] if zip_errors else _no_program_reason(files))
     if len(found) > MAX_SOURCES:
         raise UnusableSubmissionError(f"it has more than {MAX_SOURCES:,} source files")
-    sources = _Sources(found, _read({name: by_name[name] for name in found}, as_text=True))
-    main = sources.main_file(main_pattern)
+    texts = _read({name: by_name[name] for name in found}, as_text=True)
+    sources = Sources(found, texts, has_grader=bool(grader_files))
+    main, *passed_over = sources.main_files(main_pattern)
+    if not texts[main].strip():
+        raise UnusableSubmissionError(f"{main} is empty")
     language = found[main]
     kept = {name: text for name, text in sources.texts.items() if found[name] is language}
     headers = {n: file for n, file in by_name.items() if n.lower().endswith(language.headers)}
     kept |= _read(headers, as_text=True)
-    kept |= _read(_data_files(by_name, kept), as_text=False)
-    remarks = [f"the main file is {main}"] * (len(found) > 1) + zip_errors[:1]
-    return _code(language, kept, sources.compiled_with(main)), "; ".join(remarks)
+    kept |= _read(_data_files(by_name, kept))
+    remark = f"the main file is {main}" if len(found) > 1 else ""
+    if main_pattern and not matches(main, main_pattern):
+        remark = f"no file matches --main, so {main} was judged"
+    remark += f", and not {short_list(passed_over)}" if passed_over else ""
+    code = _with_header_folders(_code(language, kept, sources.compiled_with(main)))
+    return code, "; ".join(filter(None, (remark, *zip_errors[:1])))
 
 
 def _by_name(files: list[ListedFile], languages: tuple[Language, ...]) -> dict[str, ListedFile]:
@@ -79,8 +74,10 @@ def _by_name(files: list[ListedFile], languages: tuple[Language, ...]) -> dict[s
             inner = Path(name[:-4])
             is_header = any(inner.suffix.lower() in each.headers for each in languages)
             name = name[:-4] if is_header or language_of(inner, languages) else name
-        if by_name.setdefault(name, file) is not file and language_of(Path(name), languages):
-            raise UnusableSubmissionError(f"it has two files called {name}; remove one")
+        if (first := by_name.setdefault(name, file)) is not file:
+            both = _read({"a": first, "b": file}) if language_of(Path(name), languages) else {}
+            if len(set(both.values())) > 1:
+                raise UnusableSubmissionError(f"it has two files called {name}; remove one")
     return by_name
 
 
@@ -93,7 +90,7 @@ def _no_program_reason(files: list[ListedFile]) -> str:
     return f"no source file in a known language, only {short_list(names)}"
 
 
-def _read(files: dict[str, ListedFile], *, as_text: bool) -> dict[str, bytes]:
+def _read(files: dict[str, ListedFile], *, as_text: bool = False) -> dict[str, bytes]:
     if sum(file.size for file in files.values()) > MAX_CODE_BYTES:
         raise UnusableSubmissionError(CODE_TOO_LARGE)
     contents = {name: content_of(file) for name, file in files.items()}
@@ -106,11 +103,8 @@ def _read(files: dict[str, ListedFile], *, as_text: bool) -> dict[str, bytes]:
 
 def _data_files(files: dict[str, ListedFile], code: dict[str, bytes]) -> dict[str, ListedFile]:
     """Return the other files that the program needs: those that its code names."""
-    named = {
-        os.path.basename(os.fsdecode(string))
-        for text in code.values()
-        for string in re.findall(rb"""(?=["']([^"'\n]{1,250})["'])""", text)
-    }.union(_PROJECT_FILES)
+    pieces = {piece for text in code.values() for piece in re.split(rb"""["'/\\]+""", text)}
+    named = {os.fsdecode(piece) for piece in pieces}.union(_PROJECT_FILES)
     return {n: file for n, file in files.items() if n not in code and os.path.basename(n) in named}
 
 
@@ -131,86 +125,13 @@ def _code(language: Language, files: dict[str, bytes], sources: list[str]) -> Co
     return Code(language, renamed, tuple(name[start:] for name in sources))
 
 
-class _Sources:
-    """A student's source files, in any languages."""
-
-    def __init__(self, languages: dict[str, Language], texts: dict[str, bytes]) -> None:
-        self._languages, self.texts = languages, texts
-
-    def main_file(self, pattern: str | None) -> str:
-        """Return the file in which the program starts.
-
-        Each rule in turn keeps the files that meet it, unless no file does.
-        """
-        rules: list[Callable[[str], object]] = [
-            lambda name: pattern and _matches(name, pattern),
-            lambda name: self.texts[name].strip() and not _is_test(name),
-            self._can_start,
-            lambda name: Path(name).stem.lower() in ("main", "__main__"),
-            lambda name: not self._is_imported(name),
-            lambda name: re.search(_READS_INPUT, self.texts[name]),
-        ]
-        names = list(self.texts)
-        for rule in rules:
-            names = (list(filter(rule, names)) if len(names) > 1 else []) or names
-        depth = min(name.count("/") for name in names)
-        by_text = {self.texts[name]: name for name in reversed(names) if name.count("/") == depth}
-        if len(by_text) > 1:
-            choices = short_list(sorted(by_text.values(), key=natural_key))
-            raise UnusableSubmissionError(
-                f"it has several programs ({choices}); choose one with --main, or remove the others"
-            )
-        return next(iter(by_text.values()))
-
-    def compiled_with(self, main: str) -> list[str]:
-        """Return the sources to compile, starting with the main file."""
-        language = self._languages[main]
-        if language.family not in _COMPILED_TOGETHER:
-            return [main]
-        # Of several files with one name, the others are probably old copies.
-        own = [name for name, each in self._languages.items() if each is language]
-        own.sort(key=lambda name: (name != main, os.path.relpath(name, main).count("/")))
-        nearest = {os.path.basename(name): name for name in reversed(own)}
-        others = [n for n in own[1:] if nearest[os.path.basename(n)] == n and not _is_test(n)]
-        chosen = [main, *(name for name in others if not self._can_start(name))]
-        text = b"\n".join(self.texts[name] for name in chosen)
-        if language.family == "c":
-            included = set(map(os.fsdecode, re.findall(_INCLUDED_FILE, text)))
-            return [n for n in chosen if n == main or os.path.basename(n) not in included]
-        if language.family == "java":
-            # A class that the program uses may have a `main` of its own.
-            words = _words(text)
-            chosen += [name for name in others if name not in chosen and Path(name).stem in words]
-        return chosen
-
-    def _can_start(self, name: str) -> bool:
-        text = self.texts[name]
-        if self._languages[name].family in (*_COMPILED_TOGETHER, "rust"):
-            return bool(re.search(_MAIN_FUNCTION, re.sub(_COMMENT_OR_STRING, b" ", text)))
-        return b"__main__" in text or not self._is_imported(name)
-
-    def _is_imported(self, name: str) -> bool:
-        return bool(self._importers.get(Path(name).stem, set()) - {name})
-
-    @cached_property
-    def _importers(self) -> dict[str, set[str]]:
-        """The files that may import a module, by the module's name. Unit tests do not count."""
-        importers: dict[str, set[str]] = {}
-        for name, text in self.texts.items():
-            lines = () if _is_test(name) else re.findall(_IMPORT_LINE, text)
-            for word in _words(b" ".join(lines)):
-                importers.setdefault(word, set()).add(name)
-        return importers
-
-
-def _matches(name: str, pattern: str) -> bool:
-    forms = name, os.path.basename(name), Path(name).stem
-    return any(fnmatchcase(form.lower(), pattern.lower()) for form in forms)
-
-
-def _is_test(name: str) -> bool:
-    return bool(re.fullmatch(_TEST_NAME, Path(name).stem))
-
-
-def _words(text: bytes) -> set[str]:
-    return set(re.findall(r"\w+", text.decode(errors="replace")))
+def _with_header_folders(code: Code) -> Code:
+    """Let the compiler find headers in another folder, such as include/, as an editor would."""
+    language = code.language
+    headers = (name for name, _ in code.files if name.lower().endswith(language.headers))
+    folders = sorted(set(map(os.path.dirname, headers)) - {os.path.dirname(code.sources[0])})
+    flags = [f"-I{{folder}}/{each}" for each in folders if re.fullmatch(r"[\w /.-]*", each)]
+    if language.family != "c" or language.customised or not flags:
+        return code
+    build = (*language.build, *flags[:_MAX_HEADER_FOLDERS])
+    return code._replace(language=language._replace(build=build))

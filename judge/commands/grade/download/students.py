@@ -12,14 +12,16 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from judge.files.archives import ListedFile
-from judge.files.folders import is_junk, natural_key
+from judge import log
+from judge.commands.grade.download.listing import MAX_ZIP_BYTES
+from judge.files.archives import ListedFile, UnusableZipError, listed_zip_content
+from judge.files.folders import JUNK_NAMES, is_junk, natural_key
 
 # `Ana Diaz_123_assignsubmission_file/a.py` or `Ana Diaz_123_assignsubmission_file_a.py`
 _MOODLE = r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)"
 # `diazana_123_456_a.py`, `diazana_LATE_123_456_a.py` or `diazana_123_text.html`
 _CANVAS = (
-    r"(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<number>\d+)_"
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<number>\d+)_"
     r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<text>(?:text|link)\.html))"
 )
 _ANONYMOUS_CANVAS = r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_(?P<upload>\d+)_(?P<file>.+)"
@@ -28,6 +30,9 @@ _ANONYMOUS_CANVAS = r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})_(?P<upload>\
 _BLACKBOARD = r"(?P<name>.+)_(?P<word>[^_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt|)"
 # Canvas calls a file `a-1.py` if the student has uploaded an `a.py` before.
 _UPLOAD_NUMBER = r"-\d{1,2}(?=(?:\.\w+)+$)"
+# How many folders and zips around the students are opened.
+_MAX_OUTER = 4
+_MAX_NAME_LENGTH = 1000
 
 
 class Student(NamedTuple):
@@ -36,6 +41,15 @@ class Student(NamedTuple):
     # The files under the names that the student gave them.
     files: list[ListedFile]
     remarks: list[str]
+
+
+class _Top(NamedTuple):
+    """A file or a folder at the top of the download."""
+
+    # The name of a folder ends in `/`.
+    name: str
+    # The files under that name, with the rest of their paths. That is empty for the entry itself.
+    files: list[ListedFile]
 
 
 class _Entry(NamedTuple):
@@ -55,20 +69,15 @@ class _Entry(NamedTuple):
 
 def find_students(files: Sequence[ListedFile], extensions: Sequence[str]) -> list[Student]:
     """Return the students in natural order. `extensions` are those of source files."""
-    by_top = _top_level(files)
-    while len(by_top) == 1 and _holds_the_class(*next(iter(by_top.items()))):
-        by_top = _top_level(next(iter(by_top.values())))
-    entries = {top: _named_by_system(top) or _plain(top, extensions) for top in by_top}
-    if len(entries) > 2 and len({e.upload and e.name for e in entries.values()}) == 1:
-        # Names such as hw_2026_1_ana.py only look like those of Canvas.
-        entries |= {top: _plain(top, extensions) for top, each in entries.items() if each.upload}
-    assignment = _assignment_prefix([each.name for each in entries.values() if each.attempt])
+    by_top = _without_outer_folders(files, extensions)
+    entries = _read_names(by_top, extensions)
+    assignment = _assignment_prefix([each.name for each in entries if each.attempt])
     groups: dict[tuple[str, str], list[tuple[_Entry, list[ListedFile]]]] = {}
-    for top, entry in entries.items():
+    for entry, (_, own_files) in zip(entries, by_top, strict=True):
         name = entry.name.removeprefix(assignment) if entry.attempt else entry.name
         # macOS saves an accent as a character of its own.
         key = unicodedata.normalize("NFC", name), entry.number
-        groups.setdefault(key, []).append((entry, by_top[top]))
+        groups.setdefault(key, []).append((entry, own_files))
     uses = Counter(name for name, _ in groups)
     students: dict[str, Student] = {}
     for (name, number), own in sorted(groups.items()):
@@ -79,30 +88,82 @@ def find_students(files: Sequence[ListedFile], extensions: Sequence[str]) -> lis
     return [students[name] for name in sorted(students, key=natural_key)]
 
 
-def _top_level(files: Sequence[ListedFile]) -> dict[str, list[ListedFile]]:
-    """Return the files by the first part of their path, without that part.
+def _without_outer_folders(
+    files: Sequence[ListedFile], extensions: Sequence[str], depth: int = 0
+) -> list[_Top]:
+    """Return the entries at the top, with each folder or zip around students replaced by those."""
+    tops, found = _top_level(files), []
+    for top in tops:
+        inside = [] if _named_by_system(top.name) or depth == _MAX_OUTER else _files_in(top)
+        names = [each.name for each in _top_level(inside)]
+        is_alone = len(tops) == 1 and names and not _is_one_program(names)
+        if is_alone or _has_named_students(inside, extensions):
+            found += _without_outer_folders(inside, extensions, depth + 1)
+        else:
+            found.append(top)
+    return found
 
-    The key of a folder ends in `/`. A file at the top is left with an empty name.
-    """
+
+def _top_level(files: Sequence[ListedFile]) -> list[_Top]:
     by_top: dict[str, list[ListedFile]] = {}
     for file in files:
         top, slash, rest = file.name.partition("/")
-        if top and (not is_junk(top) or (not top.startswith("._") and _named_by_system(top))):
+        if top:
             by_top.setdefault(top + slash, []).append(file._replace(name=rest))
-    return by_top
+    stems = {_stem(top) for top in by_top if not is_junk(top.removesuffix("/"))}
+    return [_Top(top, own) for top, own in by_top.items() if not _is_nobodys(top, stems)]
 
 
-def _holds_the_class(top: str, files: list[ListedFile]) -> bool:
-    """Return whether the only entry is a folder around the students, and not one student."""
-    if not top.endswith("/") or _named_by_system(top):
-        return False
-    inside = [name.lower() for name in _top_level(files)]
-    has_main = any(name.startswith(("main.", "src/")) for name in inside)
-    return not has_main and (len(inside) > 1 or any(name.endswith("/") for name in inside))
+def _is_nobodys(top: str, stems: set[str]) -> bool:
+    """Return whether an entry is hidden, from the system, or a backup of one with these stems."""
+    name = top.removesuffix("/")
+    is_backup = is_junk(name) and _stem(top) in stems
+    return name.startswith(".") or name.lower() in JUNK_NAMES or is_backup
+
+
+def _stem(top: str) -> str:
+    return top.strip("#/~").partition(".")[0]
+
+
+def _files_in(top: _Top) -> list[ListedFile]:
+    """Return the files in a folder or in a zip. Any other entry, and a bad zip, has none."""
+    if top.name.endswith("/"):
+        return top.files
+    if top.name.lower().endswith(".zip") and top.files[0].size <= MAX_ZIP_BYTES:
+        with log.ignoring(f"cannot open {top.name}", UnusableZipError, OSError):
+            return listed_zip_content(top.files[0].read())
+    return []
+
+
+def _has_named_students(files: list[ListedFile], extensions: Sequence[str]) -> bool:
+    """Return whether the files have names from a system, in any subfolder."""
+    if any("_assignsubmission_" in file.name for file in files):
+        return True
+    # A student's data files can have names like those of Canvas or Blackboard by chance.
+    programs = (file.name for file in files if file.name.lower().endswith((*extensions, ".zip")))
+    names = [{e.name for e in map(_named_by_system, path.split("/")) if e} for path in programs]
+    return all(names) and len(set().union(*names)) > 1
+
+
+def _is_one_program(names: list[str]) -> bool:
+    """Return whether these entries look like one student's files, and not like a class."""
+    is_one_file = len(names) == 1 and not names[0].lower().endswith(("/", ".zip"))
+    return is_one_file or any(name.lower().startswith(("main.", "src/")) for name in names)
+
+
+def _read_names(tops: list[_Top], extensions: Sequence[str]) -> list[_Entry]:
+    named = [_named_by_system(top.name) for top in tops]
+    known = list(filter(None, named))
+    if len(known) > 1 and len({each.name for each in known}) == 1 and known[0].upload:
+        # Names such as hw_2026_1_ana.py and hw_2026_1_bo.py only look like those of Canvas.
+        named = [None] * len(tops)
+    return [each or _plain(top.name, extensions) for top, each in zip(tops, named, strict=True)]
 
 
 def _named_by_system(top: str) -> _Entry | None:
     top = top.removesuffix("/")
+    if "_" not in top or len(top) > _MAX_NAME_LENGTH:
+        return None
     if match := re.fullmatch(_MOODLE, top, re.DOTALL):
         return _Entry(match["name"], match["file"], match["number"] or "")
     if match := re.fullmatch(_BLACKBOARD, top, re.DOTALL):
@@ -111,7 +172,7 @@ def _named_by_system(top: str) -> _Entry | None:
     if match := re.fullmatch(_ANONYMOUS_CANVAS, top) or re.fullmatch(_CANVAS, top, re.DOTALL):
         file, number = match["file"] or match["text"], match.groupdict().get("number", "")
         upload = int((match["upload"] or "0")[:30])
-        return _Entry(match["name"], file, number, bool(match["late"]), upload=upload)
+        return _Entry(match["name"] or number, file, number, bool(match["late"]), upload=upload)
     return None
 
 
