@@ -4,7 +4,9 @@ import pytest
 from support import ADD
 
 
-@pytest.mark.parametrize("command", ["", "run", "init", "add", "check", "compare", "mutate"])
+@pytest.mark.parametrize(
+    "command", ["", "run", "init", "add", "check", "compare", "mutate", "grade"]
+)
 def test_help_has_examples_and_fits(problem, command):
     assert_is_help(problem.judge(*command.split(), "--help"), command)
 

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -148,9 +148,10 @@ def _grade_lines(
     submissions = read_lines(path, str(options.submissions), problems)
     if not (first := next(submissions, None)):
         raise JudgeError(f"{options.submissions}: has no submissions; write one on each line")
-    with ExitStack() as cleanup:
-        workers = cleanup.enter_context(_workers(options, status))
-        progress = cleanup.enter_context(ProgressFile(output.progress_path if output else None))
+    with (
+        _workers(options, status) as workers,
+        ProgressFile(output.progress_path if output else None) as progress,
+    ):
         grading = Grading(progress, workers, options.jobs)
         rows = grading.rows(chain([first], submissions))
         if output:

@@ -7,9 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from judge.commands.grade.submission import (
-    UnusableSubmissionError,
-)
+from judge.commands.grade.submission import UnusableSubmissionError
 from judge.files.folders import natural_key
 from judge.model.program import Language
 from judge.model.quantities import short_list
