@@ -91,6 +91,7 @@ def test_scores_come_from_the_groups(problem):
     assert [(row["score"], row["max_score"]) for row in rows.values()] == [(75.5, 75.5), (30, 75.5)]
 
 
+@pytest.mark.slow
 def test_a_checker_that_fails_gives_no_score(problem):
     problem.write("check.py", "import sys; 1 / int(open(sys.argv[2]).read())")
     problem.configure("time_limit: 20s", "checker: {program: check.py, protocol: testlib}")
@@ -117,6 +118,7 @@ def test_without_a_sandbox_nothing_is_run(problem):
     assert not (problem.path / "ran").exists() and not (problem.path / "g.csv").exists()
 
 
+@pytest.mark.slow
 def test_a_link_is_not_followed(problem):
     reader = "import os; print(open(os.path.dirname(__file__) + '/a.txt').read(), end='')"
     download = write_class(problem, {"ana/hw.py": reader, "cy.py": ADD})
@@ -127,6 +129,7 @@ def test_a_link_is_not_followed(problem):
     assert "it is a link" in rows["ana"]["message"]
 
 
+@pytest.mark.slow
 def test_a_bad_entry_in_the_zip_affects_only_its_student(problem):
     link = zipfile.ZipInfo("bo/a.py")
     link.external_attr = 0o120777 << 16
@@ -162,6 +165,7 @@ def test_compiled_programs_with_helper_files_in_the_sandbox(problem):
     assert verdicts(rows) == {"diazana": "AC", "libo": "AC", "ngcy": "AC", "odi": "AC"}
 
 
+@pytest.mark.slow
 def test_a_problem_with_a_grader(problem):
     problem.write("grader.py", "import solution; print(solution.add(*map(int, input().split())))")
     problem.configure("time_limit: 20s", "graders: {python: grader.py}")

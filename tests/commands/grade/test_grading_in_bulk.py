@@ -96,6 +96,7 @@ def test_a_line_or_a_source_over_its_limit_gets_a_row(problem):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_a_file_from_windows(problem, encoding):
     text = (line("a") + "\n" + line("b").replace('"b"', '"é"')).replace("\n", "\r\n")
     problem.write("all.jsonl", text.encode(encoding))
@@ -289,6 +290,7 @@ def test_a_second_command_on_the_same_output_is_refused(problem):
         ("rows.jsonl.progress", "notes " * 50, "rows.jsonl.progress: it is damaged"),
     ],
 )
+@pytest.mark.slow
 def test_another_file_is_not_replaced(problem, name, content, message):
     problem.write("all.jsonl", line("a"))
     other = problem.write(name, content)
@@ -296,6 +298,7 @@ def test_another_file_is_not_replaced(problem, name, content, message):
     assert "that is the input" in problem.judge(*COMMAND[:-1], "all.jsonl").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_a_file_with_no_submissions_leaves_the_rows_alone(problem):
     problem.write("all.jsonl", line("a"))
