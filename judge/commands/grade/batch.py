@@ -1,5 +1,6 @@
 """Judge a batch of programs on one problem, and turn each one's results into a grade."""
 
+import gc
 import math
 import os
 import shutil
@@ -97,6 +98,8 @@ def judge_batch(batch: Batch) -> BatchResult:
                 grades = _judge(session, solutions, known.validations)
     except Exception as error:
         grades = [error_grade(error)] * len(batch.codes)
+    # A session leaves reference cycles, and cli/main.py makes the garbage collector run rarely.
+    gc.collect()
     return BatchResult(grades, notes, time.monotonic() - started, jobs)
 
 

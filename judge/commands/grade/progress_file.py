@@ -17,6 +17,8 @@ from judge.model.verdict import Verdict
 
 # SQLite keeps this number in the file's header. It spells "judg".
 _APPLICATION_ID = 0x6A756467
+# The system caches the file too, so SQLite's own cache can stay small.
+_CACHE_KB = 256
 _TABLES = (
     "grades (key TEXT PRIMARY KEY, grade TEXT, lasts INTEGER) WITHOUT ROWID",
     "time_limits (problem TEXT PRIMARY KEY, time_s REAL) WITHOUT ROWID",
@@ -36,6 +38,7 @@ class ProgressFile:
             name = self._path.absolute() if self._path else ""
             self._database = database = sqlite3.connect(name, timeout=1)
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            database.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
             database.execute("BEGIN EXCLUSIVE")
             (application,) = database.execute("PRAGMA application_id").fetchone()
             is_empty = not database.execute("SELECT * FROM sqlite_master").fetchone()
