@@ -35,7 +35,7 @@ MAX_FILES = 100_000
 MAX_PATH_BYTES = 512
 
 # File systems allow no longer name for one file or folder.
-_MAX_NAME_BYTES = 255
+MAX_NAME_BYTES = 255
 _MAX_FILE_LIST_BYTES = 32 * MB
 # `zipfile` also reads bzip2 and LZMA, but with no limit on the memory that one read can take.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -264,10 +264,10 @@ def _check_path(entry: zipfile.ZipInfo) -> None:
 
 def _check_length(name: str) -> None:
     path = name.encode()
-    if len(path) > MAX_PATH_BYTES or max(map(len, path.split(b"/"))) > _MAX_NAME_BYTES:
+    if len(path) > MAX_PATH_BYTES or max(map(len, path.split(b"/"))) > MAX_NAME_BYTES:
         raise UnusableZipError(
             f"the path {truncate(name, 80)} is too long; shorten it to {MAX_PATH_BYTES} bytes, "
-            f"with at most {_MAX_NAME_BYTES} in each name"
+            f"with at most {MAX_NAME_BYTES} in each name"
         )
 
 

@@ -90,12 +90,14 @@ def score_fields(solution_result: SolutionResult, scoring: Scoring | None) -> di
 
 
 def _numbers(result: GroupResult) -> dict[str, float | None]:
-    """Return the score and its maximum for JSON, which has no infinity."""
-    numbers = {"score": result.score, "max_score": result.max_score}
-    return {
-        key: None if each is None or math.isinf(each) else int(each) if each % 1 == 0 else each
-        for key, each in numbers.items()
-    }
+    return {"score": plain_score(result.score), "max_score": plain_score(result.max_score)}
+
+
+def plain_score(score: float | None) -> float | None:
+    """Return a score for JSON and CSV: `30` and not `30.0`, and None in place of infinity."""
+    if score is None or math.isinf(score):
+        return None
+    return int(score) if score % 1 == 0 else score
 
 
 def _group_labels(scoring: Scoring) -> dict[str, str]:

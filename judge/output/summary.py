@@ -19,13 +19,17 @@ DEBUG_REMARK = "--debug: the times and memory are those of debug builds, which n
 
 def heading(problem: Problem) -> str:
     """Return the report's first line: the problem, its solution and case counts, and its limits."""
-    cases = count(len(problem.cases) + problem.cases_left_out, "case")
-    if problem.cases_left_out:
-        cases = f"{len(problem.cases):,} of {cases}"
+    cases = case_count(problem)
     if problem.cases_origin:
         cases += f" from {problem.cases_origin}"
     solutions = count(len(problem.solutions), "solution")
     return f"{problem.name}: {solutions}, {cases} ({run_settings(problem)})"
+
+
+def case_count(problem: Problem) -> str:
+    """Return the number of cases for a heading: "5 cases", or "2 of 5 cases" for a selection."""
+    cases = count(len(problem.cases) + problem.cases_left_out, "case")
+    return f"{len(problem.cases):,} of {cases}" if problem.cases_left_out else cases
 
 
 def wrapped_heading(problem: Problem, view: View) -> str:

@@ -1,7 +1,6 @@
 """Judge a batch of programs on one problem, and turn each one's results into a grade."""
 
 import gc
-import math
 import os
 import shutil
 import time
@@ -30,6 +29,7 @@ from judge.model.quantities import truncate
 from judge.model.result import ProblemResult, Result, SolutionResult
 from judge.model.scoring import rounded
 from judge.model.verdict import ExitStatus, Verdict
+from judge.output.scores import plain_score
 from judge.output.text import printable
 
 # A problem without points gives this score for passing every case.
@@ -188,14 +188,14 @@ def grade_of(solution_result: SolutionResult) -> Grade:
     if solution_result.score:
         score, max_score = solution_result.score.total.score, solution_result.score.total.max_score
     ran = [each.execution for each in results if each.execution]
-    # A JE comes first, because the other results may not be the whole truth about the program.
+    # A JE comes first, because the program has then not been judged on every case.
     first = next(iter(errors or failures), None)
     return Grade(
         first.verdict if first else Verdict.AC,
         passed,
         len(results),
-        _plain_number(score),
-        _plain_number(max_score),
+        plain_score(score),
+        plain_score(max_score),
         round(max(each.time_s for each in ran), 6) if ran else None,
         max(each.memory_bytes for each in ran) if ran else None,
         _message(solution_result, errors or failures),
@@ -218,10 +218,3 @@ def _message(solution_result: SolutionResult, failures: Sequence[Result]) -> str
 
 def _one_line(message: str) -> str:
     return printable(truncate(" ".join(message.split("\n")).strip(), _MAX_MESSAGE_LENGTH))
-
-
-def _plain_number(number: float | None) -> float | None:
-    """Return a number as JSON and CSV should have it: `30` and not `30.0`, and no infinity."""
-    if number is None or math.isinf(number):
-        return None
-    return int(number) if number % 1 == 0 else number

@@ -1,7 +1,7 @@
 """List the files of a problem that a grade can depend on.
 
 A change to one of them makes stored grades out of date, and a cluster's workers get them all. The
-whole folder would not do, because it often holds the submissions, the output and a growing log.
+whole folder is not used, because it often holds the submissions, the output and a growing log.
 """
 
 import os

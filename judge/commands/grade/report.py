@@ -8,7 +8,7 @@ from judge.model.quantities import count, duration, points, size
 from judge.model.verdict import ExitStatus, Verdict
 from judge.output.json import document
 from judge.output.progress import bar
-from judge.output.summary import run_settings
+from judge.output.summary import case_count, run_settings
 from judge.output.tabulating import GAP, column_width, plain_table
 from judge.output.text import clip_distinct, clip_end, printable
 from judge.output.view import BOLD, GREEN, RED, View
@@ -52,10 +52,7 @@ def scope(grades: GradeReport) -> str:
     """Say what was graded, as in "30 students, 5 cases (1s, 128MB)"."""
     if not (problem := grades.problem):
         return count(grades.count, "submission")
-    cases = count(len(problem.cases) + problem.cases_left_out, "case")
-    if problem.cases_left_out:
-        cases = f"{len(problem.cases):,} of {cases}"
-    return f"{count(grades.count, 'student')}, {cases} ({run_settings(problem)})"
+    return f"{count(grades.count, 'student')}, {case_count(problem)} ({run_settings(problem)})"
 
 
 def summary_lines(grades: GradeReport) -> list[str]:

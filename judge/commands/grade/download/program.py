@@ -14,7 +14,7 @@ from judge.commands.grade.submission import (
     Code,
     UnusableSubmissionError,
 )
-from judge.files.archives import MAX_PATH_BYTES, ListedFile
+from judge.files.archives import MAX_NAME_BYTES, MAX_PATH_BYTES, ListedFile
 from judge.files.folders import natural_key
 from judge.files.normalize import normalize_stream
 from judge.languages.table import language_of
@@ -23,7 +23,6 @@ from judge.model.program import Language
 from judge.model.quantities import short_list, truncate
 
 MAX_SOURCES = 1000
-_MAX_NAME_BYTES = 255
 _PROJECT_FILES = ("go.mod", "package.json")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _MAX_HEADER_FOLDERS = 20
@@ -49,7 +48,7 @@ def find_code(
         raise UnusableSubmissionError(f"it has more than {MAX_SOURCES:,} source files")
     texts = _read({name: by_name[name] for name in found}, as_text=True)
     sources = Sources(found, texts, has_grader=bool(grader_files))
-    main, *passed_over = sources.main_files(main_pattern)
+    main, *other_programs = sources.main_files(main_pattern)
     if not texts[main].strip():
         raise UnusableSubmissionError(f"{main} is empty")
     language = found[main]
@@ -60,7 +59,7 @@ def find_code(
     remark = f"the main file is {main}" if len(found) > 1 else ""
     if main_pattern and not matches(main, main_pattern):
         remark = f"no file matches --main, so {main} was judged"
-    remark += f", and not {short_list(passed_over)}" if passed_over else ""
+    remark += f", and not {short_list(other_programs)}" if other_programs else ""
     code = _with_header_folders(_code(language, kept, sources.compiled_with(main)))
     return code, "; ".join(filter(None, (remark, *zip_errors[:1])))
 
@@ -117,7 +116,7 @@ def _code(language: Language, files: dict[str, bytes], sources: list[str]) -> Co
     folders = {str(parent) for name in files for parent in Path(name).parents}
     for name in files:
         path = os.fsencode(name[start:])
-        if len(path) > MAX_PATH_BYTES or max(map(len, path.split(b"/"))) > _MAX_NAME_BYTES:
+        if len(path) > MAX_PATH_BYTES or max(map(len, path.split(b"/"))) > MAX_NAME_BYTES:
             raise UnusableSubmissionError(f"the path {truncate(name, 80)} is too long")
         if name in folders:
             raise UnusableSubmissionError(f"it has both a file and a folder called {name}")

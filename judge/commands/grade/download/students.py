@@ -91,7 +91,7 @@ def find_students(files: Sequence[ListedFile], extensions: Sequence[str]) -> lis
 def _without_outer_folders(
     files: Sequence[ListedFile], extensions: Sequence[str], depth: int = 0
 ) -> list[_Top]:
-    """Return the entries at the top, with each folder or zip around students replaced by those."""
+    """Return the entries at the top. A folder or zip that holds the class is opened first."""
     tops, found = _top_level(files), []
     for top in tops:
         inside = [] if _named_by_system(top.name) or depth == _MAX_OUTER else _files_in(top)
@@ -111,10 +111,10 @@ def _top_level(files: Sequence[ListedFile]) -> list[_Top]:
         if top:
             by_top.setdefault(top + slash, []).append(file._replace(name=rest))
     stems = {_stem(top) for top in by_top if not is_junk(top.removesuffix("/"))}
-    return [_Top(top, own) for top, own in by_top.items() if not _is_nobodys(top, stems)]
+    return [_Top(top, own) for top, own in by_top.items() if not _is_ignored(top, stems)]
 
 
-def _is_nobodys(top: str, stems: set[str]) -> bool:
+def _is_ignored(top: str, stems: set[str]) -> bool:
     """Return whether an entry is hidden, from the system, or a backup of one with these stems."""
     name = top.removesuffix("/")
     is_backup = is_junk(name) and _stem(top) in stems
